@@ -1,0 +1,124 @@
+#include "backend/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { TEXT_LIMIT_MB = 256 };
+
+int file_open_regular(const char *path, Error *error) {
+  const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status;
+  if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    error_set(error, "Cannot open %s: %s.", path, strerror(errno));
+  else if (S_ISREG(status.st_mode))
+    return descriptor;
+  else
+    error_set(error, "%s is %s.", path, S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+  close_pointee(&descriptor);
+  return -1;
+}
+
+bool file_read_text(const char *path, Text *contents, Error *error) {
+  AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return FAIL(error, "Cannot open %s: %s.", path, strerror(errno));
+  char chunk[16384];
+  for (bool first = true;; first = false) {
+    const ssize_t size = read(descriptor, chunk, sizeof chunk);
+    if (size < 0) return FAIL(error, "Cannot read %s: %s.", path, strerror(errno));
+    const size_t mark = first && size >= 3 && memcmp(chunk, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if (memchr(chunk, 0, (size_t)size))
+      return FAIL(error, "%s is not UTF-8 text: it is binary, or was saved as UTF-16.", path);
+    text_append(contents, chunk + mark, (size_t)size - mark);
+    if (size == 0) return true;
+    if (contents->length > (size_t)TEXT_LIMIT_MB << 20)
+      return FAIL(error, "%s is larger than %d MB.", path, TEXT_LIMIT_MB);
+  }
+}
+
+char *next_line(char **cursor) {
+  char *line = *cursor;
+  if (!*line) return NULL;
+  char *end = strchrnul(line, '\n');
+  *cursor = *end ? end + 1 : end;
+  if (end > line && end[-1] == '\r') end--;
+  *end = '\0';
+  return line;
+}
+
+bool file_is_regular(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool write_all(int descriptor, const void *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) done += (size_t)written;
+  }
+  return true;
+}
+
+int file_create_temporary(Error *error) {
+  const char *directory = getenv("TMPDIR");
+  if (!directory || !*directory) directory = "/tmp";
+  AUTO_FREE char *name = xformat("%s/gputui-XXXXXX", directory);
+  const int descriptor = mkostemp(name, O_CLOEXEC);
+  if (descriptor < 0)
+    error_set(error, "Cannot make a temporary file in %s (%s); set TMPDIR.", directory, strerror(errno));
+  else
+    unlink(name);
+  return descriptor;
+}
+
+const char *path_base(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+char *path_directory(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? xstrndup(path, MAX((size_t)(slash - path), 1)) : xstrdup(".");
+}
+
+char *path_join(const char *directory, const char *path) {
+  AUTO_FREE char *whole = *path == '/' || !*directory ? xstrdup(path) : xformat("%s/%s", directory, path);
+  Text joined = {0};
+  text_add(&joined, *whole == '/' ? "/" : "");
+  const size_t root = joined.length;
+  char *rest = whole;
+  for (const char *part; (part = strsep(&rest, "/"));) {
+    if (!*part || strcmp(part, ".") == 0) continue;
+    const char *last = path_base(joined.data);
+    if (strcmp(part, "..") == 0 && *last && strcmp(last, "..") != 0) {
+      const size_t start = (size_t)(last - joined.data);
+      text_truncate(&joined, start > root ? start - 1 : root);
+    } else {
+      text_printf(&joined, "%s%s", joined.length > root ? "/" : "", part);
+    }
+  }
+  return text_take(&joined);
+}
+
+bool path_ends_with(const char *path, const char *tail) {
+  const size_t length = strlen(path), tail_length = strlen(tail);
+  if (tail_length > length || strcmp(path + length - tail_length, tail) != 0) return false;
+  return tail_length == length || path[length - tail_length - 1] == '/';
+}
+
+static bool is_executable(const char *path) { return file_is_regular(path) && access(path, X_OK) == 0; }
+
+char *path_find_program(const char *name) {
+  if (strchr(name, '/')) return is_executable(name) ? xstrdup(name) : NULL;
+  const char *search = getenv("PATH");
+  AUTO_FREE char *directories = xstrdup(search ? search : "/usr/bin:/bin");
+  char *rest = directories;
+  for (const char *directory; (directory = strsep(&rest, ":"));) {
+    char *path = xformat("%s/%s", *directory ? directory : ".", name);
+    if (is_executable(path)) return path;
+    free(path);
+  }
+  return NULL;
+}

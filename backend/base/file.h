@@ -1,0 +1,25 @@
+// Files and paths. Returned strings are the caller's to free.
+#pragma once
+
+#include "backend/base/error.h"
+#include "backend/base/text.h"
+
+// Opens a regular file for reading; a pipe or device is refused rather than waited on. -1 on failure.
+int file_open_regular(const char *path, Error *error);
+// Appends a text file, without its byte order mark. Pipes are read too.
+bool file_read_text(const char *path, Text *contents, Error *error);
+// Cuts the next line off `*cursor`, in place, at LF or CRLF. NULL at the end.
+char *next_line(char **cursor);
+bool file_is_regular(const char *path);
+bool write_all(int descriptor, const void *bytes, size_t size);
+// A private, nameless file in TMPDIR. -1 on failure.
+int file_create_temporary(Error *error);
+
+const char *path_base(const char *path);
+char *path_directory(const char *path);
+// Joins, unless `path` is absolute, and drops `.` and `x/..` components.
+char *path_join(const char *directory, const char *path);
+// Whether `tail` is the whole of `path` or its last components.
+bool path_ends_with(const char *path, const char *tail);
+// Where a shell would find the executable `name`, or NULL.
+char *path_find_program(const char *name);

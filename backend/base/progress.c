@@ -1,0 +1,16 @@
+#include "backend/base/progress.h"
+
+#include <time.h>
+
+int64_t now_ms(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+const char *progress_set(Progress *progress, const char *activity) {
+  atomic_store(&progress->since_ms, now_ms());
+  return atomic_exchange(&progress->activity, activity);
+}
+
+bool progress_cancelled(const Progress *progress) { return atomic_load(&progress->cancelled); }

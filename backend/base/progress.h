@@ -1,0 +1,19 @@
+// What the worker is busy with, and the user's wish that it stop. Lock-free, so that the screen can read it
+// while the worker is stuck.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+  _Atomic(const char *) activity;  // a string literal, or NULL when idle
+  _Atomic int64_t since_ms;
+  atomic_bool cancelled;
+} Progress;
+
+// Milliseconds on the monotonic clock.
+int64_t now_ms(void);
+// Sets the activity and returns the one before it.
+const char *progress_set(Progress *progress, const char *activity);
+bool progress_cancelled(const Progress *progress);

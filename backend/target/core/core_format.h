@@ -1,0 +1,81 @@
+// The parts of a GPU core dump that gputui reads. Rows grow from driver to driver, so a table is walked by
+// its own row size, and a field that an older driver did not write reads as 0.
+#pragma once
+
+#include "backend/target/gpu_state.h"
+
+enum { CORE_MACHINE = 190 };
+#define CORE_SECTION_BASE 0x80000000U
+
+// A section's type, less CORE_SECTION_BASE. Its sh_link is its parent table and its sh_info the row there.
+typedef enum {
+  CORE_OTHER = 0,
+  CORE_MANAGED = 1,
+  CORE_GLOBAL = 2,
+  CORE_LOCAL = 3,
+  CORE_SHARED = 4,
+  CORE_REGISTERS = 5,
+  CORE_IMAGE = 7,
+  CORE_RETURNS = 8,
+  CORE_DEVICES = 9,
+  CORE_CONTEXTS = 10,
+  CORE_SMS = 11,
+  CORE_GRIDS = 12,
+  CORE_BLOCKS = 13,
+  CORE_WARPS = 14,
+  CORE_LANES = 15,
+  CORE_MODULES = 16,
+  CORE_PREDICATES = 17,
+  CORE_PARAMETERS = 18,
+  CORE_UNIFORM_REGISTERS = 19,
+  CORE_UNIFORM_PREDICATES = 20,
+  CORE_BANKS = 21,
+  CORE_KIND_COUNT
+} CoreKind;
+
+typedef struct {
+  uint64_t name, unused_strings[2];
+  uint32_t id, unused_bus[2], sm_count, warps_per_sm, unused_counts[3], sm_major, sm_minor;
+} CoreDeviceRow;
+
+typedef struct {
+  uint64_t id, shared_window, local_window;
+} CoreContextRow;
+
+typedef struct {
+  uint64_t id, context, unused_function, entry, unused_handles[2], parameter_base;
+  uint32_t unused_status[4];
+  Dim3 grid_dim, block_dim;
+} CoreGridRow;
+
+typedef struct {
+  uint64_t address;
+  uint32_t size, bank;
+} CoreBankRow;
+
+typedef struct {
+  uint32_t id, unused, fault, has_fault_pc;
+  uint64_t fault_pc;
+} CoreSmRow;
+
+typedef struct {
+  uint64_t grid;
+  Dim3 index;
+} CoreBlockRow;
+
+typedef struct {
+  uint64_t fault_pc;
+  uint32_t slot, valid, active, trapped, has_fault_pc, unused[3], shared_size;
+} CoreWarpRow;
+
+typedef struct {
+  uint64_t pc, unused_offset;
+  uint32_t lane;
+  Dim3 thread;
+  uint32_t fault, call_depth;
+} CoreLaneRow;
+
+typedef struct {
+  uint64_t unused_offset, address;
+  uint32_t level;
+} CoreReturnRow;

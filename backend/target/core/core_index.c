@@ -1,0 +1,292 @@
+#include "backend/target/core/core_index.h"
+
+#include <elf.h>
+
+#include "backend/base/index.h"
+
+typedef VEC(SectionNumber) SectionNumbers;
+
+typedef struct {
+  CoreIndex *index;
+  GpuStateBuilder builder;
+  SectionNumbers by_kind[CORE_KIND_COUNT];
+  Bytes strings;
+  // From a table and a row, to the position of what that row describes.
+  Index grid_rows, warp_rows, shared_rows, lane_tables;
+} Indexer;
+
+static uint64_t row_key(SectionNumber table, uint64_t row) { return (uint64_t)table << 32 | row; }
+static uint64_t parent_key(const CoreSection *section) {
+  return row_key(section->parent, section->parent_row);
+}
+
+static Elf64_Shdr raw_header(const CoreIndex *index, uint64_t number) {
+  Elf64_Shdr header = {0};
+  if (number < index->headers.size / sizeof header)
+    memcpy(&header, index->headers.data + number * sizeof header, sizeof header);
+  return header;
+}
+
+CoreSection core_section(const CoreIndex *index, uint64_t number) {
+  const Elf64_Shdr header = raw_header(index, number);
+  const Bytes bytes = bytes_slice(index->file, header.sh_offset, header.sh_size);
+  const uint32_t kind = header.sh_type - CORE_SECTION_BASE;
+  if (!number || !bytes.data || kind >= CORE_KIND_COUNT) return (CoreSection){0};
+  return (CoreSection){kind, bytes, header.sh_addr, header.sh_entsize, header.sh_link, header.sh_info};
+}
+
+size_t core_row_count(const CoreSection *table) {
+  return table->row_size >= 8 ? table->bytes.size / table->row_size : 0;
+}
+
+void core_read_row(const CoreSection *table, size_t at, void *row, size_t size) {
+  memset(row, 0, size);
+  if (at < core_row_count(table))
+    memcpy(row, table->bytes.data + at * table->row_size, MIN(size, table->row_size));
+}
+
+// Reads the row that `child` hangs from, and gives that row's table.
+static CoreSection read_parent(const Indexer *indexer, const CoreSection *child, CoreKind kind, void *row,
+                               size_t size) {
+  CoreSection table = core_section(indexer->index, child->parent);
+  if (table.kind != kind || child->parent_row >= core_row_count(&table)) table = (CoreSection){0};
+  core_read_row(&table, child->parent_row, row, size);
+  return table;
+}
+
+static uint32_t device_of(const Indexer *indexer, const CoreSection *child) {
+  CoreDeviceRow device;
+  read_parent(indexer, child, CORE_DEVICES, &device, sizeof device);
+  return device.id;
+}
+
+static bool find_headers(CoreIndex *index, const char *path, Error *error) {
+  Elf64_Ehdr header;
+  if (index->file.size < SELFMAG || memcmp(index->file.data, ELFMAG, SELFMAG) != 0)
+    return FAIL(error, "%s is not a GPU core dump.", path);
+  if (index->file.size < sizeof header) return FAIL(error, "%s is cut off inside its header.", path);
+  memcpy(&header, index->file.data, sizeof header);
+  if (header.e_type != ET_CORE) return FAIL(error, "%s is not a GPU core dump.", path);
+  if (header.e_machine != CORE_MACHINE)
+    return FAIL(error,
+                "%s is a host core dump, which gdb opens; for a GPU dump, run with "
+                "CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1.",
+                path);
+  index->headers = bytes_slice(index->file, header.e_shoff, sizeof(Elf64_Shdr));
+  const uint64_t count = header.e_shnum ? header.e_shnum : raw_header(index, 0).sh_size;
+  index->headers = bytes_slice(index->file, header.e_shoff, MIN(count, UINT32_MAX) * sizeof(Elf64_Shdr));
+  if (!header.e_shoff || !index->headers.size)
+    return FAIL(error, "%s is cut off: its table of sections, which is written last, is missing.", path);
+  return true;
+}
+
+static void sort_sections(Indexer *indexer) {
+  const CoreIndex *index = indexer->index;
+  Elf64_Ehdr file_header;
+  memcpy(&file_header, index->file.data, sizeof file_header);
+  const uint32_t names =
+      file_header.e_shstrndx == SHN_XINDEX ? raw_header(index, 0).sh_link : file_header.e_shstrndx;
+  for (SectionNumber number = 1; number < index->headers.size / sizeof(Elf64_Shdr); number++) {
+    const Elf64_Shdr header = raw_header(index, number);
+    const uint32_t kind = header.sh_type - CORE_SECTION_BASE;
+    if (header.sh_type == SHT_STRTAB && number != names)
+      indexer->strings = bytes_slice(index->file, header.sh_offset, header.sh_size);
+    else if (kind < CORE_KIND_COUNT)
+      VEC_PUSH(indexer->by_kind[kind], number);
+  }
+}
+
+typedef void SectionVisitor(Indexer *indexer, SectionNumber number, const CoreSection *section);
+
+static void visit(Indexer *indexer, CoreKind kind, SectionVisitor *visitor) {
+  VEC_EACH (number, indexer->by_kind[kind]) {
+    const CoreSection section = core_section(indexer->index, *number);
+    if (section.kind == kind) visitor(indexer, *number, &section);
+  }
+}
+
+static void add_devices(Indexer *indexer, SectionNumber number, const CoreSection *table) {
+  (void)number;
+  for (size_t at = 0; at < core_row_count(table); at++) {
+    CoreDeviceRow row;
+    core_read_row(table, at, &row, sizeof row);
+    const char *name = bytes_string(indexer->strings, row.name);
+    VEC_PUSH(indexer->builder.devices,
+             (Device){row.id, name ? name : "unnamed GPU", row.sm_major * 10 + row.sm_minor, row.sm_count,
+                      row.warps_per_sm});
+  }
+}
+
+static CoreContextRow find_context(const Indexer *indexer, uint64_t id) {
+  VEC_EACH (number, indexer->by_kind[CORE_CONTEXTS]) {
+    const CoreSection table = core_section(indexer->index, *number);
+    for (size_t at = 0; at < core_row_count(&table); at++) {
+      CoreContextRow row;
+      core_read_row(&table, at, &row, sizeof row);
+      if (row.id == id) return row;
+    }
+  }
+  return (CoreContextRow){0};
+}
+
+static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection *table) {
+  for (size_t at = 0; at < core_row_count(table); at++) {
+    CoreGridRow row;
+    core_read_row(table, at, &row, sizeof row);
+    const Grid grid = {device_of(indexer, table), row.id, row.entry, row.grid_dim, row.block_dim};
+    if (!grid_is_sane(&grid)) continue;
+    const CoreContextRow context = find_context(indexer, row.context);
+    index_put(&indexer->grid_rows, row_key(number, at), indexer->builder.grids.count);
+    VEC_PUSH(indexer->builder.grids, grid);
+    VEC_PUSH(indexer->index->grids,
+             (CoreGrid){0, 0, row.parameter_base, context.shared_window, context.local_window});
+  }
+}
+
+static void add_shared(Indexer *indexer, SectionNumber number, const CoreSection *section) {
+  index_put(&indexer->shared_rows, parent_key(section), number);
+}
+
+static void add_warps(Indexer *indexer, SectionNumber number, const CoreSection *table) {
+  CoreBlockRow block;
+  CoreSmRow sm;
+  const CoreSection blocks = read_parent(indexer, table, CORE_BLOCKS, &block, sizeof block);
+  const CoreSection sms = read_parent(indexer, &blocks, CORE_SMS, &sm, sizeof sm);
+  const uint32_t device = device_of(indexer, &sms);
+  const Grid *grid = NULL;
+  VEC_EACH (candidate, indexer->builder.grids)
+    if (candidate->device == device && candidate->id == block.grid) grid = candidate;
+  if (!sms.kind || !grid) return;
+  size_t shared = 0;
+  index_find(&indexer->shared_rows, parent_key(table), &shared);
+  for (size_t at = 0; at < MIN(core_row_count(table), MAX_WARPS_PER_SM); at++) {
+    CoreWarpRow row;
+    core_read_row(table, at, &row, sizeof row);
+    const uint32_t handle = (uint32_t)indexer->index->warps.count;
+    index_put(&indexer->warp_rows, row_key(number, at), handle);
+    // `valid` is filled from the lanes that the dump really holds.
+    VEC_PUSH(indexer->builder.warps, (Warp){.sm = sm.id,
+                                            .slot = row.slot,
+                                            .grid = (uint32_t)(grid - indexer->builder.grids.items),
+                                            .handle = handle,
+                                            .block = block.index,
+                                            .active = row.active,
+                                            .trapped = row.trapped,
+                                            .fault = {FAULT_NONE, row.has_fault_pc, row.fault_pc}});
+    VEC_PUSH(indexer->index->warps,
+             (CoreWarp){.shared = (SectionNumber)shared, .shared_size = row.shared_size});
+  }
+}
+
+static void add_lanes(Indexer *indexer, SectionNumber number, const CoreSection *table) {
+  size_t handle;
+  if (!index_find(&indexer->warp_rows, parent_key(table), &handle)) return;
+  index_put(&indexer->lane_tables, number, handle);
+  Warp *warp = &indexer->builder.warps.items[handle];
+  for (size_t at = 0; at < MIN(core_row_count(table), WARP_SIZE); at++) {
+    CoreLaneRow row;
+    core_read_row(table, at, &row, sizeof row);
+    if (row.lane >= WARP_SIZE) continue;
+    warp->valid |= 1U << row.lane;
+    warp->pc[row.lane] = row.pc;
+    warp->first_thread =
+        (uint32_t)dim3_flatten(row.thread, indexer->builder.grids.items[warp->grid].block_dim) - row.lane;
+    if (row.fault) warp->fault.code = row.fault;
+  }
+}
+
+static void add_lane_part(Indexer *indexer, SectionNumber number, const CoreSection *section) {
+  size_t handle;
+  CoreLaneRow row;
+  if (!index_find(&indexer->lane_tables, section->parent, &handle)) return;
+  if (!read_parent(indexer, section, CORE_LANES, &row, sizeof row).kind || row.lane >= WARP_SIZE) return;
+  CoreLane *lane = &indexer->index->warps.items[handle].lanes[row.lane];
+  if (section->kind == CORE_REGISTERS) lane->registers = number;
+  if (section->kind == CORE_PREDICATES) lane->predicates = number;
+  if (section->kind == CORE_LOCAL) lane->local = number;
+  if (section->kind == CORE_RETURNS) lane->returns = number;
+}
+
+static void add_warp_part(Indexer *indexer, SectionNumber number, const CoreSection *section) {
+  size_t handle;
+  if (!index_find(&indexer->warp_rows, parent_key(section), &handle)) return;
+  CoreWarp *warp = &indexer->index->warps.items[handle];
+  *(section->kind == CORE_UNIFORM_REGISTERS ? &warp->uniform_registers : &warp->uniform_predicates) = number;
+}
+
+static void add_grid_part(Indexer *indexer, SectionNumber number, const CoreSection *section) {
+  size_t at;
+  if (!index_find(&indexer->grid_rows, parent_key(section), &at)) return;
+  CoreGrid *grid = &indexer->index->grids.items[at];
+  *(section->kind == CORE_BANKS ? &grid->banks : &grid->parameters) = number;
+}
+
+static void add_contents(Indexer *indexer, SectionNumber number, const CoreSection *section) {
+  (void)number;
+  if (section->kind == CORE_IMAGE)
+    VEC_PUSH(indexer->index->images, section->bytes);
+  else
+    VEC_PUSH(indexer->index->regions, (CoreRegion){section->address, section->bytes});
+}
+
+static void add_orphans(Indexer *indexer, SectionNumber number, const CoreSection *table) {
+  (void)number;
+  const uint32_t device = device_of(indexer, table);
+  for (size_t at = 0; at < MIN(core_row_count(table), MAX_SMS); at++) {
+    CoreSmRow sm;
+    core_read_row(table, at, &sm, sizeof sm);
+    if (sm.fault)
+      gpu_state_add_sm_fault(&indexer->builder,
+                             (OrphanFault){device, sm.id, {sm.fault, sm.has_fault_pc, sm.fault_pc}});
+  }
+}
+
+static int compare_regions(const void *a, const void *b) {
+  return COMPARE(((const CoreRegion *)a)->address, ((const CoreRegion *)b)->address);
+}
+
+bool core_index_init(CoreIndex *index, Bytes file, const char *path, Error *error) {
+  // Parents before children: the file itself promises no order.
+  static const struct {
+    CoreKind kind;
+    SectionVisitor *visitor;
+  } passes[] = {{CORE_DEVICES, add_devices},
+                {CORE_GRIDS, add_grids},
+                {CORE_PARAMETERS, add_grid_part},
+                {CORE_BANKS, add_grid_part},
+                {CORE_SHARED, add_shared},
+                {CORE_WARPS, add_warps},
+                {CORE_LANES, add_lanes},
+                {CORE_REGISTERS, add_lane_part},
+                {CORE_PREDICATES, add_lane_part},
+                {CORE_LOCAL, add_lane_part},
+                {CORE_RETURNS, add_lane_part},
+                {CORE_UNIFORM_REGISTERS, add_warp_part},
+                {CORE_UNIFORM_PREDICATES, add_warp_part},
+                {CORE_IMAGE, add_contents},
+                {CORE_GLOBAL, add_contents},
+                {CORE_MANAGED, add_contents},
+                {CORE_SMS, add_orphans}};
+  *index = (CoreIndex){.file = file};
+  if (!find_headers(index, path, error)) return false;
+  Indexer indexer = {.index = index};
+  sort_sections(&indexer);
+  for (size_t i = 0; i < COUNT_OF(passes); i++) visit(&indexer, passes[i].kind, passes[i].visitor);
+  VEC_SORT(index->regions, compare_regions);
+  index->state = gpu_state_build(&indexer.builder);
+
+  for (CoreKind kind = 0; kind < CORE_KIND_COUNT; kind++) VEC_FREE(indexer.by_kind[kind]);
+  index_free(&indexer.grid_rows);
+  index_free(&indexer.warp_rows);
+  index_free(&indexer.shared_rows);
+  index_free(&indexer.lane_tables);
+  return index->state->device_count || FAIL(error, "%s is damaged: it describes no GPU.", path);
+}
+
+void core_index_deinit(CoreIndex *index) {
+  if (index->state) arena_release(index->state->arena);
+  VEC_FREE(index->warps);
+  VEC_FREE(index->grids);
+  VEC_FREE(index->regions);
+  VEC_FREE(index->images);
+}

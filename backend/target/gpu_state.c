@@ -1,0 +1,171 @@
+#include "backend/target/gpu_state.h"
+
+uint64_t dim3_volume(Dim3 size) { return (uint64_t)size.x * size.y * size.z; }
+bool dim3_equal(Dim3 a, Dim3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+bool dim3_inside(Dim3 at, Dim3 size) { return at.x < size.x && at.y < size.y && at.z < size.z; }
+uint64_t dim3_flatten(Dim3 at, Dim3 size) { return at.x + size.x * (at.y + (uint64_t)size.y * at.z); }
+
+Dim3 dim3_unflatten(uint64_t flat, Dim3 size) {
+  return (Dim3){(uint32_t)(flat % size.x), (uint32_t)(flat / size.x % size.y),
+                (uint32_t)(flat / size.x / size.y)};
+}
+
+static Label join_coordinates(Dim3 at, Dim3 size, char between) {
+  if (size.z > 1) return label_format("%u%c%u%c%u", at.x, between, at.y, between, at.z);
+  return size.y > 1 ? label_format("%u%c%u", at.x, between, at.y) : label_format("%u", at.x);
+}
+
+Label dim3_label(Dim3 at, Dim3 size) { return join_coordinates(at, size, ','); }
+Label dim3_size_label(Dim3 size) { return join_coordinates(size, size, 'x'); }
+
+bool grid_is_sane(const Grid *grid) {
+  const Dim3 most_blocks = {1U << 31, 1U << 16, 1U << 16};
+  const Dim3 most_threads = {MAX_BLOCK_THREADS + 1, MAX_BLOCK_THREADS + 1, MAX_BLOCK_THREADS + 1};
+  return dim3_inside(grid->grid_dim, most_blocks) && dim3_inside(grid->block_dim, most_threads) &&
+         dim3_volume(grid->grid_dim) && dim3_volume(grid->block_dim) &&
+         dim3_volume(grid->block_dim) <= MAX_BLOCK_THREADS;
+}
+
+Label fault_name(FaultCode code) {
+  static const char *const names[] = {[4] = "illegal instruction",
+                                      [5] = "out-of-range address",
+                                      [6] = "misaligned address",
+                                      [7] = "wrong address space",
+                                      [8] = "invalid pc",
+                                      [9] = "hardware stack overflow",
+                                      [10] = "illegal address",
+                                      [FAULT_ASSERT] = "failed assertion",
+                                      [14] = "illegal address",
+                                      [17] = "out-of-range cluster address",
+                                      [18] = "absent cluster block",
+                                      [19] = "overwritten stack canary",
+                                      [20] = "bad tensor memory access",
+                                      [21] = "leaked tensor memory",
+                                      [22] = "call that needs a newer driver",
+                                      [23] = "misaligned pc",
+                                      [24] = "pc overflow",
+                                      [25] = "misaligned register",
+                                      [26] = "illegal instruction encoding",
+                                      [27] = "illegal instruction parameter",
+                                      [28] = "out-of-range register",
+                                      [29] = "invalid constant address",
+                                      [30] = "MMU fault",
+                                      [31] = "bad barrier arrival",
+                                      [32] = "poisoned cluster data",
+                                      [33] = "call stack error",
+                                      [34] = "absent block",
+                                      [35] = "stack overflow"};
+  if ((size_t)code < COUNT_OF(names) && names[code]) return label_format("%s", names[code]);
+  return label_format("GPU exception %u", code);
+}
+
+uint32_t warp_leader(const Warp *warp) { return next_lane(warp->active ? warp->active : warp->valid, 0); }
+
+bool thread_id_equal(ThreadId a, ThreadId b) {
+  return a.device == b.device && a.grid == b.grid && dim3_equal(a.block, b.block) &&
+         dim3_equal(a.thread, b.thread);
+}
+
+ThreadId thread_id(Thread thread) {
+  return (ThreadId){thread.grid->device, thread.grid->id, thread.warp->block,
+                    dim3_unflatten(thread.warp->first_thread + thread.lane, thread.grid->block_dim)};
+}
+
+bool warps_share_block(const Warp *a, const Warp *b) {
+  return a->grid == b->grid && dim3_equal(a->block, b->block);
+}
+
+static int compare_warps(const void *left, const void *right) {
+  const Warp *a = left, *b = right;
+  if (a->grid != b->grid) return COMPARE(a->grid, b->grid);
+  if (a->block.z != b->block.z) return COMPARE(a->block.z, b->block.z);
+  if (a->block.y != b->block.y) return COMPARE(a->block.y, b->block.y);
+  if (a->block.x != b->block.x) return COMPARE(a->block.x, b->block.x);
+  return COMPARE(a->first_thread, b->first_thread);
+}
+
+static bool fit_to_grid(const GpuStateBuilder *builder, Warp *warp) {
+  if (warp->grid >= builder->grids.count || warp->sm >= MAX_SMS || warp->slot >= MAX_WARPS_PER_SM)
+    return false;
+  const Grid *grid = &builder->grids.items[warp->grid];
+  const uint64_t threads = dim3_volume(grid->block_dim);
+  if (!dim3_inside(warp->block, grid->grid_dim) || warp->first_thread >= threads ||
+      warp->first_thread % WARP_SIZE)
+    return false;
+  if (threads - warp->first_thread < WARP_SIZE) warp->valid &= (1U << (threads - warp->first_thread)) - 1;
+  warp->active &= warp->valid;
+  return warp->valid;
+}
+
+void gpu_state_add_sm_fault(GpuStateBuilder *builder, OrphanFault fault) {
+  VEC_EACH (warp, builder->warps)
+    if (warp->fault.code && warp->sm == fault.sm && builder->grids.items[warp->grid].device == fault.device)
+      return;
+  VEC_PUSH(builder->orphans, fault);
+}
+
+const GpuState *gpu_state_build(GpuStateBuilder *builder) {
+  size_t kept = 0;
+  VEC_EACH (warp, builder->warps)
+    if (fit_to_grid(builder, warp)) builder->warps.items[kept++] = *warp;
+  builder->warps.count = kept;
+  VEC_SORT(builder->warps, compare_warps);
+
+  Arena *arena = arena_create();
+  VEC_EACH (device, builder->devices) device->name = arena_strdup(arena, device->name);
+  GpuState *state = ARENA_NEW(arena, GpuState, 1);
+  *state = (GpuState){arena,
+                      ARENA_COPY_VEC(arena, builder->devices),
+                      ARENA_COPY_VEC(arena, builder->grids),
+                      ARENA_COPY_VEC(arena, builder->warps),
+                      ARENA_COPY_VEC(arena, builder->orphans),
+                      builder->devices.count,
+                      builder->grids.count,
+                      builder->warps.count,
+                      builder->orphans.count};
+  VEC_FREE(builder->devices);
+  VEC_FREE(builder->grids);
+  VEC_FREE(builder->warps);
+  VEC_FREE(builder->orphans);
+  return state;
+}
+
+const Grid *gpu_state_grid(const GpuState *state, ThreadId id) {
+  for (size_t i = 0; i < state->grid_count; i++)
+    if (state->grids[i].device == id.device && state->grids[i].id == id.grid) return &state->grids[i];
+  return NULL;
+}
+
+static Warp key_for(const GpuState *state, const Grid *grid, ThreadId id) {
+  const uint32_t flat = (uint32_t)dim3_flatten(id.thread, grid->block_dim);
+  return (Warp){
+      .grid = (uint32_t)(grid - state->grids), .block = id.block, .first_thread = flat - flat % WARP_SIZE};
+}
+
+size_t gpu_state_seek(const GpuState *state, ThreadId id) {
+  const Grid *grid = gpu_state_grid(state, id);
+  if (!grid) return state->warp_count;
+  const Warp key = key_for(state, grid, id);
+  size_t low = 0, high = state->warp_count;
+  while (low < high) {
+    const size_t middle = (low + high) / 2;
+    if (compare_warps(&state->warps[middle], &key) < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+Thread gpu_state_find(const GpuState *state, ThreadId id) {
+  const size_t at = gpu_state_seek(state, id);
+  if (at == state->warp_count) return (Thread){0};
+  const Warp *warp = &state->warps[at];
+  const uint32_t lane = (uint32_t)dim3_flatten(id.thread, state->grids[warp->grid].block_dim) % WARP_SIZE;
+  const Thread thread = gpu_state_thread(state, warp, lane);
+  return has_lane(warp->valid, lane) && thread_id_equal(thread_id(thread), id) ? thread : (Thread){0};
+}
+
+Thread gpu_state_thread(const GpuState *state, const Warp *warp, uint32_t lane) {
+  return (Thread){&state->grids[warp->grid], warp, lane};
+}

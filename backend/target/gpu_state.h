@@ -1,0 +1,130 @@
+// Where every warp of a stopped GPU stands. A state never changes once it is built.
+#pragma once
+
+#include "backend/base/arena.h"
+#include "backend/base/text.h"
+
+enum {
+  WARP_SIZE = 32,
+  INSTRUCTION_SIZE = 16,
+  MAX_SMS = 1024,
+  MAX_WARPS_PER_SM = 64,
+  MAX_BLOCK_THREADS = 1024
+};
+
+typedef uint32_t LaneMask;
+static inline bool has_lane(LaneMask mask, uint32_t lane) { return mask >> lane & 1; }
+// The lowest lane of the mask from `lane` on, or WARP_SIZE.
+static inline uint32_t next_lane(LaneMask mask, uint32_t lane) {
+  return lane < WARP_SIZE && mask >> lane ? lane + (uint32_t)__builtin_ctz(mask >> lane) : WARP_SIZE;
+}
+#define EACH_LANE(lane, mask) \
+  for (uint32_t lane = next_lane(mask, 0); (lane) < WARP_SIZE; (lane) = next_lane(mask, (lane) + 1))
+
+typedef struct {
+  uint32_t x, y, z;
+} Dim3;
+
+uint64_t dim3_volume(Dim3 size);
+bool dim3_equal(Dim3 a, Dim3 b);
+bool dim3_inside(Dim3 at, Dim3 size);
+// Flat order has x running fastest.
+uint64_t dim3_flatten(Dim3 at, Dim3 size);
+Dim3 dim3_unflatten(uint64_t flat, Dim3 size);
+// "3,4": only the coordinates that a space of this size has.
+Label dim3_label(Dim3 at, Dim3 size);
+// "16x16"
+Label dim3_size_label(Dim3 size);
+
+typedef struct {
+  uint32_t id;
+  const char *name;
+  uint32_t sm_version, sm_count, warps_per_sm;
+} Device;
+
+// One launch of a kernel.
+typedef struct {
+  uint32_t device;
+  uint64_t id, entry;
+  Dim3 grid_dim, block_dim;
+} Grid;
+
+bool grid_is_sane(const Grid *grid);
+
+// The driver's numbers; those that gputui does not tell apart are not listed.
+typedef enum { FAULT_NONE = 0, FAULT_ASSERT = 12 } FaultCode;
+
+typedef struct {
+  FaultCode code;
+  bool has_pc;
+  uint64_t pc;  // the instruction that faulted; the warp has usually gone further
+} Fault;
+
+Label fault_name(FaultCode code);
+
+typedef struct {
+  uint32_t sm, slot;
+  uint32_t grid;    // index into GpuState.grids
+  uint32_t handle;  // the target's own name for this warp
+  Dim3 block;
+  uint32_t first_thread;  // the flat thread index of lane 0
+  LaneMask valid, active;
+  bool trapped;
+  Fault fault;
+  uint64_t pc[WARP_SIZE];
+} Warp;
+
+// The lowest active lane, or failing that the lowest valid one.
+uint32_t warp_leader(const Warp *warp);
+
+// A fault whose warp had exited before the GPU stopped.
+typedef struct {
+  uint32_t device, sm;
+  Fault fault;
+} OrphanFault;
+
+// Names a thread across stops, whether or not it is resident.
+typedef struct {
+  uint32_t device;
+  uint64_t grid;
+  Dim3 block, thread;
+} ThreadId;
+
+bool thread_id_equal(ThreadId a, ThreadId b);
+
+// A resident thread in one GpuState. `warp` is NULL for none.
+typedef struct {
+  const Grid *grid;
+  const Warp *warp;
+  uint32_t lane;
+} Thread;
+
+ThreadId thread_id(Thread thread);
+
+typedef struct {
+  Arena *arena;  // owns all of it
+  const Device *devices;
+  const Grid *grids;
+  const Warp *warps;  // by grid, then block, then thread
+  const OrphanFault *orphans;
+  size_t device_count, grid_count, warp_count, orphan_count;
+} GpuState;
+
+// The parts of a state, gathered in any order.
+typedef struct {
+  VEC(Device) devices;
+  VEC(Grid) grids;
+  VEC(Warp) warps;
+  VEC(OrphanFault) orphans;
+} GpuStateBuilder;
+
+// Adds an SM's fault as an orphan, unless one of the warps added so far carries it.
+void gpu_state_add_sm_fault(GpuStateBuilder *builder, OrphanFault fault);
+// Empties the builder. Warps that cannot belong to their grid are left out.
+const GpuState *gpu_state_build(GpuStateBuilder *builder);
+const Grid *gpu_state_grid(const GpuState *state, ThreadId id);
+Thread gpu_state_find(const GpuState *state, ThreadId id);
+// The index of the first warp that does not come before this thread's.
+size_t gpu_state_seek(const GpuState *state, ThreadId id);
+Thread gpu_state_thread(const GpuState *state, const Warp *warp, uint32_t lane);
+bool warps_share_block(const Warp *a, const Warp *b);

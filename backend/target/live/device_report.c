@@ -1,0 +1,73 @@
+#include "backend/target/live/device_report.h"
+
+typedef struct {
+  Bytes of[ATTRIBUTE_COUNT];
+} Attributes;
+
+// Records may have grown since these structures were written, so the driver's size moves the reader.
+static void read_record(Reader *reader, const DriverLevelSizes *sizes, void *record, size_t size) {
+  const Bytes bytes = read_bytes(reader, sizes->fixed);
+  memset(record, 0, size);
+  if (bytes.size < size)
+    reader->failed = true;
+  else
+    memcpy(record, bytes.data, size);
+}
+
+static void read_attributes(Reader *reader, const DriverLevelSizes *sizes, uint32_t flags,
+                            Attributes *attributes) {
+  for (uint32_t bit = 0; bit < ATTRIBUTE_COUNT; bit++)
+    attributes->of[bit] = flags >> bit & 1 ? read_bytes(reader, sizes->attributes[bit]) : (Bytes){0};
+}
+
+static uint64_t number_or(Bytes attribute, uint64_t absent) {
+  Reader reader = reader_of(attribute);
+  return attribute.size ? read_unsigned(&reader, attribute.size) : absent;
+}
+
+static bool bit_or(Bytes mask, uint32_t bit, bool absent) {
+  return mask.size ? bit / 8 < mask.size && mask.data[bit / 8] >> bit % 8 & 1 : absent;
+}
+
+static void read_warp(Reader *reader, const DriverReportSizes *sizes, ReportedWarp *warp) {
+  Attributes attributes, ignored;
+  read_record(reader, &sizes->warp, &warp->record, sizeof warp->record);
+  read_attributes(reader, &sizes->warp, warp->record.flags, &attributes);
+  warp->fault = (Fault){(FaultCode)number_or(attributes.of[WARP_FAULT], FAULT_NONE),
+                        attributes.of[WARP_FAULT_PC].size > 0, number_or(attributes.of[WARP_FAULT_PC], 0)};
+  const LaneMask listed =
+      warp->record.valid & (LaneMask)number_or(attributes.of[WARP_UPDATED_LANES], UINT32_MAX);
+  EACH_LANE (lane, listed) {
+    read_record(reader, &sizes->lane, &warp->pc[lane], sizeof *warp->pc);
+    if (warp->record.flags >> WARP_LANES_HAVE_FLAGS & 1)
+      read_attributes(reader, &sizes->lane, read_u32(reader), &ignored);
+  }
+}
+
+static void read_sm(Reader *reader, const DriverReportSizes *sizes, ReportedSm *sm) {
+  DriverSmRecord record;
+  Attributes attributes;
+  read_record(reader, &sizes->sm, &record, sizeof record);
+  read_attributes(reader, &sizes->sm, record.flags, &attributes);
+  sm->valid = record.valid;
+  sm->trapped = record.trapped;
+  const uint64_t listed = record.valid & number_or(attributes.of[SM_UPDATED_WARPS], UINT64_MAX);
+  for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++)
+    if (listed >> slot & 1) read_warp(reader, sizes, &sm->warps[slot]);
+}
+
+bool device_report_apply(const DriverReportSizes *sizes, Bytes report, ReportedSm *sms, uint32_t sm_count) {
+  Reader reader = reader_of(report);
+  DriverDeviceRecord record;
+  Attributes attributes;
+  read_record(&reader, &sizes->device, &record, sizeof record);
+  read_attributes(&reader, &sizes->device, record.flags, &attributes);
+  for (uint32_t sm = 0; sm < sm_count && !reader.failed; sm++) {
+    sms[sm].faulted = bit_or(attributes.of[DEVICE_FAULTED_SMS], sm, false);
+    if (!bit_or(attributes.of[DEVICE_ACTIVE_SMS], sm, true))
+      sms[sm].valid = sms[sm].trapped = 0;
+    else if (bit_or(attributes.of[DEVICE_UPDATED_SMS], sm, true))
+      read_sm(&reader, sizes, &sms[sm]);
+  }
+  return !reader.failed && reader.at == report.size;
+}

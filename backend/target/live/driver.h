@@ -1,0 +1,35 @@
+// Loads libcuda into gputui and calls its debug engine. The engine is one per process.
+#pragma once
+
+#include <stdio.h>
+
+#include "backend/base/error.h"
+#include "backend/base/reader.h"
+#include "backend/target/live/driver_abi.h"
+
+typedef struct {
+  DriverCalls calls;
+  uint32_t revision;
+  bool started;
+  FILE *trace;  // the file that GPUTUI_TRACE names, or NULL
+} Driver;
+
+// `path` is the program's own libcuda, so that the two sides cannot differ in version.
+bool driver_load(Driver *driver, const char *path, Error *error);
+bool driver_start(Driver *driver, Error *error);
+void driver_unload(Driver *driver);
+// Readable when the engine has events; driver_clear_wake resets it.
+int driver_wake_descriptor(void);
+void driver_clear_wake(void);
+
+void driver_trace_call(const Driver *driver, const char *name);
+DriverResult driver_trace_result(const Driver *driver, DriverResult result);
+void driver_trace_bytes(const Driver *driver, const char *name, Bytes bytes);
+
+#define DRIVER_CALL(driver, name, ...) \
+  (driver_trace_call(driver, #name),   \
+   driver_trace_result(driver,         \
+                       (driver)->calls.name ? (driver)->calls.name(__VA_ARGS__) : DRIVER_NOT_SUPPORTED))
+
+// True for DRIVER_OK. Otherwise the error reads "The driver could not <action>: <cause>."
+bool driver_check(const Driver *driver, DriverResult result, const char *action, Error *error);

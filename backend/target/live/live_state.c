@@ -1,0 +1,107 @@
+// Asks the driver where every warp stands.
+#include "backend/target/live/live_internal.h"
+
+enum { MOST_REPORT_MB = 256 };
+
+static bool describe_device(const Driver *driver, LiveDevice *device, Error *error) {
+  const char *action = "describe the GPU";
+  if (!driver_check(driver, DRIVER_CALL(driver, sm_count, device->id, &device->sm_count), action, error) ||
+      !driver_check(driver, DRIVER_CALL(driver, warp_count, device->id, &device->warps_per_sm), action,
+                    error) ||
+      !driver_check(driver, DRIVER_CALL(driver, report_sizes, device->id, &device->sizes), action, error))
+    return false;
+  if (device->sm_count > MAX_SMS || device->sizes.buffer >> 20 >= MOST_REPORT_MB)
+    return FAIL(error, "The driver's description of the GPU makes no sense.");
+  driver_trace_bytes(driver, "sizes", (Bytes){(const uint8_t *)&device->sizes, sizeof device->sizes});
+  // Each of these costs only its own value if it fails.
+  char architecture[32] = "";
+  if (DRIVER_CALL(driver, device_name, device->id, device->name, sizeof device->name - 1) != DRIVER_OK)
+    *device->name = '\0';
+  if (DRIVER_CALL(driver, sm_name, device->id, architecture, sizeof architecture - 1) == DRIVER_OK &&
+      starts_with(architecture, "sm_"))
+    device->sm_version = (uint32_t)strtoul(architecture + 3, NULL, 10);
+  DRIVER_CALL(driver, register_count, device->id, &device->register_count);
+  DRIVER_CALL(driver, uniform_count, device->id, &device->uniform_count);
+  device->report = xcalloc(device->sizes.buffer, 1);
+  device->sms = xcalloc(device->sm_count, sizeof *device->sms);
+  return true;
+}
+
+static bool read_report(const Driver *driver, LiveDevice *device, DriverReportKind kind, Error *error) {
+  uint32_t used = 0;
+  device->sms_are_current = false;
+  if (!driver_check(
+          driver, DRIVER_CALL(driver, report, device->id, kind, device->report, device->sizes.buffer, &used),
+          "list the warps", error))
+    return false;
+  const Bytes report = {device->report, MIN(used, device->sizes.buffer)};
+  driver_trace_bytes(driver, "report", report);
+  device->sms_are_current = device_report_apply(&device->sizes, report, device->sms, device->sm_count);
+  return device->sms_are_current || FAIL(error, "The driver's list of warps is malformed.");
+}
+
+// The grid's position in the builder; a grid that the driver cannot describe gets none.
+static bool find_grid(const Driver *driver, GpuStateBuilder *builder, uint32_t device, uint64_t id,
+                      uint32_t *position) {
+  for (*position = 0; *position < builder->grids.count; ++*position)
+    if (builder->grids.items[*position].device == device && builder->grids.items[*position].id == id)
+      return true;
+  DriverGrid info = {0};
+  if (DRIVER_CALL(driver, grid_info, device, id, &info) != DRIVER_OK) return false;
+  const Grid grid = {device, id, info.entry, info.grid_dim, info.block_dim};
+  if (!grid_is_sane(&grid)) return false;
+  VEC_PUSH(builder->grids, grid);
+  return true;
+}
+
+static void add_sm(const Driver *driver, const LiveDevice *device, uint32_t number,
+                   GpuStateBuilder *builder) {
+  const ReportedSm *sm = &device->sms[number];
+  for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
+    const ReportedWarp *reported = &sm->warps[slot];
+    const DriverWarpRecord record = reported->record;
+    Warp warp = {.sm = number,
+                 .slot = slot,
+                 .block = record.block,
+                 .valid = record.valid,
+                 .active = record.active,
+                 .trapped = sm->trapped >> slot & 1,
+                 .fault = reported->fault};
+    if (!(sm->valid >> slot & 1) || !find_grid(driver, builder, device->id, record.grid, &warp.grid))
+      continue;
+    warp.first_thread =
+        (uint32_t)dim3_flatten(record.first_thread, builder->grids.items[warp.grid].block_dim);
+    memcpy(warp.pc, reported->pc, sizeof warp.pc);
+    VEC_PUSH(builder->warps, warp);
+  }
+  uint32_t code = 0;
+  Fault fault = {0};
+  if (sm->faulted &&
+      DRIVER_CALL(driver, sm_fault, device->id, number, &code, &fault.pc, &fault.has_pc) == DRIVER_OK &&
+      code) {
+    fault.code = code;
+    gpu_state_add_sm_fault(builder, (OrphanFault){device->id, number, fault});
+  }
+}
+
+static bool add_device(const Driver *driver, LiveDevice *device, GpuStateBuilder *builder, Error *error) {
+  if (!device->sms && !describe_device(driver, device, error)) return false;
+  const bool updated = device->sms_are_current && read_report(driver, device, REPORT_UPDATE, error);
+  if (!updated && !read_report(driver, device, REPORT_FULL, error)) return false;
+  VEC_PUSH(builder->devices, (Device){device->id, *device->name ? device->name : "unnamed GPU",
+                                      device->sm_version, device->sm_count, device->warps_per_sm});
+  for (uint32_t sm = 0; sm < device->sm_count; sm++) add_sm(driver, device, sm, builder);
+  return true;
+}
+
+const GpuState *live_state(Target *target, Error *error) {
+  Live *live = (Live *)target;
+  GpuStateBuilder builder = {0};
+  bool ok = true;
+  VEC_EACH (device, live->devices)
+    if (device->contexts.count) ok &= add_device(&live->driver, device, &builder, error);
+  const GpuState *state = gpu_state_build(&builder);
+  if (ok || state->device_count) return state;
+  arena_release(state->arena);
+  return NULL;
+}

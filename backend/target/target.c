@@ -1,0 +1,82 @@
+#include "backend/target/target.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+const char *space_name(Space space) {
+  static const char *const names[SPACE_COUNT] = {"generic", "global",   "shared",
+                                                 "local",   "constant", "parameter"};
+  return names[space];
+}
+
+const char *bank_prefix(RegisterBank bank) {
+  static const char *const prefixes[BANK_COUNT] = {"R", "P", "UR", "UP"};
+  return prefixes[bank];
+}
+
+bool register_parse(const char *name, Register *result) {
+  for (RegisterBank bank = 0; bank < BANK_COUNT; bank++) {
+    const size_t length = strlen(bank_prefix(bank));
+    const bool is_predicate = bank == BANK_PREDICATE || bank == BANK_UNIFORM_PREDICATE;
+    uint64_t number;
+    if (strncasecmp(name, bank_prefix(bank), length) != 0 || !parse_number(name + length, &number)) continue;
+    *result = (Register){bank, (uint32_t)number};
+    return number < (is_predicate ? PREDICATE_COUNT : MAX_REGISTERS);
+  }
+  return false;
+}
+
+void target_destroy(Target *target) {
+  if (!target) return;
+  while (target->images.count) target_remove_image(target, target->images.count - 1);
+  VEC_FREE(target->images);
+  free(target->failure);
+  target->reads->destroy(target);
+}
+
+static bool beyond_shared(Target *target, Thread thread, Address address, size_t size) {
+  uint32_t limit;
+  return address.space == SPACE_SHARED && target->reads->shared_size(target, thread, &limit) == KNOWN &&
+         (address.offset > limit || size > limit - address.offset);
+}
+
+static Address resolve(Target *target, Thread thread, Address address) {
+  return address.space == SPACE_GENERIC ? target->reads->resolve(target, thread, address) : address;
+}
+
+Availability target_read(Target *target, Thread thread, Address address, void *bytes, size_t size) {
+  address = resolve(target, thread, address);
+  if (beyond_shared(target, thread, address, size)) return UNKNOWN_OUT_OF_BOUNDS;
+  return target->reads->memory(target, thread, address, bytes, size);
+}
+
+bool target_write(Target *target, Thread thread, Address address, Bytes bytes, Error *error) {
+  address = resolve(target, thread, address);
+  if (beyond_shared(target, thread, address, bytes.size))
+    return FAIL(error, "Address 0x%" PRIx64 " is outside this block's shared memory.", address.offset);
+  return target->control->write_memory(target, thread, address, bytes, error);
+}
+
+Availability target_read_register(Target *target, Thread thread, Register where, uint32_t *value) {
+  RegisterValues values;
+  const Availability availability = target->reads->registers(target, thread, where.bank, &values);
+  if (availability != KNOWN) return availability;
+  if (where.number >= values.count) return UNKNOWN_NOT_LIVE;
+  *value = values.values[where.number];
+  return KNOWN;
+}
+
+Image *target_add_image(Target *target, uint64_t id, uint32_t device) {
+  Arena *arena = arena_create();
+  Image *image = ARENA_NEW(arena, Image, 1);
+  *image = (Image){.arena = arena, .id = id, .device = device};
+  VEC_PUSH(target->images, image);
+  return image;
+}
+
+void target_remove_image(Target *target, size_t at) {
+  Image *image = target->images.items[at];
+  VEC_FREE(image->loaded);
+  arena_release(image->arena);
+  VEC_REMOVE(target->images, at);
+}

@@ -1,0 +1,127 @@
+// One interface to a GPU, with a running program or a core dump behind it. Only the thread that created a
+// target may use it. A Thread given to it must come from its latest state.
+#pragma once
+
+#include "backend/base/error.h"
+#include "backend/base/reader.h"
+#include "backend/target/availability.h"
+#include "backend/target/gpu_state.h"
+
+enum { MAX_REGISTERS = 255, PREDICATE_COUNT = 7, MAX_CALL_DEPTH = 1024 };
+
+typedef enum {
+  SPACE_GENERIC,
+  SPACE_GLOBAL,
+  SPACE_SHARED,
+  SPACE_LOCAL,
+  SPACE_CONSTANT,
+  SPACE_PARAMETER,
+  SPACE_COUNT
+} Space;
+const char *space_name(Space space);
+
+typedef struct {
+  Space space;
+  uint64_t offset;
+} Address;
+
+typedef enum { BANK_GENERAL, BANK_PREDICATE, BANK_UNIFORM, BANK_UNIFORM_PREDICATE, BANK_COUNT } RegisterBank;
+// "R", "P", "UR" or "UP"
+const char *bank_prefix(RegisterBank bank);
+
+typedef struct {
+  RegisterBank bank;
+  uint32_t number;
+} Register;
+
+// Reads a name such as "UR4".
+bool register_parse(const char *name, Register *result);
+
+// All that a thread has of one bank. A predicate is 0 or 1.
+typedef struct {
+  uint32_t count;
+  uint32_t values[MAX_REGISTERS];
+} RegisterValues;
+
+typedef struct {
+  uint32_t section;
+  uint64_t address;
+} LoadedSection;
+
+// A cubin on the GPU. Its `bytes` and `loaded` belong to its arena.
+typedef struct {
+  Arena *arena;
+  uint64_t id;
+  uint32_t device;
+  bool is_system;  // the driver's own
+  Bytes bytes;
+  // Where lazily loaded functions went, in the order of their loading. The target frees it.
+  VEC(LoadedSection) loaded;
+} Image;
+
+typedef enum {
+  TARGET_QUIET,
+  TARGET_CODE_CHANGED,  // the program waits until the next poll, so breakpoints can be set in time
+  TARGET_STOPPED,
+  TARGET_CRASHED,  // a host thread is about to die of `signal`; the target is stopped
+  TARGET_EXITED,   // with `exit_code`, or by `signal` if that is not 0
+  TARGET_NOTICE,   // the Error holds something that the user should know
+} TargetEventKind;
+
+typedef struct {
+  TargetEventKind kind;
+  int exit_code, signal;
+} TargetEvent;
+
+typedef enum { MOVE_DONE, MOVE_REFUSED, MOVE_FAILED } MoveResult;
+
+typedef struct Target Target;
+
+typedef struct {
+  void (*destroy)(Target *target);
+  // The caller releases the state's arena.
+  const GpuState *(*state)(Target *target, Error *error);
+  Availability (*registers)(Target *target, Thread thread, RegisterBank bank, RegisterValues *values);
+  Availability (*memory)(Target *target, Thread thread, Address address, uint8_t *bytes, size_t size);
+  // The space that a generic address points into and its offset there; unchanged if that is not known.
+  Address (*resolve)(Target *target, Thread thread, Address address);
+  // The block's shared memory in bytes, with the part that the driver reserves.
+  Availability (*shared_size)(Target *target, Thread thread, uint32_t *size);
+  // Where a constant bank of the thread's kernel lies in global memory.
+  Availability (*constant_bank)(Target *target, Thread thread, uint32_t bank, uint64_t *address,
+                                uint32_t *size);
+  // Innermost first.
+  Availability (*return_addresses)(Target *target, Thread thread, Addresses *addresses);
+} TargetReads;
+
+typedef struct {
+  // Becomes readable when `poll` may have something.
+  int (*wake_descriptor)(const Target *target);
+  // Never waits. Call it until it is quiet.
+  TargetEvent (*poll)(Target *target, Error *notice);
+  bool (*resume)(Target *target, Error *error);
+  bool (*suspend)(Target *target, Error *error);
+  bool (*set_breakpoint)(Target *target, uint32_t device, uint64_t pc, bool enabled, Error *error);
+  // These two move one warp and block until it has arrived, so it must have nothing to wait for.
+  MoveResult (*step_warp)(Target *target, Thread thread, Error *error);
+  MoveResult (*run_warp_to)(Target *target, Thread thread, uint64_t pc, Error *error);
+  bool (*write_register)(Target *target, Thread thread, Register where, uint32_t value, Error *error);
+  bool (*write_memory)(Target *target, Thread thread, Address address, Bytes bytes, Error *error);
+} TargetControl;
+
+struct Target {
+  const TargetReads *reads;
+  const TargetControl *control;  // NULL for a dump
+  VEC(Image *) images;           // oldest first
+  char *failure;                 // why the program ran with no GPU debugging, or NULL
+};
+
+void target_destroy(Target *target);  // NULL is fine
+// Reads memory; shared memory is bounded by the block's size, which the driver does not do.
+Availability target_read(Target *target, Thread thread, Address address, void *bytes, size_t size);
+bool target_write(Target *target, Thread thread, Address address, Bytes bytes, Error *error);
+Availability target_read_register(Target *target, Thread thread, Register where, uint32_t *value);
+
+// For the two kinds of target.
+Image *target_add_image(Target *target, uint64_t id, uint32_t device);
+void target_remove_image(Target *target, size_t at);
