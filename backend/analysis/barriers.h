@@ -1,0 +1,11 @@
+// Tells which threads wait at a block barrier. The hardware does not say, so it is read from the code around
+// their pcs and from where the rest of their block is.
+#pragma once
+
+#include "backend/symbols/program.h"
+
+// The barrier that a lane at `code` may be waiting at; no function if there is none. An active lane waits
+// just past it. An inactive one waits just before it, for the rest of its warp.
+Code barrier_near(Code code, bool is_active);
+// `block` is all the warps of the thread's block.
+bool waits_at_barrier(const Program *program, Thread thread, const Warp *block, size_t warp_count);

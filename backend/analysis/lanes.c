@@ -1,0 +1,86 @@
+#include "backend/analysis/lanes.h"
+
+#include "backend/values/variables.h"
+
+void lanes_init(Lanes *lanes, const Context *focus) {
+  Thread thread = focus->stack->thread;
+  *lanes = (Lanes){.valid = thread.warp->valid, .focus = thread.lane};
+  EACH_LANE (lane, lanes->valid) {
+    Stack *stack = &lanes->stacks[lane];
+    thread.lane = lane;
+    stack_init(stack, focus->stack->inspector, thread);
+    const size_t frame = stack_matching_frame(stack, focus->stack, focus->frame);
+    const bool is_elsewhere = frame == stack->frames.count;
+    lanes->contexts[lane] = (Context){focus->arena, stack, is_elsewhere ? 0 : frame, is_elsewhere};
+  }
+}
+
+void lanes_deinit(Lanes *lanes) {
+  EACH_LANE (lane, lanes->valid) stack_deinit(&lanes->stacks[lane]);
+}
+
+// Lanes in different blocks of code can have different variables of one name.
+static void keep_one_type(const Lanes *lanes, LaneValues *values) {
+  const Type *type = values->of[lanes->focus].type;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    Value *value = &values->of[lane];
+    if (!has_lane(lanes->valid, lane))
+      *value = value_unknown(type, UNKNOWN_NO_THREAD);
+    else if (!type_is_scalar(type) && (value->type->kind != type->kind || value->type->size != type->size))
+      *value = value_unknown(type, value->availability == KNOWN ? UNKNOWN_NOT_IN_SCOPE : value->availability);
+  }
+}
+
+bool lanes_evaluate(const Lanes *lanes, const Expression *expression, LaneValues *values, Error *error) {
+  EACH_LANE (lane, lanes->valid) {
+    Error ignored;
+    if (expression_evaluate(&lanes->contexts[lane], expression, &values->of[lane],
+                            lane == lanes->focus ? error : &ignored) == EVALUATED)
+      continue;
+    if (lane == lanes->focus) return false;
+    values->of[lane] = value_unknown(&type_unknown, UNKNOWN_NOT_IN_SCOPE);
+  }
+  keep_one_type(lanes, values);
+  return true;
+}
+
+void lanes_lookup(const Lanes *lanes, const char *name, LaneValues *values) {
+  EACH_LANE (lane, lanes->valid)
+    if (!lookup_name(&lanes->contexts[lane], name, &values->of[lane]))
+      values->of[lane] = value_unknown(&type_unknown, UNKNOWN_NOT_IN_SCOPE);
+  keep_one_type(lanes, values);
+}
+
+static SampleKind sample_kind(const Type *type, FormatLetter letter) {
+  if (type->kind == TYPE_REFERENCE) type = type->target;
+  if (type->kind == TYPE_POINTER) return SAMPLES_ADDRESS;
+  if (type->kind == TYPE_FLOAT && (!letter || letter == FORMAT_FLOAT))
+    return type->format == FLOAT_64 ? SAMPLES_DOUBLE : SAMPLES_FLOAT;
+  if (type->kind != TYPE_INTEGER) return SAMPLES_TEXT;
+  return letter == FORMAT_FLOAT                                ? SAMPLES_FLOAT
+         : letter == FORMAT_HEX || letter == FORMAT_PADDED_HEX ? SAMPLES_HEX
+                                                               : SAMPLES_INTEGER;
+}
+
+void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, LaneTexts *texts) {
+  const SampleKind kind = sample_kind(values->of[lanes->focus].type, format.letter);
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    LaneSample *sample = &texts->of[lane];
+    *sample = (LaneSample){UNKNOWN_NO_THREAD, "", {0}};
+    if (!has_lane(lanes->valid, lane)) continue;
+    const Context *context = &lanes->contexts[lane];
+    Value value = value_unwrap(context, values->of[lane]);
+    if (type_is_scalar(value.type)) value = value_prefetch(context, value);
+    const Formatted formatted = format_value(context, value, format);
+    *sample = (LaneSample){formatted.availability, formatted.text, {0}};
+    if (formatted.availability != KNOWN || kind == SAMPLES_TEXT || !type_is_scalar(value.type)) continue;
+    value_number(context, value, &sample->number);
+    if (kind == SAMPLES_FLOAT && !sample->number.is_real)
+      sample->number = number_real(strtod(formatted.text, NULL));
+    if (format.letter == FORMAT_SIGNED)
+      sample->number.integer =
+          bits_extend((Bits)sample->number.integer, (unsigned)(8 * value.type->size), true);
+  }
+  AUTO_FREE char *summary = lane_pattern(texts->of, kind);
+  texts->summary = arena_strdup(lanes->contexts[lanes->focus].arena, summary);
+}

@@ -1,0 +1,30 @@
+// One value in every lane of a warp, each in its own copy of the focused frame.
+#pragma once
+
+#include "backend/analysis/lane_pattern.h"
+#include "backend/values/expression.h"
+#include "backend/values/format.h"
+
+typedef struct {
+  LaneMask valid;
+  uint32_t focus;
+  Stack stacks[WARP_SIZE];
+  Context contexts[WARP_SIZE];
+} Lanes;
+
+typedef struct {
+  Value of[WARP_SIZE];
+} LaneValues;
+
+typedef struct {
+  LaneSample of[WARP_SIZE];
+  const char *summary;
+} LaneTexts;
+
+// The results of all that follows live in the focus's arena.
+void lanes_init(Lanes *lanes, const Context *focus);
+void lanes_deinit(Lanes *lanes);
+// Fails only if it does so in the focused lane; another lane is then out of scope.
+bool lanes_evaluate(const Lanes *lanes, const Expression *expression, LaneValues *values, Error *error);
+void lanes_lookup(const Lanes *lanes, const char *name, LaneValues *values);
+void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, LaneTexts *texts);

@@ -1,0 +1,123 @@
+// Commands that show source and SASS.
+#include "backend/base/file.h"
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+
+enum { LINES_AROUND = 5 };
+
+const char *current_file(Debugger *debugger) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (debugger->listed_file) return debugger->listed_file;
+  return focused_open(&focused, debugger, &ignored) ? place_line(&context_frame(&focused.context)->place).file
+                                                    : NULL;
+}
+
+void describe_source_line(const Call *call, SourceLine place) {
+  const SourceText *source = place.file ? sources_load(&call->debugger->sources, place.file) : NULL;
+  if (source && place.line - 1 < source->count)
+    text_add_source_line(call->text, "", place.line, source->lines[place.line - 1]);
+}
+
+// Gives no code, and no error, for a line that has none in a file that is known.
+static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine *place) {
+  Debugger *debugger = call->debugger;
+  if (!*call->arguments) {
+    AUTO_FOCUSED Focused focused = {0};
+    if (!focused_open(&focused, debugger, call->error)) return false;
+    *code = context_frame(&focused.context)->code;
+    *place = place_line(&context_frame(&focused.context)->place);
+    return code->function ||
+           FAIL(call->error, "No module holds the code at 0x%lx.", context_frame(&focused.context)->pc);
+  }
+  CodeLocation location;
+  if (!code_location_parse(arena, call->arguments, current_file(debugger), &location, call->error))
+    return false;
+  AUTO_FREE Codes codes = {0};
+  *place = (SourceLine){0};
+  VEC_EACH (module, debugger->program.modules) {
+    const SourceRef *file = location.kind == AT_LINE ? find_file(*module, location.name) : NULL;
+    if (file) *place = (SourceLine){file->path, (uint32_t)location.number};
+    code_location_find(&location, *module, &codes);
+    if (codes.count) break;
+  }
+  *code = codes.count ? codes.items[0] : (Code){0};
+  if (code->function && !place->file) {
+    const Place innermost = innermost_place(*code);
+    *place = place_line(&innermost);
+  }
+  if (!place->file && location.kind == AT_LINE && file_is_regular(location.name))
+    *place = (SourceLine){location.name, (uint32_t)location.number};
+  return code->function || place->file ||
+         FAIL(call->error, "No GPU code that has been loaded matches \"%s\".", call->arguments);
+}
+
+bool handle_list(const Call *call) {
+  AUTO_ARENA Arena *arena = arena_create();
+  Code code;
+  SourceLine place;
+  if (!find_location(call, arena, &code, &place)) return false;
+  if (!place.file)
+    return FAIL(call->error, "This code has no line information; build it with -lineinfo or -G.");
+  const SourceText *source = sources_load(&call->debugger->sources, place.file);
+  if (source->problem) return FAIL(call->error, "%s", source->problem);
+  if (place.line > source->count)
+    return FAIL(call->error, "%s has only %zu lines.", path_base(place.file), source->count);
+  json_put(call->fields, "file", json_of_text(place.file));
+  json_put(call->fields, "line", json_of_line(place.line));
+  json_t *list = json_put_list(call->fields, "lines");
+  for (uint32_t line = place.line - MIN(place.line - 1, LINES_AROUND);
+       line < place.line + LINES_AROUND && line <= source->count; line++) {
+    json_array_append_new(
+        list, json_pack("{soso}", "line", json_of_line(line), "text", json_of_text(source->lines[line - 1])));
+    text_add_source_line(call->text, line == place.line ? "=>" : "", line, source->lines[line - 1]);
+  }
+  debugger_list(call->debugger, *call->arguments ? place.file : NULL, place.line);
+  return true;
+}
+
+bool describe_instructions(const Call *call, Code code, size_t count) {
+  Debugger *debugger = call->debugger;
+  CodeSection *section = code.function->section;
+  const Listing *listing =
+      listing_of(&debugger->program, section, debugger->saved_sass, debugger->progress, call->error);
+  if (!listing) return false;
+  Thread thread = {0};
+  Error ignored;
+  debugger_focused_thread(debugger, &thread, &ignored);
+  const size_t first = ((count ? code.address : code.function->start) - section->link) / INSTRUCTION_SIZE;
+  const size_t end = MIN(listing->count, first + (count ? count : code.function->size / INSTRUCTION_SIZE));
+  json_put(call->fields, "function", json_of_text(function_name(code.function)));
+  json_t *list = json_put_list(call->fields, "instructions");
+  for (size_t at = first; at < end; at++) {
+    const Instruction *instruction = &listing->instructions[at];
+    const uint64_t offset = at * INSTRUCTION_SIZE, pc = listing->pc ? listing->pc + offset : 0;
+    const SourceLine place = instruction->line_count ? *instruction->lines : (SourceLine){0};
+    const bool is_current = thread.warp && pc == thread.warp->pc[thread.lane],
+               has_faulted = thread.warp && thread.warp->fault.has_pc && pc == thread.warp->fault.pc;
+    json_array_append_new(
+        list, json_pack("{sososososososb}", "address", pc ? json_of_address(pc) : json_null(), "offset",
+                        json_of_count(offset), "text", json_of_text(instruction->text), "file",
+                        json_of_text(place.file), "line", json_of_line(place.line), "faulted",
+                        json_boolean(has_faulted), "current", is_current));
+    if (instruction->function) text_printf(call->text, "%s:\n", instruction->function);
+    text_printf(call->text, "%2s %s +%04lx  %-5s %s\n",
+                has_faulted  ? "!!"
+                : is_current ? "=>"
+                             : "",
+                pc ? label_format("0x%lx", pc).text : "", offset,
+                place.line ? label_format("%u", place.line).text : "", instruction->text);
+  }
+  return true;
+}
+
+bool handle_disassemble(const Call *call) {
+  AUTO_ARENA Arena *arena = arena_create();
+  Code code;
+  SourceLine place;
+  if (!debugger_need_stop(call->debugger, call->error) || !find_location(call, arena, &code, &place))
+    return false;
+  return code.function
+             ? describe_instructions(call, code, 0)
+             : FAIL(call->error, "Line %u of %s has no GPU code.", place.line, path_base(place.file));
+}

@@ -1,0 +1,32 @@
+// The command language that the prompt, key bindings, -ex and command files share.
+#pragma once
+
+#include "backend/control/debugger.h"
+
+typedef struct json_t json_t;
+
+typedef enum {
+  COMMAND_NEEDS_TURN = 0,   // waits for a step to end, and fails while the program runs
+  COMMAND_ANY_TIME = 1,     // may run while the program does
+  COMMAND_AWAITS_STOP = 2,  // its result is the next stop
+  COMMAND_QUITS = 4,
+  COMMAND_CHANGES_PANES = 8,
+} CommandTraits;
+
+// What a command gave, for people and for scripts.
+typedef struct {
+  bool ok, wants_json;
+  CommandTraits traits;
+  Text text;
+  json_t *fields;
+  Error error;  // its column counts from the start of the command
+} Result;
+
+// Of the command that `line` names; COMMAND_ANY_TIME if it names none.
+CommandTraits command_traits(const char *line);
+void command_run(Debugger *debugger, const char *line, bool wants_json, Result *result);
+// Completes the result of a COMMAND_AWAITS_STOP command, once the program has stopped.
+void command_describe_stop(Debugger *debugger, Result *result);
+// One line of JSON. The caller frees it.
+char *result_json(const Result *result, const char *line);
+void result_deinit(Result *result);

@@ -1,0 +1,240 @@
+// Commands that list what is on the GPU.
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+#include "backend/symbols/demangle.h"
+
+enum { LONGEST_NAME = 60 };
+
+// One listing under way.
+typedef struct {
+  const Call *call;
+  const Survey *survey;
+  const GpuState *gpu;
+  Thread focus;
+  Arena *arena;
+  json_t *list;
+} Table;
+
+static void table_close(Table *table) {
+  if (table->arena) text_align_columns(table->call->text, 0);
+  arena_release(table->arena);
+}
+
+#define AUTO_TABLE __attribute__((cleanup(table_close)))
+
+static bool table_open(Table *table, const Call *call, const char *key, const char *heading,
+                       bool needs_focus) {
+  const Debugger *debugger = call->debugger;
+  Thread focus = {0};
+  if (!debugger_need_stop(debugger, call->error) ||
+      (!debugger_focused_thread(debugger, &focus, call->error) && needs_focus))
+    return false;
+  *table = (Table){call,  debugger->survey, debugger->survey->gpu,
+                   focus, arena_create(),   json_put_list(call->fields, key)};
+  text_printf(call->text, "  %s\n", heading);
+  return true;
+}
+
+static json_t *add_row(const Table *table, bool has_focus) {
+  text_add(table->call->text, has_focus ? "* " : "  ");
+  return json_add_row(table->list);
+}
+
+static const char *short_name(const Table *table, const char *name) {
+  AUTO_FREE char *folded = name_fold(name ? name : "??", LONGEST_NAME);
+  return arena_strdup(table->arena, folded);
+}
+
+static void put_thread(json_t *row, ThreadId id) {
+  json_put(row, "block", json_of_dim3(id.block));
+  json_put(row, "thread", json_of_dim3(id.thread));
+}
+
+// Ends a row with a thread's pc and line.
+static void end_with_pc(const Table *table, json_t *row, Thread thread) {
+  const uint64_t pc = thread.warp->pc[thread.lane];
+  const Place place = innermost_place(program_locate(&table->call->debugger->program, pc));
+  json_put(row, "pc", json_of_address(pc));
+  json_put_place(row, place.function, place_line(&place));
+  text_printf(table->call->text, "0x%lx\t%s\n", pc, place_text(table->arena, place_line(&place)));
+}
+
+bool handle_groups(const Call *call) {
+  AUTO_TABLE Table table = {0};
+  if (!table_open(&table, call, "groups", "Threads\tWarps\tState\tFunction\tPlace\tFirst", false))
+    return false;
+  for (const Group *group = table.survey->groups; group < table.survey->groups + table.survey->group_count;
+       group++) {
+    json_t *row = add_row(&table, false);
+    json_put(row, "threads", json_of_count(group->threads));
+    json_put(row, "warps", json_of_count(group->warps));
+    json_put(row, "state", json_string(state_name(group->state)));
+    json_put_place(row, group->function, group->place);
+    json_put(row, "stopped_line", json_of_line(group->stopped_line));
+    put_thread(row, group->first);
+    text_printf(call->text, "%7s\t%5s\t%s\t%s\t%s", with_commas(group->threads).text,
+                with_commas(group->warps).text, state_name(group->state), short_name(&table, group->function),
+                place_text(table.arena, group->place));
+    if (group->state == STATE_FAULT && group->stopped_line != group->place.line)
+      text_printf(call->text, " (stopped on %u)", group->stopped_line);
+    text_add(call->text, "\t");
+    text_add_thread(call->text, gpu_state_grid(table.gpu, group->first), group->first);
+    text_add(call->text, "\n");
+  }
+  return true;
+}
+
+bool handle_info_devices(const Call *call) {
+  AUTO_TABLE Table table = {0};
+  if (!table_open(&table, call, "devices", "Device\tName\tType\tSMs\tWarps per SM", false)) return false;
+  for (const Device *device = table.gpu->devices; device < table.gpu->devices + table.gpu->device_count;
+       device++) {
+    json_t *row = add_row(&table, table.focus.warp && table.focus.grid->device == device->id);
+    const Label type = label_format("sm_%u", device->sm_version);
+    json_put(row, "device", json_of_count(device->id));
+    json_put(row, "name", json_of_text(device->name));
+    json_put(row, "type", json_of_text(device->sm_version ? type.text : NULL));
+    json_put(row, "sms", json_of_count(device->sm_count));
+    json_put(row, "warps_per_sm", json_of_count(device->warps_per_sm));
+    text_printf(call->text, "%u\t%s\t%s\t%u\t%u\n", device->id, device->name,
+                device->sm_version ? type.text : "unknown", device->sm_count, device->warps_per_sm);
+  }
+  return true;
+}
+
+bool handle_info_kernels(const Call *call) {
+  AUTO_TABLE Table table = {0};
+  if (!table_open(&table, call, "kernels", "Kernel\tDevice\tGrid\tBlocks\tThreads\tResident blocks\tFunction",
+                  false))
+    return false;
+  for (uint32_t at = 0; at < table.gpu->grid_count; at++) {
+    const Grid *grid = &table.gpu->grids[at];
+    uint64_t resident = 0;
+    for (size_t block = 0; block < table.survey->block_count; block++)
+      resident += table.gpu->warps[table.survey->blocks[block].first_warp].grid == at;
+    json_t *row = add_row(&table, table.focus.grid == grid);
+    json_put(row, "kernel", json_of_count(at));
+    json_put(row, "device", json_of_count(grid->device));
+    json_put(row, "grid", json_of_count(grid->id));
+    json_put(row, "function", json_of_text(table.survey->kernels[at]));
+    json_put(row, "grid_dim", json_of_dim3(grid->grid_dim));
+    json_put(row, "block_dim", json_of_dim3(grid->block_dim));
+    json_put(row, "resident_blocks", json_of_count(resident));
+    text_printf(call->text, "%u\t%u\t%lu\t%s\t%s\t%s\t%s\n", at, grid->device, grid->id,
+                dim3_size_label(grid->grid_dim).text, dim3_size_label(grid->block_dim).text,
+                with_commas(resident).text, short_name(&table, table.survey->kernels[at]));
+  }
+  return true;
+}
+
+bool handle_info_blocks(const Call *call) {
+  AUTO_TABLE Table table = {0};
+  if (!table_open(&table, call, "blocks", "Kernel\tBlock\tSM\tWarps\tState", false)) return false;
+  for (const BlockSurvey *block = table.survey->blocks;
+       block < table.survey->blocks + table.survey->block_count; block++) {
+    const Warp *warp = &table.gpu->warps[block->first_warp];
+    json_t *row = add_row(&table, table.focus.warp && warps_share_block(table.focus.warp, warp));
+    json_put(row, "kernel", json_of_count(warp->grid));
+    json_put(row, "block", json_of_dim3(warp->block));
+    json_put(row, "sm", json_of_count(warp->sm));
+    json_put(row, "warps", json_of_count(block->warp_count));
+    json_put(row, "state", json_string(state_name(block->state)));
+    text_printf(call->text, "%u\t%s\t%u\t%u\t%s\n", warp->grid,
+                dim3_label(warp->block, table.gpu->grids[warp->grid].grid_dim).text, warp->sm,
+                block->warp_count, state_name(block->state));
+  }
+  return true;
+}
+
+bool handle_info_warps(const Call *call) {
+  AUTO_TABLE Table table = {0};
+  const bool all = strcmp(call->arguments, "all") == 0;
+  if (*call->arguments && !all) return FAIL(call->error, "Only \"all\" can follow \"info cuda warps\".");
+  if (!table_open(&table, call, "warps", "SM\tWarp\tFirst active\tActive\tDiverged\tState\tPC\tPlace", !all))
+    return false;
+  for (size_t at = 0; at < table.gpu->warp_count; at++) {
+    const Warp *warp = &table.gpu->warps[at];
+    const Thread leader = gpu_state_thread(table.gpu, warp, warp_leader(warp));
+    if (!all && (warp->sm != table.focus.warp->sm || leader.grid->device != table.focus.grid->device))
+      continue;
+    json_t *row = add_row(&table, warp == table.focus.warp);
+    const Label active = label_format("0x%08x", warp->active),
+                diverged = label_format("0x%08x", warp->valid & ~warp->active);
+    json_put(row, "kernel", json_of_count(warp->grid));
+    json_put(row, "sm", json_of_count(warp->sm));
+    json_put(row, "warp", json_of_count(warp->slot));
+    put_thread(row, thread_id(leader));
+    json_put(row, "active", json_string(active.text));
+    json_put(row, "diverged", json_string(diverged.text));
+    json_put(row, "state", json_string(state_name(table.survey->warps[at].state)));
+    text_printf(call->text, "%u\t%u\t", warp->sm, warp->slot);
+    text_add_thread(call->text, leader.grid, thread_id(leader));
+    text_printf(call->text, "\t%s\t%s\t%s\t", active.text, diverged.text,
+                state_name(table.survey->warps[at].state));
+    end_with_pc(&table, row, leader);
+  }
+  return true;
+}
+
+bool handle_info_lanes(const Call *call) {
+  AUTO_TABLE Table table = {0};
+  if (!table_open(&table, call, "lanes", "Lane\tThread\tActive\tState\tPC\tPlace", true)) return false;
+  EACH_LANE (lane, table.focus.warp->valid) {
+    const Thread thread = gpu_state_thread(table.gpu, table.focus.warp, lane);
+    const char *state = state_name(survey_state(table.survey, thread));
+    json_t *row = add_row(&table, lane == table.focus.lane);
+    json_put(row, "lane", json_of_count(lane));
+    put_thread(row, thread_id(thread));
+    json_put(row, "active", json_boolean(has_lane(thread.warp->active, lane)));
+    json_put(row, "state", json_string(state));
+    text_printf(call->text, "%u\t%s\t%s\t%s\t", lane,
+                dim3_label(thread_id(thread).thread, thread.grid->block_dim).text,
+                has_lane(thread.warp->active, lane) ? "yes" : "no", state);
+    end_with_pc(&table, row, thread);
+  }
+  return true;
+}
+
+// Consecutive threads at one instruction.
+typedef struct {
+  Thread first, last;
+  uint64_t count;
+  bool has_focus;
+} Run;
+
+static void add_run(const Table *table, const Run *run) {
+  if (!run->count) return;
+  json_t *row = add_row(table, run->has_focus);
+  json_put(row, "kernel", json_of_count(run->first.warp->grid));
+  put_thread(row, thread_id(run->first));
+  json_put(row, "last_block", json_of_dim3(run->last.warp->block));
+  json_put(row, "last_thread", json_of_dim3(thread_id(run->last).thread));
+  json_put(row, "count", json_of_count(run->count));
+  text_printf(table->call->text, "%u\t", run->first.warp->grid);
+  text_add_thread(table->call->text, run->first.grid, thread_id(run->first));
+  text_add(table->call->text, "\t");
+  text_add_thread(table->call->text, run->last.grid, thread_id(run->last));
+  text_printf(table->call->text, "\t%s\t", with_commas(run->count).text);
+  end_with_pc(table, row, run->first);
+}
+
+bool handle_info_threads(const Call *call) {
+  AUTO_TABLE Table table = {0};
+  if (!table_open(&table, call, "threads", "Kernel\tFrom\tTo\tCount\tPC\tPlace", false)) return false;
+  Run run = {0};
+  for (const Warp *warp = table.gpu->warps; warp < table.gpu->warps + table.gpu->warp_count; warp++) {
+    EACH_LANE (lane, warp->valid) {
+      const Thread thread = gpu_state_thread(table.gpu, warp, lane);
+      if (!run.count || run.first.grid != thread.grid ||
+          run.first.warp->pc[run.first.lane] != warp->pc[lane]) {
+        add_run(&table, &run);
+        run = (Run){.first = thread};
+      }
+      run.last = thread;
+      run.count++;
+      run.has_focus |= warp == table.focus.warp && lane == table.focus.lane;
+    }
+  }
+  add_run(&table, &run);
+  return true;
+}

@@ -1,0 +1,239 @@
+// Commands that show and change values.
+#include "backend/analysis/lanes.h"
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+#include "backend/values/variables.h"
+
+// Text is for people and is cut short. JSON never is: a value beyond its limit is refused.
+enum { TEXT_SCALARS = 256, JSON_SCALARS = 1 << 22 };
+
+static bool parse_letter(const Call *call, FormatLetter *letter) {
+  *letter = (FormatLetter)*call->modifier;
+  return !*letter || (!call->modifier[1] && strchr(FORMAT_LETTERS, (int)*letter)) ||
+         FAIL(call->error, "/%s is not a format; they are x, z, d, u, o, t, c, f and a.", call->modifier);
+}
+
+static const Expression *parse_arguments(const Call *call, Arena *arena) {
+  return *call->arguments ? expression_parse(arena, call->arguments, call->error)
+                          : FAIL_NULL(call->error, "Give an expression.");
+}
+
+bool evaluate_arguments(const Call *call, Focused *focused, Value *value) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const Expression *expression = parse_arguments(call, arena);
+  if (!expression || !focused_open(focused, call->debugger, call->error)) return false;
+  arena_hold(focused->context.arena, arena);
+  return expression_evaluate(&focused->context, expression, value, call->error) == EVALUATED;
+}
+
+// Puts `value`, `type` and `reason` in `object`, and adds a line of text.
+static bool describe_value(const Call *call, const Context *context, const char *name, Value value,
+                           FormatLetter letter, json_t *object) {
+  const Formatted whole =
+      format_value(context, value, (Format){letter, call->wants_json ? JSON_SCALARS : 1, false});
+  const bool is_cut = whole.is_cut && call->wants_json, is_known = whole.availability == KNOWN && !is_cut;
+  json_put(object, "value", json_of_text(is_known ? whole.text : NULL));
+  json_put(object, "type",
+           json_of_text(value.type->kind == TYPE_UNKNOWN ? NULL : type_name(context->arena, value.type)));
+  json_put(object, "reason",
+           json_of_text(is_known ? NULL
+                        : is_cut ? "too large"
+                                 : availability_text(whole.availability)));
+  Bits address;
+  if (value.type->kind == TYPE_POINTER && value_bits(context, value, &address) == KNOWN) {
+    const Space space = value_resolve_pointer(context, value.type, (uint64_t)address).space;
+    json_put(object, "space", json_of_text(space == SPACE_GENERIC ? NULL : space_name(space)));
+  }
+  text_printf(call->text, "%s = %s\n", name,
+              format_value(context, value, (Format){letter, TEXT_SCALARS, true}).text);
+  return !is_cut;
+}
+
+bool handle_print(const Call *call) {
+  AUTO_FOCUSED Focused focused = {0};
+  FormatLetter letter;
+  Value value;
+  if (!parse_letter(call, &letter) || !evaluate_arguments(call, &focused, &value)) return false;
+  return describe_value(call, &focused.context, call->arguments, value, letter, call->fields) ||
+         FAIL(call->error, "That is more than %s values; print a part of it.",
+              with_commas(JSON_SCALARS).text);
+}
+
+bool handle_set_variable(const Call *call) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const Expression *expression = parse_arguments(call, arena);
+  if (!expression) return false;
+  if (!expression_assigns(expression))
+    return FAIL(call->error, "Say what to change and to what, as in \"set var total = 0\".");
+  AUTO_FOCUSED Focused focused = {0};
+  Value value;
+  if (!evaluate_arguments(call, &focused, &value)) return false;
+  const char *place = trim(arena_strndup(arena, call->arguments, expression_place_length(expression)));
+  describe_value(call, &focused.context, place, value, FORMAT_NATURAL, call->fields);
+  return true;
+}
+
+static void add_lane_rows(Text *text, const Lanes *lanes, const LaneTexts *texts) {
+  enum { PER_ROW = 8, WIDEST_CELL = 16 };
+  uint32_t per_row = PER_ROW;
+  EACH_LANE (lane, lanes->valid)
+    if (strlen(texts->of[lane].text) > WIDEST_CELL) per_row = 1;
+  const size_t from = text->length;
+  for (uint32_t first = 0; first < WARP_SIZE; first += per_row) {
+    if (next_lane(lanes->valid, first) >= first + per_row) continue;
+    text_printf(text, "  lane %u\t", first);
+    for (uint32_t lane = first; lane < first + per_row; lane++)
+      text_printf(text, "%s\t", has_lane(lanes->valid, lane) ? texts->of[lane].text : "-");
+    text_add(text, "\n");
+  }
+  text_align_columns(text, from);
+}
+
+static bool describe_lanes(const Call *call, const Lanes *lanes, const Expression *expression,
+                           FormatLetter letter) {
+  LaneValues values;
+  LaneTexts texts;
+  if (!lanes_evaluate(lanes, expression, &values, call->error)) return false;
+  const Type *type = values.of[lanes->focus].type;
+  if (type->size > JSON_SCALARS / WARP_SIZE)
+    return FAIL(call->error, "That is too large to show for every lane; ask for a part of it.");
+  lanes_format(lanes, &values, (Format){letter, call->wants_json ? JSON_SCALARS : TEXT_SCALARS, false},
+               &texts);
+  json_t *list = json_put_list(call->fields, "values");
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    json_array_append_new(list,
+                          json_of_text(texts.of[lane].availability == KNOWN ? texts.of[lane].text : NULL));
+  json_put(call->fields, "summary", json_of_text(texts.summary));
+  json_put(
+      call->fields, "type",
+      json_of_text(type->kind == TYPE_UNKNOWN ? NULL : type_name(lanes->contexts[lanes->focus].arena, type)));
+  text_printf(call->text, "%s: %s\n", call->arguments, texts.summary);
+  add_lane_rows(call->text, lanes, &texts);
+  return true;
+}
+
+bool handle_lanes(const Call *call) {
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FOCUSED Focused focused = {0};
+  FormatLetter letter;
+  const Expression *expression = parse_letter(call, &letter) ? parse_arguments(call, arena) : NULL;
+  if (!expression || !focused_open(&focused, call->debugger, call->error)) return false;
+  if (expression_assigns(expression))
+    return FAIL(call->error, "\"lanes\" only reads; == compares, and \"set var\" assigns.");
+  Lanes lanes;
+  lanes_init(&lanes, &focused.context);
+  const bool ok = describe_lanes(call, &lanes, expression, letter);
+  lanes_deinit(&lanes);
+  return ok;
+}
+
+bool handle_info_variables(const Call *call) {
+  AUTO_FOCUSED Focused focused = {0};
+  if (!focused_open(&focused, call->debugger, call->error)) return false;
+  const bool wants_arguments = call->variant == LIST_ARGUMENTS,
+             has_debug_info = frame_has_debug_info(&focused.context);
+  AUTO_FREE NamedValues variables = frame_variables(&focused.context);
+  json_t *list = json_put_list(call->fields, "variables");
+  VEC_EACH (variable, variables) {
+    if (variable->is_parameter != wants_arguments) continue;
+    json_t *row = json_add_row(list);
+    json_put(row, "name", json_of_text(variable->name));
+    json_put(row, "shadowed", json_boolean(variable->is_shadowed));
+    describe_value(call, &focused.context,
+                   variable->is_shadowed
+                       ? arena_format(focused.context.arena, "%s (shadowed)", variable->name)
+                       : variable->name,
+                   variable->value, FORMAT_NATURAL, row);
+  }
+  json_put(call->fields, "reason",
+           json_of_text(has_debug_info ? NULL : availability_text(UNKNOWN_NO_DEBUG_INFO)));
+  if (!has_debug_info)
+    text_add(call->text, json_array_size(list) ? "(the kernel's raw parameters: names need -G)\n"
+                                               : "No debug info: variables need -G.\n");
+  else if (!json_array_size(list))
+    text_printf(call->text, "No %s.\n", wants_arguments ? "arguments" : "locals");
+  return true;
+}
+
+static json_t *display_row(json_t *list, const Display *display) {
+  json_t *row = json_add_row(list);
+  json_put(row, "id", json_of_count(display->id));
+  json_put(row, "expression", json_of_text(display->expression));
+  return row;
+}
+
+static void describe_display(const Call *call, const Context *context, const Display *display, json_t *row) {
+  Error error;
+  const Expression *expression = expression_parse(context->arena, display->expression, &error);
+  Value value;
+  const Evaluation evaluation = expression_evaluate(context, expression, &value, &error);
+  if (evaluation != EVALUATED) value = value_unknown(&type_unknown, UNKNOWN_NOT_IN_SCOPE);
+  const char *name = arena_format(context->arena, "%u: %s", display->id, display->expression);
+  if (evaluation != NOT_VALID) {
+    describe_value(call, context, name, value, (FormatLetter)display->format, row);
+    return;
+  }
+  json_put(row, "value", json_null());
+  json_put(row, "reason", json_of_text(error.message));
+  text_printf(call->text, "%s = <%s>\n", name, error.message);
+}
+
+void describe_displays(const Call *call) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (!call->debugger->displays.count || !focused_open(&focused, call->debugger, &ignored)) return;
+  json_t *list = json_put_list(call->fields, "displays");
+  VEC_EACH (display, call->debugger->displays)
+    describe_display(call, &focused.context, display, display_row(list, display));
+}
+
+bool handle_display(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (!*call->arguments) {
+    describe_displays(call);
+    return true;
+  }
+  AUTO_ARENA Arena *arena = arena_create();
+  FormatLetter letter;
+  const Expression *expression = parse_letter(call, &letter) ? parse_arguments(call, arena) : NULL;
+  if (!expression) return false;
+  if (expression_assigns(expression))
+    return FAIL(call->error, "A watched expression cannot assign; == compares.");
+  const Display display = {++debugger->last_display_id, xstrdup(call->arguments), (char)letter};
+  VEC_PUSH(debugger->displays, display);
+  json_put(call->fields, "id", json_of_count(display.id));
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (focused_open(&focused, debugger, &ignored))
+    describe_display(call, &focused.context, &display, call->fields);
+  else
+    text_printf(call->text, "%u: %s will be shown at each stop.\n", display.id, display.expression);
+  return true;
+}
+
+bool handle_undisplay(const Call *call) {
+  Debugger *debugger = call->debugger;
+  AUTO_FREE Addresses ids = {0};
+  if (!parse_numbers(call, &ids)) return false;
+  VEC_EACH (id, ids) {
+    bool exists = false;
+    VEC_EACH (display, debugger->displays) exists |= display->id == *id;
+    if (!exists) return FAIL(call->error, "There is no watched value %lu.", *id);
+  }
+  for (size_t at = debugger->displays.count; at--;) {
+    if (ids.count && !addresses_contain(&ids, debugger->displays.items[at].id)) continue;
+    free(debugger->displays.items[at].expression);
+    VEC_REMOVE(debugger->displays, at);
+  }
+  return true;
+}
+
+bool handle_info_display(const Call *call) {
+  json_t *list = json_put_list(call->fields, "displays");
+  VEC_EACH (display, call->debugger->displays) {
+    display_row(list, display);
+    text_printf(call->text, "%u: %s\n", display->id, display->expression);
+  }
+  if (!json_array_size(list)) text_add(call->text, "No values are watched.\n");
+  return true;
+}

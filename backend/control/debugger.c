@@ -1,0 +1,125 @@
+#include "backend/control/debugger.h"
+
+#include "backend/base/file.h"
+#include "backend/control/step.h"
+#include "backend/control/stop_report.h"
+#include "backend/target/core/core.h"
+
+bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
+  debugger->target = core_open(path, debugger->progress, error);
+  if (!debugger->target) return false;
+  char *directory = path_directory(path);
+  debugger->saved_sass = xformat("%s/sass", directory);
+  VEC_PUSH(debugger->sources.directories, directory);
+  program_update(&debugger->program, debugger->target);
+  breakpoints_bind(&debugger->breakpoints, &debugger->program);
+  debugger->gpu = debugger->target->reads->state(debugger->target, error);
+  report_dump(debugger);
+  return true;
+}
+
+void debugger_drop_target(Debugger *debugger) {
+  step_destroy(debugger->step);
+  breakpoints_unbind(&debugger->breakpoints, NULL);
+  program_deinit(&debugger->program);
+  target_destroy(debugger->target);
+  if (debugger->pid) atomic_store(debugger->pid, 0);
+  if (debugger->gpu) arena_release(debugger->gpu->arena);
+  if (debugger->survey) arena_release(debugger->survey->arena);
+  debugger->step = NULL;
+  debugger->target = NULL;
+  debugger->gpu = NULL;
+  debugger->survey = NULL;
+  debugger->has_focus = false;
+}
+
+void debugger_deinit(Debugger *debugger) {
+  debugger_drop_target(debugger);
+  breakpoints_deinit(&debugger->breakpoints);
+  sources_deinit(&debugger->sources);
+  if (debugger->stop) arena_release(debugger->stop->arena);
+  VEC_EACH (display, debugger->displays) free(display->expression);
+  VEC_FREE(debugger->displays);
+  strings_free(&debugger->notices);
+  free(debugger->saved_sass);
+  free(debugger->listed_file);
+  free(debugger->memory_request);
+}
+
+void debugger_notice(Debugger *debugger, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  VEC_PUSH(debugger->notices, xvformat(format, arguments));
+  va_end(arguments);
+}
+
+bool debugger_need_stop(const Debugger *debugger, Error *error) {
+  switch (debugger->state) {
+    case RUN_NOT_STARTED: return FAIL(error, "The program has not been started; \"run\" starts it.");
+    case RUN_RUNNING: return FAIL(error, "The program is running; \"interrupt\" stops it.");
+    case RUN_EXITED: return FAIL(error, "The program has ended; \"run\" starts it again.");
+    default: return true;
+  }
+}
+
+bool debugger_focused_thread(const Debugger *debugger, Thread *thread, Error *error) {
+  if (!debugger_need_stop(debugger, error)) return false;
+  const Grid *grid = debugger->has_focus ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
+  if (!grid) return FAIL(error, "No thread is on the GPU at this stop.");
+  *thread = gpu_state_find(debugger->gpu, debugger->focus);
+  return thread->warp ||
+         FAIL(error, "Block %s, thread %s is not resident: it has not started, or has finished.",
+              dim3_label(debugger->focus.block, grid->grid_dim).text,
+              dim3_label(debugger->focus.thread, grid->block_dim).text);
+}
+
+void debugger_set_focus(Debugger *debugger, ThreadId focus) {
+  AUTO_FOCUSED Focused before = {0}, after = {0};
+  Error ignored;
+  const bool had_frame = debugger->frame && focused_open(&before, debugger, &ignored);
+  debugger->has_focus = true;
+  debugger->focus = focus;
+  debugger_select_frame(debugger, 0);
+  // Someone who looks at a caller in one thread wants that caller in the next.
+  if (!had_frame || !focused_open(&after, debugger, &ignored)) return;
+  const size_t frame = stack_matching_frame(&after.stack, &before.stack, before.context.frame);
+  if (frame < after.stack.frames.count) debugger->frame = frame;
+}
+
+void debugger_select_frame(Debugger *debugger, size_t frame) {
+  debugger->frame = frame;
+  debugger_list(debugger, NULL, 0);
+}
+
+void debugger_list(Debugger *debugger, const char *file, uint32_t line) {
+  char *copy = file ? xstrdup(file) : NULL;
+  free(debugger->listed_file);
+  debugger->listed_file = copy;
+  debugger->listed_line = line;
+  debugger->focus_serial++;
+}
+
+bool focused_open(Focused *focused, Debugger *debugger, Error *error) {
+  Thread thread;
+  if (!debugger_focused_thread(debugger, &thread, error)) return false;
+  stack_init(&focused->stack, debugger_inspector(debugger), thread);
+  focused->context = (Context){arena_create(), &focused->stack,
+                               MIN(debugger->frame, focused->stack.frames.count - 1), false};
+  return true;
+}
+
+void focused_close(Focused *focused) {
+  stack_deinit(&focused->stack);
+  arena_release(focused->context.arena);
+}
+
+Code focused_shown_code(const Focused *focused, const Debugger *debugger) {
+  if (focused->context.frame) return context_frame(&focused->context)->code;
+  return program_locate(&debugger->program,
+                        survey_shown_pc(debugger->survey, &debugger->program, focused->stack.thread));
+}
+
+Place focused_shown_place(const Focused *focused, const Debugger *debugger) {
+  return focused->context.frame ? context_frame(&focused->context)->place
+                                : innermost_place(focused_shown_code(focused, debugger));
+}

@@ -1,0 +1,111 @@
+#include "backend/control/step_goal.h"
+
+#include "backend/base/index.h"
+#include "backend/symbols/instruction.h"
+
+enum { LONGEST_RUN = 4096 };
+
+Position position_of(const Stack *stack) {
+  return (Position){stack->frames.items->code, stack->frames.items[stack->frames.count - 1].depth};
+}
+
+StepGoal step_goal(StepKind kind, const Stack *stack, size_t frame) {
+  const Frame *start = &stack->frames.items[frame];
+  StepGoal goal = {kind, position_of(stack).calls - start->depth, start->code.function, start->place, {0}};
+  for (size_t at = stack->frames.count; at-- > frame;)
+    if (stack->frames.items[at].depth == start->depth)
+      VEC_PUSH(goal.instances, stack->frames.items[at].place.instance);
+  return goal;
+}
+
+// The compiler's helpers, for division and the like, borrow their caller's line or have none.
+static bool has_own_source(Code code) {
+  return innermost_place(code).line && !strstr(code.function->symbol, "__cuda_") &&
+         !strstr(code.function->symbol, "__internal_");
+}
+
+static bool is_in_callee(const StepGoal *goal, Position position) {
+  return position.calls > goal->calls ||
+         (position.calls == goal->calls && position.code.function != goal->function);
+}
+
+bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
+  *frame = 0;
+  if (goal->kind == STEP_INSTRUCTION || position.calls < goal->calls) return true;
+  if (is_in_callee(goal, position))
+    return goal->kind == STEP_LINE && has_own_source(position.code) &&
+           position.code.address >= function_body(position.code.function).address;
+  if (goal->kind == STEP_OVER_INSTRUCTION) return true;
+  AUTO_FREE Places places = {0};
+  places_at(position.code, &places);
+  if (!places.count || !places.items->line) return false;
+  size_t shared = 1;
+  while (shared < MIN(places.count, goal->instances.count) &&
+         places.items[places.count - 1 - shared].instance == goal->instances.items[shared])
+    shared++;
+  const size_t level = places.count - shared;
+  // A step into a line that begins with an inlined call shows the line first; the next step enters the call.
+  *frame = level;
+  if (shared < goal->instances.count) return true;
+  if (goal->kind == STEP_OUT) return false;
+  if (!place_same_line(&places.items[level], &goal->place)) return true;
+  *frame = level - (level > 0);
+  return goal->kind == STEP_LINE && level > 0;
+}
+
+bool goal_needs_single_step(const StepGoal *goal, Code code) {
+  const FlowKind kind = instruction_flow(code).kind;
+  if (kind == FLOW_CALL) return goal->kind == STEP_LINE || goal->kind == STEP_INSTRUCTION;
+  return kind == FLOW_EXIT || kind == FLOW_RETURN || kind == FLOW_INDIRECT;
+}
+
+Code straight_run(const StepGoal *goal, Position start, bool is_converged, const Addresses *breakpoints) {
+  Position at = start;
+  size_t frame;
+  for (int length = 0; length < LONGEST_RUN; length++) {
+    const Flow flow = instruction_flow(at.code);
+    const bool is_jump = flow.kind == FLOW_BRANCH && !flow.conditional;
+    const Code next = is_jump ? (Code){at.code.function, flow.target} : code_step(at.code, 1);
+    if (!is_jump && flow.kind != FLOW_PLAIN && (flow.kind != FLOW_CONVERGE || !is_converged)) break;
+    if (next.address == start.code.address || instruction_flow(next).kind == FLOW_UNKNOWN) break;
+    at.code = next;
+    if (addresses_contain(breakpoints, code_pc(next)) || (goal && goal_is_reached(goal, at, &frame))) break;
+  }
+  return at.code;
+}
+
+static void add_successors(Code code, Codes *pending) {
+  const Flow flow = instruction_flow(code);
+  if (flow.kind == FLOW_BRANCH) VEC_PUSH(*pending, (Code){code.function, flow.target});
+  if (flow.kind != FLOW_BRANCH || flow.conditional) VEC_PUSH(*pending, code_step(code, 1));
+}
+
+Addresses goal_waypoints(const StepGoal *goal, const Stack *stack) {
+  const Position start = position_of(stack);
+  Addresses waypoints = {0};
+  const bool walks_callee =
+      goal->kind == STEP_INSTRUCTION || (goal->kind == STEP_LINE && has_own_source(start.code));
+  if (!start.code.function || (is_in_callee(goal, start) && !walks_callee)) {
+    const size_t depth = start.calls > goal->calls ? start.calls - goal->calls : 1;
+    VEC_EACH (frame, stack->frames)
+      if (frame->depth == depth) addresses_add(&waypoints, frame->pc);
+    return waypoints;
+  }
+  AUTO_FREE Codes pending = {0};
+  AUTO_FREE Index seen = {0};
+  if (goal_needs_single_step(goal, start.code))
+    VEC_PUSH(waypoints, code_pc(start.code));
+  else
+    add_successors(start.code, &pending);
+  while (pending.count) {
+    const Code code = pending.items[--pending.count];
+    size_t unused;
+    if (index_find(&seen, code.address, &unused) || instruction_flow(code).kind == FLOW_UNKNOWN) continue;
+    index_put(&seen, code.address, 0);
+    if (goal_needs_single_step(goal, code) || goal_is_reached(goal, (Position){code, start.calls}, &unused))
+      VEC_PUSH(waypoints, code_pc(code));
+    else
+      add_successors(code, &pending);
+  }
+  return waypoints;
+}

@@ -1,0 +1,36 @@
+// What the screen's thread and the worker share. The lock is held only to move things in and out.
+#pragma once
+
+#include <pthread.h>
+
+#include "backend/session/session.h"
+
+typedef enum { REQUEST_COMMAND, REQUEST_START, REQUEST_FOCUS } RequestKind;
+
+typedef struct {
+  RequestKind kind;
+  Origin origin;
+  char *line;
+  ThreadId focus;
+  uint64_t serial;
+} Request;
+
+struct Session {
+  SessionConfig config;
+  pthread_t worker;
+  int to_worker, from_worker;  // eventfds
+  Progress progress;
+  atomic_bool closing, finished;
+  _Atomic pid_t pid;
+  uint64_t focus_serial;  // the screen's own
+
+  pthread_mutex_t lock;
+  VEC(Request) requests;
+  ViewRequest view;
+  bool view_is_new;
+  VEC(Reply) replies;
+  const Snapshot *snapshot;
+};
+
+// The worker's whole life.
+void worker_run(Session *session);

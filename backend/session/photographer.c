@@ -1,0 +1,164 @@
+#include "backend/session/photographer.h"
+
+#include "backend/session/tables.h"
+
+static SourceLine copy_line(Arena *arena, const Place *place) {
+  return (SourceLine){arena_strdup(arena, place_line(place).file), place->line};
+}
+
+static void fill_detail(Photographer *photographer, const Debugger *debugger, const Focused *focused,
+                        const ViewRequest *request, Detail *detail) {
+  const Context context = {detail->arena, focused->context.stack, focused->context.frame, false};
+  const Stack *stack = context.stack;
+  FrameRow *frames = ARENA_NEW(detail->arena, FrameRow, stack->frames.count);
+  VEC_EACH (frame, stack->frames)
+    frames[detail->frame_count++] =
+        (FrameRow){arena_strdup(detail->arena, frame->place.function),
+                   copy_line(detail->arena, &frame->place), frame->pc, frame->place.inlined};
+  const Place shown = focused_shown_place(focused, debugger);
+  detail->frames = frames;
+  detail->frame = context.frame;
+  detail->callers = stack->callers;
+  detail->pc = code_pc(context_frame(&context)->code);
+  detail->shown_pc = code_pc(focused_shown_code(focused, debugger));
+  detail->place = frames[context.frame].place;
+  detail->shown_place = copy_line(detail->arena, &shown);
+
+  History *history = &photographer->history;
+  history_enter_stop(history, debugger->stop_serial);
+  detail->registers = register_table(&context, history);
+  if (request->variables.count) detail->variables = variable_table(debugger, &context, request, history);
+  if (request->shared.rows.count) detail->shared = shared_table(&context, &request->shared, history);
+  if (request->memory.rows.count && debugger->memory_request)
+    detail->memory = memory_table(&context, debugger->memory_request, &request->memory, history);
+}
+
+// The code of the line under the source cursor, preferably in the section that is shown already.
+static CodeSection *browsed_section(const Debugger *debugger, CodeSection *current, const char *file,
+                                    uint32_t line) {
+  AUTO_FREE Codes codes = {0};
+  if (current) find_line(current->module, file, line, &codes);
+  VEC_EACH (module, debugger->program.modules)
+    if (!codes.count) find_line(*module, file, line, &codes);
+  VEC_EACH (code, codes)
+    if (code->function->section == current) return current;
+  VEC_EACH (code, codes)
+    if (code->function->section->load) return code->function->section;
+  return codes.count ? codes.items->function->section : current;
+}
+
+static void add_listing(Photographer *photographer, Debugger *debugger, CodeSection *section,
+                        bool may_disassemble, Snapshot *snapshot) {
+  const bool has_failed =
+      photographer->failed_section == section && photographer->failed_at_stop == debugger->stop_serial;
+  if (!has_failed && (section->listing || may_disassemble)) {
+    snapshot->listing = listing_of(&debugger->program, section, debugger->saved_sass, debugger->progress,
+                                   &photographer->failure);
+    photographer->failed_section = snapshot->listing ? NULL : section;
+    photographer->failed_at_stop = debugger->stop_serial;
+  }
+  if (!snapshot->listing && (has_failed || may_disassemble))
+    snapshot->listing_problem = photographer->failure.message;
+}
+
+static void photograph_stop(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
+                            bool may_disassemble, Snapshot *snapshot) {
+  AUTO_ARENA Arena *arena = arena_create();
+  arena_hold(snapshot->arena, arena);
+  Detail *detail = ARENA_NEW(arena, Detail, 1);
+  *detail = (Detail){.arena = arena, .focus = debugger->focus};
+  snapshot->detail = detail;
+  AUTO_FOCUSED Focused focused = {0};
+  Error error;
+  CodeSection *section = NULL;
+  if (focused_open(&focused, debugger, &error)) {
+    fill_detail(photographer, debugger, &focused, request, detail);
+    const Function *function = focused_shown_code(&focused, debugger).function;
+    section = function ? function->section : NULL;
+    snapshot->source =
+        detail->shown_place.file ? sources_load(&debugger->sources, detail->shown_place.file) : NULL;
+    snapshot->listing = NULL;
+    snapshot->listing_problem = section ? NULL : "No module holds this code.";
+  } else {
+    detail->problem = arena_strdup(arena, error.message);
+  }
+  if (debugger->listed_file) snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
+  const uint32_t line = request->browsed_line ? request->browsed_line : debugger->listed_line;
+  if (line && snapshot->source) section = browsed_section(debugger, section, snapshot->source->path, line);
+  if (!section) return;
+  snapshot->listing = NULL;
+  snapshot->listing_problem = NULL;
+  add_listing(photographer, debugger, section, may_disassemble, snapshot);
+}
+
+static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
+  AUTO_FREE VEC(BreakpointMark) marks = {0};
+  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    if (!breakpoint->id) continue;
+    snapshot->has_breakpoints = true;
+    const CodeLocation *location = &breakpoint->location;
+    if (!breakpoint->codes.count && location->kind == AT_LINE)
+      VEC_PUSH(marks,
+               (BreakpointMark){
+                   breakpoint->id, breakpoint->enabled, {location->name, (uint32_t)location->number}, 0});
+    VEC_EACH (code, breakpoint->codes)
+      VEC_PUSH(marks, (BreakpointMark){breakpoint->id, breakpoint->enabled,
+                                       breakpoint_place(breakpoint, *code), code_pc(*code)});
+  }
+  VEC_EACH (mark, marks) mark->place.file = arena_strdup(snapshot->arena, mark->place.file);
+  snapshot->marks = ARENA_COPY_VEC(snapshot->arena, marks);
+  snapshot->mark_count = marks.count;
+}
+
+const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
+                                  uint64_t focus_request, bool may_disassemble) {
+  static const Snapshot nothing;
+  const Snapshot *last = photographer->last ? photographer->last : &nothing;
+  Arena *arena = arena_create();
+  Snapshot *snapshot = ARENA_NEW(arena, Snapshot, 1);
+  // The source stays while there is nothing newer, so that breakpoints can be set in it.
+  *snapshot = (Snapshot){.arena = arena,
+                         .state = debugger->state,
+                         .is_core = debugger_is_core(debugger),
+                         .stop = debugger->stop,
+                         .survey = debugger->survey,
+                         .detail = debugger->survey ? last->detail : NULL,
+                         .source = last->source,
+                         .listing = debugger->survey ? last->listing : NULL,
+                         .listing_problem = debugger->survey ? last->listing_problem : NULL,
+                         .has_focus = debugger->has_focus,
+                         .focus = debugger->focus,
+                         .focus_request = focus_request,
+                         .stop_serial = debugger->stop_serial,
+                         .focus_serial = debugger->focus_serial,
+                         .memory_serial = debugger->memory_serial,
+                         .listed_line = debugger->listed_line,
+                         .last_display_id = debugger->last_display_id};
+  if (debugger->state == RUN_STOPPED)
+    photograph_stop(photographer, debugger, request, may_disassemble, snapshot);
+  else if (debugger->listed_file)
+    snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
+  if (!debugger->survey) history_deinit(&photographer->history);
+  snapshot->listing_problem = arena_strdup(arena, snapshot->listing_problem);
+  add_marks(debugger, snapshot);
+
+  Arena *const parts[] = {
+      snapshot->stop ? snapshot->stop->arena : NULL, snapshot->survey ? snapshot->survey->arena : NULL,
+      snapshot->detail ? snapshot->detail->arena : NULL, snapshot->source ? snapshot->source->arena : NULL,
+      snapshot->listing ? snapshot->listing->arena : NULL};
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (parts[i]) arena_hold(arena, parts[i]);
+  arena_release(last->arena);
+  photographer->last = snapshot;
+  arena_retain(arena);
+  return snapshot;
+}
+
+bool snapshot_awaits_sass(const Snapshot *snapshot) {
+  return snapshot->state == RUN_STOPPED && !snapshot->listing && !snapshot->listing_problem;
+}
+
+void photographer_deinit(Photographer *photographer) {
+  history_deinit(&photographer->history);
+  if (photographer->last) arena_release(photographer->last->arena);
+}

@@ -1,0 +1,23 @@
+// Takes snapshots of a debugger, for what the screen has asked to see.
+#pragma once
+
+#include "backend/control/debugger.h"
+#include "backend/session/history.h"
+#include "backend/session/snapshot.h"
+
+// All zeros is a new one.
+typedef struct {
+  History history;
+  const Snapshot *last;
+  // A section that could not be disassembled is not tried again until the next stop.
+  const CodeSection *failed_section;
+  uint64_t failed_at_stop;
+  Error failure;
+} Photographer;
+
+// The caller releases the snapshot's arena. Unless `may_disassemble`, SASS that has yet to be made is left
+// out.
+const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
+                                  uint64_t focus_request, bool may_disassemble);
+bool snapshot_awaits_sass(const Snapshot *snapshot);
+void photographer_deinit(Photographer *photographer);

@@ -1,0 +1,151 @@
+// The caller's side of a session.
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "backend/commands/command.h"
+#include "backend/session/mailbox.h"
+
+// Stacks and expressions recurse, so the size is not left to the ulimit.
+enum { WORKER_STACK_BYTES = 32 << 20 };
+
+static void *run_worker(void *session) {
+  worker_run(session);
+  return NULL;
+}
+
+Session *session_create(const SessionConfig *config) {
+  Session *session = xcalloc(1, sizeof *session);
+  session->config = *config;
+  session->to_worker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  session->from_worker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  pthread_mutex_init(&session->lock, NULL);
+  progress_set(&session->progress, "opening");
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+  const bool started = session->to_worker >= 0 && session->from_worker >= 0 &&
+                       pthread_create(&session->worker, &attributes, run_worker, session) == 0;
+  pthread_attr_destroy(&attributes);
+  if (started) return session;
+  close_pointee(&session->to_worker);
+  close_pointee(&session->from_worker);
+  free(session);
+  return NULL;
+}
+
+bool session_destroy(Session *session, int patience_ms) {
+  atomic_store(&session->closing, true);
+  session_interrupt(session);
+  // Killing the program frees a worker that is stuck in the driver.
+  const pid_t pid = atomic_load(&session->pid);
+  const int64_t start = now_ms();
+  for (bool killed = false; !atomic_load(&session->finished); session_clear_wake(session)) {
+    const int64_t waited = now_ms() - start;
+    if (waited >= patience_ms) return false;
+    if (!killed && waited >= patience_ms / 3 && pid && pid == atomic_load(&session->pid))
+      killed = kill(pid, SIGKILL) == 0;
+    poll(&(struct pollfd){session->from_worker, POLLIN, 0}, 1, 20);
+  }
+  pthread_join(session->worker, NULL);
+  VEC_EACH (request, session->requests) free(request->line);
+  VEC_EACH (reply, session->replies) reply_deinit(reply);
+  VEC_FREE(session->requests);
+  VEC_FREE(session->replies);
+  strings_free(&session->view.expanded);
+  if (session->snapshot) arena_release(session->snapshot->arena);
+  pthread_mutex_destroy(&session->lock);
+  close(session->to_worker);
+  close(session->from_worker);
+  free(session);
+  return true;
+}
+
+static void post(Session *session, Request request) {
+  pthread_mutex_lock(&session->lock);
+  const size_t count = session->requests.count;
+  if (request.kind == REQUEST_FOCUS && count && session->requests.items[count - 1].kind == REQUEST_FOCUS)
+    session->requests.count--;
+  VEC_PUSH(session->requests, request);
+  pthread_mutex_unlock(&session->lock);
+  eventfd_write(session->to_worker, 1);
+}
+
+void session_command(Session *session, const char *line, Origin origin) {
+  post(session, (Request){.kind = REQUEST_COMMAND, .origin = origin, .line = xstrdup(line)});
+}
+
+bool session_command_quits(const char *line) { return command_traits(line) & COMMAND_QUITS; }
+
+void session_start_program(Session *session) {
+  post(session, (Request){.kind = REQUEST_START, .origin = FROM_SCRIPT});
+}
+
+uint64_t session_move_focus(Session *session, ThreadId focus) {
+  post(session, (Request){.kind = REQUEST_FOCUS, .focus = focus, .serial = ++session->focus_serial});
+  return session->focus_serial;
+}
+
+void session_request_view(Session *session, const ViewRequest *request) {
+  ViewRequest copy = *request;
+  copy.expanded = (Strings){0};
+  VEC_EACH (path, request->expanded) VEC_PUSH(copy.expanded, xstrdup(*path));
+  pthread_mutex_lock(&session->lock);
+  strings_free(&session->view.expanded);
+  session->view = copy;
+  session->view_is_new = true;
+  pthread_mutex_unlock(&session->lock);
+  eventfd_write(session->to_worker, 1);
+}
+
+void session_interrupt(Session *session) {
+  pthread_mutex_lock(&session->lock);
+  for (size_t at = session->requests.count; at--;) {
+    const Request *request = &session->requests.items[at];
+    if (request->kind != REQUEST_COMMAND || request->origin != FROM_USER) continue;
+    free(request->line);
+    VEC_REMOVE(session->requests, at);
+  }
+  atomic_store(&session->progress.cancelled, true);
+  pthread_mutex_unlock(&session->lock);
+  eventfd_write(session->to_worker, 1);
+}
+
+int session_wake_descriptor(const Session *session) { return session->from_worker; }
+
+void session_clear_wake(const Session *session) {
+  eventfd_t count;
+  eventfd_read(session->from_worker, &count);
+}
+
+bool session_take_reply(Session *session, Reply *reply) {
+  pthread_mutex_lock(&session->lock);
+  const bool any = session->replies.count;
+  if (any) {
+    *reply = session->replies.items[0];
+    VEC_REMOVE(session->replies, 0);
+  }
+  pthread_mutex_unlock(&session->lock);
+  return any;
+}
+
+void reply_deinit(Reply *reply) {
+  free(reply->command);
+  free(reply->text);
+  free(reply->json);
+  free(reply->error);
+}
+
+const Snapshot *session_take_snapshot(Session *session) {
+  pthread_mutex_lock(&session->lock);
+  const Snapshot *snapshot = session->snapshot;
+  session->snapshot = NULL;
+  pthread_mutex_unlock(&session->lock);
+  return snapshot;
+}
+
+const char *session_activity(const Session *session, int64_t *elapsed_ms) {
+  *elapsed_ms = now_ms() - atomic_load(&session->progress.since_ms);
+  return atomic_load(&session->progress.activity);
+}

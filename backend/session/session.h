@@ -1,0 +1,64 @@
+// The worker thread, which owns the target. Requests go in; replies and snapshots come out. No function here
+// waits for the worker, but for session_destroy, which gives up after its time.
+#pragma once
+
+#include "backend/session/snapshot.h"
+#include "backend/target/live/launch.h"
+
+typedef struct Session Session;
+
+// What it points to must outlive the session.
+typedef struct {
+  const char *core;  // a dump to open; NULL to use `launch`
+  Launch launch;
+  Strings source_maps, breakpoints;
+  bool wants_json, wants_snapshots;
+} SessionConfig;
+
+typedef enum {
+  REPLY_OPENED,  // always the first; unless it is ok, nothing else will come
+  REPLY_COMMAND,
+  REPLY_NOTICE,
+} ReplyKind;
+
+// Strings are never NULL, but `json` without wants_json.
+typedef struct {
+  ReplyKind kind;
+  bool ok, is_stop, is_fault, quits;
+  bool changes_panes;  // its effect is on the screen, so its text need not be
+  char *command, *text, *json, *error;
+  size_t column;  // of a syntax error in the command, from 1; or 0
+} Reply;
+
+typedef enum {
+  FROM_USER,    // is dropped by an interrupt, and fails if it needs a stop while the program runs
+  FROM_SCRIPT,  // waits its turn
+} Origin;
+
+// SIGCHLD must be blocked in every thread before this is called.
+Session *session_create(const SessionConfig *config);
+// Ends a launched program. If the worker does not finish in time, this kills the program and returns false;
+// the caller must then leave with _exit.
+bool session_destroy(Session *session, int patience_ms);
+
+void session_command(Session *session, const char *line, Origin origin);
+bool session_command_quits(const char *line);
+// After the commands so far, starts the program if they have not: to its first kernel if it has no
+// breakpoint.
+void session_start_program(Session *session);
+// Returns the number that Snapshot.focus_request will reach.
+uint64_t session_move_focus(Session *session, ThreadId focus);
+// Replaces the last such request.
+void session_request_view(Session *session, const ViewRequest *request);
+// Cancels slow work, and stops a running program.
+void session_interrupt(Session *session);
+
+// Readable when there may be a reply, a snapshot or a new activity. Clear it before looking.
+int session_wake_descriptor(const Session *session);
+void session_clear_wake(const Session *session);
+bool session_take_reply(Session *session, Reply *reply);
+void reply_deinit(Reply *reply);
+// NULL unless there is a new one. The caller releases its arena.
+const Snapshot *session_take_snapshot(Session *session);
+// What the worker is busy with and for how long; NULL when it has nothing to do.
+const char *session_activity(const Session *session, int64_t *elapsed_ms);

@@ -1,0 +1,136 @@
+// What the screen draws: plain data that never changes, all kept alive by one arena. And what the screen asks
+// for, so that only what is visible gets read.
+#pragma once
+
+#include "backend/analysis/survey.h"
+#include "backend/control/stop.h"
+#include "backend/symbols/source.h"
+#include "backend/target/target.h"
+
+typedef struct {
+  uint64_t first;
+  uint32_t count;  // 0 when the pane is hidden
+} RowWindow;
+
+typedef struct {
+  RowWindow rows;
+  uint64_t first_column;
+  uint32_t width;       // in characters
+  const char *element;  // a string literal that names a type, or NULL for the memory's own
+  bool hex;
+} MemoryWindow;
+
+typedef struct {
+  RowWindow variables;
+  bool variables_in_hex;
+  Strings expanded;  // the paths of the unfolded rows
+  MemoryWindow shared, memory;
+  uint32_t browsed_line;  // the source cursor, when SASS should follow it rather than the focus
+} ViewRequest;
+
+typedef struct {
+  Register name;
+  LaneMask known, changed;
+  uint32_t values[WARP_SIZE];
+} RegisterRow;
+
+typedef struct {
+  const RegisterRow *rows;
+  size_t count;
+  Availability missing;  // why some are not there, or KNOWN
+} RegisterTable;
+
+typedef struct {
+  const char *text;
+  Availability availability;
+  bool changed, is_odd;  // odd: NaN or infinite
+  uint8_t heat;          // from 1 for the smallest in view to HEAT_LEVELS; 0 for none
+} ValueCell;
+
+enum { HEAT_LEVELS = 5 };
+
+typedef struct {
+  const char *name, *type;
+  const char *path;  // an expression for it
+  uint32_t depth, display_id;
+  bool is_aggregate, can_unfold, is_unfolded;
+  const char *summary;
+  const ValueCell *lanes;  // WARP_SIZE of them; NULL for a row that is only its summary
+} VariableRow;
+
+typedef struct {
+  uint64_t total, first;
+  const VariableRow *rows;
+  size_t count;
+  bool is_read, has_debug_info;
+} VariableTable;
+
+typedef enum { ROW_TITLE, ROW_RULER, ROW_VALUES } MemoryRowKind;
+
+typedef struct {
+  MemoryRowKind kind;
+  const char *title;  // of the region that the row belongs to
+  const char *label;
+  const ValueCell *cells;
+  size_t count;
+  uint32_t cell_width, label_width;
+} MemoryRow;
+
+typedef struct {
+  const char *problem;  // why there are no rows
+  uint64_t total, first, most_columns;
+  const MemoryRow *rows;
+  size_t count;
+} MemoryTable;
+
+typedef struct {
+  const char *function;
+  SourceLine place;
+  uint64_t pc;
+  bool inlined;
+} FrameRow;
+
+// All about the focused thread.
+typedef struct {
+  Arena *arena;
+  ThreadId focus;
+  const char *problem;  // why there is nothing else, or NULL
+  const FrameRow *frames;
+  size_t frame_count, frame;
+  Availability callers;
+  // Where the selected frame stands, and where it is shown: at its barrier or its fault.
+  uint64_t pc, shown_pc;
+  SourceLine place, shown_place;
+  RegisterTable registers;
+  VariableTable variables;
+  MemoryTable shared, memory;
+} Detail;
+
+typedef struct {
+  uint32_t id;
+  bool enabled;
+  SourceLine place;  // its file may be only the end of a path
+  uint64_t pc;       // 0 while it is pending
+} BreakpointMark;
+
+typedef struct {
+  Arena *arena;
+  RunState state;
+  bool is_core;
+  // While the program runs, these are the last stop's. Any may be NULL.
+  const Stop *stop;
+  const Survey *survey;
+  const Detail *detail;
+  const SourceText *source;
+  const Listing *listing;
+  const char *listing_problem;  // with no listing and no problem, it is on its way
+
+  bool has_focus;
+  ThreadId focus;
+  uint64_t focus_request;  // the last of the screen's moves that this reflects
+  uint64_t stop_serial, focus_serial, memory_serial;
+  uint32_t listed_line, last_display_id;
+  bool has_breakpoints;
+  const BreakpointMark *marks;
+  size_t mark_count;
+} Snapshot;

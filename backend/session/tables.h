@@ -1,0 +1,13 @@
+// Reads the contents of the register, variable and memory panes. Results live in the context's arena.
+#pragma once
+
+#include "backend/control/debugger.h"
+#include "backend/session/history.h"
+#include "backend/session/snapshot.h"
+
+RegisterTable register_table(const Context *context, History *history);
+VariableTable variable_table(const Debugger *debugger, const Context *context, const ViewRequest *request,
+                             History *history);
+MemoryTable shared_table(const Context *context, const MemoryWindow *window, History *history);
+MemoryTable memory_table(const Context *context, const char *request, const MemoryWindow *window,
+                         History *history);

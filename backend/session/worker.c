@@ -1,0 +1,212 @@
+// The worker's loop: follow the target, serve requests, publish what has changed.
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include "backend/base/file.h"
+#include "backend/commands/command.h"
+#include "backend/control/run_control.h"
+#include "backend/session/mailbox.h"
+#include "backend/session/photographer.h"
+
+typedef struct {
+  Session *session;
+  Debugger debugger;
+  Photographer photographer;
+  ViewRequest view;
+  uint64_t focus_request;
+  // The command whose result is the next stop.
+  char *awaiting;
+  Result awaited;
+  bool is_dirty, owes_sass;
+  uint64_t stop_shown;
+} Worker;
+
+static void send(const Worker *worker, Reply reply) {
+  Session *session = worker->session;
+  char **const texts[] = {&reply.command, &reply.text, &reply.error};
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    if (!*texts[i]) *texts[i] = xstrdup("");
+  pthread_mutex_lock(&session->lock);
+  VEC_PUSH(session->replies, reply);
+  pthread_mutex_unlock(&session->lock);
+  eventfd_write(session->from_worker, 1);
+}
+
+static void send_notices(Worker *worker) {
+  VEC_EACH (notice, worker->debugger.notices) send(worker, (Reply){.kind = REPLY_NOTICE, .text = *notice});
+  VEC_FREE(worker->debugger.notices);
+}
+
+// Takes over the line and the result.
+static void send_result(Worker *worker, char *line, Result *result) {
+  const bool is_stop = result->traits & COMMAND_AWAITS_STOP;
+  send_notices(worker);
+  send(
+      worker,
+      (Reply){REPLY_COMMAND, result->ok, is_stop, is_stop && worker->debugger.stop->reason == STOP_FAULT,
+              result->traits & COMMAND_QUITS, result->traits & COMMAND_CHANGES_PANES, line,
+              text_take(&result->text), worker->session->config.wants_json ? result_json(result, line) : NULL,
+              result->ok ? NULL : xstrdup(result->error.message), result->ok ? 0 : result->error.column});
+  result_deinit(result);
+}
+
+static void settle(Worker *worker) {
+  send_notices(worker);
+  if (!worker->awaiting || worker->debugger.state == RUN_RUNNING) return;
+  command_describe_stop(&worker->debugger, &worker->awaited);
+  send_result(worker, worker->awaiting, &worker->awaited);
+  worker->awaiting = NULL;
+  worker->is_dirty = true;
+}
+
+static void run_command(Worker *worker, char *line) {
+  Result result;
+  command_run(&worker->debugger, line, worker->session->config.wants_json, &result);
+  if (!(result.traits & COMMAND_AWAITS_STOP)) {
+    send_result(worker, line, &result);
+    return;
+  }
+  // `interrupt`, `kill` and `run` take over from the command that set the program running.
+  if (worker->awaiting) result_deinit(&worker->awaited);
+  free(worker->awaiting);
+  worker->awaiting = line;
+  worker->awaited = result;
+}
+
+static void serve(Worker *worker, Request request) {
+  Debugger *debugger = &worker->debugger;
+  worker->is_dirty = true;
+  if (request.kind == REQUEST_COMMAND) run_command(worker, request.line);
+  if (request.kind == REQUEST_START && debugger->state == RUN_NOT_STARTED)
+    run_command(worker, xstrdup(debugger->breakpoints.list.count ? "run" : "start"));
+  if (request.kind != REQUEST_FOCUS) return;
+  worker->focus_request = request.serial;
+  if (debugger->state == RUN_STOPPED) debugger_set_focus(debugger, request.focus);
+}
+
+// While the program runs, a script waits, and so do keys that were typed ahead of a step; but `interrupt` and
+// the like may pass them.
+static bool may_serve(const Worker *worker, const Request *request) {
+  if (worker->debugger.state != RUN_RUNNING) return true;
+  if (request->origin == FROM_SCRIPT) return false;
+  return !worker->debugger.step ||
+         (request->kind == REQUEST_COMMAND && command_traits(request->line) & COMMAND_ANY_TIME);
+}
+
+static bool take_request(Worker *worker, Request *request) {
+  Session *session = worker->session;
+  pthread_mutex_lock(&session->lock);
+  if (session->view_is_new) {
+    strings_free(&worker->view.expanded);
+    worker->view = session->view;
+    session->view = (ViewRequest){0};
+    session->view_is_new = false;
+    worker->is_dirty = true;
+  }
+  size_t at = 0;
+  while (at < session->requests.count && !may_serve(worker, &session->requests.items[at])) at++;
+  const bool found = at < session->requests.count;
+  if (found) {
+    *request = session->requests.items[at];
+    VEC_REMOVE(session->requests, at);
+  }
+  pthread_mutex_unlock(&session->lock);
+  return found;
+}
+
+static void publish(Worker *worker, bool may_disassemble) {
+  Session *session = worker->session;
+  worker->is_dirty = false;
+  if (!session->config.wants_snapshots) return;
+  // A new stop puts the source cursor back on the focus.
+  if (worker->stop_shown != worker->debugger.stop_serial) worker->view.browsed_line = 0;
+  worker->stop_shown = worker->debugger.stop_serial;
+  progress_set(&session->progress, "reading the GPU");
+  const Snapshot *snapshot = photographer_take(&worker->photographer, &worker->debugger, &worker->view,
+                                               worker->focus_request, may_disassemble);
+  worker->owes_sass = !may_disassemble && snapshot_awaits_sass(snapshot);
+  pthread_mutex_lock(&session->lock);
+  const Snapshot *unseen = session->snapshot;
+  session->snapshot = snapshot;
+  pthread_mutex_unlock(&session->lock);
+  if (unseen) arena_release(unseen->arena);
+  eventfd_write(session->from_worker, 1);
+}
+
+static void obey_interrupt(Worker *worker) {
+  Error error;
+  if (!atomic_exchange(&worker->session->progress.cancelled, false) || worker->debugger.state != RUN_RUNNING)
+    return;
+  if (!run_interrupt(&worker->debugger, &error)) debugger_notice(&worker->debugger, "%s", error.message);
+}
+
+static void wait_for_work(const Worker *worker) {
+  Session *session = worker->session;
+  struct pollfd sources[] = {{session->to_worker, POLLIN, 0},
+                             {run_wake_descriptor(&worker->debugger), POLLIN, 0}};
+  progress_set(&session->progress, NULL);
+  poll(sources, COUNT_OF(sources), -1);
+  eventfd_t count;
+  eventfd_read(session->to_worker, &count);
+  progress_set(&session->progress, "waiting for the driver");
+  // The screen starts its clock, in case this turn is the one that never ends.
+  eventfd_write(session->from_worker, 1);
+}
+
+static void take_turn(Worker *worker) {
+  const uint64_t stop_before = worker->debugger.stop_serial;
+  obey_interrupt(worker);
+  const bool target_has_more = run_poll(&worker->debugger);
+  settle(worker);
+  worker->is_dirty |= worker->debugger.stop_serial != stop_before;
+  // Every stop is shown, even when more steps have been typed ahead.
+  if (worker->is_dirty && worker->stop_shown != worker->debugger.stop_serial) publish(worker, false);
+  Request request;
+  if (take_request(worker, &request)) {
+    serve(worker, request);
+    settle(worker);
+  } else if (worker->is_dirty || worker->owes_sass) {
+    publish(worker, !worker->is_dirty);
+  } else if (!target_has_more) {
+    wait_for_work(worker);
+  }
+}
+
+static bool open_target(Debugger *debugger, const SessionConfig *config, Error *error) {
+  VEC_EACH (rule, config->source_maps)
+    if (!sources_add_mapping(&debugger->sources, *rule, error)) return false;
+  VEC_EACH (text, config->breakpoints)
+    if (!breakpoints_add(&debugger->breakpoints, &debugger->program, *text, NULL, error))
+      return FAIL(error, "-b %s: %s", *text, error->message);
+  if (config->core && !debugger_open_core(debugger, config->core, error)) return false;
+  if (!config->core) {
+    if (!launch_check(config->launch.arguments[0], error)) return false;
+    debugger->launch = config->launch;
+    VEC_PUSH(debugger->sources.directories, path_directory(config->launch.arguments[0]));
+  }
+  VEC_PUSH(debugger->sources.directories, xstrdup("."));
+  return true;
+}
+
+void worker_run(Session *session) {
+  Worker worker = {.session = session,
+                   .debugger = {.progress = &session->progress, .pid = &session->pid},
+                   .is_dirty = true};
+  Error error;
+  const bool opened = open_target(&worker.debugger, &session->config, &error);
+  const bool is_fault = worker.debugger.stop && worker.debugger.stop->reason == STOP_FAULT;
+  send(&worker, (Reply){.kind = REPLY_OPENED,
+                        .ok = opened,
+                        .is_fault = is_fault,
+                        .error = opened ? NULL : xstrdup(error.message)});
+  while (opened && !atomic_load(&session->closing)) take_turn(&worker);
+
+  progress_set(&session->progress, "ending the program");
+  if (worker.awaiting) result_deinit(&worker.awaited);
+  free(worker.awaiting);
+  strings_free(&worker.view.expanded);
+  photographer_deinit(&worker.photographer);
+  debugger_deinit(&worker.debugger);
+  atomic_store(&session->finished, true);
+  eventfd_write(session->from_worker, 1);
+}

@@ -1,0 +1,105 @@
+#include "backend/symbols/demangle.h"
+
+#include "backend/base/text.h"
+
+// The C++ runtime's demangler, which has no C header.
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+
+static int nesting_change(char c) {
+  return c == '<' || c == '(' || c == '{' ? 1 : c == '>' || c == ')' || c == '}' ? -1 : 0;
+}
+
+static char *demangle(const char *symbol) {
+  // Optimised code names a callee that lives in its kernel's section `$kernel$callee`.
+  const char *callee = *symbol == '$' ? strrchr(symbol, '$') + 1 : symbol;
+  int status;
+  char *text = starts_with(callee, "_Z") ? __cxa_demangle(callee, NULL, NULL, &status) : NULL;
+  return text ? text : xstrdup(*callee ? callee : symbol);
+}
+
+// The parenthesis that opens the parameter list, or NULL.
+static char *parameter_list(char *text) {
+  char *at = strrchr(text, ')');
+  if (!at || strpbrk(at, ":}>")) return NULL;
+  for (int depth = 0; at > text; at--) {
+    depth += (*at == ')') - (*at == '(');
+    if (!depth) return at;
+  }
+  return NULL;
+}
+
+char *demangle_name(const char *symbol) {
+  AUTO_FREE char *text = demangle(symbol);
+  char *parameters = parameter_list(text);
+  if (parameters) *parameters = '\0';
+  const char *name = text;
+  int depth = 0;
+  for (const char *at = text; *at && (depth || !starts_with(at, "operator")); at++) {
+    depth += nesting_change(*at);
+    if (*at == ' ' && !depth && !starts_with(at, " const::")) name = at + 1;
+  }
+  // nvcc puts functions with internal linkage in a namespace named after a hash of their file.
+  const char *scope_end = starts_with(name, "_INTERNAL_") ? strstr(name, "::") : NULL;
+  return xstrdup(scope_end ? scope_end + 2 : name);
+}
+
+Strings demangle_parameters(const char *symbol) {
+  AUTO_FREE char *text = demangle(symbol);
+  Strings types = {0};
+  const char *start = parameter_list(text);
+  int depth = 0;
+  for (const char *at = start; at && *at; at++) {
+    depth += nesting_change(*at);
+    if (depth && (depth != 1 || *at != ',')) continue;
+    start = skip_spaces(start + 1);
+    if (at > start) VEC_PUSH(types, xstrndup(start, (size_t)(at - start)));
+    if (!depth) break;
+    start = at;
+  }
+  return types;
+}
+
+// Replaces what lies deeper than `kept` levels of template arguments.
+static char *fold_below(const char *name, int kept, const char *replacement) {
+  Text text = {0};
+  int depth = 0;
+  const char *plain = strstr(name, "operator<");
+  for (const char *at = name; *at; at++) {
+    const bool nests = !plain || at < plain;
+    if (nests && *at == '<' && ++depth == kept + 1) text_add(&text, replacement);
+    if (depth <= kept) text_append(&text, at, 1);
+    if (nests && *at == '>' && depth) depth--;
+  }
+  return text_take(&text);
+}
+
+char *name_fold(const char *name, size_t width) {
+  enum { DEEPEST = 4 };
+  char *folded = xstrdup(name);
+  for (int kept = DEEPEST; kept >= 0 && strlen(folded) > width; kept--) {
+    char *shorter = fold_below(name, kept, "<...>");
+    const bool helps = strlen(shorter) < strlen(folded);
+    free(helps ? folded : shorter);
+    if (helps) folded = shorter;
+  }
+  return folded;
+}
+
+static bool ends_with_scoped(const char *name, const char *wanted) {
+  const size_t length = strlen(name), wanted_length = strlen(wanted);
+  if (wanted_length > length || strcmp(name + length - wanted_length, wanted) != 0) return false;
+  return wanted_length == length || name[length - wanted_length - 1] == ':';
+}
+
+static char *without_spaces(const char *text) {
+  Text packed = {0};
+  for (; *text; text++)
+    if (*text != ' ') text_append(&packed, text, 1);
+  return text_take(&packed);
+}
+
+bool name_matches(const char *name, const char *wanted) {
+  AUTO_FREE char *packed = without_spaces(name), *packed_wanted = without_spaces(wanted);
+  AUTO_FREE char *bare = fold_below(packed, 0, "");
+  return ends_with_scoped(packed, packed_wanted) || ends_with_scoped(bare, packed_wanted);
+}

@@ -1,0 +1,13 @@
+// Readable names for C++ symbols. Results are the caller's to free.
+#pragma once
+
+#include "backend/base/memory.h"
+
+// With template arguments, without return type or parameters: "matmul<16>".
+char *demangle_name(const char *symbol);
+// The parameter types, as written; none for a name that is not mangled.
+Strings demangle_parameters(const char *symbol);
+// Shortens a name towards `width` characters by folding template arguments, the deepest first.
+char *name_fold(const char *name, size_t width);
+// Whether a user who writes `wanted` means `name`: scopes and template arguments may be left out.
+bool name_matches(const char *name, const char *wanted);

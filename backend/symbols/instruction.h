@@ -1,0 +1,42 @@
+// What an instruction does to the flow of control, read from its bits so that stepping and the states of
+// threads need no nvdisasm. The encodings hold from sm_75 to sm_120.
+#pragma once
+
+#include "backend/symbols/module.h"
+
+typedef enum {
+  FLOW_UNKNOWN,  // there is no code at this address
+  FLOW_PLAIN,
+  FLOW_BRANCH,  // to `target`
+  FLOW_INDIRECT,
+  FLOW_CALL,
+  FLOW_RETURN,
+  FLOW_EXIT,
+  FLOW_CONVERGE,  // waits for other lanes of the warp
+  FLOW_BARRIER,   // waits for other warps
+  FLOW_TRAP,
+} FlowKind;
+
+typedef struct {
+  FlowKind kind;
+  bool conditional;
+  uint64_t target;
+} Flow;
+
+Flow instruction_flow(Code code);
+// The instruction `steps` further on, or back, in the same function.
+static inline Code code_step(Code code, int steps) {
+  return (Code){code.function, code.address + (uint64_t)((int64_t)steps * INSTRUCTION_SIZE)};
+}
+// Whether `end` is reached only by running straight on from `start`.
+bool runs_straight(Code start, uint64_t end);
+// A warp that waits at a barrier reports a pc one or two instructions past it. This gives that barrier for
+// such a pc, and no function for any other.
+Code barrier_behind(Code code);
+// Whether the instruction puts a new value in this general register, or in the pair that ends with it.
+bool instruction_overwrites(Code code, uint32_t number, bool is_upper_word);
+// A function with an over-aligned local rounds the stack pointer down, which its frame information does not
+// tell. If that has happened at `code`, gives the register that keeps the caller's stack pointer.
+bool stack_is_realigned(Code code, uint32_t *keeper);
+// If this is a store of a register to the stack, the register, the base register and the offset.
+bool instruction_spill(Code code, uint32_t *source, uint32_t *base, uint32_t *offset);

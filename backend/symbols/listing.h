@@ -1,0 +1,31 @@
+// The SASS of one code section, with each instruction's source lines. A listing never changes, and outlives
+// its module as long as its arena is held.
+#pragma once
+
+#include "backend/base/arena.h"
+#include "backend/base/error.h"
+#include "backend/base/progress.h"
+#include "backend/symbols/source.h"
+
+typedef struct CodeSection CodeSection;
+typedef struct Program Program;
+
+typedef struct {
+  const char *text;
+  const char *function;     // set where a function begins
+  const SourceLine *lines;  // innermost first
+  size_t line_count;
+} Instruction;
+
+typedef struct Listing {
+  Arena *arena;
+  const char *name;
+  uint64_t pc;  // of the first instruction; 0 if the section was not loaded
+  const Instruction *instructions;
+  size_t count;  // without the padding at the end
+} Listing;
+
+// Cached in the section. Output saved in `saved_directory`, which may be NULL, spares running nvdisasm.
+const Listing *listing_of(const Program *program, CodeSection *section, const char *saved_directory,
+                          Progress *progress, Error *error);
+bool instruction_has_line(const Instruction *instruction, const char *file, uint32_t line);

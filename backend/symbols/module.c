@@ -1,0 +1,228 @@
+#include "backend/symbols/module.h"
+
+#include <gelf.h>
+
+#include "backend/base/index.h"
+#include "backend/symbols/debug_info.h"
+#include "backend/symbols/demangle.h"
+
+enum { CUDA_MACHINE = 190, KERNEL_MARK = 0x10, RELOCATION_ADDRESS = 2, RELOCATION_GENERIC_ADDRESS = 4 };
+
+// Far above any real address, and 4 GiB apart.
+static uint64_t made_up_address(size_t section) { return 1ULL << 62 | (uint64_t)section << 32; }
+
+static Bytes bytes_of(const Module *module, Elf_Scn *section) {
+  GElf_Shdr header;
+  if (!section || !gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS) return (Bytes){0};
+  return bytes_slice(module->image->bytes, header.sh_offset, header.sh_size);
+}
+
+static const char *section_name(Elf *elf, Elf_Scn *section) {
+  size_t names;
+  GElf_Shdr header;
+  const char *name = section && gelf_getshdr(section, &header) && elf_getshdrstrndx(elf, &names) == 0
+                         ? elf_strptr(elf, names, header.sh_name)
+                         : NULL;
+  return name ? name : "";
+}
+
+static Elf_Scn *find_section(Elf *elf, const char *name) {
+  Elf_Scn *section = NULL;
+  while (elf && (section = elf_nextscn(elf, section)) && strcmp(section_name(elf, section), name) != 0)
+    continue;
+  return section;
+}
+
+static int compare_section_numbers(const void *a, const void *b) {
+  return COMPARE(((const CodeSection *)a)->number, ((const CodeSection *)b)->number);
+}
+
+CodeSection *module_section(const Module *module, uint32_t number) {
+  if (!module->sections.count) return NULL;
+  return bsearch(&(CodeSection){.number = number}, module->sections.items, module->sections.count,
+                 sizeof(CodeSection), compare_section_numbers);
+}
+
+static void add_symbol(Module *module, const GElf_Sym *symbol, const char *name) {
+  CodeSection *section = module_section(module, symbol->st_shndx);
+  if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC && section) {
+    const uint64_t offset = symbol->st_value - section->load;
+    if (offset >= section->code.size) return;
+    VEC_PUSH(module->functions,
+             (Function){section, section->link + offset, MIN(symbol->st_size, section->code.size - offset),
+                        name, NULL, symbol->st_other & KERNEL_MARK});
+  } else if (symbol->st_size && symbol->st_value) {
+    const char *home = section_name(module->elf, elf_getscn(module->elf, symbol->st_shndx));
+    const bool is_constant = starts_with(home, ".nv.constant");
+    if (is_constant || starts_with(home, ".nv.global"))
+      VEC_PUSH(module->data,
+               (DataSymbol){
+                   name, {is_constant ? SPACE_CONSTANT : SPACE_GLOBAL, symbol->st_value}, symbol->st_size});
+  }
+}
+
+static int compare_functions(const void *left, const void *right) {
+  const Function *a = left, *b = right;
+  return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->size, a->size);
+}
+
+static void read_symbols(Module *module) {
+  Elf_Scn *table = NULL;
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL;
+       (section = elf_nextscn(module->elf, section)) && gelf_getshdr(section, &header);) {
+    if (header.sh_type == SHT_SYMTAB) table = section;
+    if (header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_EXECINSTR)) continue;
+    const size_t number = elf_ndxscn(section);
+    VEC_PUSH(module->sections, (CodeSection){module, (uint32_t)number,
+                                             header.sh_addr ? header.sh_addr : made_up_address(number),
+                                             header.sh_addr, bytes_of(module, section), NULL});
+  }
+  if (!table || !gelf_getshdr(table, &header)) return;
+  Elf_Data *data = elf_getdata(table, NULL);
+  GElf_Sym symbol;
+  for (int at = 0; gelf_getsym(data, at, &symbol); at++) {
+    const char *name = elf_strptr(module->elf, header.sh_link, symbol.st_name);
+    if (name) add_symbol(module, &symbol, name);
+  }
+  VEC_SORT(module->functions, compare_functions);
+}
+
+Module *module_create(const Image *image) {
+  Module *module = xcalloc(1, sizeof *module);
+  *module = (Module){.arena = arena_create(), .image = image};
+  arena_hold(module->arena, image->arena);
+  elf_version(EV_CURRENT);
+  // libelf only reads this memory.
+  module->elf = image->bytes.size ? elf_memory((char *)image->bytes.data, image->bytes.size) : NULL;
+  GElf_Ehdr header;
+  if (module->elf && gelf_getehdr(module->elf, &header) && header.e_machine == CUDA_MACHINE &&
+      header.e_ident[EI_CLASS] == ELFCLASS64) {
+    module->sm_version = (header.e_ident[EI_ABIVERSION] >= 8 ? header.e_flags >> 8 : header.e_flags) & 0xff;
+    read_symbols(module);
+  }
+  return module;
+}
+
+void module_destroy(Module *module) {
+  debug_info_destroy(module->debug);
+  elf_end(module->debug_elf);
+  elf_end(module->elf);
+  VEC_FREE(module->sections);
+  VEC_FREE(module->functions);
+  VEC_FREE(module->data);
+  arena_release(module->arena);
+  free(module);
+}
+
+Function *module_function_at(const Module *module, uint64_t address) {
+  const size_t after = COUNT_UP_TO(module->functions.items, module->functions.count, start, address);
+  for (size_t at = after;
+       at-- && module->functions.items[at].section == module->functions.items[after - 1].section;)
+    if (address - module->functions.items[at].start < module->functions.items[at].size)
+      return &module->functions.items[at];
+  return NULL;
+}
+
+// The driver has already relocated whatever it had placed; a cubin from disk has nothing relocated.
+static void relocate(const Module *module, Elf_Data *symbols, GElf_Rela relocation, bool has_addend,
+                     uint8_t *at) {
+  GElf_Sym symbol;
+  const uint64_t type = GELF_R_TYPE(relocation.r_info);
+  if ((type != RELOCATION_ADDRESS && type != RELOCATION_GENERIC_ADDRESS) ||
+      !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+    return;
+  const CodeSection *section = module_section(module, symbol.st_shndx);
+  const uint64_t base = section && section->link == made_up_address(section->number) ? section->link : 0;
+  uint64_t value;
+  memcpy(&value, at, sizeof value);
+  if (!base && value) return;
+  value = base + symbol.st_value + (has_addend ? (uint64_t)relocation.r_addend : value);
+  memcpy(at, &value, sizeof value);
+}
+
+static void relocate_section(const Module *module, Elf_Scn *section, uint8_t *copy) {
+  GElf_Shdr header;
+  if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_REL && header.sh_type != SHT_RELA)) return;
+  Elf_Scn *patched = elf_getscn(module->elf, header.sh_info);
+  const Bytes bytes = bytes_of(module, patched);
+  if (!starts_with(section_name(module->elf, patched), ".debug_")) return;
+  Elf_Data *data = elf_getdata(section, NULL),
+           *symbols = elf_getdata(elf_getscn(module->elf, header.sh_link), NULL);
+  GElf_Rela relocation = {0};
+  GElf_Rel bare;
+  for (int at = 0;
+       header.sh_type == SHT_RELA ? !!gelf_getrela(data, at, &relocation) : !!gelf_getrel(data, at, &bare);
+       at++) {
+    if (header.sh_type == SHT_REL) relocation = (GElf_Rela){bare.r_offset, bare.r_info, 0};
+    const Bytes field = bytes_slice(bytes, relocation.r_offset, sizeof(uint64_t));
+    if (field.data)
+      relocate(module, symbols, relocation, header.sh_type == SHT_RELA,
+               copy + (field.data - module->image->bytes.data));
+  }
+}
+
+Elf *module_debug_elf(Module *module) {
+  if (module->debug_elf || !module->sm_version || !find_section(module->elf, ".debug_line"))
+    return module->debug_elf;
+  uint8_t *copy = arena_copy(module->arena, module->image->bytes.data, module->image->bytes.size, 1);
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(module->elf, section));)
+    relocate_section(module, section, copy);
+  return module->debug_elf = elf_memory((char *)copy, module->image->bytes.size);
+}
+
+Bytes module_section_bytes(Module *module, const char *name) {
+  Elf_Scn *section = find_section(module_debug_elf(module), name);
+  const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+  return data && data->d_buf ? (Bytes){data->d_buf, data->d_size} : (Bytes){0};
+}
+
+const char *function_name(Function *function) {
+  if (!function->name) {
+    AUTO_FREE char *name = demangle_name(function->symbol);
+    function->name = arena_strdup(function->section->module->arena, name);
+  }
+  return function->name;
+}
+
+Code code_in(const Module *module, uint64_t address) {
+  return (Code){module_function_at(module, address), address};
+}
+
+uint64_t code_pc(Code code) {
+  const CodeSection *section = code.function ? code.function->section : NULL;
+  return section && section->load ? section->load + (code.address - section->link) : 0;
+}
+
+static int compare_parameters(const void *a, const void *b) {
+  return COMPARE(((const KernelParameter *)a)->offset, ((const KernelParameter *)b)->offset);
+}
+
+KernelParameters kernel_parameters(const Function *kernel) {
+  enum { HAS_PAYLOAD = 4, PARAMETER_AREA = 0x0a, PARAMETER = 0x17, LARGE_PARAMETER = 0x45 };
+  const Module *module = kernel->section->module;
+  AUTO_FREE char *name = xformat(".nv.info.%s", kernel->symbol);
+  Reader records = reader_of(bytes_of(module, find_section(module->elf, name)));
+  KernelParameters parameters = {0};
+  uint32_t base = 0;
+  while (reader_more(&records)) {
+    const uint8_t format = read_u8(&records), attribute = read_u8(&records);
+    const uint16_t length = read_u16(&records);
+    Reader payload = reader_of(read_bytes(&records, format == HAS_PAYLOAD ? length : 0));
+    read_u32(&payload);
+    const uint16_t first = read_u16(&payload), offset = read_u16(&payload);
+    if (attribute == PARAMETER_AREA) base = first;
+    if (attribute == PARAMETER) VEC_PUSH(parameters, (KernelParameter){offset, read_u32(&payload) >> 18});
+    if (attribute == LARGE_PARAMETER) VEC_PUSH(parameters, (KernelParameter){offset, read_u16(&payload)});
+  }
+  VEC_EACH (parameter, parameters) parameter->offset += base;
+  VEC_SORT(parameters, compare_parameters);
+  return parameters;
+}
+
+uint32_t kernel_static_shared_size(const Function *kernel) {
+  AUTO_FREE char *name = xformat(".nv.shared.%s", kernel->symbol);
+  GElf_Shdr header;
+  return gelf_getshdr(find_section(kernel->section->module->elf, name), &header) ? (uint32_t)header.sh_size
+                                                                                 : 0;
+}

@@ -1,0 +1,86 @@
+// One cubin: its code sections and symbols. Debug information is parsed on first use, by the files beside
+// this one. A damaged cubin gives a module with fewer things in it, never an error.
+//
+// Addresses in a module are link addresses, the ones in its debug information. A section that the driver had
+// not placed when it handed the image over gets a made-up one, and is loaded somewhere else later.
+#pragma once
+
+#include "backend/target/target.h"
+
+typedef struct Module Module;
+typedef struct Elf Elf;
+typedef struct LineTable LineTable;
+typedef struct DebugInfo DebugInfo;
+typedef struct RegisterMap RegisterMap;
+typedef struct FrameTable FrameTable;
+typedef struct Listing Listing;
+
+typedef struct CodeSection {
+  Module *module;
+  uint32_t number;
+  uint64_t link, load;  // `load` is 0 while the section is not on the GPU
+  Bytes code;
+  const Listing *listing;  // once it has been disassembled
+} CodeSection;
+
+typedef struct {
+  CodeSection *section;
+  uint64_t start, size;
+  const char *symbol;
+  const char *name;  // see function_name
+  bool is_kernel;
+} Function;
+
+// A __device__, __constant__ or __managed__ variable as the symbol table knows it.
+typedef struct {
+  const char *symbol;
+  Address address;
+  uint64_t size;
+} DataSymbol;
+
+struct Module {
+  Arena *arena;  // holds the image too
+  const Image *image;
+  uint32_t sm_version;
+  VEC(CodeSection) sections;  // by number
+  VEC(Function) functions;    // by start
+  VEC(DataSymbol) data;
+  size_t loads_seen;  // how much of image->loaded has been applied
+  Elf *elf, *debug_elf;
+  LineTable *lines;
+  DebugInfo *debug;
+  RegisterMap *register_map;
+  FrameTable *frames;
+};
+
+Module *module_create(const Image *image);
+void module_destroy(Module *module);
+CodeSection *module_section(const Module *module, uint32_t number);
+// The smallest function that covers the address, or NULL.
+Function *module_function_at(const Module *module, uint64_t address);
+// The cubin with its debug sections relocated to link addresses; NULL if it cannot be read.
+Elf *module_debug_elf(Module *module);
+Bytes module_section_bytes(Module *module, const char *name);
+
+const char *function_name(Function *function);
+
+// An instruction's position. `function` is NULL for code that no module has.
+typedef struct {
+  Function *function;
+  uint64_t address;
+} Code;
+
+Code code_in(const Module *module, uint64_t address);
+static inline Module *code_module(Code code) { return code.function->section->module; }
+// Where it lies on the GPU, or 0 if it is not loaded.
+uint64_t code_pc(Code code);
+
+typedef struct {
+  uint32_t offset, size;
+} KernelParameter;
+typedef VEC(KernelParameter) KernelParameters;
+
+// Where a kernel's parameters lie in parameter space, in order; known even with no debug information.
+KernelParameters kernel_parameters(const Function *kernel);
+// Where its static shared memory ends, and what the launch adds begins.
+uint32_t kernel_static_shared_size(const Function *kernel);

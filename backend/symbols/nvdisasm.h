@@ -1,0 +1,10 @@
+// Gets the text of a code section's instructions from nvdisasm.
+#pragma once
+
+#include "backend/base/progress.h"
+#include "backend/symbols/module.h"
+
+// The name under which a section's output is saved beside a dump. It depends on the code alone.
+Label nvdisasm_saved_name(const CodeSection *section);
+// Runs nvdisasm, with no shell, and appends what it prints.
+bool nvdisasm_run(const CodeSection *section, Progress *progress, Text *output, Error *error);

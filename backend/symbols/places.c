@@ -1,0 +1,182 @@
+#include "backend/symbols/places.h"
+
+#include "backend/base/file.h"
+#include "backend/base/index.h"
+#include "backend/symbols/demangle.h"
+#include "backend/symbols/instruction.h"
+
+static void chain_from_scopes(const Scope *scope, Place place, Places *places) {
+  for (place.scope = scope; scope->parent; scope = scope->parent) {
+    if (scope->kind != SCOPE_INLINED) continue;
+    VEC_PUSH(*places, (Place){scope->name, place.file, place.line, true, scope->entry, place.scope});
+    place.file = scope->call_file;
+    place.line = scope->call_line;
+    place.scope = scope->parent;
+  }
+  VEC_PUSH(*places, place);
+}
+
+static void chain_from_rows(const LineRow *row, Place place, Places *places) {
+  for (; row && row->call; row = row->call) {
+    VEC_PUSH(*places, (Place){row->inlined_name, row->file, row->line, true, 0, NULL});
+    place.file = row->call->file;
+    place.line = row->call->line;
+  }
+  VEC_PUSH(*places, place);
+  // One call has several rows when its code is scattered, so a copy is known by its name and call lines.
+  for (size_t at = places->count - 1; at--;) {
+    const Place *caller = &places->items[at + 1];
+    const char *name = places->items[at].function;
+    places->items[at].instance = (caller->instance * 31 + caller->line) * 31 +
+                                 bytes_hash((Bytes){(const uint8_t *)name, strlen(name)});
+  }
+}
+
+void places_at(Code code, Places *places) {
+  places->count = 0;
+  if (!code.function) return;
+  Module *module = code_module(code);
+  const LineRow *row = line_row_at(line_table_of(module), code.address);
+  const Place outermost = {function_name(code.function), row ? row->file : NULL,
+                           row ? row->line : 0,          false,
+                           code.function->start,         NULL};
+  const Scope *scope = debug_info_scope(module, code.address);
+  if (scope && !(row && row->call))
+    chain_from_scopes(scope, outermost, places);
+  else
+    chain_from_rows(row, outermost, places);
+  VEC_EACH (place, *places) {
+    if (!place->line) place->file = NULL;
+    if (!place->file) place->line = 0;
+  }
+}
+
+Place innermost_place(Code code) {
+  AUTO_FREE Places places = {0};
+  places_at(code, &places);
+  return places.count ? places.items[0] : (Place){0};
+}
+
+bool place_same_line(const Place *a, const Place *b) {
+  return a->line == b->line &&
+         (a->file == b->file || (a->file && b->file && strcmp(a->file->path, b->file->path) == 0));
+}
+
+Code function_body(Function *function) {
+  Module *module = function->section->module;
+  const LineSequence *sequence = debug_info_scope(module, function->start)
+                                     ? line_sequence_at(line_table_of(module), function->start)
+                                     : NULL;
+  for (size_t at = 0; sequence && at < sequence->count; at++) {
+    const uint64_t address = sequence->rows[at].address;
+    if (address > function->start && address - function->start < function->size)
+      return (Code){function, address};
+  }
+  return (Code){function, function->start};
+}
+
+// A pass over each stretch of a module's code that has one line.
+typedef struct {
+  Module *module;
+  size_t sequence, row;
+  Code code;
+  uint64_t end;
+  Places places;
+} Stretch;
+
+static bool next_stretch(Stretch *stretch) {
+  const LineTable *table = line_table_of(stretch->module);
+  for (; stretch->sequence < table->sequence_count; stretch->sequence++, stretch->row = 0) {
+    const LineSequence *sequence = &table->sequences[stretch->sequence];
+    while (stretch->row < sequence->count) {
+      stretch->code = code_in(stretch->module, sequence->rows[stretch->row++].address);
+      stretch->end = stretch->row < sequence->count ? sequence->rows[stretch->row].address : sequence->end;
+      if (stretch->end <= stretch->code.address || !stretch->code.function) continue;
+      places_at(stretch->code, &stretch->places);
+      return true;
+    }
+  }
+  VEC_FREE(stretch->places);
+  return false;
+}
+
+static bool is_first_sight(Index *seen, const Stretch *stretch, const Place *place) {
+  const uint64_t key = place->instance * 31 + stretch->code.function->start;
+  size_t unused;
+  if (index_find(seen, key, &unused)) return false;
+  index_put(seen, key, 0);
+  return true;
+}
+
+static bool may_be_named(const char *symbol, const char *name) {
+  // A mangled name holds its last identifier as it is, so most symbols need no demangling.
+  AUTO_FREE char *bare = xstrndup(name, strcspn(name, "<( "));
+  const char *last = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
+  return starts_with(last, "operator") || strstr(symbol, last + (*last == '~'));
+}
+
+void find_function(Module *module, const char *name, Codes *found) {
+  VEC_EACH (function, module->functions)
+    if (may_be_named(function->symbol, name) &&
+        (strcmp(function->symbol, name) == 0 || name_matches(function_name(function), name)))
+      VEC_PUSH(*found, function_body(function));
+  AUTO_FREE Index seen = {0};
+  for (Stretch stretch = {.module = module}; next_stretch(&stretch);)
+    VEC_EACH (place, stretch.places)
+      if (place->inlined && is_first_sight(&seen, &stretch, place) && name_matches(place->function, name))
+        VEC_PUSH(*found, stretch.code);
+}
+
+const SourceRef *find_file(Module *module, const char *file) {
+  const LineTable *table = line_table_of(module);
+  for (size_t unit = 0; unit < table->unit_count; unit++)
+    for (size_t at = 0; at < table->units[unit].file_count; at++)
+      if (path_ends_with(table->units[unit].files[at].path, file)) return &table->units[unit].files[at];
+  return NULL;
+}
+
+static bool is_in_file(const Place *place, const char *file) {
+  return place->file && path_ends_with(place->file->path, file);
+}
+
+// The line itself if it has code; else the next line of a function that also has code before it.
+static uint32_t line_with_code(Module *module, const char *file, uint32_t line) {
+  AUTO_FREE Index begun_before = {0};
+  size_t unused;
+  for (Stretch stretch = {.module = module}; next_stretch(&stretch);)
+    VEC_EACH (place, stretch.places)
+      if (place->line < line && is_in_file(place, file)) index_put(&begun_before, place->instance, 0);
+  uint32_t best = 0;
+  for (Stretch stretch = {.module = module}; next_stretch(&stretch);)
+    VEC_EACH (place, stretch.places)
+      if (place->line >= line && (!best || place->line < best) && is_in_file(place, file) &&
+          (place->line == line || index_find(&begun_before, place->instance, &unused)))
+        best = place->line;
+  return best;
+}
+
+// Under -G a line is entered once, at its first instruction. The optimiser scatters and copies lines, so
+// there each straight run of code that has some of the line is an entry, unless the line simply goes on into
+// it.
+uint32_t find_line(Module *module, const char *file, uint32_t line, Codes *found) {
+  line = find_file(module, file) ? line_with_code(module, file, line) : 0;
+  AUTO_FREE Index seen = {0};
+  Code last = {0};
+  uint64_t last_end = 0, last_instance = 0;
+  for (Stretch stretch = {.module = module}; line && next_stretch(&stretch);) {
+    VEC_EACH (place, stretch.places) {
+      if (place->line != line || !is_in_file(place, file)) continue;
+      Code entry = stretch.code;
+      const bool goes_on = last.function == entry.function && last_instance == place->instance &&
+                           (last_end == entry.address ||
+                            runs_straight((Code){last.function, last_end - INSTRUCTION_SIZE}, entry.address));
+      if (entry.address == entry.function->start && place->scope) entry = function_body(entry.function);
+      if (is_first_sight(&seen, &stretch, place) || (!place->scope && !goes_on)) VEC_PUSH(*found, entry);
+      last = stretch.code;
+      last_end = stretch.end;
+      last_instance = place->instance;
+      break;
+    }
+  }
+  return line;
+}

@@ -1,0 +1,66 @@
+#include "backend/symbols/program.h"
+
+#include "backend/base/index.h"
+
+static int compare_placed(const void *a, const void *b) {
+  return COMPARE(((const PlacedSection *)a)->pc, ((const PlacedSection *)b)->pc);
+}
+
+static void drop_module(Program *program, size_t at) {
+  Module *module = program->modules.items[at];
+  size_t kept = 0;
+  VEC_EACH (placed, program->placed)
+    if (placed->section->module != module) program->placed.items[kept++] = *placed;
+  program->placed.count = kept;
+  module_destroy(module);
+  VEC_REMOVE(program->modules, at);
+}
+
+static void place(Program *program, CodeSection *section) {
+  VEC_PUSH(program->placed, (PlacedSection){section->load, section});
+}
+
+bool program_update(Program *program, const Target *target) {
+  bool dropped = false;
+  // Both lists are oldest first, so a module that does not line up has been unloaded.
+  for (size_t at = 0; at < program->modules.count;) {
+    const bool lines_up =
+        at < target->images.count && program->modules.items[at]->image == target->images.items[at];
+    if (lines_up)
+      at++;
+    else
+      drop_module(program, at);
+    dropped |= !lines_up;
+  }
+  const size_t placed_before = program->placed.count;
+  while (program->modules.count < target->images.count) {
+    Module *module = module_create(target->images.items[program->modules.count]);
+    VEC_PUSH(program->modules, module);
+    VEC_EACH (section, module->sections)
+      if (section->load) place(program, section);
+  }
+  VEC_EACH (each, program->modules) {
+    for (Module *module = *each; module->loads_seen < module->image->loaded.count;) {
+      const LoadedSection loaded = module->image->loaded.items[module->loads_seen++];
+      CodeSection *section = module_section(module, loaded.section);
+      if (!section || section->load || !loaded.address) continue;
+      section->load = loaded.address;
+      place(program, section);
+    }
+  }
+  if (program->placed.count > placed_before) VEC_SORT(program->placed, compare_placed);
+  return dropped;
+}
+
+void program_deinit(Program *program) {
+  VEC_EACH (module, program->modules) module_destroy(*module);
+  VEC_FREE(program->modules);
+  VEC_FREE(program->placed);
+}
+
+Code program_locate(const Program *program, uint64_t pc) {
+  const size_t after = COUNT_UP_TO(program->placed.items, program->placed.count, pc, pc);
+  const CodeSection *section = after ? program->placed.items[after - 1].section : NULL;
+  if (!section || pc - section->load >= section->code.size) return (Code){0};
+  return code_in(section->module, section->link + (pc - section->load));
+}

@@ -1,0 +1,20 @@
+// The modules that are on the GPU, kept in step with a target's images.
+#pragma once
+
+#include "backend/symbols/module.h"
+
+typedef struct {
+  uint64_t pc;
+  CodeSection *section;
+} PlacedSection;
+
+// All zeros is an empty program.
+typedef struct Program {
+  VEC(Module *) modules;
+  VEC(PlacedSection) placed;  // by pc
+} Program;
+
+// Returns whether a module has gone, and with it every Code and Function in it.
+bool program_update(Program *program, const Target *target);
+void program_deinit(Program *program);
+Code program_locate(const Program *program, uint64_t pc);

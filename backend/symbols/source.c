@@ -1,0 +1,79 @@
+#include "backend/symbols/source.h"
+
+#include "backend/base/file.h"
+
+bool sources_add_mapping(Sources *sources, const char *rule, Error *error) {
+  const char *equals = strchr(rule, '=');
+  if (!equals || equals == rule || !equals[1])
+    return FAIL(error, "A source map is OLD=NEW, not \"%s\".", rule);
+  AUTO_FREE char *from = xstrndup(rule, (size_t)(equals - rule));
+  VEC_PUSH(sources->mappings, (SourceMapping){path_join("", from), xstrdup(equals + 1)});
+  return true;
+}
+
+static char *existing(char *path) {
+  if (file_is_regular(path)) return path;
+  free(path);
+  return NULL;
+}
+
+static char *locate(const Sources *sources, const char *path) {
+  char *found = NULL;
+  VEC_EACH (mapping, sources->mappings) {
+    const size_t length = strlen(mapping->from);
+    if (!found && starts_with(path, mapping->from) && (length == 1 || path[length] == '/' || !path[length]))
+      found = existing(xformat("%s%s%s", mapping->to, length == 1 ? "/" : "", path + length));
+  }
+  if (!found) found = existing(xstrdup(path));
+  // The longest tail first, so that of two files with one name the likelier wins.
+  for (const char *tail = path; !found && tail; tail = strchr(tail + 1, '/'))
+    VEC_EACH (directory, sources->directories)
+      if (!found) found = existing(xformat("%s/%s", *directory, tail));
+  return found;
+}
+
+static void read_lines(const Sources *sources, SourceText *source) {
+  AUTO_FREE char *found = *source->path ? locate(sources, source->path) : NULL;
+  AUTO_FREE Text contents = {0};
+  Error error;
+  if (!found) {
+    AUTO_FREE char *directory = path_directory(source->path);
+    source->problem =
+        arena_format(source->arena, "Cannot find %s; say where it is now with --source-map %s=DIRECTORY.",
+                     source->path, directory);
+  } else if (!file_read_text(found, &contents, &error)) {
+    source->problem = arena_strdup(source->arena, error.message);
+  } else {
+    AUTO_FREE VEC(const char *) lines = {0};
+    char *cursor = arena_strdup(source->arena, text_string(&contents));
+    for (const char *line; (line = next_line(&cursor));) VEC_PUSH(lines, line);
+    source->lines = ARENA_COPY_VEC(source->arena, lines);
+    source->count = lines.count;
+  }
+}
+
+const SourceText *sources_load(Sources *sources, const char *path) {
+  VEC_EACH (source, sources->loaded)
+    if (strcmp((*source)->path, path) == 0) return *source;
+  Arena *arena = arena_create();
+  SourceText *source = ARENA_NEW(arena, SourceText, 1);
+  *source = (SourceText){.arena = arena, .path = arena_strdup(arena, path)};
+  read_lines(sources, source);
+  VEC_PUSH(sources->loaded, source);
+  return source;
+}
+
+void sources_forget(Sources *sources) {
+  VEC_EACH (source, sources->loaded) arena_release((*source)->arena);
+  VEC_FREE(sources->loaded);
+}
+
+void sources_deinit(Sources *sources) {
+  sources_forget(sources);
+  VEC_EACH (mapping, sources->mappings) {
+    free(mapping->from);
+    free(mapping->to);
+  }
+  VEC_FREE(sources->mappings);
+  strings_free(&sources->directories);
+}

@@ -1,0 +1,37 @@
+// Finds and reads source files. A SourceText never changes, and lives as long as its arena is held.
+#pragma once
+
+#include "backend/base/arena.h"
+#include "backend/base/error.h"
+
+// `file` is NULL and `line` 0 for code with no line information.
+typedef struct {
+  const char *file;
+  uint32_t line;
+} SourceLine;
+
+typedef struct {
+  Arena *arena;
+  const char *path;          // as the debug information has it
+  const char *const *lines;  // as in the file, without line ends
+  size_t count;
+  const char *problem;  // why there are no lines, or NULL
+} SourceText;
+
+typedef struct {
+  char *from, *to;
+} SourceMapping;
+
+// All zeros is an empty one.
+typedef struct {
+  VEC(SourceMapping) mappings;
+  Strings directories;  // where a file that has moved is looked for
+  VEC(const SourceText *) loaded;
+} Sources;
+
+// Takes "OLD=NEW".
+bool sources_add_mapping(Sources *sources, const char *rule, Error *error);
+// Never NULL; `sources` holds the result until sources_forget.
+const SourceText *sources_load(Sources *sources, const char *path);
+void sources_forget(Sources *sources);
+void sources_deinit(Sources *sources);

@@ -1,0 +1,184 @@
+// Walks an expression's tree in one thread.
+#include "backend/values/operators.h"
+#include "backend/values/variables.h"
+
+enum { LARGEST_ARRAY_BITS = 40 };
+
+typedef struct {
+  const Context *context;
+  bool name_is_missing;
+  Error *error;
+} Walk;
+
+static bool evaluate(Walk *walk, const Expression *node, Value *value);
+
+static const Type *resolve_type(const Context *context, const TypeSyntax *syntax, Error *error) {
+  const Type *type = syntax->built_in ? syntax->built_in : lookup_type(context, syntax->name);
+  if (!type) return FAIL_NULL(error, "There is no type named %s here.", syntax->name);
+  if (syntax->is_const) {
+    Type *qualified = arena_copy(context->arena, type, 1, sizeof *type);
+    qualified->is_const = true;
+    type = qualified;
+  }
+  // A space says where the innermost pointer points.
+  for (unsigned i = 0; i < syntax->stars; i++)
+    type = type_pointer(context->arena, type, i ? SPACE_GENERIC : syntax->space);
+  for (size_t i = syntax->dimension_count; i--;) {
+    if (((Bits)syntax->dimensions[i] * type->size) >> LARGEST_ARRAY_BITS)
+      return FAIL_NULL(error, "That array is larger than any GPU's memory.");
+    type = type_array(context->arena, type, syntax->dimensions[i]);
+  }
+  return syntax->points_to_array
+             ? type_pointer(context->arena, type, syntax->stars ? SPACE_GENERIC : syntax->space)
+             : type;
+}
+
+const Type *expression_parse_type(const Context *context, const char *text, Error *error) {
+  const TypeSyntax *syntax = parse_type_syntax(context->arena, text, error);
+  return syntax ? resolve_type(context, syntax, error) : NULL;
+}
+
+static bool evaluate_name(Walk *walk, const char *name, Value *value) {
+  if (lookup_name(walk->context, name, value)) return true;
+  if (*name == '$')
+    return FAIL(walk->error, "There is no register %s; try $R4, $UR4, $P0, $UP0, $pc or $errorpc.", name);
+  // With no debug information, any name may be a variable that cannot be seen.
+  *value = value_unknown(&type_unknown, UNKNOWN_NO_DEBUG_INFO);
+  walk->name_is_missing = frame_has_debug_info(walk->context);
+  return !walk->name_is_missing || FAIL(walk->error, "There is no variable named %s here.", name);
+}
+
+// `.` and `->` both take a record or a pointer to one, as in gdb.
+static bool evaluate_member(Walk *walk, const Expression *node, Value *value) {
+  Value record;
+  if (!evaluate(walk, node->left, &record)) return false;
+  record = value_decay(walk->context, record);
+  if (record.type->kind == TYPE_POINTER) record = value_pointee(walk->context, record);
+  if (record.type->kind == TYPE_UNKNOWN)
+    return apply_unary(walk->context, OP_PLUS, record, value, walk->error);
+  return lookup_member(record, node->token.name, value) ||
+         FAIL(walk->error, "%s has no member named %s.", type_name(walk->context->arena, record.type),
+              node->token.name);
+}
+
+static bool evaluate_index(Walk *walk, Value base, Value index, Value *value) {
+  const Context *context = walk->context;
+  base = value_unwrap(context, base);
+  index = value_unwrap(context, index);
+  if (base.type->kind != TYPE_ARRAY && base.type->kind != TYPE_POINTER && base.type->kind != TYPE_UNKNOWN)
+    return FAIL(walk->error, "A value of type %s cannot be indexed.", type_name(context->arena, base.type));
+  if (!type_is_integral(index.type) && index.type->kind != TYPE_UNKNOWN)
+    return FAIL(walk->error, "An index must be an integer, not %s.", type_name(context->arena, index.type));
+  if (base.type->kind != TYPE_ARRAY)
+    return apply_binary(context, OP_PLUS, base, index, value, walk->error) &&
+           apply_unary(context, OP_TIMES, *value, value, walk->error);
+  Number number;
+  const Availability availability = value_number(context, index, &number);
+  *value = availability == KNOWN ? value_element(base, (int64_t)number.integer)
+                                 : value_unknown(base.type->target, availability);
+  return true;
+}
+
+static bool evaluate_truth(Walk *walk, const Expression *node, Availability *availability, bool *truth) {
+  Value value;
+  Number number;
+  if (!evaluate(walk, node, &value) || !apply_unary(walk->context, OP_NOT, value, &value, walk->error))
+    return false;
+  *availability = value_number(walk->context, value, &number);
+  *truth = !number_is_true(number);
+  return true;
+}
+
+// One known side can settle the result, whichever side it is.
+static bool evaluate_logic(Walk *walk, const Expression *node, Value *value) {
+  const bool settles = node->token.op == OP_OR;
+  Availability left, right = KNOWN;
+  bool truth;
+  if (!evaluate_truth(walk, node->left, &left, &truth)) return false;
+  if ((left != KNOWN || truth != settles) && !evaluate_truth(walk, node->right, &right, &truth)) return false;
+  const Availability availability = right != KNOWN || truth == settles ? right : left;
+  *value = availability == KNOWN ? value_of_number(walk->context, &type_bool, number_integer(truth))
+                                 : value_unknown(&type_bool, availability);
+  return true;
+}
+
+static bool evaluate_choice(Walk *walk, const Expression *node, Value *value) {
+  Availability availability;
+  bool truth;
+  if (!evaluate_truth(walk, node->left, &availability, &truth)) return false;
+  if (availability == KNOWN) return evaluate(walk, truth ? node->right : node->third, value);
+  *value = value_unknown(&type_unknown, availability);
+  return true;
+}
+
+static bool evaluate_sizeof(Walk *walk, const Expression *node, Value *value) {
+  const Context *context = walk->context;
+  const Type *type = NULL;
+  if (node->type)
+    type = resolve_type(context, node->type, walk->error);
+  else if (node->left->kind == NODE_NAME && !lookup_name(context, node->left->token.name, value))
+    type = lookup_type(context, node->left->token.name);
+  if (!type && !node->type && evaluate(walk, node->left, value))
+    type = value->type->kind == TYPE_REFERENCE ? value->type->target : value->type;
+  if (!type) return false;
+  *value = type->kind == TYPE_UNKNOWN
+               ? value_unknown(&type_unsigned_long, UNKNOWN_NO_DEBUG_INFO)
+               : value_of_number(context, &type_unsigned_long, number_integer(type->size));
+  return true;
+}
+
+static bool assign(Walk *walk, Operator op, Value place, Value source, Value *value) {
+  const Context *context = walk->context;
+  place = value_unwrap(context, place);
+  if (place.type->kind == TYPE_UNKNOWN)
+    return FAIL(walk->error, "It cannot be changed: %s.", availability_text(UNKNOWN_NO_DEBUG_INFO));
+  if (op != OP_ASSIGN && !apply_binary(context, op, place, source, &source, walk->error)) return false;
+  if (!type_is_scalar(place.type) && value_unwrap(context, source).type->size != place.type->size)
+    return FAIL(walk->error, "A value of type %s cannot become %s.", type_name(context->arena, source.type),
+                type_name(context->arena, place.type));
+  if (!apply_cast(context, place.type, source, &source, walk->error)) return false;
+  if (place.type->kind == TYPE_POINTER && source.type->space != place.type->space &&
+      source.type->space != SPACE_GLOBAL && source.type->space != SPACE_CONSTANT)
+    return FAIL(walk->error, "That is an offset in %s memory; a pointer needs a generic address.",
+                space_name(source.type->space));
+  source = value_prefetch(context, source);
+  if (!source.contents || source.availability != KNOWN)
+    return FAIL(walk->error, "The new value is not known: %s.",
+                availability_text(source.availability == KNOWN ? UNKNOWN_READ_FAILED : source.availability));
+  *value = place;
+  value->contents = NULL;
+  return value_write(context, place, source.contents, walk->error);
+}
+
+static bool evaluate(Walk *walk, const Expression *node, Value *value) {
+  const Context *context = walk->context;
+  const Operator op = node->token.op;
+  const Type *type;
+  Value left, right;
+  switch (node->kind) {
+    case NODE_NUMBER: *value = value_of_number(context, node->token.type, node->token.number); return true;
+    case NODE_NAME: return evaluate_name(walk, node->token.name, value);
+    case NODE_MEMBER: return evaluate_member(walk, node, value);
+    case NODE_CHOICE: return evaluate_choice(walk, node, value);
+    case NODE_SIZEOF: return evaluate_sizeof(walk, node, value);
+    case NODE_UNARY:
+      return evaluate(walk, node->left, &left) && apply_unary(context, op, left, value, walk->error);
+    case NODE_CALL:
+      return evaluate(walk, node->left, &left) && apply_call(context, node->callee, left, value, walk->error);
+    case NODE_CAST:
+      return (type = resolve_type(context, node->type, walk->error)) && evaluate(walk, node->left, &left) &&
+             apply_cast(context, type, left, value, walk->error);
+    default: break;
+  }
+  if (node->kind == NODE_BINARY && (op == OP_AND || op == OP_OR)) return evaluate_logic(walk, node, value);
+  if (!evaluate(walk, node->left, &left) || !evaluate(walk, node->right, &right)) return false;
+  if (node->kind == NODE_INDEX) return evaluate_index(walk, left, right, value);
+  return node->kind == NODE_ASSIGN ? assign(walk, op, left, right, value)
+                                   : apply_binary(context, op, left, right, value, walk->error);
+}
+
+Evaluation expression_evaluate(const Context *context, const Expression *expression, Value *value,
+                               Error *error) {
+  Walk walk = {context, false, error};
+  return evaluate(&walk, expression, value) ? EVALUATED : walk.name_is_missing ? NO_SUCH_NAME : NOT_VALID;
+}

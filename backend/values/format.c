@@ -1,0 +1,200 @@
+#include "backend/values/format.h"
+
+#include <ctype.h>
+
+enum { DEEPEST_VALUE = 64, LONGEST_STRING = 200 };
+
+typedef struct {
+  const Context *context;
+  Format format;
+  Text text;
+  size_t scalars;
+  bool any_known, is_cut;
+  Availability unknown;
+} Writer;
+
+static void add_escaped(Text *text, uint8_t byte, char quote) {
+  if (byte == '\n')
+    text_add(text, "\\n");
+  else if (byte == (uint8_t)quote || byte == '\\')
+    text_printf(text, "\\%c", byte);
+  else
+    text_printf(text, byte < 0x80 && isprint(byte) ? "%c" : "\\%03o", byte);
+}
+
+size_t format_string(const Context *context, Address address, Text *text) {
+  size_t length = 0;
+  for (uint8_t byte; length < LONGEST_STRING; length++) {
+    const Availability availability = value_read(
+        context, value_at(&type_byte, (Address){address.space, address.offset + length}), &byte, 1);
+    if (availability != KNOWN) {
+      text_printf(text, "%s<%s>", length ? "\"" : "", availability_text(availability));
+      return length + 1;
+    }
+    if (!length) text_add(text, "\"");
+    if (!byte) break;
+    add_escaped(text, byte, '"');
+  }
+  text_add(text, length == LONGEST_STRING ? "\"..." : "\"");
+  return length + (length < LONGEST_STRING);
+}
+
+static void add_digits(Text *text, Bits bits, unsigned bits_per_digit, unsigned at_least) {
+  if (bits >> bits_per_digit || at_least > 1)
+    add_digits(text, bits >> bits_per_digit, bits_per_digit, at_least - (at_least > 0));
+  text_append(text, &"0123456789abcdef"[bits & ((1U << bits_per_digit) - 1)], 1);
+}
+
+static void add_character(Text *text, Integer code) {
+  text_printf(text, "%s '", integer_label(code, true).text);
+  add_escaped(text, (uint8_t)code, '\'');
+  text_add(text, "'");
+}
+
+static void add_natural(Writer *writer, const Type *type, Bits bits) {
+  Text *text = &writer->text;
+  const Number number = number_from_bits(type, bits);
+  for (size_t i = 0; type->kind == TYPE_ENUM && i < type->members->count; i++) {
+    if (bits_extend((Bits)type->members->items[i].value, (unsigned)(8 * type->size), type->is_signed) !=
+        number.integer)
+      continue;
+    text_add(text, type->members->items[i].name);
+    return;
+  }
+  if (type->kind == TYPE_POINTER) {
+    text_printf(text, "0x%lx", (uint64_t)bits);
+    const Address address =
+        writer->format.annotate ? value_resolve_pointer(writer->context, type, (uint64_t)bits) : (Address){0};
+    if (address.space == SPACE_GENERIC) return;
+    text_printf(text, " @%s%s", space_name(address.space), type->target->is_character ? " " : "");
+    if (type->target->is_character) format_string(writer->context, address, text);
+  } else if (type->kind == TYPE_FLOAT) {
+    text_add(text, real_label(number.real, type->format == FLOAT_64).text);
+  } else if (type->kind == TYPE_BOOL && number.integer <= 1) {
+    text_add(text, number.integer ? "true" : "false");
+  } else if (type->is_character) {
+    add_character(text, number.integer);
+  } else {
+    text_add(text, integer_label(number.integer, type->is_signed).text);
+  }
+}
+
+// A float shows its bits in hex, octal and binary, and /f takes an integer's bits for a float: both are what
+// one wants of a register.
+static void add_scalar(Writer *writer, const Type *type, Bits bits) {
+  Text *text = &writer->text;
+  const unsigned width = (unsigned)(8 * type->size);
+  const Bits plain = (Bits)bits_extend(bits, width, false);
+  const Integer whole = type->kind == TYPE_FLOAT ? number_as_integer(number_from_bits(type, bits))
+                                                 : bits_extend(bits, width, true);
+  const FormatLetter letter = writer->format.letter;
+  switch (letter) {
+    case FORMAT_HEX:
+    case FORMAT_PADDED_HEX:
+    case FORMAT_ADDRESS:
+      text_add(text, "0x");
+      add_digits(text, plain, 4, letter == FORMAT_PADDED_HEX ? width / 4 : 1);
+      break;
+    case FORMAT_OCTAL:
+      text_add(text, plain ? "0" : "");
+      add_digits(text, plain, 3, 1);
+      break;
+    case FORMAT_BINARY: add_digits(text, plain, 1, 1); break;
+    case FORMAT_SIGNED: text_add(text, integer_label(whole, true).text); break;
+    case FORMAT_UNSIGNED:
+      text_add(text, integer_label(bits_extend((Bits)whole, width, false), false).text);
+      break;
+    case FORMAT_CHARACTER: add_character(text, bits_extend((Bits)whole, 8, true)); break;
+    case FORMAT_FLOAT:
+      add_natural(writer,
+                  type->kind == TYPE_FLOAT ? type
+                  : width == 64            ? &type_double
+                  : width == 32            ? &type_float
+                  : width == 16            ? type_builtin("half")
+                                           : type,
+                  bits);
+      break;
+    case FORMAT_NATURAL: add_natural(writer, type, bits); break;
+  }
+}
+
+static void add_unknown(Writer *writer, Availability why) {
+  text_printf(&writer->text, "<%s>", availability_text(why));
+  if (writer->unknown == KNOWN) writer->unknown = why;
+}
+
+static bool has_room(Writer *writer) {
+  if (writer->scalars < writer->format.most_scalars) return true;
+  text_add(&writer->text, "...");
+  writer->is_cut = true;
+  return false;
+}
+
+static void add_value(Writer *writer, Value value, int depth);
+
+static void add_array(Writer *writer, Value array, int depth) {
+  const uint64_t count = array.type->count;
+  const bool is_text = array.type->target->is_character && array.contents && !writer->format.letter &&
+                       count <= writer->format.most_scalars;
+  text_add(&writer->text, is_text ? "\"" : "{");
+  if (is_text) {
+    uint64_t length = count;
+    while (length && !array.contents[length - 1]) length--;
+    for (uint64_t i = 0; i < length; i++) add_escaped(&writer->text, array.contents[i], '"');
+    writer->any_known = true;
+  }
+  for (uint64_t i = 0; !is_text && i < count; i++) {
+    text_add(&writer->text, i ? ", " : "");
+    if (!has_room(writer)) break;
+    add_value(writer, value_element(array, (int64_t)i), depth + 1);
+  }
+  text_add(&writer->text, is_text ? "\"" : "}");
+}
+
+static void add_record(Writer *writer, Value record, int depth) {
+  text_add(&writer->text, "{");
+  for (size_t i = 0; i < record.type->members->count; i++) {
+    const Member *member = &record.type->members->items[i];
+    text_add(&writer->text, i ? ", " : "");
+    if (!has_room(writer)) break;
+    if (*member->name) text_printf(&writer->text, member->is_base ? "<%s> = " : "%s = ", member->name);
+    add_value(writer, value_member(record, member), depth + 1);
+  }
+  text_add(&writer->text, "}");
+}
+
+static void add_value(Writer *writer, Value value, int depth) {
+  value = value_unwrap(writer->context, value);
+  const TypeKind kind = value.type->kind;
+  const bool is_aggregate = kind == TYPE_ARRAY || kind == TYPE_RECORD;
+  const size_t before = writer->scalars;
+  Bits bits;
+  if (value.availability != KNOWN || depth > DEEPEST_VALUE ||
+      (!is_aggregate && !type_is_scalar(value.type))) {
+    add_unknown(writer, value.availability != KNOWN ? value.availability : UNKNOWN_NO_DEBUG_INFO);
+  } else if (is_aggregate) {
+    // A large array of which little is shown is read piece by piece.
+    if (value.type->size / sizeof bits <= writer->format.most_scalars)
+      value = value_prefetch(writer->context, value);
+    (kind == TYPE_ARRAY ? add_array : add_record)(writer, value, depth);
+  } else {
+    const Availability availability = value_bits(writer->context, value, &bits);
+    if (availability == KNOWN)
+      add_scalar(writer, value.type, bits);
+    else
+      add_unknown(writer, availability);
+    writer->any_known |= availability == KNOWN;
+  }
+  writer->scalars += writer->scalars == before;
+}
+
+Formatted format_value(const Context *context, Value value, Format format) {
+  Writer writer = {.context = context, .format = format};
+  add_value(&writer, value, 0);
+  const Availability availability = writer.any_known ? KNOWN : writer.unknown;
+  const char *text = availability == KNOWN
+                         ? arena_strdup(context->arena, text_string(&writer.text))
+                         : arena_format(context->arena, "<%s>", availability_text(availability));
+  text_free(&writer.text);
+  return (Formatted){text, availability, writer.is_cut && availability == KNOWN};
+}

@@ -1,0 +1,36 @@
+// Values as text.
+#pragma once
+
+#include "backend/values/value.h"
+
+// The letters of print/FMT.
+typedef enum {
+  FORMAT_NATURAL = 0,
+  FORMAT_HEX = 'x',
+  FORMAT_PADDED_HEX = 'z',
+  FORMAT_SIGNED = 'd',
+  FORMAT_UNSIGNED = 'u',
+  FORMAT_OCTAL = 'o',
+  FORMAT_BINARY = 't',
+  FORMAT_CHARACTER = 'c',
+  FORMAT_FLOAT = 'f',
+  FORMAT_ADDRESS = 'a',
+} FormatLetter;
+
+#define FORMAT_LETTERS "xzduotcfa"
+
+typedef struct {
+  FormatLetter letter;
+  size_t most_scalars;  // "..." stands for the rest
+  bool annotate;        // adds a pointer's space, and the string behind a char pointer
+} Format;
+
+typedef struct {
+  const char *text;           // an unknown part reads "<why>"
+  Availability availability;  // KNOWN if any part is
+  bool is_cut;
+} Formatted;
+
+Formatted format_value(const Context *context, Value value, Format format);
+// Appends the C string at `address` in quotes, and returns its size with the terminator.
+size_t format_string(const Context *context, Address address, Text *text);

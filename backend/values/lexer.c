@@ -1,0 +1,128 @@
+// Cuts an expression into tokens.
+#include <ctype.h>
+#include <errno.h>
+
+#include "backend/values/syntax.h"
+
+static const struct {
+  const char *text;
+  int precedence;
+} operators[OP_COUNT] = {
+    [OP_NONE] = {"", 0},         [OP_OR] = {"||", 1},          [OP_AND] = {"&&", 2},
+    [OP_BIT_OR] = {"|", 3},      [OP_BIT_XOR] = {"^", 4},      [OP_BIT_AND] = {"&", 5},
+    [OP_EQUAL] = {"==", 6},      [OP_NOT_EQUAL] = {"!=", 6},   [OP_LESS] = {"<", 7},
+    [OP_GREATER] = {">", 7},     [OP_AT_MOST] = {"<=", 7},     [OP_AT_LEAST] = {">=", 7},
+    [OP_SHIFT_LEFT] = {"<<", 8}, [OP_SHIFT_RIGHT] = {">>", 8}, [OP_REPEAT] = {"@", 9},
+    [OP_PLUS] = {"+", 10},       [OP_MINUS] = {"-", 10},       [OP_TIMES] = {"*", 11},
+    [OP_DIVIDE] = {"/", 11},     [OP_REMAINDER] = {"%", 11},   [OP_NOT] = {"!", 0},
+    [OP_COMPLEMENT] = {"~", 0},  [OP_ASSIGN] = {"=", 0},       [OP_QUESTION] = {"?", 0},
+    [OP_COLON] = {":", 0},       [OP_DOT] = {".", 0},          [OP_ARROW] = {"->", 0},
+    [OP_OPEN] = {"(", 0},        [OP_CLOSE] = {")", 0},        [OP_OPEN_INDEX] = {"[", 0},
+    [OP_CLOSE_INDEX] = {"]", 0}, [OP_COMMA] = {",", 0}};
+
+const char *operator_text(Operator op) { return operators[op].text; }
+int operator_precedence(Operator op) { return operators[op].precedence; }
+
+bool syntax_error(Error *error, size_t offset, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  AUTO_FREE char *what = xvformat(format, arguments);
+  va_end(arguments);
+  error_set(error, "Syntax error at column %zu of the expression: %s.", offset + 1, what);
+  error->column = offset + 1;
+  return false;
+}
+
+static bool is_name_part(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
+
+static const Type *integer_type(uint64_t value, bool is_decimal, bool is_unsigned, bool is_long) {
+  if (!is_long && !is_unsigned && value <= INT32_MAX) return &type_int;
+  if (!is_long && (is_unsigned || !is_decimal) && value <= UINT32_MAX) return &type_unsigned;
+  return is_unsigned || value > INT64_MAX ? &type_unsigned_long : &type_long;
+}
+
+static bool lex_number(const char *text, Token *token, Error *error) {
+  const char *start = text + token->start;
+  const bool is_binary = start[0] == '0' && tolower((unsigned char)start[1]) == 'b';
+  char *end, *real_end;
+  errno = 0;
+  const uint64_t integer = strtoull(is_binary ? start + 2 : start, &end, is_binary ? 2 : 0);
+  const bool too_large = errno;
+  const double real = strtod(start, &real_end);
+  token->kind = TOKEN_NUMBER;
+  if (real_end > end && strcspn(end, ".eEpP") < (size_t)(real_end - end)) {
+    const bool is_single = tolower((unsigned char)*real_end) == 'f';
+    token->type = is_single ? &type_float : &type_double;
+    token->number = number_real(real);
+    end = real_end + is_single;
+  } else {
+    if (too_large) return syntax_error(error, token->start, "the number is too large");
+    const size_t suffix = strspn(end, "uUlL");
+    token->type =
+        integer_type(integer, *start != '0', strcspn(end, "uU") < suffix, strcspn(end, "lL") < suffix);
+    token->number = number_integer(integer);
+    end += suffix;
+  }
+  token->end = (size_t)(end - text);
+  return !is_name_part(*end) || syntax_error(error, token->end, "a number cannot go on with '%c'", *end);
+}
+
+static bool lex_character(const char *text, Token *token, Error *error) {
+  static const char escapes[] = "n\nt\tr\r0\0\\\\''";
+  const char *at = text + token->start + 1;
+  char value = *at;
+  if (value == '\\' && at[1]) {
+    value = *++at;
+    for (size_t i = 0; i + 1 < sizeof escapes; i += 2)
+      if (escapes[i] == *at) value = escapes[i + 1];
+  }
+  if (!*at || at[1] != '\'') return syntax_error(error, token->start, "the character has no closing quote");
+  *token = (Token){TOKEN_NUMBER, OP_NONE,    token->start,         (size_t)(at + 2 - text),
+                   NULL,         &type_char, number_integer(value)};
+  return true;
+}
+
+static void lex_name(Arena *arena, const char *text, Token *token) {
+  const char *start = text + token->start, *end = start;
+  while (is_name_part(*end) || starts_with(end, "::")) end += *end == ':' ? 2 : 1;
+  token->kind = TOKEN_NAME;
+  token->end = (size_t)(end - text);
+  token->name = arena_strndup(arena, start, (size_t)(end - start));
+}
+
+static bool lex_operator(const char *text, Token *token, Error *error) {
+  const char *start = text + token->start;
+  for (Operator op = OP_NONE; op < OP_COUNT; op++)
+    if (starts_with(start, operator_text(op)) && strlen(operator_text(op)) > strlen(operator_text(token->op)))
+      token->op = op;
+  if (!token->op)
+    return isgraph((unsigned char)*start)
+               ? syntax_error(error, token->start, "'%c' has no meaning here", *start)
+               : syntax_error(error, token->start, "this character has no meaning here");
+  token->end = token->start + strlen(operator_text(token->op));
+  const Operator op = token->op;
+  const bool is_compound =
+      text[token->end] == '=' && ((op >= OP_BIT_OR && op <= OP_BIT_AND) ||
+                                  (op >= OP_SHIFT_LEFT && op <= OP_REMAINDER && op != OP_REPEAT));
+  token->end += is_compound;
+  token->kind = is_compound || op == OP_ASSIGN ? TOKEN_ASSIGNMENT : TOKEN_OPERATOR;
+  return true;
+}
+
+bool lex_expression(Arena *arena, const char *text, Tokens *tokens, Error *error) {
+  for (const char *at = skip_spaces(text);; at = skip_spaces(text + tokens->items[tokens->count - 1].end)) {
+    Token token = {.start = (size_t)(at - text)};
+    bool ok = true;
+    if (isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1])))
+      ok = lex_number(text, &token, error);
+    else if (*at == '\'')
+      ok = lex_character(text, &token, error);
+    else if (is_name_part(*at) || starts_with(at, "::"))
+      lex_name(arena, text, &token);
+    else if (*at)
+      ok = lex_operator(text, &token, error);
+    if (!ok) return false;
+    VEC_PUSH(*tokens, token);
+    if (token.kind == TOKEN_END) return true;
+  }
+}

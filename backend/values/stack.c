@@ -1,0 +1,124 @@
+#include "backend/values/stack.h"
+
+#include "backend/symbols/register_map.h"
+
+static void add_frames(Stack *stack, uint64_t pc, uint32_t depth, Places *places) {
+  const Code code = program_locate(stack->inspector.program, depth ? pc - INSTRUCTION_SIZE : pc);
+  places_at(code, places);
+  if (!places->count) VEC_PUSH(*places, (Place){0});
+  VEC_EACH (place, *places) VEC_PUSH(stack->frames, (Frame){pc, code, depth, *place});
+}
+
+void stack_init(Stack *stack, Inspector inspector, Thread thread) {
+  *stack = (Stack){.inspector = inspector, .thread = thread};
+  AUTO_FREE Places places = {0};
+  AUTO_FREE Addresses returns = {0};
+  add_frames(stack, thread.warp->pc[thread.lane], 0, &places);
+  const Function *function = stack->frames.items[0].code.function;
+  // Nothing calls a kernel, so the driver need not be asked.
+  if (!function || !function->is_kernel)
+    stack->callers = inspector.target->reads->return_addresses(inspector.target, thread, &returns);
+  for (uint32_t at = 0; at < returns.count; at++) add_frames(stack, returns.items[at], at + 1, &places);
+}
+
+void stack_deinit(Stack *stack) {
+  VEC_FREE(stack->frames);
+  VEC_FREE(stack->activations);
+}
+
+size_t stack_first_with_line(const Stack *stack) {
+  for (size_t at = 0; at < stack->frames.count; at++)
+    if (stack->frames.items[at].place.line) return at;
+  return 0;
+}
+
+static bool same_call(const Frame *a, const Frame *b) {
+  return a->code.function == b->code.function && a->place.instance == b->place.instance;
+}
+
+size_t stack_matching_frame(const Stack *stack, const Stack *others, size_t other) {
+  // Counted from the kernel, which tells the levels of a recursion apart.
+  const Frame *wanted = &others->frames.items[other];
+  const size_t height = others->frames.count - other, count = stack->frames.count;
+  if (height <= count && same_call(&stack->frames.items[count - height], wanted)) return count - height;
+  size_t at = 0;
+  while (at < count && !same_call(&stack->frames.items[at], wanted)) at++;
+  return at;
+}
+
+static const Activation *activation_at(Stack *stack, uint32_t depth) {
+  while (stack->activations.count <= depth) {
+    const uint32_t next = (uint32_t)stack->activations.count;
+    Activation activation = {.availability = UNKNOWN_NO_DEBUG_INFO};
+    VEC_EACH (frame, stack->frames)
+      if (frame->depth == next) activation.code = frame->code;
+    uint32_t base = 0;
+    if (frame_rules_at(activation.code, &activation.rules))
+      activation.availability =
+          stack_register_value(stack, next, (Register){BANK_GENERAL, activation.rules.base}, &base);
+    activation.frame_address = (uint32_t)(base + (uint64_t)activation.rules.offset);
+    VEC_PUSH(stack->activations, activation);
+  }
+  return &stack->activations.items[depth];
+}
+
+Slot stack_register(Stack *stack, uint32_t depth, Register where) {
+  if (where.bank == BANK_GENERAL && where.number == ZERO_REGISTER) return (Slot){.kind = SLOT_CONSTANT};
+  for (; depth; depth--) {
+    const Activation *callee = activation_at(stack, depth - 1);
+    if (callee->availability != KNOWN) return (Slot){.why = callee->availability};
+    const RegisterRule rule = where.bank == BANK_GENERAL && where.number < MAX_REGISTERS
+                                  ? callee->rules.rules[where.number]
+                                  : (RegisterRule){0};
+    switch (rule.kind) {
+      case RULE_LOST: return (Slot){.why = UNKNOWN_NOT_LIVE};
+      case RULE_FRAME_ADDRESS: return (Slot){.kind = SLOT_CONSTANT, .constant = callee->frame_address};
+      case RULE_SAVED:
+        return (Slot){.kind = SLOT_MEMORY,
+                      .address = {SPACE_LOCAL, callee->frame_address + (uint64_t)(int64_t)rule.value}};
+      case RULE_MOVED: where.number = (uint32_t)rule.value; break;
+      case RULE_SAME: break;
+    }
+  }
+  return (Slot){.kind = SLOT_REGISTER, .where = where};
+}
+
+Availability stack_register_value(Stack *stack, uint32_t depth, Register where, uint32_t *value) {
+  return slot_read(stack, stack_register(stack, depth, where), value, sizeof *value);
+}
+
+Availability stack_frame_address(Stack *stack, uint32_t depth, uint64_t *address) {
+  const Activation *activation = activation_at(stack, depth);
+  *address = activation->frame_address;
+  return activation->availability;
+}
+
+Availability slot_read(const Stack *stack, Slot slot, void *bytes, size_t size) {
+  Target *target = stack->inspector.target;
+  if (slot.kind == SLOT_UNKNOWN) return slot.why;
+  if (slot.kind == SLOT_MEMORY)
+    return target_read(target, stack->thread,
+                       (Address){slot.address.space, slot.address.offset + slot.offset}, bytes, size);
+  uint32_t word = 0;
+  const Availability availability =
+      slot.kind == SLOT_REGISTER ? target_read_register(target, stack->thread, slot.where, &word) : KNOWN;
+  const uint64_t bits = slot.kind == SLOT_REGISTER ? word : slot.constant;
+  for (size_t i = 0; i < size; i++)
+    ((uint8_t *)bytes)[i] = slot.offset + i < sizeof bits ? (uint8_t)(bits >> 8 * (slot.offset + i)) : 0;
+  return availability;
+}
+
+bool slot_write(const Stack *stack, Slot slot, Bytes bytes, Error *error) {
+  Target *target = stack->inspector.target;
+  if (slot.kind == SLOT_MEMORY)
+    return target_write(target, stack->thread,
+                        (Address){slot.address.space, slot.address.offset + slot.offset}, bytes, error);
+  if (slot.kind == SLOT_UNKNOWN) return FAIL(error, "It cannot be changed: %s.", availability_text(slot.why));
+  uint32_t word;
+  if (slot.kind == SLOT_CONSTANT || slot.offset + bytes.size > sizeof word)
+    return FAIL(error, "It cannot be changed: the compiler made it a constant.");
+  if (target_read_register(target, stack->thread, slot.where, &word) != KNOWN)
+    return FAIL(error, "This thread has no register %s%u.", bank_prefix(slot.where.bank), slot.where.number);
+  memcpy((uint8_t *)&word + slot.offset, bytes.data, bytes.size);
+  return target->control->write_register(target, stack->thread, slot.where, word, error);
+}

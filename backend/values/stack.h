@@ -1,0 +1,62 @@
+// The call stack of one stopped thread, with inlined calls as frames of their own, and the registers of each.
+#pragma once
+
+#include "backend/symbols/call_frames.h"
+#include "backend/symbols/places.h"
+#include "backend/symbols/program.h"
+
+// What it takes to look at a stopped GPU.
+typedef struct Inspector {
+  Target *target;
+  const Program *program;
+} Inspector;
+
+typedef struct {
+  uint64_t pc;
+  Code code;       // for a caller, its call instruction
+  uint32_t depth;  // counts real calls only; 0 is the innermost
+  Place place;
+} Frame;
+
+// A real call, and how to undo it.
+typedef struct {
+  Code code;
+  Availability availability;  // of the two below
+  uint64_t frame_address;
+  FrameRules rules;
+} Activation;
+
+typedef struct {
+  Inspector inspector;
+  Thread thread;
+  VEC(Frame) frames;            // innermost first; never empty
+  Availability callers;         // KNOWN if the frames go all the way out
+  VEC(Activation) activations;  // by depth, as far as they have been needed
+} Stack;
+
+void stack_init(Stack *stack, Inspector inspector, Thread thread);
+void stack_deinit(Stack *stack);
+#define AUTO_STACK __attribute__((cleanup(stack_deinit)))
+// The innermost frame that has a source line, or 0.
+size_t stack_first_with_line(const Stack *stack);
+// The frame that is the same call as `other`, a frame of `others`; the frame count if there is none.
+size_t stack_matching_frame(const Stack *stack, const Stack *others, size_t other);
+
+typedef enum { SLOT_UNKNOWN, SLOT_CONSTANT, SLOT_REGISTER, SLOT_MEMORY } SlotKind;
+
+// Where some bytes of a value are now.
+typedef struct {
+  SlotKind kind;
+  Availability why;  // SLOT_UNKNOWN
+  uint64_t constant;
+  Register where;
+  uint32_t offset;  // into the register or constant
+  Address address;
+} Slot;
+
+// Where the register of the frame at `depth` is kept now.
+Slot stack_register(Stack *stack, uint32_t depth, Register where);
+Availability stack_register_value(Stack *stack, uint32_t depth, Register where, uint32_t *value);
+Availability stack_frame_address(Stack *stack, uint32_t depth, uint64_t *address);
+Availability slot_read(const Stack *stack, Slot slot, void *bytes, size_t size);
+bool slot_write(const Stack *stack, Slot slot, Bytes bytes, Error *error);

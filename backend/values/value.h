@@ -1,0 +1,62 @@
+// A typed value in one thread, read only when it is needed. Values live in their Context's arena.
+#pragma once
+
+#include "backend/values/number.h"
+#include "backend/values/stack.h"
+
+// The thread and frame in which values are looked at.
+typedef struct {
+  Arena *arena;
+  Stack *stack;
+  size_t frame;
+  bool hides_locals;  // for a lane that is not in the function that the user is looking at
+} Context;
+
+static inline const Frame *context_frame(const Context *context) {
+  return &context->stack->frames.items[context->frame];
+}
+
+// Part of a value that is not in one stretch of memory. Any copy may be read; all must be written.
+typedef struct {
+  uint64_t size;
+  const Slot *copies;
+  size_t copy_count;
+} Piece;
+
+typedef enum { STORED_NOWHERE, STORED_IN_MEMORY, STORED_IN_PIECES } Storage;
+
+typedef struct {
+  const Type *type;
+  Availability availability;  // KNOWN says only where it is; reading it may still fail
+  Storage storage;
+  Address address;
+  const Piece *pieces;
+  size_t piece_count;
+  uint64_t offset;          // into the pieces
+  const uint8_t *contents;  // once read, or for a computed value
+  uint32_t first_bit, bit_count;
+} Value;
+
+Value value_unknown(const Type *type, Availability why);
+Value value_at(const Type *type, Address address);
+Value value_of_bytes(const Context *context, const Type *type, const void *bytes);
+Value value_of_number(const Context *context, const Type *type, Number number);
+Value value_in_slot(const Context *context, const Type *type, Slot slot);
+
+Value value_member(Value record, const Member *member);
+// The index is not checked against the length of an array in memory, as in C.
+Value value_element(Value array, int64_t index);
+// What a pointer or reference points to.
+Value value_pointee(const Context *context, Value pointer);
+// A reference's target; any other value as it is.
+Value value_unwrap(const Context *context, Value value);
+// The space that a pointer points into and the offset there, as far as they can be told.
+Address value_resolve_pointer(const Context *context, const Type *pointer, uint64_t address);
+
+// Reads an aggregate in one go if that works, so that its parts need no further reads.
+Value value_prefetch(const Context *context, Value value);
+// For a value of at most 16 bytes.
+Availability value_bits(const Context *context, Value value, Bits *bits);
+Availability value_number(const Context *context, Value value, Number *number);
+Availability value_read(const Context *context, Value value, uint8_t *bytes, size_t size);
+bool value_write(const Context *context, Value value, const uint8_t *bytes, Error *error);

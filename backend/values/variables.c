@@ -1,0 +1,283 @@
+#include "backend/values/variables.h"
+
+#include "backend/symbols/demangle.h"
+#include "backend/values/expression.h"
+#include "backend/values/location.h"
+
+enum { DEEPEST_BASE = 64 };
+
+static Module *module_of(const Context *context) {
+  const Code code = context_frame(context)->code;
+  return code.function ? code_module(code) : NULL;
+}
+
+bool frame_has_debug_info(const Context *context) { return context_frame(context)->place.scope; }
+
+uint32_t shared_reserved_size(const Context *context) {
+  const Module *module = module_of(context);
+  return module && module->sm_version >= 90 ? 1024 : 0;
+}
+
+// The launch's own figure is in constant bank 0; the block's total is rounded up.
+Availability dynamic_shared_extent(const Context *context, uint32_t *start, uint32_t *size) {
+  Target *target = context->stack->inspector.target;
+  const Thread thread = context->stack->thread;
+  const Module *module = module_of(context);
+  const Code kernel = program_locate(context->stack->inspector.program, thread.grid->entry);
+  if (!module || !kernel.function) return UNKNOWN_NO_DEBUG_INFO;
+  uint64_t bank;
+  uint32_t bank_size, total;
+  Availability availability = target->reads->shared_size(target, thread, &total);
+  if (availability == KNOWN)
+    availability = target->reads->constant_bank(target, thread, 0, &bank, &bank_size);
+  if (availability == KNOWN)
+    availability = target_read(target, thread,
+                               (Address){SPACE_GLOBAL, bank + (module->sm_version >= 100 ? 0x2ac : 0x2c)},
+                               size, sizeof *size);
+  *start = MAX(kernel_static_shared_size(kernel.function), shared_reserved_size(context));
+  return availability == KNOWN && (*start > total || *size > total - *start) ? UNKNOWN_READ_FAILED
+                                                                             : availability;
+}
+
+static Value with_launch_length(const Context *context, Value array) {
+  Target *target = context->stack->inspector.target;
+  uint32_t start, size, end = 0;
+  if (dynamic_shared_extent(context, &start, &size) == KNOWN)
+    end = (uint32_t)array.address.offset + size;
+  else if (target->reads->shared_size(target, context->stack->thread, &end) != KNOWN)
+    return array;
+  if (end > array.address.offset && array.type->target->size)
+    array.type = type_array(context->arena, array.type->target,
+                            (end - array.address.offset) / array.type->target->size);
+  return array;
+}
+
+static Value variable_value(const Context *context, const Variable *variable) {
+  Location location;
+  variable_location(module_of(context), variable, context_frame(context)->code.address, &location);
+  const Value value = location_evaluate(context, &location, variable_type(module_of(context), variable));
+  const bool is_dynamic = value.storage == STORED_IN_MEMORY && value.address.space == SPACE_SHARED &&
+                          value.type->kind == TYPE_ARRAY && !value.type->count;
+  return is_dynamic ? with_launch_length(context, value) : value;
+}
+
+// The scope around this one in the same frame.
+static const Scope *enclosing(const Scope *scope) {
+  return scope->kind == SCOPE_BLOCK ? scope->parent : NULL;
+}
+
+static void add_scope(const Context *context, const Scope *scope, NamedValues *values) {
+  if (enclosing(scope)) add_scope(context, enclosing(scope), values);
+  for (size_t i = 0; i < scope->variables.count; i++) {
+    const Variable *variable = &scope->variables.items[i];
+    VEC_EACH (outer, *values) outer->is_shadowed |= strcmp(outer->name, variable->name) == 0;
+    VEC_PUSH(*values,
+             (NamedValue){variable->name, variable_value(context, variable), variable->is_parameter, false});
+  }
+}
+
+// The kernel's mangled name gives the types that are built in; others are shown as words.
+static const Type *raw_parameter_type(const Context *context, const char *spelled, uint32_t size) {
+  Error ignored;
+  const Type *type = spelled ? expression_parse_type(context, spelled, &ignored) : NULL;
+  if (type && type->size == size) return type;
+  if (spelled && size == 8 && strchr(spelled, '*') && !strchr(strchr(spelled, '*'), '>'))
+    return type_pointer(context->arena, &type_void, SPACE_GENERIC);
+  if (size == 8)
+    return spelled ? &type_unsigned_long : type_pointer(context->arena, &type_void, SPACE_GENERIC);
+  if (size == 4) return &type_unsigned;
+  return size % 4 ? type_array(context->arena, &type_byte, size)
+                  : type_array(context->arena, &type_unsigned, size / 4);
+}
+
+static void add_raw_parameters(const Context *context, NamedValues *values) {
+  const Function *kernel =
+      program_locate(context->stack->inspector.program, context->stack->thread.grid->entry).function;
+  if (!kernel) return;
+  AUTO_FREE KernelParameters parameters = kernel_parameters(kernel);
+  Strings types = demangle_parameters(kernel->symbol);
+  for (size_t i = 0; i < parameters.count; i++) {
+    const Type *type = raw_parameter_type(context, types.count == parameters.count ? types.items[i] : NULL,
+                                          parameters.items[i].size);
+    VEC_PUSH(*values, (NamedValue){arena_format(context->arena, "param%zu", i),
+                                   value_at(type, (Address){SPACE_PARAMETER, parameters.items[i].offset}),
+                                   true, false});
+  }
+  strings_free(&types);
+}
+
+NamedValues frame_variables(const Context *context) {
+  NamedValues values = {0};
+  if (frame_has_debug_info(context))
+    add_scope(context, context_frame(context)->place.scope, &values);
+  else
+    add_raw_parameters(context, &values);
+  return values;
+}
+
+static void add_if_shared(const Context *context, Variables variables, NamedValues *values) {
+  for (size_t i = 0; i < variables.count; i++) {
+    Location location;
+    variable_location(module_of(context), &variables.items[i], context_frame(context)->code.address,
+                      &location);
+    const Value value =
+        location.space == SPACE_SHARED ? variable_value(context, &variables.items[i]) : (Value){0};
+    bool wanted = value.storage == STORED_IN_MEMORY && value.type->size;
+    // The module lists the shared variables of all its kernels, whose addresses overlap.
+    VEC_EACH (other, *values)
+      wanted = wanted && (value.address.offset >= other->value.address.offset + other->value.type->size ||
+                          other->value.address.offset >= value.address.offset + value.type->size);
+    if (wanted) VEC_PUSH(*values, (NamedValue){variables.items[i].name, value, false, false});
+  }
+}
+
+static void add_shared_in_tree(const Context *context, const Scope *scope, NamedValues *values) {
+  add_if_shared(context, scope->variables, values);
+  for (const Scope *child = scope->first_child; child; child = child->next_sibling)
+    add_shared_in_tree(context, child, values);
+}
+
+static int compare_addresses(const void *a, const void *b) {
+  return COMPARE(((const NamedValue *)a)->value.address.offset,
+                 ((const NamedValue *)b)->value.address.offset);
+}
+
+NamedValues shared_variables(const Context *context) {
+  NamedValues values = {0};
+  Context inner = *context;
+  for (inner.frame = 0; inner.frame < context->stack->frames.count; inner.frame++) {
+    const Scope *scope = context_frame(&inner)->place.inlined ? NULL : context_frame(&inner)->place.scope;
+    while (scope && scope->parent) scope = scope->parent;
+    if (scope) add_shared_in_tree(&inner, scope, &values);
+  }
+  inner.frame--;
+  if (module_of(&inner)) add_if_shared(&inner, debug_info_globals(module_of(&inner)), &values);
+  uint32_t total;
+  Target *target = context->stack->inspector.target;
+  if (target->reads->shared_size(target, context->stack->thread, &total) == KNOWN)
+    for (size_t at = values.count; at--;)
+      if (values.items[at].value.address.offset + values.items[at].value.type->size > total)
+        VEC_REMOVE(values, at);
+  VEC_SORT(values, compare_addresses);
+  return values;
+}
+
+static bool find_member(Value record, const char *name, Value *found, int depth) {
+  const Members *members =
+      record.type->kind == TYPE_RECORD && depth < DEEPEST_BASE ? record.type->members : &(Members){0};
+  for (size_t i = 0; i < members->count; i++) {
+    *found = value_member(record, &members->items[i]);
+    if (strcmp(members->items[i].name, name) == 0) return true;
+  }
+  for (size_t i = 0; i < members->count; i++)
+    if ((members->items[i].is_base || !*members->items[i].name) &&
+        find_member(value_member(record, &members->items[i]), name, found, depth + 1))
+      return true;
+  return false;
+}
+
+bool lookup_member(Value record, const char *name, Value *member) {
+  return find_member(record, name, member, 0);
+}
+
+static bool lookup_local(const Context *context, const char *name, Value *value) {
+  for (const Scope *scope = context_frame(context)->place.scope; scope; scope = enclosing(scope)) {
+    for (size_t i = scope->variables.count; i--;) {
+      if (strcmp(scope->variables.items[i].name, name) != 0) continue;
+      *value = variable_value(context, &scope->variables.items[i]);
+      return true;
+    }
+  }
+  // A method's members, and a lambda's captures.
+  Value self;
+  return strcmp(name, "this") != 0 && lookup_local(context, "this", &self) &&
+         self.type->kind == TYPE_POINTER && lookup_member(value_pointee(context, self), name, value);
+}
+
+static bool lookup_global(const Context *context, const char *name, Value *value) {
+  Module *module = module_of(context);
+  if (!module) return false;
+  const Variables globals = debug_info_globals(module);
+  const Variable *best = NULL;
+  for (size_t i = 0; i < globals.count; i++)
+    if (strcmp(globals.items[i].name, name) == 0 || (!best && name_matches(globals.items[i].name, name)))
+      best = &globals.items[i];
+  if (best) {
+    *value = variable_value(context, best);
+    return true;
+  }
+  int64_t number;
+  const Type *enumeration = debug_info_find_enumerator(module, name, &number);
+  if (enumeration) {
+    *value = value_of_number(context, enumeration, number_integer(number));
+    return true;
+  }
+  VEC_EACH (symbol, module->data) {
+    AUTO_FREE char *plain = demangle_name(symbol->symbol);
+    *value = value_at(&type_unknown, symbol->address);
+    if (name_matches(plain, name)) return true;
+  }
+  return false;
+}
+
+static bool lookup_built_in(const Context *context, const char *name, Value *value) {
+  static const Member axes[] = {{.name = "x", .type = &type_unsigned},
+                                {.name = "y", .type = &type_unsigned, .offset = 4},
+                                {.name = "z", .type = &type_unsigned, .offset = 8}};
+  static const Members members = {axes, COUNT_OF(axes)};
+  static const Type index = {.kind = TYPE_RECORD, .name = "uint3", .size = sizeof(Dim3), .members = &members};
+  static const Type extent = {.kind = TYPE_RECORD, .name = "dim3", .size = sizeof(Dim3), .members = &members};
+  const Thread thread = context->stack->thread;
+  const ThreadId id = thread_id(thread);
+  const uint32_t warp_size = WARP_SIZE, warp = thread.warp->first_thread / WARP_SIZE;
+  const Type *code = type_pointer(context->arena, &type_void, SPACE_GENERIC);
+  const struct {
+    const char *name;
+    const Type *type;
+    const void *bytes;
+  } names[] = {{"threadIdx", &index, &id.thread},
+               {"blockIdx", &index, &id.block},
+               {"blockDim", &extent, &thread.grid->block_dim},
+               {"gridDim", &extent, &thread.grid->grid_dim},
+               {"warpSize", &type_int, &warp_size},
+               {"$lane", &type_unsigned, &thread.lane},
+               {"$warp", &type_unsigned, &warp},
+               {"$sm", &type_unsigned, &thread.warp->sm},
+               {"$pc", code, &context_frame(context)->pc},
+               {"$errorpc", code, thread.warp->fault.has_pc ? &thread.warp->fault.pc : NULL}};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    if (strcmp(names[i].name, name) != 0) continue;
+    *value = names[i].bytes ? value_of_bytes(context, names[i].type, names[i].bytes)
+                            : value_unknown(names[i].type, UNKNOWN_NOT_LIVE);
+    return true;
+  }
+  Register where;
+  if (*name != '$' || !register_parse(name + 1, &where)) return false;
+  const bool is_predicate = where.bank == BANK_PREDICATE || where.bank == BANK_UNIFORM_PREDICATE;
+  *value = value_in_slot(context, is_predicate ? &type_byte : &type_unsigned,
+                         stack_register(context->stack, context_frame(context)->depth, where));
+  return true;
+}
+
+static bool lookup_raw_parameter(const Context *context, const char *name, Value *value) {
+  AUTO_FREE NamedValues parameters = {0};
+  if (starts_with(name, "param")) add_raw_parameters(context, &parameters);
+  VEC_EACH (parameter, parameters) {
+    *value = parameter->value;
+    if (strcmp(parameter->name, name) == 0) return true;
+  }
+  return false;
+}
+
+bool lookup_name(const Context *context, const char *name, Value *value) {
+  if (starts_with(name, "::")) return lookup_global(context, name + 2, value);
+  return (!context->hides_locals && lookup_local(context, name, value)) ||
+         lookup_built_in(context, name, value) || lookup_global(context, name, value) ||
+         lookup_raw_parameter(context, name, value);
+}
+
+const Type *lookup_type(const Context *context, const char *name) {
+  const Type *type = type_builtin(name);
+  if (!type && module_of(context)) type = debug_info_find_type(module_of(context), name);
+  return type ? type : type_vector(context->arena, name);
+}
