@@ -1,0 +1,61 @@
+# make deps      install what building and testing need (Debian and Ubuntu)
+# make           build build/gputui
+# make demo      open the debugger: live if there is a GPU and nvcc, else on a bundled dump
+# make test      run the tests that need no GPU; with SANITIZE=address,undefined or SANITIZE=thread too
+# make test-gpu  run the live tests
+# make dist      build build/dist: a binary that needs only glibc, and the live tests
+# make lint      check formatting, static analysis and types
+
+comma := ,
+BUILD := build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+DIST := build/dist
+
+CFLAGS ?= -O2 -g
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DNCURSES_WIDECHAR=1 -I.
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -pthread -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
+
+# libsupc++ is for __cxa_demangle alone.
+LIBRARIES := -lncursesw -ltinfo -ltermkey -ldw -lelf -ljansson -lzstd -lz -l:libsupc++.a
+SYSTEM_LIBRARIES := -lm -ldl -lutil
+STATIC_LIBRARIES := -static-libgcc -Wl,-Bstatic -Wl,--start-group $(LIBRARIES) -lunibilium -llzma -lbz2 \
+	-Wl,--end-group -Wl,-Bdynamic
+
+SOURCES := $(sort $(shell find tui views keymaps backend -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+
+.PHONY: all deps demo dist clean
+.DELETE_ON_ERROR:
+# Two goals are made one after the other, so that `make -j deps test` installs before it builds.
+ifneq ($(and $(filter deps,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+.NOTPARALLEL:
+endif
+
+all: $(BUILD)/gputui
+
+$(BUILD)/gputui: $(OBJECTS)
+	$(LINK) -o $@ $^ $(LIBRARIES) $(SYSTEM_LIBRARIES)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) -c -o $@ $<
+
+$(BUILD)/obj/keymaps/keymap.o: keymaps/default.keymap
+
+$(DIST)/gputui: $(OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -s -o $@ $^ $(STATIC_LIBRARIES) $(SYSTEM_LIBRARIES)
+
+deps:
+	.ci/install-packages
+
+demo: $(BUILD)/gputui
+	@tests/demo $<
+
+clean:
+	rm -rf build
+
+-include tests/tests.mk
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,112 @@
+// Everything that a key can do. This one table feeds the bindings, the hints and the help.
+#pragma once
+
+#include <stdbool.h>
+
+// X(identifier, name in keymap files, hint, command that it runs or NULL, description)
+// clang-format off
+#define ACTIONS(X) \
+  X(CONTINUE, "continue", "continue", "continue", "run on to the next breakpoint or fault") \
+  X(NEXT, "next", "next", "next", "step the focused thread one line, over calls") \
+  X(STEP, "step", "step", "step", "step one line, into calls") \
+  X(STEPI, "stepi", "stepi", "stepi", "step one instruction") \
+  X(NEXTI, "nexti", "nexti", "nexti", "step one instruction, over calls") \
+  X(FINISH, "finish", "finish", "finish", "run until the selected frame returns") \
+  X(RUN, "run", "run", NULL, "start the program again") \
+  X(KILL, "kill", "kill", "kill", "end the program") \
+  X(CANCEL, "cancel", "interrupt", NULL, "close help or a full-screen pane; else cancel work and interrupt the program") \
+  X(INTERRUPT, "interrupt", "interrupt", NULL, "cancel work and interrupt the program") \
+  X(TOGGLE_BREAKPOINT, "toggle-breakpoint", "break", NULL, "set or delete a breakpoint at the source or SASS cursor") \
+  X(NEXT_WARP, "next-warp", "warp", NULL, "focus the next warp") \
+  X(PREVIOUS_WARP, "previous-warp", "warp", NULL, "focus the previous warp") \
+  X(NEXT_LANE, "next-lane", "lane", NULL, "focus the next lane") \
+  X(PREVIOUS_LANE, "previous-lane", "lane", NULL, "focus the previous lane") \
+  X(NEXT_BLOCK, "next-block", "block", NULL, "focus the next resident block") \
+  X(PREVIOUS_BLOCK, "previous-block", "block", NULL, "focus the previous resident block") \
+  X(NEXT_GROUP, "next-group", "group", NULL, "focus the next group of threads, smallest first") \
+  X(FRAME_UP, "frame-up", "caller", "up", "select the caller") \
+  X(FRAME_DOWN, "frame-down", "callee", "down", "select the callee") \
+  X(GO_TO_PC, "go-to-pc", "to pc", NULL, "bring source and SASS back to the focused thread") \
+  X(ASK_FOCUS, "ask-focus", "go to", NULL, "type a block and thread to focus") \
+  X(ASK_PRINT, "ask-print", "print", NULL, "type an expression to print") \
+  X(ASK_WATCH, "ask-watch", "watch", NULL, "type an expression to watch") \
+  X(ASK_MEMORY, "ask-memory", "memory at", NULL, "type an address for the memory pane") \
+  X(ASK_INPUT, "ask-input", "type input", NULL, "type lines to the program; Ctrl-d ends its input") \
+  X(REMOVE_WATCH, "remove-watch", "unwatch", NULL, "stop watching the expression at the cursor") \
+  X(PROMPT, "prompt", "command", NULL, "type a command") \
+  X(UP, "up", "up", NULL, "move up") \
+  X(DOWN, "down", "down", NULL, "move down") \
+  X(LEFT, "left", "left", NULL, "move left") \
+  X(RIGHT, "right", "right", NULL, "move right") \
+  X(PAGE_UP, "page-up", "page up", NULL, "move up a page") \
+  X(PAGE_DOWN, "page-down", "page down", NULL, "move down a page") \
+  X(TOP, "top", "top", NULL, "move to the start") \
+  X(BOTTOM, "bottom", "bottom", NULL, "move to the end") \
+  X(SELECT, "select", "open", NULL, "unfold a variable, select a frame, or change one register's format") \
+  X(ZOOM_IN, "zoom-in", "zoom", NULL, "unfold a grid or the heatmap") \
+  X(ZOOM_OUT, "zoom-out", "zoom", NULL, "fold it again") \
+  X(CYCLE_FORMAT, "cycle-format", "format", NULL, "show registers as hex, integer or float, and other values in hex") \
+  X(CYCLE_TYPE, "cycle-type", "type", NULL, "show memory as another type") \
+  X(SEARCH, "search", "search", NULL, "search the pane") \
+  X(SEARCH_NEXT, "search-next", "next match", NULL, "find the next match") \
+  X(SEARCH_PREVIOUS, "search-previous", "previous match", NULL, "find the previous match") \
+  X(NEXT_PANE, "next-pane", "pane", NULL, "go to the next pane") \
+  X(PREVIOUS_PANE, "previous-pane", "pane", NULL, "go to the previous pane") \
+  X(FULL_SCREEN, "full-screen", "full", NULL, "let the pane fill the screen, or put it back") \
+  X(SHOW_BLOCKS, "show-blocks", "", NULL, "go to the grid of blocks") \
+  X(SHOW_THREADS, "show-threads", "", NULL, "go to the threads of the focused block") \
+  X(SHOW_WARPS, "show-warps", "", NULL, "go to the warp heatmap") \
+  X(SHOW_SOURCE, "show-source", "", NULL, "go to the source") \
+  X(SHOW_SASS, "show-sass", "", NULL, "go to the SASS") \
+  X(SHOW_REGISTERS, "show-registers", "", NULL, "go to the registers") \
+  X(SHOW_VARIABLES, "show-variables", "", NULL, "go to the variables and watches") \
+  X(SHOW_STACK, "show-stack", "", NULL, "go to the stack") \
+  X(SHOW_SHARED, "show-shared", "", NULL, "go to shared memory") \
+  X(SHOW_MEMORY, "show-memory", "", NULL, "go to the memory pane") \
+  X(SHOW_OUTPUT, "show-output", "", NULL, "go to the program's output") \
+  X(SHOW_LOG, "show-log", "", NULL, "go to the log of commands and their results") \
+  X(HELP, "help", "help", NULL, "show or hide this help") \
+  X(REDRAW, "redraw", "redraw", NULL, "draw the whole screen again") \
+  X(SUSPEND, "suspend", "suspend", NULL, "put gputui in the background") \
+  X(QUIT, "quit", "quit", NULL, "leave, ending a launched program")
+// clang-format on
+
+typedef enum {
+  ACTION_NONE,
+#define NAME_ACTION(identifier, ...) ACTION_##identifier,
+  ACTIONS(NAME_ACTION)
+#undef NAME_ACTION
+      ACTION_COUNT
+} Action;
+
+typedef struct {
+  const char *name, *hint, *command, *description;
+} ActionInfo;
+
+const ActionInfo *action_info(Action action);
+Action action_named(const char *name);  // ACTION_NONE if there is none
+
+// The panes, which are also the scopes of bindings.
+typedef enum {
+  PANE_BLOCKS,
+  PANE_THREADS,
+  PANE_WARPS,
+  PANE_SOURCE,
+  PANE_SASS,
+  PANE_REGISTERS,
+  PANE_VARIABLES,
+  PANE_STACK,
+  PANE_SHARED,
+  PANE_MEMORY,
+  PANE_OUTPUT,
+  PANE_LOG,
+  PANE_HELP,
+  PANE_COUNT,
+  SCOPE_GLOBAL = PANE_COUNT,
+} PaneId;
+
+const char *scope_name(PaneId scope);
+// The action that goes to a pane.
+static inline Action action_showing(PaneId pane) { return (Action)(ACTION_SHOW_BLOCKS + pane); }
+_Static_assert(ACTION_SHOW_BLOCKS + PANE_HELP == ACTION_HELP,
+               "the show actions follow the order of the panes");

@@ -1,0 +1,132 @@
+// What the screen does with the worker's news, and how it is drawn.
+#include "tui/app.h"
+
+#include "backend/session/history.h"
+#include "views/status.h"
+
+void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input) {
+  *app = (App){.session = session, .target_name = target_name, .program_input = program_input};
+  view_init(&app->view, keymap);
+  workspace_init(&app->workspace);
+  VEC_EACH (problem, keymap->problems)
+    app_handle_reply(app, &(Reply){.kind = REPLY_NOTICE, .text = *problem});
+}
+
+void app_deinit(App *app) {
+  view_deinit(&app->view);
+  prompt_deinit(&app->prompt);
+  strings_free(&app->typed);
+  free(app->message);
+}
+
+void app_say(App *app, bool is_error, const char *text) {
+  free(app->message);
+  app->message = text && *text ? xstrndup(text, strcspn(text, "\n")) : NULL;
+  app->message_is_error = is_error;
+}
+
+static void log_line(App *app, const char *leader, const char *text) {
+  AUTO_FREE char *line = xformat("%s%s\n", leader, text);
+  scrollback_print(&app->view.log, line);
+}
+
+static void show_log_from(App *app, size_t line) {
+  Cursor *cursor = &app->view.cursors[PANE_LOG];
+  cursor->at = cursor->top = line;
+  cursor->has_left_end = true;
+  workspace_present(&app->workspace, &app->view, PANE_LOG);
+}
+
+static bool was_typed(App *app, const char *command) {
+  const size_t at = strings_find(&app->typed, command);
+  if (at == app->typed.count) return false;
+  free(app->typed.items[at]);
+  VEC_REMOVE(app->typed, at);
+  return true;
+}
+
+void app_handle_reply(App *app, const Reply *reply) {
+  const size_t first_line = scrollback_count(&app->view.log);
+  app->view.cursors[PANE_LOG].has_left_end = false;
+  if (reply->kind == REPLY_NOTICE) {
+    log_line(app, "! ", reply->text);
+    app_say(app, true, reply->text);
+    return;
+  }
+  log_line(app, ": ", reply->command);
+  if (reply->column)
+    log_line(app, "! ",
+             label_format("%*s", (int)MIN(reply->column, 46), reply->column <= 46 ? "^" : "").text);
+  scrollback_print(&app->view.log, reply->text);
+  if (!reply->ok) log_line(app, "! ", reply->error);
+  if (reply->quits) app->wish = WISH_QUIT;
+
+  // What a key or a stop did shows in the panes; what was typed is answered.
+  const bool is_asked = was_typed(app, reply->command) && !reply->is_stop;
+  const char *line_end = strchr(reply->text, '\n');
+  const bool is_long = line_end && line_end[1];
+  if (!reply->ok)
+    app_say(app, true, reply->error);
+  else if (!reply->is_stop && !is_long)
+    app_say(app, false, reply->text);
+  if (is_asked && !reply->changes_panes && (is_long || reply->column || text_width(reply->text) > app->width))
+    show_log_from(app, first_line);
+}
+
+void app_handle_snapshot(App *app, const Snapshot *snapshot) {
+  const Snapshot *old = app->view.snapshot;
+  if (snapshot->stop_serial != old->stop_serial && snapshot->stop && snapshot->stop->remark)
+    app_say(app, snapshot->stop->failed, snapshot->stop->remark);
+  if (snapshot->memory_serial != old->memory_serial)
+    workspace_present(&app->workspace, &app->view, PANE_MEMORY);
+  if (snapshot->last_display_id != old->last_display_id)
+    workspace_present(&app->workspace, &app->view, PANE_VARIABLES);
+  view_set_snapshot(&app->view, snapshot, snapshot->focus_request == app->focus_request);
+}
+
+void app_handle_output(App *app, const char *bytes, size_t size) {
+  scrollback_feed(&app->view.output, bytes, size);
+  workspace_reveal(&app->workspace, PANE_OUTPUT);
+}
+
+static uint64_t window_digest(uint64_t key, const MemoryWindow *window) {
+  const uint64_t parts[] = {window->rows.first, window->rows.count,         window->first_column,
+                            window->width,      (uintptr_t)window->element, window->hex};
+  for (size_t i = 0; i < COUNT_OF(parts); i++) key = key_with(key, parts[i]);
+  return key;
+}
+
+static void send_request(App *app) {
+  const ViewRequest *request = &app->view.request;
+  uint64_t digest = key_with(key_with(request->variables.first, request->variables.count),
+                             (uint64_t)request->browsed_line << 1 | request->variables_in_hex);
+  digest = window_digest(window_digest(digest, &request->shared), &request->memory);
+  VEC_EACH (path, request->expanded) digest = key_with_text(digest, *path);
+  if (digest != app->request_digest) session_request_view(app->session, request);
+  app->request_digest = digest;
+}
+
+// A message that is longer than its line grows upwards, over the panes, so that none of it is lost.
+static void draw_message(const App *app, Canvas screen) {
+  enum { MOST_ROWS = 4 };
+  const int rows = MIN(canvas_paragraph((Canvas){.width = screen.width - 2}, app->message, PLAIN(ROLE_TEXT)),
+                       MIN(MOST_ROWS, screen.height - 1));
+  const Canvas area = canvas_part(screen, (Rect){0, screen.height - rows, screen.width, rows});
+  for (int y = 0; y < rows; y++) canvas_printf(area, 0, y, PLAIN(ROLE_TEXT), "%*s", screen.width, "");
+  canvas_paragraph(canvas_part(area, (Rect){1, 0, screen.width - 2, rows}), app->message,
+                   app->message_is_error ? BOLD(ROLE_ERROR) : PLAIN(ROLE_TEXT));
+}
+
+int app_draw(App *app, Canvas screen, const char *activity) {
+  const Canvas last_line = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
+  app->width = screen.width;
+  workspace_draw(&app->workspace, &app->view, screen);
+  status_draw(&app->view, canvas_part(screen, (Rect){0, 0, screen.width, 1}), app->target_name, activity);
+  send_request(app);
+  if (app->prompt.kind) return prompt_draw(&app->prompt, last_line);
+  if (app->message)
+    draw_message(app, screen);
+  else
+    hints_draw(&app->view, last_line);
+  return -1;
+}

@@ -1,0 +1,39 @@
+// The state of the screen, and how it answers keys and the worker. screen.c feeds it; it does no I/O with the
+// terminal itself.
+#pragma once
+
+#include "backend/session/session.h"
+#include "tui/input.h"
+#include "tui/prompt.h"
+#include "tui/workspace.h"
+
+// What only the owner of the terminal can do.
+typedef enum { WISH_NONE, WISH_REDRAW, WISH_SUSPEND, WISH_QUIT } Wish;
+
+typedef struct {
+  Session *session;
+  View view;
+  Workspace workspace;
+  Prompt prompt;
+  const char *target_name;
+  int program_input;  // the master side of the program's terminal
+  int width;
+  Wish wish;
+
+  char *message;  // shown instead of the hints until the next key
+  bool message_is_error;
+  Strings typed;  // commands from the prompt whose replies have yet to come
+  uint64_t focus_request, request_digest;
+} App;
+
+void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input);
+void app_deinit(App *app);
+void app_say(App *app, bool is_error, const char *text);
+// Runs a command whose answer the user wants to see.
+void app_run_command(App *app, const char *line, Origin origin);
+void app_handle_input(App *app, InputEvent event);
+void app_handle_reply(App *app, const Reply *reply);
+void app_handle_snapshot(App *app, const Snapshot *snapshot);
+void app_handle_output(App *app, const char *bytes, size_t size);
+// Also asks the worker for what the panes now show. Returns the text cursor's column, or -1.
+int app_draw(App *app, Canvas screen, const char *activity);

@@ -1,0 +1,28 @@
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tui/batch.h"
+#include "tui/screen.h"
+
+#define VERSION "0.1.0"
+
+int main(int argument_count, char **arguments) {
+  // Characters only: numbers keep their points in every locale.
+  setlocale(LC_CTYPE, "");
+  Options options;
+  Outcome outcome = {.status = EXIT_FINE};
+  if (!options_parse(&options, arguments + (argument_count > 0), &outcome.error))
+    outcome.status = EXIT_BAD_USAGE;
+  else if (options.wants_help)
+    fputs(options_help, stdout);
+  else if (options.wants_version)
+    puts("gputui " VERSION);
+  else
+    (options.batch ? batch_run : screen_run)(&options, &outcome);
+
+  if (*outcome.error.message) complain(outcome.error.message);
+  if (outcome.worker_is_stuck) _exit((int)outcome.status);
+  options_deinit(&options);
+  return (int)outcome.status;
+}

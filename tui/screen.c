@@ -1,0 +1,174 @@
+#include "tui/screen.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "backend/base/file.h"
+#include "tui/app.h"
+#include "tui/signals.h"
+#include "tui/terminal.h"
+
+// Work that takes longer than the first is shown, with a clock that ticks at the second. A flood of output
+// is drawn no more often than the third.
+enum { SLOW_MS = 250, TICK_MS = 100, FRAME_MS = 30 };
+
+typedef enum { FROM_KEYBOARD, FROM_WORKER, FROM_SIGNALS, FROM_PROGRAM, FROM_DRIVER, SOURCE_COUNT } Source;
+
+typedef struct {
+  App app;
+  Input *input;
+  struct pollfd sources[SOURCE_COUNT];
+  int program_terminal, driver_output;  // the far ends
+  bool needs_frame, shows_activity;
+  int64_t frame_due;  // for changes that can wait; 0 if there are none
+  Outcome *outcome;
+} Screen;
+
+static bool open_channels(Screen *screen, Error *error) {
+  int master = -1, ends[2] = {-1, -1};
+  const bool opened = openpty(&master, &screen->program_terminal, NULL, NULL,
+                              &(struct winsize){.ws_row = 24, .ws_col = 80}) == 0 &&
+                      pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
+  screen->driver_output = ends[1];
+  screen->sources[FROM_KEYBOARD].fd = STDIN_FILENO;
+  screen->sources[FROM_PROGRAM].fd = master;
+  screen->sources[FROM_DRIVER].fd = ends[0];
+  screen->sources[FROM_SIGNALS].fd = signals_open(true);
+  for (Source source = 0; source < SOURCE_COUNT; source++) screen->sources[source].events = POLLIN;
+  if (!opened || screen->sources[FROM_SIGNALS].fd < 0)
+    return FAIL(error, "Cannot make a terminal for the program: %s.", strerror(errno));
+  fcntl(master, F_SETFL, O_NONBLOCK);
+  fcntl(master, F_SETFD, FD_CLOEXEC);
+  fcntl(screen->program_terminal, F_SETFD, FD_CLOEXEC);
+  return true;
+}
+
+static void take_news(Screen *screen) {
+  App *app = &screen->app;
+  session_clear_wake(app->session);
+  const Snapshot *snapshot = session_take_snapshot(app->session);
+  if (snapshot) app_handle_snapshot(app, snapshot);
+  screen->needs_frame |= snapshot != NULL;
+  for (Reply reply; session_take_reply(app->session, &reply); reply_deinit(&reply)) {
+    screen->needs_frame = true;
+    if (reply.kind != REPLY_OPENED) app_handle_reply(app, &reply);
+    if (reply.kind != REPLY_OPENED || reply.ok) continue;
+    error_set(&screen->outcome->error, "%s", reply.error);
+    screen->outcome->status = EXIT_BAD_USAGE;
+    app->wish = WISH_QUIT;
+  }
+}
+
+static void take_text(Screen *screen, Source source) {
+  char bytes[16384];
+  const ssize_t size =
+      screen->sources[source].revents ? read(screen->sources[source].fd, bytes, sizeof bytes) : 0;
+  if (size <= 0) return;
+  if (source == FROM_PROGRAM)
+    app_handle_output(&screen->app, bytes, (size_t)size);
+  else
+    scrollback_feed(&screen->app.view.log, bytes, (size_t)size);
+  if (!screen->frame_due) screen->frame_due = now_ms() + FRAME_MS;
+}
+
+static void take_signals(Screen *screen) {
+  for (int signal; (signal = signals_next(screen->sources[FROM_SIGNALS].fd));) {
+    screen->needs_frame = true;
+    if (signal == SIGINT) session_interrupt(screen->app.session);
+    if (signal == SIGTSTP) screen->app.wish = WISH_SUSPEND;
+    if (signal == SIGTERM || signal == SIGHUP) screen->app.wish = WISH_QUIT;
+  }
+}
+
+static void take_keys(Screen *screen) {
+  if (screen->sources[FROM_KEYBOARD].revents && !input_read(screen->input)) screen->app.wish = WISH_QUIT;
+  for (InputEvent event; screen->app.wish != WISH_QUIT && input_next(screen->input, &event);) {
+    const PaneId active = screen->app.view.active;
+    const bool was_full = screen->app.workspace.is_full_screen;
+    app_handle_input(&screen->app, event);
+    screen->needs_frame = true;
+    // Keys that were typed ahead act on a pane as it would have been drawn.
+    if (active == screen->app.view.active && was_full == screen->app.workspace.is_full_screen) continue;
+    AUTO_FREE const Canvas canvas = terminal_canvas();
+    app_draw(&screen->app, canvas, NULL);
+  }
+}
+
+// Returns how long the loop may sleep.
+static int draw_if_needed(Screen *screen) {
+  int64_t elapsed;
+  const char *activity = session_activity(screen->app.session, &elapsed);
+  const bool is_slow = activity && elapsed >= SLOW_MS;
+  if (screen->needs_frame || is_slow || screen->shows_activity ||
+      (screen->frame_due && now_ms() >= screen->frame_due)) {
+    AUTO_FREE const Canvas canvas = terminal_canvas();
+    terminal_show(
+        canvas, app_draw(&screen->app, canvas,
+                         is_slow ? label_format("%s… %.1f s", activity, (double)elapsed / 1000).text : NULL));
+    screen->frame_due = 0;
+  }
+  screen->needs_frame = false;
+  screen->shows_activity = is_slow;
+  const int for_keys = input_timeout_ms(screen->input), for_frame = screen->frame_due ? FRAME_MS
+                                                                    : activity        ? TICK_MS
+                                                                                      : -1;
+  return for_keys < 0 || for_frame < 0 ? MAX(for_keys, for_frame) : MIN(for_keys, for_frame);
+}
+
+static void run_loop(Screen *screen) {
+  App *app = &screen->app;
+  while (app->wish != WISH_QUIT) {
+    if (app->wish == WISH_SUSPEND) terminal_suspend();
+    if (app->wish) terminal_forget_contents();
+    app->wish = WISH_NONE;
+    poll(screen->sources, SOURCE_COUNT, draw_if_needed(screen));
+    take_text(screen, FROM_PROGRAM);
+    take_text(screen, FROM_DRIVER);
+    take_news(screen);
+    take_keys(screen);
+    take_signals(screen);
+  }
+}
+
+static void run_session(Screen *screen, const Options *options, const Keymap *keymap) {
+  Error *error = &screen->outcome->error;
+  SessionConfig config = options->session;
+  config.wants_snapshots = true;
+  config.launch = (Launch){config.launch.arguments,
+                           {screen->program_terminal, screen->program_terminal, screen->program_terminal},
+                           true};
+  if (!terminal_open(options->ascii, screen->driver_output, error)) return;
+  screen->input = input_create(STDIN_FILENO);
+  Session *session = screen->input ? session_create(&config) : NULL;
+  if (!session) error_set(error, "Cannot start: %s.", strerror(errno));
+  if (session) {
+    screen->sources[FROM_WORKER].fd = session_wake_descriptor(session);
+    app_init(&screen->app, session, keymap, path_base(config.core ? config.core : config.launch.arguments[0]),
+             screen->sources[FROM_PROGRAM].fd);
+    VEC_EACH (command, options->commands) app_run_command(&screen->app, *command, FROM_SCRIPT);
+    session_start_program(session);
+    screen->outcome->status = EXIT_FINE;
+    run_loop(screen);
+    app_deinit(&screen->app);
+    screen->outcome->worker_is_stuck = !session_destroy(session, FORCED_EXIT_MS);
+  }
+  input_destroy(screen->input);
+  terminal_close();
+}
+
+void screen_run(const Options *options, Outcome *outcome) {
+  outcome->status = EXIT_BAD_USAGE;
+  Keymap keymap;
+  Screen screen = {.needs_frame = true, .outcome = outcome};
+  if (keymap_init(&keymap, options->keymap, &outcome->error)) {
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+      error_set(&outcome->error, "There is no terminal here; use --batch.");
+    else if (open_channels(&screen, &outcome->error))
+      run_session(&screen, options, &keymap);
+  }
+  keymap_deinit(&keymap);
+}

@@ -1,0 +1,144 @@
+#include "tui/terminal.h"
+
+#include <curses.h>
+#include <fcntl.h>
+#include <langinfo.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "backend/base/file.h"
+#include "tui/theme.h"
+
+// Clicks in SGR form, and bracketed paste.
+#define EXTRA_MODES_ON "\033[?1000h\033[?1006h\033[?2004h"
+#define EXTRA_MODES_OFF "\033[?2004l\033[?1006l\033[?1000l"
+
+static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+
+static struct {
+  SCREEN *screen;
+  FILE *stream;
+  int output, errors;  // where standard output and error pointed
+  bool ascii;
+  int colours;
+  struct termios original;
+  struct sigaction handlers[COUNT_OF(crash_signals)];
+} terminal;
+
+static void send(int descriptor, const char *text) { write_all(descriptor, text, strlen(text)); }
+
+static void restore_handlers(void) {
+  for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
+    sigaction(crash_signals[i], &terminal.handlers[i], NULL);
+}
+
+// curses is not safe in a signal handler, so this speaks to the terminal directly.
+static void on_crash(int signal) {
+  send(terminal.output, EXTRA_MODES_OFF "\033[0m\033[?25h\033[?1l\033>\033[?1049l");
+  tcsetattr(terminal.output, TCSANOW, &terminal.original);
+  dup2(terminal.errors, STDERR_FILENO);
+  send(STDERR_FILENO, "gputui has crashed; the program that it launched has been ended.\n");
+  restore_handlers();
+  raise(signal);
+}
+
+static void start_curses(void) {
+  raw();
+  noecho();
+  nonl();
+  typeahead(-1);
+  keypad(stdscr, true);
+  const char *no_colour = getenv("NO_COLOR");
+  if (has_colors() && !(no_colour && *no_colour) && start_color() == OK && use_default_colors() == OK)
+    terminal.colours = COLORS > 256 ? 8 : COLORS;
+  send(terminal.output, EXTRA_MODES_ON);
+}
+
+bool terminal_open(bool ascii, int capture, Error *error) {
+  terminal.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+  terminal.errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
+  terminal.stream = fdopen(terminal.output, "w");
+  terminal.ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+  tcgetattr(terminal.output, &terminal.original);
+  // A server often lacks the description of the terminal that one logs in from, which is like xterm.
+  const char *const types[] = {NULL, "xterm-256color", "xterm", "vt100"};
+  for (size_t i = 0; terminal.stream && !terminal.screen && i < COUNT_OF(types); i++)
+    terminal.screen = newterm(types[i], terminal.stream, stdin);
+  if (!terminal.screen)
+    return FAIL(error, "No description of this terminal was found; install ncurses-base, or use --batch.");
+  start_curses();
+  for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
+    sigaction(crash_signals[i], &(struct sigaction){.sa_handler = on_crash}, &terminal.handlers[i]);
+  dup2(capture, STDOUT_FILENO);
+  dup2(capture, STDERR_FILENO);
+  return true;
+}
+
+static void leave_screen(void) {
+  send(terminal.output, EXTRA_MODES_OFF);
+  endwin();
+}
+
+void terminal_close(void) {
+  leave_screen();
+  restore_handlers();
+  dup2(terminal.output, STDOUT_FILENO);
+  dup2(terminal.errors, STDERR_FILENO);
+  delscreen(terminal.screen);
+  fclose(terminal.stream);
+  close(terminal.errors);
+}
+
+Canvas terminal_canvas(void) {
+  struct winsize size;
+  if (ioctl(terminal.output, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
+      is_term_resized(size.ws_row, size.ws_col)) {
+    resizeterm(size.ws_row, size.ws_col);
+    terminal_forget_contents();
+  }
+  return canvas_create(COLS, LINES);
+}
+
+static void put_cell(int x, int y, uint32_t character, Style style) {
+  const Look look = theme_look(style, terminal.colours);
+  const attr_t attributes = (look.bold ? A_BOLD : 0) | (look.dim ? A_DIM : 0) |
+                            (look.reverse ? A_REVERSE : 0) | (look.underline ? A_UNDERLINE : 0);
+  const int pair =
+      terminal.colours && (look.foreground != DEFAULT_COLOUR || look.background != DEFAULT_COLOUR)
+          ? alloc_pair(look.foreground, look.background)
+          : 0;
+  const wchar_t text[] = {terminal.ascii ? (wchar_t)theme_ascii(character) : (wchar_t)character, 0};
+  cchar_t cell;
+  if (setcchar(&cell, text, attributes, (short)MAX(pair, 0), NULL) == OK) mvadd_wchnstr(y, x, &cell, 1);
+}
+
+void terminal_show(Canvas canvas, int cursor_x) {
+  erase();
+  for (int y = 0; y < canvas.height; y++) {
+    for (int x = 0; x < canvas.width; x++) {
+      const Cell *cell = canvas_cell(canvas, x, y);
+      if (cell->character) put_cell(x, y, cell->character, cell->style);
+    }
+  }
+  curs_set(cursor_x >= 0);
+  move(canvas.height - 1, CLAMP(cursor_x, 0, canvas.width - 1));
+  refresh();
+}
+
+void terminal_forget_contents(void) { clearok(curscr, true); }
+
+void terminal_suspend(void) {
+  leave_screen();
+  // The whole job stops, as if the terminal had sent the signal.
+  sigset_t stop;
+  sigemptyset(&stop);
+  sigaddset(&stop, SIGTSTP);
+  signal(SIGTSTP, SIG_DFL);
+  kill(0, SIGTSTP);
+  pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+  pthread_sigmask(SIG_BLOCK, &stop, NULL);
+  refresh();
+  send(terminal.output, EXTRA_MODES_ON);
+}

@@ -1,0 +1,26 @@
+// The panes on the screen: which tab of each box is on top, their frames and titles, and what the mouse hits.
+#pragma once
+
+#include "tui/layout.h"
+#include "views/view.h"
+
+typedef struct {
+  bool is_full_screen;
+  PaneId before_help;
+  // The tab on top of a box is the one that was raised last.
+  uint64_t raised[PANE_COUNT], clock;
+  Layout layout;
+  Rect tabs[PANE_COUNT], insides[PANE_COUNT];  // as last drawn; empty if not shown
+} Workspace;
+
+void workspace_init(Workspace *workspace);
+void workspace_draw(Workspace *workspace, View *view, Canvas screen);
+// Puts a pane on top of its box, unless that would hide the active one.
+void workspace_reveal(Workspace *workspace, PaneId pane);
+// Makes sure that a pane is seen: it becomes the active one if that is what hides it.
+void workspace_present(Workspace *workspace, View *view, PaneId pane);
+void workspace_activate(Workspace *workspace, View *view, PaneId pane);
+// Takes the actions that choose panes.
+bool workspace_act(Workspace *workspace, View *view, Action action);
+void workspace_click(Workspace *workspace, View *view, int x, int y);
+void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows);

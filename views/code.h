@@ -1,0 +1,27 @@
+// What the source and SASS panes share: their cursors move together, and their gutters look alike.
+#pragma once
+
+#include "views/view.h"
+
+// Moves both cursors to where a new snapshot stands, if that has changed. `old` is still alive.
+void code_take_snapshot(View *view, const Snapshot *old);
+// Takes go-to-pc and toggle-breakpoint, from any pane.
+bool code_act(View *view, Action action);
+void code_source_moved(View *view);
+void code_sass_moved(View *view);
+
+// The breakpoint on a line of the shown source, or at a pc; or NULL.
+const BreakpointMark *code_mark_on_line(const Snapshot *snapshot, uint32_t line);
+const BreakpointMark *code_mark_at_pc(const Snapshot *snapshot, uint64_t pc);
+
+typedef struct {
+  const BreakpointMark *mark;
+  bool is_focus, is_fault;
+  uint32_t warps;
+  ThreadState state;
+} Gutter;
+
+// Returns the column after it.
+int code_draw_gutter(const View *view, Canvas canvas, int y, Gutter gutter);
+// Whether the focused thread is shown at its fault, which is not where it stands.
+bool code_shows_fault(const View *view);

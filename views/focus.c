@@ -1,0 +1,92 @@
+#include "views/focus.h"
+
+static const GpuState *gpu_of(const View *view) { return view->snapshot->survey->gpu; }
+
+void focus_warp(View *view, const Warp *warp) {
+  const uint32_t lane = view_thread(view).lane;
+  view_move_focus(view, thread_id(gpu_state_thread(gpu_of(view), warp,
+                                                   has_lane(warp->active, lane) ? lane : warp_leader(warp))));
+}
+
+void focus_lane(View *view, uint32_t lane) {
+  Thread thread = view_thread(view);
+  thread.lane = lane;
+  if (thread.warp && lane < WARP_SIZE && has_lane(thread.warp->valid, lane))
+    view_move_focus(view, thread_id(thread));
+}
+
+void focus_block(View *view, ThreadId block) {
+  const GpuState *gpu = gpu_of(view);
+  const Grid *grid = gpu_state_grid(gpu, block);
+  block.thread = (Dim3){0};
+  const Warp *first = &gpu->warps[gpu_state_seek(gpu, block)];
+  const bool is_resident = first < gpu->warps + gpu->warp_count && &gpu->grids[first->grid] == grid &&
+                           dim3_equal(first->block, block.block);
+  if (dim3_inside(view->focus.thread, grid->block_dim)) block.thread = view->focus.thread;
+  if (is_resident && !gpu_state_find(gpu, block).warp)
+    focus_warp(view, first);
+  else
+    view_move_focus(view, block);
+}
+
+static size_t around(size_t at, bool forwards, size_t count) {
+  return (at + (forwards ? 1 : count - 1)) % count;
+}
+
+static void step_warp(View *view, bool forwards) {
+  const GpuState *gpu = gpu_of(view);
+  const size_t at = gpu_state_seek(gpu, view->focus);
+  // From a thread that is not resident, the warp that was found is already the next one.
+  focus_warp(view, &gpu->warps[forwards && !view_thread(view).warp ? at % gpu->warp_count
+                                                                   : around(at, forwards, gpu->warp_count)]);
+}
+
+static void step_block(View *view, bool forwards) {
+  const Survey *survey = view->snapshot->survey;
+  ThreadId start = view->focus;
+  start.thread = (Dim3){0};
+  const size_t warp = gpu_state_seek(survey->gpu, start);
+  size_t at = 0;
+  while (at < survey->block_count && survey->blocks[at].first_warp < warp) at++;
+  const bool is_resident =
+      at < survey->block_count && dim3_equal(survey->gpu->warps[warp].block, start.block);
+  at = forwards && !is_resident ? at % survey->block_count : around(at, forwards, survey->block_count);
+  const Warp *first = &survey->gpu->warps[survey->blocks[at].first_warp];
+  focus_block(view, thread_id(gpu_state_thread(survey->gpu, first, warp_leader(first))));
+}
+
+static void step_lane(View *view, bool forwards) {
+  const Thread thread = view_thread(view);
+  size_t lane = thread.lane;
+  do lane = around(lane, forwards, WARP_SIZE);
+  while (thread.warp && !has_lane(thread.warp->valid, (uint32_t)lane));
+  focus_lane(view, (uint32_t)lane);
+}
+
+static void step_group(View *view) {
+  const Survey *survey = view->snapshot->survey;
+  size_t next = 0;
+  for (size_t at = 0; at < survey->group_count; at++)
+    if (thread_id_equal(survey->groups[at].first, view->focus)) next = around(at, true, survey->group_count);
+  const Group *group = &survey->groups[next];
+  view_say(view, "Group %zu of %zu: %s thread%s, %s, in %s%s", next + 1, survey->group_count,
+           with_commas(group->threads).text, plural(group->threads), state_name(group->state),
+           group->function ? group->function : "??",
+           group->place.line ? label_format(" on line %u", group->place.line).text : "");
+  view_move_focus(view, group->first);
+}
+
+bool focus_act(View *view, Action action) {
+  if (action < ACTION_NEXT_WARP || action > ACTION_NEXT_GROUP) return false;
+  if (!view_grid(view) || !gpu_of(view)->warp_count)
+    view_say(view, "No thread is on the GPU.");
+  else if (action == ACTION_NEXT_WARP || action == ACTION_PREVIOUS_WARP)
+    step_warp(view, action == ACTION_NEXT_WARP);
+  else if (action == ACTION_NEXT_LANE || action == ACTION_PREVIOUS_LANE)
+    step_lane(view, action == ACTION_NEXT_LANE);
+  else if (action == ACTION_NEXT_BLOCK || action == ACTION_PREVIOUS_BLOCK)
+    step_block(view, action == ACTION_NEXT_BLOCK);
+  else
+    step_group(view);
+  return true;
+}

@@ -1,0 +1,98 @@
+// The two logical grids: the blocks of the focused kernel, and the threads of the focused block.
+#include "views/focus.h"
+#include "views/mosaic.h"
+#include "views/pane.h"
+
+static void gather_blocks(const View *view, Mosaic *mosaic) {
+  const Survey *survey = view->snapshot->survey;
+  const Grid *grid = view_grid(view);
+  *mosaic = (Mosaic){.size = grid->grid_dim, .cursor = view->focus.block, .has_cursor = true};
+  for (uint32_t at = 0; at < survey->block_count; at++) {
+    const Warp *warp = &survey->gpu->warps[survey->blocks[at].first_warp];
+    if (&survey->gpu->grids[warp->grid] == grid)
+      VEC_PUSH(mosaic->tiles, (Tile){warp->block, survey->blocks[at].state, at});
+  }
+}
+
+static void gather_threads(const View *view, Mosaic *mosaic) {
+  const Survey *survey = view->snapshot->survey;
+  const GpuState *gpu = survey->gpu;
+  const Grid *grid = view_grid(view);
+  *mosaic = (Mosaic){.size = grid->block_dim, .cursor = view->focus.thread, .has_cursor = true};
+  ThreadId first = view->focus;
+  first.thread = (Dim3){0};
+  for (size_t at = gpu_state_seek(gpu, first);
+       at < gpu->warp_count && &gpu->grids[gpu->warps[at].grid] == grid &&
+       dim3_equal(gpu->warps[at].block, first.block);
+       at++)
+    EACH_LANE (lane, gpu->warps[at].valid)
+      VEC_PUSH(mosaic->tiles, (Tile){dim3_unflatten(gpu->warps[at].first_thread + lane, grid->block_dim),
+                                     survey->warps[at].lanes[lane], 0});
+}
+
+static void gather(const View *view, PaneId pane, Mosaic *mosaic) {
+  (pane == PANE_BLOCKS ? gather_blocks : gather_threads)(view, mosaic);
+}
+
+static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
+  if (!view_survey(view, canvas)) return;
+  AUTO_MOSAIC Mosaic mosaic;
+  gather(view, pane, &mosaic);
+  const uint64_t fold = mosaic_draw(&mosaic, &view->cursors[pane], canvas);
+  text_add(title, dim3_size_label(mosaic.size).text);
+  if (fold > 1) text_printf(title, "\t%s:1", with_commas(fold).text);
+  if (mosaic.tiles.count < dim3_volume(mosaic.size))
+    text_printf(title, "\t%s resident", with_commas(mosaic.tiles.count).text);
+}
+
+static void follow(View *view, PaneId pane, MosaicChoice choice) {
+  const Survey *survey = view->snapshot->survey;
+  ThreadId id = view->focus;
+  if (!choice.moved) return;
+  *(pane == PANE_BLOCKS ? &id.block : &id.thread) = choice.place;
+  const BlockSurvey *block = pane == PANE_BLOCKS && choice.tile ? &survey->blocks[choice.tile->id] : NULL;
+  // A block that stands out does so for one of its threads.
+  if (block && block->state >= STATE_DIVERGED)
+    view_move_focus(view, thread_id(survey_oddest(survey, block->first_warp, block->warp_count)));
+  else if (pane == PANE_BLOCKS)
+    focus_block(view, id);
+  else
+    view_move_focus(view, id);
+}
+
+static bool act(View *view, PaneId pane, Action action) {
+  if (!view_grid(view)) return false;
+  AUTO_MOSAIC Mosaic mosaic;
+  MosaicChoice choice;
+  gather(view, pane, &mosaic);
+  if (!mosaic_act(&mosaic, &view->cursors[pane], view->cursors[pane].height, action, &choice)) return false;
+  follow(view, pane, choice);
+  return true;
+}
+
+static void click(View *view, PaneId pane, int x, int y) {
+  if (!view_grid(view)) return;
+  AUTO_MOSAIC Mosaic mosaic;
+  gather(view, pane, &mosaic);
+  follow(view, pane, mosaic_click(&mosaic, &view->cursors[pane], view->cursors[pane].height, x, y));
+}
+
+static void draw_blocks(View *view, Canvas canvas, Text *title) { draw(view, PANE_BLOCKS, canvas, title); }
+static void draw_threads(View *view, Canvas canvas, Text *title) { draw(view, PANE_THREADS, canvas, title); }
+static bool act_on_blocks(View *view, Action action) { return act(view, PANE_BLOCKS, action); }
+static bool act_on_threads(View *view, Action action) { return act(view, PANE_THREADS, action); }
+static void click_blocks(View *view, int x, int y) { click(view, PANE_BLOCKS, x, y); }
+static void click_threads(View *view, int x, int y) { click(view, PANE_THREADS, x, y); }
+
+const Pane blocks_pane = {.name = "Blocks",
+                          .draw = draw_blocks,
+                          .act = act_on_blocks,
+                          .click = click_blocks,
+                          .shows_stop = true,
+                          .hints = {ACTION_NEXT_BLOCK, ACTION_ZOOM_IN, ACTION_ASK_FOCUS}};
+const Pane threads_pane = {.name = "Threads",
+                           .draw = draw_threads,
+                           .act = act_on_threads,
+                           .click = click_threads,
+                           .shows_stop = true,
+                           .hints = {ACTION_NEXT_WARP, ACTION_ZOOM_IN, ACTION_ASK_FOCUS}};

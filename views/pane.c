@@ -1,0 +1,139 @@
+#include "views/pane.h"
+
+#include <ctype.h>
+
+enum { SIDEWAYS_STEP = 8, FURTHEST_RIGHT = 1 << 20 };
+
+const Pane *pane_of(PaneId id) {
+  static const Pane *const panes[PANE_COUNT] = {
+      &blocks_pane, &threads_pane, &warps_pane,  &source_pane, &sass_pane, &registers_pane, &variables_pane,
+      &stack_pane,  &shared_pane,  &memory_pane, &output_pane, &log_pane,  &help_pane};
+  return panes[id];
+}
+
+void pane_draw(View *view, PaneId id, Canvas canvas, Text *title) {
+  Cursor *cursor = &view->cursors[id];
+  cursor->width = canvas.width;
+  cursor->height = canvas.height;
+  pane_of(id)->draw(view, canvas, title);
+  if (pane_of(id)->shows_stop && view->snapshot->state == RUN_RUNNING) canvas_fade(canvas);
+}
+
+static uint64_t moved_by(uint64_t from, int64_t rows, uint64_t count) {
+  return rows < 0 ? from - MIN(from, (uint64_t)-rows) : MIN(from + (uint64_t)rows, count - (count > 0));
+}
+
+static void move(View *view, PaneId id, int64_t rows) {
+  const Pane *pane = pane_of(id);
+  Cursor *cursor = &view->cursors[id];
+  if (pane->scrolls_only)
+    cursor->at = cursor->top = moved_by(cursor->top, rows, cursor->count);
+  else
+    cursor->at = moved_by(cursor->at, rows, cursor->count);
+  if (pane->cursor_moved) pane->cursor_moved(view);
+}
+
+// As in most editors, a search ignores case unless it has a capital.
+static bool ignores_case(const char *search) {
+  while (*search && !isupper((unsigned char)*search)) search++;
+  return !*search;
+}
+
+static void search(View *view, PaneId id, bool forwards) {
+  const Pane *pane = pane_of(id);
+  Cursor *cursor = &view->cursors[id];
+  if (!pane->row_text || !view->search) {
+    view_say(view, pane->row_text ? "Nothing has been searched for yet." : "This pane cannot be searched.");
+    return;
+  }
+  for (uint64_t step = 1; step <= cursor->count; step++) {
+    const uint64_t row = (cursor->at + (forwards ? step : cursor->count - step)) % cursor->count;
+    if (!(ignores_case(view->search) ? strcasestr : strstr)(pane->row_text(view, row), view->search))
+      continue;
+    cursor_jump(cursor, row);
+    if (pane->cursor_moved) pane->cursor_moved(view);
+    return;
+  }
+  view_say(view, "\"%s\" is not in this pane.", view->search);
+}
+
+void search_highlight(const View *view, Canvas canvas, int x, int y) {
+  if (!view->search || y < 0 || y >= canvas.height) return;
+  const bool folds = ignores_case(view->search);
+  for (; x < canvas.width; x++) {
+    int end = x;
+    const char *wanted = view->search;
+    for (const char *next = wanted; *wanted && end < canvas.width; wanted = next) {
+      const uint32_t seen = canvas_cell(canvas, end, y)->character;
+      if (utf8_next(&next) != (folds && seen < 0x80 ? (uint32_t)tolower((int)seen) : seen)) break;
+      end += character_width(seen);
+    }
+    for (int at = x; !*wanted && at < MIN(end, canvas.width); at++)
+      canvas_cell(canvas, at, y)->style = (Style){.role = ROLE_WARNING, .reverse = true};
+  }
+}
+
+void pane_act(View *view, PaneId id, Action action) {
+  const Pane *pane = pane_of(id);
+  Cursor *cursor = &view->cursors[id];
+  const int page = MAX(1, cursor->height - 2);
+  if (pane->act && pane->act(view, action)) return;
+  switch (action) {
+    case ACTION_UP: move(view, id, -1); break;
+    case ACTION_DOWN: move(view, id, 1); break;
+    case ACTION_PAGE_UP: move(view, id, -page); break;
+    case ACTION_PAGE_DOWN: move(view, id, page); break;
+    case ACTION_TOP: move(view, id, -(int64_t)cursor->count); break;
+    case ACTION_BOTTOM: move(view, id, (int64_t)cursor->count); break;
+    case ACTION_LEFT: cursor->left = MAX(0, cursor->left - SIDEWAYS_STEP); break;
+    case ACTION_RIGHT: cursor->left = MIN(FURTHEST_RIGHT, cursor->left + SIDEWAYS_STEP); break;
+    case ACTION_SEARCH_NEXT:
+    case ACTION_SEARCH_PREVIOUS: search(view, id, action == ACTION_SEARCH_NEXT); break;
+    default: view_say(view, "That does nothing in the %s pane.", pane->name);
+  }
+}
+
+void pane_click(View *view, PaneId id, int x, int y) {
+  const Pane *pane = pane_of(id);
+  const Cursor *cursor = &view->cursors[id];
+  if (pane->click)
+    pane->click(view, x, y);
+  else if (!pane->scrolls_only)
+    move(view, id, (int64_t)(cursor->top - cursor->at) + y);
+}
+
+void pane_scroll(View *view, PaneId id, int rows) {
+  const Pane *pane = pane_of(id);
+  Cursor *cursor = &view->cursors[id];
+  if (pane->act && pane->act(view, rows < 0 ? ACTION_UP : ACTION_DOWN)) return;
+  if (!pane->scrolls_only) cursor->top = moved_by(cursor->top, rows, cursor->count);
+  move(view, id, rows);
+}
+
+void cursor_clamp(Cursor *cursor, uint64_t count, int rows) {
+  const uint64_t shown = (uint64_t)MAX(rows, 1), margin = shown / 5;
+  if (cursor->wants_centre &&
+      (cursor->at < cursor->top + margin || cursor->at + margin >= cursor->top + shown))
+    cursor->top = cursor->at - MIN(cursor->at, shown / 2);
+  cursor->wants_centre = false;
+  cursor->count = count;
+  cursor->at = MIN(cursor->at, count - (count > 0));
+  cursor->top = MIN(cursor->top, count - MIN(count, shown));
+}
+
+void cursor_fit(Cursor *cursor, uint64_t count, int rows) {
+  const uint64_t shown = (uint64_t)MAX(rows, 1);
+  cursor_clamp(cursor, count, rows);
+  cursor->top = CLAMP(cursor->top, cursor->at - MIN(cursor->at, shown - 1), cursor->at);
+}
+
+void cursor_jump(Cursor *cursor, uint64_t row) {
+  cursor->at = row;
+  cursor->wants_centre = true;
+}
+
+void cursor_draw(const View *view, PaneId id, Canvas canvas, int first_y) {
+  const Cursor *cursor = &view->cursors[id];
+  if (view->active == id && cursor->count)
+    canvas_shade(canvas, (Rect){0, first_y + (int)(cursor->at - cursor->top), canvas.width, 1}, SHADE_CURSOR);
+}

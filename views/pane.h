@@ -1,0 +1,40 @@
+// The table of operations behind each pane. Scrolling and search are written once, here.
+#pragma once
+
+#include "views/view.h"
+
+enum { MOST_HINTS = 6 };
+
+typedef struct {
+  const char *name;
+  // Also sets the cursor's count. `title` follows the name in the border.
+  void (*draw)(View *view, Canvas canvas, Text *title);
+  // The rest are optional. `act` gets an action first, and returns whether it took it.
+  bool (*act)(View *view, Action action);
+  void (*click)(View *view, int x, int y);
+  void (*cursor_moved)(View *view);
+  const char *(*row_text)(const View *view, uint64_t row);  // makes the pane searchable
+  bool scrolls_only;                                        // it has no cursor
+  bool shows_stop;                                          // it fades while the program runs
+  Action hints[MOST_HINTS];
+} Pane;
+
+extern const Pane blocks_pane, threads_pane, warps_pane, source_pane, sass_pane, registers_pane,
+    variables_pane, stack_pane, shared_pane, memory_pane, output_pane, log_pane, help_pane;
+
+const Pane *pane_of(PaneId id);
+void pane_draw(View *view, PaneId id, Canvas canvas, Text *title);
+void pane_act(View *view, PaneId id, Action action);
+void pane_click(View *view, PaneId id, int x, int y);
+void pane_scroll(View *view, PaneId id, int rows);
+
+// Sets the row count, and scrolls so that the cursor is among the `rows` that are shown.
+void cursor_fit(Cursor *cursor, uint64_t count, int rows);
+// The same for a pane with no cursor.
+void cursor_clamp(Cursor *cursor, uint64_t count, int rows);
+// Moves to a row, and centres it unless it is well in view.
+void cursor_jump(Cursor *cursor, uint64_t row);
+// Shades the cursor's row, if the pane is the active one.
+void cursor_draw(const View *view, PaneId id, Canvas canvas, int first_y);
+// Marks what matches the search in one drawn row, from column `x` on.
+void search_highlight(const View *view, Canvas canvas, int x, int y);

@@ -1,0 +1,130 @@
+// The registers of the focused warp, one column to a lane.
+#include <math.h>
+
+#include "backend/analysis/lane_pattern.h"
+#include "views/lane_columns.h"
+#include "views/pane.h"
+
+enum { NAME_WIDTH = 4, SUMMARY_WIDTH = 24 };
+
+static const char *const format_names[REGISTER_FORMAT_COUNT] = {"hex", "integer", "float"};
+
+static bool is_predicate(const RegisterRow *row) {
+  return row->name.bank == BANK_PREDICATE || row->name.bank == BANK_UNIFORM_PREDICATE;
+}
+
+static RegisterFormat format_of(const View *view, const RegisterRow *row) {
+  return is_predicate(row)
+             ? AS_INTEGER
+             : (view->register_format + view->register_formats[row->name.bank][row->name.number]) %
+                   REGISTER_FORMAT_COUNT;
+}
+
+static Number number_of(uint32_t bits, RegisterFormat format) {
+  return number_from_bits(format == AS_FLOAT     ? &type_float
+                          : format == AS_INTEGER ? &type_int
+                                                 : &type_unsigned,
+                          bits);
+}
+
+static Label label_of(uint32_t bits, RegisterFormat format) {
+  const Number number = number_of(bits, format);
+  if (format != AS_FLOAT)
+    return format == AS_HEX ? label_format("%08x", bits) : integer_label(number.integer, true);
+  const Label exact = real_label(number.real, false);
+  return strlen(exact.text) <= 10 ? exact : label_format("%.4g", number.real);
+}
+
+static LaneColumns columns_for(const View *view) {
+  const RegisterTable *table = &view->snapshot->detail->registers;
+  const Cursor *cursor = &view->cursors[PANE_REGISTERS];
+  int widest = 0;
+  for (uint64_t at = cursor->top; at < MIN(table->count, cursor->top + (uint64_t)cursor->height); at++)
+    EACH_LANE (lane, table->rows[at].known)
+      widest =
+          MAX(widest,
+              (int)strlen(label_of(table->rows[at].values[lane], format_of(view, &table->rows[at])).text));
+  return lane_columns(view, cursor->width, NAME_WIDTH, widest, SUMMARY_WIDTH);
+}
+
+static void draw_row(const View *view, const LaneColumns *columns, Canvas canvas, int y,
+                     const RegisterRow *row) {
+  const RegisterFormat format = format_of(view, row);
+  const Availability missing = view->snapshot->detail->registers.missing;
+  Label labels[WARP_SIZE], plain[WARP_SIZE];
+  LaneSample samples[WARP_SIZE];
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    labels[lane] = label_of(row->values[lane], format);
+    plain[lane] = format == AS_HEX ? label_format(row->values[lane] > 9 ? "0x%x" : "%x", row->values[lane])
+                                   : labels[lane];
+    const Availability availability = has_lane(row->known, lane)                    ? KNOWN
+                                      : !has_lane(columns->focus.warp->valid, lane) ? UNKNOWN_NO_THREAD
+                                      : missing == KNOWN                            ? UNKNOWN_NOT_LIVE
+                                                                                    : missing;
+    samples[lane] = (LaneSample){availability, plain[lane].text, number_of(row->values[lane], format)};
+  }
+  canvas_printf(canvas, 0, y, PLAIN(row->changed ? ROLE_CHANGED : ROLE_TYPE), "%s%u",
+                bank_prefix(row->name.bank), row->name.number);
+  for (int column = 0; column < columns->count; column++) {
+    const uint32_t lane = columns->lanes[column];
+    lane_columns_draw_cell(
+        columns, canvas, column, y,
+        (ValueCell){labels[lane].text, samples[lane].availability, has_lane(row->changed, lane),
+                    !isfinite(number_as_real(samples[lane].number)), 0});
+  }
+  AUTO_FREE char *summary = lane_pattern(samples, is_predicate(row)    ? SAMPLES_TEXT
+                                                  : format == AS_HEX   ? SAMPLES_HEX
+                                                  : format == AS_FLOAT ? SAMPLES_FLOAT
+                                                                       : SAMPLES_INTEGER);
+  lane_columns_draw_summary(columns, canvas, y, summary);
+}
+
+static void draw(View *view, Canvas canvas, Text *title) {
+  const Detail *detail = view_detail(view, canvas);
+  Cursor *cursor = &view->cursors[PANE_REGISTERS];
+  if (!detail) return;
+  cursor_fit(cursor, detail->registers.count, canvas.height - 1);
+  if (!cursor->count) {
+    canvas_message(canvas, availability_text(detail->registers.missing));
+    return;
+  }
+  text_add(title, format_names[view->register_format]);
+  if (detail->frame) text_add(title, "\tof frame 0");
+  const LaneColumns columns = columns_for(view);
+  lane_columns_draw_heading(&columns, canvas);
+  for (int y = 1; y < canvas.height && cursor->top + (uint64_t)y - 1 < cursor->count; y++)
+    draw_row(view, &columns, canvas, y, &detail->registers.rows[cursor->top + (uint64_t)y - 1]);
+  cursor_draw(view, PANE_REGISTERS, canvas, 1);
+}
+
+static bool act(View *view, Action action) {
+  const Detail *detail = view_detail(view, (Canvas){0});
+  const uint64_t at = view->cursors[PANE_REGISTERS].at;
+  if (action == ACTION_CYCLE_FORMAT) {
+    view->register_format = (view->register_format + 1) % REGISTER_FORMAT_COUNT;
+    memset(view->register_formats, 0, sizeof view->register_formats);
+  } else if (action == ACTION_SELECT && detail && at < detail->registers.count) {
+    const RegisterRow *row = &detail->registers.rows[at];
+    RegisterFormat *offset = &view->register_formats[row->name.bank][row->name.number];
+    *offset = (*offset + 1) % REGISTER_FORMAT_COUNT;
+    view_say(view, "%s%u as %s", bank_prefix(row->name.bank), row->name.number,
+             format_names[format_of(view, row)]);
+  } else {
+    return lane_columns_act(view, action);
+  }
+  return true;
+}
+
+static void click(View *view, int x, int y) {
+  if (!view_detail(view, (Canvas){0})) return;
+  const LaneColumns columns = columns_for(view);
+  lane_columns_click(view, PANE_REGISTERS, &columns, x, y);
+}
+
+const Pane registers_pane = {
+    .name = "Registers",
+    .draw = draw,
+    .act = act,
+    .click = click,
+    .shows_stop = true,
+    .hints = {ACTION_CYCLE_FORMAT, ACTION_NEXT_LANE, ACTION_NEXT_WARP, ACTION_STEPI}};

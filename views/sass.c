@@ -1,0 +1,71 @@
+// The SASS of the focused function, with the instructions of the source cursor's line marked.
+#include "backend/base/index.h"
+#include "backend/symbols/demangle.h"
+#include "views/code.h"
+#include "views/highlight.h"
+#include "views/pane.h"
+
+static Gutter gutter_for(const View *view, uint64_t pc) {
+  const Snapshot *snapshot = view->snapshot;
+  const Survey *survey = snapshot->survey;
+  Gutter gutter = {.mark = code_mark_at_pc(snapshot, pc)};
+  const size_t after = COUNT_UP_TO(survey->pcs, survey->pc_count, pc, pc);
+  if (after && survey->pcs[after - 1].pc == pc) {
+    gutter.warps = survey->pcs[after - 1].warps;
+    gutter.state = survey->pcs[after - 1].state;
+  }
+  gutter.is_focus =
+      snapshot->detail && pc == (code_shows_fault(view) ? snapshot->detail->pc : snapshot->detail->shown_pc);
+  gutter.is_fault = gutter.state == STATE_FAULT;
+  return gutter;
+}
+
+static void draw_row(const View *view, Canvas canvas, int y, uint64_t at) {
+  const Listing *listing = view->snapshot->listing;
+  const SourceText *source = view->snapshot->source;
+  const Instruction *instruction = &listing->instructions[at];
+  const bool is_of_line =
+      source && instruction_has_line(instruction, source->path, (uint32_t)view->cursors[PANE_SOURCE].at + 1);
+  int x = code_draw_gutter(view, canvas, y,
+                           listing->pc ? gutter_for(view, listing->pc + at * INSTRUCTION_SIZE) : (Gutter){0});
+  x = canvas_printf(canvas, x, y, PLAIN(is_of_line ? ROLE_TEXT : ROLE_DIM), "%04lx", at * INSTRUCTION_SIZE);
+  x = canvas_put(canvas, x, y, is_of_line ? U'▐' : ' ', PLAIN(ROLE_ACCENT)) + 1;
+  AUTO_FREE char *text = at && instruction->function
+                             ? xformat("%s  <start of %s>", instruction->text, instruction->function)
+                             : NULL;
+  highlight_sass(canvas_part(canvas, (Rect){x, y, canvas.width, 1}), -view->cursors[PANE_SASS].left, 0,
+                 text ? text : instruction->text);
+  if (is_of_line) canvas_shade(canvas, (Rect){0, y, canvas.width, 1}, SHADE_FAINT);
+  search_highlight(view, canvas, x, y);
+}
+
+static void draw(View *view, Canvas canvas, Text *title) {
+  const Snapshot *snapshot = view->snapshot;
+  Cursor *cursor = &view->cursors[PANE_SASS];
+  if (!snapshot->listing) {
+    cursor->count = 0;
+    if (snapshot->listing_problem)
+      canvas_message(canvas, snapshot->listing_problem);
+    else if (view_detail(view, canvas))
+      canvas_message(canvas, "Loading");
+    return;
+  }
+  AUTO_FREE char *name = name_fold(snapshot->listing->name, (size_t)canvas.width / 2);
+  text_add(title, name);
+  cursor_fit(cursor, snapshot->listing->count, canvas.height);
+  for (int y = 0; y < canvas.height && cursor->top + (uint64_t)y < cursor->count; y++)
+    draw_row(view, canvas, y, cursor->top + (uint64_t)y);
+  cursor_draw(view, PANE_SASS, canvas, 0);
+}
+
+static const char *row_text(const View *view, uint64_t row) {
+  const Listing *listing = view->snapshot->listing;
+  return listing && row < listing->count ? listing->instructions[row].text : "";
+}
+
+const Pane sass_pane = {.name = "SASS",
+                        .draw = draw,
+                        .cursor_moved = code_sass_moved,
+                        .row_text = row_text,
+                        .shows_stop = true,
+                        .hints = {ACTION_STEPI, ACTION_TOGGLE_BREAKPOINT, ACTION_SEARCH, ACTION_GO_TO_PC}};

@@ -1,0 +1,73 @@
+#include "views/scrollback.h"
+
+enum { MOST_LINES = 20000, LONGEST_LINE = 4096, TAB_WIDTH = 8, ESCAPE = 0x1b };
+
+static void end_line(Scrollback *scrollback) {
+  Strings *lines = &scrollback->lines;
+  VEC_PUSH(*lines, text_take(&scrollback->open));
+  scrollback->returned = false;
+  if (lines->count < MOST_LINES) return;
+  const size_t dropped = MOST_LINES / 2;
+  for (size_t i = 0; i < dropped; i++) free(lines->items[i]);
+  lines->count -= dropped;
+  memmove(lines->items, lines->items + dropped, lines->count * sizeof *lines->items);
+}
+
+static EscapeState after_escape_byte(EscapeState state, unsigned char byte) {
+  // A line end always gets through, so that a broken sequence cannot swallow the rest of the output.
+  if (byte == '\n') return ESCAPE_NONE;
+  if (byte == ESCAPE) return ESCAPE_START;
+  if (state == ESCAPE_STRING) return byte == '\a' ? ESCAPE_NONE : state;
+  if (state == ESCAPE_CONTROL) return byte >= '@' ? ESCAPE_NONE : state;
+  return byte == '['                     ? ESCAPE_CONTROL
+         : byte && strchr("]P^_X", byte) ? ESCAPE_STRING
+         : byte < '0'                    ? ESCAPE_START
+                                         : ESCAPE_NONE;
+}
+
+static void add_byte(Scrollback *scrollback, char byte) {
+  Text *open = &scrollback->open;
+  // A progress bar returns to the start of its line and writes it again.
+  if (scrollback->returned) text_truncate(open, 0);
+  scrollback->returned = false;
+  if (byte == '\t')
+    text_printf(open, "%*s", TAB_WIDTH - (int)(open->length % TAB_WIDTH), "");
+  else
+    text_append(open, &byte, 1);
+  if (open->length >= LONGEST_LINE) end_line(scrollback);
+}
+
+void scrollback_feed(Scrollback *scrollback, const char *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    const unsigned char byte = (unsigned char)bytes[i];
+    const bool is_swallowed = scrollback->escape || byte == ESCAPE;
+    if (is_swallowed) scrollback->escape = after_escape_byte(scrollback->escape, byte);
+    if (byte == '\n')
+      end_line(scrollback);
+    else if (is_swallowed)
+      continue;
+    else if (byte == '\r')
+      scrollback->returned = true;
+    else if (byte == '\b' && scrollback->open.length)
+      text_truncate(&scrollback->open, scrollback->open.length - 1);
+    else if (byte >= ' ' || byte == '\t')
+      add_byte(scrollback, bytes[i]);
+  }
+}
+
+void scrollback_print(Scrollback *scrollback, const char *text) {
+  scrollback_feed(scrollback, text, strlen(text));
+}
+
+size_t scrollback_count(const Scrollback *scrollback) {
+  return scrollback->lines.count + (scrollback->open.length > 0);
+}
+
+const char *scrollback_line(const Scrollback *scrollback, size_t at) {
+  return at < scrollback->lines.count ? scrollback->lines.items[at] : text_string(&scrollback->open);
+}
+
+void scrollback_deinit(Scrollback *scrollback) {
+  strings_free(&scrollback->lines);
+  text_free(&scrollback->open);
+}

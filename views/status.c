@@ -1,0 +1,142 @@
+#include "views/status.h"
+
+#include "backend/base/file.h"
+#include "backend/symbols/demangle.h"
+#include "views/pane.h"
+
+enum { GAP = 2, LONGEST_KERNEL = 40 };
+
+// When the line is too short, the segments with the highest rank go first.
+typedef struct {
+  char *key, *text;
+  Style style;
+  int rank;
+} Segment;
+
+typedef VEC(Segment) Segments;
+
+static int segment_width(const Segment *segment) {
+  return (segment->key ? text_width(segment->key) + 1 : 0) + text_width(segment->text) + GAP;
+}
+
+static void drop(Segments *segments, size_t at) {
+  free(segments->items[at].key);
+  free(segments->items[at].text);
+  VEC_REMOVE(*segments, at);
+}
+
+static void draw_segments(Segments *segments, Canvas line) {
+  while (segments->count > 1) {
+    int width = 1 - GAP;
+    size_t least = 0;
+    for (size_t at = 0; at < segments->count; at++) {
+      width += segment_width(&segments->items[at]);
+      if (segments->items[at].rank >= segments->items[least].rank) least = at;
+    }
+    if (width <= line.width) break;
+    drop(segments, least);
+  }
+  for (int x = 1; segments->count; drop(segments, 0)) {
+    const Segment *segment = segments->items;
+    if (segment->key) x = canvas_text(line, x, 0, segment->key, BOLD(ROLE_ACCENT)) + 1;
+    x = canvas_text(line, x, 0, segment->text, segment->style) + GAP;
+  }
+  VEC_FREE(*segments);
+}
+
+static void add(Segments *segments, int rank, Style style, char *text) {
+  VEC_PUSH(*segments, (Segment){NULL, text, style, rank});
+}
+
+static void add_state(Segments *segments, const Snapshot *snapshot) {
+  const Stop *stop = snapshot->state == RUN_RUNNING ? NULL : snapshot->stop;
+  const bool is_bad = stop && (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL || stop->failed);
+  const char *state = snapshot->state == RUN_RUNNING ? "RUNNING"
+                      : !stop                        ? "STARTING"
+                      : stop->reason == STOP_FAULT   ? "FAULT"
+                      : snapshot->is_core            ? "DUMP"
+                      : stop->reason == STOP_EXIT    ? "EXITED"
+                                                     : "STOPPED";
+  const Role role = is_bad                      ? ROLE_FAULT
+                    : !stop                     ? ROLE_GOOD
+                    : stop->reason == STOP_EXIT ? ROLE_TEXT
+                                                : ROLE_BREAKPOINT;
+  add(segments, 0, (Style){.role = role, .bold = true, .reverse = true},
+      xformat(" %s%s%s ", state, stop ? " " : "", stop ? stop->headline : ""));
+  if (stop && stop->place.file)
+    add(segments, 3, BOLD(ROLE_TEXT), xformat("%s:%u", path_base(stop->place.file), stop->place.line));
+  else if (stop && stop->function)
+    add(segments, 3, BOLD(ROLE_TEXT), name_fold(stop->function, LONGEST_KERNEL));
+  if (stop && stop->reason == STOP_FAULT && stop->stopped_line && stop->stopped_line != stop->place.line)
+    add(segments, 4, PLAIN(ROLE_TEXT), xformat("stopped on %u", stop->stopped_line));
+  if (!stop && snapshot->survey)
+    add(segments, 3, PLAIN(ROLE_WARNING), xstrdup("stale: showing the last stop"));
+}
+
+static void add_focus(Segments *segments, const View *view) {
+  const Grid *grid = view_grid(view);
+  if (!grid) return;
+  const Survey *survey = view->snapshot->survey;
+  const Thread thread = view_thread(view);
+  AUTO_FREE char *kernel = name_fold(survey->kernels[grid - survey->gpu->grids], LONGEST_KERNEL);
+  add(segments, 6, PLAIN(ROLE_TYPE),
+      xformat("%s<<<%s, %s>>>", kernel, dim3_size_label(grid->grid_dim).text,
+              dim3_size_label(grid->block_dim).text));
+  add(segments, 2, BOLD(ROLE_TEXT),
+      xformat("block %s thread %s", dim3_label(view->focus.block, grid->grid_dim).text,
+              dim3_label(view->focus.thread, grid->block_dim).text));
+  if (thread.warp)
+    add(segments, 5, PLAIN(ROLE_TEXT),
+        xformat("SM %u warp %u lane %u", thread.warp->sm, thread.warp->slot, thread.lane));
+  else
+    add(segments, 3, PLAIN(ROLE_WARNING), xstrdup(state_name(STATE_ABSENT)));
+}
+
+void status_draw(const View *view, Canvas line, const char *target_name, const char *activity) {
+  Segments segments = {0};
+  add(&segments, 8, BOLD(ROLE_ACCENT), xstrdup("gputui"));
+  add(&segments, 7, PLAIN(ROLE_TEXT), xstrdup(target_name));
+  add_state(&segments, view->snapshot);
+  add_focus(&segments, view);
+  if (activity) add(&segments, 1, BOLD(ROLE_WARNING), xstrdup(activity));
+  draw_segments(&segments, line);
+  canvas_shade(line, (Rect){0, 0, line.width, 1}, SHADE_BAR);
+}
+
+static void add_hint(Segments *segments, const View *view, Action action, int rank) {
+  const Key key = keymap_key_for(view->keymap, view->active, action);
+  const bool moves_program = action <= ACTION_KILL || action == ACTION_TOGGLE_BREAKPOINT;
+  if (!action || !key.code || (moves_program && view->snapshot->is_core)) return;
+  // An action that has an opposite is followed by it in the table, and shares its hint.
+  const bool is_pair =
+      action + 1 < ACTION_COUNT && same_text(action_info(action)->hint, action_info(action + 1)->hint);
+  const Key opposite = is_pair ? keymap_key_for(view->keymap, view->active, action + 1) : (Key){0};
+  char *keys = opposite.code && action != ACTION_NEXT_PANE
+                   ? xformat("%s %s", key_name(opposite).text, key_name(key).text)
+                   : xstrdup(key_name(key).text);
+  VEC_PUSH(*segments,
+           (Segment){keys,
+                     xstrdup(view->active == PANE_HELP && action == ACTION_HELP ? "close"
+                                                                                : action_info(action)->hint),
+                     PLAIN(ROLE_TEXT), rank});
+}
+
+void hints_draw(const View *view, Canvas line) {
+  static const Action by_state[][3] = {[RUN_NOT_STARTED] = {ACTION_NONE},
+                                       [RUN_RUNNING] = {ACTION_INTERRUPT, ACTION_KILL},
+                                       [RUN_STOPPED] = {ACTION_CONTINUE, ACTION_NEXT, ACTION_STEP},
+                                       [RUN_EXITED] = {ACTION_RUN}};
+  const bool in_help = view->active == PANE_HELP;
+  Segments segments = {0};
+  for (int i = 0; i < 3 && !in_help; i++)
+    add_hint(&segments, view, by_state[view->snapshot->state][i], 1 + i);
+  for (int i = 0; i < MOST_HINTS; i++) add_hint(&segments, view, pane_of(view->active)->hints[i], 2 + 2 * i);
+  if (!in_help) {
+    add_hint(&segments, view, ACTION_NEXT_PANE, 5);
+    add_hint(&segments, view, ACTION_FULL_SCREEN, 7);
+  }
+  add_hint(&segments, view, ACTION_PROMPT, 3);
+  add_hint(&segments, view, ACTION_HELP, 0);
+  add_hint(&segments, view, ACTION_QUIT, 0);
+  draw_segments(&segments, line);
+}

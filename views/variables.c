@@ -1,0 +1,135 @@
+// The watched values and the frame's variables, one column to a lane, unfolding in place.
+#include "views/lane_columns.h"
+#include "views/pane.h"
+
+enum { INDENT = 2, WIDEST_CELL = 13, WIDEST_POINTER = 8, SUMMARY_WIDTH = 32 };
+
+static const VariableRow *row_at(const VariableTable *table, uint64_t at) {
+  return at - table->first < table->count ? &table->rows[at - table->first] : NULL;
+}
+
+// Such a row gives all the columns to the focused lane's value.
+static bool is_wide(const VariableRow *row) {
+  bool any_known = false;
+  for (uint32_t lane = 0; row->lanes && lane < WARP_SIZE; lane++)
+    any_known |= row->lanes[lane].availability == KNOWN;
+  return !any_known || row->is_aggregate;
+}
+
+// Cutting a number short would change it, so a long real loses digits instead, and a pointer its top.
+static Label cell_label(const char *text) {
+  if (strlen(text) > WIDEST_CELL && strchr(text, '.')) return label_format("%.6g", strtod(text, NULL));
+  if (strlen(text) > WIDEST_CELL && starts_with(text, "0x"))
+    return label_format("…%s", text + strlen(text) - (WIDEST_POINTER - 1));
+  return label_format("%s", text);
+}
+
+static LaneColumns columns_for(const View *view) {
+  const VariableTable *table = &view->snapshot->detail->variables;
+  const int width = view->cursors[PANE_VARIABLES].width;
+  int name_width = 4, cell_width = 0, summary_width = 15;
+  for (const VariableRow *row = table->rows; row < table->rows + table->count; row++) {
+    name_width = MAX(name_width, INDENT * ((int)row->depth + 1) + text_width(row->name));
+    if (is_wide(row)) continue;
+    summary_width = MAX(summary_width, text_width(row->summary));
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+      if (row->lanes[lane].availability == KNOWN)
+        cell_width = MAX(cell_width, text_width(cell_label(row->lanes[lane].text).text));
+  }
+  return lane_columns(view, width, MIN(name_width, width / 3), MIN(cell_width, width / 3),
+                      MIN(summary_width, SUMMARY_WIDTH));
+}
+
+static void draw_row(const LaneColumns *columns, Canvas canvas, int y, const VariableRow *row) {
+  const int indent = INDENT * (int)row->depth, first_x = lane_column_x(columns, 0);
+  if (row->can_unfold) canvas_put(canvas, indent, y, row->is_unfolded ? U'▾' : U'▸', PLAIN(ROLE_DIM));
+  canvas_left(canvas, indent + INDENT, y, columns->name_width - indent - INDENT, row->name,
+              PLAIN(row->display_id ? ROLE_BUILT_IN : ROLE_TYPE));
+  if (is_wide(row)) {
+    const ValueCell *own = row->lanes ? &row->lanes[columns->focus.lane] : NULL;
+    const bool is_known = own && own->availability == KNOWN;
+    const Role role = !is_known      ? ROLE_DIM
+                      : own->is_odd  ? ROLE_ERROR
+                      : own->changed ? ROLE_CHANGED
+                                     : ROLE_TEXT;
+    canvas_left(canvas, first_x, y, canvas.width - first_x, own ? own->text : row->summary, PLAIN(role));
+    if (is_known && first_x + text_width(own->text) < columns->summary_x)
+      lane_columns_draw_summary(columns, canvas, y, row->summary);
+    return;
+  }
+  for (int column = 0; column < columns->count; column++) {
+    ValueCell cell = row->lanes[columns->lanes[column]];
+    const Label label = cell_label(cell.text);
+    cell.text = label.text;
+    lane_columns_draw_cell(columns, canvas, column, y, cell);
+  }
+  lane_columns_draw_summary(columns, canvas, y, row->summary);
+}
+
+static void draw(View *view, Canvas canvas, Text *title) {
+  Cursor *cursor = &view->cursors[PANE_VARIABLES];
+  const Detail *detail = view_detail(view, canvas);
+  const VariableTable *table = detail && detail->variables.is_read ? &detail->variables : NULL;
+  if (table) cursor_fit(cursor, table->total, canvas.height - 1);
+  view->request.variables = (RowWindow){cursor->top, (uint32_t)MAX(canvas.height - 1, 1)};
+  if (!table || !table->total) {
+    if (detail)
+      canvas_message(canvas, !table                  ? "Loading"
+                             : table->has_debug_info ? "No variables here."
+                                                     : "No debug info: variables need -G.");
+    return;
+  }
+  const VariableRow *current = view->active == PANE_VARIABLES ? row_at(table, cursor->at) : NULL;
+  if (current && current->type) text_add(title, current->type);
+  if (!table->has_debug_info) text_printf(title, "%snames need -G", title->length ? "\t" : "");
+  const LaneColumns columns = columns_for(view);
+  lane_columns_draw_heading(&columns, canvas);
+  for (int y = 1; y < canvas.height; y++) {
+    const VariableRow *row = row_at(table, cursor->top + (uint64_t)y - 1);
+    if (row) draw_row(&columns, canvas, y, row);
+  }
+  cursor_draw(view, PANE_VARIABLES, canvas, 1);
+}
+
+static void toggle(View *view, const VariableRow *row) {
+  Strings *expanded = &view->request.expanded;
+  const size_t at = strings_find(expanded, row->path);
+  if (at == expanded->count) {
+    VEC_PUSH(*expanded, xstrdup(row->path));
+  } else {
+    free(expanded->items[at]);
+    VEC_REMOVE(*expanded, at);
+  }
+}
+
+static bool act(View *view, Action action) {
+  const Detail *detail = view_detail(view, (Canvas){0});
+  const VariableRow *row = detail ? row_at(&detail->variables, view->cursors[PANE_VARIABLES].at) : NULL;
+  if (action == ACTION_CYCLE_FORMAT)
+    view->request.variables_in_hex = !view->request.variables_in_hex;
+  else if (action == ACTION_SELECT && row && row->can_unfold)
+    toggle(view, row);
+  else if (action == ACTION_SELECT && row)
+    view_say(view, "%s: %s", row->name, row->summary);
+  else if (action == ACTION_REMOVE_WATCH && row && row->display_id)
+    view_command(view, "undisplay %u", row->display_id);
+  else if (action == ACTION_REMOVE_WATCH)
+    view_say(view, "That row is not a watched expression.");
+  else
+    return lane_columns_act(view, action);
+  return true;
+}
+
+static void click(View *view, int x, int y) {
+  if (!view_detail(view, (Canvas){0})) return;
+  const LaneColumns columns = columns_for(view);
+  if (lane_columns_click(view, PANE_VARIABLES, &columns, x, y)) act(view, ACTION_SELECT);
+}
+
+const Pane variables_pane = {
+    .name = "Variables",
+    .draw = draw,
+    .act = act,
+    .click = click,
+    .shows_stop = true,
+    .hints = {ACTION_SELECT, ACTION_ASK_WATCH, ACTION_NEXT_LANE, ACTION_CYCLE_FORMAT, ACTION_REMOVE_WATCH}};

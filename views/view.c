@@ -1,0 +1,103 @@
+#include "views/view.h"
+
+#include "views/code.h"
+
+void view_init(View *view, const Keymap *keymap) {
+  static const Snapshot nothing;
+  *view = (View){.snapshot = &nothing, .keymap = keymap, .active = PANE_SOURCE};
+}
+
+void view_deinit(View *view) {
+  arena_release(view->snapshot->arena);
+  strings_free(&view->request.expanded);
+  free(view->outbox.command);
+  free(view->outbox.message);
+  free(view->search);
+  scrollback_deinit(&view->output);
+  scrollback_deinit(&view->log);
+}
+
+void view_set_snapshot(View *view, const Snapshot *snapshot, bool is_current) {
+  const Snapshot *old = view->snapshot;
+  view->snapshot = snapshot;
+  if (is_current || snapshot->stop_serial != old->stop_serial) {
+    view->has_focus = snapshot->has_focus;
+    view->focus = snapshot->focus;
+  }
+  if (snapshot->memory_serial != old->memory_serial) {
+    view->cursors[PANE_MEMORY].top = 0;
+    view->cursors[PANE_MEMORY].left = 0;
+    view->request.memory.element = NULL;
+  }
+  code_take_snapshot(view, old);
+  arena_release(old->arena);
+}
+
+static void replace(char **slot, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+static void replace(char **slot, const char *format, va_list arguments) {
+  free(*slot);
+  *slot = xvformat(format, arguments);
+}
+
+void view_command(View *view, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  replace(&view->outbox.command, format, arguments);
+  va_end(arguments);
+}
+
+void view_say(View *view, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  replace(&view->outbox.message, format, arguments);
+  va_end(arguments);
+}
+
+void view_move_focus(View *view, ThreadId focus) {
+  if (view->snapshot->state != RUN_STOPPED) {
+    view_say(view, "The program is running; %s interrupts it.", view_key(view, ACTION_INTERRUPT).text);
+    return;
+  }
+  view->has_focus = view->outbox.moved_focus = true;
+  view->focus = focus;
+  view->request.browsed_line = 0;
+}
+
+Thread view_thread(const View *view) {
+  return view->has_focus && view->snapshot->survey ? gpu_state_find(view->snapshot->survey->gpu, view->focus)
+                                                   : (Thread){0};
+}
+
+const Grid *view_grid(const View *view) {
+  return view->has_focus && view->snapshot->survey ? gpu_state_grid(view->snapshot->survey->gpu, view->focus)
+                                                   : NULL;
+}
+
+const Survey *view_survey(const View *view, Canvas canvas) {
+  const Snapshot *snapshot = view->snapshot;
+  if (view_grid(view)) return snapshot->survey;
+  canvas_message(canvas, snapshot->state == RUN_RUNNING  ? "Running"
+                         : snapshot->state == RUN_EXITED ? "The program has ended"
+                         : snapshot->survey              ? "No thread is on the GPU"
+                                                         : "Loading");
+  return NULL;
+}
+
+const Detail *view_detail(const View *view, Canvas canvas) {
+  const Detail *detail = view->snapshot->detail;
+  if (!view_survey(view, canvas)) return NULL;
+  if (!detail || detail->problem) canvas_message(canvas, detail ? detail->problem : "Loading");
+  return detail && !detail->problem ? detail : NULL;
+}
+
+Label view_key(const View *view, Action action) {
+  const Key key = keymap_key_for(view->keymap, view->active, action);
+  return key.code ? key_name(key) : label_format("%s", action_info(action)->name);
+}
+
+Role state_role(ThreadState state) { return (Role)(ROLE_ABSENT + state); }
+
+uint32_t state_glyph(ThreadState state) {
+  static const uint32_t glyphs[STATE_COUNT] = {U'·', U'○', U'■', U'●', U'◐', U'✖'};
+  return glyphs[state];
+}

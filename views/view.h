@@ -1,0 +1,60 @@
+// What the panes share: the snapshot, the focus, their own positions, and what they want done. A pane reads
+// this and draws cells; it never waits and never touches the target.
+#pragma once
+
+#include "backend/session/snapshot.h"
+#include "keymaps/keymap.h"
+#include "views/canvas.h"
+#include "views/scrollback.h"
+
+// A pane's place among its rows, and its size when it was last drawn.
+typedef struct {
+  uint64_t at, top, count;
+  int left, width, height, zoom;
+  bool wants_centre;
+  bool has_left_end;  // of a log: the user has scrolled back
+} Cursor;
+
+typedef enum { AS_HEX, AS_INTEGER, AS_FLOAT, REGISTER_FORMAT_COUNT } RegisterFormat;
+
+// What a pane asks of the application. The application empties it.
+typedef struct {
+  char *command, *message;
+  bool moved_focus;
+} Outbox;
+
+typedef struct {
+  const Snapshot *snapshot;  // never NULL
+  const Keymap *keymap;
+  // Ahead of the snapshot's while the worker catches up.
+  bool has_focus;
+  ThreadId focus;
+  PaneId active;
+  Cursor cursors[PANE_COUNT];
+  ViewRequest request;  // panes fill in their part as they draw
+  Outbox outbox;
+  char *search;
+
+  RegisterFormat register_format, register_formats[BANK_COUNT][MAX_REGISTERS];
+  Scrollback output, log;
+} View;
+
+void view_init(View *view, const Keymap *keymap);
+void view_deinit(View *view);
+// Takes over the reference. `is_current` says that the snapshot has seen the last move of the focus.
+void view_set_snapshot(View *view, const Snapshot *snapshot, bool is_current);
+
+void view_command(View *view, const char *format, ...) PRINTF_LIKE(2, 3);
+void view_say(View *view, const char *format, ...) PRINTF_LIKE(2, 3);
+void view_move_focus(View *view, ThreadId focus);
+// The focused thread in the snapshot's survey; its warp is NULL if it is not resident.
+Thread view_thread(const View *view);
+const Grid *view_grid(const View *view);
+// Each draws why there is none, and returns NULL, if there is nothing to show.
+const Survey *view_survey(const View *view, Canvas canvas);
+const Detail *view_detail(const View *view, Canvas canvas);
+// The name of the key for an action in the active pane, or of the action itself if it has none.
+Label view_key(const View *view, Action action);
+
+Role state_role(ThreadState state);
+uint32_t state_glyph(ThreadState state);

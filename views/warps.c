@@ -1,0 +1,174 @@
+// The heatmap of every warp on every SM that has one. A few warps get a row each, with their lanes.
+#include "backend/base/index.h"
+#include "views/focus.h"
+#include "views/mosaic.h"
+#include "views/pane.h"
+
+enum { LEGEND_GAP = 2 };
+
+static uint64_t sm_key(const GpuState *gpu, const Warp *warp) {
+  return (uint64_t)gpu->grids[warp->grid].device << 32 | warp->sm;
+}
+static int compare_keys(const void *a, const void *b) {
+  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void gather(const View *view, Mosaic *mosaic) {
+  const Survey *survey = view->snapshot->survey;
+  const GpuState *gpu = survey->gpu;
+  const Warp *focus = view_thread(view).warp;
+  AUTO_FREE Addresses sms = {0};
+  AUTO_FREE Index ranks = {0};
+  size_t rank;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    if (!index_find(&ranks, sm_key(gpu, warp), &rank)) VEC_PUSH(sms, sm_key(gpu, warp));
+    index_put(&ranks, sm_key(gpu, warp), 0);
+  }
+  VEC_SORT(sms, compare_keys);
+  *mosaic = (Mosaic){.size = {1, 1, (uint32_t)MAX(sms.count, 1)}, .has_cursor = focus};
+  VEC_EACH (key, sms) {
+    index_put(&ranks, *key, mosaic->slice_names.count);
+    VEC_PUSH(mosaic->slice_names, gpu->device_count > 1 ? label_format("%lu:SM%u", *key >> 32, (uint32_t)*key)
+                                                        : label_format("SM%u", (uint32_t)*key));
+  }
+  for (uint32_t at = 0; at < gpu->warp_count; at++) {
+    index_find(&ranks, sm_key(gpu, &gpu->warps[at]), &rank);
+    const Dim3 place = {gpu->warps[at].slot, 0, (uint32_t)rank};
+    mosaic->size.x = MAX(mosaic->size.x, place.x + 1);
+    if (&gpu->warps[at] == focus) mosaic->cursor = place;
+    VEC_PUSH(mosaic->tiles, (Tile){place, survey->warps[at].state, at});
+  }
+}
+
+// The legend takes the last row.
+static int map_height(const View *view) { return MAX(1, view->cursors[PANE_WARPS].height - 1); }
+
+enum { ROW_NAME_WIDTH = 10 };
+
+static bool has_row_each(const View *view) {
+  return view->snapshot->survey->gpu->warp_count <= (size_t)map_height(view) &&
+         view->cursors[PANE_WARPS].width >= ROW_NAME_WIDTH + WARP_SIZE - 1;
+}
+
+// How many lanes the rows need room for, and how wide each can be.
+static int lane_count(const GpuState *gpu) {
+  LaneMask any = 1;
+  for (size_t at = 0; at < gpu->warp_count; at++) any |= gpu->warps[at].valid;
+  return WARP_SIZE - __builtin_clz(any);
+}
+
+static int lane_width(const View *view) {
+  enum { ROOM_FOR_WORDS = 30 };
+  return ROW_NAME_WIDTH + 2 * lane_count(view->snapshot->survey->gpu) + ROOM_FOR_WORDS <=
+                 view->cursors[PANE_WARPS].width
+             ? 2
+             : 1;
+}
+
+static void draw_rows(const View *view, Canvas canvas) {
+  const Survey *survey = view->snapshot->survey;
+  const Thread focus = view_thread(view);
+  const int lanes = lane_count(survey->gpu), step = lane_width(view),
+            start = MIN(ROW_NAME_WIDTH, canvas.width - lanes * step);
+  for (int y = 0; y < (int)survey->gpu->warp_count; y++) {
+    const Warp *warp = &survey->gpu->warps[y];
+    const WarpSurvey *about = &survey->warps[y];
+    canvas_printf(canvas, 0, y, warp == focus.warp ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM), "SM%u w%u", warp->sm,
+                  warp->slot);
+    for (int lane = 0; lane < lanes; lane++)
+      canvas_put(canvas, start + lane * step, y, state_glyph(about->lanes[lane]),
+                 (Style){.role = state_role(about->lanes[lane]),
+                         .reverse = warp == focus.warp && (uint32_t)lane == focus.lane});
+    const Label line =
+        about->place.line ? label_format("line %u", about->place.line) : label_format("no line");
+    const Label block =
+        label_format("block %s", dim3_label(warp->block, survey->gpu->grids[warp->grid].grid_dim).text);
+    const char *const words[] = {line.text, state_name(about->state), block.text};
+    int x = start + lanes * step + 1;
+    for (size_t i = 0; i < COUNT_OF(words) && x + text_width(words[i]) <= canvas.width; i++)
+      x = canvas_text(canvas, x, y, words[i], PLAIN(i == 1 ? state_role(about->state) : ROLE_DIM)) +
+          LEGEND_GAP;
+  }
+}
+
+typedef enum { LEGEND_WHOLE, LEGEND_PRESENT, LEGEND_TERSE, LEGEND_STYLES } LegendStyle;
+
+// Returns its width; draws nothing on an empty canvas.
+static int draw_legend(const Survey *survey, Canvas canvas, int y, LegendStyle style) {
+  static const ThreadState order[] = {STATE_BREAKPOINT, STATE_BARRIER, STATE_DIVERGED, STATE_FAULT,
+                                      STATE_ELSEWHERE};
+  int x = 0;
+  for (const ThreadState *state = order; state < order + COUNT_OF(order); state++) {
+    const uint64_t count = survey->warps_in[*state];
+    if (!count && style != LEGEND_WHOLE) continue;
+    const Label words = style == LEGEND_TERSE
+                            ? label_format(" %.4s %lu", state_name(*state), count)
+                            : label_format(" %s %s", state_name(*state), with_commas(count).text);
+    canvas_put(canvas, x, y, state_glyph(*state), PLAIN(state_role(*state)));
+    canvas_text(canvas, x + 1, y, words.text, PLAIN(count ? ROLE_TEXT : ROLE_DIM));
+    x += 1 + text_width(words.text) + (style == LEGEND_TERSE ? 1 : LEGEND_GAP);
+  }
+  return x - LEGEND_GAP;
+}
+
+static void draw(View *view, Canvas canvas, Text *title) {
+  const Survey *survey = view_survey(view, canvas);
+  if (!survey) return;
+  AUTO_MOSAIC Mosaic mosaic;
+  gather(view, &mosaic);
+  uint64_t fold = 1;
+  if (has_row_each(view))
+    draw_rows(view, canvas);
+  else
+    fold = mosaic_draw(&mosaic, &view->cursors[PANE_WARPS],
+                       canvas_part(canvas, (Rect){0, 0, canvas.width, map_height(view)}));
+  text_printf(title, "%s on %zu SM%s", with_commas(survey->gpu->warp_count).text, mosaic.slice_names.count,
+              plural(mosaic.slice_names.count));
+  if (fold > 1) text_printf(title, "\t%lu:1", fold);
+  LegendStyle style = LEGEND_WHOLE;
+  while (style + 1 < LEGEND_STYLES && draw_legend(survey, (Canvas){0}, 0, style) > canvas.width) style++;
+  draw_legend(survey, canvas, map_height(view), style);
+}
+
+static void follow(View *view, MosaicChoice choice) {
+  const Survey *survey = view->snapshot->survey;
+  if (choice.tile && choice.tile->state >= STATE_DIVERGED)
+    view_move_focus(view, thread_id(survey_oddest(survey, choice.tile->id, 1)));
+  else if (choice.tile)
+    focus_warp(view, &survey->gpu->warps[choice.tile->id]);
+}
+
+static bool act(View *view, Action action) {
+  if (!view_grid(view)) return false;
+  if (has_row_each(view) && action >= ACTION_UP && action <= ACTION_RIGHT) {
+    static const Action meanings[] = {ACTION_PREVIOUS_WARP, ACTION_NEXT_WARP, ACTION_PREVIOUS_LANE,
+                                      ACTION_NEXT_LANE};
+    return focus_act(view, meanings[action - ACTION_UP]);
+  }
+  AUTO_MOSAIC Mosaic mosaic;
+  MosaicChoice choice;
+  gather(view, &mosaic);
+  if (!mosaic_act(&mosaic, &view->cursors[PANE_WARPS], map_height(view), action, &choice)) return false;
+  follow(view, choice);
+  return true;
+}
+
+static void click(View *view, int x, int y) {
+  if (!view_grid(view)) return;
+  const GpuState *gpu = view->snapshot->survey->gpu;
+  if (!has_row_each(view)) {
+    AUTO_MOSAIC Mosaic mosaic;
+    gather(view, &mosaic);
+    follow(view, mosaic_click(&mosaic, &view->cursors[PANE_WARPS], map_height(view), x, y));
+  } else if ((size_t)y < gpu->warp_count) {
+    focus_warp(view, &gpu->warps[y]);
+    if (x >= ROW_NAME_WIDTH) focus_lane(view, (uint32_t)((x - ROW_NAME_WIDTH) / lane_width(view)));
+  }
+}
+
+const Pane warps_pane = {.name = "Warps",
+                         .draw = draw,
+                         .act = act,
+                         .click = click,
+                         .shows_stop = true,
+                         .hints = {ACTION_NEXT_WARP, ACTION_ZOOM_IN, ACTION_NEXT_GROUP}};
