@@ -20,35 +20,11 @@ typedef struct {
   Error *error;
 } Batch;
 
-static const char *rank(void) {
-  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "RANK",
-                                      "SLURM_PROCID"};
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    const char *value = getenv(names[i]);
-    if (value) return value;
-  }
-  return "0";
-}
-
 static int open_results(const char *pattern, Error *error) {
   if (!pattern) return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-  AUTO_FREE Text path = {0};
-  char host[256] = "";
-  gethostname(host, sizeof host - 1);
-  for (const char *at = pattern; *at; at++) {
-    const char *meaning = *at != '%'     ? NULL
-                          : at[1] == 'r' ? rank()
-                          : at[1] == 'h' ? host
-                          : at[1] == '%' ? "%"
-                                         : NULL;
-    if (meaning)
-      text_add(&path, meaning);
-    else
-      text_append(&path, at, 1);
-    at += meaning != NULL;
-  }
-  const int descriptor = open(text_string(&path), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0) error_set(error, "Cannot write %s: %s.", text_string(&path), strerror(errno));
+  AUTO_FREE char *path = path_for_this_rank(pattern);
+  const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0) error_set(error, "Cannot write %s: %s.", path, strerror(errno));
   return descriptor;
 }
 

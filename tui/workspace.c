@@ -66,9 +66,10 @@ static int hidden_name_length(const View *view, const Box *box, PaneId top) {
 static int draw_title(Canvas bar, int x, const char *title, int room) {
   for (const char *part = title; *part;) {
     AUTO_FREE char *text = xstrndup(part, strcspn(part, "\t"));
-    const int width = text_width(text) + 1;
+    const int width = text_width(text) + (part == title ? 1 : 2);
     if (width > room && (part != title || room < 10)) break;
-    x = canvas_left(bar, canvas_put(bar, x, 0, ' ', PLAIN(ROLE_DIM)), 0, MIN(width, room) - 1, text,
+    const int start = canvas_text(bar, x, 0, part == title ? " " : ", ", PLAIN(ROLE_DIM));
+    x = canvas_left(bar, start, 0, MIN(width, room) - (start - x), text,
                     PLAIN(part == title ? ROLE_TEXT : ROLE_DIM));
     room -= width;
     part += strlen(text) + (part[strlen(text)] != '\0');
@@ -96,7 +97,7 @@ static void draw_tabs(Workspace *workspace, const View *view, Canvas screen, con
     if (pane == top) x = draw_title(bar, x, title, room);
     workspace->tabs[pane] = (Rect){box->frame.x + 1 + start, box->frame.y, x - start, 1};
     x = canvas_put(bar, x, 0, ' ', PLAIN(ROLE_DIM));
-    if (room > text_width(title) + 2 * (int)(box->last - box->first) + 2 && pane < box->last)
+    if (room > text_width(title) + 2 * (int)(box->last - box->first) + 4 && pane < box->last)
       x = canvas_put(bar, x + 1, 0, ' ', PLAIN(ROLE_DIM));
   }
 }

@@ -50,7 +50,7 @@ void lane_columns_draw_cell(const LaneColumns *columns, Canvas canvas, int colum
 
 static bool is_bar(uint32_t character) { return character >= U'▁' && character <= U'█'; }
 
-// A sparkline that does not fit takes the place of its range, and then shows the highest of each few lanes.
+// A sparkline that does not fit shows the higher of each two lanes, or is left out.
 static void add_squeezed(Text *text, const char *summary, int room) {
   uint32_t bars[WARP_SIZE];
   int count = 0;
@@ -64,11 +64,11 @@ static void add_squeezed(Text *text, const char *summary, int room) {
     text_add(text, summary);
     return;
   }
-  enum { FEWEST_BARS = 8 };
-  if (start - summary + FEWEST_BARS <= room || room < FEWEST_BARS)
-    text_append(text, summary, (size_t)(start - summary));
-  const int left = MAX(room - (int)text->length, 1), share = (count + left - 1) / left;
-  for (int first = 0; first < count; first += share) {
+
+  text_append(text, summary, (size_t)(start - summary));
+  const int left = room - (int)text->length, share = count <= left ? 1 : count <= 2 * left ? 2 : 0;
+  if (!share) text_truncate(text, text->length - 1);
+  for (int first = 0; share && first < count; first += share) {
     uint32_t highest = ' ';
     for (int at = first; at < MIN(first + share, count); at++) highest = MAX(highest, bars[at]);
     text_add_codepoint(text, highest);

@@ -48,13 +48,14 @@ static bool fits(const MosaicSpace *space, const MosaicFit *fit) {
 
 // The most generous arrangement that fits; failing that, the tightest that still has labels.
 static MosaicFit best_for(const MosaicSpace *space, Dim3 fold) {
-  static const CellSize sizes[] = {{10, 5}, {8, 4}, {6, 3}, {4, 3}, {2, 1}, {1, 1}};
+  static const CellSize sizes[] = {{10, 5}, {8, 4}, {6, 3}, {5, 3}, {4, 3}, {4, 2}, {2, 1}, {1, 1}};
   const bool is_folded = dim3_volume(fold) > 1;
   for (const CellSize *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
     for (Naming naming = 0; naming < NAMING_COUNT && !(is_folded && size->height > 1); naming++) {
       const MosaicFit fit = arrange(space, fold, *size, naming);
-      const bool is_last_size = size->width == 1;
-      if (fits(space, &fit) && (is_last_size || naming == NAMES_EACH)) return fit;
+      // A short line that wrapped would look like a plane.
+      const bool misleads = fit.is_line && size->height > 1 && fit.wrap < fit.cells.x && fit.wrap < 8;
+      if (fits(space, &fit) && !misleads && (size->width == 1 || naming == NAMES_EACH)) return fit;
     }
   }
   return arrange(space, fold, (CellSize){1, 1}, NAMES_EACH);

@@ -80,7 +80,7 @@ static void add_focus(Segments *segments, const View *view) {
   const Thread thread = view_thread(view);
   AUTO_FREE char *kernel = name_fold(survey->kernels[grid - survey->gpu->grids], LONGEST_KERNEL);
   add(segments, 6, PLAIN(ROLE_TYPE),
-      xformat("%s<<<%s, %s>>>", kernel, dim3_size_label(grid->grid_dim).text,
+      xformat("%s <<<%s, %s>>>", kernel, dim3_size_label(grid->grid_dim).text,
               dim3_size_label(grid->block_dim).text));
   add(segments, 2, BOLD(ROLE_TEXT),
       xformat("block %s thread %s", dim3_label(view->focus.block, grid->grid_dim).text,

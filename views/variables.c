@@ -8,12 +8,19 @@ static const VariableRow *row_at(const VariableTable *table, uint64_t at) {
   return at - table->first < table->count ? &table->rows[at - table->first] : NULL;
 }
 
-// Such a row gives all the columns to the focused lane's value.
+// A long value that every lane has, such as a kernel's pointer argument, would crowd out the other rows'
+// lanes.
+static bool is_said_once(const VariableRow *row) {
+  return !row->is_aggregate && starts_with(row->summary, "all ") && !strpbrk(row->summary, ",;") &&
+         text_width(row->summary) > WIDEST_CELL;
+}
+
+// Such a row gives all the columns to one value.
 static bool is_wide(const VariableRow *row) {
   bool any_known = false;
   for (uint32_t lane = 0; row->lanes && lane < WARP_SIZE; lane++)
     any_known |= row->lanes[lane].availability == KNOWN;
-  return !any_known || row->is_aggregate;
+  return !any_known || row->is_aggregate || is_said_once(row);
 }
 
 // Cutting a number short would change it, so a long real loses digits instead, and a pointer its top.
@@ -52,8 +59,9 @@ static void draw_row(const LaneColumns *columns, Canvas canvas, int y, const Var
                       : own->is_odd  ? ROLE_ERROR
                       : own->changed ? ROLE_CHANGED
                                      : ROLE_TEXT;
-    canvas_left(canvas, first_x, y, canvas.width - first_x, own ? own->text : row->summary, PLAIN(role));
-    if (is_known && first_x + text_width(own->text) < columns->summary_x)
+    canvas_left(canvas, first_x, y, canvas.width - first_x,
+                own && !is_said_once(row) ? own->text : row->summary, PLAIN(role));
+    if (is_known && row->is_aggregate && first_x + text_width(own->text) < columns->summary_x)
       lane_columns_draw_summary(columns, canvas, y, row->summary);
     return;
   }

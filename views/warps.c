@@ -91,22 +91,24 @@ static void draw_rows(const View *view, Canvas canvas) {
   }
 }
 
-typedef enum { LEGEND_WHOLE, LEGEND_PRESENT, LEGEND_TERSE, LEGEND_STYLES } LegendStyle;
+typedef enum { LEGEND_WHOLE, LEGEND_PRESENT, LEGEND_TERSE, LEGEND_COUNTS, LEGEND_STYLES } LegendStyle;
 
 // Returns its width; draws nothing on an empty canvas.
 static int draw_legend(const Survey *survey, Canvas canvas, int y, LegendStyle style) {
   static const ThreadState order[] = {STATE_BREAKPOINT, STATE_BARRIER, STATE_DIVERGED, STATE_FAULT,
                                       STATE_ELSEWHERE};
+  static const char *const short_names[STATE_COUNT] = {"", "other", "barrier", "break", "diverged", "fault"};
   int x = 0;
   for (const ThreadState *state = order; state < order + COUNT_OF(order); state++) {
     const uint64_t count = survey->warps_in[*state];
     if (!count && style != LEGEND_WHOLE) continue;
-    const Label words = style == LEGEND_TERSE
-                            ? label_format(" %.4s %lu", state_name(*state), count)
+    const Label words = style == LEGEND_COUNTS ? label_format("%lu", count)
+                        : style == LEGEND_TERSE
+                            ? label_format("%s %lu", short_names[*state], count)
                             : label_format(" %s %s", state_name(*state), with_commas(count).text);
     canvas_put(canvas, x, y, state_glyph(*state), PLAIN(state_role(*state)));
     canvas_text(canvas, x + 1, y, words.text, PLAIN(count ? ROLE_TEXT : ROLE_DIM));
-    x += 1 + text_width(words.text) + (style == LEGEND_TERSE ? 1 : LEGEND_GAP);
+    x += 1 + text_width(words.text) + LEGEND_GAP;
   }
   return x - LEGEND_GAP;
 }

@@ -89,7 +89,8 @@ static void add_lanes(Text *text, LaneMask lanes) {
 }
 
 static void add_range(Text *text, const LaneSample *samples, LaneMask finite) {
-  enum { LOWEST_BAR = 0x2581, BARS = 8 };
+  // The tallest blocks are left out, so that the lines of neighbouring rows do not touch.
+  enum { LOWEST_BAR = 0x2581, BARS = 6 };
   uint32_t lowest = next_lane(finite, 0), highest = lowest;
   EACH_LANE (lane, finite) {
     if (number_as_real(samples[lane].number) < number_as_real(samples[lowest].number)) lowest = lane;

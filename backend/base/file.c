@@ -122,3 +122,32 @@ char *path_find_program(const char *name) {
   }
   return NULL;
 }
+
+static const char *rank(void) {
+  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "RANK",
+                                      "SLURM_PROCID"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const char *value = getenv(names[i]);
+    if (value) return value;
+  }
+  return "0";
+}
+
+char *path_for_this_rank(const char *pattern) {
+  Text path = {0};
+  char host[256] = "";
+  gethostname(host, sizeof host - 1);
+  for (const char *at = pattern; *at; at++) {
+    const char *meaning = *at != '%'     ? NULL
+                          : at[1] == 'r' ? rank()
+                          : at[1] == 'h' ? host
+                          : at[1] == '%' ? "%"
+                                         : NULL;
+    if (meaning)
+      text_add(&path, meaning);
+    else
+      text_append(&path, at, 1);
+    at += meaning != NULL;
+  }
+  return text_take(&path);
+}

@@ -23,3 +23,5 @@ char *path_join(const char *directory, const char *path);
 bool path_ends_with(const char *path, const char *tail);
 // Where a shell would find the executable `name`, or NULL.
 char *path_find_program(const char *name);
+// Replaces %r by this process's rank in a parallel job, %h by the host's name, and %% by %.
+char *path_for_this_rank(const char *pattern);

@@ -36,6 +36,7 @@ static const Command commands[] = {
     {"interr|upt", NULL, "", handle_interrupt, 0, MOVES | ANY_TIME, "stop the running program"},
     {"k|ill", NULL, "", handle_kill, 0, MOVES | ANY_TIME, "end the program"},
     {"i|nfo prog|ram", NULL, "", handle_info_program, 0, 0, "why and where the program, or the dump, stopped"},
+    {"gen|erate-core-file", "gcore", "FILE", handle_save_dump, 0, 0, "save this stop as a GPU core dump"},
     {"b|reak", NULL, "[LOCATION] [if EXPR]", handle_break, BREAK_LASTING, ANY_TIME, "stop at FUNCTION, FILE:LINE, FUNCTION+OFFSET or *ADDRESS"},
     {"tb|reak", NULL, "[LOCATION] [if EXPR]", handle_break, BREAK_TEMPORARY, ANY_TIME, "the same, once"},
     {"d|elete", NULL, "[N...]", handle_change_breakpoints, CHANGE_DELETE, ANY_TIME, "remove these breakpoints, or all"},
@@ -174,7 +175,9 @@ static bool dispatch(Debugger *debugger, const char *line, Result *result) {
     return FAIL(call.error, "\"%s\" takes no arguments.", full_name(command).text);
   result->traits = command->traits;
   if (command->handler(&call)) return true;
-  if (call.error->column) call.error->column += (size_t)(call.arguments - copy);
+  const size_t column = call.error->column ? call.error->column + (size_t)(call.arguments - copy) : 0;
+  if (column) error_set(call.error, "Syntax error at column %zu%s", column, strchr(call.error->message, ':'));
+  call.error->column = column;
   return false;
 }
 

@@ -123,18 +123,18 @@ static bool explain_miss(const Call *call, const Wish *wish) {
 
 static void describe_focus(const Call *call, const Focused *focused) {
   const Thread thread = focused->stack.thread;
-  const Frame *frame = context_frame(&focused->context);
+  const Place place = focused_shown_place(focused, call->debugger);
   Dim3 values[BY_COUNT];
   coordinates_of(thread, values);
   for (Coordinate by = 0; by < BY_COUNT; by++)
     json_put(call->fields, coordinate_names[by],
              by < BY_BLOCK ? json_of_count(values[by].x) : json_of_dim3(values[by]));
-  json_put_place(call->fields, frame->place.function, place_line(&frame->place));
+  json_put_place(call->fields, place.function, place_line(&place));
   text_add(call->text, "Focus: ");
   text_add_thread(call->text, thread.grid, thread_id(thread));
   text_printf(call->text, " (kernel %u, device %u, SM %u, warp %u, lane %u), %s\n", thread.warp->grid,
               thread.grid->device, thread.warp->sm, thread.warp->slot, thread.lane,
-              place_text(focused->context.arena, place_line(&frame->place)));
+              place_text(focused->context.arena, place_line(&place)));
 }
 
 bool handle_cuda(const Call *call) {

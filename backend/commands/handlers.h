@@ -23,7 +23,8 @@ typedef enum { CHANGE_DELETE, CHANGE_ENABLE, CHANGE_DISABLE } ChangeVariant;
 typedef enum { RUN_TO_BREAKPOINT, RUN_TO_FIRST_KERNEL } RunVariant;
 typedef enum { LIST_LOCALS, LIST_ARGUMENTS } VariablesVariant;
 
-Handler handle_run, handle_continue, handle_step, handle_interrupt, handle_kill, handle_info_program;
+Handler handle_run, handle_continue, handle_step, handle_interrupt, handle_kill, handle_info_program,
+    handle_save_dump;
 Handler handle_break, handle_change_breakpoints, handle_info_breakpoints;
 Handler handle_cuda;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_list, handle_disassemble;

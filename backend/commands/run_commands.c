@@ -1,4 +1,5 @@
 // Commands that move the program, and the stop that they report.
+#include "backend/base/file.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/control/run_control.h"
@@ -11,6 +12,15 @@ bool handle_continue(const Call *call) { return run_continue(call->debugger, cal
 bool handle_step(const Call *call) { return run_step(call->debugger, (StepKind)call->variant, call->error); }
 bool handle_interrupt(const Call *call) { return run_interrupt(call->debugger, call->error); }
 bool handle_kill(const Call *call) { return run_kill(call->debugger, call->error); }
+
+bool handle_save_dump(const Call *call) {
+  if (!*call->arguments) return FAIL(call->error, "Name the file to write.");
+  AUTO_FREE char *path = path_for_this_rank(call->arguments);
+  if (!run_save_dump(call->debugger, path, call->error)) return false;
+  json_put(call->fields, "file", json_of_text(path));
+  text_printf(call->text, "Saved %s.\n", path);
+  return true;
+}
 
 static void put_stop(json_t *fields, const Stop *stop) {
   static const char *const reasons[] = {"breakpoint", "step", "fault", "signal", "interrupt", "exit"};

@@ -1,6 +1,9 @@
 #include "backend/control/run_control.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "backend/control/hits.h"
 #include "backend/control/step.h"
@@ -68,13 +71,18 @@ bool run_start(Debugger *debugger, bool stop_at_first_kernel, Error *error) {
 }
 
 bool run_continue(Debugger *debugger, Error *error) {
-  return need_live(debugger, error) && debugger_need_stop(debugger, error) && resume(debugger, error);
+  if (!need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
+  if (debugger->stop->reason == STOP_FAULT)
+    debugger_notice(debugger,
+                    "The driver forgets a fault that has been resumed: the program may see cudaSuccess, with "
+                    "wrong results.");
+  return resume(debugger, error);
 }
 
 bool run_step(Debugger *debugger, StepKind kind, Error *error) {
   if (!need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
   if (debugger->stop->reason == STOP_FAULT)
-    return FAIL(error, "A kernel cannot go on after a fault; \"continue\" lets the program see the error.");
+    return FAIL(error, "A kernel cannot be stepped after a fault; \"run\" starts the program again.");
   debugger->step = step_create(debugger, kind, error);
   if (!debugger->step) return false;
   decide(debugger);
@@ -108,6 +116,19 @@ bool run_kill(Debugger *debugger, Error *error) {
   report_exit(debugger, 0, SIGKILL, true);
   progress_set(debugger->progress, before);
   return true;
+}
+
+bool run_save_dump(Debugger *debugger, const char *path, Error *error) {
+  if (debugger_is_core(debugger)) return FAIL(error, "This is a dump already.");
+  if (!debugger_need_stop(debugger, error)) return false;
+  if (!debugger->gpu->device_count) return FAIL(error, "The program is not using a GPU at this stop.");
+  AUTO_CLOSE const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (file < 0) return FAIL(error, "Cannot create %s: %s.", path, strerror(errno));
+  const char *before = progress_set(debugger->progress, "writing the dump");
+  const bool ok = debugger->target->control->write_dump(debugger->target, path, error);
+  progress_set(debugger->progress, before);
+  if (!ok) unlink(path);
+  return ok;
 }
 
 int run_wake_descriptor(const Debugger *debugger) {

@@ -11,6 +11,8 @@ bool run_continue(Debugger *debugger, Error *error);
 bool run_step(Debugger *debugger, StepKind kind, Error *error);
 bool run_interrupt(Debugger *debugger, Error *error);
 bool run_kill(Debugger *debugger, Error *error);
+// Saves the stop as a GPU core dump that only the user can read. It never replaces a file.
+bool run_save_dump(Debugger *debugger, const char *path, Error *error);
 
 // -1 if there is no live program.
 int run_wake_descriptor(const Debugger *debugger);

@@ -27,16 +27,16 @@ typedef VEC(Sample) Samples;
 static uint32_t usual_width(const Type *type, bool hex) {
   if (!type_is_scalar(type)) return 30;
   if (hex || type->kind == TYPE_POINTER) return 2 * (uint32_t)type->size;
-  return type->kind == TYPE_FLOAT ? 8 : type->size == 1 ? 4 : type->size == 2 ? 6 : 7;
+  return type->kind == TYPE_FLOAT ? 7 : type->size == 1 ? 4 : type->size == 2 ? 6 : 7;
 }
 
 static const char *cell_text(const Context *context, Value value, Number number, bool hex) {
   if (hex && type_is_scalar(value.type))
     return format_value(context, value, (Format){FORMAT_PADDED_HEX, 1, false}).text + strlen("0x");
   const char *text = format_value(context, value, (Format){FORMAT_NATURAL, RECORD_SCALARS, false}).text;
-  return number.is_real && strlen(text) > 8
+  return number.is_real && strlen(text) > 7
              ? arena_format(context->arena,
-                            fabs(number.real) >= 1e-3 && fabs(number.real) < 1e5 ? "%.5g" : "%.1e",
+                            fabs(number.real) >= 1e-2 && fabs(number.real) < 1e4 ? "%.4g" : "%.1e",
                             number.real)
              : text;
 }
@@ -88,7 +88,8 @@ static Shape shape_of(const Region *region, const MemoryWindow *window) {
   Shape shape = {.per_row = region->columns};
   shape.label_width = (uint32_t)strlen(
       label_format("%lu", region->columns ? (region->count - 1) / region->columns : region->count - 1).text);
-  const uint32_t room = window->width - MIN(window->width, shape.label_width + 1);
+  // Each cell is counted with the space before it.
+  const uint32_t room = window->width - MIN(window->width, shape.label_width);
   if (!region->columns)
     for (shape.per_row = 1; 2 * shape.per_row * (usual_width(region->element, window->hex) + 1) <= room;)
       shape.per_row *= 2;

@@ -113,9 +113,13 @@ bool frame_rules_at(Code code, FrameRules *rules) {
   if (!run(entry, entry->common, UINT64_MAX, &initial, &initial)) return false;
   *rules = initial;
   if (!run(entry, entry->own, code.address, &initial, rules)) return false;
-  uint32_t keeper;
-  rules->rules[STACK_POINTER] = stack_is_realigned(code, &keeper)
-                                    ? (RegisterRule){RULE_MOVED, (int32_t)keeper}
-                                    : (RegisterRule){RULE_FRAME_ADDRESS, 0};
+  static const RuleKind kinds[] = {[KEPT_BY_FRAME] = RULE_FRAME_ADDRESS,
+                                   [KEPT_IN_REGISTER] = RULE_MOVED,
+                                   [KEPT_ON_STACK] = RULE_SAVED,
+                                   [KEPT_NOWHERE] = RULE_LOST};
+  const KeptStackPointer kept = callers_stack_pointer(code);
+  rules->rules[STACK_POINTER] = (RegisterRule){
+      kinds[kept.kind],
+      (int32_t)(kept.kind == KEPT_ON_STACK ? kept.where - (uint64_t)rules->offset : kept.where)};
   return rules->base < MAX_REGISTERS;
 }

@@ -31,12 +31,13 @@ typedef enum {
   OP_NOP = 0x118,
   OP_BREAK = 0x142,
   OP_BSSY = 0x145,
+  OP_LDL = 0x183,
   OP_ST = 0x185,
   OP_STG = 0x186,
   OP_STS = 0x188,
 } Opcode;
 
-enum { ALWAYS = 7, BAR_ARRIVE = 1, CLUSTER_WAIT_FORM = 6, FIRST_FORM = 4, REGISTER_FORM = 1 };
+enum { ALWAYS = 7, BAR_ARRIVE = 1, CLUSTER_WAIT_FORM = 6, FIRST_FORM = 4, REGISTER_FORM = 1, R1 = 1 };
 
 __extension__ typedef unsigned __int128 Word;
 
@@ -94,14 +95,16 @@ Flow instruction_flow(Code code) {
 }
 
 bool runs_straight(Code start, uint64_t end) {
+  if (start.address + INSTRUCTION_SIZE == end) return true;
   for (Code at = {start.function, start.function->start};; at = code_step(at, 1)) {
     const Flow flow = instruction_flow(at);
     if (flow.kind == FLOW_UNKNOWN) return true;
-    if (flow.kind == FLOW_BRANCH && flow.target > start.address && flow.target <= end &&
-        (at.address < start.address || at.address >= end))
-      return false;
+    const bool is_between = at.address >= start.address && at.address < end;
+    const bool lands_between = flow.kind == FLOW_BRANCH && flow.target > start.address && flow.target <= end;
+    // Skipping forwards within the run is fine; a loop in it, or a way in from outside, is not.
+    if (lands_between && (!is_between || flow.target <= at.address)) return false;
     const bool leaves = flow.kind == FLOW_INDIRECT || flow.kind == FLOW_RETURN || flow.kind == FLOW_EXIT;
-    if (leaves && !flow.conditional && at.address >= start.address && at.address < end) return false;
+    if (leaves && !flow.conditional && is_between) return false;
   }
 }
 
@@ -131,18 +134,42 @@ bool instruction_overwrites(Code code, uint32_t number, bool is_upper_word) {
   return result == number || (is_upper_word && result + 1 == number);
 }
 
-bool stack_is_realigned(Code code, uint32_t *keeper) {
-  enum { PROLOGUE = 8, R1 = 1 };
+static bool has_rounded_stack(Code code) {
+  enum { PROLOGUE = 8 };
   Word word;
-  bool rounded = false;
   Code at = {code.function, code.function->start};
   for (int i = 0; i < PROLOGUE && at.address < code.address && fetch(at, &word); i++, at = code_step(at, 1))
-    rounded |= field(word, 0, 9) == OP_LOP3 && field(word, 16, 8) == R1 && field(word, 24, 8) == R1;
-  for (at = code; rounded && fetch(at, &word); at = code_step(at, 1)) {
-    *keeper = (uint32_t)field(word, 32, 8);
-    if (is_register_move(word) && field(word, 16, 8) == R1 && *keeper != R1) return true;
-  }
+    if (field(word, 0, 9) == OP_LOP3 && field(word, 16, 8) == R1 && field(word, 24, 8) == R1) return true;
   return false;
+}
+
+// Follows the value backwards, from the move that puts it back in R1 to `code`.
+KeptStackPointer callers_stack_pointer(Code code) {
+  if (!has_rounded_stack(code)) return (KeptStackPointer){KEPT_BY_FRAME, 0};
+  Word word;
+  Code at = code;
+  while (fetch(at, &word) &&
+         !(is_register_move(word) && field(word, 16, 8) == R1 && field(word, 32, 8) != R1))
+    at = code_step(at, 1);
+  if (!fetch(at, &word))
+    return (KeptStackPointer){instruction_flow(code).kind == FLOW_RETURN ? KEPT_BY_FRAME : KEPT_NOWHERE, 0};
+  KeptStackPointer kept = {KEPT_IN_REGISTER, R1};
+  for (; at.address >= code.address && fetch(at, &word); at = code_step(at, -1)) {
+    const uint32_t source = (uint32_t)field(word, 32, 8), offset = (uint32_t)field(word, 40, 24);
+    const bool is_on_stack = field(word, 24, 8) == R1;
+    if (kept.kind == KEPT_ON_STACK) {
+      if (field(word, 0, 9) == OP_STL && is_on_stack && offset == kept.where)
+        kept = (KeptStackPointer){KEPT_IN_REGISTER, source};
+    } else if (instruction_overwrites(at, kept.where, false)) {
+      if (is_register_move(word))
+        kept.where = source;
+      else if (field(word, 0, 9) == OP_LDL && is_on_stack)
+        kept = (KeptStackPointer){KEPT_ON_STACK, offset};
+      else
+        return (KeptStackPointer){KEPT_NOWHERE, 0};
+    }
+  }
+  return kept;
 }
 
 bool instruction_spill(Code code, uint32_t *source, uint32_t *base, uint32_t *offset) {

@@ -35,8 +35,16 @@ bool runs_straight(Code start, uint64_t end);
 Code barrier_behind(Code code);
 // Whether the instruction puts a new value in this general register, or in the pair that ends with it.
 bool instruction_overwrites(Code code, uint32_t number, bool is_upper_word);
+
+typedef enum { KEPT_BY_FRAME, KEPT_IN_REGISTER, KEPT_ON_STACK, KEPT_NOWHERE } KeptKind;
+
+typedef struct {
+  KeptKind kind;
+  uint32_t where;  // a register, or an offset from the stack pointer
+} KeptStackPointer;
+
 // A function with an over-aligned local rounds the stack pointer down, which its frame information does not
-// tell. If that has happened at `code`, gives the register that keeps the caller's stack pointer.
-bool stack_is_realigned(Code code, uint32_t *keeper);
+// tell, and keeps the caller's elsewhere. This finds it for a thread that is about to run `code`.
+KeptStackPointer callers_stack_pointer(Code code);
 // If this is a store of a register to the stack, the register, the base register and the offset.
 bool instruction_spill(Code code, uint32_t *source, uint32_t *base, uint32_t *offset);

@@ -155,26 +155,57 @@ static uint32_t line_with_code(Module *module, const char *file, uint32_t line) 
   return best;
 }
 
-// Under -G a line is entered once, at its first instruction. The optimiser scatters and copies lines, so
-// there each straight run of code that has some of the line is an entry, unless the line simply goes on into
-// it.
+// The head of the first loop that the stretch closes, or 0.
+static uint64_t loop_closed_by(const Stretch *stretch) {
+  for (Code at = stretch->code; at.address < stretch->end && instruction_flow(at).kind != FLOW_UNKNOWN;
+       at = code_step(at, 1)) {
+    const Flow flow = instruction_flow(at);
+    if (flow.kind == FLOW_BRANCH && flow.target < at.address) return flow.target;
+  }
+  return 0;
+}
+
+// The search for a line's entries in one optimised function.
+typedef struct {
+  Function *function;
+  size_t first;  // of its entries
+  uint64_t last_end, last_instance;
+  uint64_t loop_head;  // of its first loop that comes before the line in the source
+} Scan;
+
+// The optimiser scatters and copies lines, so each straight run of code that has some of the line is an
+// entry. But what has been hoisted above an earlier loop is not: nobody means to stop there.
+static void add_optimised_entry(Scan *scan, const Stretch *stretch, const Place *place, Codes *found) {
+  const Code entry = stretch->code;
+  const bool goes_on =
+      scan->last_end && scan->last_instance == place->instance &&
+      runs_straight((Code){entry.function, scan->last_end - INSTRUCTION_SIZE}, entry.address);
+  scan->last_end = stretch->end;
+  scan->last_instance = place->instance;
+  if (goes_on) return;
+  while (found->count > scan->first && found->items[scan->first].address < scan->loop_head)
+    VEC_REMOVE(*found, scan->first);
+  VEC_PUSH(*found, entry);
+}
+
 uint32_t find_line(Module *module, const char *file, uint32_t line, Codes *found) {
   line = find_file(module, file) ? line_with_code(module, file, line) : 0;
   AUTO_FREE Index seen = {0};
-  Code last = {0};
-  uint64_t last_end = 0, last_instance = 0;
+  Scan scan = {0};
   for (Stretch stretch = {.module = module}; line && next_stretch(&stretch);) {
+    if (scan.function != stretch.code.function)
+      scan = (Scan){.function = stretch.code.function, .first = found->count};
+    const Place *outermost = &stretch.places.items[stretch.places.count - 1];
+    if (!outermost->scope && !scan.loop_head && outermost->line < line && is_in_file(outermost, file))
+      scan.loop_head = loop_closed_by(&stretch);
     VEC_EACH (place, stretch.places) {
       if (place->line != line || !is_in_file(place, file)) continue;
-      Code entry = stretch.code;
-      const bool goes_on = last.function == entry.function && last_instance == place->instance &&
-                           (last_end == entry.address ||
-                            runs_straight((Code){last.function, last_end - INSTRUCTION_SIZE}, entry.address));
-      if (entry.address == entry.function->start && place->scope) entry = function_body(entry.function);
-      if (is_first_sight(&seen, &stretch, place) || (!place->scope && !goes_on)) VEC_PUSH(*found, entry);
-      last = stretch.code;
-      last_end = stretch.end;
-      last_instance = place->instance;
+      // Under -G each copy of a line is entered once, at its first instruction.
+      if (!place->scope)
+        add_optimised_entry(&scan, &stretch, place, found);
+      else if (is_first_sight(&seen, &stretch, place))
+        VEC_PUSH(*found,
+                 stretch.code.address == scan.function->start ? function_body(scan.function) : stretch.code);
       break;
     }
   }

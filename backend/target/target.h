@@ -107,6 +107,7 @@ typedef struct {
   MoveResult (*run_warp_to)(Target *target, Thread thread, uint64_t pc, Error *error);
   bool (*write_register)(Target *target, Thread thread, Register where, uint32_t value, Error *error);
   bool (*write_memory)(Target *target, Thread thread, Address address, Bytes bytes, Error *error);
+  bool (*write_dump)(Target *target, const char *path, Error *error);
 } TargetControl;
 
 struct Target {

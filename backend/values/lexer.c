@@ -28,7 +28,7 @@ bool syntax_error(Error *error, size_t offset, const char *format, ...) {
   va_start(arguments, format);
   AUTO_FREE char *what = xvformat(format, arguments);
   va_end(arguments);
-  error_set(error, "Syntax error at column %zu of the expression: %s.", offset + 1, what);
+  error_set(error, "Syntax error: %s.", what);
   error->column = offset + 1;
   return false;
 }

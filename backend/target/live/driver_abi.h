@@ -171,12 +171,12 @@ typedef void DriverWake(DriverWakeInfo *info);
   X(grid_info, 121, 0, (uint32_t device, uint64_t id, DriverGrid *grid)) \
   X(error_detail, 125, 134, (char *text, uint32_t size, uint32_t *length)) \
   X(loaded_functions, 126, 135, (uint32_t device, uint64_t module, DriverFunction *functions, uint32_t first, uint32_t count)) \
+  X(write_dump, 127, 140, (const char *path, uint32_t flags)) \
   X(report_sizes, 129, 140, (uint32_t device, DriverReportSizes *sizes)) \
   X(report, 130, 140, (uint32_t device, DriverReportKind kind, uint8_t *bytes, uint32_t size, uint32_t *used)) \
   X(constant_bank, 131, 141, (uint32_t device, uint64_t grid, uint32_t bank, uint64_t *address, uint32_t *size)) \
   X(step_warp, 132, 142, (AT_WARP, uint32_t lane_hint, uint32_t steps, uint32_t flags, uint64_t *moved)) \
   X(return_addresses, 133, 144, (AT_LANE, uint64_t *addresses, uint32_t room, uint32_t *depth, uint32_t *system_depth)) \
-  X(capabilities, 134, 144, (uint32_t *bits)) \
   X(sm_fault, 135, 145, (uint32_t device, uint32_t sm, uint32_t *code, uint64_t *pc, bool *has_pc)) \
   X(warp_resources, 141, 152, (AT_WARP, DriverResources *resources))
 // clang-format on

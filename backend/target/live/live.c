@@ -119,6 +119,11 @@ static MoveResult run_warp_to(Target *target, Thread thread, uint64_t pc, Error 
                      error);
 }
 
+static bool write_dump(Target *target, const char *path, Error *error) {
+  const Driver *driver = &((Live *)target)->driver;
+  return driver_check(driver, DRIVER_CALL(driver, write_dump, path, 0), "write the dump", error);
+}
+
 static bool watch(int set, int descriptor) {
   return epoll_ctl(set, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){.events = EPOLLIN}) == 0;
 }
@@ -127,9 +132,9 @@ Target *live_launch(const Launch *launch, Error *error) {
   static const TargetReads reads = {
       destroy,      live_state,       live_registers,     live_memory,
       live_resolve, live_shared_size, live_constant_bank, live_return_addresses};
-  static const TargetControl control = {wake_descriptor, poll_target,         resume,
-                                        suspend,         set_breakpoint,      step_warp,
-                                        run_warp_to,     live_write_register, live_write_memory};
+  static const TargetControl control = {wake_descriptor,   poll_target, resume,      suspend,
+                                        set_breakpoint,    step_warp,   run_warp_to, live_write_register,
+                                        live_write_memory, write_dump};
   Live *live = xcalloc(1, sizeof *live);
   live->target = (Target){.reads = &reads, .control = &control};
   live->wake = epoll_create1(EPOLL_CLOEXEC);

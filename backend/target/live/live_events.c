@@ -19,9 +19,8 @@ static bool enable_engine(Live *live, pid_t process, Error *error) {
       {"cudbgApiClientPid", (uint32_t)getpid()},
       {"cudbgApiClientRevision", live->driver.revision},
       {"cudbgSessionId", 0},
-      {"cudbgDebuggerCapabilities", (getenv("EAGER") ? 0 : CAPABILITY_LAZY_LOADING) |
-                                        CAPABILITY_SUSPEND_EVENTS | CAPABILITY_EXITED_WARP_FAULTS |
-                                        CAPABILITY_NO_CONTEXT_SWITCH_EVENTS},
+      {"cudbgDebuggerCapabilities", CAPABILITY_LAZY_LOADING | CAPABILITY_SUSPEND_EVENTS |
+                                        CAPABILITY_EXITED_WARP_FAULTS | CAPABILITY_NO_CONTEXT_SWITCH_EVENTS},
       {"cudbgIpcFlag", 1},  // last: it switches the engine on
   };
   uint64_t address = 0;
@@ -99,11 +98,6 @@ static bool load_image(Live *live, const DriverEvent *event, Error *error) {
   const DriverResult result = DRIVER_CALL(&live->driver, read_image, device, event->image.handle,
                                           DRIVER_RELOCATED_IMAGE, bytes, event->image.size);
   if (result == DRIVER_OK) image->bytes = (Bytes){bytes, event->image.size};
-  if (getenv("SAVE_IMAGES") && !image->is_system) {
-    FILE *f = fopen(getenv("SAVE_IMAGES"), "w");
-    fwrite(bytes, 1, event->image.size, f);
-    fclose(f);
-  }
   return driver_check(&live->driver, result, "hand over a module", error);
 }
 
@@ -113,7 +107,7 @@ static bool load_functions(Live *live, const DriverEvent *event, Error *error) {
   Image *image = live->target.images.items[at];
   AUTO_FREE DriverFunction *functions = xcalloc(event->functions.count, sizeof *functions);
   const DriverResult result = DRIVER_CALL(&live->driver, loaded_functions, image->device, image->id,
-                                          functions, (uint32_t)image->loaded.count, event->functions.count);
+                                          functions, 0, event->functions.count);
   if (!driver_check(&live->driver, result, "say where a function was loaded", error)) return false;
   driver_trace_bytes(&live->driver, "functions",
                      (Bytes){(const uint8_t *)functions, event->functions.count * sizeof *functions});

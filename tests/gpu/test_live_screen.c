@@ -1,0 +1,104 @@
+// The screen on a real GPU, inside tmux.
+#include "tests/gpu/gpu.h"
+#include "tests/support/terminal.h"
+
+// The shell stays on after gputui, to show what it has left behind.
+static void start_in_tmux(int width, int height, const char *options, const char *program) {
+  const char *script = format("before=$(stty -g); %s %s " PROGRAM("%s") "; echo status $?; [ $(stty -g) = $before ] && echo clean; "
+                              "echo left $(grep -lsa '^build/programs/' /proc/[0-9]*/cmdline | wc -l); read line", gputui(), options, program);
+  terminal_start(width, height, "",
+                 (const char *const[]){"tmux", "-u", "-f", "/dev/null", "-S", scratch_path("tmux"), "new",
+                                       "sh", "-c", script, ";", "set", "status", "off", NULL});
+}
+
+static void quit_and_check(void) {
+  type("q");
+  see("status 0");
+  see("clean");
+  see("left 0");
+  type("\r");
+  assert_int_equal(terminal_finish(), 0);
+}
+
+#define NEED_GPU_AND_TMUX()                            \
+  do {                                                 \
+    NEED_GPU();                                        \
+    if (!has_program("tmux")) SKIP("this needs tmux"); \
+  } while (0)
+
+TEST(a_whole_visit_to_tiled_matmul) {
+  NEED_GPU_AND_TMUX();
+  start_in_tmux(160, 48, "-b tiled_matmul.cu:21", "tiled_matmul");
+  see_together("STOPPED breakpoint 1", "tiled_matmul.cu:21");
+  static const char *const panes[] = {
+      "Blocks 4x4", "Threads 16x16", "Warps 128 on",           "c[row * side + col]",
+      "IMAD",       "R0 ",           "a_tile  float [16][16]", "total"};
+  for (size_t i = 0; i < COUNT_OF(panes); i++) see(panes[i]);
+  type(":cuda block 1,2 thread 0,0\r]");
+  see("block 1,2 thread 0,2");
+  type("n");
+  see("STOPPED step");
+  see("block 1,2 thread 0,2");
+  type(":list tiled_matmul.cu:21\r");
+  see_together("●", " 21 ");
+  type("b");
+  see("Deleted breakpoint 1.");
+  type("c");
+  see("EXITED exit status 0");
+  see("12726");
+  quit_and_check();
+}
+
+TEST(each_program_stops_at_its_first_kernel_and_runs_on) {
+  NEED_GPU_AND_TMUX();
+  static const struct {
+    const char *program, *output;
+  } cases[] = {{"partial_warp", "11 21 31 41"},
+               {"lone_threads", "148.5"},
+               {"dynamic_shared", "189"},
+               {"full_gpu", "cudaSuccess"}};
+  for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+    start_in_tmux(80, 24, "", format("%s%s", cases[i / 2].program, i % 2 ? ".opt" : ""));
+    see("STOPPED first kernel");
+    see("R0 ");
+    type("c");
+    see("EXITED exit status 0");
+    see_together("│", format("│%s ", cases[i / 2].output));
+    quit_and_check();
+  }
+}
+
+TEST(the_program_reads_the_output_pane_and_changes_are_marked) {
+  NEED_GPU_AND_TMUX();
+  start_in_tmux(160, 48, "", "detours");
+  see("seed?");
+  type("0\r7\r" CANCEL "4");
+  see("STOPPED first kernel");
+  type("n");
+  see_together("value", "all 7");
+  type(":set var value = 31337\r7");
+  see_together("value", "except lane 0");
+  assert_true(is_underlined("31337"));
+  type("c");
+  see("thread 0 has 62674");
+  quit_and_check();
+}
+
+TEST(a_hang_can_be_looked_at_and_left) {
+  NEED_GPU_AND_TMUX();
+  start_in_tmux(160, 48, "", "stuck_barrier 15");
+  see("STOPPED first kernel");
+  type("c");
+  see("stale");
+  type("?");
+  see("Help");
+  type("?\003");
+  see("STOPPED interrupt");
+  see("barrier 3");
+  type("]n");
+  see("RUNNING");
+  quit_and_check();
+}
+
+RUN_TESTS(T(a_whole_visit_to_tiled_matmul), T(each_program_stops_at_its_first_kernel_and_runs_on),
+          T(the_program_reads_the_output_pane_and_changes_are_marked), T(a_hang_can_be_looked_at_and_left))

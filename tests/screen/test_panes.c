@@ -1,0 +1,199 @@
+// Each pane of the real binary, on real dumps.
+#include "tests/support/terminal.h"
+
+static void quit(void) {
+  type("q");
+  assert_int_equal(terminal_finish(), 0);
+}
+
+TEST(the_demo_fills_every_pane_with_no_nvdisasm) {
+  if (RUN("tests/has-gpu").status == 0) SKIP("the demo is live on this machine");
+  terminal_start(160, 48, "GPUTUI_NVDISASM=/nowhere", (const char *const[]){"tests/demo", gputui(), NULL});
+  see_together("tiled_matmul.cu:21", "block 1,2 thread 3,4");
+  see_together("Blocks 4x4", "Threads 16x16");
+  see("● breakpoint 128");
+  see_together("▶ 128w 21", "▶ 128w 1390▐ IMAD R7, R9, R7, RZ");
+  see_together("total", "7238");
+  see_together("R1 ", "all 0xfffdc0");
+  see("3651");
+  quit();
+}
+
+TEST(it_is_useful_at_80_by_24) {
+  START(80, 24, CORE("partial_warp"));
+  static const char *const texts[] = {"partial_warp.cu:8", "[●]", "breakpoint 1",     "cells[slot] = before",
+                                      "SASS bump",         "R0 ", "no shared memory", "? help"};
+  for (size_t i = 0; i < COUNT_OF(texts); i++) see(texts[i]);
+  type("7");
+  see_together("before", "10 + 10*lane");
+  quit();
+}
+
+TEST(one_focus_follows_keys_the_mouse_and_commands) {
+  START(160, 48, CORE("tiled_matmul"));
+  see("block 0,0 thread 0,0");
+  type("].");
+  see("block 0,0 thread 1,2");
+  type("1" RIGHT DOWN);
+  see("block 1,1 thread 1,2");
+  see("Shared block 1,1");
+  type("2" RIGHT);
+  see("block 1,1 thread 2,2");
+  type("}");
+  see("block 2,1 thread 2,2");
+  type(":cuda block 3,3 thread 15,15\r");
+  see_together("total", "12726");
+  click_at("SM2 ", 6, 0);
+  see("SM 2 warp 1 lane 31");
+  click_at("lane  ", 12, 0);
+  see_no("lane 31");
+  quit();
+}
+
+TEST(a_full_gpu_fits_and_its_odd_warp_shows) {
+  START(80, 24, CORE("full_gpu"));
+  see("8,448 on 132 SMs");
+  see("diverged 1");
+  type("3z");
+  see("● breakpoint 7,516  ■ barrier 0  ◐ diverged 1  ✖ fault 0  ○ elsewhere 931");
+  click_at("◐", 0, 0);
+  see("block 3 thread 232");
+  type("++++++");
+  see_no(":1 ");
+  see_together("SM131 ", "◐");
+  type("1");
+  see("1,056 resident");
+  click_at("····", 2, 1);
+  see("not resident");
+  type("6");
+  see("is not resident");
+  quit();
+}
+
+TEST(a_hang_opens_on_the_thread_that_the_others_wait_for) {
+  START(160, 48, CORE("stuck_barrier"));
+  see("block 2 thread 37");
+  see("■ barrier 3  ◐ diverged 1");
+  see_together("▶ 1w  9", "SPIN");
+  see_together("4w 10", "WAIT");
+  type("o");
+  see("127 threads, barrier, in handoff on line 10");
+  see("▶ 4w 10");
+  see("▶ 4w 0530▐ BAR.SYNC");
+  quit();
+}
+
+TEST(a_fault_shows_where_it_faulted_and_where_it_stopped) {
+  START(160, 48, CORE("triton_fault"));
+  see_together("FAULT illegal address", "triton_fault.py:12  stopped on 13");
+  see_together("✖ 1w 12", "tl.load");
+  see_together("✖ 1w 0100", "LDG.E");
+  see_together("▶ 3w 13", "tl.store");
+  see("names need -G");
+  quit();
+}
+
+TEST(source_and_sass_scroll_together_and_can_be_searched) {
+  START(160, 48, CORE("tiled_matmul"));
+  see("1390▐");
+  type("/__sync\r");
+  see("▐ BAR.SYNC");
+  type("b");
+  see("Breakpoint 1 in matmul<16>, tiled_matmul.cu:16");
+  see("●       16");
+  type("b");
+  see("Deleted breakpoint 1");
+  type("/nowhere\r");
+  see("\"nowhere\" is not in this pane");
+  type("5\033[H");
+  see("__global__ void matmul");
+  type("=");
+  see("1390▐");
+  scroll_at("1390▐", true);
+  see("1410▐");
+  quit();
+}
+
+TEST(registers_show_as_hex_integer_or_float) {
+  START(100, 30, CORE("typed_values"));
+  type("6z");
+  see_together("R19", "43700000");
+  type("f");
+  see_together("R18", "32 + lane");
+  type("f");
+  see_together("R19", " 240 ");
+  type("\033[F");
+  see_together("UP6", "all 0");
+  quit();
+}
+
+TEST(variables_unfold_and_follow_the_frame) {
+  START(160, 48, CORE("typed_values"));
+  type("7");
+  see_together("weight", "8 + 0.25*lane");
+  type("\r");
+  see("▸ origin");
+  type(DOWN "\r");
+  see_together(" y ", "64 + 2*lane");
+  type("u");
+  see_together("pixel", "32 + lane");
+  see_together("▶    30", "shade(ray");
+  see("SASS render");
+  type("8");
+  see_together("▶ 1  trace", "inlined");
+  type(DOWN "wimage + pixel\r");
+  see_together("image + pixel", "base + 4*lane");
+  type("\033[Hx");
+  see_no("▸ image + pixel");
+  quit();
+}
+
+TEST(pointers_unfold_and_a_nan_stands_out) {
+  START(160, 60, "-ex", "cuda thread 17", CORE("rich_values"));
+  type("7z");
+  see_together("odd", "2*lane, except lane 17 (nan)");
+  see_together("to_shared", "base + 4*lane @shared");
+  click_at("to_shared", 0, 0);
+  see_together("*to_shared", "2*lane");
+  quit();
+}
+
+TEST(shared_memory_is_bounded_by_its_real_size) {
+  START(80, 40, CORE("dynamic_shared"));
+  type("9z");
+  see("scratch  int [64]");
+  see_together("56 ", "189");
+  assert_lacks(screen_text(), "\n│64 ");
+  quit();
+  START(80, 24, CORE("idle_shared"));
+  type("9z");
+  see("dynamic  10 bytes");
+  quit();
+  START(80, 24, CORE("fault_address.lite"));
+  see("no shared memory");
+  quit();
+}
+
+TEST(memory_shows_any_address_as_any_type) {
+  START(160, 48, CORE("tiled_matmul"));
+  type("Ma by 64\r");
+  see_together("a  const float", "@global");
+  see("200 201 202");
+  type("m" RIGHT DOWN DOWN "\033[6~");
+  see("1101 1102");
+  type("f");
+  see("4489a000");
+  type("ft");
+  see("as float");
+  type("Mnothing\r");
+  see("no variable named nothing");
+  quit();
+}
+
+RUN_TESTS(T(the_demo_fills_every_pane_with_no_nvdisasm), T(it_is_useful_at_80_by_24),
+          T(one_focus_follows_keys_the_mouse_and_commands), T(a_full_gpu_fits_and_its_odd_warp_shows),
+          T(a_hang_opens_on_the_thread_that_the_others_wait_for),
+          T(a_fault_shows_where_it_faulted_and_where_it_stopped),
+          T(source_and_sass_scroll_together_and_can_be_searched), T(registers_show_as_hex_integer_or_float),
+          T(variables_unfold_and_follow_the_frame), T(pointers_unfold_and_a_nan_stands_out),
+          T(shared_memory_is_bounded_by_its_real_size), T(memory_shows_any_address_as_any_type))

@@ -1,0 +1,181 @@
+#include "tests/support/terminal.h"
+
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vterm.h>
+
+#include "backend/base/progress.h"
+
+// GPUTUI_TEST_PATIENCE shortens the wait for a test that is known to fail.
+#define PATIENCE_MS \
+  (getenv("GPUTUI_TEST_PATIENCE") ? 1000 * strtol(getenv("GPUTUI_TEST_PATIENCE"), NULL, 10) : 40000)
+
+static struct {
+  pid_t pid;
+  int master, slave, width, height;
+  VTerm *emulator;
+  bool on_alternate_screen, reports_mouse, hides_cursor;
+  Text bytes, text;
+  struct termios modes;
+} terminal;
+
+static int note_property(VTermProp property, VTermValue *value, void *unused) {
+  if (property == VTERM_PROP_ALTSCREEN) terminal.on_alternate_screen = value->boolean;
+  if (property == VTERM_PROP_MOUSE) terminal.reports_mouse = value->number;
+  if (property == VTERM_PROP_CURSORVISIBLE) terminal.hides_cursor = !value->boolean;
+  return 1;
+}
+
+// Clears up after a test that failed half-way, too.
+static void discard(void) {
+  if (terminal.pid) {
+    kill(terminal.pid, SIGKILL);
+    waitpid(terminal.pid, NULL, 0);
+  }
+  if (terminal.emulator) {
+    vterm_free(terminal.emulator);
+    close(terminal.master);
+    close(terminal.slave);
+  }
+  text_free(&terminal.bytes);
+  text_free(&terminal.text);
+  memset(&terminal, 0, sizeof terminal);
+}
+
+static _Noreturn void become(const char *environment, const char *const *arguments) {
+  close(terminal.master);
+  setsid();
+  ioctl(terminal.slave, TIOCSCTTY, 0);
+  for (int i = 0; i < 3; i++) dup2(terminal.slave, i);
+  close(terminal.slave);
+  unsetenv("NO_COLOR");
+  unsetenv("TMUX");
+  char *cursor = xformat("TERM=xterm-256color LC_ALL=C.UTF-8 %s", environment);
+  for (char *setting; (setting = next_word(&cursor));) putenv(setting);
+  execvp(arguments[0], (char *const *)arguments);
+  _exit(127);
+}
+
+void terminal_start(int width, int height, const char *environment, const char *const *arguments) {
+  static const VTermScreenCallbacks callbacks = {.settermprop = note_property};
+  discard();
+  terminal.width = width;
+  terminal.height = height;
+  assert_int_equal(openpty(&terminal.master, &terminal.slave, NULL, NULL,
+                           &(struct winsize){.ws_row = height, .ws_col = width}),
+                   0);
+  tcgetattr(terminal.slave, &terminal.modes);
+  terminal.emulator = vterm_new(height, width);
+  vterm_set_utf8(terminal.emulator, true);
+  VTermScreen *screen = vterm_obtain_screen(terminal.emulator);
+  vterm_screen_set_callbacks(screen, &callbacks, NULL);
+  vterm_screen_enable_altscreen(screen, true);
+  vterm_screen_reset(screen, true);
+  terminal.pid = fork();
+  if (terminal.pid == 0) become(environment, arguments);
+}
+
+pid_t terminal_pid(void) { return terminal.pid; }
+
+static bool pump(int wait_ms) {
+  char bytes[16384];
+  const ssize_t size = poll(&(struct pollfd){terminal.master, POLLIN, 0}, 1, wait_ms) > 0
+                           ? read(terminal.master, bytes, sizeof bytes)
+                           : 0;
+  if (size <= 0) return false;
+  text_append(&terminal.bytes, bytes, (size_t)size);
+  vterm_input_write(terminal.emulator, bytes, (size_t)size);
+  return true;
+}
+
+static VTermScreenCell cell_at(int x, int y) {
+  VTermScreenCell cell;
+  vterm_screen_get_cell(vterm_obtain_screen(terminal.emulator), (VTermPos){y, x}, &cell);
+  return cell;
+}
+
+const char *screen_text(void) {
+  while (pump(0)) continue;
+  text_truncate(&terminal.text, 0);
+  for (int y = 0; y < terminal.height; y++) {
+    for (int x = 0; x < terminal.width; x++) {
+      const uint32_t character = cell_at(x, y).chars[0];
+      if (character != UINT32_MAX) text_add_codepoint(&terminal.text, character ? character : ' ');
+    }
+    text_add(&terminal.text, "\n");
+  }
+  return terminal.text.data;
+}
+
+static bool has_row_with(const char *first, const char *second) {
+  const char *screen = screen_text();
+  for (const char *at = screen; (at = strstr(at, first)); at++) {
+    const char *start = at, *found;
+    while (start > screen && start[-1] != '\n') start--;
+    if ((found = strstr(start, second)) && found < strchr(at, '\n')) return true;
+  }
+  return false;
+}
+
+static void await(const char *first, const char *second, bool wanted) {
+  for (const int64_t deadline = now_ms() + PATIENCE_MS; has_row_with(first, second) != wanted; pump(50))
+    if (now_ms() > deadline)
+      FAIL_TEST("\"%s\" \"%s\" %s:\n%s", first, second, wanted ? "never appeared" : "never went",
+                screen_text());
+}
+
+void see(const char *text) { await(text, "", true); }
+void see_no(const char *text) { await(text, "", false); }
+void see_together(const char *first, const char *second) { await(first, second, true); }
+void type(const char *keys) { assert_true(write_all(terminal.master, keys, strlen(keys))); }
+const char *terminal_bytes(void) { return text_string(&terminal.bytes); }
+
+void resize(int width, int height) {
+  screen_text();
+  terminal.width = width;
+  terminal.height = height;
+  vterm_set_size(terminal.emulator, height, width);
+  ioctl(terminal.master, TIOCSWINSZ, &(struct winsize){.ws_row = height, .ws_col = width});
+}
+
+static VTermPos position_of(const char *text) {
+  see(text);
+  VTermPos position = {0, 0};
+  for (const char *at = terminal.text.data, *found = strstr(at, text); at < found;)
+    position =
+        utf8_next(&at) == '\n' ? (VTermPos){position.row + 1, 0} : (VTermPos){position.row, position.col + 1};
+  return position;
+}
+
+void click_at(const char *text, int right, int down) {
+  const VTermPos at = position_of(text);
+  type(format("\033[<0;%d;%dM\033[<0;%d;%dm", at.col + right + 1, at.row + down + 1, at.col + right + 1,
+              at.row + down + 1));
+}
+
+void scroll_at(const char *text, bool down) {
+  const VTermPos at = position_of(text);
+  type(format("\033[<%d;%d;%dM", down ? 65 : 64, at.col + 1, at.row + 1));
+}
+
+bool is_underlined(const char *text) {
+  const VTermPos at = position_of(text);
+  return cell_at(at.col, at.row).attrs.underline;
+}
+
+int terminal_finish(void) {
+  int status = 0;
+  for (const int64_t deadline = now_ms() + PATIENCE_MS; waitpid(terminal.pid, &status, WNOHANG) == 0; pump(5))
+    if (now_ms() > deadline) FAIL_TEST("it did not end:\n%s", screen_text());
+  terminal.pid = 0;
+  screen_text();
+  struct termios modes;
+  assert_int_equal(tcgetattr(terminal.master, &modes), 0);
+  assert_int_equal(modes.c_lflag, terminal.modes.c_lflag);
+  assert_int_equal(modes.c_oflag, terminal.modes.c_oflag);
+  assert_false(terminal.on_alternate_screen || terminal.reports_mouse || terminal.hides_cursor);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}

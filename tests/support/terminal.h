@@ -1,0 +1,35 @@
+// Drives a program on a pty, and reads its screen through libvterm. One runs at a time. Nothing sleeps: a
+// test waits for the text that it expects.
+#pragma once
+
+#include <sys/types.h>
+
+#include "tests/support/test.h"
+
+// `environment` holds NAME=VALUE settings, separated by spaces, on top of a UTF-8 xterm-256color.
+void terminal_start(int width, int height, const char *environment, const char *const *arguments);
+#define START(width, height, ...) \
+  terminal_start(width, height, "", (const char *const[]){gputui(), SOURCE_MAP, __VA_ARGS__, NULL})
+pid_t terminal_pid(void);
+void type(const char *keys);
+void resize(int width, int height);
+// Waits until the screen has the text, or no longer has it.
+void see(const char *text);
+void see_no(const char *text);
+// Waits until one row has both texts.
+void see_together(const char *first, const char *second);
+const char *screen_text(void);
+// Clicks this far from where the text starts.
+void click_at(const char *text, int right, int down);
+void scroll_at(const char *text, bool down);
+bool is_underlined(const char *text);
+// Every byte that the program has written.
+const char *terminal_bytes(void);
+// Waits for the program to end, checks that it has put the terminal back, and gives its status.
+int terminal_finish(void);
+
+#define UP "\033[A"
+#define DOWN "\033[B"
+#define RIGHT "\033[C"
+#define LEFT "\033[D"
+#define CANCEL "\007"

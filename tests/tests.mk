@@ -1,0 +1,87 @@
+# Tests, and the checks on the code. Included by the Makefile.
+
+.PHONY: test test-gpu programs lint format saved-sass
+
+TEST_WARNINGS := -Wall -Wextra -Wno-unused-parameter
+TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(filter-out tests/gpu/%,$(wildcard tests/*/test_*.c))))
+GPU_TESTS := $(patsubst tests/gpu/%.c,$(DIST)/%,$(sort $(wildcard tests/gpu/test_*.c)))
+SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
+# The folder with NVIDIA's cudadebugger.h and cudacoredump.h, which tests/abi needs.
+NVIDIA_HEADERS ?= $(dir $(firstword $(wildcard $(addsuffix /cudadebugger.h, \
+	$(CUDA_HOME)/extras/Debugger/include /usr/local/cuda/extras/Debugger/include $(CONDA_PREFIX)/targets/x86_64-linux/include))))
+TEST_INCLUDES := $(if $(NVIDIA_HEADERS),-isystem $(NVIDIA_HEADERS))
+
+.SECONDARY:
+
+$(BUILD)/obj/tests/%.o: tests/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_WARNINGS) $(TEST_INCLUDES) -c -o $@ $<
+
+$(BUILD)/everything.a: $(filter-out %/main.o,$(OBJECTS)) $(SUPPORT)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/everything.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ -lcmocka -lvterm $(LIBRARIES) $(SYSTEM_LIBRARIES)
+
+test: $(BUILD)/gputui $(TESTS)
+	@GPUTUI_BUILD=$(BUILD) tests/run $(TESTS)
+
+# There is no static cmocka, so it travels beside the tests.
+$(DIST)/libcmocka.so.0:
+	@mkdir -p $(@D)
+	cp -L "$$($(CC) -print-file-name=$(@F))" $@
+
+$(DIST)/test_%: $(BUILD)/obj/tests/gpu/test_%.o $(BUILD)/everything.a | $(DIST)/libcmocka.so.0
+	$(LINK) -s -o $@ $^ -lcmocka -l:libvterm.a -l:libjansson.a $(SYSTEM_LIBRARIES) -Wl,-rpath,'$$ORIGIN'
+
+dist: $(DIST)/gputui $(GPU_TESTS)
+
+# Each program is built three ways: with -G, optimised with lines (.opt), and optimised with nothing (.bare).
+NVCC_FLAGS ?= -arch=native
+PROGRAM_NAMES := $(filter-out linked_part many_launches,$(basename $(notdir $(wildcard tests/programs/*.cu))))
+PROGRAMS := $(foreach name,$(PROGRAM_NAMES),$(addprefix build/programs/$(name),.opt .bare) build/programs/$(name))
+extra_spills := -maxrregcount=24
+extra_linked_main := -rdc=true tests/programs/linked_part.cu
+build_program = mkdir -p $(@D) && nvcc -w $(NVCC_FLAGS) $(1) $< $(extra_$*) -o $@
+
+build/programs/%.opt: tests/programs/%.cu
+	$(call build_program,-O3 -lineinfo)
+
+build/programs/%.bare: tests/programs/%.cu
+	$(call build_program,-O3)
+
+build/programs/%: tests/programs/%.cu
+	$(call build_program,-g -G)
+
+programs: $(PROGRAMS)
+
+# A GPU server often lacks the libraries' headers. Then build/dist, copied from another machine, is used as it is.
+can_build := $(shell $(CC) -E -include cmocka.h -include termkey.h -include elfutils/libdw.h -x c /dev/null >/dev/null 2>&1 && echo yes)
+PREBUILT ?= $(if $(can_build),,$(wildcard $(DIST)/gputui))
+
+test-gpu: $(if $(PREBUILT),,dist)
+	@if tests/has-gpu; then $(MAKE) -s -j"$$(nproc)" programs; fi
+	@GPUTUI_BUILD=$(DIST) tests/run $(GPU_TESTS)
+
+# Writes nvdisasm's output for the bundled dumps again.
+saved-sass: $(BUILD)/tests/dumps/test_sass
+	rm -rf tests/fixtures/cores/sass
+	mkdir tests/fixtures/cores/sass
+	GPUTUI_BUILD=$(BUILD) GPUTUI_REWRITE_SASS=1 $<
+
+C_FILES = $(shell find tui views keymaps backend tests -name '*.[ch]')
+SCRIPTS = $(shell grep -rlE '^\#!(/usr/bin/env bash|/bin/sh)' .ci tests screenshots)
+
+format:
+	clang-format -i $(C_FILES)
+
+lint:
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck $(SCRIPTS)
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy screenshots/render.py
+	printf '%s\n' $(SOURCES) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
+
+-include $(wildcard $(BUILD)/obj/tests/*/*.d)

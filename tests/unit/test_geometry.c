@@ -1,0 +1,94 @@
+// The layout at every size, the folding of grids, and what reaches a canvas.
+#include "tests/support/test.h"
+#include "tui/layout.h"
+#include "views/mosaic.h"
+
+TEST(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen) {
+  for (int width = 40; width <= 300; width++) {
+    for (int height = 12; height <= 80; height++) {
+      const Layout layout = layout_for(width, height, PANE_COUNT);
+      unsigned panes = 0;
+      int area = 0;
+      for (const Box *box = layout.boxes; box < layout.boxes + layout.count; box++) {
+        const unsigned own = (2U << box->last) - (1U << box->first);
+        assert_false(panes & own);
+        panes |= own;
+        area += (box->frame.width - 1) * (box->frame.height - 1);
+        assert_true(box_inside(box).width >= 14 && box_inside(box).height >= 3);
+        assert_true(box->frame.x + box->frame.width <= width && box->frame.y >= 1 &&
+                    box->frame.y + box->frame.height < height);
+      }
+      assert_int_equal(panes, (1U << PANE_HELP) - 1);
+      assert_int_equal(area, (width - 1) * (height - 3));
+    }
+  }
+}
+
+static uint32_t random_extent(uint32_t most) {
+  return random_below(3) ? 1 + random_below(1 + random_below(most)) : 1;
+}
+
+TEST(any_space_fits_and_every_place_is_found_again) {
+  for (int round = 0; round < 3000; round++) {
+    const Dim3 size = {random_extent(round % 5 ? 300 : INT32_MAX), random_extent(round % 7 ? 40 : 65535),
+                       random_extent(round % 11 ? 6 : 65535)};
+    const MosaicSpace space = {size, 4 + (int)random_below(200), 1 + (int)random_below(50), 0,
+                               size.z > 1 ? 3 : 0};
+    const MosaicFit fit = mosaic_fit(space);
+    const Dim3 place = {random_below(size.x), random_below(size.y), random_below(size.z)};
+    const Point point = mosaic_position(&fit, place);
+    Dim3 first;
+    assert_true(point.x < space.width && point.y < space.height);
+    assert_true(mosaic_place_at(&fit, point, &first));
+    assert_true(place.x - first.x < fit.fold.x && place.y - first.y < fit.fold.y &&
+                place.z - first.z < fit.fold.z);
+  }
+}
+
+TEST(four_threads_get_big_cells_and_a_full_gpu_zooms_to_single_warps) {
+  assert_true(mosaic_fit((MosaicSpace){{4, 1, 1}, 18, 5, 0, 0}).cell_height >= 3);
+  const MosaicFit folded = mosaic_fit((MosaicSpace){{64, 1, 132}, 41, 4, 0, 5});
+  assert_true(dim3_volume(folded.fold) > 1);
+  assert_int_equal(dim3_volume(mosaic_fit((MosaicSpace){{64, 1, 132}, 41, 4, folded.most_zoom, 5}).fold), 1);
+}
+
+static int count_glyph(Canvas canvas, uint32_t glyph) {
+  int count = 0;
+  for (int at = 0; at < canvas.width * canvas.height; at++) count += canvas.cells[at].character == glyph;
+  return count;
+}
+
+TEST(the_worst_state_wins_its_cell_in_three_dimensions) {
+  AUTO_MOSAIC Mosaic mosaic = {.size = {40, 30, 7}};
+  for (uint32_t at = 0; at < 40 * 30 * 6; at++)
+    VEC_PUSH(mosaic.tiles,
+             (Tile){dim3_unflatten(at, mosaic.size), at == 5555 ? STATE_FAULT : STATE_BREAKPOINT, at});
+  AUTO_FREE const Canvas canvas = canvas_create(60, 12);
+  assert_true(mosaic_draw(&mosaic, &(Cursor){.width = 60}, canvas) > 1);
+  assert_int_equal(count_glyph(canvas, state_glyph(STATE_FAULT)), 1);
+  assert_true(count_glyph(canvas, state_glyph(STATE_ABSENT)) > 0);
+  assert_true(count_glyph(canvas, 'z') > 0);
+}
+
+TEST(no_control_character_reaches_a_canvas) {
+  AUTO_FREE const Canvas canvas = canvas_create(6, 1);
+  canvas_text(canvas, -1, 0, "xa\033\xc2\x9b\007bcdefgh", PLAIN(ROLE_TEXT));
+  for (int x = 0; x < 6; x++) assert_int_equal(canvas.cells[x].character, "a???bc"[x]);
+}
+
+TEST(output_is_shown_as_a_dumb_terminal_would) {
+  Scrollback lines = {0};
+  const char *output = "\033[31mred\033[0m\r\n10%\r99%\r\na\tb\033]0;title\007c\r\n\033]never ends\nlast";
+  for (const char *at = output; *at; at++) scrollback_feed(&lines, at, 1);
+  static const char *const expected[] = {"red", "99%", "a       bc", "", "last"};
+  assert_int_equal(scrollback_count(&lines), COUNT_OF(expected));
+  for (size_t i = 0; i < COUNT_OF(expected); i++)
+    assert_string_equal(scrollback_line(&lines, i), expected[i]);
+  scrollback_deinit(&lines);
+}
+
+RUN_TESTS(T(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen),
+          T(any_space_fits_and_every_place_is_found_again),
+          T(four_threads_get_big_cells_and_a_full_gpu_zooms_to_single_warps),
+          T(the_worst_state_wins_its_cell_in_three_dimensions), T(no_control_character_reaches_a_canvas),
+          T(output_is_shown_as_a_dumb_terminal_would))
