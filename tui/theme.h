@@ -10,6 +10,6 @@ typedef struct {
   bool bold, dim, reverse, underline;
 } Look;
 
-Look theme_look(Style style, int colours);
+Look theme_look(Style style, int colour_count);
 // A stand-in for a character that the terminal cannot show.
 char theme_ascii(uint32_t character);

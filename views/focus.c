@@ -30,15 +30,16 @@ void focus_block(View *view, ThreadId block) {
 }
 
 static size_t around(size_t at, bool forwards, size_t count) {
-  return (at + (forwards ? 1 : count - 1)) % count;
+  return forwards ? (at + 1 < count ? at + 1 : 0) : (at ? at : count) - 1;
 }
 
 static void step_warp(View *view, bool forwards) {
   const GpuState *gpu = gpu_of(view);
   const size_t at = gpu_state_seek(gpu, view->focus);
   // From a thread that is not resident, the warp that was found is already the next one.
-  focus_warp(view, &gpu->warps[forwards && !view_thread(view).warp ? at % gpu->warp_count
-                                                                   : around(at, forwards, gpu->warp_count)]);
+  focus_warp(view, &gpu->warps[forwards && !view_thread(view).warp && at < gpu->warp_count
+                                   ? at
+                                   : around(at, forwards, gpu->warp_count)]);
 }
 
 static void step_block(View *view, bool forwards) {
@@ -50,7 +51,7 @@ static void step_block(View *view, bool forwards) {
   while (at < survey->block_count && survey->blocks[at].first_warp < warp) at++;
   const bool is_resident =
       at < survey->block_count && dim3_equal(survey->gpu->warps[warp].block, start.block);
-  at = forwards && !is_resident ? at % survey->block_count : around(at, forwards, survey->block_count);
+  at = forwards && !is_resident && at < survey->block_count ? at : around(at, forwards, survey->block_count);
   const Warp *first = &survey->gpu->warps[survey->blocks[at].first_warp];
   focus_block(view, thread_id(gpu_state_thread(survey->gpu, first, warp_leader(first))));
 }

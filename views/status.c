@@ -45,7 +45,8 @@ static void draw_segments(Segments *segments, Canvas line) {
 }
 
 static void add(Segments *segments, int rank, Style style, char *text) {
-  VEC_PUSH(*segments, (Segment){NULL, text, style, rank});
+  VEC_PUSH(*segments, (Segment){.style = style, .rank = rank});
+  segments->items[segments->count - 1].text = text;
 }
 
 static void add_state(Segments *segments, const Snapshot *snapshot) {

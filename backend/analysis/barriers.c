@@ -18,36 +18,75 @@ Code barrier_near(Code code, bool is_active) {
   return (Code){0};
 }
 
-// The end of the code after a barrier that a warp can be in only if the barrier has opened: code that no
-// branch skips into, and from which there is no way back to the barrier but through another one.
-static uint64_t end_of_aftermath(Code barrier) {
-  uint64_t end = barrier.function->start + barrier.function->size;
-  for (Code at = {barrier.function, barrier.function->start}; at.address < end; at = code_step(at, 1)) {
-    const Flow flow = instruction_flow(at);
-    const bool is_after = at.address > barrier.address;
-    if (flow.kind == FLOW_BRANCH && !is_after && flow.target > barrier.address) end = MIN(end, flow.target);
-    if (flow.kind == FLOW_BARRIER && is_after) return at.address + INSTRUCTION_SIZE;
-    if (flow.kind == FLOW_BRANCH && is_after && flow.target <= barrier.address) return barrier.address;
+static size_t position_in(Code code) { return (code.address - code.function->start) / INSTRUCTION_SIZE; }
+static size_t length_of(const Function *function) { return function->size / INSTRUCTION_SIZE + 1; }
+
+// Marks what can be reached from `start` up to, and with, the next whole-block barriers.
+static void flood(Code start, bool *reached) {
+  AUTO_FREE VEC(Code) pending = {0};
+  VEC_PUSH(pending, start);
+  while (pending.count) {
+    const Code code = pending.items[--pending.count];
+    const Flow flow = instruction_flow(code);
+    if (flow.kind == FLOW_UNKNOWN || reached[position_in(code)]) continue;
+    reached[position_in(code)] = true;
+    if (flow.kind == FLOW_INDIRECT) memset(reached, true, length_of(code.function));
+    if (flow.kind == FLOW_BRANCH) VEC_PUSH(pending, (Code){code.function, flow.target});
+    const bool ends =
+        !flow.conditional && (flow.kind == FLOW_BRANCH || flow.kind == FLOW_EXIT || flow.kind == FLOW_RETURN);
+    if (!ends && !is_whole_block_barrier(code)) VEC_PUSH(pending, code_step(code, 1));
   }
-  return end;
 }
 
-bool waits_at_barrier(const Program *program, Thread thread, const Warp *block, size_t warp_count) {
+// A block's warps leave each barrier together, so they are all downstream of the same one, or of the entry.
+static bool *phase_of(Code barrier) {
+  const size_t length = length_of(barrier.function);
+  bool *covers = xcalloc(length, sizeof *covers);
+  for (Code start = {barrier.function, barrier.function->start}; instruction_flow(start).kind != FLOW_UNKNOWN;
+       start = code_step(start, 1)) {
+    if (position_in(start) && !is_whole_block_barrier(code_step(start, -1))) continue;
+    AUTO_FREE bool *reached = xcalloc(length, sizeof *reached);
+    flood(start, reached);
+    for (size_t at = 0; at < length && reached[position_in(barrier)]; at++) covers[at] |= reached[at];
+  }
+  return covers;
+}
+
+void phases_deinit(Phases *phases) {
+  VEC_EACH (phase, *phases) free(phase->covers);
+  VEC_FREE(*phases);
+}
+
+// Whether a warp at `code` can only have got there through the barrier. Only a kernel's own code can tell: a
+// function may be called again.
+static bool is_beyond(Phases *phases, Code barrier, Code code) {
+  if (code.function != barrier.function || !barrier.function->is_kernel || !is_whole_block_barrier(barrier))
+    return false;
+  const Phase *phase = NULL;
+  VEC_EACH (known, *phases)
+    if (known->barrier_pc == code_pc(barrier)) phase = known;
+  if (!phase) {
+    VEC_PUSH(*phases, (Phase){code_pc(barrier), phase_of(barrier)});
+    phase = &phases->items[phases->count - 1];
+  }
+  // A warp just past another barrier may be waiting there.
+  const Code behind = barrier_behind(code);
+  return !phase->covers[position_in(code)] && !(behind.function && phase->covers[position_in(behind)]);
+}
+
+bool waits_at_barrier(const Program *program, Phases *phases, Thread thread, const Warp *block,
+                      size_t warp_count) {
   const bool is_active = has_lane(thread.warp->active, thread.lane);
   const Code barrier = barrier_near(program_locate(program, thread.warp->pc[thread.lane]), is_active);
   if (!barrier.function || (is_active && thread.warp->trapped)) return false;
   if (!is_active) return true;
   bool someone_is_missing = false;
-  uint64_t end = 0;
   for (const Warp *other = block; other < block + warp_count; other++) {
     const Code code = program_locate(program, other->pc[warp_leader(other)]);
     const bool is_beside =
         code.function == barrier.function && barrier_behind(code).address == barrier.address;
-    if (is_beside && other->trapped) return false;
+    if (is_beside ? other->trapped : is_beyond(phases, barrier, code)) return false;
     someone_is_missing |= !is_beside || other->active != other->valid;
-    if (is_beside || code.function != barrier.function || code.address <= barrier.address) continue;
-    if (!end) end = end_of_aftermath(barrier);
-    if (code.address < end) return false;
   }
   return someone_is_missing;
 }

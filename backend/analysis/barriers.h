@@ -7,5 +7,17 @@
 // The barrier that a lane at `code` may be waiting at; no function if there is none. An active lane waits
 // just past it. An inactive one waits just before it, for the rest of its warp.
 Code barrier_near(Code code, bool is_active);
+
+// The code that a block's warps can be in while some of them wait at one barrier.
+typedef struct {
+  uint64_t barrier_pc;
+  bool *covers;  // for each instruction of its function
+} Phase;
+
+// Worked out on first use. All zeros is an empty set.
+typedef VEC(Phase) Phases;
+void phases_deinit(Phases *phases);
+
 // `block` is all the warps of the thread's block.
-bool waits_at_barrier(const Program *program, Thread thread, const Warp *block, size_t warp_count);
+bool waits_at_barrier(const Program *program, Phases *phases, Thread thread, const Warp *block,
+                      size_t warp_count);

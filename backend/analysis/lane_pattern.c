@@ -16,7 +16,7 @@ static bool is_zero(Number number) { return !number_is_true(number); }
 static LaneMask lanes_with_text(const LaneSample *samples, LaneMask known, const char *text) {
   LaneMask lanes = 0;
   EACH_LANE (lane, known)
-    if (strcmp(samples[lane].text, text) == 0) lanes |= 1U << lane;
+    if (strcmp(samples[lane].text, text) == 0) lanes |= lane_bit(lane);
   return lanes;
 }
 
@@ -38,7 +38,7 @@ static Line line_through(const LaneSample *samples, LaneMask known, uint32_t a, 
                             : number_integer((Integer)((Bits)first.integer - (Bits)line.step.integer * a));
   if (is_zero(line.step)) return line;
   EACH_LANE (lane, known)
-    if (lies_on(&line, samples[lane].number, lane, kind)) line.fits |= 1U << lane;
+    if (lies_on(&line, samples[lane].number, lane, kind)) line.fits |= lane_bit(lane);
   return line;
 }
 
@@ -50,7 +50,7 @@ static Line best_line(const LaneSample *samples, LaneMask known, SampleKind kind
     const uint32_t a = next_lane(left, 0), b = 31 - (uint32_t)__builtin_clz(left);
     const Line line = line_through(samples, known, a, b, kind);
     if (count_of(line.fits) > count_of(best.fits)) best = line;
-    left &= ~(1U << a | 1U << b);
+    left &= ~(lane_bit(a) | lane_bit(b));
   }
   return best;
 }
@@ -116,8 +116,8 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
   EACH_LANE (lane, known) {
     const LaneMask alike = lanes_with_text(samples, known, samples[lane].text);
     if (count_of(alike) > count_of(commonest)) commonest = alike;
-    firsts |= 1U << next_lane(alike, 0);
-    if (kind != SAMPLES_TEXT && isfinite(number_as_real(samples[lane].number))) finite |= 1U << lane;
+    firsts |= lane_bit(next_lane(alike, 0));
+    if (kind != SAMPLES_TEXT && isfinite(number_as_real(samples[lane].number))) finite |= lane_bit(lane);
   }
   const Line line = best_line(samples, finite, kind);
   const bool is_constant = is_good_fit(commonest, known, 1);
@@ -150,9 +150,9 @@ char *lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
   LaneMask known = 0, unknown = 0;
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
     if (samples[lane].availability == KNOWN)
-      known |= 1U << lane;
+      known |= lane_bit(lane);
     else if (samples[lane].availability != UNKNOWN_NO_THREAD)
-      unknown |= 1U << lane;
+      unknown |= lane_bit(lane);
   }
   Text text = {0};
   if (known) add_known(&text, samples, known, kind);

@@ -29,6 +29,7 @@ typedef struct {
   Target *target;
   const Program *program;
   const Addresses *breakpoints;
+  Phases phases;
   VEC(Spot) spots;
   VEC(Line) lines;
   VEC(Tally) tallies;
@@ -134,14 +135,14 @@ static SourceLine count_threads(Surveyor *surveyor, Thread thread, LaneMask lane
   return group.place;
 }
 
-static ThreadState state_of(const Surveyor *surveyor, Thread thread, const BlockSurvey *block) {
+static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey *block) {
   const Warp *warp = thread.warp;
   const bool is_active = has_lane(warp->active, thread.lane);
   if (is_active && warp->fault.code) return STATE_FAULT;
   if (is_active && warp->trapped &&
       (!surveyor->breakpoints || addresses_contain(surveyor->breakpoints, warp->pc[thread.lane])))
     return STATE_BREAKPOINT;
-  if (waits_at_barrier(surveyor->program, thread, surveyor->gpu->warps + block->first_warp,
+  if (waits_at_barrier(surveyor->program, &surveyor->phases, thread, surveyor->gpu->warps + block->first_warp,
                        block->warp_count))
     return STATE_BARRIER;
   return warp->active == warp->valid ? STATE_ELSEWHERE : STATE_DIVERGED;
@@ -157,7 +158,7 @@ static WarpSurvey survey_warp(Surveyor *surveyor, const Warp *warp, const BlockS
       if (warp->pc[lane] != warp->pc[thread.lane] ||
           has_lane(warp->active, lane) != has_lane(warp->active, thread.lane))
         continue;
-      alike |= 1U << lane;
+      alike |= lane_bit(lane);
       result.lanes[lane] = (uint8_t)state;
     }
     const SourceLine place = count_threads(surveyor, thread, alike, state);
@@ -233,6 +234,7 @@ const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, con
                        .breakpoints = breakpoints};
   survey_blocks(&surveyor, survey);
   collect_counts(&surveyor, survey);
+  phases_deinit(&surveyor.phases);
   VEC_FREE(surveyor.spots);
   VEC_FREE(surveyor.lines);
   VEC_FREE(surveyor.tallies);

@@ -6,6 +6,7 @@
 #include "backend/target/gpu_state.h"
 
 typedef struct Inspector Inspector;
+typedef struct Program Program;
 
 // From least to most remarkable: when many threads share a cell, the last wins.
 typedef enum {

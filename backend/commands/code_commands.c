@@ -79,8 +79,7 @@ bool handle_list(const Call *call) {
 bool describe_instructions(const Call *call, Code code, size_t count) {
   Debugger *debugger = call->debugger;
   CodeSection *section = code.function->section;
-  const Listing *listing =
-      listing_of(&debugger->program, section, debugger->saved_sass, debugger->progress, call->error);
+  const Listing *listing = listing_of(section, debugger->saved_sass, debugger->progress, call->error);
   if (!listing) return false;
   Thread thread = {0};
   Error ignored;

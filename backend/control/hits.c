@@ -62,7 +62,7 @@ bool report_any_hit(Debugger *debugger) {
   const GpuState *gpu = debugger->gpu;
   const Thread focus = debugger->has_focus ? gpu_state_find(gpu, debugger->focus) : (Thread){0};
   if (focus.warp && focus.warp->trapped &&
-      report_hit_in(debugger, focus.warp, focus.warp->active & 1U << focus.lane))
+      report_hit_in(debugger, focus.warp, focus.warp->active & lane_bit(focus.lane)))
     return true;
   for (const Warp *warp = gpu->warps;
        warp < gpu->warps + gpu->warp_count && !progress_cancelled(debugger->progress); warp++)

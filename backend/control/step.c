@@ -174,7 +174,7 @@ static Next look(Debugger *debugger) {
     step->traps.count = 0;
     run_plant(debugger);
   }
-  if (step->just_moved && report_hit_in(debugger, thread.warp, 1U << thread.lane)) return NEXT_REPORTED;
+  if (step->just_moved && report_hit_in(debugger, thread.warp, lane_bit(thread.lane))) return NEXT_REPORTED;
   step->just_moved = false;
   AUTO_STACK Stack stack;
   stack_init(&stack, debugger_inspector(debugger), thread);

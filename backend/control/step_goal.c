@@ -29,6 +29,14 @@ static bool is_in_callee(const StepGoal *goal, Position position) {
          (position.calls == goal->calls && position.code.function != goal->function);
 }
 
+// Where the arms of a branch meet counts as the end of the last arm's line, which the other lanes never ran.
+static bool is_a_join(Code code) {
+  const Flow flow = instruction_flow(code);
+  const bool does_no_work = flow.kind == FLOW_CONVERGE || (flow.kind == FLOW_BRANCH && !flow.conditional);
+  const LineRow *row = line_row_at(line_table_of(code_module(code)), code.address);
+  return does_no_work && row && row->address != code.address;
+}
+
 bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   *frame = 0;
   if (goal->kind == STEP_INSTRUCTION || position.calls < goal->calls) return true;
@@ -48,7 +56,7 @@ bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   *frame = level;
   if (shared < goal->instances.count) return true;
   if (goal->kind == STEP_OUT) return false;
-  if (!place_same_line(&places.items[level], &goal->place)) return true;
+  if (!place_same_line(&places.items[level], &goal->place)) return !is_a_join(position.code);
   *frame = level - (level > 0);
   return goal->kind == STEP_LINE && level > 0;
 }

@@ -52,8 +52,7 @@ static void add_listing(Photographer *photographer, Debugger *debugger, CodeSect
   const bool has_failed =
       photographer->failed_section == section && photographer->failed_at_stop == debugger->stop_serial;
   if (!has_failed && (section->listing || may_disassemble)) {
-    snapshot->listing = listing_of(&debugger->program, section, debugger->saved_sass, debugger->progress,
-                                   &photographer->failure);
+    snapshot->listing = listing_of(section, debugger->saved_sass, debugger->progress, &photographer->failure);
     photographer->failed_section = snapshot->listing ? NULL : section;
     photographer->failed_at_stop = debugger->stop_serial;
   }

@@ -18,9 +18,9 @@ static Availability add_bank(const Context *context, RegisterBank bank, History 
       if (first + number == rows->count) VEC_PUSH(*rows, (RegisterRow){.name = {bank, number}});
       RegisterRow *row = &rows->items[first + number];
       row->values[lane] = values.values[number];
-      row->known |= 1U << lane;
+      row->known |= lane_bit(lane);
       if (history_note(history, key_with(key_of_thread(thread), bank << 8 | number), values.values[number]))
-        row->changed |= 1U << lane;
+        row->changed |= lane_bit(lane);
     }
   }
   return missing;

@@ -188,7 +188,7 @@ const Type *debug_info_find_enumerator(Module *module, const char *name, int64_t
     if (!dwarf_offdie(debug->dwarf, named->entry, &entry) || dwarf_tag(&entry) != DW_TAG_enumeration_type)
       continue;
     const Type *type = type_at(module, &entry, 0);
-    for (size_t i = 0; i < type->members->count; i++) {
+    for (size_t i = 0; type->members && i < type->members->count; i++) {
       const Member *member = &type->members->items[i];
       if (!name_matches(member->name, name) && !name_matches(name, member->name)) continue;
       *value = member->value;

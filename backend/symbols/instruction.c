@@ -172,11 +172,22 @@ KeptStackPointer callers_stack_pointer(Code code) {
   return kept;
 }
 
-bool instruction_spill(Code code, uint32_t *source, uint32_t *base, uint32_t *offset) {
+Spill instruction_spill(Code code) {
+  enum { WIDTH_64 = 5, WIDTH_128 = 6 };
   Word word;
-  if (!fetch(code, &word) || field(word, 0, 9) != OP_STL) return false;
-  *base = (uint32_t)field(word, 24, 8);
-  *source = (uint32_t)field(word, 32, 8);
-  *offset = (uint32_t)field(word, 40, 24);
-  return true;
+  if (!fetch(code, &word) || field(word, 0, 9) != OP_STL) return (Spill){0};
+  const uint64_t width = field(word, 73, 3);
+  return (Spill){(uint32_t)field(word, 32, 8),
+                 width == WIDTH_128  ? 4
+                 : width == WIDTH_64 ? 2
+                                     : 1,
+                 (uint32_t)field(word, 24, 8), (uint32_t)field(word, 40, 24)};
+}
+
+bool is_whole_block_barrier(Code code) {
+  enum { IMMEDIATE_FORM = 5 };
+  Word word;
+  return instruction_flow(code).kind == FLOW_BARRIER && !instruction_flow(code).conditional &&
+         fetch(code, &word) && field(word, 0, 9) == OP_BAR && field(word, 9, 3) == IMMEDIATE_FORM &&
+         field(word, 42, 12) == 0;
 }

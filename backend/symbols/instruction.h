@@ -46,5 +46,13 @@ typedef struct {
 // A function with an over-aligned local rounds the stack pointer down, which its frame information does not
 // tell, and keeps the caller's elsewhere. This finds it for a thread that is about to run `code`.
 KeptStackPointer callers_stack_pointer(Code code);
-// If this is a store of a register to the stack, the register, the base register and the offset.
-bool instruction_spill(Code code, uint32_t *source, uint32_t *base, uint32_t *offset);
+
+// A store of `count` consecutive registers to local memory.
+typedef struct {
+  uint32_t source, count, base, offset;
+} Spill;
+
+// `count` is 0 for any other instruction.
+Spill instruction_spill(Code code);
+// Whether this is a barrier for which every thread of the block must arrive.
+bool is_whole_block_barrier(Code code);

@@ -69,8 +69,8 @@ static bool read_header(Parser *parser, Reader *unit, size_t offset_size) {
 
 static void end_sequence(Parser *parser) {
   LineRow *rows = ARENA_NEW(parser->module->arena, LineRow, parser->rows.count);
-  for (size_t at = 0; at < parser->rows.count; at++) {
-    const Registers *row = &parser->rows.items[at];
+  VEC_EACH (row, parser->rows) {
+    const size_t at = (size_t)(row - parser->rows.items);
     const bool inlined = row->call && row->call <= at;
     rows[at] = (LineRow){
         row->address, row->file - 1 < parser->unit.file_count ? &parser->unit.files[row->file - 1] : NULL,

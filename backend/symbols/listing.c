@@ -1,10 +1,10 @@
 #include "backend/symbols/listing.h"
 
 #include "backend/base/file.h"
+#include "backend/symbols/demangle.h"
 #include "backend/symbols/instruction.h"
 #include "backend/symbols/nvdisasm.h"
 #include "backend/symbols/places.h"
-#include "backend/symbols/program.h"
 
 // Takes `  /*0010*/   @P0 MOV R1, R2 ;` apart, in place.
 static char *parse_line(char *line, uint64_t *offset) {
@@ -17,15 +17,25 @@ static char *parse_line(char *line, uint64_t *offset) {
 }
 
 // nvdisasm sees bare bytes, so it prints a call's target as a number.
-static const char *name_callee(Arena *arena, const Program *program, Code code, const char *text) {
-  const char *operand = instruction_flow(code).kind == FLOW_CALL ? strstr(text, " 0x") : NULL;
-  const uint64_t target = operand ? strtoull(operand, NULL, 16) : 0;
-  const Code callee = !target ? (Code){0}
-                      : strstr(text, ".ABS")
-                          ? program_locate(program, target)
-                          : code_in(code_module(code), code.function->section->link + target);
+static const char *name_callee(Arena *arena, Code code, const char *text) {
+  const char *operand =
+      instruction_flow(code).kind == FLOW_CALL && strstr(text, ".REL") ? strstr(text, " 0x") : NULL;
+  const Code callee =
+      operand ? code_in(code_module(code), code.function->section->link + strtoull(operand, NULL, 16))
+              : (Code){0};
   return callee.function ? arena_format(arena, "%s  <%s>", text, function_name(callee.function))
                          : arena_strdup(arena, text);
+}
+
+static void name_fixup(Arena *arena, const Fixup *fixup, Instruction *instruction) {
+  static const char *const halves[] = {
+      [FIXUP_OTHER] = "", [FIXUP_LOW_HALF] = "low half of ", [FIXUP_HIGH_HALF] = "high half of "};
+  const char *text = instruction->text, *operand = text ? strrchr(text, ' ') : NULL;
+  if (!operand || !starts_with(operand, " 0x") || (fixup->kind == FIXUP_OTHER && !strstr(text, "CALL")))
+    return;
+  AUTO_FREE char *name = demangle_name(fixup->symbol);
+  instruction->text = arena_format(arena, "%.*s <%s%s%s>", (int)(operand - text), text, halves[fixup->kind],
+                                   name, fixup->addend ? label_format("+0x%lx", fixup->addend).text : "");
 }
 
 static void add_lines(Arena *arena, Code code, Instruction *instruction, const Instruction *before) {
@@ -43,7 +53,7 @@ static void add_lines(Arena *arena, Code code, Instruction *instruction, const I
   }
 }
 
-static const Listing *build(const Program *program, const CodeSection *section, char *output) {
+static const Listing *build(const CodeSection *section, char *output) {
   Arena *arena = arena_create();
   size_t count = section->code.size / INSTRUCTION_SIZE;
   Instruction *instructions = ARENA_NEW(arena, Instruction, count);
@@ -52,8 +62,12 @@ static const Listing *build(const Program *program, const CodeSection *section, 
     const char *text = parse_line(line, &offset);
     if (text && offset / INSTRUCTION_SIZE < count)
       instructions[offset / INSTRUCTION_SIZE].text =
-          name_callee(arena, program, code_in(section->module, section->link + offset), text);
+          name_callee(arena, code_in(section->module, section->link + offset), text);
   }
+  AUTO_FREE Fixups fixups = section_fixups(section);
+  VEC_EACH (fixup, fixups)
+    if (fixup->offset / INSTRUCTION_SIZE < count)
+      name_fixup(arena, fixup, &instructions[fixup->offset / INSTRUCTION_SIZE]);
   while (count && same_text(instructions[count - 1].text, "NOP")) count--;
   for (size_t at = 0; at < count; at++) {
     const Code code = code_in(section->module, section->link + at * INSTRUCTION_SIZE);
@@ -70,8 +84,8 @@ static const Listing *build(const Program *program, const CodeSection *section, 
   return listing;
 }
 
-const Listing *listing_of(const Program *program, CodeSection *section, const char *saved_directory,
-                          Progress *progress, Error *error) {
+const Listing *listing_of(CodeSection *section, const char *saved_directory, Progress *progress,
+                          Error *error) {
   if (section->listing && section->listing->pc == section->load) return section->listing;
   AUTO_FREE char *saved =
       saved_directory ? xformat("%s/%s", saved_directory, nvdisasm_saved_name(section).text) : NULL;
@@ -79,7 +93,7 @@ const Listing *listing_of(const Program *program, CodeSection *section, const ch
   text_add(&output, "");
   const bool ok = saved && file_is_regular(saved) ? file_read_text(saved, &output, error)
                                                   : nvdisasm_run(section, progress, &output, error);
-  return section->listing = ok ? build(program, section, output.data) : NULL;
+  return section->listing = ok ? build(section, output.data) : NULL;
 }
 
 bool instruction_has_line(const Instruction *instruction, const char *file, uint32_t line) {

@@ -8,7 +8,6 @@
 #include "backend/symbols/source.h"
 
 typedef struct CodeSection CodeSection;
-typedef struct Program Program;
 
 typedef struct {
   const char *text;
@@ -26,6 +25,6 @@ typedef struct Listing {
 } Listing;
 
 // Cached in the section. Output saved in `saved_directory`, which may be NULL, spares running nvdisasm.
-const Listing *listing_of(const Program *program, CodeSection *section, const char *saved_directory,
-                          Progress *progress, Error *error);
+const Listing *listing_of(CodeSection *section, const char *saved_directory, Progress *progress,
+                          Error *error);
 bool instruction_has_line(const Instruction *instruction, const char *file, uint32_t line);

@@ -141,25 +141,70 @@ static void relocate(const Module *module, Elf_Data *symbols, GElf_Rela relocati
   memcpy(at, &value, sizeof value);
 }
 
-static void relocate_section(const Module *module, Elf_Scn *section, uint8_t *copy) {
+// The entries of a relocation section, of either kind.
+typedef struct {
   GElf_Shdr header;
-  if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_REL && header.sh_type != SHT_RELA)) return;
-  Elf_Scn *patched = elf_getscn(module->elf, header.sh_info);
-  const Bytes bytes = bytes_of(module, patched);
-  if (!starts_with(section_name(module->elf, patched), ".debug_")) return;
-  Elf_Data *data = elf_getdata(section, NULL),
-           *symbols = elf_getdata(elf_getscn(module->elf, header.sh_link), NULL);
-  GElf_Rela relocation = {0};
+  Elf_Data *entries, *symbols;
+} Relocations;
+
+static bool open_relocations(const Module *module, Elf_Scn *section, Relocations *table) {
+  if (!gelf_getshdr(section, &table->header) ||
+      (table->header.sh_type != SHT_REL && table->header.sh_type != SHT_RELA))
+    return false;
+  table->entries = elf_getdata(section, NULL);
+  table->symbols = elf_getdata(elf_getscn(module->elf, table->header.sh_link), NULL);
+  return true;
+}
+
+static bool read_relocation(const Relocations *table, int at, GElf_Rela *relocation) {
+  if (table->header.sh_type == SHT_RELA) return gelf_getrela(table->entries, at, relocation);
   GElf_Rel bare;
-  for (int at = 0;
-       header.sh_type == SHT_RELA ? !!gelf_getrela(data, at, &relocation) : !!gelf_getrel(data, at, &bare);
-       at++) {
-    if (header.sh_type == SHT_REL) relocation = (GElf_Rela){bare.r_offset, bare.r_info, 0};
+  if (!gelf_getrel(table->entries, at, &bare)) return false;
+  *relocation = (GElf_Rela){bare.r_offset, bare.r_info, 0};
+  return true;
+}
+
+static void relocate_section(const Module *module, Elf_Scn *section, uint8_t *copy) {
+  Relocations table;
+  Elf_Scn *patched =
+      open_relocations(module, section, &table) ? elf_getscn(module->elf, table.header.sh_info) : NULL;
+  if (!patched || !starts_with(section_name(module->elf, patched), ".debug_")) return;
+  const Bytes bytes = bytes_of(module, patched);
+  GElf_Rela relocation;
+  for (int at = 0; read_relocation(&table, at, &relocation); at++) {
     const Bytes field = bytes_slice(bytes, relocation.r_offset, sizeof(uint64_t));
     if (field.data)
-      relocate(module, symbols, relocation, header.sh_type == SHT_RELA,
+      relocate(module, table.symbols, relocation, table.header.sh_type == SHT_RELA,
                copy + (field.data - module->image->bytes.data));
   }
+}
+
+Fixups section_fixups(const CodeSection *code) {
+  enum { LOW_HALF = 0x38, HIGH_HALF = 0x39 };
+  Elf *elf = code->module->elf;
+  Fixups fixups = {0};
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    Relocations table;
+    GElf_Shdr symbols;
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    if (!open_relocations(code->module, section, &table) || table.header.sh_info != code->number ||
+        !gelf_getshdr(elf_getscn(elf, table.header.sh_link), &symbols))
+      continue;
+    for (int at = 0; read_relocation(&table, at, &relocation) &&
+                     gelf_getsym(table.symbols, (int)GELF_R_SYM(relocation.r_info), &symbol);
+         at++) {
+      const uint64_t type = GELF_R_TYPE(relocation.r_info);
+      const char *name = elf_strptr(elf, symbols.sh_link, symbol.st_name);
+      if (name)
+        VEC_PUSH(fixups, (Fixup){relocation.r_offset,
+                                 type == LOW_HALF    ? FIXUP_LOW_HALF
+                                 : type == HIGH_HALF ? FIXUP_HIGH_HALF
+                                                     : FIXUP_OTHER,
+                                 name, relocation.r_addend});
+    }
+  }
+  return fixups;
 }
 
 Elf *module_debug_elf(Module *module) {

@@ -62,6 +62,19 @@ Function *module_function_at(const Module *module, uint64_t address);
 Elf *module_debug_elf(Module *module);
 Bytes module_section_bytes(Module *module, const char *name);
 
+typedef enum { FIXUP_OTHER, FIXUP_LOW_HALF, FIXUP_HIGH_HALF } FixupKind;
+
+// An operand that the driver fills in on the GPU, and that the image has as 0 or as nonsense.
+typedef struct {
+  uint64_t offset;
+  FixupKind kind;
+  const char *symbol;
+  int64_t addend;
+} Fixup;
+typedef VEC(Fixup) Fixups;
+
+Fixups section_fixups(const CodeSection *code);
+
 const char *function_name(Function *function);
 
 // An instruction's position. `function` is NULL for code that no module has.

@@ -101,7 +101,7 @@ static bool next_stretch(Stretch *stretch) {
 }
 
 static bool is_first_sight(Index *seen, const Stretch *stretch, const Place *place) {
-  const uint64_t key = place->instance * 31 + stretch->code.function->start;
+  const uint64_t key = place->instance * 31 + (uintptr_t)stretch->code.function;
   size_t unused;
   if (index_find(seen, key, &unused)) return false;
   index_put(seen, key, 0);

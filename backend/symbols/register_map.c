@@ -93,23 +93,36 @@ static const FunctionMap *map_for(Code code) {
                  module->register_map->count, sizeof(FunctionMap), compare_maps);
 }
 
+// The entries of one PTX register.
+typedef struct {
+  const Entry *first, *end;
+} Entries;
+
+// Which of a wide store's registers holds the word that `spilled` is about.
+static uint32_t part_of_spill(Entries entries, const Entry *spilled, Spill spill) {
+  for (const Entry *entry = entries.first; entry < entries.end; entry++) {
+    const uint32_t part = entry->where - ((uint32_t)CLASS_FULL << 24 | spill.source);
+    if (entry->word == spilled->word && entry->start <= spilled->start && spilled->start <= entry->end &&
+        part < spill.count)
+      return part;
+  }
+  return spilled->word % spill.count;
+}
+
 // ptxas often records a spill slot a little off. The store that begins one of the slot's ranges is right.
-static void correct_spill(Function *function, const Entry *first, const Entry *end, const Entry *entry,
-                          Home *home) {
-  for (const Entry *other = first; other < end; other++) {
-    uint32_t source, base, offset;
-    if (other->where != entry->where || other->word != entry->word) continue;
-    if (!instruction_spill((Code){function, function->start + other->start}, &source, &base, &offset) ||
-        base != home->where.number)
-      continue;
-    home->offset = offset;
+static void correct_spill(Function *function, Entries entries, const Entry *entry, Home *home) {
+  for (const Entry *other = entries.first; other < entries.end; other++) {
+    const bool is_same_slot = other->where == entry->where && other->word == entry->word;
+    const Spill spill =
+        is_same_slot ? instruction_spill((Code){function, function->start + other->start}) : (Spill){0};
+    if (!spill.count || spill.base != home->where.number) continue;
+    home->offset = spill.offset + 4 * part_of_spill(entries, other, spill);
     if (other == entry) return;
   }
 }
 
 static bool is_about_to_be_written(Code code, const Home *home, uint32_t word) {
-  uint32_t source, base, offset;
-  if (home->kind == HOME_STACK) return instruction_spill(code, &source, &base, &offset);
+  if (home->kind == HOME_STACK) return instruction_spill(code).count;
   return home->where.bank == BANK_GENERAL && instruction_overwrites(code, home->where.number, word % 2);
 }
 
@@ -130,7 +143,7 @@ static Homes ptx_homes(Code code, uint64_t name, uint32_t word) {
         !home_decode(entry->where, &home))
       continue;
     if (homes == &starting && is_about_to_be_written(code, &home, word)) continue;
-    if (home.kind == HOME_STACK) correct_spill(code.function, first, end, entry, &home);
+    if (home.kind == HOME_STACK) correct_spill(code.function, (Entries){first, end}, entry, &home);
     homes->items[homes->count++] = home;
   }
   return holding.count ? holding : starting;

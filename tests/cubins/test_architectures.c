@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <elf.h>
 
+#include "backend/analysis/barriers.h"
 #include "backend/symbols/call_frames.h"
 #include "backend/symbols/instruction.h"
 #include "backend/symbols/nvdisasm.h"
@@ -21,7 +22,7 @@ static void for_each_cubin(const char *program, Check *check) {
     Image image = {.arena = arena};
     Error error;
     if (!core_file_map(format("tests/fixtures/cubins/%s.sm_%u.cubin.zst", program, architectures[i]),
-                       &(Progress){0}, &image.bytes, &error))
+                       &(Progress){.activity = NULL}, &image.bytes, &error))
       FAIL_TEST("%s", error.message);
     Module *module = module_create(&image);
     assert_int_equal(module->sm_version, architectures[i]);
@@ -160,7 +161,8 @@ static void check_flow(Module *module) {
     if (!strstr(module_function_at(module, section->link)->symbol, "wander") &&
         !strstr(module_function_at(module, section->link)->symbol, "twice"))
       continue;
-    if (!nvdisasm_run(section, &(Progress){0}, &output, &error)) FAIL_TEST("%s", error.message);
+    if (!nvdisasm_run(section, &(Progress){.activity = NULL}, &output, &error))
+      FAIL_TEST("%s", error.message);
     char *cursor = output.data;
     for (char *line; (line = next_line(&cursor));) {
       if (!starts_with(skip_spaces(line), "/*") || !strchr(line, ';')) continue;
@@ -204,6 +206,34 @@ TEST(a_breakpoint_in_optimised_code_passes_over_what_was_hoisted) {
   for_each_cubin("tiled_matmul.opt", check_hoisting);
 }
 
-RUN_TESTS(T(lines_and_inlined_calls_resolve_in_both_builds), T(variables_have_their_places),
+static bool waits(Module *module, Code at, Code other) {
+  Program program = {.placed = {&(PlacedSection){0x1000, at.function->section}, 1, 1}};
+  at.function->section->load = 0x1000;
+  const Warp warps[] = {{.valid = 1, .active = 1, .pc = {code_pc(at)}},
+                        {.valid = 1, .active = 1, .pc = {code_pc(other)}}};
+  Phases phases = {0};
+  const bool result = waits_at_barrier(&program, &phases, (Thread){NULL, warps, 0}, warps, 2);
+  phases_deinit(&phases);
+  return result;
+}
+
+static void check_waiting(Module *module) {
+  Code barriers[2], at = code_of(module, "tiled_matmul.cu", 10);
+  for (size_t found = 0; found < 2; at = code_step(at, 1)) {
+    assert_int_not_equal(instruction_flow(at).kind, FLOW_UNKNOWN);
+    if (is_whole_block_barrier(at)) barriers[found++] = at;
+  }
+  const Code past_second = code_step(barriers[1], 1);
+  assert_true(waits(module, past_second, code_step(barriers[1], -3)));
+  assert_false(waits(module, past_second, code_step(barriers[0], -3)));
+  assert_false(waits(module, past_second, past_second));
+}
+
+TEST(a_warp_is_not_waiting_once_another_has_gone_round_the_loop) {
+  for_each_cubin("tiled_matmul.opt", check_waiting);
+}
+
+RUN_TESTS(T(a_warp_is_not_waiting_once_another_has_gone_round_the_loop),
+          T(lines_and_inlined_calls_resolve_in_both_builds), T(variables_have_their_places),
           T(spilled_variables_each_have_a_slot_of_their_own), T(control_flow_is_decoded_as_nvdisasm_does),
           T(a_breakpoint_in_optimised_code_passes_over_what_was_hoisted))

@@ -10,7 +10,8 @@ static void check_section(const CodeSection *section, bool has_nvdisasm) {
   const char *path = format("tests/fixtures/cores/sass/%s", nvdisasm_saved_name(section).text);
   AUTO_FREE Text fresh = {0}, saved = {0};
   Error error;
-  if (has_nvdisasm && !nvdisasm_run(section, &(Progress){0}, &fresh, &error)) FAIL_TEST("%s", error.message);
+  if (has_nvdisasm && !nvdisasm_run(section, &(Progress){.activity = NULL}, &fresh, &error))
+    FAIL_TEST("%s", error.message);
   FILE *file = has_nvdisasm && getenv("GPUTUI_REWRITE_SASS") ? fopen(path, "w") : NULL;
   if (file) {
     fputs(text_string(&fresh), file);
@@ -28,7 +29,7 @@ static void check_dumps(bool has_nvdisasm) {
   glob_t dumps;
   assert_int_equal(glob(CORE("*"), 0, NULL, &dumps), 0);
   for (size_t at = 0; at < dumps.gl_pathc; at++) {
-    Debugger debugger = {.progress = &(Progress){0}};
+    Debugger debugger = {.progress = &(Progress){.activity = NULL}};
     AUTO_FREE Addresses seen = {0};
     Error error;
     assert_true(debugger_open_core(&debugger, dumps.gl_pathv[at], &error));
@@ -61,6 +62,9 @@ TEST(saved_sass_needs_no_nvdisasm) {
   assert_field(0, "instructions.22.current", "true");
   assert_field(1, "instructions.0.text", "LDG.E R2, desc[UR10][R2.64]");
   assert_field(1, "instructions.0.line", "12");
+  BATCH(CORE("spills"), "x/4i $pc");
+  assert_field(0, "instructions.1.text", "MOV R20, <low half of crowd+0x40c0>");
+  assert_field(0, "instructions.3.text", "CALL.ABS.NOINC <aligned>");
   BATCH(CORE("typed_values.opt"), "disassemble render");
   assert_contains(field_text(0, "instructions.13.text"), "<shade>");
 }

@@ -8,7 +8,7 @@ TEST(every_known_value_reads_right) {
     if (known->core) assert_known_values(known, false);
   assert_values(
       CORE("fault_shared"), SETUP("cuda thread 13"),
-      VALUES({"bin", "100000"}, {"*(@shared int *)1276", "0"}, {"*(@shared int *)1280", "<out of bounds>"}));
+      VALUES({"bin", "100000"}, {"&bins[63]", "0x4fc"}, {"*(@shared int *)1280", "<out of bounds>"}));
 }
 
 TEST(an_unknown_value_says_which_kind_it_is) {

@@ -11,6 +11,12 @@ static void start_in_tmux(int width, int height, const char *options, const char
                                        "sh", "-c", script, ";", "set", "status", "off", NULL});
 }
 
+// A test that fails must not leave its program on the GPU.
+static int end_tmux(void **state) {
+  RUN("tmux", "-S", scratch_path("tmux"), "kill-server");
+  return 0;
+}
+
 static void quit_and_check(void) {
   type("q");
   see("status 0");
@@ -34,7 +40,9 @@ TEST(a_whole_visit_to_tiled_matmul) {
       "Blocks 4x4", "Threads 16x16", "Warps 128 on",           "c[row * side + col]",
       "IMAD",       "R0 ",           "a_tile  float [16][16]", "total"};
   for (size_t i = 0; i < COUNT_OF(panes); i++) see(panes[i]);
-  type(":cuda block 1,2 thread 0,0\r]");
+  type(":cuda block 1,2 thread 0,0\r");
+  see("block 1,2 thread 0,0");
+  type("]");
   see("block 1,2 thread 0,2");
   type("n");
   see("STOPPED step");
@@ -100,5 +108,7 @@ TEST(a_hang_can_be_looked_at_and_left) {
   quit_and_check();
 }
 
-RUN_TESTS(T(a_whole_visit_to_tiled_matmul), T(each_program_stops_at_its_first_kernel_and_runs_on),
-          T(the_program_reads_the_output_pane_and_changes_are_marked), T(a_hang_can_be_looked_at_and_left))
+#define IN_TMUX(name) cmocka_unit_test_teardown(name, end_tmux)
+RUN_TESTS(IN_TMUX(a_whole_visit_to_tiled_matmul), IN_TMUX(each_program_stops_at_its_first_kernel_and_runs_on),
+          IN_TMUX(the_program_reads_the_output_pane_and_changes_are_marked),
+          IN_TMUX(a_hang_can_be_looked_at_and_left))

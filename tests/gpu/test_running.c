@@ -63,14 +63,18 @@ TEST(with_no_debug_information_sass_and_registers_still_work) {
 TEST(next_walks_through_both_barriers_and_keeps_its_thread) {
   NEED_GPU();
   BATCH(LIVE("tiled_matmul"), "tbreak tiled_matmul.cu:15 if blockIdx.x == 2 && threadIdx.y == 5", "run",
-        "next", "next", "next", "tbreak tiled_matmul.cu:19", "continue", "next", "next", "continue");
+        "next", "next", "next", "tbreak tiled_matmul.cu:19", "continue", "next", "next", "info cuda warps",
+        "continue");
   static const int lines[] = {0, 15, 16, 17, 18, 0, 19, 13, 14};
   for (size_t at = 1; at < COUNT_OF(lines); at++)
     if (lines[at]) assert_field(at, "line", format("%d", lines[at]));
   assert_field(4, "thread", field_text(1, "thread"));
   assert_field(4, "block", field_text(1, "block"));
   assert_field(8, "thread", field_text(6, "thread"));
-  assert_field(9, "exit_code", "0");
+  // The block's other warps were let through the barrier too, though they have not moved since.
+  assert_contains(field_text(9, "warps"), "elsewhere");
+  assert_lacks(field_text(9, "warps"), "barrier");
+  assert_field(10, "exit_code", "0");
 }
 
 TEST(next_crosses_a_split_a_call_a_long_loop_and_a_printf) {

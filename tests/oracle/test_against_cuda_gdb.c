@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "backend/control/debugger.h"
+#include "backend/symbols/demangle.h"
 #include "backend/values/format.h"
 #include "backend/values/variables.h"
 #include "tests/support/test.h"
@@ -39,7 +40,9 @@ static Strings leaves_of(const char *text) {
 static bool same_leaf(const char *ours, const char *theirs) {
   char *our_end, *their_end;
   const double a = strtod(ours, &our_end), b = strtod(theirs, &their_end);
-  if (strcmp(ours, theirs) == 0 || (isnan(a) && isnan(b))) return true;
+  // cuda-gdb leaves the names of scoped enumerators mangled.
+  AUTO_FREE char *plain = demangle_name(theirs);
+  if (strcmp(ours, theirs) == 0 || strcmp(ours, plain) == 0 || (isnan(a) && isnan(b))) return true;
   // The two print a float with different numbers of digits.
   return !*our_end && !*their_end && strpbrk(ours, ".e") && !starts_with(ours, "0x") &&
          (a == b || (float)a == (float)b);
@@ -59,8 +62,38 @@ static bool is_unknown(const char *theirs) {
          strstr(theirs, "<error");
 }
 
-// The right value of a variable about which the two disagree, from the program's source; or NULL.
-static const char *value_from_source(const char *core, const char *name, Thread thread) { return NULL; }
+// cuda-gdb loses the stack pointer in the callers of a function that realigns it, and across units that are
+// linked with -rdc=true. Where the two disagree, the program's source decides: this must hold of our value.
+static const char *claim_from_source(const char *core, const char *name) {
+  static const struct {
+    const char *core, *name, *claim;
+  } claims[] = {{"linked.core", "b", "b[0] == threadIdx.x + 3 && b[1] == threadIdx.x + 1"},
+                {"spills_inner", "w0", "w0 == (1L << 40) + threadIdx.x"},
+                {"spills_inner", "w1", "w1 == threadIdx.x / 8.0"},
+                {"spills_inner", "marks", "marks[0] == threadIdx.x && marks[1] == -(int)threadIdx.x"},
+                {"rich_values", "t", "t == threadIdx.x"},
+                {"rich_values", "kept", "kept == 100 * depth + threadIdx.x"},
+                {"rich_values", "total", "total == 3 * threadIdx.x"},
+                {"rich_values", "to_global", "*to_global == 1000 + threadIdx.x"},
+                {"rich_values", "pinned", "pinned == param1"},
+                {"rich_values", "this", "this->t == threadIdx.x && this->settings.offset == -3"},
+                {"rich_values", "small", "small == 'x'"},
+                {"rich_values", "visit", "visit.t == threadIdx.x && visit.cells == param0"}};
+  if (starts_with(core, "spills_inner") && *name == 'v')
+    return format("%s == 1000 * threadIdx.x + %s", name, name + 1);
+  for (size_t i = 0; i < COUNT_OF(claims); i++)
+    if (starts_with(core, claims[i].core) && strcmp(name, claims[i].name) == 0) return claims[i].claim;
+  return "false";
+}
+
+static bool holds(const Context *context, const char *claim) {
+  Error error;
+  Value value;
+  Number number;
+  return expression_evaluate(context, expression_parse(context->arena, claim, &error), &value, &error) ==
+             EVALUATED &&
+         value_number(context, value, &number) == KNOWN && number_is_true(number);
+}
 
 // The part of cuda-gdb's output from a marker to the next.
 static char *section_of(const char *output, const char *marker) {
@@ -87,7 +120,7 @@ static void compare_variables(const char *where, const Context *context, char *s
       theirs = strstr(theirs, ": ") + 2;
     tally.values++;
     if (ours.availability == KNOWN ? same_value(ours.text, theirs) : is_unknown(theirs)) continue;
-    if (same_text(ours.text, value_from_source(where, variable->name, context->stack->thread)))
+    if (holds(context, claim_from_source(where, variable->name)))
       tally.excused++;
     else
       differ(where, variable->name, ours.text, theirs);
@@ -101,6 +134,19 @@ static bool frame_matches(const Frame *frame, const char *line) {
   return strstr(line, last) &&
          (place ? strlen(line) >= strlen(place) && strcmp(line + strlen(line) - strlen(place), place) == 0
                 : !strstr(line, " at "));
+}
+
+// In optimised code cuda-gdb drops inlined frames. It is wrong by its own account: it gives the outer
+// function a line that, in the source, lies in an inlined one. Returns how many frames it has dropped here.
+static size_t frames_dropped(const Stack *stack, size_t at, const char *line) {
+  const Frame *inner = &stack->frames.items[at];
+  size_t dropped = 0;
+  while (!inner->place.scope && inner[dropped].place.inlined) dropped++;
+  for (size_t level = 0; level < dropped; level++)
+    if (strstr(line, inner[dropped].place.function) &&
+        strstr(line, format("%s:%u", path_base(inner[level].place.file->path), inner[level].place.line)))
+      return dropped;
+  return 0;
 }
 
 static void compare_thread(Debugger *debugger, const char *core, Thread thread, size_t number,
@@ -118,6 +164,13 @@ static void compare_thread(Debugger *debugger, const char *core, Thread thread, 
     const Context context = {arena, &stack, at, false};
     while (line && *line != '#') line = next_line(&cursor);
     tally.frames++;
+    const size_t outer = line ? frames_dropped(&stack, at, line) : 0;
+    if (outer) {
+      tally.excused++;
+      at += outer;
+      line = "";
+      continue;
+    }
     if (!line || !frame_matches(context_frame(&context), line)) {
       differ(where, "a frame",
              format("%s:%u", context_frame(&context)->place.function, context_frame(&context)->place.line),
@@ -146,7 +199,7 @@ static void add_questions(Text *script, Debugger *debugger, Thread thread, size_
 }
 
 static void compare_dump(const char *core) {
-  Debugger debugger = {.progress = &(Progress){0}};
+  Debugger debugger = {.progress = &(Progress){.activity = NULL}};
   Error error;
   if (!debugger_open_core(&debugger, core, &error)) FAIL_TEST("%s", error.message);
   AUTO_FREE VEC(Thread) threads = {0};

@@ -35,8 +35,8 @@ TEST(random_keys_clicks_and_sizes_never_crash_it) {
       type(format("\033[<0;%d;%dM" CANCEL, 1 + (int)random_below(120), 1 + (int)random_below(40)));
     }
     resize(100, 40);
-    type(CANCEL CANCEL ":print 6 * 7\r");
-    see("6 * 7 = 42");
+    type(CANCEL CANCEL ":help quit\r");
+    see("leave, ending a launched program");
     quit();
   }
 }

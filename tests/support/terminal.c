@@ -9,9 +9,10 @@
 
 #include "backend/base/progress.h"
 
-// GPUTUI_TEST_PATIENCE shortens the wait for a test that is known to fail.
-#define PATIENCE_MS \
-  (getenv("GPUTUI_TEST_PATIENCE") ? 1000 * strtol(getenv("GPUTUI_TEST_PATIENCE"), NULL, 10) : 40000)
+static int64_t deadline_from_now(void) {
+  const char *seconds = getenv("GPUTUI_TEST_PATIENCE");
+  return now_ms() + 1000 * (seconds ? strtol(seconds, NULL, 10) : 40);
+}
 
 static struct {
   pid_t pid;
@@ -107,7 +108,7 @@ const char *screen_text(void) {
     }
     text_add(&terminal.text, "\n");
   }
-  return terminal.text.data;
+  return text_string(&terminal.text);
 }
 
 static bool has_row_with(const char *first, const char *second) {
@@ -121,7 +122,7 @@ static bool has_row_with(const char *first, const char *second) {
 }
 
 static void await(const char *first, const char *second, bool wanted) {
-  for (const int64_t deadline = now_ms() + PATIENCE_MS; has_row_with(first, second) != wanted; pump(50))
+  for (const int64_t deadline = deadline_from_now(); has_row_with(first, second) != wanted; pump(50))
     if (now_ms() > deadline)
       FAIL_TEST("\"%s\" \"%s\" %s:\n%s", first, second, wanted ? "never appeared" : "never went",
                 screen_text());
@@ -144,7 +145,7 @@ void resize(int width, int height) {
 static VTermPos position_of(const char *text) {
   see(text);
   VTermPos position = {0, 0};
-  for (const char *at = terminal.text.data, *found = strstr(at, text); at < found;)
+  for (const char *at = text_string(&terminal.text), *found = strstr(at, text); at < found;)
     position =
         utf8_next(&at) == '\n' ? (VTermPos){position.row + 1, 0} : (VTermPos){position.row, position.col + 1};
   return position;
@@ -168,7 +169,7 @@ bool is_underlined(const char *text) {
 
 int terminal_finish(void) {
   int status = 0;
-  for (const int64_t deadline = now_ms() + PATIENCE_MS; waitpid(terminal.pid, &status, WNOHANG) == 0; pump(5))
+  for (const int64_t deadline = deadline_from_now(); waitpid(terminal.pid, &status, WNOHANG) == 0; pump(5))
     if (now_ms() > deadline) FAIL_TEST("it did not end:\n%s", screen_text());
   terminal.pid = 0;
   screen_text();

@@ -41,7 +41,7 @@ size_t core_row_count(const CoreSection *table) {
 
 void core_read_row(const CoreSection *table, size_t at, void *row, size_t size) {
   memset(row, 0, size);
-  if (at < core_row_count(table))
+  if (table->bytes.data && at < core_row_count(table))
     memcpy(row, table->bytes.data + at * table->row_size, MIN(size, table->row_size));
 }
 
@@ -187,7 +187,7 @@ static void add_lanes(Indexer *indexer, SectionNumber number, const CoreSection 
     CoreLaneRow row;
     core_read_row(table, at, &row, sizeof row);
     if (row.lane >= WARP_SIZE) continue;
-    warp->valid |= 1U << row.lane;
+    warp->valid |= lane_bit(row.lane);
     warp->pc[row.lane] = row.pc;
     warp->first_thread =
         (uint32_t)dim3_flatten(row.thread, indexer->builder.grids.items[warp->grid].block_dim) - row.lane;

@@ -51,7 +51,7 @@ static bool trace_and_release(pid_t pid, const char *name, int channel, Error *e
                 "must be below 2.",
                 name, strerror(errno));
   // The channel closes on exec, or carries the reason why exec failed.
-  int cause;
+  int cause = EPIPE;
   if (write_all(channel, "g", 1) && read(channel, &cause, sizeof cause) != sizeof cause) return true;
   return FAIL(error, "Cannot run %s: %s.", name, strerror(cause));
 }

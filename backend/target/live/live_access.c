@@ -94,7 +94,7 @@ Availability live_memory(Target *target, Thread thread, Address address, uint8_t
       break;
     default: result = DRIVER_CALL(driver, read_global, address.offset, bytes, count); break;
   }
-  uint64_t host;
+  uint64_t host = 0;
   const bool ok = result == DRIVER_OK || (find_on_host(live, thread, result, address.offset, &host) &&
                                           process_read(live->gpu_process, host, bytes, size));
   return ok ? KNOWN : UNKNOWN_READ_FAILED;
@@ -181,7 +181,7 @@ bool live_write_memory(Target *target, Thread thread, Address address, Bytes byt
       break;
     default: result = DRIVER_CALL(driver, write_global, address.offset, bytes.data, count); break;
   }
-  uint64_t host;
+  uint64_t host = 0;
   if (find_on_host(live, thread, result, address.offset, &host) &&
       process_write(live->gpu_process, host, bytes.data, bytes.size))
     return true;
