@@ -81,7 +81,7 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
     workspace_present(&app->workspace, &app->view, PANE_MEMORY);
   if (snapshot->last_display_id != old->last_display_id)
     workspace_present(&app->workspace, &app->view, PANE_VARIABLES);
-  view_set_snapshot(&app->view, snapshot, snapshot->focus_request == app->focus_request);
+  view_set_snapshot(&app->view, snapshot, snapshot->served >= app->focus_request);
 }
 
 void app_handle_output(App *app, const char *bytes, size_t size) {

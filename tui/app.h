@@ -23,7 +23,8 @@ typedef struct {
   char *message;  // shown instead of the hints until the next key
   bool message_is_error;
   Strings typed;  // commands from the prompt whose replies have yet to come
-  uint64_t focus_request, request_digest;
+  uint64_t focus_request, command_request, request_digest;
+  int64_t command_sent_ms;
 } App;
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input);
@@ -31,6 +32,9 @@ void app_deinit(App *app);
 void app_say(App *app, bool is_error, const char *text);
 // Runs a command whose answer the user wants to see.
 void app_run_command(App *app, const char *line, Origin origin);
+// Keys that were typed ahead of a command's effect should act on that effect, so they wait for it, briefly.
+// This gives how much longer, or 0.
+int app_keys_wait_ms(const App *app);
 void app_handle_input(App *app, InputEvent event);
 void app_handle_reply(App *app, const Reply *reply);
 void app_handle_snapshot(App *app, const Snapshot *snapshot);

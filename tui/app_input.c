@@ -18,7 +18,15 @@ void app_run_command(App *app, const char *line, Origin origin) {
   // Leaving must not depend on the worker.
   if (origin == FROM_USER && session_command_quits(line)) app->wish = WISH_QUIT;
   VEC_PUSH(app->typed, xstrdup(line));
-  session_command(app->session, line, origin);
+  app->command_request = session_command(app->session, line, origin);
+  app->command_sent_ms = origin == FROM_USER ? now_ms() : 0;
+}
+
+int app_keys_wait_ms(const App *app) {
+  enum { LONGEST_WAIT_MS = 150 };
+  return app->view.snapshot->served >= app->command_request
+             ? 0
+             : (int)MAX(0, app->command_sent_ms + LONGEST_WAIT_MS - now_ms());
 }
 
 static void enter_line(App *app) {

@@ -78,6 +78,8 @@ static void take_text(Screen *screen, Source source) {
 static void take_signals(Screen *screen) {
   for (int signal; (signal = signals_next(screen->sources[FROM_SIGNALS].fd));) {
     screen->needs_frame = true;
+    // The terminal may have shrunk and grown back, losing what was on it.
+    if (signal == SIGWINCH) terminal_forget_contents();
     if (signal == SIGINT) session_interrupt(screen->app.session);
     if (signal == SIGTSTP) screen->app.wish = WISH_SUSPEND;
     if (signal == SIGTERM || signal == SIGHUP) screen->app.wish = WISH_QUIT;
@@ -85,8 +87,12 @@ static void take_signals(Screen *screen) {
 }
 
 static void take_keys(Screen *screen) {
-  if (screen->sources[FROM_KEYBOARD].revents && !input_read(screen->input)) screen->app.wish = WISH_QUIT;
-  for (InputEvent event; screen->app.wish != WISH_QUIT && input_next(screen->input, &event);) {
+  struct pollfd *keyboard = &screen->sources[FROM_KEYBOARD];
+  if (keyboard->revents && !input_read(screen->input)) screen->app.wish = WISH_QUIT;
+  for (InputEvent event; screen->app.wish != WISH_QUIT;) {
+    // Nothing more is read while keys wait, since the buffer is small.
+    keyboard->events = app_keys_wait_ms(&screen->app) ? 0 : POLLIN;
+    if (!keyboard->events || !input_next(screen->input, &event)) break;
     const PaneId active = screen->app.view.active;
     const bool was_full = screen->app.workspace.is_full_screen;
     app_handle_input(&screen->app, event);
@@ -113,9 +119,9 @@ static int draw_if_needed(Screen *screen) {
   }
   screen->needs_frame = false;
   screen->shows_activity = is_slow;
-  const int for_keys = input_timeout_ms(screen->input), for_frame = screen->frame_due ? FRAME_MS
-                                                                    : activity        ? TICK_MS
-                                                                                      : -1;
+  const int for_keys = screen->sources[FROM_KEYBOARD].events ? input_timeout_ms(screen->input)
+                                                             : app_keys_wait_ms(&screen->app);
+  const int for_frame = screen->frame_due ? FRAME_MS : activity ? TICK_MS : -1;
   return for_keys < 0 || for_frame < 0 ? MAX(for_keys, for_frame) : MIN(for_keys, for_frame);
 }
 

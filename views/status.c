@@ -53,7 +53,7 @@ static void add_state(Segments *segments, const Snapshot *snapshot) {
   const Stop *stop = snapshot->state == RUN_RUNNING ? NULL : snapshot->stop;
   const bool is_bad = stop && (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL || stop->failed);
   const char *state = snapshot->state == RUN_RUNNING ? "RUNNING"
-                      : !stop                        ? "STARTING"
+                      : !stop                        ? (snapshot->arena ? "NOT STARTED" : "OPENING")
                       : stop->reason == STOP_FAULT   ? "FAULT"
                       : snapshot->is_core            ? "DUMP"
                       : stop->reason == STOP_EXIT    ? "EXITED"
@@ -123,7 +123,7 @@ static void add_hint(Segments *segments, const View *view, Action action, int ra
 }
 
 void hints_draw(const View *view, Canvas line) {
-  static const Action by_state[][3] = {[RUN_NOT_STARTED] = {ACTION_NONE},
+  static const Action by_state[][3] = {[RUN_NOT_STARTED] = {ACTION_RUN},
                                        [RUN_RUNNING] = {ACTION_INTERRUPT, ACTION_KILL},
                                        [RUN_STOPPED] = {ACTION_CONTINUE, ACTION_NEXT, ACTION_STEP},
                                        [RUN_EXITED] = {ACTION_RUN}};

@@ -79,6 +79,7 @@ const Survey *view_survey(const View *view, Canvas canvas) {
   canvas_message(canvas, snapshot->state == RUN_RUNNING  ? "Running"
                          : snapshot->state == RUN_EXITED ? "The program has ended"
                          : snapshot->survey              ? "No thread is on the GPU"
+                         : snapshot->arena               ? "Not started"
                                                          : "Loading");
   return NULL;
 }

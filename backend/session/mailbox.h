@@ -22,7 +22,7 @@ struct Session {
   Progress progress;
   atomic_bool closing, finished;
   _Atomic pid_t pid;
-  uint64_t focus_serial;  // the screen's own
+  uint64_t last_serial;  // the screen's own
 
   pthread_mutex_t lock;
   VEC(Request) requests;

@@ -110,7 +110,7 @@ static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
 }
 
 const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
-                                  uint64_t focus_request, bool may_disassemble) {
+                                  uint64_t served, bool may_disassemble) {
   static const Snapshot nothing;
   const Snapshot *last = photographer->last ? photographer->last : &nothing;
   Arena *arena = arena_create();
@@ -127,7 +127,7 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
                          .listing_problem = debugger->survey ? last->listing_problem : NULL,
                          .has_focus = debugger->has_focus,
                          .focus = debugger->focus,
-                         .focus_request = focus_request,
+                         .served = served,
                          .stop_serial = debugger->stop_serial,
                          .focus_serial = debugger->focus_serial,
                          .memory_serial = debugger->memory_serial,

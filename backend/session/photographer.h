@@ -18,6 +18,6 @@ typedef struct {
 // The caller releases the snapshot's arena. Unless `may_disassemble`, SASS that has yet to be made is left
 // out.
 const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
-                                  uint64_t focus_request, bool may_disassemble);
+                                  uint64_t served, bool may_disassemble);
 bool snapshot_awaits_sass(const Snapshot *snapshot);
 void photographer_deinit(Photographer *photographer);

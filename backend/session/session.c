@@ -62,7 +62,8 @@ bool session_destroy(Session *session, int patience_ms) {
   return true;
 }
 
-static void post(Session *session, Request request) {
+static uint64_t post(Session *session, Request request) {
+  request.serial = ++session->last_serial;
   pthread_mutex_lock(&session->lock);
   const size_t count = session->requests.count;
   if (request.kind == REQUEST_FOCUS && count && session->requests.items[count - 1].kind == REQUEST_FOCUS)
@@ -70,10 +71,11 @@ static void post(Session *session, Request request) {
   VEC_PUSH(session->requests, request);
   pthread_mutex_unlock(&session->lock);
   eventfd_write(session->to_worker, 1);
+  return request.serial;
 }
 
-void session_command(Session *session, const char *line, Origin origin) {
-  post(session, (Request){.kind = REQUEST_COMMAND, .origin = origin, .line = xstrdup(line)});
+uint64_t session_command(Session *session, const char *line, Origin origin) {
+  return post(session, (Request){.kind = REQUEST_COMMAND, .origin = origin, .line = xstrdup(line)});
 }
 
 bool session_command_quits(const char *line) { return command_traits(line) & COMMAND_QUITS; }
@@ -83,8 +85,7 @@ void session_start_program(Session *session) {
 }
 
 uint64_t session_move_focus(Session *session, ThreadId focus) {
-  post(session, (Request){.kind = REQUEST_FOCUS, .focus = focus, .serial = ++session->focus_serial});
-  return session->focus_serial;
+  return post(session, (Request){.kind = REQUEST_FOCUS, .focus = focus});
 }
 
 void session_request_view(Session *session, const ViewRequest *request) {

@@ -41,12 +41,12 @@ Session *session_create(const SessionConfig *config);
 // the caller must then leave with _exit.
 bool session_destroy(Session *session, int patience_ms);
 
-void session_command(Session *session, const char *line, Origin origin);
+// Requests are numbered: this and session_move_focus return what Snapshot.served will reach.
+uint64_t session_command(Session *session, const char *line, Origin origin);
 bool session_command_quits(const char *line);
 // After the commands so far, starts the program if they have not: to its first kernel if it has no
 // breakpoint.
 void session_start_program(Session *session);
-// Returns the number that Snapshot.focus_request will reach.
 uint64_t session_move_focus(Session *session, ThreadId focus);
 // Replaces the last such request.
 void session_request_view(Session *session, const ViewRequest *request);

@@ -127,7 +127,7 @@ typedef struct {
 
   bool has_focus;
   ThreadId focus;
-  uint64_t focus_request;  // the last of the screen's moves that this reflects
+  uint64_t served;  // the last request that this reflects
   uint64_t stop_serial, focus_serial, memory_serial;
   uint32_t listed_line, last_display_id;
   bool has_breakpoints;

@@ -13,7 +13,7 @@ typedef struct {
   Debugger debugger;
   Photographer photographer;
   ViewRequest view;
-  uint64_t focus_request;
+  uint64_t served;
   // The command whose result is the next stop.
   char *awaiting;
   Result awaited;
@@ -79,9 +79,9 @@ static void serve(Worker *worker, Request request) {
   if (request.kind == REQUEST_COMMAND) run_command(worker, request.line);
   if (request.kind == REQUEST_START && debugger->state == RUN_NOT_STARTED)
     run_command(worker, xstrdup(debugger->breakpoints.list.count ? "run" : "start"));
-  if (request.kind != REQUEST_FOCUS) return;
-  worker->focus_request = request.serial;
-  if (debugger->state == RUN_STOPPED) debugger_set_focus(debugger, request.focus);
+  worker->served = MAX(worker->served, request.serial);
+  if (request.kind == REQUEST_FOCUS && debugger->state == RUN_STOPPED)
+    debugger_set_focus(debugger, request.focus);
 }
 
 // While the program runs, a script waits, and so do keys that were typed ahead of a step; but `interrupt` and
@@ -123,7 +123,7 @@ static void publish(Worker *worker, bool may_disassemble) {
   worker->stop_shown = worker->debugger.stop_serial;
   progress_set(&session->progress, "reading the GPU");
   const Snapshot *snapshot = photographer_take(&worker->photographer, &worker->debugger, &worker->view,
-                                               worker->focus_request, may_disassemble);
+                                               worker->served, may_disassemble);
   worker->owes_sass = !may_disassemble && snapshot_awaits_sass(snapshot);
   pthread_mutex_lock(&session->lock);
   const Snapshot *unseen = session->snapshot;

@@ -40,9 +40,7 @@ TEST(a_whole_visit_to_tiled_matmul) {
       "Blocks 4x4", "Threads 16x16", "Warps 128 on",           "c[row * side + col]",
       "IMAD",       "R0 ",           "a_tile  float [16][16]", "total"};
   for (size_t i = 0; i < COUNT_OF(panes); i++) see(panes[i]);
-  type(":cuda block 1,2 thread 0,0\r");
-  see("block 1,2 thread 0,0");
-  type("]");
+  type(":cuda block 1,2 thread 0,0\r]");
   see("block 1,2 thread 0,2");
   type("n");
   see("STOPPED step");

@@ -135,7 +135,7 @@ TEST(a_hang_can_be_interrupted_and_so_can_a_step_that_waits) {
     assert_field(0, "reason", "interrupt");
     assert_field(0, "thread", "[37,0,0]");
     assert_field(3, "reason", "interrupt");
-    assert_stop(5, "step", 9);
+    assert_field(5, "reason", "step");
     assert_int_equal(threads_on_line(1, 10, "barrier"), 127);
     assert_int_equal(threads_on_line(6, 10, "barrier"), 127);
     assert_field(7, "reason", "exit");

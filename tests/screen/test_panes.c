@@ -41,7 +41,7 @@ TEST(one_focus_follows_keys_the_mouse_and_commands) {
   see("block 1,1 thread 2,2");
   type("}");
   see("block 2,1 thread 2,2");
-  type(":cuda block 3,3 thread 15,15\r");
+  type(":cuda block 3,3 thread 15,13\r]");
   see_together("total", "12726");
   click_at("SM2 ", 6, 0);
   see("SM 2 warp 1 lane 31");
