@@ -51,8 +51,12 @@ $(DIST)/gputui: $(OBJECTS)
 deps:
 	.ci/install-packages
 
-demo: $(BUILD)/gputui
-	@tests/demo $<
+# A GPU server often lacks the libraries' headers. Then build/dist, copied from another machine, is used as it is.
+can_build = $(shell $(CC) -E -include termkey.h -include elfutils/libdw.h -x c /dev/null >/dev/null 2>&1 && echo yes)
+PREBUILT ?= $(if $(wildcard $(DIST)/gputui),$(if $(can_build),,$(DIST)/gputui))
+
+demo: $(if $(PREBUILT),,$(BUILD)/gputui)
+	@tests/demo $(or $(PREBUILT),$<)
 
 clean:
 	rm -rf build

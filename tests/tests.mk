@@ -25,7 +25,17 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/everything.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -lcmocka -lvterm $(LIBRARIES) $(SYSTEM_LIBRARIES)
 
-test: $(BUILD)/gputui $(TESTS)
+# The stand-in driver and its program are never sanitized: a sanitizer's runtime must come first in a process.
+STANDIN_SOURCES := tests/standin/libcuda.c $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
+build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard backend/base/*.h backend/target/*.h backend/target/*/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -fvisibility=hidden -o $@ $(STANDIN_SOURCES) -lzstd -lz
+
+build/standin/program: tests/standin/program.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_WARNINGS) -o $@ $< -ldl
+
+test: $(BUILD)/gputui $(TESTS) build/standin/libcuda.so.1 build/standin/program
 	@GPUTUI_BUILD=$(BUILD) tests/run $(TESTS)
 
 # There is no static cmocka, so it travels beside the tests.
@@ -56,10 +66,6 @@ build/programs/%: tests/programs/%.cu
 	$(call build_program,-g -G)
 
 programs: $(PROGRAMS)
-
-# A GPU server often lacks the libraries' headers. Then build/dist, copied from another machine, is used as it is.
-can_build := $(shell $(CC) -E -include cmocka.h -include termkey.h -include elfutils/libdw.h -x c /dev/null >/dev/null 2>&1 && echo yes)
-PREBUILT ?= $(if $(can_build),,$(wildcard $(DIST)/gputui))
 
 test-gpu: $(if $(PREBUILT),,dist)
 	@if tests/has-gpu; then $(MAKE) -s -j"$$(nproc)" programs; fi

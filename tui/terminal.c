@@ -5,6 +5,7 @@
 #include <langinfo.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -56,6 +57,12 @@ static void start_curses(void) {
   send(terminal.output, EXTRA_MODES_ON);
 }
 
+// A newterm that fails leaks, so it is not used to ask.
+static bool is_described(const char *type) {
+  int found;
+  return setupterm(type, terminal.output, &found) == OK && del_curterm(cur_term) == OK;
+}
+
 bool terminal_open(bool ascii, int capture, Error *error) {
   terminal.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   terminal.errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
@@ -65,7 +72,7 @@ bool terminal_open(bool ascii, int capture, Error *error) {
   // A server often lacks the description of the terminal that one logs in from, which is like xterm.
   const char *const types[] = {NULL, "xterm-256color", "xterm", "vt100"};
   for (size_t i = 0; terminal.stream && !terminal.screen && i < COUNT_OF(types); i++)
-    terminal.screen = newterm(types[i], terminal.stream, stdin);
+    if (is_described(types[i])) terminal.screen = newterm(types[i], terminal.stream, stdin);
   if (!terminal.screen)
     return FAIL(error, "No description of this terminal was found; install ncurses-base, or use --batch.");
   start_curses();

@@ -80,10 +80,12 @@ void lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y,
   const bool is_odd = strstr(summary, "except") || strstr(summary, "nan ") || strstr(summary, "inf ");
   AUTO_FREE Text text = {0};
   add_squeezed(&text, summary, is_odd ? INT32_MAX : room);
-  canvas_left(canvas, columns->summary_x, y, room, text_string(&text),
-              PLAIN(is_odd                         ? ROLE_WARNING
-                    : starts_with(summary, "all ") ? ROLE_DIM
-                                                   : ROLE_STRING));
+  // The exception is what matters, and it comes last.
+  const bool keeps_end = strstr(summary, "except") && text_width(summary) > room;
+  (keeps_end ? canvas_right : canvas_left)(canvas, columns->summary_x, y, room, text_string(&text),
+                                           PLAIN(is_odd                         ? ROLE_WARNING
+                                                 : starts_with(summary, "all ") ? ROLE_DIM
+                                                                                : ROLE_STRING));
 }
 
 bool lane_columns_act(View *view, Action action) {

@@ -43,7 +43,7 @@ static LaneColumns columns_for(const View *view) {
       if (row->lanes[lane].availability == KNOWN)
         cell_width = MAX(cell_width, text_width(cell_label(row->lanes[lane].text).text));
   }
-  return lane_columns(view, width, MIN(name_width, width / 3), MIN(cell_width, width / 3),
+  return lane_columns(view, width, MIN(name_width, width / 3), MIN(cell_width, WIDEST_CELL),
                       MIN(summary_width, SUMMARY_WIDTH));
 }
 

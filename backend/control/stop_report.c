@@ -1,5 +1,7 @@
 #include "backend/control/stop_report.h"
 
+#include <signal.h>
+
 #include "backend/control/step.h"
 
 static Stop *begin_stop(Debugger *debugger, const StopCause *cause) {
@@ -115,7 +117,11 @@ void report_dump(Debugger *debugger) {
 }
 
 Label signal_label(int signal) {
-  const char *name = sigabbrev_np(signal);
+  static const char *const names[] = {
+      [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",   [SIGTRAP] = "TRAP",
+      [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",   [SIGKILL] = "KILL", [SIGUSR1] = "USR1",
+      [SIGSEGV] = "SEGV", [SIGUSR2] = "USR2", [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM", [SIGTERM] = "TERM"};
+  const char *name = (size_t)signal < COUNT_OF(names) ? names[signal] : NULL;
   return name ? label_format("SIG%s", name) : label_format("signal %d", signal);
 }
 

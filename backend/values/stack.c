@@ -104,7 +104,7 @@ Availability slot_read(const Stack *stack, Slot slot, void *bytes, size_t size) 
       slot.kind == SLOT_REGISTER ? target_read_register(target, stack->thread, slot.where, &word) : KNOWN;
   const uint64_t bits = slot.kind == SLOT_REGISTER ? word : slot.constant;
   for (size_t i = 0; i < size; i++)
-    ((uint8_t *)bytes)[i] = slot.offset + i < sizeof bits ? (uint8_t)(bits >> 8 * (slot.offset + i)) : 0;
+    ((uint8_t *)bytes)[i] = (uint8_t)(slot.offset + i < sizeof bits ? bits >> 8 * (slot.offset + i) : 0);
   return availability;
 }
 

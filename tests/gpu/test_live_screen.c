@@ -45,6 +45,9 @@ TEST(a_whole_visit_to_tiled_matmul) {
   type("n");
   see("STOPPED step");
   see("block 1,2 thread 0,2");
+  type("Mb by 64\r");
+  see("b  const float  @global");
+  see(" 0 0 2 0 0 ");
   type(":list tiled_matmul.cu:21\r");
   see_together("●", " 21 ");
   type("b");
@@ -85,7 +88,9 @@ TEST(the_program_reads_the_output_pane_and_changes_are_marked) {
   type(":set var value = 31337\r7");
   see_together("value", "except lane 0");
   assert_true(is_underlined("31337"));
-  type("c");
+  type(":set var $R2 += 0x1000\r");
+  see_together("R2 ", "except lane 0");
+  type(":set var $R2 -= 0x1000\rc");
   see("thread 0 has 62674");
   quit_and_check();
 }

@@ -28,7 +28,7 @@ TEST(random_keys_clicks_and_sizes_never_crash_it) {
   static const char *const cores[] = {CORE("rich_values"), CORE("lone_threads"), CORE("fault_assert")};
   for (size_t i = 0; i < COUNT_OF(cores); i++) {
     START(100, 40, "-ex", "memory $R1", cores[i]);
-    see("Source");
+    see("Registers hex");
     for (int round = 0; round < 40; round++) {
       resize(1 + (int)random_below(200), 1 + (int)random_below(60));
       for (int key = 0; key < 20; key++) type(format("%c", keys[random_below(sizeof keys - 1)]));

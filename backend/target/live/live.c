@@ -59,6 +59,14 @@ static TargetEvent poll_host(Live *live, Error *notice) {
   }
 }
 
+static bool take_notice(Live *live, Error *notice) {
+  if (!live->notices.count) return false;
+  AUTO_FREE char *text = live->notices.items[0];
+  VEC_REMOVE(live->notices, 0);
+  error_set(notice, "%s", text);
+  return true;
+}
+
 static TargetEvent poll_driver(Live *live, Error *notice) {
   do {
     if (live->owes_acknowledgement && !live->code_changed) {
@@ -67,12 +75,7 @@ static TargetEvent poll_driver(Live *live, Error *notice) {
     }
     live_drain_events(live);
   } while (live->owes_acknowledgement && !live->code_changed);
-  if (live->notices.count) {
-    AUTO_FREE char *text = live->notices.items[0];
-    VEC_REMOVE(live->notices, 0);
-    error_set(notice, "%s", text);
-    return (TargetEvent){.kind = TARGET_NOTICE};
-  }
+  if (take_notice(live, notice)) return (TargetEvent){.kind = TARGET_NOTICE};
   if (live->code_changed) {
     live->code_changed = false;
     return (TargetEvent){.kind = TARGET_CODE_CHANGED};
@@ -85,6 +88,8 @@ static TargetEvent poll_driver(Live *live, Error *notice) {
 }
 
 static TargetEvent poll_target(Target *target, Error *notice) {
+  // Before the host, whose exit would take them with it.
+  if (take_notice((Live *)target, notice)) return (TargetEvent){.kind = TARGET_NOTICE};
   const TargetEvent event = poll_host((Live *)target, notice);
   return event.kind ? event : poll_driver((Live *)target, notice);
 }

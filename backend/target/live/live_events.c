@@ -6,7 +6,10 @@
 
 enum { MOST_IMAGE_MB = 4096, MOST_FUNCTIONS = 1 << 22, MOST_DEVICES = 64 };
 
-static void add_notice(Live *live, const Error *error) { VEC_PUSH(live->notices, xstrdup(error->message)); }
+void live_add_notice(Live *live, const Error *error) {
+  if (strings_find(&live->notices, error->message) == live->notices.count)
+    VEC_PUSH(live->notices, xstrdup(error->message));
+}
 
 static bool enable_engine(Live *live, pid_t process, Error *error) {
   AUTO_FREE Library cuda = process_library(process, "libcuda.so");
@@ -40,14 +43,14 @@ void live_start_cuda(Live *live, pid_t process) {
   if (live->gpu_process) {
     error_set(&error, "Process %d also uses CUDA and runs undebugged; gputui follows process %d.", process,
               live->gpu_process);
-    add_notice(live, &error);
+    live_add_notice(live, &error);
   } else if (enable_engine(live, process, &error)) {
     live->gpu_process = process;
   } else {
     driver_unload(&live->driver);
     free(live->target.failure);
     live->target.failure = xstrdup(error.message);
-    add_notice(live, &error);
+    live_add_notice(live, &error);
   }
 }
 
@@ -148,7 +151,7 @@ static bool drain_queue(Live *live, DriverQueue queue) {
     if (DRIVER_CALL(&live->driver, next_event, queue, &event) != DRIVER_OK || event.kind == EVENT_NONE)
       return any;
     driver_trace_bytes(&live->driver, "event", (Bytes){(const uint8_t *)&event, 48});
-    if (!handle_event(live, &event, &error)) add_notice(live, &error);
+    if (!handle_event(live, &event, &error)) live_add_notice(live, &error);
   }
 }
 

@@ -46,6 +46,7 @@ typedef struct {
 #define LANE_OF(thread) WARP_OF(thread), (thread).lane
 
 // live_events.c
+void live_add_notice(Live *live, const Error *error);
 void live_start_cuda(Live *live, pid_t process);
 void live_end_cuda(Live *live);
 void live_drain_events(Live *live);

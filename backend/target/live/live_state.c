@@ -40,22 +40,29 @@ static bool read_report(const Driver *driver, LiveDevice *device, DriverReportKi
   return device->sms_are_current || FAIL(error, "The driver's list of warps is malformed.");
 }
 
-// The grid's position in the builder; a grid that the driver cannot describe gets none.
-static bool find_grid(const Driver *driver, GpuStateBuilder *builder, uint32_t device, uint64_t id,
+// The grid's position in the builder. One that the driver cannot describe gets none, and costs its warps.
+static bool find_grid(Live *live, GpuStateBuilder *builder, uint32_t device, uint64_t id,
                       uint32_t *position) {
   for (*position = 0; *position < builder->grids.count; ++*position)
     if (builder->grids.items[*position].device == device && builder->grids.items[*position].id == id)
       return true;
   DriverGrid info = {0};
-  if (DRIVER_CALL(driver, grid_info, device, id, &info) != DRIVER_OK) return false;
+  Error error;
+  const bool is_described =
+      driver_check(&live->driver, DRIVER_CALL(&live->driver, grid_info, device, id, &info),
+                   "describe a kernel launch", &error);
   const Grid grid = {device, id, info.entry, info.grid_dim, info.block_dim};
-  if (!grid_is_sane(&grid)) return false;
+  if (!is_described || !grid_is_sane(&grid)) {
+    if (is_described) error_set(&error, "The driver's description of a kernel launch makes no sense.");
+    error_set(&error, "%s Its warps are not shown.", error.message);
+    live_add_notice(live, &error);
+    return false;
+  }
   VEC_PUSH(builder->grids, grid);
   return true;
 }
 
-static void add_sm(const Driver *driver, const LiveDevice *device, uint32_t number,
-                   GpuStateBuilder *builder) {
+static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuStateBuilder *builder) {
   const ReportedSm *sm = &device->sms[number];
   for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
     const ReportedWarp *reported = &sm->warps[slot];
@@ -67,8 +74,7 @@ static void add_sm(const Driver *driver, const LiveDevice *device, uint32_t numb
                  .active = record.active,
                  .trapped = sm->trapped >> slot & 1,
                  .fault = reported->fault};
-    if (!(sm->valid >> slot & 1) || !find_grid(driver, builder, device->id, record.grid, &warp.grid))
-      continue;
+    if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, record.grid, &warp.grid)) continue;
     warp.first_thread =
         (uint32_t)dim3_flatten(record.first_thread, builder->grids.items[warp.grid].block_dim);
     memcpy(warp.pc, reported->pc, sizeof warp.pc);
@@ -77,20 +83,22 @@ static void add_sm(const Driver *driver, const LiveDevice *device, uint32_t numb
   uint32_t code = 0;
   Fault fault = {0};
   if (sm->faulted &&
-      DRIVER_CALL(driver, sm_fault, device->id, number, &code, &fault.pc, &fault.has_pc) == DRIVER_OK &&
+      DRIVER_CALL(&live->driver, sm_fault, device->id, number, &code, &fault.pc, &fault.has_pc) ==
+          DRIVER_OK &&
       code) {
     fault.code = code;
     gpu_state_add_sm_fault(builder, (OrphanFault){device->id, number, fault});
   }
 }
 
-static bool add_device(const Driver *driver, LiveDevice *device, GpuStateBuilder *builder, Error *error) {
+static bool add_device(Live *live, LiveDevice *device, GpuStateBuilder *builder, Error *error) {
+  const Driver *driver = &live->driver;
   if (!device->sms && !describe_device(driver, device, error)) return false;
   const bool updated = device->sms_are_current && read_report(driver, device, REPORT_UPDATE, error);
   if (!updated && !read_report(driver, device, REPORT_FULL, error)) return false;
   VEC_PUSH(builder->devices, (Device){device->id, *device->name ? device->name : "unnamed GPU",
                                       device->sm_version, device->sm_count, device->warps_per_sm});
-  for (uint32_t sm = 0; sm < device->sm_count; sm++) add_sm(driver, device, sm, builder);
+  for (uint32_t sm = 0; sm < device->sm_count; sm++) add_sm(live, device, sm, builder);
   return true;
 }
 
@@ -99,8 +107,9 @@ const GpuState *live_state(Target *target, Error *error) {
   GpuStateBuilder builder = {0};
   bool ok = true;
   VEC_EACH (device, live->devices)
-    if (device->contexts.count) ok &= add_device(&live->driver, device, &builder, error);
+    if (device->contexts.count) ok &= add_device(live, device, &builder, error);
   const GpuState *state = gpu_state_build(&builder);
+  if (!ok && state->device_count) live_add_notice(live, error);
   if (ok || state->device_count) return state;
   arena_release(state->arena);
   return NULL;

@@ -1,0 +1,436 @@
+// A stand-in for libcuda.so.1, so that the live path runs with no GPU. A real program loads it under real
+// ptrace, and gputui loads it too; in gputui it serves the state of a real dump. It executes nothing: a warp
+// that is stepped only has its pc moved.
+//
+//   STANDIN_CORE      the dump
+//   STANDIN_FOLDER    where the two sides leave files for each other
+//   STANDIN_REVISION  the revision that it claims
+//   STANDIN_QUIRK     spin, no-context, doubled, reversed or two-devices
+//   STANDIN_FAULT     fail:CALL, block:CALL, garble:CALL or die:CALL, which kills the program
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "backend/base/file.h"
+#include "backend/target/core/core.h"
+#include "backend/target/live/driver_abi.h"
+
+#define EXPORT __attribute__((visibility("default")))
+enum {
+  SLOTS = 148,
+  SMS = 132,
+  CONTEXT = 77,
+  REPORT_SIZE = 1 << 22,
+  PATIENCE_MS = 60000,
+  BAD_ADDRESS = 8,
+  NO_SUCH_WARP = 0x0d
+};
+
+EXPORT uint32_t cudbgApiClientPid, cudbgApiClientRevision, cudbgSessionId, cudbgDebuggerCapabilities,
+    cudbgIpcFlag;
+
+static bool is_set(const char *name, const char *value) { return same_text(getenv(name), value); }
+
+static const char *shared_file(const char *name) {
+  static char path[4096];
+  snprintf(path, sizeof path, "%s/%s", getenv("STANDIN_FOLDER"), name);
+  return path;
+}
+
+// The program's side: its kernel lasts until the debugger's side lets it finish.
+
+EXPORT int cuInit(unsigned flags) { return (int)flags; }
+
+EXPORT int cuCtxSynchronize(void) {
+  for (int waited = 0; cudbgIpcFlag && unlink(shared_file("finished")) != 0; waited++) {
+    if (waited == PATIENCE_MS) return 1;
+    usleep(1000);
+  }
+  return 0;
+}
+
+// The debugger's side.
+
+static struct {
+  Target *dump;
+  const GpuState *state;
+  Warp *warps;
+  DriverWake *wake;
+  VEC(DriverEvent) queues[2];
+  Addresses breakpoints;
+  bool has_launched, is_suspended, has_finished;
+} gpu;
+
+static bool is_told_to(const char *what, const char *call) {
+  return is_set("STANDIN_FAULT", label_format("%s:%s", what, call).text);
+}
+
+static void kill_program(void) {
+  AUTO_FREE Text pid = {0};
+  Error error;
+  if (file_read_text(shared_file("pid"), &pid, &error) && strtol(pid.data, NULL, 10) > 0)
+    kill((pid_t)strtol(pid.data, NULL, 10), SIGKILL);
+}
+
+static bool fails(const char *call) {
+  while (is_told_to("block", call)) pause();
+  if (is_told_to("die", call)) kill_program();
+  return is_told_to("fail", call) || is_told_to("die", call);
+}
+
+// Every call starts with ENTER, and gives its answer through ANSWER.
+#define ENTER() \
+  if (fails(__func__ + strlen("serve_"))) return DRIVER_INTERNAL
+#define ANSWER(bytes, size) answer(__func__ + strlen("serve_"), bytes, size)
+
+static DriverResult answer(const char *call, void *bytes, size_t size) {
+  if (is_told_to("garble", call)) memset(bytes, 0xee, size);
+  return DRIVER_OK;
+}
+
+static void announce(DriverQueue queue, DriverEvent event) {
+  for (int copies = is_set("STANDIN_QUIRK", "doubled") ? 2 : 1; copies; copies--)
+    VEC_PUSH(gpu.queues[queue], event);
+  if (gpu.wake) gpu.wake(NULL);
+}
+
+static void finish_kernel(void) {
+  gpu.has_finished = true;
+  close(open(shared_file("finished"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+}
+
+static void run_kernel(void) {
+  bool stops = false;
+  for (Warp *warp = gpu.warps; warp < gpu.warps + gpu.state->warp_count; warp++) {
+    warp->trapped = !gpu.has_launched && addresses_contain(&gpu.breakpoints, warp->pc[warp_leader(warp)]);
+    stops |= warp->trapped || (!gpu.has_launched && warp->fault.code);
+  }
+  gpu.has_launched = true;
+  gpu.is_suspended = stops;
+  if (stops)
+    announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_SUSPENDED});
+  else if (!is_set("STANDIN_QUIRK", "spin"))
+    finish_kernel();
+}
+
+static Thread thread_at(uint32_t sm, uint32_t slot, uint32_t lane) {
+  for (const Warp *warp = gpu.warps; gpu.is_suspended && warp < gpu.warps + gpu.state->warp_count; warp++)
+    if (warp->sm == sm && warp->slot == slot)
+      return gpu_state_thread(gpu.state, warp, lane < WARP_SIZE ? lane : warp_leader(warp));
+  return (Thread){0};
+}
+
+#define FIND(lane)                                 \
+  const Thread thread = thread_at(sm, warp, lane); \
+  if (!thread.warp) return (DriverResult)NO_SUCH_WARP
+
+static DriverResult serve_start(void) {
+  ENTER();
+  Error error;
+  gpu.dump = core_open(getenv("STANDIN_CORE"), &(Progress){.activity = NULL}, &error);
+  gpu.state = gpu.dump->reads->state(gpu.dump, &error);
+  gpu.warps = arena_copy(gpu.state->arena, gpu.state->warps, gpu.state->warp_count, sizeof *gpu.warps);
+  // The real one talks on the debugger's standard output too.
+  write_all(STDOUT_FILENO, "stand-in started\n", strlen("stand-in started\n"));
+  const DriverEvent context = {.kind = EVENT_CONTEXT_CREATED, .context = {0, 0, CONTEXT}};
+  if (!is_set("STANDIN_QUIRK", "no-context") && !is_set("STANDIN_QUIRK", "reversed"))
+    announce(QUEUE_SYNCHRONOUS, context);
+  if (is_set("STANDIN_QUIRK", "two-devices"))
+    announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_CONTEXT_CREATED, .context = {1, 0, CONTEXT + 1}});
+  if (is_set("STANDIN_QUIRK", "reversed"))
+    announce(QUEUE_SYNCHRONOUS,
+             (DriverEvent){.kind = EVENT_FUNCTIONS_LOADED, .functions = {0, 1, CONTEXT, 0}});
+  for (size_t at = 0; at < gpu.dump->images.count; at++)
+    announce(QUEUE_SYNCHRONOUS,
+             (DriverEvent){.kind = EVENT_IMAGE_LOADED,
+                           .image = {0, CONTEXT, at, gpu.dump->images.items[at]->bytes.size, at,
+                                     at + 1 < gpu.dump->images.count}});
+  if (is_set("STANDIN_QUIRK", "reversed")) announce(QUEUE_SYNCHRONOUS, context);
+  return DRIVER_OK;
+}
+
+static DriverResult serve_finish(void) {
+  arena_release(gpu.state->arena);
+  target_destroy(gpu.dump);
+  VEC_FREE(gpu.queues[0]);
+  VEC_FREE(gpu.queues[1]);
+  VEC_FREE(gpu.breakpoints);
+  memset(&gpu, 0, sizeof gpu);
+  ENTER();
+  return DRIVER_OK;
+}
+
+static DriverResult serve_set_wake(DriverWake *wake) {
+  ENTER();
+  (gpu.wake = wake)(NULL);
+  return DRIVER_OK;
+}
+
+static DriverResult serve_next_event(DriverQueue queue, DriverEvent *event) {
+  ENTER();
+  if (!gpu.queues[queue].count) return DRIVER_NO_EVENT;
+  *event = gpu.queues[queue].items[0];
+  VEC_REMOVE(gpu.queues[queue], 0);
+  return ANSWER(event->room, sizeof event->room);
+}
+
+static DriverResult serve_acknowledge(void) {
+  ENTER();
+  run_kernel();
+  return DRIVER_OK;
+}
+
+static DriverResult serve_suspend(uint32_t device) {
+  ENTER();
+  gpu.is_suspended = true;
+  return DRIVER_OK;
+}
+
+static DriverResult serve_resume(uint32_t device) {
+  ENTER();
+  if (device == 0) run_kernel();
+  return DRIVER_OK;
+}
+
+static DriverResult serve_read_image(uint32_t device, uint64_t handle, uint32_t kind, uint8_t *bytes,
+                                     uint64_t size) {
+  ENTER();
+  memcpy(bytes, gpu.dump->images.items[handle]->bytes.data, size);
+  return ANSWER(bytes + size / 2, size / 4);
+}
+
+static DriverResult serve_set_breakpoint(uint32_t device, uint64_t pc) {
+  ENTER();
+  addresses_add(&gpu.breakpoints, pc);
+  return DRIVER_OK;
+}
+
+static DriverResult serve_clear_breakpoint(uint32_t device, uint64_t pc) {
+  ENTER();
+  VEC_EACH (each, gpu.breakpoints)
+    if (*each == pc) *each = 0;
+  return DRIVER_OK;
+}
+
+#define SERVE_COUNT(name, value)                                       \
+  static DriverResult serve_##name(uint32_t device, uint32_t *count) { \
+    ENTER();                                                           \
+    *count = (value);                                                  \
+    return ANSWER(count, sizeof *count);                               \
+  }
+#define SERVE_TEXT(name, value)                                                  \
+  static DriverResult serve_##name(uint32_t device, char *text, uint32_t size) { \
+    ENTER();                                                                     \
+    snprintf(text, size, value);                                                 \
+    return ANSWER(text, size);                                                   \
+  }
+#define SERVE_MEMORY(name, space, lane, ...)                                              \
+  static DriverResult serve_##name(__VA_ARGS__, INTO_BYTES) {                             \
+    ENTER();                                                                              \
+    FIND(lane);                                                                           \
+    return target_read(gpu.dump, thread, (Address){space, address}, bytes, size) == KNOWN \
+               ? ANSWER(bytes, size)                                                      \
+               : (DriverResult)BAD_ADDRESS;                                               \
+  }
+#define SERVE_REGISTERS(name, bank, lane, ...)                                      \
+  static DriverResult serve_##name(__VA_ARGS__, uint32_t count, uint32_t *values) { \
+    ENTER();                                                                        \
+    FIND(lane);                                                                     \
+    RegisterValues all = {0};                                                       \
+    gpu.dump->reads->registers(gpu.dump, thread, bank, &all);                       \
+    memcpy(values, all.values, count * sizeof *values);                             \
+    return ANSWER(values, count * sizeof *values);                                  \
+  }
+
+// clang-format off
+SERVE_COUNT(sm_count, SMS)
+SERVE_COUNT(warp_count, MAX_WARPS_PER_SM)
+SERVE_COUNT(register_count, MAX_REGISTERS)
+SERVE_COUNT(uniform_count, 63)
+SERVE_TEXT(sm_name, "sm_90")
+SERVE_TEXT(device_name, "Stand-in")
+SERVE_MEMORY(read_parameters, SPACE_PARAMETER, WARP_SIZE, AT_WARP)
+SERVE_MEMORY(read_shared, SPACE_SHARED, WARP_SIZE, AT_WARP)
+SERVE_MEMORY(read_local, SPACE_LOCAL, lane, AT_LANE)
+SERVE_MEMORY(read_generic, SPACE_GENERIC, lane, AT_LANE)
+SERVE_REGISTERS(read_registers, BANK_GENERAL, lane, AT_LANE, uint32_t first)
+SERVE_REGISTERS(read_predicates, BANK_PREDICATE, lane, AT_LANE)
+SERVE_REGISTERS(read_uniform, BANK_UNIFORM, WARP_SIZE, AT_WARP, uint32_t first)
+SERVE_REGISTERS(read_uniform_predicates, BANK_UNIFORM_PREDICATE, WARP_SIZE, AT_WARP)
+
+static DriverResult serve_read_global(INTO_BYTES) {
+  // clang-format on
+  ENTER();
+  return target_read(gpu.dump, gpu_state_thread(gpu.state, gpu.warps, 0), (Address){SPACE_GLOBAL, address},
+                     bytes, size) == KNOWN
+             ? ANSWER(bytes, size)
+             : (DriverResult)BAD_ADDRESS;
+}
+
+static DriverResult serve_warp_resources(AT_WARP, DriverResources *resources) {
+  ENTER();
+  FIND(WARP_SIZE);
+  RegisterValues all = {0};
+  uint32_t shared_size = 0;
+  gpu.dump->reads->registers(gpu.dump, thread, BANK_GENERAL, &all);
+  gpu.dump->reads->shared_size(gpu.dump, thread, &shared_size);
+  *resources = (DriverResources){shared_size, all.count};
+  return ANSWER(resources, sizeof *resources);
+}
+
+static DriverResult serve_return_addresses(AT_LANE, uint64_t *addresses, uint32_t room, uint32_t *depth,
+                                           uint32_t *system_depth) {
+  ENTER();
+  FIND(lane);
+  AUTO_FREE Addresses found = {0};
+  gpu.dump->reads->return_addresses(gpu.dump, thread, &found);
+  memset(addresses, 0, room * sizeof *addresses);
+  *depth = *system_depth = 0;
+  VEC_EACH (address, found) addresses[(*depth)++] = *address;
+  return ANSWER(depth, sizeof *depth);
+}
+
+static DriverResult serve_constant_bank(uint32_t device, uint64_t grid, uint32_t bank, uint64_t *address,
+                                        uint32_t *size) {
+  ENTER();
+  gpu.dump->reads->constant_bank(gpu.dump, gpu_state_thread(gpu.state, gpu.warps, 0), bank, address, size);
+  return ANSWER(address, sizeof *address);
+}
+
+static DriverResult serve_grid_info(uint32_t device, uint64_t id, DriverGrid *grid) {
+  ENTER();
+  *grid = (DriverGrid){.entry = gpu.state->grids->entry,
+                       .grid_dim = gpu.state->grids->grid_dim,
+                       .block_dim = gpu.state->grids->block_dim};
+  return ANSWER(grid, sizeof *grid);
+}
+
+static DriverResult serve_report_sizes(uint32_t device, DriverReportSizes *sizes) {
+  ENTER();
+  *sizes = (DriverReportSizes){REPORT_SIZE,
+                               {sizeof(DriverDeviceRecord), {0}},
+                               {sizeof(DriverSmRecord), {0}},
+                               {sizeof(DriverWarpRecord), {[WARP_FAULT] = 4, [WARP_FAULT_PC] = 8}},
+                               {8, {0}}};
+  return ANSWER(&sizes->sm, sizeof sizes->sm);
+}
+
+static void put(uint8_t **at, const void *bytes, size_t size) { *at = mempcpy(*at, bytes, size); }
+
+static void put_warp(uint8_t **at, const Warp *warp) {
+  const uint32_t flags =
+      (warp->fault.code ? 1U << WARP_FAULT : 0) | (warp->fault.has_pc ? 1U << WARP_FAULT_PC : 0);
+  put(at,
+      &(DriverWarpRecord){gpu.state->grids->id, warp->block,
+                          dim3_unflatten(warp->first_thread, gpu.state->grids->block_dim), warp->valid,
+                          warp->active, flags},
+      sizeof(DriverWarpRecord));
+  put(at, &warp->fault.code, warp->fault.code ? 4 : 0);
+  put(at, &warp->fault.pc, warp->fault.has_pc ? 8 : 0);
+  EACH_LANE (lane, warp->valid) put(at, &warp->pc[lane], 8);
+}
+
+// A second device has the same warps as the first.
+static DriverResult serve_report(uint32_t device, DriverReportKind kind, uint8_t *bytes, uint32_t size,
+                                 uint32_t *used) {
+  ENTER();
+  uint8_t *at = bytes;
+  put(&at, &(DriverDeviceRecord){REPORT_FULL, 0}, sizeof(DriverDeviceRecord));
+  for (uint32_t sm = 0; sm < SMS; sm++) {
+    DriverSmRecord record = {0};
+    for (const Warp *warp = gpu.warps; !gpu.has_finished && warp < gpu.warps + gpu.state->warp_count;
+         warp++) {
+      record.valid |= (uint64_t)(warp->sm == sm) << warp->slot;
+      record.trapped |= (uint64_t)(warp->sm == sm && warp->trapped) << warp->slot;
+    }
+    put(&at, &record, sizeof record);
+    for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
+      const Warp *warp = record.valid >> slot & 1 ? thread_at(sm, slot, 0).warp : NULL;
+      if (warp) put_warp(&at, warp);
+    }
+  }
+  *used = (uint32_t)(at - bytes);
+  return ANSWER(bytes + *used / 2, *used / 2);
+}
+
+static DriverResult move_to(Thread thread, uint64_t pc) {
+  Warp *warp = &gpu.warps[thread.warp - gpu.warps];
+  EACH_LANE (lane, warp->active) warp->pc[lane] = pc;
+  return DRIVER_OK;
+}
+
+static DriverResult serve_run_warps_to(uint32_t device, uint32_t sm, uint64_t warps, uint64_t pc) {
+  ENTER();
+  const uint32_t warp = (uint32_t)__builtin_ctzl(warps);
+  FIND(WARP_SIZE);
+  // Only a hang waits at a barrier here.
+  return is_set("STANDIN_QUIRK", "spin") ? DRIVER_CANNOT_RESUME_WARP : move_to(thread, pc);
+}
+
+static DriverResult serve_step_warp(AT_WARP, uint32_t lane_hint, uint32_t steps, uint32_t flags,
+                                    uint64_t *moved) {
+  ENTER();
+  FIND(lane_hint);
+  *moved = 1ULL << warp;
+  return move_to(thread, thread.warp->pc[thread.lane] + INSTRUCTION_SIZE);
+}
+
+static DriverResult refuse(void) { return DRIVER_NOT_SUPPORTED; }
+
+static uint32_t revision(void) {
+  const char *claimed = getenv("STANDIN_REVISION");
+  return claimed ? (uint32_t)strtoul(claimed, NULL, 10) : DRIVER_REVISION;
+}
+
+EXPORT DriverResult cudbgGetAPIVersion(uint32_t *major, uint32_t *minor, uint32_t *own_revision) {
+  *major = revision() < DRIVER_REVISION ? 12 : 13;
+  *minor = 0;
+  *own_revision = revision();
+  return DRIVER_OK;
+}
+
+EXPORT DriverResult cudbgGetAPI(uint32_t major, uint32_t minor, uint32_t wanted, const void **result) {
+  static void *table[SLOTS];
+  const DriverCalls calls = {
+#define S(name) .name = serve_##name
+      S(start),
+      S(finish),
+      S(suspend),
+      S(resume),
+      S(read_parameters),
+      S(read_shared),
+      S(read_local),
+      S(sm_name),
+      S(sm_count),
+      S(warp_count),
+      S(register_count),
+      S(set_breakpoint),
+      S(clear_breakpoint),
+      S(set_wake),
+      S(acknowledge),
+      S(next_event),
+      S(read_image),
+      S(run_warps_to),
+      S(read_registers),
+      S(read_generic),
+      S(read_global),
+      S(read_predicates),
+      S(device_name),
+      S(uniform_count),
+      S(read_uniform),
+      S(read_uniform_predicates),
+      S(grid_info),
+      S(report_sizes),
+      S(report),
+      S(constant_bank),
+      S(step_warp),
+      S(return_addresses),
+      S(warp_resources)};
+  // Past the end of an older table is whatever comes next in memory.
+#define FILL(name, slot, first, parameters) \
+  table[slot] = (int)revision() < (first) ? (void *)abort : calls.name ? (void *)calls.name : (void *)refuse;
+  DRIVER_CALLS(FILL)
+  *result = table;
+  return wanted <= revision() ? DRIVER_OK : DRIVER_NOT_SUPPORTED;
+}
