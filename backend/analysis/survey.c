@@ -139,12 +139,14 @@ static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey
   const Warp *warp = thread.warp;
   const bool is_active = has_lane(warp->active, thread.lane);
   if (is_active && warp->fault.code) return STATE_FAULT;
-  if (is_active && warp->trapped &&
-      (!surveyor->breakpoints || addresses_contain(surveyor->breakpoints, warp->pc[thread.lane])))
-    return STATE_BREAKPOINT;
+  const bool has_breakpoint =
+      is_active && surveyor->breakpoints && addresses_contain(surveyor->breakpoints, warp->pc[thread.lane]);
+  if (is_active && warp->trapped && (!surveyor->breakpoints || has_breakpoint)) return STATE_BREAKPOINT;
   if (waits_at_barrier(surveyor->program, &surveyor->phases, thread, surveyor->gpu->warps + block->first_warp,
                        block->warp_count))
     return STATE_BARRIER;
+  // Stepping one warp makes the driver forget that the others had trapped.
+  if (has_breakpoint) return STATE_BREAKPOINT;
   return warp->active == warp->valid ? STATE_ELSEWHERE : STATE_DIVERGED;
 }
 

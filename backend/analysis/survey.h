@@ -66,7 +66,8 @@ typedef struct {
   uint64_t warps_in[STATE_COUNT], thread_count;
 } Survey;
 
-// A trapped warp is at a breakpoint if its pc is among `breakpoints`, or if that is NULL, as for a dump.
+// A warp is at a breakpoint if its pc is among `breakpoints`; where that is NULL, as for a dump, if it
+// trapped.
 const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, const Addresses *breakpoints);
 ThreadState survey_state(const Survey *survey, Thread thread);
 // The instruction at which a thread is shown: its barrier or its fault, or else its pc.

@@ -90,7 +90,7 @@ static void set_inlined_name(Parser *parser, uint64_t offset) {
   if (!symbol) return;
   parser->names_end = MAX(parser->names_end, offset + strlen(symbol) + 1);
   size_t at = parser->demangled.count;
-  if (!index_find(&parser->demangled_by_offset, offset, &at)) {
+  if (!at || !index_find(&parser->demangled_by_offset, offset, &at)) {
     AUTO_FREE char *name = demangle_name(symbol);
     index_put(&parser->demangled_by_offset, offset, at);
     VEC_PUSH(parser->demangled, arena_strdup(parser->module->arena, name));

@@ -193,7 +193,7 @@ uint32_t find_line(Module *module, const char *file, uint32_t line, Codes *found
   AUTO_FREE Index seen = {0};
   Scan scan = {0};
   for (Stretch stretch = {.module = module}; line && next_stretch(&stretch);) {
-    if (scan.function != stretch.code.function)
+    if (!scan.function || scan.function != stretch.code.function)
       scan = (Scan){.function = stretch.code.function, .first = found->count};
     const Place *outermost = &stretch.places.items[stretch.places.count - 1];
     if (!outermost->scope && !scan.loop_head && outermost->line < line && is_in_file(outermost, file))

@@ -45,9 +45,10 @@ TEST(a_whole_visit_to_tiled_matmul) {
   type("n");
   see("STOPPED step");
   see("block 1,2 thread 0,2");
+  see_together("SM", "● ●");
   type("Mb by 64\r");
   see("b  const float  @global");
-  see(" 0 0 2 0 0 ");
+  see_together(" 2 ", " 0  0  2  0  0 ");
   type(":list tiled_matmul.cu:21\r");
   see_together("●", " 21 ");
   type("b");
