@@ -90,6 +90,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
   const VariableRow *current = view->active == PANE_VARIABLES ? row_at(table, cursor->at) : NULL;
   if (current && current->type) text_add(title, current->type);
   if (!table->has_debug_info) text_printf(title, "%snames need -G", title->length ? "\t" : "");
+  const uint64_t end = cursor->top + (uint64_t)MAX(canvas.height - 1, 0);
+  if (end < table->total)
+    text_printf(title, "%s%s more below", title->length ? "\t" : "", with_commas(table->total - end).text);
   const LaneColumns columns = columns_for(view);
   lane_columns_draw_heading(&columns, canvas);
   for (int y = 1; y < canvas.height; y++) {

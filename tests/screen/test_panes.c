@@ -150,8 +150,10 @@ TEST(variables_unfold_and_follow_the_frame) {
 
 TEST(pointers_unfold_and_a_nan_stands_out) {
   START(160, 60, "-ex", "cuda thread 17", CORE("rich_values"));
+  see_together("Variables", "more below");
   type("7z");
   see_together("odd", "2*lane, except lane 17 (nan)");
+  assert_lacks(screen_text(), "more below");
   see_together("to_shared", "base + 4*lane @shared");
   click_at("to_shared", 0, 0);
   see_together("*to_shared", "2*lane");
