@@ -107,8 +107,6 @@ DebugInfo *debug_info_of(Module *module) {
   return debug;
 }
 
-bool debug_info_present(Module *module) { return debug_info_of(module)->subprograms.count; }
-
 Variables debug_info_globals(Module *module) {
   const DebugInfo *debug = debug_info_of(module);
   return (Variables){debug->globals.items, debug->globals.count};

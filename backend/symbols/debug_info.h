@@ -47,7 +47,6 @@ typedef struct {
 // The space that a DWARF address class stands for.
 Space space_of_class(uint64_t address_class);
 
-bool debug_info_present(Module *module);
 void debug_info_destroy(DebugInfo *debug);
 // The directory in which the unit with this line program was compiled, or "".
 const char *debug_info_directory(Module *module, uint64_t line_offset);
