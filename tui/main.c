@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "tui/batch.h"
+#include "tui/doctor.h"
 #include "tui/screen.h"
 
 #define VERSION "0.1.0"
@@ -10,9 +11,11 @@
 int main(int argument_count, char **arguments) {
   // Characters only: numbers keep their points in every locale.
   setlocale(LC_CTYPE, "");
-  Options options;
+  Options options = {0};
   Outcome outcome = {.status = EXIT_FINE};
-  if (!options_parse(&options, arguments + (argument_count > 0), &outcome.error))
+  if (doctor_run(arguments + (argument_count > 0), &outcome)) {
+    // It has filled in the outcome.
+  } else if (!options_parse(&options, arguments + (argument_count > 0), &outcome.error))
     outcome.status = EXIT_BAD_USAGE;
   else if (options.wants_help)
     fputs(options_help, stdout);

@@ -6,6 +6,7 @@
 const char options_help[] =
     "Usage: gputui [OPTION...] [--] PROGRAM [ARG...]   debug a CUDA program\n"
     "       gputui [OPTION...] CORE                    open a GPU core dump (plain, gzip or zstd)\n"
+    "       gputui doctor [--json]                     say whether and why GPU debugging works here\n"
     "\n"
     "  -b 'LOCATION [if EXPR]'  set a breakpoint on a function or FILE:LINE\n"
     "  -ex COMMAND              run a command first\n"

@@ -18,7 +18,7 @@ Label nvdisasm_saved_name(const CodeSection *section) {
   return label_format("sm_%u-%016" PRIx64 ".sass", section->module->sm_version, bytes_hash(section->code));
 }
 
-static char *find_nvdisasm(void) {
+char *nvdisasm_find(void) {
   const char *chosen = getenv("GPUTUI_NVDISASM");
   if (chosen) return path_find_program(chosen);
   char *path = path_find_program("nvdisasm");
@@ -60,7 +60,7 @@ static bool collect(int from, Progress *progress, Text *output, Error *error) {
 }
 
 bool nvdisasm_run(const CodeSection *section, Progress *progress, Text *output, Error *error) {
-  AUTO_FREE char *program = find_nvdisasm();
+  AUTO_FREE char *program = nvdisasm_find();
   if (!program)
     return FAIL(error,
                 "SASS needs nvdisasm, which was not found: put the CUDA toolkit's bin folder on the PATH, or "

@@ -6,5 +6,7 @@
 
 // The name under which a section's output is saved beside a dump. It depends on the code alone.
 Label nvdisasm_saved_name(const CodeSection *section);
+// Where nvdisasm is, for the caller to free; or NULL.
+char *nvdisasm_find(void);
 // Runs nvdisasm, with no shell, and appends what it prints.
 bool nvdisasm_run(const CodeSection *section, Progress *progress, Text *output, Error *error);
