@@ -91,3 +91,4 @@ lint:
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
+include tests/doctor/doctor.mk

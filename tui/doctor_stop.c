@@ -45,7 +45,7 @@ static bool has_reason(const json_t *stop, const char *reason, Error *error) {
   if (same_text(actual, reason)) return true;
   return same_text(actual, "exit")
              ? FAIL(error, "The test program ended with no stop.")
-             : FAIL(error, "The test program stopped for a %s.", actual ? actual : "mystery");
+             : FAIL(error, "The test program stopped unexpectedly (%s).", actual ? actual : "no reason");
 }
 
 static bool visit_kernel(Session *session, StopFacts *facts, Error *error) {
@@ -75,8 +75,11 @@ static void explain(StopFacts *facts, Error *error, int program_output) {
   if (repeated) *repeated = '\0';
   char said[MESSAGE_SIZE / 2] = "";
   if (pread(program_output, said, sizeof said - 1, 0) < 0) *said = '\0';
-  const char *words = trim(said + (starts_with(said, "gputui: ") ? strlen("gputui: ") : 0));
-  AUTO_FREE char *whole = xformat("%s%s%s", trim(error->message), *words ? " " : "", words);
+  // The program's own complaint is worth more than whatever the driver printed before it.
+  char *own = strstr(said, "gputui: ");
+  const char *words = trim(own ? own + strlen("gputui: ") : said);
+  const char *lead = own ? " " : *words ? " It printed: " : "";
+  AUTO_FREE char *whole = xformat("%s%s%s", trim(error->message), lead, words);
   snprintf(facts->error, sizeof facts->error, "%s", whole);
 }
 

@@ -1,0 +1,18 @@
+# The doctor's fake drivers. Like the stand-in, they are never sanitized. Included by tests/tests.mk.
+
+FAKE_LIBRARY = mkdir -p $(@D) && $(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -o $@
+
+build/doctor/alone/libcuda.so.1: tests/doctor/fake_cuda.c
+	$(FAKE_LIBRARY) $<
+
+build/doctor/standin/libcuda.so.1: tests/doctor/fake_cuda.c build/standin/libcuda.so.1
+	$(FAKE_LIBRARY) -fvisibility=hidden $(STANDIN_SOURCES) $< -lzstd -lz
+
+build/doctor/libnvidia-ml.so.1: tests/doctor/fake_nvml.c
+	$(FAKE_LIBRARY) $<
+
+# Nothing is called in the engine, so any library will do.
+build/doctor/libcudadebugger.so.1: tests/doctor/fake_nvml.c
+	$(FAKE_LIBRARY) $<
+
+test: $(addprefix build/doctor/,alone/libcuda.so.1 standin/libcuda.so.1 libnvidia-ml.so.1 libcudadebugger.so.1)
