@@ -12,6 +12,10 @@
   X(STEPI, "stepi", "stepi", "stepi", "step one instruction") \
   X(NEXTI, "nexti", "nexti", "nexti", "step one instruction, over calls") \
   X(FINISH, "finish", "finish", "finish", "run until the selected frame returns") \
+  X(UNTIL, "until", "until", "until", "step to a later line, and so out of a loop from its end") \
+  X(ASK_RUN_TO, "ask-run-to", "run to", NULL, "run to the source cursor's line in a block and thread that you name") \
+  X(TOGGLE_STEP, "toggle-step", "warp/block", NULL, "have steps move the focused warp, or its whole block") \
+  X(DETACH, "detach", "detach", "detach", "let the program run on by itself") \
   X(RUN, "run", "run", NULL, "start the program again") \
   X(KILL, "kill", "kill", "kill", "end the program") \
   X(CANCEL, "cancel", "interrupt", NULL, "close help or a full-screen pane; else cancel work and interrupt the program") \
@@ -56,6 +60,7 @@
   X(SHOW_BLOCKS, "show-blocks", "", NULL, "go to the grid of blocks") \
   X(SHOW_THREADS, "show-threads", "", NULL, "go to the threads of the focused block") \
   X(SHOW_WARPS, "show-warps", "", NULL, "go to the warp heatmap") \
+  X(SHOW_KERNELS, "show-kernels", "", NULL, "go to the list of kernels") \
   X(SHOW_SOURCE, "show-source", "", NULL, "go to the source") \
   X(SHOW_SASS, "show-sass", "", NULL, "go to the SASS") \
   X(SHOW_REGISTERS, "show-registers", "", NULL, "go to the registers") \
@@ -68,7 +73,7 @@
   X(HELP, "help", "help", NULL, "show or hide this help") \
   X(REDRAW, "redraw", "redraw", NULL, "draw the whole screen again") \
   X(SUSPEND, "suspend", "suspend", NULL, "put gputui in the background") \
-  X(QUIT, "quit", "quit", NULL, "leave, ending a launched program")
+  X(QUIT, "quit", "quit", NULL, "leave, ending a launched program and detaching from an attached one")
 // clang-format on
 
 typedef enum {
@@ -91,6 +96,7 @@ typedef enum {
   PANE_BLOCKS,
   PANE_THREADS,
   PANE_WARPS,
+  PANE_KERNELS,
   PANE_SOURCE,
   PANE_SASS,
   PANE_REGISTERS,

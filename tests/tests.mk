@@ -26,14 +26,14 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/everything.a
 	$(LINK) -o $@ $^ -lcmocka -lvterm $(LIBRARIES) $(SYSTEM_LIBRARIES)
 
 # The stand-in driver and its program are never sanitized: a sanitizer's runtime must come first in a process.
-STANDIN_SOURCES := tests/standin/libcuda.c $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
-build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard backend/base/*.h backend/target/*.h backend/target/*/*.h)
+STANDIN_SOURCES := $(addprefix tests/standin/,libcuda.c board.c program_side.c) $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
+build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard tests/standin/*.h backend/base/*.h backend/target/*.h backend/target/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -fvisibility=hidden -o $@ $(STANDIN_SOURCES) -lzstd -lz
 
 build/standin/program: tests/standin/program.c
 	@mkdir -p $(@D)
-	$(CC) $(TEST_WARNINGS) -o $@ $< -ldl
+	$(CC) -g $(TEST_WARNINGS) -o $@ $< -ldl -pthread
 
 test: $(BUILD)/gputui $(TESTS) build/standin/libcuda.so.1 build/standin/program
 	@GPUTUI_BUILD=$(BUILD) tests/run $(TESTS)

@@ -48,6 +48,10 @@ static bool was_typed(App *app, const char *command) {
 void app_handle_reply(App *app, const Reply *reply) {
   const size_t first_line = scrollback_count(&app->view.log);
   app->view.cursors[PANE_LOG].has_left_end = false;
+  if (reply->kind == REPLY_OUTPUT) scrollback_print(&app->view.log, reply->text);
+  if (reply->kind == REPLY_LOG) log_line(app, "", reply->text);
+  if (reply->kind == REPLY_OUTPUT) workspace_reveal(&app->workspace, PANE_LOG);
+  if (reply->kind == REPLY_OUTPUT || reply->kind == REPLY_LOG) return;
   if (reply->kind == REPLY_NOTICE) {
     log_line(app, "! ", reply->text);
     app_say(app, true, reply->text);
@@ -81,12 +85,22 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
     workspace_present(&app->workspace, &app->view, PANE_MEMORY);
   if (snapshot->last_display_id != old->last_display_id)
     workspace_present(&app->workspace, &app->view, PANE_VARIABLES);
+  if (snapshot->stop_serial != old->stop_serial && snapshot->detail && snapshot->detail->host_thread)
+    workspace_reveal(&app->workspace, PANE_STACK);
   view_set_snapshot(&app->view, snapshot, snapshot->served >= app->focus_request);
 }
 
 void app_handle_output(App *app, const char *bytes, size_t size) {
   scrollback_feed(&app->view.output, bytes, size);
   workspace_reveal(&app->workspace, PANE_OUTPUT);
+}
+
+void app_handle_activity(App *app, Activity activity) {
+  const bool is_stuck = activity.in_driver_ms >= (activity.is_cancelled ? STUCK_AFTER_CANCEL_MS : STUCK_MS);
+  if (!is_stuck) app->patient_until_ms = 0;
+  app->stuck = (StuckDriver){is_stuck && now_ms() >= app->patient_until_ms ? activity.name : NULL,
+                             activity.in_driver_ms, is_stuck && app->stuck.has_killed,
+                             app->view.snapshot->is_attached};
 }
 
 static uint64_t window_digest(uint64_t key, const MemoryWindow *window) {
@@ -99,7 +113,8 @@ static uint64_t window_digest(uint64_t key, const MemoryWindow *window) {
 static void send_request(App *app) {
   const ViewRequest *request = &app->view.request;
   uint64_t digest = key_with(key_with(request->variables.first, request->variables.count),
-                             (uint64_t)request->browsed_line << 1 | request->variables_in_hex);
+                             (uint64_t)request->browsed_line << 2 | (uint64_t)request->wants_host_rows << 1 |
+                                 request->variables_in_hex);
   digest = window_digest(window_digest(digest, &request->shared), &request->memory);
   VEC_EACH (path, request->expanded) digest = key_with_text(digest, *path);
   if (digest != app->request_digest) session_request_view(app->session, request);
@@ -122,6 +137,7 @@ int app_draw(App *app, Canvas screen, const char *activity) {
   app->width = screen.width;
   workspace_draw(&app->workspace, &app->view, screen);
   status_draw(&app->view, canvas_part(screen, (Rect){0, 0, screen.width, 1}), app->target_name, activity);
+  if (app->stuck.activity) dialog_draw(&app->view, screen, &app->stuck);
   send_request(app);
   if (app->prompt.kind) return prompt_draw(&app->prompt, last_line);
   if (app->message)

@@ -6,6 +6,11 @@
 #include "tui/input.h"
 #include "tui/prompt.h"
 #include "tui/workspace.h"
+#include "views/dialog.h"
+
+// How long a driver call may be silent. The slowest that work take 0.6 s; someone who has tried to cancel is
+// told sooner.
+enum { STUCK_MS = 5000, STUCK_AFTER_CANCEL_MS = 1000 };
 
 // What only the owner of the terminal can do.
 typedef enum { WISH_NONE, WISH_REDRAW, WISH_SUSPEND, WISH_QUIT } Wish;
@@ -17,6 +22,7 @@ typedef struct {
   Prompt prompt;
   const char *target_name;
   int program_input;  // the master side of the program's terminal
+  bool is_on_fault;
   int width;
   Wish wish;
 
@@ -25,6 +31,9 @@ typedef struct {
   Strings typed;  // commands from the prompt whose replies have yet to come
   uint64_t focus_request, command_request, request_digest;
   int64_t command_sent_ms;
+
+  StuckDriver stuck;         // its `activity` is NULL unless the dialog is up
+  int64_t patient_until_ms;  // the user has chosen to wait
 } App;
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input);
@@ -39,5 +48,7 @@ void app_handle_input(App *app, InputEvent event);
 void app_handle_reply(App *app, const Reply *reply);
 void app_handle_snapshot(App *app, const Snapshot *snapshot);
 void app_handle_output(App *app, const char *bytes, size_t size);
+// Decides whether the driver is stuck.
+void app_handle_activity(App *app, Activity activity);
 // Also asks the worker for what the panes now show. Returns the text cursor's column, or -1.
 int app_draw(App *app, Canvas screen, const char *activity);

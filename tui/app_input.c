@@ -10,13 +10,24 @@
 static void send_to_program(App *app, const char *text) {
   if (app->view.snapshot->is_core)
     app_say(app, true, "A dump takes no input.");
+  else if (app->view.snapshot->is_attached)
+    app_say(app, true, "An attached program keeps its own input and output.");
   else if (!write_all(app->program_input, text, strlen(text)))
     app_say(app, true, "The program is not reading its input.");
+}
+
+// A worker that is stuck would never come to the command.
+static bool kill_past_worker(App *app) {
+  if (app->stuck.silent_ms < STUCK_AFTER_CANCEL_MS) return false;
+  session_kill_program(app->session);
+  app->stuck.has_killed = true;
+  return true;
 }
 
 void app_run_command(App *app, const char *line, Origin origin) {
   // Leaving must not depend on the worker.
   if (origin == FROM_USER && session_command_quits(line)) app->wish = WISH_QUIT;
+  if (origin == FROM_USER && session_command_kills(line) && kill_past_worker(app)) return;
   VEC_PUSH(app->typed, xstrdup(line));
   app->command_request = session_command(app->session, line, origin);
   app->command_sent_ms = origin == FROM_USER ? now_ms() : 0;
@@ -74,8 +85,32 @@ static bool open_prompt(App *app, Action action) {
   return true;
 }
 
+static bool answer_dialog(App *app, Action action) {
+  enum { PATIENCE_MS = 30000 };
+  if (action == ACTION_CANCEL || action == ACTION_INTERRUPT) app->patient_until_ms = 0;
+  if (action == ACTION_KILL) return kill_past_worker(app);
+  if (action != ACTION_SELECT || !app->stuck.activity) return false;
+  app->patient_until_ms = now_ms() + PATIENCE_MS;
+  return true;
+}
+
+static void ask_run_to(App *app) {
+  const View *view = &app->view;
+  const SourceText *source = view->snapshot->source;
+  const Grid *grid = view_grid(view);
+  AUTO_FREE Text line = {0};
+  text_add(&line, "run-to ");
+  if (source && source->count)
+    text_printf(&line, "%s:%lu ", path_base(source->path), view->cursors[PANE_SOURCE].at + 1);
+  if (source && source->count && grid)
+    text_printf(&line, "block %s thread %s", dim3_label(view->focus.block, grid->grid_dim).text,
+                dim3_label(view->focus.thread, grid->block_dim).text);
+  prompt_open(&app->prompt, PROMPT_COMMAND, line.data);
+}
+
 static void act(App *app, Action action) {
   View *view = &app->view;
+  if (answer_dialog(app, action)) return;
   if (action == ACTION_CANCEL) {
     free(view->search);
     view->search = NULL;
@@ -86,7 +121,13 @@ static void act(App *app, Action action) {
   switch (action) {
     case ACTION_CANCEL:
     case ACTION_INTERRUPT: session_interrupt(app->session); break;
-    case ACTION_RUN: view_command(view, view->snapshot->has_breakpoints ? "run" : "start"); break;
+    case ACTION_RUN:
+      view_command(view, view->snapshot->has_breakpoints || app->is_on_fault ? "run" : "start");
+      break;
+    case ACTION_ASK_RUN_TO: ask_run_to(app); break;
+    case ACTION_TOGGLE_STEP:
+      view_command(view, "set step %s", view->snapshot->steps_block ? "warp" : "block");
+      break;
     case ACTION_REDRAW: app->wish = WISH_REDRAW; break;
     case ACTION_SUSPEND: app->wish = WISH_SUSPEND; break;
     case ACTION_QUIT: app->wish = WISH_QUIT; break;

@@ -7,16 +7,25 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "tui/relay.h"
 #include "tui/signals.h"
 
-// How long the driver gets to obey an interrupt, and the worker to finish.
-enum { INTERRUPT_PATIENCE_MS = 15000, CLOSING_PATIENCE_MS = 15000 };
+// How long one driver call may take, after an interrupt and otherwise, and how long the worker gets to
+// finish.
+enum {
+  INTERRUPT_PATIENCE_MS = 5000,
+  DRIVER_PATIENCE_MS = 120000,
+  CLOSING_PATIENCE_MS = 15000,
+  BUSY_CHECK_MS = 500
+};
 
 typedef struct {
   const Options *options;
   Session *session;
   int results, signals;
+  Relay relay;
   bool failed, faulted, is_over;
+  Ending ending;
   Error *error;
 } Batch;
 
@@ -47,10 +56,10 @@ static void write_result(Batch *batch, const Reply *reply) {
 
 // Returns whether that was the reply that is being waited for.
 static bool handle_reply(Batch *batch, const Reply *reply) {
-  if (reply->kind == REPLY_NOTICE) {
-    complain(reply->text);
-    return false;
-  }
+  relay_flush(&batch->relay);
+  if (reply->kind == REPLY_NOTICE) complain(reply->text);
+  if (reply->kind == REPLY_OUTPUT) write_result(batch, &(Reply){.ok = true, .text = reply->text});
+  if (reply->kind != REPLY_COMMAND && reply->kind != REPLY_OPENED) return false;
   batch->failed |= !reply->ok;
   batch->faulted |= reply->is_fault;
   batch->is_over |= reply->quits;
@@ -61,31 +70,53 @@ static bool handle_reply(Batch *batch, const Reply *reply) {
   return true;
 }
 
+static bool take_replies(Batch *batch) {
+  bool is_answered = false;
+  session_clear_wake(batch->session);
+  for (Reply reply; !is_answered && session_take_reply(batch->session, &reply); reply_deinit(&reply))
+    is_answered = handle_reply(batch, &reply);
+  return is_answered;
+}
+
+static void wait_for_news(const Batch *batch, int64_t deadline) {
+  struct pollfd sources[2 + MOST_OUTLETS] = {{session_wake_descriptor(batch->session), POLLIN, 0},
+                                             {batch->signals, POLLIN, 0}};
+  for (size_t at = 0; at < batch->relay.count; at++)
+    sources[2 + at] = (struct pollfd){batch->relay.from[at], POLLIN, 0};
+  const int64_t longest = session_activity(batch->session).name ? BUSY_CHECK_MS : INT32_MAX;
+  poll(sources, 2 + batch->relay.count, (int)CLAMP(deadline ? deadline - now_ms() : longest, 0, longest));
+  relay_flush(&batch->relay);
+}
+
+static void give_up(Batch *batch, const char *why) {
+  error_set(batch->error, "%s", why);
+  batch->failed = batch->is_over = true;
+}
+
 static void await_reply(Batch *batch, int64_t timeout_ms) {
   int64_t deadline = timeout_ms ? now_ms() + timeout_ms : 0;
-  for (bool has_interrupted = false;;) {
-    session_clear_wake(batch->session);
-    for (Reply reply; session_take_reply(batch->session, &reply);) {
-      const bool is_answer = handle_reply(batch, &reply);
-      reply_deinit(&reply);
-      if (is_answer) return;
-    }
+  for (bool has_interrupted = false; !take_replies(batch);
+       wait_for_news(batch, has_interrupted ? now_ms() + BUSY_CHECK_MS : deadline)) {
     const int signal = signals_next(batch->signals);
-    const bool is_late = deadline && now_ms() >= deadline;
-    if (signal == SIGTERM || signal == SIGHUP || (has_interrupted && (signal || is_late))) {
-      error_set(batch->error, signal ? "Ended by a signal."
-                                     : "The GPU driver does not answer; the program has been ended.");
-      batch->failed = batch->is_over = true;
+    const Activity activity = session_activity(batch->session);
+    // An interrupt that the worker has obeyed with no stop to show for it.
+    const bool is_unstoppable =
+        has_interrupted && !activity.name && !activity.is_cancelled && activity.elapsed_ms >= BUSY_CHECK_MS;
+    if (signal == SIGTERM || signal == SIGHUP) batch->ending = ENDING_HANG_UP;
+    const char *trouble =
+        batch->ending == ENDING_HANG_UP || (has_interrupted && signal) ? "Ended by a signal."
+        : activity.in_driver_ms >= (has_interrupted ? INTERRUPT_PATIENCE_MS : DRIVER_PATIENCE_MS)
+            ? "The GPU driver does not answer."
+        : is_unstoppable ? "The program could not be stopped."
+                         : NULL;
+    if (trouble) {
+      if (!is_unstoppable || signal || !take_replies(batch)) give_up(batch, trouble);
       return;
     }
-    if (signal || is_late) {
-      session_interrupt(batch->session);
-      has_interrupted = true;
-      deadline = now_ms() + INTERRUPT_PATIENCE_MS;
-    }
-    struct pollfd sources[] = {{session_wake_descriptor(batch->session), POLLIN, 0},
-                               {batch->signals, POLLIN, 0}};
-    poll(sources, COUNT_OF(sources), deadline ? (int)CLAMP(deadline - now_ms(), 0, INT32_MAX) : -1);
+    if (!signal && (!deadline || now_ms() < deadline)) continue;
+    session_interrupt(batch->session);
+    has_interrupted = true;
+    deadline = 0;
   }
 }
 
@@ -112,17 +143,23 @@ void batch_run(const Options *options, Outcome *outcome) {
   // The GPU driver prints to standard output, which must hold results alone.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   SessionConfig config = options->session;
-  config.launch = (Launch){config.launch.arguments, {STDIN_FILENO, program_output, STDERR_FILENO}, false};
-  Batch batch = {.options = options,
-                 .session = signals < 0 ? NULL : session_create(&config),
-                 .results = results,
-                 .signals = signals,
-                 .error = &outcome->error};
+  memcpy(config.launch.descriptors, (const int[]){STDIN_FILENO, program_output, STDERR_FILENO},
+         sizeof config.launch.descriptors);
+  Batch batch = {.options = options, .results = results, .signals = signals, .error = &outcome->error};
+  if (config.launch.on_fault && !relay_open(&batch.relay, &config.launch, &outcome->error)) return;
+  batch.session = signals < 0 ? NULL : session_create(&config);
   if (!batch.session) {
     error_set(&outcome->error, "Cannot start: %s.", strerror(errno));
     return;
   }
   outcome->status = run_commands(&batch);
-  outcome->worker_is_stuck =
-      !session_destroy(batch.session, batch.is_over && batch.failed ? FORCED_EXIT_MS : CLOSING_PATIENCE_MS);
+  const bool is_forced = batch.is_over && batch.failed;
+  outcome_close(outcome, batch.session, batch.ending,
+                !is_forced                       ? CLOSING_PATIENCE_MS
+                : batch.ending == ENDING_HANG_UP ? HANG_UP_PATIENCE_MS
+                                                 : FORCED_EXIT_MS);
+  // Detaching is what a batch is expected to do, so it is mentioned only if there is more to it.
+  if (!config.attach || outcome->worker_is_stuck) return;
+  free(outcome->parting_words);
+  outcome->parting_words = NULL;
 }

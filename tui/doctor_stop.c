@@ -96,5 +96,5 @@ void doctor_try_stop(StopFacts *facts) {
     facts->stage = STAGE_DONE;
   else
     explain(facts, &error, output);
-  if (session) session_destroy(session, FORCED_EXIT_MS);
+  if (session) free(session_destroy(session, ENDING_QUIT, FORCED_EXIT_MS).words);
 }

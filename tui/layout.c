@@ -17,7 +17,7 @@ typedef struct {
 
 // clang-format off
 #define GRIDS(height, blocks, threads) \
-  {height, {{blocks, PANE_BLOCKS, PANE_BLOCKS}, {threads, PANE_THREADS, PANE_THREADS}, {100 - (blocks) - (threads), PANE_WARPS, PANE_WARPS}}}
+  {height, {{blocks, PANE_BLOCKS, PANE_BLOCKS}, {threads, PANE_THREADS, PANE_THREADS}, {100 - (blocks) - (threads), PANE_WARPS, PANE_KERNELS}}}
 #define CODE(height) {height, {{56, PANE_SOURCE, PANE_SOURCE}, {44, PANE_SASS, PANE_SASS}}}
 
 // The first that fits is used.
@@ -27,7 +27,7 @@ static const Plan plans[] = {
                {19, {{56, PANE_REGISTERS, PANE_REGISTERS}, {44, PANE_OUTPUT, PANE_LOG}}}}},
     {70, 20, {GRIDS(29, 23, 24), CODE(38),
               {33, {{56, PANE_REGISTERS, PANE_STACK}, {44, PANE_SHARED, PANE_LOG}}}}},
-    {0, 20, {{30, {{100, PANE_BLOCKS, PANE_WARPS}}}, {38, {{100, PANE_SOURCE, PANE_SASS}}}, {32, {{100, PANE_REGISTERS, PANE_LOG}}}}},
+    {0, 20, {{30, {{100, PANE_BLOCKS, PANE_KERNELS}}}, {38, {{100, PANE_SOURCE, PANE_SASS}}}, {32, {{100, PANE_REGISTERS, PANE_LOG}}}}},
     {100, 0, {{100, {{50, PANE_BLOCKS, PANE_SASS}, {50, PANE_REGISTERS, PANE_LOG}}}}},
     {0, 0, {{100, {{100, PANE_BLOCKS, PANE_LOG}}}}},
 };

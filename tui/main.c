@@ -2,13 +2,20 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "backend/target/live/guardian.h"
 #include "tui/batch.h"
 #include "tui/doctor.h"
 #include "tui/screen.h"
+#include "tui/signals.h"
 
 #define VERSION "0.1.0"
 
 int main(int argument_count, char **arguments) {
+  if (same_text(*arguments, GUARDIAN_NAME)) {
+    signals_open(false);
+    // Not exit: the driver leaves handlers behind.
+    _exit(guardian_run());
+  }
   // Characters only: numbers keep their points in every locale.
   setlocale(LC_CTYPE, "");
   Options options = {0};
@@ -25,6 +32,8 @@ int main(int argument_count, char **arguments) {
     (options.batch ? batch_run : screen_run)(&options, &outcome);
 
   if (*outcome.error.message) complain(outcome.error.message);
+  if (outcome.parting_words) complain(outcome.parting_words);
+  free(outcome.parting_words);
   if (outcome.worker_is_stuck) _exit((int)outcome.status);
   options_deinit(&options);
   return (int)outcome.status;

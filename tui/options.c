@@ -5,12 +5,14 @@
 
 const char options_help[] =
     "Usage: gputui [OPTION...] [--] PROGRAM [ARG...]   debug a CUDA program\n"
+    "       gputui [OPTION...] -p PID                  attach to one that is running\n"
     "       gputui [OPTION...] CORE                    open a GPU core dump (plain, gzip or zstd)\n"
     "       gputui doctor [--json]                     say whether and why GPU debugging works here\n"
     "\n"
     "  -b 'LOCATION [if EXPR]'  set a breakpoint on a function or FILE:LINE\n"
     "  -ex COMMAND              run a command first\n"
     "  -x FILE                  run the commands in a file first\n"
+    "  --on-fault               run at full speed; attach on a GPU fault or an interrupt\n"
     "  --source-map OLD=NEW     say where sources live now\n"
     "  --keymap NAME|FILE       load keys on top of the default ones\n"
     "  --ascii                  draw with ASCII only\n"
@@ -46,14 +48,22 @@ static bool set_timeout(Options *options, const char *text, Error *error) {
   return true;
 }
 
+static bool set_process(Options *options, const char *text, Error *error) {
+  uint64_t pid;
+  if (!parse_number(text, &pid) || !pid || pid > INT32_MAX)
+    return FAIL(error, "-p takes the number of a process, not \"%s\".", text);
+  options->session.attach = (pid_t)pid;
+  return true;
+}
+
 static bool *switch_named(Options *options, const char *name) {
   const struct {
     const char *name;
     bool *flag;
-  } switches[] = {{"batch", &options->batch},          {"json", &options->session.wants_json},
-                  {"ascii", &options->ascii},          {"fail-on-fault", &options->fail_on_fault},
-                  {"help", &options->wants_help},      {"h", &options->wants_help},
-                  {"version", &options->wants_version}};
+  } switches[] = {{"batch", &options->batch},           {"json", &options->session.wants_json},
+                  {"ascii", &options->ascii},           {"fail-on-fault", &options->fail_on_fault},
+                  {"help", &options->wants_help},       {"h", &options->wants_help},
+                  {"version", &options->wants_version}, {"on-fault", &options->session.launch.on_fault}};
   for (size_t i = 0; i < COUNT_OF(switches); i++)
     if (strcmp(switches[i].name, name) == 0) return switches[i].flag;
   return NULL;
@@ -67,12 +77,14 @@ typedef enum {
   SET_KEYMAP,
   SET_TIMEOUT,
   SET_OUTPUT,
+  SET_PROCESS,
   SETTING_COUNT
 } Setting;
 
 static bool apply(Options *options, Setting setting, const char *value, Error *error) {
   switch (setting) {
     case SET_COMMAND_FILE: return read_command_file(options, value, error);
+    case SET_PROCESS: return set_process(options, value, error);
     case SET_TIMEOUT: return set_timeout(options, value, error);
     case SET_BREAKPOINT: VEC_PUSH(options->session.breakpoints, xstrdup(value)); break;
     case SET_COMMAND: VEC_PUSH(options->commands, xstrdup(value)); break;
@@ -85,8 +97,8 @@ static bool apply(Options *options, Setting setting, const char *value, Error *e
 
 // getopt would take abbreviations, which a later option could make ambiguous. One dash or two are both fine.
 static bool parse_option(Options *options, char *const **cursor, Error *error) {
-  static const char *const names[SETTING_COUNT] = {"b",      "ex",      "x",     "source-map",
-                                                   "keymap", "timeout", "output"};
+  static const char *const names[SETTING_COUNT] = {"b",      "ex",      "x",      "source-map",
+                                                   "keymap", "timeout", "output", "p"};
   const char *word = **cursor, *start = word + 1 + (word[1] == '-'), *equals = strchr(start, '=');
   AUTO_FREE char *name = xstrndup(start, strcspn(start, "="));
   bool *flag = switch_named(options, name);
@@ -106,7 +118,12 @@ static bool check(const Options *options, Error *error) {
                            : options->fail_on_fault    ? "--fail-on-fault"
                                                        : NULL;
   if (batch_only && !options->batch) return FAIL(error, "%s works only with --batch.", batch_only);
-  if (options->session.core) return true;
+  const SessionConfig *session = &options->session;
+  if (session->attach && (session->core || session->launch.arguments))
+    return FAIL(error, "-p takes the place of a program or a dump.");
+  if (session->launch.on_fault && (session->attach || session->core))
+    return FAIL(error, "--on-fault is for a program that gputui launches.");
+  if (session->core || session->attach) return true;
   if (!options->session.launch.arguments)
     return FAIL(error, "Name a program or a GPU core dump; --help says more.");
   return launch_check(options->session.launch.arguments[0], error);

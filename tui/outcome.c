@@ -4,6 +4,12 @@
 
 #include "backend/base/text.h"
 
+void outcome_close(Outcome *outcome, Session *session, Ending ending, int patience_ms) {
+  const Parting parting = session_destroy(session, ending, patience_ms);
+  outcome->worker_is_stuck = parting.is_stuck;
+  outcome->parting_words = parting.words;
+}
+
 void complain(const char *text) {
   AUTO_FREE Text safe = {0};
   text_add_printable(&safe, text);

@@ -25,6 +25,7 @@ typedef struct {
   int program_terminal, driver_output;  // the far ends
   bool needs_frame, shows_activity;
   int64_t frame_due;  // for changes that can wait; 0 if there are none
+  Ending ending;
   Outcome *outcome;
 } Screen;
 
@@ -75,6 +76,11 @@ static void take_text(Screen *screen, Source source) {
   if (!screen->frame_due) screen->frame_due = now_ms() + FRAME_MS;
 }
 
+static void lose_user(Screen *screen) {
+  screen->app.wish = WISH_QUIT;
+  screen->ending = ENDING_HANG_UP;
+}
+
 static void take_signals(Screen *screen) {
   for (int signal; (signal = signals_next(screen->sources[FROM_SIGNALS].fd));) {
     screen->needs_frame = true;
@@ -82,13 +88,13 @@ static void take_signals(Screen *screen) {
     if (signal == SIGWINCH) terminal_forget_contents();
     if (signal == SIGINT) session_interrupt(screen->app.session);
     if (signal == SIGTSTP) screen->app.wish = WISH_SUSPEND;
-    if (signal == SIGTERM || signal == SIGHUP) screen->app.wish = WISH_QUIT;
+    if (signal == SIGTERM || signal == SIGHUP) lose_user(screen);
   }
 }
 
 static void take_keys(Screen *screen) {
   struct pollfd *keyboard = &screen->sources[FROM_KEYBOARD];
-  if (keyboard->revents && !input_read(screen->input)) screen->app.wish = WISH_QUIT;
+  if (keyboard->revents && !input_read(screen->input)) lose_user(screen);
   for (InputEvent event; screen->app.wish != WISH_QUIT;) {
     // Nothing more is read while keys wait, since the buffer is small.
     keyboard->events = app_keys_wait_ms(&screen->app) ? 0 : POLLIN;
@@ -104,24 +110,30 @@ static void take_keys(Screen *screen) {
   }
 }
 
+// The caller frees it.
+static char *activity_text(Activity activity) {
+  return xformat("%s… %s%.1f s", activity.name,
+                 activity.bytes ? label_format("%s MB, ", with_commas(activity.bytes >> 20).text).text : "",
+                 (double)activity.elapsed_ms / 1000);
+}
+
 // Returns how long the loop may sleep.
 static int draw_if_needed(Screen *screen) {
-  int64_t elapsed;
-  const char *activity = session_activity(screen->app.session, &elapsed);
-  const bool is_slow = activity && elapsed >= SLOW_MS;
+  const Activity activity = session_activity(screen->app.session);
+  const bool is_slow = activity.name && activity.elapsed_ms >= SLOW_MS;
+  app_handle_activity(&screen->app, activity);
   if (screen->needs_frame || is_slow || screen->shows_activity ||
       (screen->frame_due && now_ms() >= screen->frame_due)) {
     AUTO_FREE const Canvas canvas = terminal_canvas();
-    terminal_show(
-        canvas, app_draw(&screen->app, canvas,
-                         is_slow ? label_format("%s… %.1f s", activity, (double)elapsed / 1000).text : NULL));
+    AUTO_FREE char *text = is_slow ? activity_text(activity) : NULL;
+    terminal_show(canvas, app_draw(&screen->app, canvas, text));
     screen->frame_due = 0;
   }
   screen->needs_frame = false;
   screen->shows_activity = is_slow;
   const int for_keys = screen->sources[FROM_KEYBOARD].events ? input_timeout_ms(screen->input)
                                                              : app_keys_wait_ms(&screen->app);
-  const int for_frame = screen->frame_due ? FRAME_MS : activity ? TICK_MS : -1;
+  const int for_frame = screen->frame_due ? FRAME_MS : activity.name ? TICK_MS : -1;
   return for_keys < 0 || for_frame < 0 ? MAX(for_keys, for_frame) : MIN(for_keys, for_frame);
 }
 
@@ -144,23 +156,29 @@ static void run_session(Screen *screen, const Options *options, const Keymap *ke
   Error *error = &screen->outcome->error;
   SessionConfig config = options->session;
   config.wants_snapshots = true;
-  config.launch = (Launch){config.launch.arguments,
-                           {screen->program_terminal, screen->program_terminal, screen->program_terminal},
-                           true};
+  Launch *launch = &config.launch;
+  for (size_t i = 0; i < COUNT_OF(launch->descriptors); i++)
+    launch->descriptors[i] = screen->program_terminal;
+  launch->own_terminal = true;
+  launch->terminal = screen->program_terminal;
+  launch->outlets[launch->outlet_count++] = screen->sources[FROM_PROGRAM].fd;
+  AUTO_FREE char *name = config.attach ? xformat("process %d", config.attach)
+                                       : xstrdup(path_base(config.core ? config.core : launch->arguments[0]));
   if (!terminal_open(options->ascii, screen->driver_output, error)) return;
   screen->input = input_create(STDIN_FILENO);
   Session *session = screen->input ? session_create(&config) : NULL;
   if (!session) error_set(error, "Cannot start: %s.", strerror(errno));
   if (session) {
     screen->sources[FROM_WORKER].fd = session_wake_descriptor(session);
-    app_init(&screen->app, session, keymap, path_base(config.core ? config.core : config.launch.arguments[0]),
-             screen->sources[FROM_PROGRAM].fd);
+    app_init(&screen->app, session, keymap, name, screen->sources[FROM_PROGRAM].fd);
+    screen->app.is_on_fault = launch->on_fault;
     VEC_EACH (command, options->commands) app_run_command(&screen->app, *command, FROM_SCRIPT);
     session_start_program(session);
     screen->outcome->status = EXIT_FINE;
     run_loop(screen);
     app_deinit(&screen->app);
-    screen->outcome->worker_is_stuck = !session_destroy(session, FORCED_EXIT_MS);
+    outcome_close(screen->outcome, session, screen->ending,
+                  screen->ending == ENDING_QUIT ? FORCED_EXIT_MS : HANG_UP_PATIENCE_MS);
   }
   input_destroy(screen->input);
   terminal_close();

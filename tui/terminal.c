@@ -16,7 +16,7 @@
 #define EXTRA_MODES_ON "\033[?1000h\033[?1006h\033[?2004h"
 #define EXTRA_MODES_OFF "\033[?2004l\033[?1006l\033[?1000l"
 
-static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGQUIT};
 
 static struct {
   SCREEN *screen;
@@ -40,7 +40,9 @@ static void on_crash(int signal) {
   send(terminal.output, EXTRA_MODES_OFF "\033[0m\033[?25h\033[?1l\033>\033[?1049l");
   tcsetattr(terminal.output, TCSANOW, &terminal.original);
   dup2(terminal.errors, STDERR_FILENO);
-  send(STDERR_FILENO, "gputui has crashed; the program that it launched has been ended.\n");
+  send(STDERR_FILENO,
+       "gputui has crashed. An attached program, or one under --on-fault, runs on; any other has been "
+       "ended.\n");
   restore_handlers();
   raise(signal);
 }

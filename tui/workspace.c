@@ -106,6 +106,7 @@ void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
   memset(workspace->tabs, 0, sizeof workspace->tabs);
   memset(workspace->insides, 0, sizeof workspace->insides);
   view->request.variables.count = view->request.shared.rows.count = view->request.memory.rows.count = 0;
+  view->request.wants_host_rows = false;
   if (screen.width < 8 || screen.height < 5) return;
   const Layout layout =
       layout_for(screen.width, screen.height,

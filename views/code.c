@@ -117,7 +117,7 @@ int code_draw_gutter(const View *view, Canvas canvas, int y, Gutter gutter) {
   const int count_width = survey ? (int)strlen(label_format("%zuw", survey->gpu->warp_count).text) : 0;
   if (gutter.mark)
     canvas_put(canvas, 0, y, gutter.mark->enabled ? U'●' : U'○',
-               PLAIN(gutter.mark->pc ? ROLE_BREAKPOINT : ROLE_DIM));
+               PLAIN(gutter.mark->pc || gutter.mark->is_on_host ? ROLE_BREAKPOINT : ROLE_DIM));
   if (gutter.is_focus) canvas_put(canvas, 1, y, U'▶', BOLD(ROLE_GOOD));
   if (gutter.is_fault)
     canvas_put(canvas, gutter.is_focus ? 0 : 1, y, state_glyph(STATE_FAULT), BOLD(ROLE_FAULT));

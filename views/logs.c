@@ -24,8 +24,9 @@ static void draw_lines(View *view, PaneId pane, const Scrollback *lines, Canvas 
 
 static void draw_output(View *view, Canvas canvas, Text *title) {
   if (!scrollback_count(&view->output))
-    canvas_message(
-        canvas, view->snapshot->is_core ? "A dump holds no output." : "The program has printed nothing yet.");
+    canvas_message(canvas, view->snapshot->is_core       ? "A dump holds no output."
+                           : view->snapshot->is_attached ? "An attached program keeps its own output."
+                                                         : "The program has printed nothing yet.");
   draw_lines(view, PANE_OUTPUT, &view->output, canvas, title);
 }
 

@@ -26,6 +26,8 @@ static void explain_absence(const View *view, Canvas canvas) {
   const SourceText *source = view->snapshot->source;
   if (source)
     canvas_message(canvas, source->problem ? source->problem : "The file is empty.");
+  else if (view->snapshot->detail && view->snapshot->detail->host_thread)
+    canvas_message(canvas, "This host code has no line information. Build it with -g.");
   else if (view_detail(view, canvas))
     canvas_message(
         canvas, "This code has no line information. Build it with -lineinfo, or with -G for variables too.");
@@ -74,10 +76,10 @@ static const char *row_text(const View *view, uint64_t row) {
   return source && row < source->count ? source->lines[row] : "";
 }
 
-const Pane source_pane = {
-    .name = "Source",
-    .draw = draw,
-    .click = click,
-    .cursor_moved = code_source_moved,
-    .row_text = row_text,
-    .hints = {ACTION_TOGGLE_BREAKPOINT, ACTION_NEXT_WARP, ACTION_SEARCH, ACTION_ASK_PRINT}};
+const Pane source_pane = {.name = "Source",
+                          .draw = draw,
+                          .click = click,
+                          .cursor_moved = code_source_moved,
+                          .row_text = row_text,
+                          .hints = {ACTION_TOGGLE_BREAKPOINT, ACTION_NEXT_WARP, ACTION_SEARCH,
+                                    ACTION_ASK_PRINT, ACTION_ASK_RUN_TO}};

@@ -56,12 +56,13 @@ static void add_state(Segments *segments, const Snapshot *snapshot) {
                       : !stop                        ? (snapshot->arena ? "NOT STARTED" : "OPENING")
                       : stop->reason == STOP_FAULT   ? "FAULT"
                       : snapshot->is_core            ? "DUMP"
+                      : stop->reason == STOP_DETACH  ? "DETACHED"
                       : stop->reason == STOP_EXIT    ? "EXITED"
                                                      : "STOPPED";
-  const Role role = is_bad                      ? ROLE_FAULT
-                    : !stop                     ? ROLE_GOOD
-                    : stop->reason == STOP_EXIT ? ROLE_TEXT
-                                                : ROLE_BREAKPOINT;
+  const Role role = is_bad                          ? ROLE_FAULT
+                    : !stop                         ? ROLE_GOOD
+                    : snapshot->state == RUN_EXITED ? ROLE_TEXT
+                                                    : ROLE_BREAKPOINT;
   add(segments, 0, (Style){.role = role, .bold = true, .reverse = true},
       xformat(" %s%s%s ", state, stop ? " " : "", stop ? stop->headline : ""));
   if (stop && stop->place.file)
@@ -70,13 +71,26 @@ static void add_state(Segments *segments, const Snapshot *snapshot) {
     add(segments, 3, BOLD(ROLE_TEXT), name_fold(stop->function, LONGEST_KERNEL));
   if (stop && stop->reason == STOP_FAULT && stop->stopped_line && stop->stopped_line != stop->place.line)
     add(segments, 4, PLAIN(ROLE_TEXT), xformat("stopped on %u", stop->stopped_line));
+  if (!stop && snapshot->is_native)
+    add(segments, 2, PLAIN(ROLE_TEXT), xstrdup("at full speed, until a fault"));
+  if (snapshot->skipped_hits)
+    add(segments, stop ? 6 : 2, PLAIN(ROLE_BREAKPOINT),
+        xformat("%s hit%s skipped", with_commas(snapshot->skipped_hits).text,
+                plural(snapshot->skipped_hits)));
+  if (snapshot->failed_calls)
+    add(segments, 5, PLAIN(ROLE_WARNING),
+        xformat("%s CUDA error%s", with_commas(snapshot->failed_calls).text, plural(snapshot->failed_calls)));
+  if (stop && snapshot->steps_block) add(segments, 4, PLAIN(ROLE_ACCENT), xstrdup("steps: block"));
   if (!stop && snapshot->survey)
     add(segments, 3, PLAIN(ROLE_WARNING), xstrdup("stale: showing the last stop"));
 }
 
 static void add_focus(Segments *segments, const View *view) {
   const Grid *grid = view_grid(view);
-  if (!grid) return;
+  const Detail *detail = view->snapshot->state == RUN_STOPPED ? view->snapshot->detail : NULL;
+  if (detail && detail->host_thread)
+    add(segments, 2, BOLD(ROLE_TEXT), xformat("host thread %d", detail->host_thread));
+  if (!grid || (detail && detail->host_thread)) return;
   const Survey *survey = view->snapshot->survey;
   const Thread thread = view_thread(view);
   AUTO_FREE char *kernel = name_fold(survey->kernels[grid - survey->gpu->grids], LONGEST_KERNEL);
@@ -107,6 +121,8 @@ void status_draw(const View *view, Canvas line, const char *target_name, const c
 static void add_hint(Segments *segments, const View *view, Action action, int rank) {
   const Key key = keymap_key_for(view->keymap, view->active, action);
   const bool moves_program = action <= ACTION_KILL || action == ACTION_TOGGLE_BREAKPOINT;
+  // A key that kills somebody's job is not one to suggest.
+  if (action == ACTION_KILL && view->snapshot->is_attached) return;
   if (!action || !key.code || (moves_program && view->snapshot->is_core)) return;
   // An action that has an opposite is followed by it in the table, and shares its hint.
   const bool is_pair =
@@ -131,6 +147,8 @@ void hints_draw(const View *view, Canvas line) {
   Segments segments = {0};
   for (int i = 0; i < 3 && !in_help; i++)
     add_hint(&segments, view, by_state[view->snapshot->state][i], 1 + i);
+  if (!in_help && view->snapshot->is_attached && view->snapshot->state != RUN_EXITED)
+    add_hint(&segments, view, ACTION_DETACH, 2);
   for (int i = 0; i < MOST_HINTS; i++) add_hint(&segments, view, pane_of(view->active)->hints[i], 2 + 2 * i);
   if (!in_help) {
     add_hint(&segments, view, ACTION_NEXT_PANE, 5);

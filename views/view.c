@@ -24,6 +24,7 @@ void view_set_snapshot(View *view, const Snapshot *snapshot, bool is_current) {
     view->has_focus = snapshot->has_focus;
     view->focus = snapshot->focus;
   }
+  if (snapshot->stop_serial != old->stop_serial) view->rows_below_frames = 0;
   if (snapshot->memory_serial != old->memory_serial) {
     view->cursors[PANE_MEMORY].top = 0;
     view->cursors[PANE_MEMORY].left = 0;
@@ -61,6 +62,7 @@ void view_move_focus(View *view, ThreadId focus) {
   view->has_focus = view->outbox.moved_focus = true;
   view->focus = focus;
   view->request.browsed_line = 0;
+  view->rows_below_frames = 0;
 }
 
 Thread view_thread(const View *view) {
@@ -76,11 +78,12 @@ const Grid *view_grid(const View *view) {
 const Survey *view_survey(const View *view, Canvas canvas) {
   const Snapshot *snapshot = view->snapshot;
   if (view_grid(view)) return snapshot->survey;
-  canvas_message(canvas, snapshot->state == RUN_RUNNING  ? "Running"
-                         : snapshot->state == RUN_EXITED ? "The program has ended"
-                         : snapshot->survey              ? "No thread is on the GPU"
-                         : snapshot->arena               ? "Not started"
-                                                         : "Loading");
+  canvas_message(canvas, snapshot->state == RUN_RUNNING ? "Running"
+                         : snapshot->state == RUN_EXITED
+                             ? (snapshot->stop->reason == STOP_DETACH ? "Detached" : "The program has ended")
+                         : snapshot->survey ? "No thread is on the GPU"
+                         : snapshot->arena  ? "Not started"
+                                            : "Loading");
   return NULL;
 }
 

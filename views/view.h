@@ -34,6 +34,7 @@ typedef struct {
   ViewRequest request;  // panes fill in their part as they draw
   Outbox outbox;
   char *search;
+  size_t rows_below_frames;  // how far the stack pane's cursor is among the host's rows
 
   RegisterFormat register_format, register_formats[BANK_COUNT][MAX_REGISTERS];
   Scrollback output, log;

@@ -9,6 +9,9 @@
 typedef struct {
   _Atomic(const char *) activity;  // a string literal, or NULL when idle
   _Atomic int64_t since_ms;
+  _Atomic uint64_t bytes;  // how much the activity has written, if it writes
+  // When the driver call that is under way began, or last showed a sign of life; 0 between calls.
+  _Atomic int64_t in_driver_since_ms;
   atomic_bool cancelled;
 } Progress;
 

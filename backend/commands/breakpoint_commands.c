@@ -3,9 +3,19 @@
 #include "backend/commands/output.h"
 #include "backend/control/run_control.h"
 
+static const char *bound_function(const Breakpoint *breakpoint) {
+  return breakpoint->codes.count        ? function_name(breakpoint->codes.items->function)
+         : breakpoint->host_sites.count ? breakpoint->host_function
+                                        : NULL;
+}
+
+static SourceLine bound_place(const Breakpoint *breakpoint) {
+  return breakpoint->codes.count        ? breakpoint_place(breakpoint, *breakpoint->codes.items)
+         : breakpoint->host_sites.count ? breakpoint->host_place
+                                        : (SourceLine){0};
+}
+
 static void put_breakpoint(json_t *object, const Breakpoint *breakpoint, const char *pending) {
-  const SourceLine place =
-      breakpoint->codes.count ? breakpoint_place(breakpoint, breakpoint->codes.items[0]) : (SourceLine){0};
   json_put(object, "id", json_of_count(breakpoint->id));
   json_put(object, "location", json_of_text(breakpoint->text));
   json_put(object, "condition", json_of_text(breakpoint->condition_text));
@@ -13,8 +23,15 @@ static void put_breakpoint(json_t *object, const Breakpoint *breakpoint, const c
   json_put(object, "temporary", json_boolean(breakpoint->temporary));
   json_put(object, "pending", json_boolean(pending));
   json_put(object, "hits", json_of_count(breakpoint->hits));
-  json_put_place(object, breakpoint->codes.count ? function_name(breakpoint->codes.items->function) : NULL,
-                 place);
+  json_put_place(object, bound_function(breakpoint), bound_place(breakpoint));
+  json_put(object, "reason", json_of_text(pending));
+  json_put(object, "host", json_boolean(!breakpoint->codes.count && breakpoint->host_sites.count));
+  json_put(object, "places",
+           json_of_count(breakpoint->codes.count ? breakpoint->codes.count : breakpoint->host_sites.count));
+  json_put(object, "skipped", json_of_count(breakpoint->skipped));
+  json_put(object, "ignore", json_of_count(breakpoint->ignore_count));
+  json_t *commands = json_put_list(object, "commands");
+  VEC_EACH (command, breakpoint->commands) json_array_append_new(commands, json_of_text(*command));
 }
 
 static void add_binding(Text *text, const Breakpoint *breakpoint, const char *pending) {
@@ -23,10 +40,15 @@ static void add_binding(Text *text, const Breakpoint *breakpoint, const char *pe
     text_printf(text, "pending: %s", pending);
     return;
   }
-  const Code first = breakpoint->codes.items[0];
-  text_printf(text, "in %s, %s", function_name(first.function),
-              place_text(arena, breakpoint_place(breakpoint, first)));
-  if (breakpoint->codes.count > 1) text_printf(text, " (%zu places)", breakpoint->codes.count);
+  const size_t places = breakpoint->codes.count ? breakpoint->codes.count : breakpoint->host_sites.count;
+  text_printf(text, "in %s, %s%s", bound_function(breakpoint), place_text(arena, bound_place(breakpoint)),
+              breakpoint->codes.count ? "" : ", on the host");
+  if (places > 1) text_printf(text, " (%zu places)", places);
+}
+
+Breakpoint *need_breakpoint(const Call *call, uint64_t id) {
+  Breakpoint *breakpoint = id ? breakpoints_find(&call->debugger->breakpoints, id) : NULL;
+  return breakpoint ? breakpoint : FAIL_NULL(call->error, "There is no breakpoint %lu.", id);
 }
 
 // A breakpoint with no location goes on the focused thread's line, or on its instruction if it has none.
@@ -45,15 +67,15 @@ bool handle_break(const Call *call) {
   Debugger *debugger = call->debugger;
   AUTO_FREE char *text = with_location(call);
   Breakpoint *breakpoint = text ? breakpoints_add(&debugger->breakpoints, &debugger->program, text,
-                                                  current_file(debugger), call->error)
+                                                  current_file(debugger), false, call->error)
                                 : NULL;
   if (!breakpoint) return false;
   breakpoint->temporary = call->variant == BREAK_TEMPORARY;
   run_plant(debugger);
-  AUTO_FREE char *pending = breakpoint->codes.count ? NULL : breakpoint_pending_reason(breakpoint);
+  AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
   put_breakpoint(call->fields, breakpoint, pending);
   text_printf(call->text, "Breakpoint %u ", breakpoint->id);
-  if (debugger->program.modules.count)
+  if (debugger->program.modules.count || !pending)
     add_binding(call->text, breakpoint, pending);
   else
     text_printf(call->text, "at %s will be set when its code is loaded", breakpoint->text);
@@ -78,7 +100,7 @@ bool handle_change_breakpoints(const Call *call) {
   AUTO_FREE Addresses ids = {0};
   if (!parse_numbers(call, &ids)) return false;
   VEC_EACH (id, ids)
-    if (!*id || !breakpoints_find(set, *id)) return FAIL(call->error, "There is no breakpoint %lu.", *id);
+    if (!need_breakpoint(call, *id)) return false;
   if (!*call->arguments)
     VEC_EACH (breakpoint, set->list)
       if (breakpoint->id) VEC_PUSH(ids, breakpoint->id);
@@ -99,11 +121,64 @@ bool handle_change_breakpoints(const Call *call) {
   return true;
 }
 
+// Reads "N REST".
+static Breakpoint *take_breakpoint(const Call *call, const char **rest) {
+  const size_t length = strcspn(call->arguments, " \t");
+  AUTO_FREE char *first = xstrndup(call->arguments, length);
+  uint64_t id;
+  *rest = skip_spaces(call->arguments + length);
+  return parse_number(first, &id) ? need_breakpoint(call, id)
+                                  : FAIL_NULL(call->error, "Give a breakpoint's number first.");
+}
+
+bool handle_ignore(const Call *call) {
+  const char *rest;
+  Breakpoint *breakpoint = take_breakpoint(call, &rest);
+  uint64_t count;
+  if (!breakpoint) return false;
+  if (!parse_number(rest, &count)) return FAIL(call->error, "Say how many stops to let pass.");
+  breakpoint->ignore_count = count;
+  json_put(call->fields, "id", json_of_count(breakpoint->id));
+  json_put(call->fields, "ignore", json_of_count(count));
+  text_printf(call->text, "Breakpoint %u lets its next %lu stop%s pass.\n", breakpoint->id, count,
+              plural(count));
+  return true;
+}
+
+bool handle_condition(const Call *call) {
+  const char *rest;
+  Breakpoint *breakpoint = take_breakpoint(call, &rest);
+  if (!breakpoint) return false;
+  if (!breakpoint_set_condition(breakpoint, *rest ? rest : NULL, (size_t)(rest - call->arguments),
+                                call->error))
+    return false;
+  run_plant(call->debugger);
+  json_put(call->fields, "id", json_of_count(breakpoint->id));
+  json_put(call->fields, "condition", json_of_text(breakpoint->condition_text));
+  text_printf(call->text, "Breakpoint %u stops %s%s.\n", breakpoint->id, *rest ? "if " : "always", rest);
+  return true;
+}
+
+bool handle_break_on_launch(const Call *call) {
+  Breakpoints *set = &call->debugger->breakpoints;
+  const bool is_off = strcmp(call->arguments, "none") == 0;
+  if (!is_off && strcmp(call->arguments, "application") != 0 && strcmp(call->arguments, "all") != 0)
+    return FAIL(call->error, "Say \"application\" or \"none\".");
+  for (size_t at = set->list.count; at--;)
+    if (set->list.items[at].id && strcmp(set->list.items[at].text, "-launch") == 0)
+      breakpoints_remove(set, &set->list.items[at]);
+  run_plant(call->debugger);
+  Call as_break = *call;
+  as_break.arguments = "-launch";
+  as_break.variant = BREAK_LASTING;
+  return is_off || handle_break(&as_break);
+}
+
 bool handle_info_breakpoints(const Call *call) {
   json_t *list = json_put_list(call->fields, "breakpoints");
   VEC_EACH (breakpoint, call->debugger->breakpoints.list) {
     if (!breakpoint->id) continue;
-    AUTO_FREE char *pending = breakpoint->codes.count ? NULL : breakpoint_pending_reason(breakpoint);
+    AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
     put_breakpoint(json_add_row(list), breakpoint, pending);
     text_printf(call->text, "%u\t%s%s%s\t%s\t%lu hit%s\t", breakpoint->id, breakpoint->text,
                 breakpoint->condition ? " if " : "", breakpoint->condition ? breakpoint->condition_text : "",
@@ -112,6 +187,10 @@ bool handle_info_breakpoints(const Call *call) {
                                         : "on",
                 breakpoint->hits, plural(breakpoint->hits));
     add_binding(call->text, breakpoint, pending);
+    if (breakpoint->skipped) text_printf(call->text, "; %s skipped", with_commas(breakpoint->skipped).text);
+    if (breakpoint->ignore_count) text_printf(call->text, "; ignores the next %lu", breakpoint->ignore_count);
+    VEC_EACH (command, breakpoint->commands)
+      text_printf(call->text, "%s %s", command == breakpoint->commands.items ? "; runs" : ";", *command);
     text_add(call->text, "\n");
   }
   text_align_columns(call->text, 0);

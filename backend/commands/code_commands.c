@@ -5,10 +5,17 @@
 
 enum { LINES_AROUND = 5 };
 
+static SourceLine host_line(Debugger *debugger) {
+  const HostFrames *frames =
+      debugger->state == RUN_STOPPED && debugger->host_thread ? debugger_host_stack(debugger) : NULL;
+  return frames && frames->count ? frames->items[debugger->host_frame].place : (SourceLine){0};
+}
+
 const char *current_file(Debugger *debugger) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
   if (debugger->listed_file) return debugger->listed_file;
+  if (debugger->host_thread) return host_line(debugger).file;
   return focused_open(&focused, debugger, &ignored) ? place_line(&context_frame(&focused.context)->place).file
                                                     : NULL;
 }
@@ -22,6 +29,9 @@ void describe_source_line(const Call *call, SourceLine place) {
 // Gives no code, and no error, for a line that has none in a file that is known.
 static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine *place) {
   Debugger *debugger = call->debugger;
+  *code = (Code){0};
+  *place = host_line(debugger);
+  if (!*call->arguments && place->file) return true;
   if (!*call->arguments) {
     AUTO_FOCUSED Focused focused = {0};
     if (!focused_open(&focused, debugger, call->error)) return false;
@@ -33,6 +43,7 @@ static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine
   CodeLocation location;
   if (!code_location_parse(arena, call->arguments, current_file(debugger), &location, call->error))
     return false;
+  debugger_load_all_code(debugger);
   AUTO_FREE Codes codes = {0};
   *place = (SourceLine){0};
   VEC_EACH (module, debugger->program.modules) {

@@ -1,78 +1,9 @@
-// The table of commands, and how a line finds its entry.
+// How a line finds its command, and is run.
 #include <ctype.h>
 #include <strings.h>
 
-#include "backend/commands/handlers.h"
+#include "backend/commands/command_table.h"
 #include "backend/commands/output.h"
-#include "backend/control/step_goal.h"
-
-typedef struct {
-  // A `|` in a word marks its shortest abbreviation. The first entry that fits wins, so a new command goes
-  // after those that it could shadow, and no script's abbreviation ever changes its meaning.
-  const char *name, *alias;
-  const char *usage;  // "" for no arguments; one that starts with "[/" takes a modifier
-  Handler *handler;
-  int variant;
-  CommandTraits traits;
-  const char *summary;
-} Command;
-
-static Handler handle_help, handle_quit;
-
-#define MOVES COMMAND_AWAITS_STOP
-#define ANY_TIME COMMAND_ANY_TIME
-#define SHOWS COMMAND_CHANGES_PANES
-
-// clang-format off
-static const Command commands[] = {
-    {"r|un", NULL, "", handle_run, RUN_TO_BREAKPOINT, MOVES | ANY_TIME, "start the program, again if need be"},
-    {"star|t", NULL, "", handle_run, RUN_TO_FIRST_KERNEL, MOVES | ANY_TIME, "start it and stop at its first kernel"},
-    {"c|ontinue", NULL, "", handle_continue, 0, MOVES, "run on to the next breakpoint or fault"},
-    {"n|ext", NULL, "", handle_step, STEP_OVER_LINE, MOVES, "step the focused thread one line, over calls"},
-    {"s|tep", NULL, "", handle_step, STEP_LINE, MOVES, "step it one line, into calls"},
-    {"stepi", "si", "", handle_step, STEP_INSTRUCTION, MOVES, "step it one instruction"},
-    {"nexti", "ni", "", handle_step, STEP_OVER_INSTRUCTION, MOVES, "step it one instruction, over calls"},
-    {"fin|ish", NULL, "", handle_step, STEP_OUT, MOVES, "run it until the selected frame returns"},
-    {"interr|upt", NULL, "", handle_interrupt, 0, MOVES | ANY_TIME, "stop the running program"},
-    {"k|ill", NULL, "", handle_kill, 0, MOVES | ANY_TIME, "end the program"},
-    {"i|nfo prog|ram", NULL, "", handle_info_program, 0, 0, "why and where the program, or the dump, stopped"},
-    {"gen|erate-core-file", "gcore", "FILE", handle_save_dump, 0, 0, "save this stop as a GPU core dump"},
-    {"b|reak", NULL, "[LOCATION] [if EXPR]", handle_break, BREAK_LASTING, ANY_TIME, "stop at FUNCTION, FILE:LINE, FUNCTION+OFFSET or *ADDRESS"},
-    {"tb|reak", NULL, "[LOCATION] [if EXPR]", handle_break, BREAK_TEMPORARY, ANY_TIME, "the same, once"},
-    {"d|elete", NULL, "[N...]", handle_change_breakpoints, CHANGE_DELETE, ANY_TIME, "remove these breakpoints, or all"},
-    {"en|able", NULL, "[N...]", handle_change_breakpoints, CHANGE_ENABLE, ANY_TIME, "switch breakpoints on"},
-    {"dis|able", NULL, "[N...]", handle_change_breakpoints, CHANGE_DISABLE, ANY_TIME, "switch breakpoints off"},
-    {"i|nfo b|reakpoints", NULL, "", handle_info_breakpoints, 0, ANY_TIME, "list the breakpoints"},
-    {"cu|da", NULL, "[COORDINATE VALUE]...", handle_cuda, 0, 0, "move the focus, by kernel, block, thread or device, sm, warp, lane"},
-    {"gr|oups", NULL, "", handle_groups, 0, 0, "all resident threads by place and state, smallest group first"},
-    {"ba|cktrace", "bt", "[N]", handle_backtrace, 0, 0, "the focused thread's stack"},
-    {"whe|re", NULL, "[N]", handle_backtrace, 0, 0, "the same"},
-    {"f|rame", NULL, "[N]", handle_frame, 0, SHOWS, "select a frame"},
-    {"up", NULL, "[N]", handle_move_frame, 1, SHOWS, "select the caller"},
-    {"do|wn", NULL, "[N]", handle_move_frame, -1, SHOWS, "select the callee"},
-    {"l|ist", NULL, "[LOCATION]", handle_list, 0, ANY_TIME | SHOWS, "show source"},
-    {"disas|semble", NULL, "[LOCATION]", handle_disassemble, 0, 0, "show a function's SASS"},
-    {"p|rint", NULL, "[/FORMAT] EXPR", handle_print, 0, 0, "a value in the focused thread"},
-    {"lanes", NULL, "[/FORMAT] EXPR", handle_lanes, 0, 0, "a value in each lane of the focused warp"},
-    {"x", NULL, "[/NFU] ADDRESS", handle_examine, 0, 0, "N units of memory"},
-    {"mem|ory", NULL, "EXPR [as TYPE] [by COLUMNS]", handle_memory, 0, SHOWS, "aim the memory pane"},
-    {"disp|lay", NULL, "[/FORMAT] [EXPR]", handle_display, 0, ANY_TIME, "watch a value: in the variables pane, and printed at each stop"},
-    {"und|isplay", NULL, "[N...]", handle_undisplay, 0, ANY_TIME, "stop watching these values, or all"},
-    {"i|nfo di|splay", NULL, "", handle_info_display, 0, ANY_TIME, "list the watched values"},
-    {"set var|iable", NULL, "PLACE = EXPR", handle_set_variable, 0, 0, "change a variable, a register or memory"},
-    {"i|nfo lo|cals", NULL, "", handle_info_variables, LIST_LOCALS, 0, "the frame's local variables"},
-    {"i|nfo ar|gs", NULL, "", handle_info_variables, LIST_ARGUMENTS, 0, "its arguments; without -G, the kernel's raw parameters"},
-    {"i|nfo r|egisters", NULL, "[NAME...]", handle_info_registers, 0, 0, "the focused thread's registers"},
-    {"i|nfo cuda d|evices", NULL, "", handle_info_devices, 0, 0, "the GPUs in use"},
-    {"i|nfo cuda k|ernels", NULL, "", handle_info_kernels, 0, 0, "the kernels that are on them"},
-    {"i|nfo cuda b|locks", NULL, "", handle_info_blocks, 0, 0, "the resident blocks"},
-    {"i|nfo cuda w|arps", NULL, "[all]", handle_info_warps, 0, 0, "the warps of the focused SM, or of all"},
-    {"i|nfo cuda l|anes", NULL, "", handle_info_lanes, 0, 0, "the lanes of the focused warp"},
-    {"i|nfo cuda t|hreads", NULL, "", handle_info_threads, 0, 0, "runs of threads that are at one instruction"},
-    {"h|elp", NULL, "[COMMAND]", handle_help, 0, ANY_TIME, "list the commands, or those that start like this"},
-    {"q|uit", "exit", "", handle_quit, 0, ANY_TIME | COMMAND_QUITS, "leave, ending a launched program"},
-};
-// clang-format on
 
 static Label full_name(const Command *command) {
   Label name = {""};
@@ -105,7 +36,7 @@ static size_t matching_words(const char *pattern, const char *line, const char *
 }
 
 static const Command *find_command(const char *line, const char **rest) {
-  for (const Command *command = commands; command < commands + COUNT_OF(commands); command++) {
+  for (const Command *command = commands; command < commands + command_count; command++) {
     bool is_whole;
     matching_words(command->name, line, rest, &is_whole);
     if (!is_whole && command->alias) matching_words(command->alias, line, rest, &is_whole);
@@ -118,7 +49,7 @@ static const Command *find_command(const char *line, const char **rest) {
 static bool no_such_command(const char *line, Error *error) {
   AUTO_FREE Text choices = {0};
   size_t most = 1;
-  for (const Command *command = commands; command < commands + COUNT_OF(commands); command++) {
+  for (const Command *command = commands; command < commands + command_count; command++) {
     const char *rest;
     bool is_whole;
     const size_t words = matching_words(command->name, line, &rest, &is_whole);
@@ -131,11 +62,11 @@ static bool no_such_command(const char *line, Error *error) {
   return FAIL(error, "There is no command \"%.*s\"; \"help\" lists them.", (int)strcspn(line, " \t"), line);
 }
 
-static bool handle_help(const Call *call) {
+bool handle_help(const Call *call) {
   const char *rest;
   const Command *named = find_command(call->arguments, &rest);
   json_t *list = json_put_list(call->fields, "commands");
-  for (const Command *command = commands; command < commands + COUNT_OF(commands); command++) {
+  for (const Command *command = commands; command < commands + command_count; command++) {
     const Label name = full_name(command);
     if (named ? command != named : !starts_with(name.text, call->arguments)) continue;
     AUTO_FREE char *usage =
@@ -149,7 +80,12 @@ static bool handle_help(const Call *call) {
   return json_array_size(list) || no_such_command(call->arguments, call->error);
 }
 
-static bool handle_quit(const Call *call) { return call; }
+bool handle_quit(const Call *call) { return call; }
+
+bool command_check(const char *line, Error *error) {
+  const char *rest;
+  return find_command(line, &rest) || no_such_command(line, error);
+}
 
 CommandTraits command_traits(const char *line) {
   const char *rest;
@@ -158,16 +94,28 @@ CommandTraits command_traits(const char *line) {
 }
 
 static Call call_for(Debugger *debugger, Result *result) {
-  return (Call){debugger, "", "", 0, result->wants_json, &result->text, result->fields, &result->error};
+  return (Call){debugger,
+                "",
+                "",
+                0,
+                result->mode.wants_json,
+                result->mode.is_script,
+                &result->text,
+                result->fields,
+                &result->error};
 }
 
 static bool dispatch(Debugger *debugger, const char *line, Result *result) {
+  AUTO_FREE char *copy = xstrdup(line);
+  Call call = call_for(debugger, result);
+  if (debugger->recording && call.is_script) {
+    call.arguments = trim(copy);
+    return record_command(&call);
+  }
   const char *rest;
   const Command *command = find_command(line, &rest);
   if (!command) return no_such_command(line, &result->error);
-  AUTO_FREE char *copy = xstrdup(line);
   char *cursor = copy + (skip_spaces(rest) - line);
-  Call call = call_for(debugger, result);
   call.variant = command->variant;
   if (*cursor == '/' && starts_with(command->usage, "[/")) call.modifier = next_word(&cursor) + 1;
   call.arguments = trim(cursor);
@@ -181,8 +129,8 @@ static bool dispatch(Debugger *debugger, const char *line, Result *result) {
   return false;
 }
 
-void command_run(Debugger *debugger, const char *line, bool wants_json, Result *result) {
-  *result = (Result){.wants_json = wants_json, .fields = json_object()};
+void command_run(Debugger *debugger, const char *line, CommandMode mode, Result *result) {
+  *result = (Result){.mode = mode, .fields = json_object()};
   result->ok = dispatch(debugger, line, result);
   if (result->ok) return;
   result->traits = COMMAND_NEEDS_TURN;
@@ -195,11 +143,28 @@ void command_describe_stop(Debugger *debugger, Result *result) {
   result->ok = describe_stop(&call);
 }
 
-char *result_json(const Result *result, const char *line) {
+void result_forget_stop(Result *result) {
+  json_t *inner = json_incref(json_object_get(result->fields, "commands"));
+  json_object_clear(result->fields);
+  if (inner) json_put(result->fields, "commands", inner);
+  text_truncate(&result->text, 0);
+}
+
+static json_t *result_object(const Result *result, const char *line) {
   json_t *object = json_pack("{sosb}", "command", json_of_text(line), "ok", result->ok);
   if (!result->ok) json_put(object, "error", json_of_text(result->error.message));
   if (!result->ok && result->error.column) json_put(object, "column", json_of_count(result->error.column));
   json_object_update(object, result->fields);
+  return object;
+}
+
+void result_add_inner(Result *outer, const Result *inner, const char *line) {
+  json_t *list = json_object_get(outer->fields, "commands");
+  json_array_append_new(list ? list : json_put_list(outer->fields, "commands"), result_object(inner, line));
+}
+
+char *result_json(const Result *result, const char *line) {
+  json_t *object = result_object(result, line);
   char *text = json_dumps(object, JSON_ENSURE_ASCII | JSON_PRESERVE_ORDER);
   json_decref(object);
   return text;

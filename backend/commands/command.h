@@ -11,11 +11,18 @@ typedef enum {
   COMMAND_AWAITS_STOP = 2,  // its result is the next stop
   COMMAND_QUITS = 4,
   COMMAND_CHANGES_PANES = 8,
+  COMMAND_KILLS = 16,
 } CommandTraits;
+
+typedef struct {
+  bool wants_json;
+  bool is_script;  // not typed, nor sent by a key
+} CommandMode;
 
 // What a command gave, for people and for scripts.
 typedef struct {
-  bool ok, wants_json;
+  bool ok;
+  CommandMode mode;
   CommandTraits traits;
   Text text;
   json_t *fields;
@@ -24,9 +31,13 @@ typedef struct {
 
 // Of the command that `line` names; COMMAND_ANY_TIME if it names none.
 CommandTraits command_traits(const char *line);
-void command_run(Debugger *debugger, const char *line, bool wants_json, Result *result);
+void command_run(Debugger *debugger, const char *line, CommandMode mode, Result *result);
 // Completes the result of a COMMAND_AWAITS_STOP command, once the program has stopped.
 void command_describe_stop(Debugger *debugger, Result *result);
+// Undoes that, when the stop's own commands have moved the program on.
+void result_forget_stop(Result *result);
+// Adds the result of a breakpoint's command to that of the command that set the program running.
+void result_add_inner(Result *outer, const Result *inner, const char *line);
 // One line of JSON. The caller frees it.
 char *result_json(const Result *result, const char *line);
 void result_deinit(Result *result);

@@ -1,69 +1,7 @@
 // The `cuda` command, which moves the focus by logical or by hardware coordinates.
-#include <ctype.h>
-#include <strings.h>
-
+#include "backend/commands/coordinates.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
-
-typedef enum {
-  BY_DEVICE,
-  BY_SM,
-  BY_WARP,
-  BY_LANE,
-  BY_KERNEL,
-  BY_GRID,
-  BY_BLOCK,
-  BY_THREAD,
-  BY_COUNT
-} Coordinate;
-static const char *const coordinate_names[BY_COUNT] = {"device", "sm",   "warp",  "lane",
-                                                       "kernel", "grid", "block", "thread"};
-
-typedef struct {
-  bool given[BY_COUNT];
-  Dim3 value[BY_COUNT];
-} Wish;
-
-// Reads "1", "1,2" or "(1, 2, 3)". Returns how many numbers there were, or -1.
-static int read_numbers(const char **cursor, Dim3 *value) {
-  uint32_t *const parts[] = {&value->x, &value->y, &value->z};
-  const char *at = skip_spaces(*cursor);
-  const bool is_wrapped = *at == '(';
-  int count = 0;
-  for (at = skip_spaces(at + is_wrapped); isdigit((unsigned char)*at); at = skip_spaces(at + 1)) {
-    char *end;
-    const unsigned long number = strtoul(at, &end, 10);
-    if (count == 3 || number > UINT32_MAX) return -1;
-    *parts[count++] = (uint32_t)number;
-    at = skip_spaces(end);
-    if (*at != ',') break;
-  }
-  if (is_wrapped && *at++ != ')') return -1;
-  *cursor = at;
-  return *at && !isalpha((unsigned char)*skip_spaces(at)) ? -1 : count;
-}
-
-static bool parse_wish(const char *text, Wish *wish, Error *error) {
-  while (*(text = skip_spaces(text))) {
-    size_t length = 0;
-    while (isalpha((unsigned char)text[length])) length++;
-    Coordinate by = 0;
-    while (by < BY_COUNT &&
-           (strlen(coordinate_names[by]) != length || strncasecmp(text, coordinate_names[by], length) != 0))
-      by++;
-    if (by == BY_COUNT)
-      return FAIL(error,
-                  "\"%.*s\" is not a coordinate; they are kernel, block, thread, device, sm, warp and lane.",
-                  (int)strcspn(text, " "), text);
-    text += length;
-    const int count = read_numbers(&text, &wish->value[by]);
-    if (count < 0 || (count > 1 && by < BY_BLOCK))
-      return FAIL(error, "After \"%s\" comes %s.", coordinate_names[by],
-                  by < BY_BLOCK ? "one number" : "X, X,Y or X,Y,Z");
-    wish->given[by] = count;
-  }
-  return true;
-}
 
 static bool allows(const Wish *wish, Coordinate by, Dim3 value) {
   return !wish->given[by] || dim3_equal(wish->value[by], value);
@@ -159,6 +97,7 @@ bool handle_cuda(const Call *call) {
     debugger->frame = 0;
     debugger_set_focus(debugger, thread_id(thread));
   }
+  if (debugger->host_thread && debugger->has_focus) debugger_set_focus(debugger, debugger->focus);
   AUTO_FOCUSED Focused focused = {0};
   if (!focused_open(&focused, debugger, call->error)) return false;
   describe_focus(call, &focused);

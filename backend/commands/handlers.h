@@ -11,6 +11,7 @@ typedef struct {
   const char *modifier;   // what followed a slash, or ""
   int variant;            // from the table, for handlers that serve several commands
   bool wants_json;        // if not, `fields` will not be read
+  bool is_script;         // not typed, nor sent by a key
   Text *text;
   json_t *fields;
   Error *error;
@@ -21,12 +22,18 @@ typedef bool Handler(const Call *call);
 typedef enum { BREAK_LASTING, BREAK_TEMPORARY } BreakVariant;
 typedef enum { CHANGE_DELETE, CHANGE_ENABLE, CHANGE_DISABLE } ChangeVariant;
 typedef enum { RUN_TO_BREAKPOINT, RUN_TO_FIRST_KERNEL } RunVariant;
+typedef enum { SETTING_SET, SETTING_UNSET, SETTING_SHOW } SettingVariant;
+typedef enum { THREADS_LISTED, THREADS_WITH_STACKS } ThreadsVariant;
 typedef enum { LIST_LOCALS, LIST_ARGUMENTS } VariablesVariant;
 
-Handler handle_run, handle_continue, handle_step, handle_interrupt, handle_kill, handle_info_program,
-    handle_save_dump;
-Handler handle_break, handle_change_breakpoints, handle_info_breakpoints;
-Handler handle_cuda;
+Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
+    handle_info_program, handle_save_dump;
+Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
+Handler handle_arguments, handle_environment;
+Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
+    handle_info_breakpoints, handle_commands;
+Handler handle_host_threads, handle_thread, handle_launch_stack, handle_info_errors;
+Handler handle_cuda, handle_help, handle_quit;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_list, handle_disassemble;
 Handler handle_print, handle_lanes, handle_set_variable, handle_info_variables, handle_display,
     handle_undisplay, handle_info_display;
@@ -34,6 +41,16 @@ Handler handle_examine, handle_memory, handle_info_registers;
 Handler handle_groups, handle_info_devices, handle_info_kernels, handle_info_blocks, handle_info_warps,
     handle_info_lanes, handle_info_threads;
 
+// Whether the line names a command.
+bool command_check(const char *line, Error *error);
+// Takes the call's arguments as the next line of a breakpoint's commands, or as their "end".
+Handler record_command;
+// Takes them as the program's.
+Handler set_arguments;
+// Fails if there is no such breakpoint.
+Breakpoint *need_breakpoint(const Call *call, uint64_t id);
+void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, size_t number);
+void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, uint64_t most);
 // Adds the value of every `display` expression.
 void describe_displays(const Call *call);
 // Fails if the stop was a failure.

@@ -2,16 +2,28 @@
 #include "backend/base/file.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+#include "backend/control/lifetime.h"
 #include "backend/control/run_control.h"
 #include "backend/control/stop_report.h"
 
 bool handle_run(const Call *call) {
-  return run_start(call->debugger, call->variant == RUN_TO_FIRST_KERNEL, call->error);
+  return (!*call->arguments || set_arguments(call)) &&
+         lifetime_run(call->debugger, call->variant == RUN_TO_FIRST_KERNEL, call->error);
 }
 bool handle_continue(const Call *call) { return run_continue(call->debugger, call->error); }
-bool handle_step(const Call *call) { return run_step(call->debugger, (StepKind)call->variant, call->error); }
+
 bool handle_interrupt(const Call *call) { return run_interrupt(call->debugger, call->error); }
-bool handle_kill(const Call *call) { return run_kill(call->debugger, call->error); }
+bool handle_kill(const Call *call) { return lifetime_kill(call->debugger, call->error); }
+
+bool handle_attach(const Call *call) {
+  const Stop *stop = call->debugger->stop;
+  uint64_t pid = stop && stop->reason == STOP_DETACH ? (uint64_t)stop->process : 0;
+  if ((*call->arguments && !parse_number(call->arguments, &pid)) || !pid || pid > INT32_MAX)
+    return FAIL(call->error, "Give the number of a process.");
+  return lifetime_attach(call->debugger, (pid_t)pid, call->error);
+}
+
+bool handle_detach(const Call *call) { return lifetime_detach(call->debugger, call->error); }
 
 bool handle_save_dump(const Call *call) {
   if (!*call->arguments) return FAIL(call->error, "Name the file to write.");
@@ -23,7 +35,8 @@ bool handle_save_dump(const Call *call) {
 }
 
 static void put_stop(json_t *fields, const Stop *stop) {
-  static const char *const reasons[] = {"breakpoint", "step", "fault", "signal", "interrupt", "exit"};
+  static const char *const reasons[] = {"breakpoint", "step", "fault", "signal",
+                                        "interrupt",  "exit", "detach"};
   json_put(fields, "reason", json_string(reasons[stop->reason]));
   json_put_place(fields, stop->function, stop->place);
   json_put(fields, "stopped_line", json_of_line(stop->stopped_line));
@@ -34,6 +47,8 @@ static void put_stop(json_t *fields, const Stop *stop) {
   json_put(fields, "signal", json_of_text(stop->signal ? signal_label(stop->signal).text : NULL));
   json_put(fields, "breakpoint", stop->breakpoint ? json_of_count(stop->breakpoint) : json_null());
   json_put(fields, "fault", json_of_text(stop->reason == STOP_FAULT ? stop->headline : NULL));
+  json_put(fields, "host_thread",
+           stop->host_thread ? json_of_count((uint64_t)stop->host_thread) : json_null());
   json_put(fields, "note", json_of_text(stop->remark));
 }
 
@@ -43,14 +58,16 @@ bool describe_stop(const Call *call) {
   AUTO_ARENA Arena *arena = arena_create();
   put_stop(call->fields, stop);
   text_printf(call->text, "%s: %s",
-              stop->reason == STOP_EXIT    ? "The program has ended"
-              : stop->reason == STOP_FAULT ? "Fault"
-                                           : "Stopped",
+              stop->reason == STOP_EXIT     ? "The program has ended"
+              : stop->reason == STOP_DETACH ? "Detached"
+              : stop->reason == STOP_FAULT  ? "Fault"
+                                            : "Stopped",
               stop->headline);
   if (stop->function) text_printf(call->text, ", in %s", stop->function);
   if (stop->place.file) text_printf(call->text, " at %s", place_text(arena, stop->place));
   if (stop->reason == STOP_FAULT && stop->stopped_line && stop->stopped_line != stop->place.line)
     text_printf(call->text, " (stopped on line %u)", stop->stopped_line);
+  if (stop->host_thread && !stop->has_thread) text_add(call->text, ", on the host");
   if (stop->has_thread) {
     text_add(call->text, ", ");
     text_add_thread(call->text, gpu_state_grid(debugger->gpu, stop->thread), stop->thread);

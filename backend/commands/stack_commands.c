@@ -42,10 +42,20 @@ static bool parse_count(const Call *call, uint64_t *count) {
          FAIL(call->error, "\"%s\" is not a number.", call->arguments);
 }
 
+static bool is_on_host(const Call *call) {
+  return call->debugger->state == RUN_STOPPED && call->debugger->host_thread;
+}
+
 bool handle_backtrace(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
   uint64_t most = UINT64_MAX;
-  if (!parse_count(call, &most) || !focused_open(&focused, call->debugger, call->error)) return false;
+  if (!parse_count(call, &most)) return false;
+  if (is_on_host(call)) {
+    describe_host_frames(call->text, call->fields, debugger_host_stack(call->debugger), most);
+    json_put(call->fields, "host", json_true());
+    return true;
+  }
+  if (!focused_open(&focused, call->debugger, call->error)) return false;
   json_t *list = json_put_list(call->fields, "frames");
   for (size_t at = 0; at < MIN(most, focused.stack.frames.count); at++) {
     put_frame(json_add_row(list), &focused.stack.frames.items[at]);
@@ -57,10 +67,36 @@ bool handle_backtrace(const Call *call) {
   return true;
 }
 
+// The focused stack, on the GPU or on the host.
+typedef struct {
+  size_t count, selected;
+} Selection;
+
+static bool open_stack(const Call *call, Focused *focused, Selection *selection) {
+  Debugger *debugger = call->debugger;
+  if (is_on_host(call)) {
+    const size_t count = debugger_host_stack(debugger)->count;
+    *selection = (Selection){count, debugger->host_frame};
+    return count || FAIL(call->error, "This thread's stack cannot be read.");
+  }
+  if (!focused_open(focused, debugger, call->error)) return false;
+  *selection = (Selection){focused->stack.frames.count, focused->context.frame};
+  return true;
+}
+
 static bool select_frame(const Call *call, const Focused *focused, size_t number) {
-  const Frame *frame = &focused->stack.frames.items[number];
-  debugger_select_frame(call->debugger, number);
+  Debugger *debugger = call->debugger;
   json_put(call->fields, "frame", json_of_count(number));
+  if (!focused->stack.frames.count) {
+    const HostFrames *frames = debugger_host_stack(debugger);
+    debugger->host_frame = number;
+    debugger_list(debugger, NULL, 0);
+    describe_host_frame(call->text, call->fields, frames, number);
+    describe_source_line(call, frames->items[number].place);
+    return true;
+  }
+  const Frame *frame = &focused->stack.frames.items[number];
+  debugger_select_frame(debugger, number);
   put_frame(call->fields, frame);
   add_frame(call->text, focused, number);
   describe_source_line(call, place_line(&frame->place));
@@ -69,21 +105,22 @@ static bool select_frame(const Call *call, const Focused *focused, size_t number
 
 bool handle_frame(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger, call->error)) return false;
-  uint64_t number = focused.context.frame;
+  Selection stack;
+  if (!open_stack(call, &focused, &stack)) return false;
+  uint64_t number = stack.selected;
   if (!parse_count(call, &number)) return false;
-  if (number >= focused.stack.frames.count)
-    return FAIL(call->error, "There is no frame %lu: the outermost is %zu.", number,
-                focused.stack.frames.count - 1);
+  if (number >= stack.count)
+    return FAIL(call->error, "There is no frame %lu: the outermost is %zu.", number, stack.count - 1);
   return select_frame(call, &focused, number);
 }
 
 bool handle_move_frame(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
+  Selection stack;
   uint64_t count = 1;
-  if (!parse_count(call, &count) || !focused_open(&focused, call->debugger, call->error)) return false;
+  if (!parse_count(call, &count) || !open_stack(call, &focused, &stack)) return false;
   const bool outwards = call->variant > 0;
-  const size_t now = focused.context.frame, room = outwards ? focused.stack.frames.count - 1 - now : now;
+  const size_t now = stack.selected, room = outwards ? stack.count - 1 - now : now;
   if (!room) return FAIL(call->error, "This is the %s frame.", outwards ? "outermost" : "innermost");
   return select_frame(call, &focused, outwards ? now + MIN(count, room) : now - MIN(count, room));
 }

@@ -120,9 +120,14 @@ bool handle_info_kernels(const Call *call) {
     json_put(row, "grid_dim", json_of_dim3(grid->grid_dim));
     json_put(row, "block_dim", json_of_dim3(grid->block_dim));
     json_put(row, "resident_blocks", json_of_count(resident));
-    text_printf(call->text, "%u\t%u\t%lu\t%s\t%s\t%s\t%s\n", at, grid->device, grid->id,
+    json_put(row, "cluster_dim", grid_has_clusters(grid) ? json_of_dim3(grid->cluster_dim) : json_null());
+    json_put(row, "launched_by_gpu", json_boolean(grid->is_launched_by_gpu));
+    text_printf(call->text, "%u\t%u\t%ld\t%s\t%s\t%s\t%s", at, grid->device, (int64_t)grid->id,
                 dim3_size_label(grid->grid_dim).text, dim3_size_label(grid->block_dim).text,
                 with_commas(resident).text, short_name(&table, table.survey->kernels[at]));
+    if (grid_has_clusters(grid))
+      text_printf(call->text, ", in clusters of %s", dim3_size_label(grid->cluster_dim).text);
+    text_add(call->text, grid->is_launched_by_gpu ? ", launched by a kernel\n" : "\n");
   }
   return true;
 }

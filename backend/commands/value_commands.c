@@ -23,7 +23,11 @@ bool evaluate_arguments(const Call *call, Focused *focused, Value *value) {
   const Expression *expression = parse_arguments(call, arena);
   if (!expression || !focused_open(focused, call->debugger, call->error)) return false;
   arena_hold(focused->context.arena, arena);
-  return expression_evaluate(&focused->context, expression, value, call->error) == EVALUATED;
+  Evaluation evaluation = expression_evaluate(&focused->context, expression, value, call->error);
+  // It may be a __device__ variable of a module that nothing has needed yet.
+  if (evaluation == NO_SUCH_NAME && debugger_load_all_code(call->debugger))
+    evaluation = expression_evaluate(&focused->context, expression, value, call->error);
+  return evaluation == EVALUATED;
 }
 
 // Puts `value`, `type` and `reason` in `object`, and adds a line of text.

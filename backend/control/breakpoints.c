@@ -1,89 +1,7 @@
 #include "backend/control/breakpoints.h"
 
-#include <ctype.h>
-
 #include "backend/base/file.h"
 #include "backend/symbols/demangle.h"
-
-static bool parse_line(Arena *arena, const char *file, const char *line, CodeLocation *location,
-                       Error *error) {
-  *location = (CodeLocation){.kind = AT_LINE};
-  if (!parse_number(line, &location->number) || !location->number || location->number > UINT32_MAX)
-    return FAIL(error, "\"%s\" is not a line number.", line);
-  if (!file || !*file) return FAIL(error, "Say which file line %s is in, as FILE:%s.", line, line);
-  AUTO_FREE char *path = path_join("", file);
-  const char *tail = path;
-  while (starts_with(tail, "../")) tail += strlen("../");
-  location->name = arena_strdup(arena, tail);
-  return true;
-}
-
-static char *unquote(char *text) {
-  const size_t length = strlen(text);
-  if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text) return text;
-  text[length - 1] = '\0';
-  return text + 1;
-}
-
-bool code_location_parse(Arena *arena, const char *text, const char *current_file, CodeLocation *location,
-                         Error *error) {
-  char *whole = unquote(trim(arena_strdup(arena, text)));
-  char *colon = strrchr(whole, ':'), *plus = strrchr(whole, '+');
-  if (colon && (colon == whole || colon[-1] != ':')) {
-    *colon = '\0';
-    return parse_line(arena, unquote(trim(whole)), trim(colon + 1), location, error);
-  }
-  if (isdigit((unsigned char)*whole) && !starts_with(whole, "0x"))
-    return parse_line(arena, current_file, whole, location, error);
-  *location = (CodeLocation){.kind = AT_ADDRESS};
-  const char *name = skip_spaces(whole + (*whole == '*'));
-  if (!isdigit((unsigned char)*name)) {
-    location->has_offset = plus && parse_number(skip_spaces(plus + 1), &location->number);
-    if (location->has_offset) *plus = '\0';
-    location->kind = AT_FUNCTION;
-    location->name = trim(whole + (name - whole));
-    if (!*location->name) return FAIL(error, "Give a place: a function, FILE:LINE or *ADDRESS.");
-    if (strchr(name, '.') && !strchr(name, '<'))
-      return FAIL(error, "A file needs a line, as in %s:12.", name);
-  } else if (!parse_number(name, &location->number)) {
-    return FAIL(error, "\"%s\" is not an address.", name);
-  }
-  return location->number % INSTRUCTION_SIZE == 0 ||
-         FAIL(error, "No instruction starts there: they are %d bytes each.", INSTRUCTION_SIZE);
-}
-
-static void find_offset(const CodeLocation *location, Module *module, Codes *found) {
-  AUTO_FREE Codes starts = {0};
-  find_function(module, location->name, &starts);
-  VEC_EACH (start, starts)
-    if (start->address == function_body(start->function).address && location->number < start->function->size)
-      VEC_PUSH(*found, code_in(module, start->function->start + location->number));
-}
-
-uint32_t code_location_find(const CodeLocation *location, Module *module, Codes *found) {
-  switch (location->kind) {
-    case AT_LINE: return find_line(module, location->name, (uint32_t)location->number, found);
-    case AT_FUNCTION:
-      if (location->has_offset)
-        find_offset(location, module, found);
-      else
-        find_function(module, location->name, found);
-      break;
-    case AT_ANY_KERNEL:
-      VEC_EACH (function, module->functions)
-        if (function->is_kernel) VEC_PUSH(*found, function_body(function));
-      break;
-    case AT_ADDRESS:
-      VEC_EACH (section, module->sections) {
-        const Code code = section->load && location->number - section->load < section->code.size
-                              ? code_in(module, section->link + (location->number - section->load))
-                              : (Code){0};
-        if (code.function) VEC_PUSH(*found, code);
-      }
-      break;
-  }
-  return 0;
-}
 
 static void bind(Breakpoint *breakpoint, const Program *program, size_t first, size_t end) {
   const CodeLocation *location = &breakpoint->location;
@@ -94,15 +12,21 @@ static void bind(Breakpoint *breakpoint, const Program *program, size_t first, s
     if (line) breakpoint->bound_line = line;
     breakpoint->file_was_seen |= location->kind == AT_LINE && find_file(module, location->name);
   }
-  breakpoint->was_bound |= breakpoint->codes.count > 0;
+  breakpoint->had_gpu_code |= breakpoint->codes.count > 0;
 }
 
-static bool parse_condition(Breakpoint *breakpoint, const char *whole, const char *condition, Error *error) {
-  breakpoint->condition_text = condition;
-  breakpoint->condition = expression_parse(breakpoint->arena, condition, error);
-  if (!breakpoint->condition && error->column) error->column += (size_t)(condition - whole);
-  return breakpoint->condition && (!expression_assigns(breakpoint->condition) ||
-                                   FAIL(error, "A condition cannot assign; == compares."));
+bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t offset, Error *error) {
+  if (text && breakpoint->location.is_on_host)
+    return FAIL(error, "A host breakpoint takes no condition: host variables are out of scope.");
+  text = arena_strdup(breakpoint->arena, text);
+  const Expression *condition = text ? expression_parse(breakpoint->arena, text, error) : NULL;
+  if (text && !condition && error->column) error->column += offset;
+  if (text && !condition) return false;
+  if (condition && expression_assigns(condition))
+    return FAIL(error, "A condition cannot assign; == compares.");
+  breakpoint->condition_text = text;
+  breakpoint->condition = condition;
+  return true;
 }
 
 // Cuts " if CONDITION" off the text.
@@ -116,31 +40,32 @@ static const char *take_condition(char *text) {
 }
 
 Breakpoint *breakpoints_add(Breakpoints *set, const Program *program, const char *text,
-                            const char *current_file, Error *error) {
+                            const char *current_file, bool is_hidden, Error *error) {
   Breakpoint breakpoint = {.arena = arena_create(), .enabled = true};
   char *copy = arena_strdup(breakpoint.arena, text);
   const char *condition = take_condition(copy);
   breakpoint.text = trim(copy);
   if (!code_location_parse(breakpoint.arena, breakpoint.text, current_file, &breakpoint.location, error) ||
-      (condition && !parse_condition(&breakpoint, copy, condition, error))) {
+      (condition && !breakpoint_set_condition(&breakpoint, condition, (size_t)(condition - copy), error))) {
     arena_release(breakpoint.arena);
     return NULL;
   }
   if (breakpoint.location.kind == AT_LINE)
-    breakpoint.text = arena_format(breakpoint.arena, "%s:%lu", path_base(breakpoint.location.name),
-                                   breakpoint.location.number);
-  breakpoint.id = ++set->last_id;
+    breakpoint.text =
+        arena_format(breakpoint.arena, "%s%s:%lu", breakpoint.location.is_on_host ? "-host " : "",
+                     path_base(breakpoint.location.name), breakpoint.location.number);
+  if (is_hidden && breakpoints_find(set, 0)) breakpoints_remove(set, breakpoints_find(set, 0));
+  breakpoint.id = is_hidden ? 0 : ++set->last_id;
+  breakpoint.temporary = is_hidden;
+  breakpoint.serial = ++set->last_serial;
   bind(&breakpoint, program, 0, set->modules_bound);
   VEC_PUSH(set->list, breakpoint);
   return &set->list.items[set->list.count - 1];
 }
 
-void breakpoints_add_first_kernel(Breakpoints *set) {
-  if (!breakpoints_find(set, 0))
-    VEC_PUSH(
-        set->list,
-        (Breakpoint){
-            .text = "the first kernel", .location.kind = AT_ANY_KERNEL, .enabled = true, .temporary = true});
+void breakpoints_add_first_kernel(Breakpoints *set, const Program *program) {
+  Error ignored;
+  breakpoints_add(set, program, "-launch", NULL, true, &ignored);
 }
 
 Breakpoint *breakpoints_find(const Breakpoints *set, uint64_t id) {
@@ -151,6 +76,9 @@ Breakpoint *breakpoints_find(const Breakpoints *set, uint64_t id) {
 
 void breakpoints_remove(Breakpoints *set, Breakpoint *breakpoint) {
   VEC_FREE(breakpoint->codes);
+  VEC_FREE(breakpoint->launches);
+  VEC_FREE(breakpoint->host_sites);
+  strings_free(&breakpoint->commands);
   arena_release(breakpoint->arena);
   VEC_REMOVE(set->list, (size_t)(breakpoint - set->list.items));
 }
@@ -159,6 +87,19 @@ void breakpoints_deinit(Breakpoints *set) {
   while (set->list.count) breakpoints_remove(set, set->list.items);
   VEC_FREE(set->list);
   VEC_FREE(set->planted);
+}
+
+bool breakpoint_is_armed(const Breakpoints *set, const Breakpoint *breakpoint) {
+  const Breakpoint *hidden = breakpoints_find(set, 0);
+  return breakpoint->enabled && (!hidden || !hidden->is_destination || hidden == breakpoint);
+}
+
+bool breakpoint_ignores_hit(Breakpoint *breakpoint) {
+  if (!breakpoint->ignore_count) return false;
+  breakpoint->ignore_count--;
+  breakpoint->hits++;
+  breakpoint->skipped++;
+  return true;
 }
 
 bool breakpoint_is_at(const Breakpoint *breakpoint, uint64_t pc) {
@@ -175,7 +116,7 @@ size_t breakpoint_level(const Breakpoint *breakpoint, const Places *places) {
         path_ends_with(place->file->path, location->name))
       return at;
     if (location->kind == AT_FUNCTION && name_matches(place->function, location->name)) return at;
-    if (location->kind == AT_ANY_KERNEL && !place->inlined) return at;
+    if (location->kind == AT_LAUNCH && !place->inlined) return at;
   }
   return 0;
 }
@@ -186,20 +127,57 @@ SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code) {
   return places.count ? place_line(&places.items[breakpoint_level(breakpoint, &places)]) : (SourceLine){0};
 }
 
-Addresses breakpoints_pcs(const Breakpoints *set) {
-  Addresses pcs = {0};
-  VEC_EACH (breakpoint, set->list)
+static Traps wanted_traps(const Breakpoints *set) {
+  Traps wanted = {0};
+  VEC_EACH (breakpoint, set->list) {
+    if (!breakpoint_is_armed(set, breakpoint)) continue;
     VEC_EACH (code, breakpoint->codes)
-      if (breakpoint->enabled && code_pc(*code)) VEC_PUSH(pcs, code_pc(*code));
+      if (code_pc(*code))
+        VEC_PUSH(wanted, (Trap){.device = code_module(*code)->image->device, .pc = code_pc(*code)});
+  }
+  return wanted;
+}
+
+Addresses breakpoints_pcs(const Breakpoints *set) {
+  AUTO_FREE Traps traps = wanted_traps(set);
+  Addresses pcs = {0};
+  VEC_EACH (trap, traps) VEC_PUSH(pcs, trap->pc);
   return pcs;
+}
+
+uint64_t breakpoints_skipped(const Breakpoints *set) {
+  uint64_t count = 0;
+  VEC_EACH (breakpoint, set->list) count += breakpoint->skipped;
+  return count;
+}
+
+bool breakpoints_need_gpu(const Breakpoints *set) {
+  VEC_EACH (breakpoint, set->list)
+    if (breakpoint_is_armed(set, breakpoint) && !breakpoint->location.is_on_host &&
+        !same_text(breakpoint->text, "main"))
+      return true;
+  return false;
 }
 
 char *breakpoint_pending_reason(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
+  if (breakpoint->codes.count || breakpoint->host_sites.count) return NULL;
   if (location->kind == AT_ADDRESS) return xstrdup("no GPU code has been loaded at that address");
-  if (location->kind != AT_LINE) return xformat("no GPU function named %s has been loaded", location->name);
+  if (location->kind == AT_LAUNCH)
+    return xformat("no kernel%s%s has been loaded", location->name ? " that matches " : "",
+                   location->name ? location->name : "");
+  if (location->is_on_host)
+    return location->kind == AT_LINE
+               ? xformat("no host code from line %lu of %s has been loaded (lines need -g)", location->number,
+                         path_base(location->name))
+               : xformat("no host function named %s has been loaded", location->name);
+  const char *on_host = breakpoint->condition ? "; with a condition, host code does not count" : "";
+  if (location->kind == AT_FUNCTION)
+    return xformat("no GPU function named %s has been loaded%s", location->name,
+                   *on_host ? on_host : " (\"break -host\" searches the host's libraries)");
   if (breakpoint->file_was_seen)
-    return xformat("line %lu of %s has no GPU code", location->number, path_base(location->name));
+    return xformat("line %lu of %s has no GPU code%s", location->number, path_base(location->name),
+                   *on_host ? on_host : " (host lines need -g)");
   return xformat("no GPU code from %s has been loaded (lines need -lineinfo or -G)",
                  path_base(location->name));
 }
@@ -213,41 +191,72 @@ void breakpoints_bind(Breakpoints *set, const Program *program) {
   set->modules_bound = program->modules.count;
 }
 
-void breakpoints_unbind(Breakpoints *set, Target *target) {
-  Error ignored;
-  VEC_EACH (breakpoint, set->list) breakpoint->codes.count = 0;
-  VEC_EACH (trap, set->planted)
-    if (target) target->control->set_breakpoint(target, trap->device, trap->pc, false, &ignored);
-  set->planted.count = set->modules_bound = 0;
+static bool is_in_unloaded_module(const Program *program, uint64_t pc) {
+  const Code code = program_locate(program, pc);
+  return code.function && code_module(code)->image->is_unloaded;
 }
 
-bool breakpoints_plant(Breakpoints *set, Target *target, const Traps *extra, Error *error) {
-  AUTO_FREE Traps wanted = {0};
-  AUTO_FREE Index is_wanted = {0}, is_planted = {0};
+void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program) {
+  size_t gone = 0;
+  for (size_t at = 0; at < set->modules_bound; at++) gone += program->modules.items[at]->image->is_unloaded;
+  if (!gone) return;
+  set->modules_bound -= gone;
   VEC_EACH (breakpoint, set->list)
-    VEC_EACH (code, breakpoint->codes)
-      if (breakpoint->enabled && code_pc(*code))
-        VEC_PUSH(wanted, (Trap){code_module(*code)->image->device, code_pc(*code)});
-  VEC_EACH (trap, *extra) VEC_PUSH(wanted, *trap);
-  VEC_EACH (trap, wanted) index_put(&is_wanted, trap->pc, 0);
+    for (size_t at = breakpoint->codes.count; at--;)
+      if (code_module(breakpoint->codes.items[at])->image->is_unloaded) VEC_REMOVE(breakpoint->codes, at);
+  VEC_EACH (trap, set->planted) trap->is_unloaded |= is_in_unloaded_module(program, trap->pc);
+}
 
+void breakpoints_unbind(Breakpoints *set) {
+  VEC_EACH (breakpoint, set->list)
+    breakpoint->codes.count = breakpoint->host_sites.count = breakpoint->launches.count = 0;
+  set->planted.count = set->modules_bound = set->host_wish = 0;
+}
+
+void breakpoints_reset(Breakpoints *set) {
+  VEC_EACH (breakpoint, set->list) {
+    breakpoint->had_gpu_code = breakpoint->file_was_seen = false;
+    breakpoint->host_function = NULL;
+    breakpoint->skipped = 0;
+  }
+}
+
+static uint64_t trap_key(const Trap *trap) { return trap->pc ^ (uint64_t)trap->device << 56; }
+
+static bool plant_exactly(Breakpoints *set, Target *target, const Traps *wanted, Error *error) {
+  AUTO_FREE Index is_wanted = {0}, is_planted = {0};
+  VEC_EACH (trap, *wanted) index_put(&is_wanted, trap_key(trap), 0);
   bool ok = true;
   size_t unused, kept = 0;
   VEC_EACH (trap, set->planted) {
-    const bool stays = index_find(&is_wanted, trap->pc, &unused);
-    if (!stays && target->control->set_breakpoint(target, trap->device, trap->pc, false, error)) continue;
+    const bool stays = !trap->is_unloaded && index_find(&is_wanted, trap_key(trap), &unused);
+    Error ignored;
+    if (!stays && (target->control->set_breakpoint(target, trap->device, trap->pc, false,
+                                                   trap->is_unloaded ? &ignored : error) ||
+                   trap->is_unloaded))
+      continue;
     ok &= stays;
-    index_put(&is_planted, trap->pc, 0);
+    index_put(&is_planted, trap_key(trap), 0);
     set->planted.items[kept++] = *trap;
   }
   set->planted.count = kept;
-  VEC_EACH (trap, wanted) {
-    if (index_find(&is_planted, trap->pc, &unused)) continue;
-    index_put(&is_planted, trap->pc, 0);
+  VEC_EACH (trap, *wanted) {
+    if (index_find(&is_planted, trap_key(trap), &unused)) continue;
+    index_put(&is_planted, trap_key(trap), 0);
     if (target->control->set_breakpoint(target, trap->device, trap->pc, true, error))
       VEC_PUSH(set->planted, *trap);
     else
       ok = false;
   }
   return ok;
+}
+
+bool breakpoints_plant(Breakpoints *set, Target *target, const Traps *extra, Error *error) {
+  AUTO_FREE Traps wanted = wanted_traps(set);
+  VEC_EACH (trap, *extra) VEC_PUSH(wanted, *trap);
+  return plant_exactly(set, target, &wanted, error);
+}
+
+bool breakpoints_lift(Breakpoints *set, Target *target, Error *error) {
+  return plant_exactly(set, target, &(Traps){0}, error);
 }

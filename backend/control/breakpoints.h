@@ -2,38 +2,41 @@
 #pragma once
 
 #include "backend/base/index.h"
+#include "backend/control/code_location.h"
 #include "backend/values/expression.h"
 
-typedef enum { AT_FUNCTION, AT_LINE, AT_ADDRESS, AT_ANY_KERNEL } LocationKind;
-
 typedef struct {
-  LocationKind kind;
-  const char *name;  // a function or a file
-  uint64_t number;   // a line, an address, or an offset into the function
-  bool has_offset;
-} CodeLocation;
-
-// Takes FUNCTION, FUNCTION+OFFSET, FILE:LINE, LINE or *ADDRESS. A bare line is in `current_file`, if any.
-bool code_location_parse(Arena *arena, const char *text, const char *current_file, CodeLocation *location,
-                         Error *error);
-// Adds what the location names in one module. Returns the line that a line resolves to, or 0.
-uint32_t code_location_find(const CodeLocation *location, Module *module, Codes *found);
+  pid_t process;
+  uint64_t address;
+} HostSite;
 
 typedef struct {
   Arena *arena;
-  uint32_t id;  // 0 for the hidden one that catches the first kernel
+  uint32_t id;      // 0 for a hidden one, which catches the first kernel or is being run to
+  uint64_t serial;  // no two share it
   const char *text, *condition_text;
   CodeLocation location;
   const Expression *condition;
-  bool enabled, temporary, was_bound, file_was_seen;
+  Strings commands;
+  bool enabled, temporary;
+  bool is_destination;  // while it is there, no other breakpoint stops the program
+  uint64_t hits, ignore_count;
+  uint64_t skipped;  // warps that did not meet the condition, and ignored hits
+
+  // In this run.
+  bool had_gpu_code, file_was_seen;
   uint32_t bound_line;
-  uint64_t hits;
   Codes codes;
+  Addresses launches;  // those that it has stopped at, and that may still be on the GPU
+  VEC(HostSite) host_sites;
+  const char *host_function;  // of the first site; NULL if it has had none
+  SourceLine host_place;
 } Breakpoint;
 
 typedef struct {
   uint32_t device;
   uint64_t pc;
+  bool is_unloaded;  // its module has gone, and another may have its address
 } Trap;
 
 typedef VEC(Trap) Traps;
@@ -42,29 +45,44 @@ typedef VEC(Trap) Traps;
 typedef struct {
   VEC(Breakpoint) list;
   uint32_t last_id;
+  uint64_t last_serial, host_wish;
   size_t modules_bound;
   Traps planted;
 } Breakpoints;
 
-// Takes "LOCATION [if EXPRESSION]".
+// Takes "LOCATION [if EXPRESSION]". A hidden one replaces the last such.
 Breakpoint *breakpoints_add(Breakpoints *set, const Program *program, const char *text,
-                            const char *current_file, Error *error);
-void breakpoints_add_first_kernel(Breakpoints *set);
+                            const char *current_file, bool is_hidden, Error *error);
+void breakpoints_add_first_kernel(Breakpoints *set, const Program *program);
 Breakpoint *breakpoints_find(const Breakpoints *set, uint64_t id);
 void breakpoints_remove(Breakpoints *set, Breakpoint *breakpoint);
 void breakpoints_deinit(Breakpoints *set);
+
+// NULL removes it. A syntax error's column counts `offset` characters before the text.
+bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t offset, Error *error);
+bool breakpoint_is_armed(const Breakpoints *set, const Breakpoint *breakpoint);
 bool breakpoint_is_at(const Breakpoint *breakpoint, uint64_t pc);
+// Uses up one of its ignore count, if it has any.
+bool breakpoint_ignores_hit(Breakpoint *breakpoint);
 // At the first instruction of an inlined call, the level that the breakpoint names, from the innermost.
 size_t breakpoint_level(const Breakpoint *breakpoint, const Places *places);
 SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code);
-// The pcs of the enabled ones.
+// The pcs of the armed ones.
 Addresses breakpoints_pcs(const Breakpoints *set);
-// Why a breakpoint has no code, as the end of a sentence. The caller frees it.
+uint64_t breakpoints_skipped(const Breakpoints *set);
+// Whether any armed one may have GPU code.
+bool breakpoints_need_gpu(const Breakpoints *set);
+// Why a breakpoint has no code, as the end of a sentence; NULL if it has some. The caller frees it.
 char *breakpoint_pending_reason(const Breakpoint *breakpoint);
 
 // Binds to the modules that have arrived.
 void breakpoints_bind(Breakpoints *set, const Program *program);
-// Drops all bindings and lifts all traps, when modules have gone. `target` is NULL if it has gone too.
-void breakpoints_unbind(Breakpoints *set, Target *target);
-// Makes the GPU's traps match the enabled breakpoints and `extra`. One that fails does not stop the rest.
+// Call before the program drops the modules that have been unloaded.
+void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program);
+// For when the target has gone.
+void breakpoints_unbind(Breakpoints *set);
+// For a new run: forgets what they have been bound to.
+void breakpoints_reset(Breakpoints *set);
+// Makes the GPU's traps match the armed breakpoints and `extra`. One that fails does not stop the rest.
 bool breakpoints_plant(Breakpoints *set, Target *target, const Traps *extra, Error *error);
+bool breakpoints_lift(Breakpoints *set, Target *target, Error *error);

@@ -8,22 +8,36 @@
 bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
   debugger->target = core_open(path, debugger->progress, error);
   if (!debugger->target) return false;
+  debugger->is_core = true;
   char *directory = path_directory(path);
   debugger->saved_sass = xformat("%s/sass", directory);
   VEC_PUSH(debugger->sources.directories, directory);
-  program_update(&debugger->program, debugger->target);
-  breakpoints_bind(&debugger->breakpoints, &debugger->program);
+  debugger_follow_code(debugger);
   debugger->gpu = debugger->target->reads->state(debugger->target, error);
   report_dump(debugger);
   return true;
 }
 
+void debugger_follow_code(Debugger *debugger) {
+  breakpoints_unbind_unloaded(&debugger->breakpoints, &debugger->program);
+  program_update(&debugger->program, debugger->target);
+  breakpoints_bind(&debugger->breakpoints, &debugger->program);
+}
+
+bool debugger_load_all_code(Debugger *debugger) {
+  if (!debugger->target || debugger->is_core) return false;
+  const size_t before = debugger->program.modules.count;
+  live_want_all_images(debugger->target, true);
+  debugger_follow_code(debugger);
+  return debugger->program.modules.count > before;
+}
+
 void debugger_drop_target(Debugger *debugger) {
   step_destroy(debugger->step);
-  breakpoints_unbind(&debugger->breakpoints, NULL);
+  breakpoints_unbind(&debugger->breakpoints);
+  host_view_forget(&debugger->host);
   program_deinit(&debugger->program);
   target_destroy(debugger->target);
-  if (debugger->pid) atomic_store(debugger->pid, 0);
   if (debugger->gpu) arena_release(debugger->gpu->arena);
   if (debugger->survey) arena_release(debugger->survey->arena);
   debugger->step = NULL;
@@ -31,6 +45,7 @@ void debugger_drop_target(Debugger *debugger) {
   debugger->gpu = NULL;
   debugger->survey = NULL;
   debugger->has_focus = false;
+  debugger->host_thread = 0;
 }
 
 void debugger_deinit(Debugger *debugger) {
@@ -41,6 +56,10 @@ void debugger_deinit(Debugger *debugger) {
   VEC_EACH (display, debugger->displays) free(display->expression);
   VEC_FREE(debugger->displays);
   strings_free(&debugger->notices);
+  strings_free(&debugger->log);
+  host_view_deinit(&debugger->host);
+  api_errors_deinit(&debugger->api_errors);
+  invocation_deinit(&debugger->invocation);
   free(debugger->saved_sass);
   free(debugger->listed_file);
   free(debugger->memory_request);
@@ -57,7 +76,11 @@ bool debugger_need_stop(const Debugger *debugger, Error *error) {
   switch (debugger->state) {
     case RUN_NOT_STARTED: return FAIL(error, "The program has not been started; \"run\" starts it.");
     case RUN_RUNNING: return FAIL(error, "The program is running; \"interrupt\" stops it.");
-    case RUN_EXITED: return FAIL(error, "The program has ended; \"run\" starts it again.");
+    case RUN_EXITED:
+      return debugger->stop->reason == STOP_DETACH
+                 ? FAIL(error, "The program has been detached from; \"attach\" goes back to it.")
+             : debugger->attached_pid ? FAIL(error, "The program has ended.")
+                                      : FAIL(error, "The program has ended; \"run\" starts it again.");
     default: return true;
   }
 }
@@ -65,7 +88,13 @@ bool debugger_need_stop(const Debugger *debugger, Error *error) {
 bool debugger_focused_thread(const Debugger *debugger, Thread *thread, Error *error) {
   if (!debugger_need_stop(debugger, error)) return false;
   const Grid *grid = debugger->has_focus ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
-  if (!grid) return FAIL(error, "No thread is on the GPU at this stop.");
+  if (!grid)
+    return FAIL(error, "No thread is on the GPU at this stop%s.",
+                debugger->host_thread ? ", and host variables and host stepping are out of scope" : "");
+  if (debugger->host_thread)
+    return FAIL(error,
+                "A host thread is in focus, and host variables and host stepping are out of scope; \"cuda\" "
+                "goes to the GPU.");
   *thread = gpu_state_find(debugger->gpu, debugger->focus);
   return thread->warp ||
          FAIL(error, "Block %s, thread %s is not resident: it has not started, or has finished.",
@@ -78,12 +107,28 @@ void debugger_set_focus(Debugger *debugger, ThreadId focus) {
   Error ignored;
   const bool had_frame = debugger->frame && focused_open(&before, debugger, &ignored);
   debugger->has_focus = true;
+  debugger->host_thread = 0;
   debugger->focus = focus;
   debugger_select_frame(debugger, 0);
   // Someone who looks at a caller in one thread wants that caller in the next.
   if (!had_frame || !focused_open(&after, debugger, &ignored)) return;
   const size_t frame = stack_matching_frame(&after.stack, &before.stack, before.context.frame);
   if (frame < after.stack.frames.count) debugger->frame = frame;
+}
+
+void debugger_focus_host(Debugger *debugger, pid_t thread) {
+  const pid_t process = live_gpu_process(debugger->target);
+  VEC_EACH (each, *host_view_threads(&debugger->host, debugger->target))
+    if (!thread && (!process || each->process == process)) thread = each->id;
+  debugger->host_thread = thread;
+  debugger->host_frame = HOST_FRAME_UNCHOSEN;
+  debugger_list(debugger, NULL, 0);
+}
+
+const HostFrames *debugger_host_stack(Debugger *debugger) {
+  const HostFrames *frames = host_view_stack(&debugger->host, debugger->target, debugger->host_thread);
+  if (debugger->host_frame >= frames->count) debugger->host_frame = host_frames_own(frames);
+  return frames;
 }
 
 void debugger_select_frame(Debugger *debugger, size_t frame) {

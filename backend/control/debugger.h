@@ -3,10 +3,11 @@
 #pragma once
 
 #include "backend/analysis/survey.h"
+#include "backend/control/api_errors.h"
 #include "backend/control/breakpoints.h"
+#include "backend/control/invocation.h"
 #include "backend/control/stop.h"
 #include "backend/symbols/source.h"
-#include "backend/target/live/launch.h"
 
 typedef struct Step Step;
 
@@ -16,27 +17,38 @@ typedef struct {
   char format;
 } Display;
 
-// All zeros, with `progress` set, is a debugger with no target.
+#define HOST_FRAME_UNCHOSEN SIZE_MAX
+
+// All zeros, with `progress` and `pids` set, is a debugger with no target.
 typedef struct {
   Progress *progress;
-  Launch launch;       // no arguments for a dump
+  ProgramPids *pids;  // kept up to date for a forced exit
+  bool is_core;
+  Invocation invocation;
+  pid_t attached_pid;  // the process that is, or was last, attached to; 0 for a launched one
   char *saved_sass;    // the folder of nvdisasm output beside a dump, or NULL
-  _Atomic pid_t *pid;  // where the program's pid is kept up to date, for a forced exit
 
   Target *target;
   Program program;
   Sources sources;
   Breakpoints breakpoints;
+  uint32_t recording;  // the breakpoint whose commands a script is listing, or 0
+  HostView host;
+  ApiErrors api_errors;
   RunState state;
-  Step *step;            // while one is under way
-  const GpuState *gpu;   // as of the last time that the GPU stood still
-  const Survey *survey;  // of the last stop that the user saw
+  bool has_unchecked_traps;  // warps may have trapped just as the program was stopped for another reason
+  Step *step;                // while one is under way
+  const GpuState *gpu;       // as of the last time that the GPU stood still
+  const Survey *survey;      // of the last stop that the user saw
   const Stop *stop;
   uint64_t stop_serial;  // counts those stops
 
   bool has_focus;
   ThreadId focus;
   size_t frame;
+  pid_t host_thread;  // if not 0, this is what the user looks at, and `focus` waits
+  size_t host_frame;  // HOST_FRAME_UNCHOSEN until the stack has been read
+  bool steps_block;
   uint64_t focus_serial;  // counts the times that the source should go back to the focus
   char *listed_file;      // shown instead of the focus's file
   uint32_t listed_line;
@@ -45,7 +57,8 @@ typedef struct {
   uint32_t last_display_id;
   char *memory_request;  // what the memory pane shows
   uint64_t memory_serial;
-  Strings notices;  // for the user; whoever shows them removes them
+  // For the user; whoever shows them removes them. The log is for what need not be read at once.
+  Strings notices, log;
 } Debugger;
 
 bool debugger_open_core(Debugger *debugger, const char *path, Error *error);
@@ -53,7 +66,10 @@ bool debugger_open_core(Debugger *debugger, const char *path, Error *error);
 void debugger_deinit(Debugger *debugger);
 // Forgets the target and all that was read from it.
 void debugger_drop_target(Debugger *debugger);
-static inline bool debugger_is_core(const Debugger *debugger) { return !debugger->launch.arguments; }
+// Brings the program and the breakpoints' bindings in line with the target's images.
+void debugger_follow_code(Debugger *debugger);
+// Fetches the modules that nothing has needed so far. Returns whether there were any.
+bool debugger_load_all_code(Debugger *debugger);
 static inline Inspector debugger_inspector(Debugger *debugger) {
   return (Inspector){debugger->target, &debugger->program};
 }
@@ -63,6 +79,10 @@ void debugger_notice(Debugger *debugger, const char *format, ...) PRINTF_LIKE(2,
 bool debugger_need_stop(const Debugger *debugger, Error *error);
 bool debugger_focused_thread(const Debugger *debugger, Thread *thread, Error *error);
 void debugger_set_focus(Debugger *debugger, ThreadId focus);
+// For 0, the first thread of the process that uses the GPU.
+void debugger_focus_host(Debugger *debugger, pid_t thread);
+// The stack of the host thread in focus. It settles `host_frame`.
+const HostFrames *debugger_host_stack(Debugger *debugger);
 void debugger_select_frame(Debugger *debugger, size_t frame);
 void debugger_list(Debugger *debugger, const char *file, uint32_t line);
 

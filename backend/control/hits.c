@@ -2,57 +2,69 @@
 
 #include "backend/control/stop_report.h"
 #include "backend/symbols/instruction.h"
-#include "backend/values/operators.h"
+#include "backend/values/condition.h"
+
+static uint64_t launch_key(const Grid *grid) { return grid->id << 8 | grid->device; }
 
 // A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
-static bool condition_holds(Debugger *debugger, const Breakpoint *breakpoint, Thread thread, Error *doubt) {
-  AUTO_STACK Stack stack;
-  stack_init(&stack, debugger_inspector(debugger), thread);
-  AUTO_ARENA Arena *arena = arena_create();
-  Context context = {.arena = arena, .stack = &stack};
-  Value value;
-  Number number;
-  Error error;
-  Evaluation evaluation;
-  // A line that begins with an inlined call is reached inside that call.
-  while ((evaluation = expression_evaluate(&context, breakpoint->condition, &value, &error)) ==
-             NO_SUCH_NAME &&
-         context_frame(&context)->place.inlined)
-    context.frame++;
-  if (evaluation != EVALUATED || !apply_unary(&context, OP_NOT, value, &value, &error)) {
-    error_set(doubt, "Its condition could not be tested. %s", error.message);
-    return true;
+static Hit test_lanes(Debugger *debugger, Breakpoint *breakpoint, const Warp *warp, LaneMask lanes) {
+  if (!breakpoint_is_at(breakpoint, warp->pc[next_lane(lanes, 0)]) ||
+      addresses_contain(&breakpoint->launches, launch_key(&debugger->gpu->grids[warp->grid])))
+    return (Hit){0};
+  AUTO_TESTER Tester tester = tester_for(debugger_inspector(debugger), breakpoint->condition, SEARCH_INLINED);
+  EACH_LANE (lane, lanes) {
+    const Thread thread = gpu_state_thread(debugger->gpu, warp, lane);
+    Error doubt;
+    const Truth truth = breakpoint->condition ? tester_test(&tester, thread, &doubt) : IS_TRUE;
+    if (truth == IS_FALSE) continue;
+    return (Hit){breakpoint, thread_id(thread),
+                 truth == IS_TRUE ? NULL : xformat("Its condition could not be tested. %s", doubt.message)};
   }
-  const Availability availability = value_number(&context, value, &number);
-  if (availability != KNOWN)
-    error_set(doubt, "Its condition could not be tested: %s.", availability_text(availability));
-  return availability != KNOWN || !number_is_true(number);
+  breakpoint->skipped++;
+  return (Hit){0};
 }
 
-bool report_hit_in(Debugger *debugger, const Warp *warp, LaneMask lanes) {
-  if (!lanes) return false;
+// Each launch is a hit once, though its blocks reach the kernel's start in waves.
+static void note_launch(const GpuState *gpu, Breakpoint *breakpoint, ThreadId thread) {
+  enum { MOST_REMEMBERED = 1024 };
+  if (breakpoint->location.kind != AT_LAUNCH) return;
+  if (breakpoint->launches.count == MOST_REMEMBERED) VEC_REMOVE(breakpoint->launches, 0);
+  VEC_PUSH(breakpoint->launches, launch_key(gpu_state_grid(gpu, thread)));
+}
+
+// `ignored` holds the breakpoints that have had their hit at this stop.
+static Hit find_hit(Debugger *debugger, const Warp *warp, LaneMask lanes, Addresses *ignored) {
   VEC_EACH (breakpoint, debugger->breakpoints.list) {
-    if (!breakpoint->enabled || !breakpoint_is_at(breakpoint, warp->pc[next_lane(lanes, 0)])) continue;
-    EACH_LANE (lane, lanes) {
-      const Thread thread = gpu_state_thread(debugger->gpu, warp, lane);
-      Error doubt;
-      *doubt.message = '\0';
-      if (breakpoint->condition && !condition_holds(debugger, breakpoint, thread, &doubt)) continue;
-      report_breakpoint(debugger, breakpoint, thread, *doubt.message ? doubt.message : NULL);
-      return true;
-    }
+    if (!lanes || !breakpoint_is_armed(&debugger->breakpoints, breakpoint) ||
+        addresses_contain(ignored, breakpoint->serial))
+      continue;
+    const Hit hit = test_lanes(debugger, breakpoint, warp, lanes);
+    if (!hit.breakpoint) continue;
+    note_launch(debugger->gpu, breakpoint, hit.thread);
+    if (hit.doubt || !breakpoint_ignores_hit(breakpoint)) return hit;
+    VEC_PUSH(*ignored, breakpoint->serial);
   }
-  return false;
+  return (Hit){0};
+}
+
+Hit find_hit_in(Debugger *debugger, const Warp *warp, LaneMask lanes) {
+  AUTO_FREE Addresses ignored = {0};
+  return find_hit(debugger, warp, lanes, &ignored);
+}
+
+void report_hit(Debugger *debugger, Hit hit) {
+  report_breakpoint(debugger, hit.breakpoint, gpu_state_find(debugger->gpu, hit.thread), hit.doubt);
+  free(hit.doubt);
 }
 
 // __brkpt() and __trap() stop a warp with no breakpoint of ours.
 static bool report_own_trap(Debugger *debugger, const Warp *warp) {
   const Thread thread = gpu_state_thread(debugger->gpu, warp, warp_leader(warp));
   const Code code = program_locate(&debugger->program, warp->pc[thread.lane]);
-  VEC_EACH (trap, debugger->breakpoints.planted)
-    if (trap->pc == warp->pc[thread.lane]) return false;
   if (instruction_flow(code).kind != FLOW_TRAP && instruction_flow(code_step(code, -1)).kind != FLOW_TRAP)
     return false;
+  VEC_EACH (trap, debugger->breakpoints.planted)
+    if (trap->pc == warp->pc[thread.lane]) return false;
   report_stop(debugger,
               (StopCause){.reason = STOP_BREAKPOINT, .headline = "trap in the code", .thread = thread});
   return true;
@@ -61,12 +73,24 @@ static bool report_own_trap(Debugger *debugger, const Warp *warp) {
 bool report_any_hit(Debugger *debugger) {
   const GpuState *gpu = debugger->gpu;
   const Thread focus = debugger->has_focus ? gpu_state_find(gpu, debugger->focus) : (Thread){0};
-  if (focus.warp && focus.warp->trapped &&
-      report_hit_in(debugger, focus.warp, focus.warp->active & lane_bit(focus.lane)))
-    return true;
+  const LaneMask focused = focus.warp && focus.warp->trapped ? focus.warp->active : 0;
+  AUTO_FREE Addresses ignored = {0};
+  Hit hit = {0};
+  if (focused) {
+    // The warp is counted as skipped below, with its other lanes.
+    AUTO_FREE Addresses before = {0};
+    VEC_EACH (breakpoint, debugger->breakpoints.list) VEC_PUSH(before, breakpoint->skipped);
+    hit = find_hit(debugger, focus.warp, focused & lane_bit(focus.lane), &ignored);
+    for (size_t at = 0; at < before.count && !ignored.count; at++)
+      debugger->breakpoints.list.items[at].skipped = before.items[at];
+  }
   for (const Warp *warp = gpu->warps;
-       warp < gpu->warps + gpu->warp_count && !progress_cancelled(debugger->progress); warp++)
-    if (warp->trapped && (report_hit_in(debugger, warp, warp->active) || report_own_trap(debugger, warp)))
-      return true;
-  return false;
+       !hit.breakpoint && warp < gpu->warps + gpu->warp_count && !progress_cancelled(debugger->progress);
+       warp++) {
+    if (!warp->trapped) continue;
+    hit = find_hit(debugger, warp, warp->active, &ignored);
+    if (!hit.breakpoint && report_own_trap(debugger, warp)) return true;
+  }
+  if (hit.breakpoint) report_hit(debugger, hit);
+  return hit.breakpoint;
 }

@@ -3,8 +3,14 @@
 
 #include "backend/control/debugger.h"
 
-// Reports the stop and returns true if one of these lanes of the warp is at a breakpoint whose condition
-// holds.
-bool report_hit_in(Debugger *debugger, const Warp *warp, LaneMask lanes);
-// The same for every trapped warp; the focused thread comes first, so that the focus stays if it can.
+typedef struct {
+  Breakpoint *breakpoint;  // NULL for none
+  ThreadId thread;
+  char *doubt;  // why its condition could not be tested, or NULL; report_hit frees it
+} Hit;
+
+// Whether one of these lanes of the warp is at a breakpoint whose condition holds, and that is not ignored.
+Hit find_hit_in(Debugger *debugger, const Warp *warp, LaneMask lanes);
+void report_hit(Debugger *debugger, Hit hit);
+// Looks at every trapped warp; the focused thread comes first, so that the focus stays if it can.
 bool report_any_hit(Debugger *debugger);

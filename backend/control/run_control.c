@@ -2,34 +2,53 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "backend/control/hits.h"
+#include "backend/control/host_breakpoints.h"
 #include "backend/control/step.h"
 #include "backend/control/stop_report.h"
-#include "backend/target/live/live.h"
 
-static bool need_live(const Debugger *debugger, Error *error) {
-  return !debugger_is_core(debugger) || FAIL(error, "A core dump cannot be run, stepped or stopped.");
+bool run_need_live(const Debugger *debugger, Error *error) {
+  return !debugger->is_core || FAIL(error, "A core dump cannot be run, stepped or stopped.");
 }
 
-void run_plant(Debugger *debugger) {
+static void plant(Debugger *debugger, pid_t changed_process) {
+  if (!debugger->target || debugger->is_core) return;
   Error error;
-  if (debugger->target && debugger->target->control &&
-      !breakpoints_plant(&debugger->breakpoints, debugger->target, step_traps(debugger->step), &error))
+  live_want_all_images(debugger->target, breakpoints_need_gpu(&debugger->breakpoints));
+  debugger_follow_code(debugger);
+  host_breakpoints_plant(&debugger->breakpoints, &debugger->host.files, debugger->target, changed_process);
+  if (!breakpoints_plant(&debugger->breakpoints, debugger->target, step_traps(debugger->step), &error))
     debugger_notice(debugger, "%s", error.message);
+}
+
+void run_plant(Debugger *debugger) { plant(debugger, 0); }
+
+static bool knows_all_code(const Debugger *debugger) {
+  const GpuState *gpu = debugger->gpu;
+  uint64_t last = 0;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    const uint64_t pc = warp->pc[warp_leader(warp)];
+    if (pc != last && !program_locate(&debugger->program, pc).function) return false;
+    last = pc;
+  }
+  return true;
 }
 
 bool run_refresh_gpu(Debugger *debugger, Error *error) {
   const GpuState *gpu = debugger->target->reads->state(debugger->target, error);
   if (debugger->gpu) arena_release(debugger->gpu->arena);
   debugger->gpu = gpu ? gpu : gpu_state_build(&(GpuStateBuilder){.devices = {0}});
+  debugger_follow_code(debugger);
+  if (!knows_all_code(debugger)) debugger_load_all_code(debugger);
   return gpu;
 }
 
 static bool resume(Debugger *debugger, Error *error) {
   run_plant(debugger);
+  host_view_forget(&debugger->host);
+  debugger->has_unchecked_traps = false;
   if (!debugger->target->control->resume(debugger->target, error)) return false;
   debugger->state = RUN_RUNNING;
   return true;
@@ -48,6 +67,7 @@ static void decide(Debugger *debugger) {
   Error error;
   const bool goes_on =
       debugger->step ? step_advance(debugger) : !report_fault(debugger) && !report_any_hit(debugger);
+  debugger->has_unchecked_traps = goes_on && !debugger->step;
   if (goes_on && progress_cancelled(debugger->progress))
     report_stop(debugger, (StopCause){.reason = STOP_INTERRUPT, .headline = "interrupt"});
   else if (goes_on && !resume(debugger, &error))
@@ -56,42 +76,39 @@ static void decide(Debugger *debugger) {
   progress_set(debugger->progress, before);
 }
 
-bool run_start(Debugger *debugger, bool stop_at_first_kernel, Error *error) {
-  if (!need_live(debugger, error)) return false;
-  if (debugger->target) run_kill(debugger, error);
-  debugger->target = live_launch(&debugger->launch, error);
-  if (!debugger->target) return false;
-  if (debugger->pid) atomic_store(debugger->pid, live_pid(debugger->target));
-  // The program may have been edited and rebuilt since the last run.
-  sources_forget(&debugger->sources);
-  VEC_EACH (breakpoint, debugger->breakpoints.list) breakpoint->was_bound = breakpoint->file_was_seen = false;
-  if (stop_at_first_kernel) breakpoints_add_first_kernel(&debugger->breakpoints);
-  debugger->state = RUN_RUNNING;
-  return true;
-}
-
 bool run_continue(Debugger *debugger, Error *error) {
-  if (!need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
+  if (!run_need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
   if (debugger->stop->reason == STOP_FAULT)
     debugger_notice(debugger,
                     "The driver forgets a fault that has been resumed: the program may see cudaSuccess, with "
                     "wrong results.");
+  if (debugger->has_unchecked_traps && debugger->stop->reason != STOP_FAULT) {
+    debugger->has_unchecked_traps = false;
+    if (report_any_hit(debugger)) {
+      run_plant(debugger);
+      return true;
+    }
+  }
+  if (debugger->invocation.launch.on_fault && !breakpoints_need_gpu(&debugger->breakpoints)) {
+    run_plant(debugger);
+    if (!live_go_native(debugger->target, error)) return false;
+  }
   return resume(debugger, error);
 }
 
-bool run_step(Debugger *debugger, StepKind kind, Error *error) {
-  if (!need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
+bool run_step(Debugger *debugger, const StepOrder *order, Error *error) {
+  if (!run_need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
   if (debugger->stop->reason == STOP_FAULT)
     return FAIL(error, "A kernel cannot be stepped after a fault; \"run\" starts the program again.");
-  debugger->step = step_create(debugger, kind, error);
+  debugger->step = step_create(debugger, order, error);
   if (!debugger->step) return false;
   decide(debugger);
   return true;
 }
 
-// For a target that has just been stopped from outside.
 static void report_halt(Debugger *debugger, StopCause cause) {
   Error error;
+  debugger->has_unchecked_traps = !debugger->step;
   if (!run_refresh_gpu(debugger, &error))
     report_failure(debugger, &error);
   else if (cause.reason == STOP_SIGNAL || !report_fault(debugger))
@@ -99,51 +116,66 @@ static void report_halt(Debugger *debugger, StopCause cause) {
   run_plant(debugger);
 }
 
+void run_report_halt(Debugger *debugger, const char *headline, const char *remark) {
+  report_halt(debugger, (StopCause){.reason = STOP_INTERRUPT, .headline = headline, .remark = remark});
+}
+
 bool run_interrupt(Debugger *debugger, Error *error) {
-  if (!need_live(debugger, error)) return false;
+  if (!run_need_live(debugger, error)) return false;
   if (debugger->state != RUN_RUNNING) return FAIL(error, "The program is not running.");
   const char *before = progress_set(debugger->progress, "stopping the GPU");
-  const bool stopped = debugger->target->control->suspend(debugger->target, error);
-  if (stopped) report_halt(debugger, (StopCause){.reason = STOP_INTERRUPT, .headline = "interrupt"});
+  const bool stopped = debugger->target->control->suspend(debugger->target, true, error);
+  if (stopped) run_report_halt(debugger, "interrupt", NULL);
   progress_set(debugger->progress, before);
   return stopped;
 }
 
-bool run_kill(Debugger *debugger, Error *error) {
-  if (!need_live(debugger, error)) return false;
-  if (!debugger->target) return FAIL(error, "The program is not running.");
-  const char *before = progress_set(debugger->progress, "ending the program");
-  report_exit(debugger, 0, SIGKILL, true);
-  progress_set(debugger->progress, before);
-  return true;
-}
-
 bool run_save_dump(Debugger *debugger, const char *path, Error *error) {
-  if (debugger_is_core(debugger)) return FAIL(error, "This is a dump already.");
+  if (debugger->is_core) return FAIL(error, "This is a dump already.");
   if (!debugger_need_stop(debugger, error)) return false;
   if (!debugger->gpu->device_count) return FAIL(error, "The program is not using a GPU at this stop.");
   AUTO_CLOSE const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return FAIL(error, "Cannot create %s: %s.", path, strerror(errno));
   const char *before = progress_set(debugger->progress, "writing the dump");
-  const bool ok = debugger->target->control->write_dump(debugger->target, path, error);
+  const bool ok = live_write_dump(debugger->target, file, error);
   progress_set(debugger->progress, before);
   if (!ok) unlink(path);
   return ok;
 }
 
 int run_wake_descriptor(const Debugger *debugger) {
-  return debugger->target && debugger->target->control
-             ? debugger->target->control->wake_descriptor(debugger->target)
-             : -1;
+  return debugger->target && !debugger->is_core ? debugger->target->control->wake_descriptor(debugger->target)
+                                                : -1;
 }
 
-static void follow_code(Debugger *debugger) {
-  const char *before = progress_set(debugger->progress, "reading GPU code");
-  if (program_update(&debugger->program, debugger->target))
-    breakpoints_unbind(&debugger->breakpoints, debugger->target);
-  breakpoints_bind(&debugger->breakpoints, &debugger->program);
-  run_plant(debugger);
+static void follow_code(Debugger *debugger, pid_t changed_process) {
+  const char *before =
+      progress_set(debugger->progress, changed_process ? "reading host code" : "reading GPU code");
+  plant(debugger, changed_process);
   progress_set(debugger->progress, before);
+}
+
+static void follow_api_error(Debugger *debugger, const TargetEvent *event) {
+  const FailedCall *call =
+      api_errors_add(&debugger->api_errors, &debugger->host, event->thread, event->api_error);
+  if (!call) return;
+  char *text = failed_call_text(call);
+  VEC_PUSH(*(call->is_launch ? &debugger->notices : &debugger->log), text);
+}
+
+static void follow_host_breakpoint(Debugger *debugger, const TargetEvent *event) {
+  Breakpoint *breakpoint = host_breakpoints_hit(&debugger->breakpoints, event->process, event->address);
+  Error error;
+  if (!run_refresh_gpu(debugger, &error)) {
+    report_failure(debugger, &error);
+  } else if (!breakpoint) {
+    // The GPU may have trapped meanwhile.
+    decide(debugger);
+  } else {
+    debugger->has_unchecked_traps = !debugger->step;
+    report_host_breakpoint(debugger, breakpoint, event->thread);
+    run_plant(debugger);
+  }
 }
 
 bool run_poll(Debugger *debugger) {
@@ -152,15 +184,23 @@ bool run_poll(Debugger *debugger) {
   const TargetEvent event = debugger->target->control->poll(debugger->target, &error);
   switch (event.kind) {
     case TARGET_QUIET: return false;
+    case TARGET_BUSY: break;
     case TARGET_NOTICE: debugger_notice(debugger, "%s", error.message); break;
-    case TARGET_CODE_CHANGED: follow_code(debugger); break;
-    case TARGET_EXITED: report_exit(debugger, event.exit_code, event.signal, false); break;
+    case TARGET_CODE_CHANGED:
+    case TARGET_HOST_CODE_CHANGED: follow_code(debugger, event.process); break;
+    case TARGET_API_ERROR: follow_api_error(debugger, &event); break;
+    case TARGET_HOST_BREAKPOINT: follow_host_breakpoint(debugger, &event); break;
+    case TARGET_EXITED: report_exit(debugger, event.exit_code, event.signal); break;
+    case TARGET_FAULTED:
+      run_report_halt(debugger, "fault not found",
+                      "The driver says that the GPU has faulted, but shows no fault.");
+      break;
     case TARGET_CRASHED:
       report_halt(debugger,
                   (StopCause){.reason = STOP_SIGNAL,
                               .headline = label_format("host %s", signal_label(event.signal).text).text,
                               .signal = event.signal,
-                              .remark = "A host thread has crashed; \"continue\" lets the program die."});
+                              .host_thread = event.thread});
       break;
     case TARGET_STOPPED:
       if (run_refresh_gpu(debugger, &error))

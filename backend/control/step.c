@@ -3,49 +3,94 @@
 #include "backend/control/hits.h"
 #include "backend/control/run_control.h"
 #include "backend/control/stop_report.h"
-#include "backend/symbols/instruction.h"
-
-// Each move of one warp costs the driver some 20 ms, so a line that needs many is finished by running.
-enum { MOVES_BEFORE_RUNNING = 48, BARRIER_SHADOW = 4 };
+#include "backend/control/walker.h"
 
 struct Step {
-  StepGoal goal;
-  ThreadId thread;
-  bool moved, enters_inlined;
-  bool just_moved;  // the lane is somewhere that has not been checked for a breakpoint
-  uint64_t running_from;
-  int moves_left;
-  uint64_t hits_passed;
+  StepKind kind;
+  bool whole_block;
+  Addresses targets;
+  Quest quest;
+  VEC(Walker) walkers;  // the focused thread's first
+  Traps traps;          // not empty while the whole GPU runs
+  // The breakpoint that the focused thread has come to; the others finish their step first.
+  uint64_t hit_serial;
+  Hit hit;
+  bool has_passed_hits;
   const char *remark;
-  Traps traps;  // not empty while the whole GPU runs
 };
 
 typedef enum { NEXT_LOOK_AGAIN, NEXT_RUN_GPU, NEXT_REPORTED } Next;
+typedef VEC(Move) Moves;
 
-Step *step_create(Debugger *debugger, StepKind kind, Error *error) {
+static void add_walker(Step *step, const Stack *stack, size_t frame) {
+  const Frame *start = &stack->frames.items[frame];
+  const bool is_focus = !step->walkers.count;
+  StepKind kind = step->kind;
+  if (kind == STEP_OUT && frame + 1 == stack->frames.count) return;
+  if ((kind == STEP_LINE || kind == STEP_OVER_LINE || kind == STEP_ONWARD) && !start->place.line) {
+    const bool has_way_out = stack_first_with_line(stack) > frame;
+    kind = has_way_out ? STEP_OUT : kind == STEP_LINE ? STEP_INSTRUCTION : STEP_OVER_INSTRUCTION;
+    if (is_focus && !has_way_out && step->quest.kind == QUEST_COUNT)
+      step->remark = "This code has no line information, so that was one instruction.";
+  }
+  Walker walker = walker_start(step_goal(kind, stack, frame, &step->targets), thread_id(stack->thread));
+  // Entering an inlined call at whose start the thread stands takes no move.
+  if (kind == STEP_LINE && frame && !start->depth) {
+    walker.state = WALKER_ARRIVED;
+    walker.frame = frame - 1;
+  }
+  VEC_PUSH(step->walkers, walker);
+}
+
+static void forget_walkers(Step *step) {
+  VEC_EACH (walker, step->walkers) VEC_FREE(walker->goal.instances);
+  VEC_FREE(step->walkers);
+}
+
+static void begin(Debugger *debugger, Step *step, Thread thread, size_t frame) {
+  const GpuState *gpu = debugger->gpu;
+  AUTO_STACK Stack focus;
+  stack_init(&focus, debugger_inspector(debugger), thread);
+  frame = step->kind == STEP_INSTRUCTION || step->kind == STEP_OVER_INSTRUCTION
+              ? 0
+              : MIN(frame, focus.frames.count - 1);
+  forget_walkers(step);
+  add_walker(step, &focus, frame);
+  for (const Warp *warp = gpu->warps;
+       step->whole_block && step->walkers.count && warp < gpu->warps + gpu->warp_count; warp++) {
+    if (warp == thread.warp || !warps_share_block(warp, thread.warp)) continue;
+    AUTO_STACK Stack stack;
+    stack_init(
+        &stack, debugger_inspector(debugger),
+        gpu_state_thread(gpu, warp, has_lane(warp->active, thread.lane) ? thread.lane : warp_leader(warp)));
+    const size_t same = stack_matching_frame(&stack, &focus, frame);
+    if (same < stack.frames.count || step->kind != STEP_OUT)
+      add_walker(step, &stack, same < stack.frames.count ? same : 0);
+  }
+}
+
+Step *step_create(Debugger *debugger, const StepOrder *order, Error *error) {
   AUTO_FOCUSED Focused focused = {0};
   if (!focused_open(&focused, debugger, error)) return NULL;
-  const size_t frame = kind == STEP_INSTRUCTION || kind == STEP_OVER_INSTRUCTION ? 0 : focused.context.frame;
-  const Frame *start = &focused.stack.frames.items[frame];
-  if (kind == STEP_OUT && frame + 1 == focused.stack.frames.count)
-    return FAIL_NULL(error, "This is the outermost frame: there is no call to finish.");
   Step *step = xcalloc(1, sizeof *step);
-  if ((kind == STEP_LINE || kind == STEP_OVER_LINE) && !start->place.line) {
-    const bool has_way_out = stack_first_with_line(&focused.stack) > frame;
-    kind = has_way_out ? STEP_OUT : kind == STEP_LINE ? STEP_INSTRUCTION : STEP_OVER_INSTRUCTION;
-    step->remark = has_way_out ? NULL : "This code has no line information, so that was one instruction.";
+  *step = (Step){.kind = order->kind, .whole_block = order->whole_block};
+  VEC_EACH (pc, order->targets) VEC_PUSH(step->targets, *pc);
+  if (quest_init(&step->quest, order, &focused.context, error)) {
+    begin(debugger, step, focused.stack.thread, focused.context.frame);
+    if (step->walkers.count) return step;
+    error_set(error, "This is the outermost frame: there is no call to finish.");
   }
-  step->goal = step_goal(kind, &focused.stack, frame);
-  step->thread = debugger->focus;
-  step->enters_inlined = kind == STEP_LINE && frame && !start->depth;
-  step->moves_left = MOVES_BEFORE_RUNNING;
-  return step;
+  step_destroy(step);
+  return NULL;
 }
 
 void step_destroy(Step *step) {
   if (!step) return;
-  VEC_FREE(step->goal.instances);
+  forget_walkers(step);
+  quest_deinit(&step->quest);
+  VEC_FREE(step->targets);
   VEC_FREE(step->traps);
+  free(step->hit.doubt);
   free(step);
 }
 
@@ -54,134 +99,180 @@ const Traps *step_traps(const Step *step) {
   return step ? &step->traps : &none;
 }
 
-static Next finish(Debugger *debugger, Thread thread, size_t frame, const char *remark) {
+static Next finish(Debugger *debugger, Thread thread, size_t frame, Text *remark) {
   const Step *step = debugger->step;
-  AUTO_FREE Text text = {0};
-  text_printf(&text, "%s ", remark ? remark : step->remark ? step->remark : "");
-  if (step->hits_passed) text_add(&text, "Other warps passed a breakpoint meanwhile.");
-  const char *said = trim(text.data);
+  if (!remark->length && step->remark) text_add(remark, step->remark);
+  text_add(remark, step->has_passed_hits ? " Other warps passed a breakpoint meanwhile." : "");
+  const char *said = trim(remark->data);
   report_stop(debugger, (StopCause){.reason = STOP_STEP,
-                                    .headline = "step",
+                                    .headline = step->quest.kind == QUEST_CHANGE ? "watch"
+                                                : step->whole_block              ? "block step"
+                                                                                 : "step",
                                     .remark = *said ? said : NULL,
                                     .thread = thread,
                                     .frame = frame});
   return NEXT_REPORTED;
 }
 
-static Next give_up(Debugger *debugger, const Error *error) {
-  report_stop(
-      debugger,
-      (StopCause){.reason = STOP_STEP, .headline = "step failed", .remark = error->message, .failed = true});
+static Next give_up(Debugger *debugger, const char *why) {
+  report_stop(debugger,
+              (StopCause){.reason = STOP_STEP, .headline = "step failed", .remark = why, .failed = true});
   return NEXT_REPORTED;
 }
 
 static Next thread_has_exited(Debugger *debugger) {
   const GpuState *gpu = debugger->gpu;
-  if (!gpu->warp_count)
-    return finish(debugger, (Thread){0}, 0,
-                  "The thread has exited, and no other is on the GPU; \"continue\" runs on.");
-  const Warp *warp = &gpu->warps[MIN(gpu_state_seek(gpu, debugger->step->thread), gpu->warp_count - 1)];
-  return finish(debugger, gpu_state_thread(gpu, warp, warp_leader(warp)), 0,
-                "The thread has exited, so the focus has moved to the nearest one left.");
+  const Step *step = debugger->step;
+  AUTO_FREE Text remark = {0};
+  quest_explain_failure(&step->quest, &remark);
+  text_add(&remark, gpu->warp_count
+                        ? "The thread has exited, so the focus has moved to the nearest one left."
+                        : "The thread has exited, and no other is on the GPU; \"continue\" runs on.");
+  const Warp *warp =
+      gpu->warp_count
+          ? &gpu->warps[MIN(gpu_state_seek(gpu, step->walkers.items->thread), gpu->warp_count - 1)]
+          : NULL;
+  return finish(debugger, warp ? gpu_state_thread(gpu, warp, warp_leader(warp)) : (Thread){0}, 0, &remark);
 }
 
-static bool may_be_waiting(Code code) {
-  for (int back = 1; back <= BARRIER_SHADOW; back++)
-    if (instruction_flow(code_step(code, -back)).kind == FLOW_BARRIER) return true;
-  return false;
+// A condition is about the whole block, so it goes on with any thread that is left.
+static Thread leading_thread(const Debugger *debugger) {
+  const Step *step = debugger->step;
+  VEC_EACH (walker, step->walkers) {
+    const Thread thread = gpu_state_find(debugger->gpu, walker->thread);
+    if (thread.warp || step->quest.kind != QUEST_TRUTH) return thread;
+  }
+  return (Thread){0};
 }
 
-static Next run_gpu(Debugger *debugger, const Stack *stack) {
+static Next conclude(Debugger *debugger) {
   Step *step = debugger->step;
-  AUTO_FREE Addresses waypoints = goal_waypoints(&step->goal, stack);
-  VEC_EACH (pc, waypoints) VEC_PUSH(step->traps, (Trap){step->thread.device, *pc});
-  step->running_from = stack->frames.items->pc;
-  if (step->traps.count) return NEXT_RUN_GPU;
-  Error error;
-  error_set(&error, "The code from here never leaves this line, or is not known; \"continue\" runs on.");
-  return give_up(debugger, &error);
+  Thread thread = leading_thread(debugger);
+  if (!thread.warp) return thread_has_exited(debugger);
+  // Found again by its serial, since breakpoints can be changed while the GPU runs.
+  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    if (breakpoint->serial != step->hit_serial) continue;
+    const Hit hit = {breakpoint, thread_id(thread), step->hit.doubt};
+    step->hit.doubt = NULL;
+    report_hit(debugger, hit);
+    return NEXT_REPORTED;
+  }
+  const Walker *first = step->walkers.items;
+  size_t frame = first->frame;
+  AUTO_FREE Text remark = {0};
+  const SourceLine from = {NULL, first->goal.place.line};
+  if (quest_is_over(&step->quest, debugger->gpu, debugger_inspector(debugger), from, &thread, &frame,
+                    &remark))
+    return finish(debugger, thread, frame, &remark);
+  debugger->focus = thread_id(thread);
+  begin(debugger, step, thread, frame);
+  return step->walkers.count ? NEXT_LOOK_AGAIN : finish(debugger, thread, frame, &remark);
 }
 
-// The GPU stops for whichever warp traps first, which is seldom ours.
-static bool has_reached_trap(Debugger *debugger, Thread thread) {
+static Next run_gpu(Debugger *debugger) {
   Step *step = debugger->step;
-  const uint64_t pc = thread.warp->pc[thread.lane];
-  AUTO_FREE Addresses breakpoints = breakpoints_pcs(&debugger->breakpoints);
-  bool is_at_trap = addresses_contain(&breakpoints, pc) && pc != step->running_from;
-  VEC_EACH (trap, step->traps) is_at_trap |= trap->pc == pc;
-  const bool is_there = thread.warp->trapped ||
-                        (pc != step->running_from && !may_be_waiting(program_locate(&debugger->program, pc)));
-  if (is_at_trap && is_there && has_lane(thread.warp->active, thread.lane)) return true;
+  VEC_EACH (walker, step->walkers) {
+    if (walker->state != WALKER_PARKED ||
+        walker_add_traps(walker, debugger->gpu, debugger_inspector(debugger), &step->traps))
+      continue;
+    if (walker == step->walkers.items)
+      return give_up(debugger,
+                     "The code from here never leaves this line, or is not known; \"continue\" runs on.");
+    walker->state = WALKER_ARRIVED;
+  }
+  return step->traps.count ? NEXT_RUN_GPU : NEXT_LOOK_AGAIN;
+}
+
+// Returns whether any walker has come to a trap. Those that set out from the same place have been let through
+// with it, even if the GPU stopped before they reached theirs.
+static bool gather_after_run(Debugger *debugger, const Addresses *breakpoints) {
+  Step *step = debugger->step;
   const GpuState *gpu = debugger->gpu;
-  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
-    step->hits_passed += warp->trapped && addresses_contain(&breakpoints, warp->pc[warp_leader(warp)]);
-  return false;
+  AUTO_FREE Addresses opened = {0};
+  VEC_EACH (walker, step->walkers)
+    if (walker->state == WALKER_PARKED &&
+        walker_has_reached_trap(walker, gpu, &debugger->program, &step->traps, breakpoints))
+      addresses_add(&opened, walker->parked_at);
+  for (const Warp *warp = gpu->warps; !opened.count && warp < gpu->warps + gpu->warp_count; warp++)
+    step->has_passed_hits |= warp->trapped && addresses_contain(breakpoints, warp->pc[warp_leader(warp)]);
+  if (!opened.count) return false;
+  VEC_EACH (walker, step->walkers)
+    if (walker->state == WALKER_PARKED && addresses_contain(&opened, walker->parked_at))
+      walker_unpark(walker, gpu);
+  step->traps.count = 0;
+  run_plant(debugger);
+  return true;
 }
 
-static Next move_warp(Debugger *debugger, const Stack *stack) {
-  Step *step = debugger->step;
+// Makes the first move, together with those after it that are the same straight run, and removes them.
+static bool make_moves(Debugger *debugger, Moves *moves, Error *error) {
   Target *target = debugger->target;
-  const Thread thread = stack->thread;
-  const bool is_active = has_lane(thread.warp->active, thread.lane);
-  // While our lane waits its turn, it is the active ones that have to move.
-  const Thread lead =
-      is_active ? thread : gpu_state_thread(debugger->gpu, thread.warp, warp_leader(thread.warp));
-  const uint64_t from = lead.warp->pc[lead.lane], own_pc = thread.warp->pc[thread.lane];
-  const Position start = {program_locate(&debugger->program, from), position_of(stack).calls};
-  const FlowKind kind = instruction_flow(start.code).kind;
-  const bool cannot_run = is_active && goal_needs_single_step(&step->goal, start.code) &&
-                          (thread.warp->trapped || !may_be_waiting(start.code));
-  if (!cannot_run && (step->moves_left-- <= 0 || kind == FLOW_BARRIER || kind == FLOW_UNKNOWN))
-    return run_gpu(debugger, stack);
-
-  AUTO_FREE Addresses breakpoints = breakpoints_pcs(&debugger->breakpoints);
-  const uint64_t to = code_pc(straight_run(is_active ? &step->goal : NULL, start,
-                                           thread.warp->active == thread.warp->valid, &breakpoints));
-  if (to == from && !cannot_run && may_be_waiting(start.code)) return run_gpu(debugger, stack);
-  Error error;
-  const MoveResult result = to == from ? target->control->step_warp(target, lead, &error)
-                                       : target->control->run_warp_to(target, lead, to, &error);
-  if (result == MOVE_REFUSED) return run_gpu(debugger, stack);
+  const Move first = *moves->items;
+  AUTO_FREE Moves together = {0};
+  uint64_t slots = 0;
+  for (size_t at = moves->count; at--;) {
+    const Move move = moves->items[at];
+    const Thread lead = gpu_state_find(debugger->gpu, move.lead);
+    if (at && (first.to == first.from || move.from != first.from || move.to != first.to)) continue;
+    VEC_REMOVE(*moves, at);
+    if (!lead.warp) continue;
+    VEC_PUSH(together, move);
+    slots |= 1ULL << lead.warp->slot;
+  }
+  if (!slots) return true;
+  const Thread lead = gpu_state_find(debugger->gpu, together.items->lead);
+  const MoveResult result = first.to == first.from
+                                ? target->control->step_warp(target, lead, error)
+                                : target->control->run_warps_to(target, lead, slots, first.to, error);
   Error refresh_error;
-  const bool refreshed = run_refresh_gpu(debugger, &refresh_error);
-  if (result == MOVE_FAILED || !refreshed) return give_up(debugger, refreshed ? &error : &refresh_error);
+  if (result != MOVE_REFUSED && !run_refresh_gpu(debugger, &refresh_error))
+    return FAIL(error, "%s", refresh_error.message);
+  VEC_EACH (move, together)
+    if (result == MOVE_REFUSED)
+      walker_park(move->walker, debugger->gpu);
+    else
+      walker_note_move(move, debugger->gpu);
+  return result != MOVE_FAILED;
+}
 
-  const Thread after = gpu_state_find(debugger->gpu, step->thread);
-  step->just_moved = after.warp && after.warp->pc[after.lane] != own_pc;
-  step->moved |= step->just_moved || (is_active && kind == FLOW_BRANCH && to == from);
-  // The driver gives up early at a barrier that it cannot step.
-  if (after.warp && to != from && after.warp->pc[lead.lane] == from &&
-      has_lane(after.warp->active, lead.lane))
-    step->moves_left = 0;
-  return NEXT_LOOK_AGAIN;
+static void look_for_breakpoint(Debugger *debugger) {
+  Step *step = debugger->step;
+  Walker *walker = step->walkers.items;
+  const Thread thread = walker->just_moved ? gpu_state_find(debugger->gpu, walker->thread) : (Thread){0};
+  walker->just_moved = false;
+  const Hit hit = thread.warp ? find_hit_in(debugger, thread.warp, lane_bit(thread.lane)) : (Hit){0};
+  if (!hit.breakpoint) return;
+  free(step->hit.doubt);
+  step->hit = hit;
+  step->hit_serial = hit.breakpoint->serial;
+  walker->state = WALKER_ARRIVED;
 }
 
 static Next look(Debugger *debugger) {
   Step *step = debugger->step;
   if (report_fault(debugger)) return NEXT_REPORTED;
-  const Thread thread = gpu_state_find(debugger->gpu, step->thread);
-  if (!thread.warp) return thread_has_exited(debugger);
-  if (step->enters_inlined) return finish(debugger, thread, debugger->frame - 1, NULL);
   if (progress_cancelled(debugger->progress)) {
     report_stop(debugger, (StopCause){.reason = STOP_INTERRUPT, .headline = "interrupt"});
     return NEXT_REPORTED;
   }
-  if (step->traps.count) {
-    if (!has_reached_trap(debugger, thread)) return NEXT_RUN_GPU;
-    step->just_moved = thread.warp->pc[thread.lane] != step->running_from;
-    step->moved |= step->just_moved;
-    step->moves_left = MOVES_BEFORE_RUNNING / 4;
-    step->traps.count = 0;
-    run_plant(debugger);
+  AUTO_FREE Addresses breakpoints = breakpoints_pcs(&debugger->breakpoints);
+  if (step->traps.count && !gather_after_run(debugger, &breakpoints)) return NEXT_RUN_GPU;
+  look_for_breakpoint(debugger);
+  AUTO_FREE Moves moves = {0};
+  bool is_any_parked = false;
+  VEC_EACH (walker, step->walkers) {
+    Move move;
+    if (walker_plan(walker, debugger->gpu, debugger_inspector(debugger), &breakpoints, &move))
+      VEC_PUSH(moves, move);
+    is_any_parked |= walker->state == WALKER_PARKED;
   }
-  if (step->just_moved && report_hit_in(debugger, thread.warp, lane_bit(thread.lane))) return NEXT_REPORTED;
-  step->just_moved = false;
-  AUTO_STACK Stack stack;
-  stack_init(&stack, debugger_inspector(debugger), thread);
-  size_t frame;
-  if (step->moved && goal_is_reached(&step->goal, position_of(&stack), &frame))
-    return finish(debugger, thread, frame, NULL);
-  return move_warp(debugger, &stack);
+  if (!moves.count) return is_any_parked ? run_gpu(debugger) : conclude(debugger);
+  Error error;
+  while (moves.count && !progress_cancelled(debugger->progress)) {
+    if (!make_moves(debugger, &moves, &error)) return give_up(debugger, error.message);
+    if (moves.count && report_fault(debugger)) return NEXT_REPORTED;
+  }
+  return NEXT_LOOK_AGAIN;
 }
 
 bool step_advance(Debugger *debugger) {

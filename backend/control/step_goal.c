@@ -9,9 +9,10 @@ Position position_of(const Stack *stack) {
   return (Position){stack->frames.items->code, stack->frames.items[stack->frames.count - 1].depth};
 }
 
-StepGoal step_goal(StepKind kind, const Stack *stack, size_t frame) {
+StepGoal step_goal(StepKind kind, const Stack *stack, size_t frame, const Addresses *targets) {
   const Frame *start = &stack->frames.items[frame];
-  StepGoal goal = {kind, position_of(stack).calls - start->depth, start->code.function, start->place, {0}};
+  StepGoal goal = {kind,   position_of(stack).calls - start->depth, start->code.function, start->place, {0},
+                   targets};
   for (size_t at = stack->frames.count; at-- > frame;)
     if (stack->frames.items[at].depth == start->depth)
       VEC_PUSH(goal.instances, stack->frames.items[at].place.instance);
@@ -39,7 +40,9 @@ static bool is_a_join(Code code) {
 
 bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   *frame = 0;
-  if (goal->kind == STEP_INSTRUCTION || position.calls < goal->calls) return true;
+  if (goal->kind == STEP_INSTRUCTION || position.calls < goal->calls ||
+      addresses_contain(goal->targets, code_pc(position.code)))
+    return true;
   if (is_in_callee(goal, position))
     return goal->kind == STEP_LINE && has_own_source(position.code) &&
            position.code.address >= function_body(position.code.function).address;
@@ -55,7 +58,8 @@ bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   // A step into a line that begins with an inlined call shows the line first; the next step enters the call.
   *frame = level;
   if (shared < goal->instances.count) return true;
-  if (goal->kind == STEP_OUT) return false;
+  if (goal->kind == STEP_OUT || goal->kind == STEP_TO) return false;
+  if (goal->kind == STEP_ONWARD && places.items[level].line <= goal->place.line) return false;
   if (!place_same_line(&places.items[level], &goal->place)) return !is_a_join(position.code);
   *frame = level - (level > 0);
   return goal->kind == STEP_LINE && level > 0;
@@ -91,6 +95,7 @@ static void add_successors(Code code, Codes *pending) {
 Addresses goal_waypoints(const StepGoal *goal, const Stack *stack) {
   const Position start = position_of(stack);
   Addresses waypoints = {0};
+  VEC_EACH (pc, *goal->targets) VEC_PUSH(waypoints, *pc);
   const bool walks_callee =
       goal->kind == STEP_INSTRUCTION || (goal->kind == STEP_LINE && has_own_source(start.code));
   if (!start.code.function || (is_in_callee(goal, start) && !walks_callee)) {

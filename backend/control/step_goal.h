@@ -3,7 +3,15 @@
 
 #include "backend/values/stack.h"
 
-typedef enum { STEP_INSTRUCTION, STEP_OVER_INSTRUCTION, STEP_LINE, STEP_OVER_LINE, STEP_OUT } StepKind;
+typedef enum {
+  STEP_INSTRUCTION,
+  STEP_OVER_INSTRUCTION,
+  STEP_LINE,
+  STEP_OVER_LINE,
+  STEP_OUT,
+  STEP_ONWARD,  // to a later line, so out of a loop from its end
+  STEP_TO,      // to one of the targets, or out
+} StepKind;
 
 typedef struct {
   StepKind kind;
@@ -11,6 +19,7 @@ typedef struct {
   Function *function;
   Place place;
   Addresses instances;  // of that frame and those it is inlined into, outermost first
+  const Addresses *targets;
 } StepGoal;
 
 // A lane's position.
@@ -19,7 +28,7 @@ typedef struct {
   size_t calls;
 } Position;
 
-StepGoal step_goal(StepKind kind, const Stack *stack, size_t frame);
+StepGoal step_goal(StepKind kind, const Stack *stack, size_t frame, const Addresses *targets);
 Position position_of(const Stack *stack);
 // For a lane that has moved. `frame` becomes the inlined frame to show there.
 bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame);

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "backend/control/step.h"
+#include "backend/doctor/diagnosis.h"
 
 static Stop *begin_stop(Debugger *debugger, const StopCause *cause) {
   Arena *arena = arena_create();
@@ -14,7 +15,9 @@ static Stop *begin_stop(Debugger *debugger, const StopCause *cause) {
                  .failed = cause->failed,
                  .breakpoint = cause->breakpoint,
                  .exit_code = cause->exit_code,
-                 .signal = cause->signal};
+                 .signal = cause->signal,
+                 .process = cause->process,
+                 .host_thread = cause->host_thread};
   if (debugger->stop) arena_release(debugger->stop->arena);
   debugger->stop = stop;
   debugger->stop_serial++;
@@ -30,14 +33,37 @@ static void resurvey(Debugger *debugger) {
   AUTO_FREE Addresses pcs = breakpoints_pcs(&debugger->breakpoints);
   const Inspector inspector = debugger_inspector(debugger);
   if (debugger->survey) arena_release(debugger->survey->arena);
-  debugger->survey = survey_create(debugger->gpu, &inspector, debugger_is_core(debugger) ? NULL : &pcs);
+  debugger->survey = survey_create(debugger->gpu, &inspector, debugger->is_core ? NULL : &pcs);
+}
+
+static void set_host_place(Debugger *debugger, Stop *stop) {
+  const HostFrames *frames = host_view_stack(&debugger->host, debugger->target, stop->host_thread);
+  const HostFrame frame = frames->count
+                              ? frames->items[stop->reason == STOP_SIGNAL ? host_frames_own(frames) : 0]
+                              : (HostFrame){0};
+  if (stop->reason == STOP_SIGNAL)
+    stop->remark =
+        arena_format(stop->arena, "Host thread %d has crashed%s%s; \"continue\" lets the program die.",
+                     stop->host_thread, frame.function ? " in " : "", frame.function ? frame.function : "");
+  // A kernel that is running may be the cause of a crash, so it keeps the focus.
+  if (stop->reason == STOP_SIGNAL && stop->has_thread) return;
+  debugger_focus_host(debugger, stop->host_thread);
+  if (stop->reason != STOP_SIGNAL) debugger->host_frame = 0;
+  stop->has_thread = false;
+  stop->function = arena_strdup(stop->arena, frame.function);
+  stop->place = (SourceLine){arena_strdup(stop->arena, frame.place.file), frame.place.line};
+  stop->stopped_line = frame.place.line;
 }
 
 static Stop *record_stop(Debugger *debugger, StopCause cause) {
   step_destroy(debugger->step);
   debugger->step = NULL;
   debugger->state = RUN_STOPPED;
+  debugger->host_thread = 0;
   resurvey(debugger);
+  // Any stop ends a run to a place.
+  Breakpoint *hidden = breakpoints_find(&debugger->breakpoints, 0);
+  if (hidden && hidden->is_destination) breakpoints_remove(&debugger->breakpoints, hidden);
   Stop *stop = begin_stop(debugger, &cause);
   Thread thread = cause.thread;
   if (!thread.warp && debugger->has_focus) thread = gpu_state_find(debugger->gpu, debugger->focus);
@@ -45,6 +71,10 @@ static Stop *record_stop(Debugger *debugger, StopCause cause) {
   debugger->has_focus = stop->has_thread = thread.warp;
   if (thread.warp) debugger->focus = stop->thread = thread_id(thread);
   debugger_select_frame(debugger, cause.frame);
+  if (cause.host_thread)
+    set_host_place(debugger, stop);
+  else if (!thread.warp && !debugger->is_core && !debugger->gpu->orphan_count)
+    debugger_focus_host(debugger, 0);
 
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
@@ -89,19 +119,32 @@ bool report_fault(Debugger *debugger) {
   return true;
 }
 
+static void record_hit(Debugger *debugger, Breakpoint *breakpoint, StopCause cause) {
+  const uint32_t id = breakpoint->id;
+  const Label headline = id ? label_format("breakpoint %u", id)
+                            : label_format(breakpoint->is_destination ? "arrived" : "first kernel");
+  cause.reason = STOP_BREAKPOINT;
+  cause.headline = headline.text;
+  cause.breakpoint = id;
+  breakpoint->hits++;
+  Stop *stop = record_stop(debugger, cause);
+  breakpoint = breakpoints_find(&debugger->breakpoints, id);
+  if (!breakpoint) return;
+  stop->commands =
+      (Strings){ARENA_COPY_VEC(stop->arena, breakpoint->commands), breakpoint->commands.count, 0};
+  VEC_EACH (command, stop->commands) *command = arena_strdup(stop->arena, *command);
+  if (breakpoint->temporary) breakpoints_remove(&debugger->breakpoints, breakpoint);
+}
+
 void report_breakpoint(Debugger *debugger, Breakpoint *breakpoint, Thread thread, const char *remark) {
-  const Label headline =
-      breakpoint->id ? label_format("breakpoint %u", breakpoint->id) : label_format("first kernel");
   AUTO_FREE Places places = {0};
   places_at(program_locate(&debugger->program, thread.warp->pc[thread.lane]), &places);
-  breakpoint->hits++;
-  record_stop(debugger, (StopCause){.reason = STOP_BREAKPOINT,
-                                    .headline = headline.text,
-                                    .remark = remark,
-                                    .breakpoint = breakpoint->id,
-                                    .thread = thread,
-                                    .frame = breakpoint_level(breakpoint, &places)});
-  if (breakpoint->temporary) breakpoints_remove(&debugger->breakpoints, breakpoint);
+  record_hit(debugger, breakpoint,
+             (StopCause){.remark = remark, .thread = thread, .frame = breakpoint_level(breakpoint, &places)});
+}
+
+void report_host_breakpoint(Debugger *debugger, Breakpoint *breakpoint, pid_t thread) {
+  record_hit(debugger, breakpoint, (StopCause){.host_thread = thread});
 }
 
 void report_dump(Debugger *debugger) {
@@ -126,33 +169,66 @@ Label signal_label(int signal) {
 }
 
 static void explain_missed_stops(const Debugger *debugger, Text *remark) {
-  VEC_EACH (breakpoint, debugger->breakpoints.list) {
-    AUTO_FREE char *reason = breakpoint->id && !breakpoint->was_bound && breakpoint->enabled
-                                 ? breakpoint_pending_reason(breakpoint)
-                                 : NULL;
-    if (reason) text_printf(remark, "Breakpoint %u was never set: %s. ", breakpoint->id, reason);
-    if (!breakpoint->id) text_add(remark, "It launched no kernel. ");
+  uint64_t other_failures = 0;
+  VEC_EACH (call, debugger->api_errors.calls) {
+    AUTO_FREE char *text = call->is_launch ? failed_call_text(call) : NULL;
+    if (text) text_printf(remark, "%s ", text);
+    other_failures += text ? 0 : call->count;
   }
+  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    const bool was_bound = breakpoint->had_gpu_code || breakpoint->host_function;
+    AUTO_FREE char *reason = !was_bound && breakpoint->enabled ? breakpoint_pending_reason(breakpoint) : NULL;
+    if (breakpoint->is_destination)
+      text_printf(remark, "It never came to %s%s%s. ", breakpoint->text, reason ? ": " : "",
+                  reason ? reason : "");
+    else if (!breakpoint->id)
+      text_add(remark, "It launched no kernel. ");
+    else if (reason)
+      text_printf(remark, "Breakpoint %u was never set: %s. ", breakpoint->id, reason);
+    else if (breakpoint->skipped && !breakpoint->hits)
+      text_printf(remark, "Breakpoint %u was reached by %s warp%s, but its condition never held. ",
+                  breakpoint->id, with_commas(breakpoint->skipped).text, plural(breakpoint->skipped));
+  }
+  if (other_failures)
+    text_printf(remark, "%s CUDA call%s failed; see \"info cuda errors\". ", with_commas(other_failures).text,
+                plural(other_failures));
 }
 
-void report_exit(Debugger *debugger, int exit_code, int signal, bool was_killed) {
-  AUTO_FREE Text remark = {0};
-  const char *failure = was_killed ? NULL : debugger->target->failure;
-  if (failure)
-    text_printf(&remark, "The program ran with no GPU debugging. %s", failure);
-  else if (!was_killed)
-    explain_missed_stops(debugger, &remark);
-  const Label headline = was_killed ? label_format("killed")
-                         : signal   ? label_format("killed by %s", signal_label(signal).text)
-                                    : label_format("exit status %d", exit_code);
-  begin_stop(debugger, &(StopCause){.reason = STOP_EXIT,
-                                    .headline = headline.text,
-                                    .remark = remark.length ? trim(remark.data) : NULL,
-                                    .failed = failure,
-                                    .exit_code = exit_code,
-                                    .signal = signal});
-  Breakpoint *first_kernel = breakpoints_find(&debugger->breakpoints, 0);
-  if (first_kernel) breakpoints_remove(&debugger->breakpoints, first_kernel);
+static void record_end(Debugger *debugger, StopCause cause) {
+  begin_stop(debugger, &cause);
+  Breakpoint *hidden = breakpoints_find(&debugger->breakpoints, 0);
+  if (hidden) breakpoints_remove(&debugger->breakpoints, hidden);
   debugger_drop_target(debugger);
   debugger->state = RUN_EXITED;
+}
+
+void report_exit(Debugger *debugger, int exit_code, int signal) {
+  AUTO_FREE Text remark = {0};
+  const char *failure = debugger->target->failure;
+  AUTO_FREE char *diagnosis = failure ? diagnose_failed_start() : NULL;
+  if (failure)
+    text_printf(&remark, "The program ran with no GPU debugging. %s %s", failure, diagnosis);
+  else
+    explain_missed_stops(debugger, &remark);
+  const Label headline = signal ? label_format("killed by %s", signal_label(signal).text)
+                                : label_format("exit status %d", exit_code);
+  record_end(debugger, (StopCause){.reason = STOP_EXIT,
+                                   .headline = headline.text,
+                                   .remark = remark.length ? trim(remark.data) : NULL,
+                                   .failed = failure,
+                                   .exit_code = exit_code,
+                                   .signal = signal});
+}
+
+void report_kill(Debugger *debugger) {
+  record_end(debugger, (StopCause){.reason = STOP_EXIT, .headline = "killed", .signal = SIGKILL});
+}
+
+void report_detach(Debugger *debugger, const char *remark, bool failed) {
+  const Label headline = label_format("process %d", live_pid(debugger->target));
+  record_end(debugger, (StopCause){.reason = STOP_DETACH,
+                                   .headline = headline.text,
+                                   .remark = remark,
+                                   .failed = failed,
+                                   .process = live_pid(debugger->target)});
 }

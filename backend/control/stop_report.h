@@ -11,6 +11,7 @@ typedef struct {
   uint32_t breakpoint;
   Thread thread;  // none keeps the focus if it is still resident, and else takes the oddest thread
   size_t frame;
+  pid_t process, host_thread;
 } StopCause;
 
 // `debugger->gpu` must be up to date.
@@ -19,7 +20,10 @@ void report_stop(Debugger *debugger, StopCause cause);
 bool report_fault(Debugger *debugger);
 // Counts the hit, and deletes a temporary breakpoint.
 void report_breakpoint(Debugger *debugger, Breakpoint *breakpoint, Thread thread, const char *remark);
+void report_host_breakpoint(Debugger *debugger, Breakpoint *breakpoint, pid_t thread);
 void report_dump(Debugger *debugger);
-// Drops the target too.
-void report_exit(Debugger *debugger, int exit_code, int signal, bool was_killed);
+// These three drop the target too.
+void report_exit(Debugger *debugger, int exit_code, int signal);
+void report_kill(Debugger *debugger);
+void report_detach(Debugger *debugger, const char *remark, bool failed);
 Label signal_label(int signal);

@@ -38,8 +38,9 @@ static void gather_platform(Facts *facts, SystemFiles files) {
 
 // A library that a failed start has loaded is the one that counts, wherever the program found it.
 static const char *find_library(Facts *facts, const char *root, const char *stem) {
-  char *loaded = process_library(getpid(), stem).path;
-  return keep(facts, loaded ? loaded : library_search(root, label_format("%s.1", stem).text));
+  AUTO_ARENA Arena *arena = arena_create();
+  const char *loaded = process_library(getpid(), stem, arena).path;
+  return keep(facts, loaded ? xstrdup(loaded) : library_search(root, label_format("%s.1", stem).text));
 }
 
 static void gather_libraries(Facts *facts, SystemFiles files) {

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "backend/session/session.h"
+#include "backend/target/live/live.h"
 
 typedef enum { REQUEST_COMMAND, REQUEST_START, REQUEST_FOCUS } RequestKind;
 
@@ -21,7 +22,10 @@ struct Session {
   int to_worker, from_worker;  // eventfds
   Progress progress;
   atomic_bool closing, finished;
-  _Atomic pid_t pid;
+  ProgramPids pids;
+  atomic_bool is_attached;
+  Ending ending;         // set before `closing`
+  char *parting_words;   // set before `finished`
   uint64_t last_serial;  // the screen's own
 
   pthread_mutex_t lock;

@@ -14,7 +14,7 @@ static void fill_detail(Photographer *photographer, const Debugger *debugger, co
   VEC_EACH (frame, stack->frames)
     frames[detail->frame_count++] =
         (FrameRow){arena_strdup(detail->arena, frame->place.function),
-                   copy_line(detail->arena, &frame->place), frame->pc, frame->place.inlined};
+                   copy_line(detail->arena, &frame->place), frame->pc, frame->place.inlined, NULL};
   const Place shown = focused_shown_place(focused, debugger);
   detail->frames = frames;
   detail->frame = context.frame;
@@ -79,8 +79,16 @@ static void photograph_stop(Photographer *photographer, Debugger *debugger, cons
     snapshot->listing = NULL;
     snapshot->listing_problem = section ? NULL : "No module holds this code.";
   } else {
-    detail->problem = arena_strdup(arena, error.message);
+    detail->problem = debugger->host_thread ? "Host variables and registers are out of scope."
+                                            : arena_strdup(arena, error.message);
   }
+  if (debugger->host_thread) {
+    add_host_focus(debugger, detail);
+    snapshot->source = detail->place.file ? sources_load(&debugger->sources, detail->place.file) : NULL;
+    snapshot->listing = NULL;
+    snapshot->listing_problem = "Host code is not disassembled.";
+  }
+  if (request->wants_host_rows && !debugger->is_core) add_host_rows(debugger, detail);
   if (debugger->listed_file) snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
   const uint32_t line = request->browsed_line ? request->browsed_line : debugger->listed_line;
   if (line && snapshot->source) section = browsed_section(debugger, section, snapshot->source->path, line);
@@ -96,13 +104,14 @@ static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
     if (!breakpoint->id) continue;
     snapshot->has_breakpoints = true;
     const CodeLocation *location = &breakpoint->location;
-    if (!breakpoint->codes.count && location->kind == AT_LINE)
-      VEC_PUSH(marks,
-               (BreakpointMark){
-                   breakpoint->id, breakpoint->enabled, {location->name, (uint32_t)location->number}, 0});
+    BreakpointMark mark = {
+        .id = breakpoint->id, .enabled = breakpoint->enabled, .is_on_host = breakpoint->host_sites.count};
+    mark.place =
+        mark.is_on_host ? breakpoint->host_place : (SourceLine){location->name, (uint32_t)location->number};
+    if (!breakpoint->codes.count && (mark.is_on_host || location->kind == AT_LINE)) VEC_PUSH(marks, mark);
     VEC_EACH (code, breakpoint->codes)
       VEC_PUSH(marks, (BreakpointMark){breakpoint->id, breakpoint->enabled,
-                                       breakpoint_place(breakpoint, *code), code_pc(*code)});
+                                       breakpoint_place(breakpoint, *code), code_pc(*code), false});
   }
   VEC_EACH (mark, marks) mark->place.file = arena_strdup(snapshot->arena, mark->place.file);
   snapshot->marks = ARENA_COPY_VEC(snapshot->arena, marks);
@@ -118,7 +127,12 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
   // The source stays while there is nothing newer, so that breakpoints can be set in it.
   *snapshot = (Snapshot){.arena = arena,
                          .state = debugger->state,
-                         .is_core = debugger_is_core(debugger),
+                         .is_core = debugger->is_core,
+                         .is_attached = debugger->attached_pid,
+                         .steps_block = debugger->steps_block,
+                         .is_native = debugger->invocation.launch.on_fault && debugger->target &&
+                                      !live_gpu_process(debugger->target),
+                         .skipped_hits = breakpoints_skipped(&debugger->breakpoints),
                          .stop = debugger->stop,
                          .survey = debugger->survey,
                          .detail = debugger->survey ? last->detail : NULL,
@@ -139,6 +153,7 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
     snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
   if (!debugger->survey) history_deinit(&photographer->history);
   snapshot->listing_problem = arena_strdup(arena, snapshot->listing_problem);
+  VEC_EACH (call, debugger->api_errors.calls) snapshot->failed_calls += call->count;
   add_marks(debugger, snapshot);
 
   Arena *const parts[] = {

@@ -18,6 +18,7 @@ static void *run_worker(void *session) {
 Session *session_create(const SessionConfig *config) {
   Session *session = xcalloc(1, sizeof *session);
   session->config = *config;
+  session->is_attached = config->attach;
   session->to_worker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   session->from_worker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   pthread_mutex_init(&session->lock, NULL);
@@ -35,20 +36,46 @@ Session *session_create(const SessionConfig *config) {
   return NULL;
 }
 
-bool session_destroy(Session *session, int patience_ms) {
-  atomic_store(&session->closing, true);
-  session_interrupt(session);
-  // Killing the program frees a worker that is stuck in the driver.
-  const pid_t pid = atomic_load(&session->pid);
+void session_kill_program(const Session *session) {
+  const pid_t pids[] = {atomic_load(&session->pids.gpu), atomic_load(&session->pids.first)};
+  for (size_t i = 0; i < COUNT_OF(pids); i++)
+    if (pids[i] > 0) kill(pids[i], SIGKILL);
+}
+
+static Parting wait_for_worker(Session *session, int patience_ms) {
+  const bool must_run_on = atomic_load(&session->is_attached) ||
+                           (session->config.launch.on_fault && session->ending == ENDING_HANG_UP);
   const int64_t start = now_ms();
   for (bool killed = false; !atomic_load(&session->finished); session_clear_wake(session)) {
     const int64_t waited = now_ms() - start;
-    if (waited >= patience_ms) return false;
-    if (!killed && waited >= patience_ms / 3 && pid && pid == atomic_load(&session->pid))
-      killed = kill(pid, SIGKILL) == 0;
+    const pid_t pid = atomic_load(&session->pids.first);
+    if (waited >= patience_ms)
+      return (Parting){
+          true,
+          must_run_on && pid
+              ? xformat("The driver has not let go of process %d yet; gputui's guardian stays to free it.",
+                        pid)
+              : NULL};
+    if (!killed && !must_run_on && waited >= patience_ms / 3) {
+      session_kill_program(session);
+      killed = true;
+    }
     poll(&(struct pollfd){session->from_worker, POLLIN, 0}, 1, 20);
   }
   pthread_join(session->worker, NULL);
+  return (Parting){false, session->parting_words};
+}
+
+Parting session_destroy(Session *session, Ending ending, int patience_ms) {
+  // Under the lock, so that the worker's last detach cannot take the cancel for its own.
+  pthread_mutex_lock(&session->lock);
+  session->ending = ending;
+  atomic_store(&session->closing, true);
+  atomic_store(&session->progress.cancelled, true);
+  pthread_mutex_unlock(&session->lock);
+  eventfd_write(session->to_worker, 1);
+  const Parting parting = wait_for_worker(session, patience_ms);
+  if (parting.is_stuck) return parting;
   VEC_EACH (request, session->requests) free(request->line);
   VEC_EACH (reply, session->replies) reply_deinit(reply);
   VEC_FREE(session->requests);
@@ -59,7 +86,7 @@ bool session_destroy(Session *session, int patience_ms) {
   close(session->to_worker);
   close(session->from_worker);
   free(session);
-  return true;
+  return parting;
 }
 
 static uint64_t post(Session *session, Request request) {
@@ -79,6 +106,8 @@ uint64_t session_command(Session *session, const char *line, Origin origin) {
 }
 
 bool session_command_quits(const char *line) { return command_traits(line) & COMMAND_QUITS; }
+
+bool session_command_kills(const char *line) { return command_traits(line) & COMMAND_KILLS; }
 
 void session_start_program(Session *session) {
   post(session, (Request){.kind = REQUEST_START, .origin = FROM_SCRIPT});
@@ -146,7 +175,11 @@ const Snapshot *session_take_snapshot(Session *session) {
   return snapshot;
 }
 
-const char *session_activity(const Session *session, int64_t *elapsed_ms) {
-  *elapsed_ms = now_ms() - atomic_load(&session->progress.since_ms);
-  return atomic_load(&session->progress.activity);
+Activity session_activity(const Session *session) {
+  const Progress *progress = &session->progress;
+  const int64_t in_driver_since = atomic_load(&progress->in_driver_since_ms),
+                since = atomic_load(&progress->since_ms), now = now_ms();
+  return (Activity){atomic_load(&progress->activity), now - since,
+                    in_driver_since ? now - in_driver_since : 0, atomic_load(&progress->bytes),
+                    progress_cancelled(progress)};
 }

@@ -9,7 +9,9 @@ typedef struct Session Session;
 
 // What it points to must outlive the session.
 typedef struct {
-  const char *core;  // a dump to open; NULL to use `launch`
+  // One of these three says what to debug.
+  const char *core;
+  pid_t attach;
   Launch launch;
   Strings source_maps, breakpoints;
   bool wants_json, wants_snapshots;
@@ -19,6 +21,8 @@ typedef enum {
   REPLY_OPENED,  // always the first; unless it is ok, nothing else will come
   REPLY_COMMAND,
   REPLY_NOTICE,
+  REPLY_OUTPUT,  // the text of a breakpoint's commands, while the command that ran into it goes on
+  REPLY_LOG,     // a line that need not be read at once
 } ReplyKind;
 
 // Strings are never NULL, but `json` without wants_json.
@@ -37,13 +41,22 @@ typedef enum {
 
 // SIGCHLD must be blocked in every thread before this is called.
 Session *session_create(const SessionConfig *config);
-// Ends a launched program. If the worker does not finish in time, this kills the program and returns false;
-// the caller must then leave with _exit.
-bool session_destroy(Session *session, int patience_ms);
+typedef enum {
+  ENDING_QUIT,     // a launched program is ended, and an attached one is detached from
+  ENDING_HANG_UP,  // the user has been cut off, so one under --on-fault is detached from too
+} Ending;
+
+typedef struct {
+  bool is_stuck;  // the worker did not finish in time; the caller must leave with _exit
+  char *words;    // what has become of a program that runs on, or NULL; the caller frees it
+} Parting;
+
+Parting session_destroy(Session *session, Ending ending, int patience_ms);
 
 // Requests are numbered: this and session_move_focus return what Snapshot.served will reach.
 uint64_t session_command(Session *session, const char *line, Origin origin);
 bool session_command_quits(const char *line);
+bool session_command_kills(const char *line);
 // After the commands so far, starts the program if they have not: to its first kernel if it has no
 // breakpoint.
 void session_start_program(Session *session);
@@ -52,6 +65,8 @@ uint64_t session_move_focus(Session *session, ThreadId focus);
 void session_request_view(Session *session, const ViewRequest *request);
 // Cancels slow work, and stops a running program.
 void session_interrupt(Session *session);
+// Needs no help from the worker, and usually frees one that is stuck in the driver.
+void session_kill_program(const Session *session);
 
 // Readable when there may be a reply, a snapshot or a new activity. Clear it before looking.
 int session_wake_descriptor(const Session *session);
@@ -60,5 +75,12 @@ bool session_take_reply(Session *session, Reply *reply);
 void reply_deinit(Reply *reply);
 // NULL unless there is a new one. The caller releases its arena.
 const Snapshot *session_take_snapshot(Session *session);
-// What the worker is busy with and for how long; NULL when it has nothing to do.
-const char *session_activity(const Session *session, int64_t *elapsed_ms);
+typedef struct {
+  const char *name;  // NULL when the worker has nothing to do
+  int64_t elapsed_ms;
+  int64_t in_driver_ms;  // how long the driver call that is under way has been silent
+  uint64_t bytes;        // written so far
+  bool is_cancelled;
+} Activity;
+
+Activity session_activity(const Session *session);

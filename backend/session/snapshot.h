@@ -25,6 +25,7 @@ typedef struct {
   bool variables_in_hex;
   Strings expanded;  // the paths of the unfolded rows
   MemoryWindow shared, memory;
+  bool wants_host_rows;
   uint32_t browsed_line;  // the source cursor, when SASS should follow it rather than the focus
 } ViewRequest;
 
@@ -88,19 +89,29 @@ typedef struct {
   SourceLine place;
   uint64_t pc;
   bool inlined;
+  const char *library;  // of a host frame
 } FrameRow;
+
+typedef struct {
+  pid_t id;
+  Label name;
+} HostThreadRow;
 
 // All about the focused thread.
 typedef struct {
   Arena *arena;
   ThreadId focus;
-  const char *problem;  // why there is nothing else, or NULL
+  const char *problem;  // why there are no values, or NULL
+  pid_t host_thread;    // if not 0, the frames and places are this thread's
   const FrameRow *frames;
   size_t frame_count, frame;
   Availability callers;
   // Where the selected frame stands, and where it is shown: at its barrier or its fault.
   uint64_t pc, shown_pc;
   SourceLine place, shown_place;
+  const FrameRow *launch_frames;
+  const HostThreadRow *host_threads;
+  size_t launch_frame_count, host_thread_count;
   RegisterTable registers;
   VariableTable variables;
   MemoryTable shared, memory;
@@ -111,12 +122,15 @@ typedef struct {
   bool enabled;
   SourceLine place;  // its file may be only the end of a path
   uint64_t pc;       // 0 while it is pending
+  bool is_on_host;
 } BreakpointMark;
 
 typedef struct {
   Arena *arena;
   RunState state;
-  bool is_core;
+  bool is_core, is_attached, steps_block;
+  bool is_native;  // under --on-fault, with the debug engine off
+  uint64_t skipped_hits, failed_calls;
   // While the program runs, these are the last stop's. Any may be NULL.
   const Stop *stop;
   const Survey *survey;

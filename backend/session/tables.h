@@ -5,6 +5,9 @@
 #include "backend/session/history.h"
 #include "backend/session/snapshot.h"
 
+// These two fill in the detail. The first is for a host thread in focus.
+void add_host_focus(Debugger *debugger, Detail *detail);
+void add_host_rows(Debugger *debugger, Detail *detail);
 RegisterTable register_table(const Context *context, History *history);
 VariableTable variable_table(const Debugger *debugger, const Context *context, const ViewRequest *request,
                              History *history);

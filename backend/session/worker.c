@@ -4,6 +4,7 @@
 
 #include "backend/base/file.h"
 #include "backend/commands/command.h"
+#include "backend/control/lifetime.h"
 #include "backend/control/run_control.h"
 #include "backend/session/mailbox.h"
 #include "backend/session/photographer.h"
@@ -18,7 +19,7 @@ typedef struct {
   char *awaiting;
   Result awaited;
   bool is_dirty, owes_sass;
-  uint64_t stop_shown;
+  uint64_t stop_shown, skips_shown;
 } Worker;
 
 static void send(const Worker *worker, Reply reply) {
@@ -35,6 +36,8 @@ static void send(const Worker *worker, Reply reply) {
 static void send_notices(Worker *worker) {
   VEC_EACH (notice, worker->debugger.notices) send(worker, (Reply){.kind = REPLY_NOTICE, .text = *notice});
   VEC_FREE(worker->debugger.notices);
+  VEC_EACH (line, worker->debugger.log) send(worker, (Reply){.kind = REPLY_LOG, .text = *line});
+  VEC_FREE(worker->debugger.log);
 }
 
 // Takes over the line and the result.
@@ -50,18 +53,58 @@ static void send_result(Worker *worker, char *line, Result *result) {
   result_deinit(result);
 }
 
+static void send_output(const Worker *worker, Text *text) {
+  if (text->length && !worker->session->config.wants_json)
+    send(worker, (Reply){.kind = REPLY_OUTPUT, .text = text_take(text)});
+}
+
+// Runs the commands of the breakpoint that has been hit, up to the first that moves the program. Their text
+// follows that of the stop. Returns whether one did move it.
+static bool run_breakpoint_commands(Worker *worker, Text *text) {
+  Debugger *debugger = &worker->debugger;
+  const Stop *stop = debugger->stop;
+  AUTO_ARENA Arena *kept = arena_retain(stop->arena);
+  bool has_moved = false;
+  for (size_t at = 0; at < stop->commands.count && !has_moved && !progress_cancelled(debugger->progress);
+       at++) {
+    const char *line = stop->commands.items[at];
+    if (strcmp(line, "silent") == 0) {
+      text_truncate(text, 0);
+      continue;
+    }
+    Result result;
+    command_run(debugger, line, (CommandMode){.wants_json = worker->awaited.mode.wants_json}, &result);
+    has_moved = result.traits & COMMAND_AWAITS_STOP;
+    worker->awaited.traits |= result.traits & COMMAND_QUITS;
+    if (!has_moved && result.mode.wants_json) result_add_inner(&worker->awaited, &result, line);
+    text_add(text, text_string(&result.text));
+    if (!result.ok) debugger_notice(debugger, "%s: %s", line, result.error.message);
+    result_deinit(&result);
+  }
+  return has_moved;
+}
+
 static void settle(Worker *worker) {
   send_notices(worker);
   if (!worker->awaiting || worker->debugger.state == RUN_RUNNING) return;
   command_describe_stop(&worker->debugger, &worker->awaited);
+  if (run_breakpoint_commands(worker, &worker->awaited.text)) {
+    send_output(worker, &worker->awaited.text);
+    result_forget_stop(&worker->awaited);
+    // A step may be over already.
+    eventfd_write(worker->session->to_worker, 1);
+    return;
+  }
   send_result(worker, worker->awaiting, &worker->awaited);
   worker->awaiting = NULL;
   worker->is_dirty = true;
 }
 
-static void run_command(Worker *worker, char *line) {
+static void run_command(Worker *worker, char *line, Origin origin) {
   Result result;
-  command_run(&worker->debugger, line, worker->session->config.wants_json, &result);
+  command_run(&worker->debugger, line,
+              (CommandMode){worker->session->config.wants_json, origin == FROM_SCRIPT}, &result);
+  atomic_store(&worker->session->is_attached, worker->debugger.attached_pid != 0);
   if (!(result.traits & COMMAND_AWAITS_STOP)) {
     send_result(worker, line, &result);
     return;
@@ -73,12 +116,24 @@ static void run_command(Worker *worker, char *line) {
   worker->awaited = result;
 }
 
+// An attached program that has nothing to run to stays as it was found.
+static void start_program(Worker *worker) {
+  Debugger *debugger = &worker->debugger;
+  const bool has_breakpoints = debugger->breakpoints.list.count;
+  debugger->recording = 0;
+  if (debugger->state == RUN_NOT_STARTED)
+    run_command(worker, xstrdup(has_breakpoints || debugger->invocation.launch.on_fault ? "run" : "start"),
+                FROM_SCRIPT);
+  else if (debugger->attached_pid && debugger->stop_serial == 1 && debugger->stop->reason != STOP_FAULT &&
+           has_breakpoints)
+    run_command(worker, xstrdup("continue"), FROM_SCRIPT);
+}
+
 static void serve(Worker *worker, Request request) {
   Debugger *debugger = &worker->debugger;
   worker->is_dirty = true;
-  if (request.kind == REQUEST_COMMAND) run_command(worker, request.line);
-  if (request.kind == REQUEST_START && debugger->state == RUN_NOT_STARTED)
-    run_command(worker, xstrdup(debugger->breakpoints.list.count ? "run" : "start"));
+  if (request.kind == REQUEST_COMMAND) run_command(worker, request.line, request.origin);
+  if (request.kind == REQUEST_START) start_program(worker);
   worker->served = MAX(worker->served, request.serial);
   if (request.kind == REQUEST_FOCUS && debugger->state == RUN_STOPPED)
     debugger_set_focus(debugger, request.focus);
@@ -87,7 +142,7 @@ static void serve(Worker *worker, Request request) {
 // While the program runs, a script waits, and so do keys that were typed ahead of a step; but `interrupt` and
 // the like may pass them.
 static bool may_serve(const Worker *worker, const Request *request) {
-  if (worker->debugger.state != RUN_RUNNING) return true;
+  if (worker->debugger.state != RUN_RUNNING && !worker->awaiting) return true;
   if (request->origin == FROM_SCRIPT) return false;
   return !worker->debugger.step ||
          (request->kind == REQUEST_COMMAND && command_traits(request->line) & COMMAND_ANY_TIME);
@@ -135,7 +190,8 @@ static void publish(Worker *worker, bool may_disassemble) {
 
 static void obey_interrupt(Worker *worker) {
   Error error;
-  if (!atomic_exchange(&worker->session->progress.cancelled, false) || worker->debugger.state != RUN_RUNNING)
+  if (!atomic_exchange(&worker->session->progress.cancelled, false) ||
+      worker->debugger.state != RUN_RUNNING || atomic_load(&worker->session->closing))
     return;
   if (!run_interrupt(&worker->debugger, &error)) debugger_notice(&worker->debugger, "%s", error.message);
 }
@@ -155,10 +211,14 @@ static void wait_for_work(const Worker *worker) {
 
 static void take_turn(Worker *worker) {
   const uint64_t stop_before = worker->debugger.stop_serial;
+  // A cancel ends a breakpoint's commands too, so they see it before it is cleared.
+  settle(worker);
   obey_interrupt(worker);
   const bool target_has_more = run_poll(&worker->debugger);
   settle(worker);
-  worker->is_dirty |= worker->debugger.stop_serial != stop_before;
+  const uint64_t skips = breakpoints_skipped(&worker->debugger.breakpoints);
+  worker->is_dirty |= worker->debugger.stop_serial != stop_before || skips != worker->skips_shown;
+  worker->skips_shown = skips;
   // Every stop is shown, even when more steps have been typed ahead.
   if (worker->is_dirty && worker->stop_shown != worker->debugger.stop_serial) publish(worker, false);
   Request request;
@@ -176,12 +236,13 @@ static bool open_target(Debugger *debugger, const SessionConfig *config, Error *
   VEC_EACH (rule, config->source_maps)
     if (!sources_add_mapping(&debugger->sources, *rule, error)) return false;
   VEC_EACH (text, config->breakpoints)
-    if (!breakpoints_add(&debugger->breakpoints, &debugger->program, *text, NULL, error))
+    if (!breakpoints_add(&debugger->breakpoints, &debugger->program, *text, NULL, false, error))
       return FAIL(error, "-b %s: %s", *text, error->message);
   if (config->core && !debugger_open_core(debugger, config->core, error)) return false;
-  if (!config->core) {
+  if (config->attach && !lifetime_attach(debugger, config->attach, error)) return false;
+  if (config->launch.arguments) {
     if (!launch_check(config->launch.arguments[0], error)) return false;
-    debugger->launch = config->launch;
+    debugger->invocation.launch = config->launch;
     VEC_PUSH(debugger->sources.directories, path_directory(config->launch.arguments[0]));
   }
   VEC_PUSH(debugger->sources.directories, xstrdup("."));
@@ -190,7 +251,7 @@ static bool open_target(Debugger *debugger, const SessionConfig *config, Error *
 
 void worker_run(Session *session) {
   Worker worker = {.session = session,
-                   .debugger = {.progress = &session->progress, .pid = &session->pid},
+                   .debugger = {.progress = &session->progress, .pids = &session->pids},
                    .is_dirty = true};
   Error error;
   const bool opened = open_target(&worker.debugger, &session->config, &error);
@@ -201,6 +262,11 @@ void worker_run(Session *session) {
                         .error = opened ? NULL : xstrdup(error.message)});
   while (opened && !atomic_load(&session->closing)) take_turn(&worker);
 
+  pthread_mutex_lock(&session->lock);
+  atomic_store(&session->progress.cancelled, false);
+  const bool has_lost_user = session->ending == ENDING_HANG_UP;
+  pthread_mutex_unlock(&session->lock);
+  session->parting_words = lifetime_end(&worker.debugger, has_lost_user);
   progress_set(&session->progress, "ending the program");
   if (worker.awaiting) result_deinit(&worker.awaited);
   free(worker.awaiting);

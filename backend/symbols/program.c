@@ -20,8 +20,19 @@ static void place(Program *program, CodeSection *section) {
   VEC_PUSH(program->placed, (PlacedSection){section->load, section});
 }
 
-bool program_update(Program *program, const Target *target) {
-  bool dropped = false;
+// A program can load thousands of modules one by one, so the new sections are merged in, not sorted in.
+static void merge_placed(Program *program, size_t old_count) {
+  PlacedSection *placed = program->placed.items;
+  size_t new_count = program->placed.count - old_count;
+  AUTO_FREE PlacedSection *added = xcalloc(new_count, sizeof *added);
+  memcpy(added, placed + old_count, new_count * sizeof *added);
+  sort_items(added, new_count, sizeof *added, compare_placed);
+  for (size_t end = program->placed.count; new_count;)
+    placed[--end] = old_count && placed[old_count - 1].pc > added[new_count - 1].pc ? placed[--old_count]
+                                                                                    : added[--new_count];
+}
+
+void program_update(Program *program, const Target *target) {
   // Both lists are oldest first, so a module that does not line up has been unloaded.
   for (size_t at = 0; at < program->modules.count;) {
     const bool lines_up =
@@ -30,7 +41,6 @@ bool program_update(Program *program, const Target *target) {
       at++;
     else
       drop_module(program, at);
-    dropped |= !lines_up;
   }
   const size_t placed_before = program->placed.count;
   while (program->modules.count < target->images.count) {
@@ -48,8 +58,7 @@ bool program_update(Program *program, const Target *target) {
       place(program, section);
     }
   }
-  if (program->placed.count > placed_before) VEC_SORT(program->placed, compare_placed);
-  return dropped;
+  if (program->placed.count > placed_before) merge_placed(program, placed_before);
 }
 
 void program_deinit(Program *program) {

@@ -14,7 +14,7 @@ typedef struct Program {
   VEC(PlacedSection) placed;  // by pc
 } Program;
 
-// Returns whether a module has gone, and with it every Code and Function in it.
-bool program_update(Program *program, const Target *target);
+// A module whose image has been unloaded goes, and with it every Code and Function in it.
+void program_update(Program *program, const Target *target);
 void program_deinit(Program *program);
 Code program_locate(const Program *program, uint64_t pc);

@@ -48,9 +48,12 @@ typedef struct {
   uint32_t device;
   uint64_t id, entry;
   Dim3 grid_dim, block_dim;
+  Dim3 cluster_dim;  // in blocks; all zeros if it has no clusters, or that is not known
+  bool is_launched_by_gpu;
 } Grid;
 
 bool grid_is_sane(const Grid *grid);
+static inline bool grid_has_clusters(const Grid *grid) { return dim3_volume(grid->cluster_dim) > 1; }
 
 // The driver's numbers; those that gputui does not tell apart are not listed.
 typedef enum { FAULT_NONE = 0, FAULT_ASSERT = 12 } FaultCode;

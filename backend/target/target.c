@@ -77,6 +77,7 @@ Image *target_add_image(Target *target, uint64_t id, uint32_t device) {
 void target_remove_image(Target *target, size_t at) {
   Image *image = target->images.items[at];
   VEC_FREE(image->loaded);
+  image->is_unloaded = true;
   arena_release(image->arena);
   VEC_REMOVE(target->images, at);
 }

@@ -2,6 +2,8 @@
 // target may use it. A Thread given to it must come from its latest state.
 #pragma once
 
+#include <sys/types.h>
+
 #include "backend/base/error.h"
 #include "backend/base/reader.h"
 #include "backend/target/availability.h"
@@ -48,6 +50,8 @@ typedef struct {
   uint64_t address;
 } LoadedSection;
 
+typedef VEC(LoadedSection) LoadedSections;
+
 // A cubin on the GPU. Its `bytes` and `loaded` belong to its arena.
 typedef struct {
   Arena *arena;
@@ -56,21 +60,36 @@ typedef struct {
   bool is_system;  // the driver's own
   Bytes bytes;
   // Where lazily loaded functions went, in the order of their loading. The target frees it.
-  VEC(LoadedSection) loaded;
+  LoadedSections loaded;
+  bool is_unloaded;
 } Image;
 
 typedef enum {
   TARGET_QUIET,
-  TARGET_CODE_CHANGED,  // the program waits until the next poll, so breakpoints can be set in time
+  TARGET_CODE_CHANGED,       // the program waits until the next poll, so breakpoints can be set in time
+  TARGET_HOST_CODE_CHANGED,  // the same for the host code of `process`
+  TARGET_API_ERROR,          // `thread` stands still until the next poll
+  TARGET_BUSY,               // nothing to tell, but more to do
   TARGET_STOPPED,
-  TARGET_CRASHED,  // a host thread is about to die of `signal`; the target is stopped
-  TARGET_EXITED,   // with `exit_code`, or by `signal` if that is not 0
-  TARGET_NOTICE,   // the Error holds something that the user should know
+  TARGET_FAULTED,          // a program that ran with no debug engine waits at a fault; the target is stopped
+  TARGET_HOST_BREAKPOINT,  // `thread` is at `address`; the target is stopped
+  TARGET_CRASHED,          // a host thread is about to die of `signal`; the target is stopped
+  TARGET_EXITED,           // with `exit_code`, or by `signal` if that is not 0
+  TARGET_NOTICE,           // the Error holds something that the user should know
 } TargetEventKind;
+
+// A CUDA call that failed. The strings, any of which may be NULL, last until the next poll.
+typedef struct {
+  const char *function, *name, *description;
+  uint32_t code;
+} ApiError;
 
 typedef struct {
   TargetEventKind kind;
   int exit_code, signal;
+  pid_t process, thread;
+  uint64_t address;
+  ApiError api_error;
 } TargetEvent;
 
 typedef enum { MOVE_DONE, MOVE_REFUSED, MOVE_FAILED } MoveResult;
@@ -100,14 +119,15 @@ typedef struct {
   // Never waits. Call it until it is quiet.
   TargetEvent (*poll)(Target *target, Error *notice);
   bool (*resume)(Target *target, Error *error);
-  bool (*suspend)(Target *target, Error *error);
+  // With `needs_gpu`, the debug engine is attached first if it is off.
+  bool (*suspend)(Target *target, bool needs_gpu, Error *error);
   bool (*set_breakpoint)(Target *target, uint32_t device, uint64_t pc, bool enabled, Error *error);
-  // These two move one warp and block until it has arrived, so it must have nothing to wait for.
+  // These two block until the warps have arrived, so they must have nothing to wait for. `slots` is a mask of
+  // warps on the thread's SM.
   MoveResult (*step_warp)(Target *target, Thread thread, Error *error);
-  MoveResult (*run_warp_to)(Target *target, Thread thread, uint64_t pc, Error *error);
+  MoveResult (*run_warps_to)(Target *target, Thread thread, uint64_t slots, uint64_t pc, Error *error);
   bool (*write_register)(Target *target, Thread thread, Register where, uint32_t value, Error *error);
   bool (*write_memory)(Target *target, Thread thread, Address address, Bytes bytes, Error *error);
-  bool (*write_dump)(Target *target, const char *path, Error *error);
 } TargetControl;
 
 struct Target {

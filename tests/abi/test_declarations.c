@@ -38,7 +38,7 @@
   X(write_uniform_predicates, writeUniformPredicates) X(grid_info, getGridInfo120) X(error_detail, getErrorStringEx) \
   X(loaded_functions, getLoadedFunctionInfo) X(write_dump, generateCoredump) X(report_sizes, getDeviceInfoSizes) X(report, getDeviceInfo) \
   X(constant_bank, getConstBankAddress) X(step_warp, singleStepWarp) X(return_addresses, readAllVirtualReturnAddresses) \
-  X(sm_fault, readSmException) X(warp_resources, readWarpResources)
+  X(sm_fault, readSmException) X(warp_resources, readWarpResources) X(prepare_detach, requestCleanupOnDetach) X(launch_stack, readCPUCallStack)
 // clang-format on
 
 // A call of ours that is missing above fails to compile.
@@ -58,6 +58,12 @@ TEST(every_number_is_theirs) {
       {DRIVER_NO_EVENT, CUDBG_ERROR_NO_EVENT_AVAILABLE},
       {DRIVER_HOST_ADDRESS, CUDBG_ERROR_ADDRESS_NOT_IN_DEVICE_MEM},
       {DRIVER_CANNOT_RESUME_WARP, CUDBG_ERROR_WARP_RESUME_NOT_POSSIBLE},
+      {DRIVER_CANNOT_ATTACH, CUDBG_ERROR_ATTACH_NOT_POSSIBLE},
+      {CAPABILITY_LAUNCH_STACKS, CUDBG_DEBUGGER_CAPABILITY_COLLECT_CPU_CALL_STACK_FOR_KERNEL_LAUNCHES},
+      {DRIVER_HIDE_NOT_READY, CUDBG_REPORT_DRIVER_API_ERROR_FLAGS_SUPPRESS_NOT_READY},
+      {DRIVER_LAUNCHED_BY_GPU, CUDBG_KNL_ORIGIN_GPU},
+      {EVENT_ATTACH_COMPLETE, CUDBG_EVENT_ATTACH_COMPLETE},
+      {EVENT_DETACH_COMPLETE, CUDBG_EVENT_DETACH_COMPLETE},
       {DRIVER_NOT_SUPPORTED, CUDBG_ERROR_NOT_SUPPORTED},
       {CAPABILITY_LAZY_LOADING, CUDBG_DEBUGGER_CAPABILITY_LAZY_FUNCTION_LOADING},
       {CAPABILITY_SUSPEND_EVENTS, CUDBG_DEBUGGER_CAPABILITY_SUSPEND_EVENTS},
@@ -129,6 +135,10 @@ TEST(driver_structures_match) {
   SAME(DriverEvent, context.id, CUDBGEvent, cases.contextDestroy.context);
   SAME(DriverEvent, error, CUDBGEvent, cases.internalError.errorType);
   assert_int_equal(sizeof(DriverGrid), sizeof(CUDBGGridInfo120));
+  SAME(DriverGrid, module, CUDBGGridInfo120, module);
+  SAME(DriverGrid, parent, CUDBGGridInfo120, parentGridId);
+  SAME(DriverGrid, origin, CUDBGGridInfo120, origin);
+  SAME(DriverGrid, cluster_dim, CUDBGGridInfo120, clusterDim);
   SAME(DriverGrid, entry, CUDBGGridInfo120, functionEntry);
   SAME(DriverGrid, grid_dim, CUDBGGridInfo120, gridDim);
   SAME(DriverGrid, block_dim, CUDBGGridInfo120, blockDim);

@@ -11,7 +11,7 @@
   "LD_LIBRARY_PATH=build/doctor/standin:build/doctor", "STANDIN_CORE=" CORE("idle_shared"), folder()
 
 static const char *folder(void) {
-  unlink(scratch_path("finished"));
+  unlink(scratch_path("board"));
   return format("STANDIN_FOLDER=%s", scratch_path(""));
 }
 
@@ -92,7 +92,8 @@ TEST(a_stop_that_works_makes_it_succeed) {
 TEST(a_stop_can_go_wrong_at_each_stage) {
   assert_contains(EXAMINE(1, PATIENT, STANDIN, "STANDIN_FAULT=fail:start"), "could not start debugging");
   assert_contains(EXAMINE(1, PATIENT, STANDIN, "STANDIN_FAULT=fail:read_registers"), "failed at reading");
-  assert_contains(EXAMINE(1, HASTY, STANDIN, "STANDIN_FAULT=block:start"), "no answer in 4 s while stopping");
+  assert_contains(EXAMINE(1, HASTY, STANDIN, "STANDIN_FAULT=freeze:start"),
+                  "no answer in 4 s while stopping");
   assert_contains(EXAMINE(1, PATIENT, STANDIN, "FAKE_CUDA=miscompute"),
                   "Thread 1 of the kernel computed 1, not 2");
   assert_contains(EXAMINE(1, PATIENT, ALONE, "FAKE_CUDA=fail:cuModuleLoadData"), "could not compile PTX");

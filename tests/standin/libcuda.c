@@ -1,20 +1,15 @@
 // A stand-in for libcuda.so.1, so that the live path runs with no GPU. A real program loads it under real
 // ptrace, and gputui loads it too; in gputui it serves the state of a real dump. It executes nothing: a warp
 // that is stepped only has its pc moved.
-//
-//   STANDIN_CORE      the dump
-//   STANDIN_FOLDER    where the two sides leave files for each other
-//   STANDIN_REVISION  the revision that it claims
-//   STANDIN_QUIRK     spin, no-context, doubled, reversed or two-devices
-//   STANDIN_FAULT     fail:CALL, block:CALL, garble:CALL or die:CALL, which kills the program
+// This is the debugger's side; board.h says how it is set up.
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "backend/base/file.h"
 #include "backend/target/core/core.h"
 #include "backend/target/live/driver_abi.h"
+#include "tests/standin/board.h"
 
 #define EXPORT __attribute__((visibility("default")))
 enum {
@@ -22,35 +17,10 @@ enum {
   SMS = 132,
   CONTEXT = 77,
   REPORT_SIZE = 1 << 22,
-  PATIENCE_MS = 60000,
+  EXTRA_MODULES = 3000,
   BAD_ADDRESS = 8,
   NO_SUCH_WARP = 0x0d
 };
-
-EXPORT uint32_t cudbgApiClientPid, cudbgApiClientRevision, cudbgSessionId, cudbgDebuggerCapabilities,
-    cudbgIpcFlag;
-
-static bool is_set(const char *name, const char *value) { return same_text(getenv(name), value); }
-
-static const char *shared_file(const char *name) {
-  static char path[4096];
-  snprintf(path, sizeof path, "%s/%s", getenv("STANDIN_FOLDER"), name);
-  return path;
-}
-
-// The program's side: its kernel lasts until the debugger's side lets it finish.
-
-EXPORT int cuInit(unsigned flags) { return (int)flags; }
-
-EXPORT int cuCtxSynchronize(void) {
-  for (int waited = 0; cudbgIpcFlag && unlink(shared_file("finished")) != 0; waited++) {
-    if (waited == PATIENCE_MS) return 1;
-    usleep(1000);
-  }
-  return 0;
-}
-
-// The debugger's side.
 
 static struct {
   Target *dump;
@@ -58,30 +28,12 @@ static struct {
   Warp *warps;
   DriverWake *wake;
   VEC(DriverEvent) queues[2];
-  Addresses breakpoints;
-  bool has_launched, is_suspended, has_finished;
+  bool has_launched, was_attached, is_detaching;
 } gpu;
-
-static bool is_told_to(const char *what, const char *call) {
-  return is_set("STANDIN_FAULT", label_format("%s:%s", what, call).text);
-}
-
-static void kill_program(void) {
-  AUTO_FREE Text pid = {0};
-  Error error;
-  if (file_read_text(shared_file("pid"), &pid, &error) && strtol(pid.data, NULL, 10) > 0)
-    kill((pid_t)strtol(pid.data, NULL, 10), SIGKILL);
-}
-
-static bool fails(const char *call) {
-  while (is_told_to("block", call)) pause();
-  if (is_told_to("die", call)) kill_program();
-  return is_told_to("fail", call) || is_told_to("die", call);
-}
 
 // Every call starts with ENTER, and gives its answer through ANSWER.
 #define ENTER() \
-  if (fails(__func__ + strlen("serve_"))) return DRIVER_INTERNAL
+  if (misbehave(__func__ + strlen("serve_"))) return DRIVER_INTERNAL
 #define ANSWER(bytes, size) answer(__func__ + strlen("serve_"), bytes, size)
 
 static DriverResult answer(const char *call, void *bytes, size_t size) {
@@ -90,32 +42,35 @@ static DriverResult answer(const char *call, void *bytes, size_t size) {
 }
 
 static void announce(DriverQueue queue, DriverEvent event) {
-  for (int copies = is_set("STANDIN_QUIRK", "doubled") ? 2 : 1; copies; copies--)
-    VEC_PUSH(gpu.queues[queue], event);
+  for (int copies = has_quirk("doubled") ? 2 : 1; copies; copies--) VEC_PUSH(gpu.queues[queue], event);
   if (gpu.wake) gpu.wake(NULL);
 }
 
-static void finish_kernel(void) {
-  gpu.has_finished = true;
-  close(open(shared_file("finished"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+static _Atomic uint64_t *find_breakpoint(uint64_t pc) {
+  for (size_t at = 0; at < MOST_BREAKPOINTS; at++)
+    if (board()->breakpoints[at] == pc) return &board()->breakpoints[at];
+  return NULL;
 }
 
+// The warps come to where the dump has them once, or if it "loops" again and again.
 static void run_kernel(void) {
+  const bool arrives = !gpu.has_launched || has_quirk("loops");
   bool stops = false;
   for (Warp *warp = gpu.warps; warp < gpu.warps + gpu.state->warp_count; warp++) {
-    warp->trapped = !gpu.has_launched && addresses_contain(&gpu.breakpoints, warp->pc[warp_leader(warp)]);
-    stops |= warp->trapped || (!gpu.has_launched && warp->fault.code);
+    warp->trapped = arrives && find_breakpoint(warp->pc[warp_leader(warp)]);
+    stops |= warp->trapped || (arrives && warp->fault.code);
   }
   gpu.has_launched = true;
-  gpu.is_suspended = stops;
+  board()->is_suspended = stops;
   if (stops)
     announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_SUSPENDED});
-  else if (!is_set("STANDIN_QUIRK", "spin"))
-    finish_kernel();
+  else if (!has_quirk("spin"))
+    board()->has_finished = true;
 }
 
 static Thread thread_at(uint32_t sm, uint32_t slot, uint32_t lane) {
-  for (const Warp *warp = gpu.warps; gpu.is_suspended && warp < gpu.warps + gpu.state->warp_count; warp++)
+  for (const Warp *warp = gpu.warps; board()->is_suspended && warp < gpu.warps + gpu.state->warp_count;
+       warp++)
     if (warp->sm == sm && warp->slot == slot)
       return gpu_state_thread(gpu.state, warp, lane < WARP_SIZE ? lane : warp_leader(warp));
   return (Thread){0};
@@ -131,14 +86,14 @@ static DriverResult serve_start(void) {
   gpu.dump = core_open(getenv("STANDIN_CORE"), &(Progress){.activity = NULL}, &error);
   gpu.state = gpu.dump->reads->state(gpu.dump, &error);
   gpu.warps = arena_copy(gpu.state->arena, gpu.state->warps, gpu.state->warp_count, sizeof *gpu.warps);
+  for (size_t at = 0; at < gpu.state->warp_count; at++) gpu.warps[at].trapped = false;
   // The real one talks on the debugger's standard output too.
   write_all(STDOUT_FILENO, "stand-in started\n", strlen("stand-in started\n"));
   const DriverEvent context = {.kind = EVENT_CONTEXT_CREATED, .context = {0, 0, CONTEXT}};
-  if (!is_set("STANDIN_QUIRK", "no-context") && !is_set("STANDIN_QUIRK", "reversed"))
-    announce(QUEUE_SYNCHRONOUS, context);
-  if (is_set("STANDIN_QUIRK", "two-devices"))
+  if (!has_quirk("no-context") && !has_quirk("reversed")) announce(QUEUE_SYNCHRONOUS, context);
+  if (has_quirk("two-devices"))
     announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_CONTEXT_CREATED, .context = {1, 0, CONTEXT + 1}});
-  if (is_set("STANDIN_QUIRK", "reversed"))
+  if (has_quirk("reversed"))
     announce(QUEUE_SYNCHRONOUS,
              (DriverEvent){.kind = EVENT_FUNCTIONS_LOADED, .functions = {0, 1, CONTEXT, 0}});
   for (size_t at = 0; at < gpu.dump->images.count; at++)
@@ -146,7 +101,15 @@ static DriverResult serve_start(void) {
              (DriverEvent){.kind = EVENT_IMAGE_LOADED,
                            .image = {0, CONTEXT, at, gpu.dump->images.items[at]->bytes.size, at,
                                      at + 1 < gpu.dump->images.count}});
-  if (is_set("STANDIN_QUIRK", "reversed")) announce(QUEUE_SYNCHRONOUS, context);
+  // Copies of one of the driver's own, as the modules of some large library.
+  for (size_t at = 0; has_quirk("thousands") && at < EXTRA_MODULES; at++)
+    announce(QUEUE_SYNCHRONOUS,
+             (DriverEvent){.kind = EVENT_IMAGE_LOADED, .image = {0, CONTEXT, SLOTS + at, 64, 0, 0}});
+  if (has_quirk("reversed")) announce(QUEUE_SYNCHRONOUS, context);
+  gpu.was_attached = atomic_exchange(&board()->is_attaching, false);
+  board()->attaches += gpu.was_attached;
+  if (!gpu.was_attached) board()->launch_depth = 0;
+  if (gpu.was_attached) announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_ATTACH_COMPLETE});
   return DRIVER_OK;
 }
 
@@ -155,7 +118,6 @@ static DriverResult serve_finish(void) {
   target_destroy(gpu.dump);
   VEC_FREE(gpu.queues[0]);
   VEC_FREE(gpu.queues[1]);
-  VEC_FREE(gpu.breakpoints);
   memset(&gpu, 0, sizeof gpu);
   ENTER();
   return DRIVER_OK;
@@ -170,6 +132,12 @@ static DriverResult serve_set_wake(DriverWake *wake) {
 static DriverResult serve_next_event(DriverQueue queue, DriverEvent *event) {
   ENTER();
   if (!gpu.queues[queue].count) return DRIVER_NO_EVENT;
+  // Nothing happens before the program has launched its kernel; gputui is woken to ask again.
+  if (!gpu.was_attached && !board()->launch_depth) {
+    usleep(200);
+    if (gpu.wake) gpu.wake(NULL);
+    return DRIVER_NO_EVENT;
+  }
   *event = gpu.queues[queue].items[0];
   VEC_REMOVE(gpu.queues[queue], 0);
   return ANSWER(event->room, sizeof event->room);
@@ -177,39 +145,74 @@ static DriverResult serve_next_event(DriverQueue queue, DriverEvent *event) {
 
 static DriverResult serve_acknowledge(void) {
   ENTER();
-  run_kernel();
+  if (!gpu.was_attached) run_kernel();
   return DRIVER_OK;
 }
 
 static DriverResult serve_suspend(uint32_t device) {
   ENTER();
-  gpu.is_suspended = true;
+  board()->is_suspended = true;
   return DRIVER_OK;
 }
 
 static DriverResult serve_resume(uint32_t device) {
   ENTER();
-  if (device == 0) run_kernel();
+  if (gpu.is_detaching) {
+    board()->is_suspended = false;
+    announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_DETACH_COMPLETE});
+  } else if (device == 0) {
+    run_kernel();
+  }
   return DRIVER_OK;
+}
+
+static DriverResult serve_prepare_detach(uint32_t must_run) {
+  ENTER();
+  gpu.is_detaching = true;
+  if (!board()->is_suspended) announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_DETACH_COMPLETE});
+  return DRIVER_OK;
+}
+
+static DriverResult serve_launch_stack(uint32_t device, uint64_t grid, uint64_t *addresses, uint32_t room,
+                                       uint32_t *count) {
+  ENTER();
+  for (*count = 0; *count < (uint32_t)board()->launch_depth; ++*count)
+    addresses[*count] = (uintptr_t)board()->launch_stack[*count];
+  return ANSWER(addresses, *count * sizeof *addresses);
+}
+
+// The dump that it serves, as it is; or, if "endless", again and again until a write fails.
+static DriverResult serve_write_dump(const char *path, uint32_t flags) {
+  ENTER();
+  AUTO_CLOSE const int from = open(getenv("STANDIN_CORE"), O_RDONLY | O_CLOEXEC),
+                       to = open(path, O_WRONLY | O_CLOEXEC);
+  char chunk[16384];
+  for (int turn = 0; turn < PATIENCE_MS; turn++) {
+    const ssize_t size = read(from, chunk, sizeof chunk);
+    if (size <= 0 && !has_quirk("endless")) return DRIVER_OK;
+    if (!write_all(to, chunk, size > 0 ? (size_t)size : sizeof chunk)) break;
+    usleep(size > 0 ? 0 : 1000);
+  }
+  return DRIVER_INTERNAL;
 }
 
 static DriverResult serve_read_image(uint32_t device, uint64_t handle, uint32_t kind, uint8_t *bytes,
                                      uint64_t size) {
   ENTER();
+  board()->image_reads++;
   memcpy(bytes, gpu.dump->images.items[handle]->bytes.data, size);
   return ANSWER(bytes + size / 2, size / 4);
 }
 
 static DriverResult serve_set_breakpoint(uint32_t device, uint64_t pc) {
   ENTER();
-  addresses_add(&gpu.breakpoints, pc);
+  if (!find_breakpoint(pc) && find_breakpoint(0)) *find_breakpoint(0) = pc;
   return DRIVER_OK;
 }
 
 static DriverResult serve_clear_breakpoint(uint32_t device, uint64_t pc) {
   ENTER();
-  VEC_EACH (each, gpu.breakpoints)
-    if (*each == pc) *each = 0;
+  if (find_breakpoint(pc)) *find_breakpoint(pc) = 0;
   return DRIVER_OK;
 }
 
@@ -300,7 +303,8 @@ static DriverResult serve_constant_bank(uint32_t device, uint64_t grid, uint32_t
 
 static DriverResult serve_grid_info(uint32_t device, uint64_t id, DriverGrid *grid) {
   ENTER();
-  *grid = (DriverGrid){.entry = gpu.state->grids->entry,
+  *grid = (DriverGrid){.module = gpu.dump->images.count - 1,
+                       .entry = gpu.state->grids->entry,
                        .grid_dim = gpu.state->grids->grid_dim,
                        .block_dim = gpu.state->grids->block_dim};
   return ANSWER(grid, sizeof *grid);
@@ -339,7 +343,7 @@ static DriverResult serve_report(uint32_t device, DriverReportKind kind, uint8_t
   put(&at, &(DriverDeviceRecord){REPORT_FULL, 0}, sizeof(DriverDeviceRecord));
   for (uint32_t sm = 0; sm < SMS; sm++) {
     DriverSmRecord record = {0};
-    for (const Warp *warp = gpu.warps; !gpu.has_finished && warp < gpu.warps + gpu.state->warp_count;
+    for (const Warp *warp = gpu.warps; !board()->has_finished && warp < gpu.warps + gpu.state->warp_count;
          warp++) {
       record.valid |= (uint64_t)(warp->sm == sm) << warp->slot;
       record.trapped |= (uint64_t)(warp->sm == sm && warp->trapped) << warp->slot;
@@ -362,10 +366,14 @@ static DriverResult move_to(Thread thread, uint64_t pc) {
 
 static DriverResult serve_run_warps_to(uint32_t device, uint32_t sm, uint64_t warps, uint64_t pc) {
   ENTER();
-  const uint32_t warp = (uint32_t)__builtin_ctzl(warps);
-  FIND(WARP_SIZE);
   // Only a hang waits at a barrier here.
-  return is_set("STANDIN_QUIRK", "spin") ? DRIVER_CANNOT_RESUME_WARP : move_to(thread, pc);
+  if (has_quirk("spin")) return DRIVER_CANNOT_RESUME_WARP;
+  for (; warps; warps &= warps - 1) {
+    const uint32_t warp = (uint32_t)__builtin_ctzl(warps);
+    FIND(WARP_SIZE);
+    move_to(thread, pc);
+  }
+  return DRIVER_OK;
 }
 
 static DriverResult serve_step_warp(AT_WARP, uint32_t lane_hint, uint32_t steps, uint32_t flags,
@@ -426,7 +434,10 @@ EXPORT DriverResult cudbgGetAPI(uint32_t major, uint32_t minor, uint32_t wanted,
       S(constant_bank),
       S(step_warp),
       S(return_addresses),
-      S(warp_resources)};
+      S(warp_resources),
+      S(prepare_detach),
+      S(launch_stack),
+      S(write_dump)};
   // Past the end of an older table is whatever comes next in memory.
 #define FILL(name, slot, first, parameters) \
   table[slot] = (int)revision() < (first) ? (void *)abort : calls.name ? (void *)calls.name : (void *)refuse;

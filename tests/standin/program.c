@@ -1,19 +1,71 @@
-// A program that starts CUDA as the runtime does, late and through dlopen, and waits for its kernel.
+// A program that starts CUDA as the runtime does, late and through dlopen, and waits for its kernel. After
+// the library, a word says what else it does.
 #include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+static void *cuda;
+static const char *mode = "";
+static atomic_bool is_over;
+
+static const char *in_folder(const char *name) {
+  static char path[4096];
+  snprintf(path, sizeof path, "%s/%s", getenv("STANDIN_FOLDER"), name);
+  return path;
+}
+
+static int call(const char *name) { return ((int (*)(unsigned))dlsym(cuda, name))(0); }
+
+__attribute__((noinline)) int tally(int round) {
+  return round + 1;  // TALLY
+}
+
+static void *visit(void *unused) {
+  if (fork() == 0) _exit(tally(-1));
+  wait(NULL);
+  return unused;
+}
+
+static void *churn(void *unused) {
+  for (pthread_t thread; !is_over && pthread_create(&thread, NULL, visit, NULL) == 0;)
+    pthread_join(thread, NULL);
+  return unused;
+}
+
+static int run_kernel(void) {
+  const int status = call("cuInit") || call("cuCtxSynchronize");  // LAUNCH
+  is_over = true;
+  int rounds = 0;
+  while (rounds < 5) rounds = tally(rounds);
+  puts(status ? "kernel failed" : "kernel done");
+  return status;
+}
+
+static void *finish(void *unused) { exit(run_kernel()); }
+
 int main(int count, char **arguments) {
-  char path[4096];
-  snprintf(path, sizeof path, "%s/pid", getenv("STANDIN_FOLDER"));
-  FILE *file = fopen(path, "w");
-  void *cuda = count > 1 ? dlopen(arguments[1], RTLD_NOW) : NULL;
-  if (!file || !cuda) abort();
+  FILE *file = fopen(in_folder("pid"), "w");
+  if (!file || count < 2) abort();
+  if (count > 2) mode = arguments[2];
   fprintf(file, "%d", getpid());
   fclose(file);
-  const int status =
-      ((int (*)(unsigned))dlsym(cuda, "cuInit"))(0) || ((int (*)(void))dlsym(cuda, "cuCtxSynchronize"))();
-  puts("kernel done");
-  return status;
+  for (int waited = 0; !strcmp(mode, "late") && access(in_folder("start"), F_OK) != 0 && waited < 60000;
+       waited++)
+    usleep(1000);
+  if (!(cuda = dlopen(arguments[1], RTLD_NOW))) abort();
+  pthread_t thread;
+  if (!strcmp(mode, "churn")) pthread_create(&thread, NULL, churn, NULL);
+  if (!strcmp(mode, "orphan") && pthread_create(&thread, NULL, finish, NULL) == 0) pthread_exit(NULL);
+  if (!strcmp(mode, "errors")) {
+    call("cuInit");
+    call("cuFailToLaunch");  // FAILS
+    for (int round = 0; round < 3; round++) call("cuFailToFree");
+  }
+  return run_kernel();
 }

@@ -1,21 +1,6 @@
 // The live target against the stand-in driver, when that behaves and when it does not.
-#include <signal.h>
-#include <unistd.h>
-
-#include "tests/support/terminal.h"
-
-#define PROGRAM "build/standin/program"
-#define LIBRARY "build/standin/libcuda.so.1"
-#define TARGET "--timeout=30|" PROGRAM "|" LIBRARY
-
-static void serve(const char *core, const char *quirk, const char *fault) {
-  unlink(scratch_path("finished"));
-  unsetenv("STANDIN_REVISION");
-  setenv("STANDIN_FOLDER", scratch_path(""), 1);
-  setenv("STANDIN_CORE", format(CORE("%s"), core), 1);
-  setenv("STANDIN_QUIRK", quirk, 1);
-  setenv("STANDIN_FAULT", fault, 1);
-}
+#include "tests/support/job.h"
+#include "tests/support/standin.h"
 
 static Ran visit(const char *target) {
   return BATCH(target, "break typed_values.cu:24", "run", "cuda thread 37", "print weight", "print ray.kind",
@@ -34,10 +19,6 @@ static void assert_whole_visit(void) {
   assert_field(12, "reason", "step");
   assert_field(14, "exit_code", "0");
   assert_string_equal(ran.err, "stand-in started\nkernel done\n");
-}
-
-static void assert_program_is_gone(void) {
-  assert_int_equal(kill((pid_t)strtol(RUN("cat", scratch_path("pid")).out, NULL, 10), 0), -1);
 }
 
 TEST(odd_events_and_other_revisions_change_nothing) {
@@ -62,6 +43,10 @@ TEST(a_driver_that_is_too_old_or_will_not_start_is_not_a_normal_exit) {
   serve("typed_values", "", "fail:start");
   assert_int_equal(BATCH(TARGET, "run").status, 1);
   assert_contains(field_text(0, "error"), "ran with no GPU debugging. The driver could not start debugging");
+  setenv("CUDBG_INJECTION_PATH", "/nowhere", 1);
+  BATCH(TARGET, "run");
+  unsetenv("CUDBG_INJECTION_PATH");
+  assert_contains(field_text(0, "error"), "CUDBG_INJECTION_PATH");
 }
 
 TEST(faults_reruns_and_a_second_device) {
@@ -84,7 +69,7 @@ TEST(faults_reruns_and_a_second_device) {
 TEST(a_step_on_a_waiting_warp_never_enters_the_call_that_blocks) {
   static const char *const cores[] = {"stuck_barrier", "stuck_barrier.opt"};
   for (size_t i = 0; i < COUNT_OF(cores); i++) {
-    serve(cores[i], "spin", "block:step_warp");
+    serve(cores[i], "spin", "freeze:step_warp");
     BATCH("--timeout=2|" PROGRAM "|" LIBRARY, "run", "cuda thread 0", "next", "groups");
     assert_field(2, "reason", "interrupt");
     assert_int_equal(threads_on_line(3, 10, "barrier"), 127);
@@ -150,7 +135,7 @@ TEST(the_screen_goes_from_a_breakpoint_to_the_programs_output) {
 }
 
 TEST(the_screen_answers_and_can_be_left_while_the_driver_blocks) {
-  serve("tiled_matmul", "", "block:run_warps_to");
+  serve("tiled_matmul", "", "freeze:run_warps_to");
   START(160, 48, "-b", "tiled_matmul.cu:21", PROGRAM, LIBRARY);
   see("STOPPED breakpoint 1");
   type("n");
@@ -162,6 +147,48 @@ TEST(the_screen_answers_and_can_be_left_while_the_driver_blocks) {
   assert_int_equal(terminal_finish(), 0);
   assert_lacks(RUN("cat", format("/proc/%s/status", RUN("cat", scratch_path("pid")).out)).out,
                "tracing stop");
+}
+
+TEST(a_stuck_driver_is_told_and_the_user_may_wait_or_kill) {
+  serve("tiled_matmul", "", "block:run_warps_to");
+  START(80, 24, "-b", "tiled_matmul.cu:21", PROGRAM, LIBRARY);
+  see("STOPPED breakpoint 1");
+  type("n");
+  see("The GPU driver does not answer");
+  see_together("q", "leave, ending the program");
+  type("\r");
+  see_no("does not answer");
+  type(CANCEL);
+  see("kill the program");
+  type("K");
+  see("EXITED killed by SIGKILL");
+  see_no("does not answer");
+  type("q");
+  assert_int_equal(terminal_finish(), 0);
+}
+
+TEST(a_batch_gives_up_on_a_driver_that_is_stuck_or_will_not_stop) {
+  serve("tiled_matmul", "", "freeze:run_warps_to");
+  Ran ran = BATCH("--timeout=3|" PROGRAM "|" LIBRARY, "break tiled_matmul.cu:21", "run", "next", "groups");
+  assert_int_equal(ran.status, 1);
+  assert_contains(ran.err, "The GPU driver does not answer");
+  AWAIT(has_ended(program_pid()));
+  serve("stuck_barrier", "spin", "fail:suspend");
+  ran = BATCH("--timeout=1|" PROGRAM "|" LIBRARY, "run");
+  assert_contains(ran.err, "could not stop the GPU");
+  assert_program_is_gone();
+}
+
+TEST(events_that_fail_or_make_no_sense_cost_no_more_than_the_stop) {
+  static const char *const faults[] = {"fail:next_event", "garble:next_event", "fail:acknowledge",
+                                       "die:next_event",  "die:acknowledge",   "die:start"};
+  for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    serve("typed_values", "", faults[i]);
+    const Ran ran = BATCH("--timeout=1|" PROGRAM "|" LIBRARY, "break typed_values.cu:24", "run", "help");
+    assert_field(2, "ok", "true");
+    if (i < 3) assert_contains(ran.err, "gputui: The driver");
+    assert_program_is_gone();
+  }
 }
 
 TEST(a_suspend_that_fails_is_reported_and_the_program_can_still_be_killed) {
@@ -185,4 +212,7 @@ RUN_TESTS(T(odd_events_and_other_revisions_change_nothing),
           T(one_failing_call_costs_only_what_needs_it),
           T(the_screen_goes_from_a_breakpoint_to_the_programs_output),
           T(the_screen_answers_and_can_be_left_while_the_driver_blocks),
+          T(a_stuck_driver_is_told_and_the_user_may_wait_or_kill),
+          T(a_batch_gives_up_on_a_driver_that_is_stuck_or_will_not_stop),
+          T(events_that_fail_or_make_no_sense_cost_no_more_than_the_stop),
           T(a_suspend_that_fails_is_reported_and_the_program_can_still_be_killed))

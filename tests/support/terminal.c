@@ -7,12 +7,7 @@
 #include <unistd.h>
 #include <vterm.h>
 
-#include "backend/base/progress.h"
-
-static int64_t deadline_from_now(void) {
-  const char *seconds = getenv("GPUTUI_TEST_PATIENCE");
-  return now_ms() + 1000 * (seconds ? strtol(seconds, NULL, 10) : 40);
-}
+#include "tests/support/job.h"
 
 static struct {
   pid_t pid;
@@ -122,7 +117,7 @@ static bool has_row_with(const char *first, const char *second) {
 }
 
 static void await(const char *first, const char *second, bool wanted) {
-  for (const int64_t deadline = deadline_from_now(); has_row_with(first, second) != wanted; pump(50))
+  for (const int64_t deadline = patience_deadline(); has_row_with(first, second) != wanted; pump(50))
     if (now_ms() > deadline)
       FAIL_TEST("\"%s\" \"%s\" %s:\n%s", first, second, wanted ? "never appeared" : "never went",
                 screen_text());
@@ -169,7 +164,7 @@ bool is_underlined(const char *text) {
 
 int terminal_finish(void) {
   int status = 0;
-  for (const int64_t deadline = deadline_from_now(); waitpid(terminal.pid, &status, WNOHANG) == 0; pump(5))
+  for (const int64_t deadline = patience_deadline(); waitpid(terminal.pid, &status, WNOHANG) == 0; pump(5))
     if (now_ms() > deadline) FAIL_TEST("it did not end:\n%s", screen_text());
   terminal.pid = 0;
   screen_text();

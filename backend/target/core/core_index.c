@@ -133,7 +133,7 @@ static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection 
   for (size_t at = 0; at < core_row_count(table); at++) {
     CoreGridRow row;
     core_read_row(table, at, &row, sizeof row);
-    const Grid grid = {device_of(indexer, table), row.id, row.entry, row.grid_dim, row.block_dim};
+    const Grid grid = {device_of(indexer, table), row.id, row.entry, row.grid_dim, row.block_dim, {0}, false};
     if (!grid_is_sane(&grid)) continue;
     const CoreContextRow context = find_context(indexer, row.context);
     index_put(&indexer->grid_rows, row_key(number, at), indexer->builder.grids.count);

@@ -6,8 +6,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "backend/base/progress.h"
-
 typedef void DriverSlot(void);
 typedef DriverResult GetVersion(uint32_t *major, uint32_t *minor, uint32_t *revision);
 typedef DriverResult GetTable(uint32_t major, uint32_t minor, uint32_t revision, DriverSlot *const **table);
@@ -22,9 +20,11 @@ int driver_wake_descriptor(void) {
   return wake_descriptor;
 }
 
+void driver_wake(void) { eventfd_write(driver_wake_descriptor(), 1); }
+
 static void wake(DriverWakeInfo *info) {
   (void)info;
-  eventfd_write(driver_wake_descriptor(), 1);
+  driver_wake();
 }
 
 void driver_clear_wake(void) {
@@ -34,10 +34,12 @@ void driver_clear_wake(void) {
 
 // The name is written before the call, so the last line of a trace shows a call that never returned.
 void driver_trace_call(const Driver *driver, const char *name) {
+  if (driver->progress) atomic_store(&driver->progress->in_driver_since_ms, now_ms());
   if (driver->trace) fprintf(driver->trace, "%" PRId64 " %s", now_ms(), name);
 }
 
 DriverResult driver_trace_result(const Driver *driver, DriverResult result) {
+  if (driver->progress) atomic_store(&driver->progress->in_driver_since_ms, 0);
   if (driver->trace) fprintf(driver->trace, " = 0x%x at %" PRId64 "\n", result, now_ms());
   return result;
 }
@@ -81,6 +83,7 @@ static const char *cause_of(DriverResult result) {
       [0x25] = "it ran out of descriptors or threads",
       [0x26] = "it could not start a process",
       [0x27] = "no GPU is available",
+      [DRIVER_CANNOT_ATTACH] = "it is busy, or the program runs under MPS",
       [DRIVER_CANNOT_RESUME_WARP] = "the warp is waiting",
       [DRIVER_NOT_SUPPORTED] = "it does not support that"};
   return (size_t)result < COUNT_OF(causes) && causes[result] ? causes[result] : "it gave no reason";
@@ -96,9 +99,9 @@ bool driver_check(const Driver *driver, DriverResult result, const char *action,
               *detail ? "; " : "", trim(detail));
 }
 
-bool driver_load(Driver *driver, const char *path, Error *error) {
+bool driver_load(Driver *driver, const char *path, Progress *progress, Error *error) {
   const char *trace = getenv("GPUTUI_TRACE");
-  *driver = (Driver){.trace = trace && *trace ? fopen(trace, "ae") : NULL};
+  *driver = (Driver){.progress = progress, .trace = trace && *trace ? fopen(trace, "ae") : NULL};
   if (driver->trace) setvbuf(driver->trace, NULL, _IONBF, 0);
   // Never closed: the library leaves threads and exit handlers behind.
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "backend/base/error.h"
+#include "backend/base/progress.h"
 #include "backend/base/reader.h"
 #include "backend/target/live/driver_abi.h"
 
@@ -11,17 +12,20 @@ typedef struct {
   DriverCalls calls;
   uint32_t revision;
   bool started;
+  Progress *progress;
   FILE *trace;  // the file that GPUTUI_TRACE names, or NULL
 } Driver;
 
 // `path` is the program's own libcuda, so that the two sides cannot differ in version.
-bool driver_load(Driver *driver, const char *path, Error *error);
+bool driver_load(Driver *driver, const char *path, Progress *progress, Error *error);
 bool driver_start(Driver *driver, Error *error);
 void driver_unload(Driver *driver);
 // Readable when the engine has events; driver_clear_wake resets it.
 int driver_wake_descriptor(void);
 void driver_clear_wake(void);
+void driver_wake(void);
 
+// Each call is traced, and timed so that the screen can tell when one never returns.
 void driver_trace_call(const Driver *driver, const char *name);
 DriverResult driver_trace_result(const Driver *driver, DriverResult result);
 void driver_trace_bytes(const Driver *driver, const char *name, Bytes bytes);

@@ -14,6 +14,7 @@ typedef enum {
   DRIVER_ALREADY_RUNNING = 0x10,
   DRIVER_NO_EVENT = 0x16,
   DRIVER_HOST_ADDRESS = 0x1e,
+  DRIVER_CANNOT_ATTACH = 0x28,
   DRIVER_CANNOT_RESUME_WARP = 0x29,
   DRIVER_NOT_SUPPORTED = 0x2e,
 } DriverResult;
@@ -23,6 +24,7 @@ typedef enum {
   CAPABILITY_SUSPEND_EVENTS = 2,
   CAPABILITY_EXITED_WARP_FAULTS = 4,
   CAPABILITY_NO_CONTEXT_SWITCH_EVENTS = 8,
+  CAPABILITY_LAUNCH_STACKS = 32,
 } DriverCapability;
 
 typedef enum { QUEUE_SYNCHRONOUS = 0, QUEUE_ASYNCHRONOUS = 1 } DriverQueue;
@@ -31,6 +33,8 @@ enum {
   DRIVER_NO_LAUNCH_EVENTS = 1,
   DRIVER_RELOCATED_IMAGE = 1,
   DRIVER_SYSTEM_IMAGE = 1,
+  DRIVER_HIDE_NOT_READY = 1,
+  DRIVER_LAUNCHED_BY_GPU = 1,
   DRIVER_STEP_INTO_CONVERGENCE = 1
 };
 
@@ -40,6 +44,8 @@ typedef enum {
   EVENT_INTERNAL_ERROR = 4,
   EVENT_CONTEXT_CREATED = 7,
   EVENT_CONTEXT_DESTROYED = 8,
+  EVENT_ATTACH_COMPLETE = 10,
+  EVENT_DETACH_COMPLETE = 11,
   EVENT_IMAGE_UNLOADED = 12,
   EVENT_FUNCTIONS_LOADED = 13,
   EVENT_SUSPENDED = 14,
@@ -79,10 +85,13 @@ typedef struct {
 } DriverEvent;
 
 typedef struct {
-  uint8_t unused_origin[40];
-  uint64_t entry;
+  uint8_t unused_launcher[24];
+  uint64_t module, unused_function, entry;
   Dim3 grid_dim, block_dim;
-  uint8_t unused_rest[28];
+  uint32_t unused_type;
+  uint64_t parent;
+  uint32_t origin;
+  Dim3 cluster_dim;
 } DriverGrid;
 
 typedef struct {
@@ -160,6 +169,7 @@ typedef void DriverWake(DriverWakeInfo *info);
   X(write_generic, 100, 0, (AT_LANE, FROM_BYTES)) \
   X(read_global, 101, 0, (INTO_BYTES)) \
   X(write_global, 102, 0, (FROM_BYTES)) \
+  X(prepare_detach, 105, 0, (uint32_t must_run)) \
   X(read_predicates, 106, 0, (AT_LANE, uint32_t count, uint32_t *values)) \
   X(write_predicates, 107, 0, (AT_LANE, uint32_t count, const uint32_t *values)) \
   X(device_name, 111, 0, (uint32_t device, char *text, uint32_t size)) \
@@ -178,7 +188,8 @@ typedef void DriverWake(DriverWakeInfo *info);
   X(step_warp, 132, 142, (AT_WARP, uint32_t lane_hint, uint32_t steps, uint32_t flags, uint64_t *moved)) \
   X(return_addresses, 133, 144, (AT_LANE, uint64_t *addresses, uint32_t room, uint32_t *depth, uint32_t *system_depth)) \
   X(sm_fault, 135, 145, (uint32_t device, uint32_t sm, uint32_t *code, uint64_t *pc, bool *has_pc)) \
-  X(warp_resources, 141, 152, (AT_WARP, DriverResources *resources))
+  X(warp_resources, 141, 152, (AT_WARP, DriverResources *resources)) \
+  X(launch_stack, 145, 156, (uint32_t device, uint64_t grid, uint64_t *addresses, uint32_t room, uint32_t *count))
 // clang-format on
 
 // A call that the driver is too old for is NULL.

@@ -27,25 +27,23 @@ bool launch_check(const char *program, Error *error) {
 static _Noreturn void become_program(const Launch *launch, const char *path, int channel) {
   char go;
   if (read(channel, &go, 1) != 1) _exit(127);
-  if (launch->own_terminal) {
-    setsid();
-    ioctl(launch->descriptors[0], TIOCSCTTY, 0);
-  }
+  // In a session of its own, a hang-up of gputui's terminal does not reach it.
+  if (launch->own_terminal || launch->on_fault) setsid();
+  if (launch->own_terminal) ioctl(launch->terminal, TIOCSCTTY, 0);
   for (int i = 0; i < 3; i++) dup2(launch->descriptors[i], i);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
   signal(SIGPIPE, SIG_DFL);
-  execv(path, launch->arguments);
+  execve(path, launch->arguments, launch->environment ? launch->environment : environ);
   const int cause = errno;
   write_all(channel, &cause, sizeof cause);
   _exit(127);
 }
 
-static bool trace_and_release(pid_t pid, const char *name, int channel, Error *error) {
-  const long options =
-      PTRACE_O_EXITKILL | PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
-  if (ptrace(PTRACE_SEIZE, pid, NULL, options) != 0)
+static bool trace_and_release(pid_t pid, const Launch *launch, int channel, Error *error) {
+  const char *name = launch->arguments[0];
+  if (ptrace(PTRACE_SEIZE, pid, NULL, TRACE_OPTIONS | (launch->on_fault ? 0 : PTRACE_O_EXITKILL)) != 0)
     return FAIL(error,
                 "Cannot trace %s (%s); a container needs --cap-add=SYS_PTRACE, and kernel.yama.ptrace_scope "
                 "must be below 2.",
@@ -69,7 +67,7 @@ pid_t launch_traced(const Launch *launch, Error *error) {
   if (pid < 0) error_set(error, "Cannot start %s: %s.", name, strerror(errno));
   AUTO_CLOSE const int ours = channel[0];
   close_pointee(&channel[1]);
-  if (pid < 0 || trace_and_release(pid, name, ours, error)) return pid;
+  if (pid < 0 || trace_and_release(pid, launch, ours, error)) return pid;
   kill(pid, SIGKILL);
   waitpid(pid, NULL, __WALL);
   return -1;

@@ -4,8 +4,11 @@
 #include "backend/base/index.h"
 #include "backend/target/live/device_report.h"
 #include "backend/target/live/driver.h"
+#include "backend/target/live/guardian.h"
 #include "backend/target/live/live.h"
 #include "backend/target/live/tracer.h"
+
+enum { MOST_DEVICES = 64 };
 
 typedef struct {
   uint32_t id;
@@ -26,17 +29,41 @@ typedef struct {
   DriverResources resources;
 } CachedThread;
 
+// A module that the driver has announced.
+typedef struct {
+  uint64_t id, handle, size;
+  uint32_t device;
+  bool is_system;
+  Image *image;           // NULL until it has been fetched
+  LoadedSections loaded;  // until then
+} LiveModule;
+
+typedef enum { LIVE_LAUNCHED, LIVE_ON_FAULT, LIVE_ATTACHED } LiveMode;
+
 typedef struct {
   Target target;
+  LiveMode mode;
+  Launch launch;
+  Oversight oversight;
+  Guardian guardian;
   Tracer *tracer;
   Driver driver;
-  int wake;           // an epoll set of the tracer's and the driver's descriptors
+  int wake;           // an epoll set of the tracer's and the driver's descriptors, and the timer
+  int timer;          // ticks while an attached process has loaded libcuda and not yet started it
   pid_t gpu_process;  // the process whose GPU is being debugged, or 0
-  bool stopped;
+  pid_t parked;       // the thread that waits for the last event to be dealt with
+  bool stopped, runs_on;
+  bool watches_host_code, wants_all_images, has_fault;
+  const char *output_path;
   VEC(LiveDevice) devices;
-  // Seen among the driver's events, and not yet reported by poll.
-  bool code_changed, gpu_stopped, owes_acknowledgement;
+  VEC(LiveModule) modules;  // in the order of their arrival; one that has gone has no size
+  Index module_index;
+
+  // Seen among the driver's events, and not yet acted on.
+  bool code_changed, gpu_stopped, owes_acknowledgement, attach_is_complete, detach_is_complete;
   Strings notices;
+  Arena *scratch;  // for the strings of the last event
+
   VEC(CachedThread) cache;
   Index cache_index;
 } Live;
@@ -45,12 +72,47 @@ typedef struct {
 #define WARP_OF(thread) (thread).grid->device, (thread).warp->sm, (thread).warp->slot
 #define LANE_OF(thread) WARP_OF(thread), (thread).lane
 
-// live_events.c
+// live.c
+extern const TargetReads live_reads;
+extern const TargetControl live_control;
 void live_add_notice(Live *live, const Error *error);
-void live_start_cuda(Live *live, pid_t process);
-void live_end_cuda(Live *live);
+bool live_suspend_devices(Live *live, Error *error);
+bool live_resume_devices(Live *live, Error *error);
+// Stops the GPU and the host.
+bool live_suspend(Target *target, Error *error);
+
+// live_lifetime.c
+void live_destroy(Target *target);
+
+// engine.c. The first is for a process that is about to start CUDA. The other two need the program held,
+// let it run meanwhile, and leave it held.
+bool engine_start(Live *live, pid_t process, Error *error);
+bool engine_attach(Live *live, pid_t process, Error *error);
+bool engine_detach(Live *live, Error *error);
+// Whether CUDA has started in the process, so that the engine can only be attached.
+bool engine_can_attach(pid_t process);
+// Forgets the engine, and all that it has told.
+void engine_forget(Live *live);
+
+// live_host.c
+// Plants the traps that tell when the process loads libraries, starts CUDA or faults.
+void live_watch_process(Live *live, pid_t process);
+TargetEvent live_poll_host(Live *live);
+// Attaches the engine to a process that uses CUDA, if there is one and it is not on. A failure is a notice.
+void live_engage(Live *live, pid_t preferred);
+void live_watch_api_errors(Live *live, bool wanted);
+
+// live_events.c
 void live_drain_events(Live *live);
+void live_acknowledge(Live *live);
 LiveDevice *live_device(Live *live, uint32_t id);
+
+// live_modules.c
+bool live_add_module(Live *live, const DriverEvent *event, Error *error);
+bool live_place_functions(Live *live, const DriverEvent *event, Error *error);
+void live_remove_module(Live *live, uint64_t id);
+void live_fetch_module(Live *live, uint64_t id);
+void live_forget_modules(Live *live);
 
 // live_state.c
 const GpuState *live_state(Target *target, Error *error);

@@ -51,13 +51,20 @@ static bool find_grid(Live *live, GpuStateBuilder *builder, uint32_t device, uin
   const bool is_described =
       driver_check(&live->driver, DRIVER_CALL(&live->driver, grid_info, device, id, &info),
                    "describe a kernel launch", &error);
-  const Grid grid = {device, id, info.entry, info.grid_dim, info.block_dim};
+  const Grid grid = {device,
+                     id,
+                     info.entry,
+                     info.grid_dim,
+                     info.block_dim,
+                     info.cluster_dim,
+                     info.origin == DRIVER_LAUNCHED_BY_GPU};
   if (!is_described || !grid_is_sane(&grid)) {
     if (is_described) error_set(&error, "The driver's description of a kernel launch makes no sense.");
     error_set(&error, "%s Its warps are not shown.", error.message);
     live_add_notice(live, &error);
     return false;
   }
+  live_fetch_module(live, info.module);
   VEC_PUSH(builder->grids, grid);
   return true;
 }
@@ -108,6 +115,9 @@ const GpuState *live_state(Target *target, Error *error) {
   bool ok = true;
   VEC_EACH (device, live->devices)
     if (device->contexts.count) ok &= add_device(live, device, &builder, error);
+  // Kernels call into the driver's own modules, for printf and assert.
+  VEC_EACH (module, live->modules)
+    if (module->is_system && builder.grids.count) live_fetch_module(live, module->id);
   const GpuState *state = gpu_state_build(&builder);
   if (!ok && state->device_count) live_add_notice(live, error);
   if (ok || state->device_count) return state;

@@ -1,64 +1,116 @@
 #include "backend/target/live/process.h"
 
+#include <dirent.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <unistd.h>
 
 #include "backend/base/file.h"
 
-static int open_memory(pid_t pid) { return open(label_format("/proc/%d/mem", pid).text, O_RDWR | O_CLOEXEC); }
+static bool read_entry(pid_t pid, const char *name, Text *contents) {
+  Error ignored;
+  AUTO_FREE char *path = xformat("/proc/%d/%s", pid, name);
+  return file_read_text(path, contents, &ignored) && contents->length;
+}
+
+static Pids numbered_entries(const char *path) {
+  Pids found = {0};
+  DIR *directory = opendir(path);
+  uint64_t number;
+  for (const struct dirent *entry; directory && (entry = readdir(directory));)
+    if (parse_number(entry->d_name, &number)) VEC_PUSH(found, (pid_t)number);
+  if (directory) closedir(directory);
+  return found;
+}
+
+Pids process_threads(pid_t pid) { return numbered_entries(label_format("/proc/%d/task", pid).text); }
+
+Pids process_descendants(pid_t pid) {
+  AUTO_FREE Pids all = numbered_entries("/proc"), parents = {0};
+  Pids found = {0};
+  VEC_EACH (each, all) VEC_PUSH(parents, (pid_t)process_status(*each, "PPid", 10));
+  for (size_t next = 0;; pid = found.items[next++]) {
+    for (size_t at = 0; at < parents.count; at++)
+      if (parents.items[at] == pid) VEC_PUSH(found, all.items[at]);
+    if (next >= found.count || found.count > all.count) return found;
+  }
+}
+
+bool process_is_dead(pid_t pid) {
+  AUTO_FREE Text status = {0};
+  return !read_entry(pid, "status", &status) || strstr(status.data, "\nState:\tZ") ||
+         strstr(status.data, "\nState:\tX");
+}
+
+// A process whose first thread has exited shows its memory only under the others.
+static pid_t living_thread(pid_t pid) {
+  AUTO_FREE Pids threads = process_threads(pid);
+  VEC_EACH (thread, threads)
+    if (!process_is_dead(*thread)) return *thread;
+  return pid;
+}
+
+static bool transfer(pid_t pid, uint64_t address, void *into, const void *from, size_t size) {
+  AUTO_CLOSE const int memory = open(label_format("/proc/%d/mem", pid).text, O_RDWR | O_CLOEXEC);
+  return memory >= 0 && (into ? pread(memory, into, size, (off_t)address)
+                              : pwrite(memory, from, size, (off_t)address)) == (ssize_t)size;
+}
 
 bool process_read(pid_t pid, uint64_t address, void *bytes, size_t size) {
-  AUTO_CLOSE const int memory = open_memory(pid);
-  return memory >= 0 && pread(memory, bytes, size, (off_t)address) == (ssize_t)size;
+  return transfer(pid, address, bytes, NULL, size) ||
+         transfer(living_thread(pid), address, bytes, NULL, size);
 }
 
 bool process_write(pid_t pid, uint64_t address, const void *bytes, size_t size) {
-  AUTO_CLOSE const int memory = open_memory(pid);
-  return memory >= 0 && pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size;
+  return transfer(pid, address, NULL, bytes, size) ||
+         transfer(living_thread(pid), address, NULL, bytes, size);
 }
 
 uint64_t process_status(pid_t pid, const char *field, int base) {
   AUTO_FREE Text status = {0};
-  Error ignored;
-  if (!file_read_text(label_format("/proc/%d/status", pid).text, &status, &ignored)) return 0;
   const Label heading = label_format("\n%s:", field);
-  const char *found = strstr(status.data, heading.text);
+  const char *found = read_entry(pid, "status", &status) ? strstr(status.data, heading.text) : NULL;
   return found ? strtoull(found + strlen(heading.text), NULL, base) : 0;
 }
 
-Library process_library(pid_t pid, const char *prefix) {
+Label process_name(pid_t pid) {
+  AUTO_FREE Text name = {0};
+  return label_format("%s", read_entry(pid, "comm", &name) ? trim(name.data) : "");
+}
+
+// A process in a container has files of its own.
+static const char *reachable_path(pid_t pid, const char *path, Arena *arena) {
+  return access(path, F_OK) == 0 ? arena_strdup(arena, path)
+                                 : arena_format(arena, "/proc/%d/root%s", pid, path);
+}
+
+Libraries process_libraries(pid_t pid, Arena *arena) {
+  Libraries libraries = {0};
   AUTO_FREE Text maps = {0};
-  Error ignored;
-  if (!file_read_text(label_format("/proc/%d/maps", pid).text, &maps, &ignored)) return (Library){0};
+  if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return libraries;
+  const char *file = NULL;
+  uint64_t base = 0;
   char *cursor = maps.data;
-  for (const char *line; (line = next_line(&cursor));) {
+  for (char *line; (line = next_line(&cursor));) {
+    // START-END rwxp OFFSET DEVICE INODE PATH
     const char *path = strchr(line, '/');
-    if (path && starts_with(path_base(path), prefix))
-      return (Library){xstrdup(path), strtoull(line, NULL, 16)};
+    if (!path) continue;
+    const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
+    if (strtoull(line + strlen(" rwxp"), NULL, 16) == 0) {
+      file = path;
+      base = start;
+    }
+    if (line[strlen(" rw")] != 'x' || !same_text(file, path)) continue;
+    if (libraries.count && libraries.items[libraries.count - 1].base == base)
+      libraries.items[libraries.count - 1].code_end = end;
+    else
+      VEC_PUSH(libraries, (Library){reachable_path(pid, path, arena), base, start, end});
   }
+  return libraries;
+}
+
+Library process_library(pid_t pid, const char *prefix, Arena *arena) {
+  AUTO_FREE Libraries libraries = process_libraries(pid, arena);
+  VEC_EACH (library, libraries)
+    if (starts_with(path_base(library->path), prefix)) return *library;
   return (Library){0};
-}
-
-static uint64_t find_export(Elf *elf, const char *name) {
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-    GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM) continue;
-    Elf_Data *data = elf_getdata(section, NULL);
-    GElf_Sym symbol;
-    for (int at = 0; gelf_getsym(data, at, &symbol); at++)
-      if (symbol.st_shndx != SHN_UNDEF && same_text(elf_strptr(elf, header.sh_link, symbol.st_name), name))
-        return symbol.st_value;
-  }
-  return 0;
-}
-
-uint64_t library_symbol(const Library *library, const char *name) {
-  AUTO_CLOSE const int file = library->path ? open(library->path, O_RDONLY | O_CLOEXEC) : -1;
-  if (file < 0) return 0;
-  elf_version(EV_CURRENT);
-  Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-  const uint64_t offset = elf ? find_export(elf, name) : 0;
-  elf_end(elf);
-  return offset ? library->base + offset : 0;
 }

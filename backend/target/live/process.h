@@ -1,23 +1,43 @@
-// What /proc tells about another process: its memory, its libraries and its status.
+// What /proc tells about another process: its memory, its libraries, its threads and its status.
 #pragma once
 
 #include <sys/types.h>
 
+#include "backend/base/arena.h"
 #include "backend/base/reader.h"
+#include "backend/base/text.h"
 
 bool process_read(pid_t pid, uint64_t address, void *bytes, size_t size);
 // Writes to read-only code too.
 bool process_write(pid_t pid, uint64_t address, const void *bytes, size_t size);
+
 // A number from /proc/PID/status, such as "Tgid"; 0 if it cannot be read.
 uint64_t process_status(pid_t pid, const char *field, int base);
+// Of a process or a thread; empty if there is none.
+Label process_name(pid_t pid);
+// Whether it has ended, even if nobody has collected it yet.
+bool process_is_dead(pid_t pid);
 
-// AUTO_FREE releases it.
+typedef VEC(pid_t) Pids;
+Pids process_threads(pid_t pid);
+// Its children, theirs, and so on.
+Pids process_descendants(pid_t pid);
+
+// A program or library whose code is mapped.
 typedef struct {
-  char *path;
-  uint64_t base;
+  const char *path;
+  uint64_t base, code_start, code_end;
 } Library;
 
-// The first mapped file whose name starts with `prefix`; `path` is NULL if there is none.
-Library process_library(pid_t pid, const char *prefix);
+typedef VEC(Library) Libraries;
+
+// In the order of their addresses. The paths live in `arena`.
+Libraries process_libraries(pid_t pid, Arena *arena);
+// The first whose name starts with `prefix`; `path` is NULL if there is none.
+Library process_library(pid_t pid, const char *prefix, Arena *arena);
 // Where an exported symbol lies in the process, or 0.
 uint64_t library_symbol(const Library *library, const char *name);
+// Where the library's code has these bytes, or 0.
+uint64_t library_find_code(const Library *library, Bytes wanted);
+// The instruction that takes the address of the string that contains `phrase`, or 0.
+uint64_t library_find_string_use(const Library *library, const char *phrase);

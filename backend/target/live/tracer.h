@@ -1,32 +1,72 @@
-// Follows a launched program's threads and child processes with ptrace. All wait statuses are decoded here.
-// SIGCHLD must be blocked in every thread of gputui.
+// Follows a program's threads and child processes with ptrace. SIGCHLD must be blocked in every thread of
+// gputui.
+//
+// A thread stands still for either of two reasons: the whole program is held, or the thread is parked at an
+// event. While the program is held its code has no traps, so it can run on if gputui dies then.
 #pragma once
 
+#include "backend/target/live/host_call.h"
+#include "backend/target/live/host_traps.h"
 #include "backend/target/live/launch.h"
 
 typedef struct Tracer Tracer;
 
 typedef enum {
   TRACE_QUIET,
-  TRACE_CUDA_STARTING,  // a thread of `process` is held on entry to cuInit until tracer_release
-  TRACE_CRASH,          // a thread is held with a fatal signal, which tracer_release delivers
-  TRACE_PROCESS_GONE,   // `process` has exited or become another program
-  TRACE_EXITED,         // the launched process has ended
+  TRACE_PROCESS_GONE,
+  TRACE_EXITED,  // the first process has ended
+  // After these, `thread` is parked until tracer_unpark.
+  TRACE_EXECUTED,  // the process has become another program, with no traps
+  TRACE_NEW_THREAD,
+  TRACE_TRAP,
+  TRACE_CRASH,  // it dies of `signal` when it goes on
 } TraceEventKind;
 
 typedef struct {
   TraceEventKind kind;
-  pid_t process;
+  pid_t process, thread;
   int exit_code, signal;
+  TrapUse uses;
+  uint64_t address;
 } TraceEvent;
 
-Tracer *tracer_create(const Launch *launch, Error *error);
+// `ledger` may be NULL. Whatever fails, an attached program runs on as it was.
+Tracer *tracer_launch(const Launch *launch, Ledger *ledger, Error *error);
+Tracer *tracer_attach(pid_t pid, Ledger *ledger, Error *error);
 // Kills whatever is still traced, and waits for it to go.
+void tracer_kill(Tracer *tracer);
+// Lets go of whatever is still traced, with its traps lifted.
 void tracer_destroy(Tracer *tracer);
+
 pid_t tracer_pid(const Tracer *tracer);
+Pids tracer_processes(const Tracer *tracer);
+// Those of one process, its first thread first.
+Pids tracer_threads(const Tracer *tracer, pid_t process);
+bool tracer_follows(const Tracer *tracer, pid_t process);
+// Whether a stop signal, such as Ctrl-Z sends, has stopped it.
+bool tracer_is_suspended(const Tracer *tracer, pid_t process);
+
 // Readable when tracer_poll may have something.
 int tracer_wake_descriptor(const Tracer *tracer);
+// A crash is kept back while the program is held.
 TraceEvent tracer_poll(Tracer *tracer);
+// Keeps the threads going, and leaves their events for tracer_poll.
+void tracer_collect(Tracer *tracer);
+// With `passes_trap`, a thread at a breakpoint runs its instruction; without, it hits the breakpoint again.
+void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap);
+
+void tracer_set_traps(Tracer *tracer, pid_t process, TrapUse use, const Addresses *addresses);
+bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use);
+
 // Stops every thread, and keeps them so until tracer_release.
 void tracer_hold(Tracer *tracer);
-void tracer_release(Tracer *tracer);
+void tracer_release(Tracer *tracer, bool with_traps);
+
+// In a held program, finds a thread of the process that can safely call a function; 0 if none can just now.
+// The driver's own threads are taken only if `any_will_do`.
+pid_t tracer_find_caller(const Tracer *tracer, pid_t process, bool any_will_do);
+// The call runs when the program is released. When it is over, its thread is parked.
+bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error);
+bool tracer_is_calling(const Tracer *tracer, pid_t thread);
+// The thread finishes the call by itself, or never, and is not parked.
+void tracer_abandon_call(Tracer *tracer, pid_t thread);

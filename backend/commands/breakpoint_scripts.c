@@ -1,0 +1,71 @@
+// The commands that a breakpoint runs when it is hit.
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+
+static bool add_command(Breakpoint *breakpoint, const char *line, Error *error) {
+  if (strcmp(line, "silent") != 0 && !command_check(line, error)) return false;
+  VEC_PUSH(breakpoint->commands, xstrdup(line));
+  return true;
+}
+
+// Cuts the text at its first semicolon outside quotes.
+static char *next_command(char **cursor) {
+  char *start = *cursor, *at = start, quote = '\0';
+  if (!*start) return NULL;
+  for (; *at && (quote || *at != ';'); at++) {
+    if (*at == '\\' && at[1])
+      at++;
+    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
+      quote = quote ? '\0' : *at;
+  }
+  *cursor = *at ? at + 1 : at;
+  *at = '\0';
+  return trim(start);
+}
+
+static void describe(const Call *call, const Breakpoint *breakpoint) {
+  json_put(call->fields, "id", json_of_count(breakpoint->id));
+  text_printf(call->text, "Breakpoint %u runs %zu command%s.\n", breakpoint->id, breakpoint->commands.count,
+              plural(breakpoint->commands.count));
+}
+
+bool handle_commands(const Call *call) {
+  Debugger *debugger = call->debugger;
+  AUTO_FREE char *copy = xstrdup(call->arguments);
+  char *cursor = copy;
+  uint64_t id = debugger->breakpoints.last_id;
+  if (*cursor >= '0' && *cursor <= '9' && !parse_number(next_word(&cursor), &id))
+    return FAIL(call->error, "\"%s\" is not a number.", copy);
+  Breakpoint *breakpoint = need_breakpoint(call, id);
+  if (!breakpoint) return false;
+  const bool lines_follow = !*skip_spaces(cursor);
+  // On the screen, keys send commands too, and would end up in the list.
+  if (lines_follow && !call->is_script)
+    return FAIL(call->error,
+                "Give them on this line, as in \"commands %lu print x; continue\"; \"commands %lu end\" "
+                "removes them.",
+                id, id);
+  Breakpoint draft = {0};
+  for (const char *line; (line = next_command(&cursor)) && strcmp(line, "end") != 0;) {
+    if (!*line || add_command(&draft, line, call->error)) continue;
+    strings_free(&draft.commands);
+    return false;
+  }
+  strings_free(&breakpoint->commands);
+  breakpoint->commands = draft.commands;
+  if (lines_follow)
+    debugger->recording = breakpoint->id;
+  else
+    describe(call, breakpoint);
+  return true;
+}
+
+bool record_command(const Call *call) {
+  Debugger *debugger = call->debugger;
+  Breakpoint *breakpoint = need_breakpoint(call, debugger->recording);
+  if (breakpoint && strcmp(call->arguments, "end") != 0)
+    return add_command(breakpoint, call->arguments, call->error);
+  debugger->recording = 0;
+  if (breakpoint) describe(call, breakpoint);
+  return breakpoint;
+}

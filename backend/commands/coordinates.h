@@ -1,0 +1,26 @@
+// Coordinates as commands take them: "block 1,2 thread 3".
+#pragma once
+
+#include "backend/base/error.h"
+#include "backend/target/gpu_state.h"
+
+typedef enum {
+  BY_DEVICE,
+  BY_SM,
+  BY_WARP,
+  BY_LANE,
+  BY_KERNEL,
+  BY_GRID,
+  BY_BLOCK,
+  BY_THREAD,
+  BY_COUNT
+} Coordinate;
+
+extern const char *const coordinate_names[BY_COUNT];
+
+typedef struct {
+  bool given[BY_COUNT];
+  Dim3 value[BY_COUNT];
+} Wish;
+
+bool parse_wish(const char *text, Wish *wish, Error *error);

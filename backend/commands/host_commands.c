@@ -1,0 +1,140 @@
+// Commands about the host: its threads and their stacks, and the CUDA calls that have failed.
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+#include "backend/symbols/demangle.h"
+
+enum { LONGEST_NAME = 80 };
+
+static bool need_host(const Call *call) {
+  return call->debugger->is_core ? FAIL(call->error, "A GPU core dump holds no host threads.")
+                                 : debugger_need_stop(call->debugger, call->error);
+}
+
+static void add_place(Text *text, const HostFrame *frame) {
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE char *name =
+      name_fold(frame->function ? frame->function : label_format("0x%lx", frame->pc).text, LONGEST_NAME);
+  text_add(text, name);
+  if (frame->place.file)
+    text_printf(text, " at %s", place_text(arena, frame->place));
+  else if (frame->library)
+    text_printf(text, " in %s", frame->library);
+  text_add(text, frame->inlined ? " (inlined)\n" : "\n");
+}
+
+void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, size_t number) {
+  const HostFrame *frame = &frames->items[number];
+  json_put_place(object, frame->function, frame->place);
+  json_put(object, "inlined", json_boolean(frame->inlined));
+  json_put(object, "pc", json_of_address(frame->pc));
+  json_put(object, "library", json_of_text(frame->library));
+  text_printf(text, "#%-2zu ", number);
+  add_place(text, frame);
+}
+
+void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, uint64_t most) {
+  json_t *list = json_put_list(object, "frames");
+  for (size_t at = 0; at < MIN(frames->count, most); at++)
+    describe_host_frame(text, json_add_row(list), frames, at);
+  if (!frames->count) text_add(text, "This thread's stack cannot be read.\n");
+}
+
+bool handle_launch_stack(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (!need_host(call)) return false;
+  const Grid *grid = debugger->has_focus ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
+  if (!grid) return FAIL(call->error, "No kernel is on the GPU at this stop.");
+  if (grid->is_launched_by_gpu)
+    return FAIL(call->error, "This kernel was launched by another kernel, not by the host.");
+  const HostFrames *frames = host_view_launch(&debugger->host, debugger->target, grid);
+  if (!frames->count)
+    return FAIL(call->error,
+                "The driver has no stack for this launch. It keeps those made while gputui is attached, from "
+                "CUDA 12.9 on.");
+  describe_host_frames(call->text, call->fields, frames, UINT64_MAX);
+  return true;
+}
+
+static void put_thread(json_t *row, const HostThreadView *thread, size_t number) {
+  json_put(row, "id", json_of_count(number));
+  json_put(row, "process", json_of_count((uint64_t)thread->process));
+  json_put(row, "tid", json_of_count((uint64_t)thread->id));
+  json_put(row, "name", json_of_text(thread->name.text));
+}
+
+// Ends a line with the frame that says most about what the thread is doing.
+static void add_whereabouts(const Call *call, json_t *row, const HostFrames *frames) {
+  const HostFrame frame =
+      frames->count ? frames->items[host_frames_own(frames)] : (HostFrame){.function = "??"};
+  json_put_place(row, frames->count ? frame.function : NULL, frame.place);
+  add_place(call->text, &frame);
+}
+
+bool handle_host_threads(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (!need_host(call)) return false;
+  const HostThreadViews *threads = host_view_threads(&debugger->host, debugger->target);
+  json_t *list = json_put_list(call->fields, "threads");
+  const bool with_stacks = call->variant == THREADS_WITH_STACKS;
+  if (!with_stacks) text_add(call->text, "  Id\tProcess\tThread\tName\tPlace\n");
+  const char *before = progress_set(debugger->progress, "reading host stacks");
+  for (size_t at = 0; at < threads->count && !progress_cancelled(debugger->progress); at++) {
+    const HostThreadView *thread = &threads->items[at];
+    const HostFrames *frames = host_view_stack(&debugger->host, debugger->target, thread->id);
+    json_t *row = json_add_row(list);
+    put_thread(row, thread, at + 1);
+    if (with_stacks) {
+      text_printf(call->text, "%sHost thread %zu (%d, %s):\n", at ? "\n" : "", at + 1, thread->id,
+                  thread->name.text);
+      describe_host_frames(call->text, row, frames, UINT64_MAX);
+    } else {
+      text_printf(call->text, "%c %zu\t%d\t%d\t%s\t", thread->id == debugger->host_thread ? '*' : ' ', at + 1,
+                  thread->process, thread->id, thread->name.text);
+      add_whereabouts(call, row, frames);
+    }
+  }
+  progress_set(debugger->progress, before);
+  text_align_columns(call->text, 0);
+  return json_array_size(list) == threads->count || FAIL(call->error, "Cancelled.");
+}
+
+bool handle_thread(const Call *call) {
+  Debugger *debugger = call->debugger;
+  uint64_t wanted = 0;
+  if (!need_host(call)) return false;
+  if (*call->arguments && (!parse_number(call->arguments, &wanted) || !wanted))
+    return FAIL(call->error,
+                "Give a host thread's number from \"info threads\"; \"cuda thread\" is for the GPU's.");
+  const HostThreadViews *threads = host_view_threads(&debugger->host, debugger->target);
+  if (!wanted)
+    debugger_focus_host(debugger,
+                        debugger->host_thread ? debugger->host_thread : debugger->stop->host_thread);
+  for (size_t at = 0; at < threads->count; at++) {
+    const HostThreadView *thread = &threads->items[at];
+    if (wanted ? wanted != at + 1 && wanted != (uint64_t)thread->id : thread->id != debugger->host_thread)
+      continue;
+    debugger_focus_host(debugger, thread->id);
+    put_thread(call->fields, thread, at + 1);
+    text_printf(call->text, "Focus: host thread %zu (%d, %s), ", at + 1, thread->id, thread->name.text);
+    add_whereabouts(call, call->fields, debugger_host_stack(debugger));
+    return true;
+  }
+  return FAIL(call->error, "There is no host thread %lu; there are %zu.", wanted, threads->count);
+}
+
+bool handle_info_errors(const Call *call) {
+  json_t *list = json_put_list(call->fields, "errors");
+  VEC_EACH (failed, call->debugger->api_errors.calls) {
+    json_t *row = json_add_row(list);
+    json_put(row, "call", json_of_text(failed->function));
+    json_put(row, "name", json_of_text(failed->name));
+    json_put(row, "description", json_of_text(failed->description));
+    json_put(row, "count", json_of_count(failed->count));
+    json_put(row, "kernel", json_of_text(failed->kernel));
+    json_put_place(row, failed->caller, failed->place);
+    AUTO_FREE char *text = failed_call_text(failed);
+    text_printf(call->text, "%6s  %s\n", with_commas(failed->count).text, text);
+  }
+  if (!json_array_size(list)) text_add(call->text, "No CUDA call has been seen to fail.\n");
+  return true;
+}

@@ -1,0 +1,54 @@
+// Commands that say how the program is started.
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+
+static bool need_program(const Call *call) {
+  return call->debugger->invocation.launch.arguments ||
+         FAIL(call->error, "That is for a program that gputui launches.");
+}
+
+bool set_arguments(const Call *call) {
+  return need_program(call) &&
+         invocation_set_arguments(&call->debugger->invocation, call->arguments, call->error);
+}
+
+bool handle_arguments(const Call *call) {
+  if (!(call->variant == SETTING_SET ? set_arguments(call) : need_program(call))) return false;
+  AUTO_FREE char *arguments = invocation_arguments(&call->debugger->invocation);
+  json_put(call->fields, "args", json_of_text(arguments));
+  text_printf(call->text, *arguments ? "The next run gets: %s\n" : "The next run gets no arguments.%s\n",
+              arguments);
+  return true;
+}
+
+static bool show_environment(const Call *call) {
+  Strings variables = invocation_environment(&call->debugger->invocation);
+  json_t *object = json_object();
+  json_put(call->fields, "environment", object);
+  VEC_EACH (variable, variables) {
+    const size_t length = strcspn(*variable, "=");
+    AUTO_FREE char *name = xstrndup(*variable, length);
+    if (!(*variable)[length] || (*call->arguments && strcmp(name, call->arguments) != 0)) continue;
+    json_put(object, name, json_of_text(*variable + length + 1));
+    text_printf(call->text, "%s\n", *variable);
+  }
+  strings_free(&variables);
+  if (!call->text->length) text_printf(call->text, "%s is not set.\n", call->arguments);
+  return true;
+}
+
+bool handle_environment(const Call *call) {
+  if (!need_program(call)) return false;
+  if (call->variant == SETTING_SHOW) return show_environment(call);
+  const size_t length = strcspn(call->arguments, "= \t");
+  AUTO_FREE char *name = xstrndup(call->arguments, length);
+  const char *value = skip_spaces(call->arguments + length);
+  if (!length) return FAIL(call->error, "Name a variable.");
+  if (call->variant == SETTING_UNSET && *value) return FAIL(call->error, "Name one variable, with no value.");
+  value = call->variant == SETTING_UNSET ? NULL : skip_spaces(value + (*value == '='));
+  invocation_set_variable(&call->debugger->invocation, name, value);
+  json_put(call->fields, "name", json_of_text(name));
+  json_put(call->fields, "value", json_of_text(value));
+  text_printf(call->text, "The next run has %s%s%s.\n", name, value ? "=" : " unset", value ? value : "");
+  return true;
+}

@@ -1,0 +1,39 @@
+// The program's host side as the user sees it: threads, their stacks, and the stack that launched a kernel.
+// What is read lasts until the program next runs.
+#pragma once
+
+#include "backend/base/text.h"
+#include "backend/symbols/host_file.h"
+#include "backend/target/target.h"
+
+typedef struct {
+  pid_t process, id;
+  Label name;
+  bool has_frames;
+  HostFrames frames;
+} HostThreadView;
+
+typedef VEC(HostThreadView) HostThreadViews;
+
+// All zeros is an empty one.
+typedef struct {
+  HostFiles files;
+  Arena *arena;  // NULL until something has been read at this stop
+  HostThreadViews threads;
+  uint64_t launch_key;
+  HostFrames launch;
+} HostView;
+
+void host_view_forget(HostView *view);
+void host_view_deinit(HostView *view);
+
+// Process by process, each with its first thread first. The user knows them by their position, from 1.
+const HostThreadViews *host_view_threads(HostView *view, Target *target);
+// Innermost first; empty if the thread cannot be unwound.
+const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread);
+// From the call that launched the kernel outwards. Empty if the driver did not keep it.
+const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *grid);
+// The stack of a thread that stands still while the program runs. The caller frees it.
+HostFrames host_view_passing_stack(HostView *view, pid_t thread, Arena *arena);
+// The frame to show first: the innermost that is the user's own, or else 0.
+size_t host_frames_own(const HostFrames *frames);

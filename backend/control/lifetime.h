@@ -1,0 +1,15 @@
+// How the debugging of a live program begins and ends.
+#pragma once
+
+#include "backend/control/debugger.h"
+
+// Kills a launched program first if it is still there. An attached one is never killed: it is continued, or
+// attached to again.
+bool lifetime_run(Debugger *debugger, bool stop_at_first_kernel, Error *error);
+bool lifetime_attach(Debugger *debugger, pid_t pid, Error *error);
+// If it fails or is cancelled, the program is left stopped.
+bool lifetime_detach(Debugger *debugger, Error *error);
+bool lifetime_kill(Debugger *debugger, Error *error);
+// For when gputui ends. An attached program is detached; so is one under --on-fault, if `has_lost_user`.
+// Returns what the user should be told, or NULL. The caller frees it.
+char *lifetime_end(Debugger *debugger, bool has_lost_user);

@@ -1,0 +1,101 @@
+#include "backend/control/walker.h"
+
+#include "backend/symbols/instruction.h"
+
+// Each move of one warp costs the driver some 20 ms, so a line that needs many is finished by running.
+enum { MOVES_BEFORE_RUNNING = 48, BARRIER_SHADOW = 4 };
+
+Walker walker_start(StepGoal goal, ThreadId thread) {
+  const bool goes_far = goal.kind == STEP_ONWARD || goal.kind == STEP_TO;
+  return (Walker){.goal = goal,
+                  .thread = thread,
+                  .moves_left = goes_far ? MOVES_BEFORE_RUNNING / 8 : MOVES_BEFORE_RUNNING};
+}
+
+static bool may_be_waiting(Code code) {
+  for (int back = 1; back <= BARRIER_SHADOW; back++)
+    if (instruction_flow(code_step(code, -back)).kind == FLOW_BARRIER) return true;
+  return false;
+}
+
+void walker_park(Walker *walker, const GpuState *gpu) {
+  const Thread thread = gpu_state_find(gpu, walker->thread);
+  walker->state = thread.warp ? WALKER_PARKED : WALKER_ARRIVED;
+  if (thread.warp) walker->parked_at = thread.warp->pc[thread.lane];
+}
+
+static bool find_move(Walker *walker, const GpuState *gpu, const Stack *stack, const Addresses *breakpoints,
+                      Move *move) {
+  const Thread thread = stack->thread;
+  const bool is_active = has_lane(thread.warp->active, thread.lane);
+  const Thread lead = is_active ? thread : gpu_state_thread(gpu, thread.warp, warp_leader(thread.warp));
+  const uint64_t from = lead.warp->pc[lead.lane];
+  const Position start = {program_locate(stack->inspector.program, from), position_of(stack).calls};
+  const FlowKind kind = instruction_flow(start.code).kind;
+  const bool cannot_run = is_active && goal_needs_single_step(&walker->goal, start.code) &&
+                          (thread.warp->trapped || !may_be_waiting(start.code));
+  if (!cannot_run && (walker->moves_left-- <= 0 || kind == FLOW_BARRIER || kind == FLOW_UNKNOWN))
+    return false;
+  const uint64_t to = code_pc(straight_run(is_active ? &walker->goal : NULL, start,
+                                           thread.warp->active == thread.warp->valid, breakpoints));
+  *move = (Move){walker,
+                 thread_id(lead),
+                 from,
+                 to,
+                 thread.warp->pc[thread.lane],
+                 is_active && kind == FLOW_BRANCH && to == from};
+  return to != from || cannot_run || !may_be_waiting(start.code);
+}
+
+bool walker_plan(Walker *walker, const GpuState *gpu, Inspector inspector, const Addresses *breakpoints,
+                 Move *move) {
+  const Thread thread = gpu_state_find(gpu, walker->thread);
+  if (!thread.warp) walker->state = WALKER_ARRIVED;
+  if (walker->state != WALKER_WALKING) return false;
+  AUTO_STACK Stack stack;
+  stack_init(&stack, inspector, thread);
+  if (walker->moved && goal_is_reached(&walker->goal, position_of(&stack), &walker->frame))
+    walker->state = WALKER_ARRIVED;
+  else if (!find_move(walker, gpu, &stack, breakpoints, move))
+    walker_park(walker, gpu);
+  return walker->state == WALKER_WALKING;
+}
+
+void walker_note_move(const Move *move, const GpuState *gpu) {
+  Walker *walker = move->walker;
+  const Thread own = gpu_state_find(gpu, walker->thread), lead = gpu_state_find(gpu, move->lead);
+  walker->just_moved = own.warp && own.warp->pc[own.lane] != move->own_pc;
+  walker->moved |= walker->just_moved || move->is_own_branch;
+  // The driver gives up early at a barrier that it cannot step.
+  if (lead.warp && move->to != move->from && lead.warp->pc[lead.lane] == move->from &&
+      has_lane(lead.warp->active, lead.lane))
+    walker->moves_left = 0;
+}
+
+bool walker_add_traps(const Walker *walker, const GpuState *gpu, Inspector inspector, Traps *traps) {
+  AUTO_STACK Stack stack;
+  stack_init(&stack, inspector, gpu_state_find(gpu, walker->thread));
+  AUTO_FREE Addresses waypoints = goal_waypoints(&walker->goal, &stack);
+  VEC_EACH (pc, waypoints) VEC_PUSH(*traps, (Trap){.device = walker->thread.device, .pc = *pc});
+  return waypoints.count;
+}
+
+bool walker_has_reached_trap(const Walker *walker, const GpuState *gpu, const Program *program,
+                             const Traps *traps, const Addresses *breakpoints) {
+  const Thread thread = gpu_state_find(gpu, walker->thread);
+  if (!thread.warp) return true;
+  const uint64_t pc = thread.warp->pc[thread.lane];
+  bool is_at_trap = addresses_contain(breakpoints, pc) && pc != walker->parked_at;
+  VEC_EACH (trap, *traps) is_at_trap |= trap->pc == pc;
+  const bool is_there =
+      thread.warp->trapped || (pc != walker->parked_at && !may_be_waiting(program_locate(program, pc)));
+  return is_at_trap && is_there && has_lane(thread.warp->active, thread.lane);
+}
+
+void walker_unpark(Walker *walker, const GpuState *gpu) {
+  const Thread thread = gpu_state_find(gpu, walker->thread);
+  walker->just_moved = thread.warp && thread.warp->pc[thread.lane] != walker->parked_at;
+  walker->moved |= walker->just_moved;
+  walker->moves_left = MOVES_BEFORE_RUNNING / 4;
+  walker->state = WALKER_WALKING;
+}

@@ -1,0 +1,38 @@
+// The host's part in the stack pane.
+#include "backend/session/tables.h"
+
+static const FrameRow *copy_frames(Arena *arena, const HostFrames *frames) {
+  FrameRow *rows = ARENA_NEW(arena, FrameRow, frames->count);
+  for (size_t at = 0; at < frames->count; at++) {
+    const HostFrame *frame = &frames->items[at];
+    rows[at] = (FrameRow){arena_strdup(arena, frame->function),
+                          {arena_strdup(arena, frame->place.file), frame->place.line},
+                          frame->pc,
+                          frame->inlined,
+                          arena_strdup(arena, frame->library)};
+  }
+  return rows;
+}
+
+void add_host_focus(Debugger *debugger, Detail *detail) {
+  const HostFrames *frames = debugger_host_stack(debugger);
+  detail->host_thread = debugger->host_thread;
+  detail->frames = copy_frames(detail->arena, frames);
+  detail->frame_count = frames->count;
+  detail->frame = debugger->host_frame;
+  if (frames->count) detail->place = detail->shown_place = detail->frames[detail->frame].place;
+}
+
+void add_host_rows(Debugger *debugger, Detail *detail) {
+  const Grid *grid =
+      debugger->has_focus && !debugger->host_thread ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
+  if (grid && !grid->is_launched_by_gpu) {
+    const HostFrames *frames = host_view_launch(&debugger->host, debugger->target, grid);
+    detail->launch_frames = copy_frames(detail->arena, frames);
+    detail->launch_frame_count = frames->count;
+  }
+  const HostThreadViews *threads = host_view_threads(&debugger->host, debugger->target);
+  HostThreadRow *rows = ARENA_NEW(detail->arena, HostThreadRow, threads->count);
+  VEC_EACH (thread, *threads) rows[detail->host_thread_count++] = (HostThreadRow){thread->id, thread->name};
+  detail->host_threads = rows;
+}

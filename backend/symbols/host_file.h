@@ -1,0 +1,39 @@
+// Functions and lines in a host program or library. Addresses here are the file's own; see host_file_bias.
+#pragma once
+
+#include "backend/symbols/source.h"
+
+typedef struct HostFile HostFile;
+
+// All zeros is an empty cache.
+typedef VEC(HostFile *) HostFiles;
+
+// Never NULL: a file that cannot be read has nothing in it. One that has been rebuilt is read again.
+HostFile *host_file_open(HostFiles *files, const char *path);
+void host_files_deinit(HostFiles *files);
+// What to add to the file's addresses when it is mapped at `base`.
+uint64_t host_file_bias(const HostFile *file, uint64_t base);
+
+typedef struct {
+  uint64_t pc;
+  const char *function;  // NULL if it is not known
+  const char *library;
+  SourceLine place;
+  bool inlined;
+  bool is_cuda;  // in the driver, the runtime, or the launch code that nvcc writes
+  bool is_stub;  // the host function that has a kernel's name
+} HostFrame;
+
+typedef VEC(HostFrame) HostFrames;
+
+// Adds the frames at an address: the inlined ones, then the function. Their strings live in `arena`.
+void host_file_describe(HostFile *file, uint64_t address, Arena *arena, HostFrames *frames);
+
+// Neither of these finds a kernel's host stub.
+//
+// A name that is meant for a GPU function that has yet to load must not land in some library. So unless
+// `anywhere`, only programs and files with GPU code or debug information are searched, and a name may lack
+// its scopes only with debug information.
+void host_file_find_function(HostFile *file, const char *name, bool anywhere, Addresses *found);
+// Only the line itself: one with no host code does not stand for the next.
+void host_file_find_line(HostFile *file, const char *source, uint32_t line, Addresses *found);

@@ -1,0 +1,158 @@
+#include "backend/target/live/host_call.h"
+
+#include <cpuid.h>
+#include <elf.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/ucontext.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+#include "backend/base/file.h"
+
+#ifndef __x86_64__
+#error "gputui drives x86-64 programs only."
+#endif
+
+typedef struct user_regs_struct Registers;
+
+enum {
+  RED_ZONE = 128,
+  SYSCALL_SIZE = 2,
+  DIRECTION_FLAG = 0x400,
+  // The XSAVE area: its size depends on the processor, and AMX makes it 11 KB.
+  XSAVE_ROOM = 1 << 15,
+  XSAVE_ALIGNMENT = 64,
+  XSAVE_DESCRIPTION_AT = 464,
+  XSAVE_FEATURES_AT = 512,
+  XSAVE_FIXED_SIZE = 576,
+  XSAVE_CPUID_LEAF = 0xd,
+};
+
+// The kernel's, whose signal mask is shorter than the C library's.
+typedef struct {
+  uint64_t return_address, flags, link;
+  stack_t alternate_stack;
+  mcontext_t context;
+  uint64_t signal_mask;
+  siginfo_t unused;
+} SignalFrame;
+
+static bool is_c_library(const Library *library) {
+  const char *name = path_base(library->path);
+  return starts_with(name, "libc.so") || starts_with(name, "libc-") || starts_with(name, "libpthread") ||
+         starts_with(name, "ld-");
+}
+
+// The kernel's private codes for a system call that it will begin again.
+static bool will_restart(const Registers *registers) {
+  enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
+  const int64_t code = -(int64_t)registers->rax;
+  return (int64_t)registers->orig_rax >= 0 && code >= FIRST_RESTART_CODE && code <= LAST_RESTART_CODE;
+}
+
+bool host_call_is_safe(pid_t thread, const Libraries *libraries) {
+  Registers registers;
+  if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0) return false;
+  const bool was_waiting = will_restart(&registers) || registers.orig_rax == SYS_sched_yield ||
+                           ((int64_t)registers.orig_rax >= 0 && (int64_t)registers.rax == -EINTR);
+  VEC_EACH (library, *libraries)
+    if (registers.rip >= library->code_start && registers.rip < library->code_end && is_c_library(library))
+      return was_waiting;
+  return true;
+}
+
+static uint64_t find_sigreturn(const Libraries *libraries) {
+  static const uint8_t code[] = {0x48, 0xc7, 0xc0, SYS_rt_sigreturn, 0, 0, 0, 0x0f, 0x05};
+  uint64_t address = 0;
+  VEC_EACH (library, *libraries)
+    if (!address && is_c_library(library)) address = library_find_code(library, (Bytes){code, sizeof code});
+  return address;
+}
+
+// Reads the vector and floating-point state in the form that a signal frame has. Returns its size, or 0.
+static size_t save_vector_state(pid_t thread, uint8_t area[XSAVE_ROOM]) {
+  if (ptrace(PTRACE_GETREGSET, thread, (long)NT_X86_XSTATE, &(struct iovec){area, XSAVE_ROOM}) != 0) return 0;
+  uint64_t in_use;
+  memcpy(&in_use, area + XSAVE_FEATURES_AT, sizeof in_use);
+  // The kernel refuses a frame with room for state that this thread may not use.
+  uint32_t size = XSAVE_FIXED_SIZE, length, offset, unused;
+  for (uint32_t feature = 2; feature < 64; feature++)
+    if (in_use >> feature & 1 &&
+        __get_cpuid_count(XSAVE_CPUID_LEAF, feature, &length, &offset, &unused, &unused))
+      size = MAX(size, offset + length);
+  const uint32_t end_mark = FP_XSTATE_MAGIC2, whole = size + (uint32_t)sizeof end_mark;
+  if (whole > XSAVE_ROOM) return 0;
+  const struct _fpx_sw_bytes description = {FP_XSTATE_MAGIC1, whole, in_use | 3, size, {0}};
+  memcpy(area + XSAVE_DESCRIPTION_AT, &description, sizeof description);
+  memcpy(area + size, &end_mark, sizeof end_mark);
+  return whole;
+}
+
+static mcontext_t context_of(Registers saved, uint64_t vector_state) {
+  if (will_restart(&saved)) {
+    saved.rax = saved.orig_rax;
+    saved.rip -= SYSCALL_SIZE;
+  }
+  const uint64_t values[NGREG] = {[REG_R8] = saved.r8,
+                                  [REG_R9] = saved.r9,
+                                  [REG_R10] = saved.r10,
+                                  [REG_R11] = saved.r11,
+                                  [REG_R12] = saved.r12,
+                                  [REG_R13] = saved.r13,
+                                  [REG_R14] = saved.r14,
+                                  [REG_R15] = saved.r15,
+                                  [REG_RDI] = saved.rdi,
+                                  [REG_RSI] = saved.rsi,
+                                  [REG_RBP] = saved.rbp,
+                                  [REG_RBX] = saved.rbx,
+                                  [REG_RDX] = saved.rdx,
+                                  [REG_RAX] = saved.rax,
+                                  [REG_RCX] = saved.rcx,
+                                  [REG_RSP] = saved.rsp,
+                                  [REG_RIP] = saved.rip,
+                                  [REG_EFL] = saved.eflags,
+                                  [REG_CSGSFS] = saved.cs | saved.ss << 48};
+  mcontext_t context = {.fpregs = NULL};
+  memcpy(context.gregs, values, sizeof values);
+  memcpy(&context.fpregs, &vector_state, sizeof vector_state);
+  return context;
+}
+
+uint64_t host_call_begin(pid_t thread, const Libraries *libraries, HostCall call, Error *error) {
+  enum { HAS_XSAVE_AND_SS = 7, NO_SUCH_STACK_MODE = 3 };
+  // rt_sigreturn ignores an alternate stack that makes no sense, and so keeps the thread's own.
+  SignalFrame frame = {.return_address = find_sigreturn(libraries),
+                       .flags = HAS_XSAVE_AND_SS,
+                       .alternate_stack.ss_flags = NO_SUCH_STACK_MODE};
+  AUTO_FREE uint8_t *vector_state = xcalloc(XSAVE_ROOM, 1);
+  const size_t vector_size = save_vector_state(thread, vector_state);
+  Registers registers;
+  error_set(error, "Cannot make thread %d call the driver: its state cannot be saved.", thread);
+  if (!frame.return_address || !vector_size || ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 ||
+      ptrace(PTRACE_GETSIGMASK, thread, sizeof frame.signal_mask, &frame.signal_mask) != 0)
+    return 0;
+  const uint64_t vector_at = (registers.rsp - RED_ZONE - vector_size) / XSAVE_ALIGNMENT * XSAVE_ALIGNMENT;
+  // As after a call instruction: 8 bytes below a multiple of 16.
+  const uint64_t frame_at = (vector_at - sizeof frame) / 16 * 16 - sizeof frame.return_address;
+  frame.context = context_of(registers, vector_at);
+  registers.rsp = frame_at;
+  registers.rip = call.function;
+  registers.rdi = call.arguments[0];
+  registers.rsi = call.arguments[1];
+  registers.rax = 0;
+  registers.orig_rax = UINT64_MAX;
+  registers.eflags &= ~(uint64_t)DIRECTION_FLAG;
+  const bool has_begun = process_write(thread, vector_at, vector_state, vector_size) &&
+                         process_write(thread, frame_at, &frame, sizeof frame) &&
+                         ptrace(PTRACE_SETREGS, thread, NULL, &registers) == 0;
+  return has_begun ? frame_at + sizeof frame.return_address : 0;
+}
+
+bool host_call_is_returning(pid_t thread, uint64_t stack_pointer) {
+  Registers registers;
+  return ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 && registers.orig_rax == SYS_rt_sigreturn &&
+         registers.rsp == stack_pointer;
+}

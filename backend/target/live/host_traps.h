@@ -1,0 +1,35 @@
+// The int3 instructions in one process's host code.
+#pragma once
+
+#include "backend/target/live/ledger.h"
+
+// One address can have several uses.
+typedef enum {
+  // On an empty function that exists to be watched. A thread passes by returning from it.
+  TRAP_LOADER = 1,
+  TRAP_API_ERROR = 2,
+  // Lifted for good at the first hit.
+  TRAP_CUDA_INIT = 4,
+  TRAP_FAULT_MESSAGE = 8,
+  // A thread has to step over it.
+  TRAP_BREAKPOINT = 16,
+} TrapUse;
+
+typedef struct {
+  uint64_t address;
+  // A trap with no use is kept: a thread may have hit it already, and be waiting its turn.
+  TrapUse uses;
+  uint8_t original;
+  bool is_planted;
+} HostTrap;
+
+// A forked child inherits its parent's traps, so it starts with a copy.
+typedef VEC(HostTrap) HostTraps;
+
+HostTrap *host_traps_find(const HostTraps *traps, uint64_t address);
+// Gives this use to these addresses, and to no other.
+void host_traps_assign(HostTraps *traps, TrapUse use, const Addresses *addresses);
+// Plants those that have a use if `armed`, and lifts the rest.
+void host_traps_apply(HostTraps *traps, pid_t process, bool armed, Ledger *ledger);
+// Puts the byte back, unless something else has been mapped there since.
+void host_trap_lift(pid_t process, uint64_t address, uint8_t original);

@@ -1,0 +1,55 @@
+#include "backend/target/live/ledger.h"
+
+bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8_t original) {
+  if (!ledger) return true;
+  size_t spare = ledger->host_count;
+  for (size_t at = ledger->host_count; at--;) {
+    LedgerHostTrap *trap = &ledger->host[at];
+    if (trap->process == process && trap->address == address) {
+      trap->original = original;
+      return true;
+    }
+    if (!trap->process) spare = at;
+  }
+  if (spare == LEDGER_HOST_TRAPS) return false;
+  ledger->host[spare].address = address;
+  ledger->host[spare].original = original;
+  ledger->host[spare].process = process;
+  ledger->host_count = MAX(ledger->host_count, spare + 1);
+  return true;
+}
+
+void ledger_forget_process(Ledger *ledger, pid_t process) {
+  for (size_t at = 0; ledger && at < ledger->host_count; at++)
+    if (ledger->host[at].process == process) ledger->host[at].process = 0;
+}
+
+bool ledger_add_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc) {
+  if (!ledger) return true;
+  const size_t at = ledger->gpu_count;
+  if (at == LEDGER_GPU_TRAPS) return false;
+  ledger->gpu[at].device = device;
+  ledger->gpu[at].pc = pc;
+  ledger->gpu_count = at + 1;
+  return true;
+}
+
+void ledger_forget_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc) {
+  for (size_t at = ledger ? ledger->gpu_count : 0; at--;) {
+    LedgerGpuTrap *trap = &ledger->gpu[at];
+    if (trap->pc != pc || trap->device != device) continue;
+    // The last entry takes its place; for a moment it is there twice, which does no harm.
+    const LedgerGpuTrap *last = &ledger->gpu[ledger->gpu_count - 1];
+    trap->pc = 0;
+    trap->device = last->device;
+    trap->pc = last->pc;
+    ledger->gpu_count--;
+    return;
+  }
+}
+
+void ledger_set_engaged(Ledger *ledger, pid_t process) {
+  if (!ledger) return;
+  ledger->engaged = process;
+  if (!process) ledger->gpu_count = 0;
+}

@@ -1,0 +1,247 @@
+// Acts on what the program's host side does: it loads libraries, starts CUDA, faults, fails calls, crashes.
+#include "backend/target/live/live_host.h"
+
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "backend/target/live/live_internal.h"
+
+// The driver prints this just before it waits for a debugger. A trap on the instruction that takes the
+// message sees the fault wherever the program's output goes, and costs nothing until then.
+#define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"
+
+enum { TIMER_MS = 100, MOST_LAUNCH_FRAMES = 128, LONGEST_NAME = 256 };
+
+static void set_trap(Live *live, pid_t process, TrapUse use, uint64_t address) {
+  tracer_set_traps(live->tracer, process, use, &(Addresses){&address, address != 0, 1});
+}
+
+static void set_timer(const Live *live, bool ticks) {
+  const struct timespec period = {0, ticks ? TIMER_MS * 1000000L : 0};
+  timerfd_settime(live->timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+void live_watch_process(Live *live, pid_t process) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const bool awaits_cuda =
+      live->mode != LIVE_ON_FAULT && process != live->gpu_process && !engine_can_attach(process);
+  const bool watches_loader = awaits_cuda || live->watches_host_code;
+  if (watches_loader != tracer_has_trap(live->tracer, process, TRAP_LOADER)) {
+    const Library loader = process_library(process, "ld-", arena);
+    set_trap(live, process, TRAP_LOADER, watches_loader ? library_symbol(&loader, "_dl_debug_state") : 0);
+  }
+  const Library cuda = awaits_cuda ? process_library(process, "libcuda.so", arena) : (Library){0};
+  set_trap(live, process, TRAP_CUDA_INIT, library_symbol(&cuda, "cuInit"));
+  // The process may be inside cuInit already, past the trap.
+  if (cuda.path && live->mode == LIVE_ATTACHED) set_timer(live, !live->gpu_process);
+}
+
+// CUDA starts threads of its own long before it runs a kernel.
+static void watch_for_fault(Live *live, pid_t process) {
+  if (live->mode != LIVE_ON_FAULT || live->has_fault ||
+      tracer_has_trap(live->tracer, process, TRAP_FAULT_MESSAGE))
+    return;
+  AUTO_ARENA Arena *arena = arena_create();
+  const Library cuda = process_library(process, "libcuda.so", arena);
+  const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);
+  set_trap(live, process, TRAP_FAULT_MESSAGE, address);
+  if (address || !cuda.path) return;
+  Error error;
+  error_set(&error,
+            "With this driver gputui cannot tell when the GPU faults. If the program says that it waits for "
+            "a debugger, interrupt it.");
+  live_add_notice(live, &error);
+  live->has_fault = true;
+}
+
+void live_watch_api_errors(Live *live, bool wanted) {
+  if (!live->tracer || !live->gpu_process) return;
+  AUTO_ARENA Arena *arena = arena_create();
+  const Library cuda = wanted ? process_library(live->gpu_process, "libcuda.so", arena) : (Library){0};
+  const uint64_t flags = library_symbol(&cuda, "cudbgReportDriverApiErrorFlags");
+  if (flags) process_write(live->gpu_process, flags, &(uint32_t){DRIVER_HIDE_NOT_READY}, sizeof(uint32_t));
+  set_trap(live, live->gpu_process, TRAP_API_ERROR, library_symbol(&cuda, "cudbgReportDriverApiError"));
+}
+
+static uint64_t read_global(pid_t process, const Library *cuda, const char *field, const char *suffix) {
+  AUTO_FREE char *name = xformat("cudbgReportedDriverApiError%s%s", field, suffix);
+  const uint64_t address = library_symbol(cuda, name);
+  uint64_t value;
+  return address && process_read(process, address, &value, sizeof value) ? value : 0;
+}
+
+static const char *read_name(pid_t process, const Library *cuda, const char *field, Arena *arena) {
+  const size_t size = MIN(read_global(process, cuda, field, "Size"), LONGEST_NAME);
+  char *name = ARENA_NEW(arena, char, size + 1);
+  return size && process_read(process, read_global(process, cuda, field, "Addr"), name, size) ? name : NULL;
+}
+
+static ApiError read_api_error(const Live *live, pid_t process) {
+  const Library cuda = process_library(process, "libcuda.so", live->scratch);
+  return (ApiError){
+      read_name(process, &cuda, "FuncName", live->scratch), read_name(process, &cuda, "Name", live->scratch),
+      read_name(process, &cuda, "String", live->scratch), (uint32_t)read_global(process, &cuda, "Code", "")};
+}
+
+static void note_failure(Live *live, const Error *error) {
+  free(live->target.failure);
+  live->target.failure = xstrdup(error->message);
+  live_add_notice(live, error);
+}
+
+void live_engage(Live *live, pid_t preferred) {
+  AUTO_FREE Pids processes = tracer_processes(live->tracer);
+  // A launcher that has only counted the GPUs comes before the worker that it has started.
+  for (size_t at = processes.count; !preferred && !live->gpu_process && at--;)
+    if (engine_can_attach(processes.items[at])) preferred = processes.items[at];
+  if (!preferred || live->gpu_process) return;
+  Error error;
+  set_timer(live, false);
+  tracer_hold(live->tracer);
+  if (!engine_attach(live, preferred, &error))
+    note_failure(live, &error);
+  else
+    live_watch_process(live, preferred);
+}
+
+static bool has_context(const Live *live) {
+  VEC_EACH (device, live->devices)
+    if (device->contexts.count) return true;
+  return false;
+}
+
+static void start_cuda(Live *live, pid_t process) {
+  Error error;
+  if (live->gpu_process && !has_context(live)) {
+    // The engine serves one process, and this one is a launcher that has made no use of the GPU.
+    const pid_t launcher = live->gpu_process;
+    tracer_hold(live->tracer);
+    if (!engine_detach(live, &error)) live_add_notice(live, &error);
+    set_trap(live, launcher, TRAP_CUDA_INIT, 0);
+  }
+  if (live->gpu_process) {
+    error_set(&error, "Process %d also uses CUDA and runs undebugged; gputui follows process %d.", process,
+              live->gpu_process);
+    live_add_notice(live, &error);
+  } else if (!engine_start(live, process, &error)) {
+    note_failure(live, &error);
+  }
+  if (!live->watches_host_code) set_trap(live, process, TRAP_LOADER, 0);
+  set_timer(live, false);
+  if (!live->stopped) tracer_release(live->tracer, true);
+}
+
+static TargetEvent halt(Live *live, TargetEventKind kind, const TraceEvent *event) {
+  Error error;
+  if (!live_suspend(&live->target, &error)) {
+    live_add_notice(live, &error);
+    tracer_hold(live->tracer);
+    live->stopped = true;
+  }
+  return (TargetEvent){.kind = kind,
+                       .signal = event->signal,
+                       .process = event->process,
+                       .thread = event->thread,
+                       .address = event->address};
+}
+
+static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
+  if (event->uses & TRAP_CUDA_INIT) start_cuda(live, event->process);
+  if (event->uses & TRAP_LOADER) {
+    live_watch_process(live, event->process);
+    return (TargetEvent){.kind = live->watches_host_code ? TARGET_HOST_CODE_CHANGED : TARGET_QUIET,
+                         .process = event->process};
+  }
+  if (event->uses & TRAP_API_ERROR)
+    return (TargetEvent){.kind = TARGET_API_ERROR,
+                         .process = event->process,
+                         .thread = event->thread,
+                         .api_error = read_api_error(live, event->process)};
+  if (event->uses & TRAP_FAULT_MESSAGE) {
+    live->has_fault = true;
+    tracer_unpark(live->tracer, event->thread, false);
+    if (live->stopped) return (TargetEvent){0};
+    live_engage(live, event->process);
+    return halt(live, TARGET_FAULTED, event);
+  }
+  // A second thread that has reached a breakpoint hits it again when the program goes on.
+  if (!(event->uses & TRAP_BREAKPOINT) || live->stopped) return (TargetEvent){0};
+  tracer_hold(live->tracer);
+  tracer_unpark(live->tracer, event->thread, true);
+  return halt(live, TARGET_HOST_BREAKPOINT, event);
+}
+
+static TargetEvent handle_event(Live *live, const TraceEvent *event) {
+  const bool is_gone = event->kind == TRACE_PROCESS_GONE || event->kind == TRACE_EXECUTED;
+  if (is_gone && event->process == live->gpu_process) {
+    ledger_set_engaged(live->guardian.ledger, 0);
+    engine_forget(live);
+  }
+  switch (event->kind) {
+    case TRACE_EXITED:
+      return (TargetEvent){.kind = TARGET_EXITED, .exit_code = event->exit_code, .signal = event->signal};
+    case TRACE_CRASH: return halt(live, TARGET_CRASHED, event);
+    case TRACE_TRAP: return handle_trap(live, event);
+    case TRACE_NEW_THREAD: watch_for_fault(live, event->process); break;
+    case TRACE_EXECUTED:
+      live_watch_process(live, event->process);
+      if (live->watches_host_code)
+        return (TargetEvent){.kind = TARGET_HOST_CODE_CHANGED, .process = event->process};
+      break;
+    default: break;
+  }
+  return (TargetEvent){0};
+}
+
+static void follow_timer(Live *live) {
+  uint64_t ticks;
+  if (read(live->timer, &ticks, sizeof ticks) <= 0 || live->stopped) return;
+  live_engage(live, 0);
+  tracer_release(live->tracer, true);
+}
+
+TargetEvent live_poll_host(Live *live) {
+  follow_timer(live);
+  // Bounded, so that a program that never stops making threads cannot keep the worker from the user.
+  for (int left = 64; left; left--) {
+    tracer_unpark(live->tracer, live->parked, false);
+    arena_release(live->scratch);
+    live->scratch = arena_create();
+    const TraceEvent event = tracer_poll(live->tracer);
+    live->parked = event.thread;
+    if (!event.kind) return (TargetEvent){0};
+    const TargetEvent result = handle_event(live, &event);
+    if (result.kind) return result;
+  }
+  return (TargetEvent){.kind = TARGET_BUSY};
+}
+
+Pids live_processes(const Target *target) { return tracer_processes(((const Live *)target)->tracer); }
+
+Pids live_threads(const Target *target, pid_t process) {
+  return tracer_threads(((const Live *)target)->tracer, process);
+}
+
+HostTrace live_launch_trace(Target *target, const Grid *grid) {
+  const Live *live = (Live *)target;
+  HostTrace trace = {.process = live->gpu_process};
+  uint64_t found[MOST_LAUNCH_FRAMES];
+  uint32_t count = 0;
+  if (DRIVER_CALL(&live->driver, launch_stack, grid->device, grid->id, found, MOST_LAUNCH_FRAMES, &count) !=
+      DRIVER_OK)
+    return trace;
+  for (uint32_t at = 0; at < MIN(count, MOST_LAUNCH_FRAMES); at++) VEC_PUSH(trace.pcs, found[at] - 1);
+  return trace;
+}
+
+void live_watch_host_code(Target *target, bool wanted) {
+  Live *live = (Live *)target;
+  if (live->watches_host_code == wanted) return;
+  live->watches_host_code = wanted;
+  AUTO_FREE Pids processes = tracer_processes(live->tracer);
+  VEC_EACH (process, processes) live_watch_process(live, *process);
+}
+
+void live_set_host_breakpoints(Target *target, pid_t process, const Addresses *addresses) {
+  tracer_set_traps(((Live *)target)->tracer, process, TRAP_BREAKPOINT, addresses);
+}

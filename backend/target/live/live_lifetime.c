@@ -1,0 +1,138 @@
+// How a live target begins and ends: launch, attach, detach, kill and rescue.
+#include <errno.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "backend/target/live/live_internal.h"
+
+enum { RELEASE_PATIENCE_MS = 10000, RELEASE_CHECK_MS = 5 };
+
+static Live *create(LiveMode mode, Oversight oversight) {
+  Live *live = xcalloc(1, sizeof *live);
+  *live = (Live){.target = {.reads = &live_reads, .control = &live_control},
+                 .mode = mode,
+                 .oversight = oversight,
+                 .wake = epoll_create1(EPOLL_CLOEXEC),
+                 .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
+                 .runs_on = mode == LIVE_ATTACHED};
+  return live;
+}
+
+static bool follow(Live *live, Tracer *tracer, Error *error) {
+  live->tracer = tracer;
+  if (!tracer) return false;
+  atomic_store(&live->oversight.pids->first, tracer_pid(tracer));
+  const int sources[] = {tracer_wake_descriptor(tracer), driver_wake_descriptor(), live->timer};
+  for (size_t at = 0; at < COUNT_OF(sources); at++)
+    if (epoll_ctl(live->wake, EPOLL_CTL_ADD, sources[at], &(struct epoll_event){.events = EPOLLIN}) != 0)
+      return FAIL(error, "Cannot wait for the program: %s.", strerror(errno));
+  return true;
+}
+
+static Target *finish_creating(Live *live, bool ok) {
+  if (!ok) target_destroy(&live->target);
+  return ok ? &live->target : NULL;
+}
+
+Target *live_launch(const Launch *launch, Oversight oversight, Error *error) {
+  Live *live = create(launch->on_fault ? LIVE_ON_FAULT : LIVE_LAUNCHED, oversight);
+  live->launch = *launch;
+  const bool ok = (!launch->on_fault || guardian_start(&live->guardian, launch, error)) &&
+                  follow(live, tracer_launch(launch, live->guardian.ledger, error), error);
+  if (ok) live->output_path = guardian_keep_output(&live->guardian, launch, tracer_pid(live->tracer));
+  return finish_creating(live, ok);
+}
+
+static bool stop_attached(Live *live, Error *error) {
+  const pid_t process = tracer_pid(live->tracer);
+  tracer_hold(live->tracer);
+  // The trap comes first, so that CUDA cannot start unseen between the two.
+  live_watch_process(live, process);
+  if (engine_can_attach(process) && !engine_attach(live, process, error)) return false;
+  live_watch_process(live, process);
+  if (live_suspend(&live->target, error)) return true;
+  Error ignored;
+  atomic_store(&live->oversight.progress->cancelled, false);
+  engine_detach(live, &ignored);
+  return false;
+}
+
+Target *live_attach(pid_t pid, Oversight oversight, Error *error) {
+  Live *live = create(LIVE_ATTACHED, oversight);
+  return finish_creating(live, guardian_start(&live->guardian, &live->launch, error) &&
+                                   follow(live, tracer_attach(pid, live->guardian.ledger, error), error) &&
+                                   stop_attached(live, error));
+}
+
+bool live_go_native(Target *target, Error *error) {
+  Live *live = (Live *)target;
+  return live->mode != LIVE_ON_FAULT || !live->gpu_process || live->has_fault || engine_detach(live, error);
+}
+
+void live_abandon(Target *target) {
+  Live *live = (Live *)target;
+  live->runs_on = live->guardian.ledger;
+}
+
+bool live_detach(Target *target, Error *error) {
+  Live *live = (Live *)target;
+  // Somebody has to read the output of a launched program after gputui.
+  if (!live->guardian.ledger && live->launch.outlet_count &&
+      !guardian_start(&live->guardian, &live->launch, error))
+    return false;
+  tracer_hold(live->tracer);
+  live->stopped = true;
+  if (live->gpu_process && !engine_detach(live, error)) return false;
+  live->output_path = guardian_keep_output(&live->guardian, &live->launch, tracer_pid(live->tracer));
+  live->runs_on = true;
+  return true;
+}
+
+void live_kill(Target *target) { ((Live *)target)->runs_on = false; }
+
+void live_destroy(Target *target) {
+  Live *live = (Live *)target;
+  if (live->tracer && !live->runs_on) tracer_kill(live->tracer);
+  if (!live->runs_on || process_is_dead(live->gpu_process)) ledger_set_engaged(live->guardian.ledger, 0);
+  engine_forget(live);
+  tracer_destroy(live->tracer);
+  guardian_dismiss(&live->guardian, live->runs_on);
+  atomic_store(&live->oversight.pids->first, 0);
+  close_pointee(&live->wake);
+  close_pointee(&live->timer);
+  strings_free(&live->notices);
+  arena_release(live->scratch);
+  free(live);
+}
+
+bool live_rescue(const Ledger *ledger, Error *error) {
+  const pid_t process = ledger->engaged;
+  // The kernel lets go of the program a moment after gputui has gone.
+  for (const int64_t deadline = now_ms() + RELEASE_PATIENCE_MS;
+       process_status(process, "TracerPid", 10) && now_ms() < deadline;)
+    poll(NULL, 0, RELEASE_CHECK_MS);
+  Progress progress = {.activity = NULL};
+  ProgramPids pids = {0};
+  Live *live = create(LIVE_ATTACHED, (Oversight){&progress, &pids});
+  bool ok = follow(live, tracer_attach(process, NULL, error), error);
+  if (ok) {
+    tracer_hold(live->tracer);
+    ok = engine_attach(live, process, error);
+  }
+  if (ok) {
+    live_suspend_devices(live, error);
+    for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + ledger->gpu_count; trap++)
+      DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
+    ok = engine_detach(live, error);
+  }
+  target_destroy(&live->target);
+  return ok || process_is_dead(process);
+}
+
+pid_t live_pid(const Target *target) { return tracer_pid(((const Live *)target)->tracer); }
+
+pid_t live_gpu_process(const Target *target) { return ((const Live *)target)->gpu_process; }
+
+const char *live_output_path(const Target *target) { return ((const Live *)target)->output_path; }

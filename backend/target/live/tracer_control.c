@@ -1,0 +1,113 @@
+// Holds and releases the program, plants its traps, and has its threads call functions.
+#include <sys/ptrace.h>
+
+#include "backend/base/progress.h"
+#include "backend/target/live/tracer_internal.h"
+
+static void set_armed(Tracer *tracer, bool is_armed) {
+  tracer->is_armed = is_armed;
+  VEC_EACH (process, tracer->processes)
+    host_traps_apply(&process->traps, process->id, is_armed, tracer->ledger);
+}
+
+void tracer_set_traps(Tracer *tracer, pid_t process, TrapUse use, const Addresses *addresses) {
+  HostProcess *host = tracer_process(tracer, process);
+  if (!host) return;
+  host_traps_assign(&host->traps, use, addresses);
+  host_traps_apply(&host->traps, process, tracer->is_armed, tracer->ledger);
+}
+
+bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use) {
+  const HostProcess *host = tracer_process(tracer, process);
+  for (size_t at = 0; host && at < host->traps.count; at++)
+    if (host->traps.items[at].uses & use) return true;
+  return false;
+}
+
+// A first thread that has exited is not reported until the others have.
+static bool any_runs(const Tracer *tracer) {
+  VEC_EACH (thread, tracer->threads)
+    if (!thread->is_stopped && thread->id != thread->process) return true;
+  VEC_EACH (thread, tracer->threads)
+    if (!thread->is_stopped && !process_is_dead(thread->id)) return true;
+  return false;
+}
+
+void tracer_hold(Tracer *tracer) {
+  if (tracer->is_holding) return;
+  tracer->is_holding = true;
+  VEC_EACH (thread, tracer->threads)
+    if (!thread->is_stopped) ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
+  const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
+  while (any_runs(tracer) && tracer_collect_before(tracer, deadline)) continue;
+  set_armed(tracer, false);
+}
+
+static bool any_steps(const Tracer *tracer) {
+  VEC_EACH (thread, tracer->threads)
+    if (thread->is_stepping) return true;
+  return false;
+}
+
+// While the traps are lifted and the other threads are held, so that none slips past.
+static void step_over_traps(Tracer *tracer) {
+  VEC_EACH (thread, tracer->threads) {
+    if (!thread->owes_step || !thread->is_stopped || thread->is_parked) continue;
+    thread->is_stepping = true;
+    tracer_let_go(thread);
+  }
+  const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
+  while (any_steps(tracer) && tracer_collect_before(tracer, deadline)) continue;
+}
+
+void tracer_release(Tracer *tracer, bool with_traps) {
+  if (with_traps && tracer->is_holding) step_over_traps(tracer);
+  set_armed(tracer, with_traps);
+  tracer->is_holding = false;
+  VEC_EACH (thread, tracer->threads) {
+    if (!thread->is_stopped || thread->is_parked) continue;
+    // A call brings its thread back to the breakpoint.
+    if (!thread->call) thread->owes_step = false;
+    tracer_let_go(thread);
+  }
+}
+
+void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap) {
+  HostThread *host = tracer_thread(tracer, thread);
+  if (!host || !host->is_parked) return;
+  host->is_parked = false;
+  host->owes_step |= passes_trap;
+  if (!tracer->is_holding) tracer_let_go(host);
+}
+
+pid_t tracer_find_caller(const Tracer *tracer, pid_t process, bool any_will_do) {
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE Libraries libraries = process_libraries(process, arena);
+  VEC_EACH (thread, tracer->threads) {
+    if (thread->process != process || !thread->is_stopped || thread->is_parked || thread->is_group_stopped ||
+        thread->is_inside_syscall || thread->signal || thread->call)
+      continue;
+    const bool is_drivers = thread->id != process && starts_with(process_name(thread->id).text, "cuda");
+    if ((any_will_do || !is_drivers) && host_call_is_safe(thread->id, &libraries)) return thread->id;
+  }
+  return 0;
+}
+
+bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error) {
+  HostThread *host = tracer_thread(tracer, thread);
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE Libraries libraries = process_libraries(thread, arena);
+  host->call_stack_pointer = host_call_begin(thread, &libraries, call, error);
+  host->call = host->call_stack_pointer ? CALL_RUNNING : CALL_NONE;
+  return host->call;
+}
+
+bool tracer_is_calling(const Tracer *tracer, pid_t thread) {
+  const HostThread *host = tracer_thread(tracer, thread);
+  return host && host->call;
+}
+
+void tracer_abandon_call(Tracer *tracer, pid_t thread) {
+  HostThread *host = tracer_thread(tracer, thread);
+  if (host) host->call = CALL_NONE;
+}

@@ -1,0 +1,43 @@
+// What the tracer's files share.
+#pragma once
+
+#include "backend/target/live/tracer.h"
+
+// A thread in an uninterruptible wait, such as the parent of a vfork, stops late or never.
+enum { HOLD_PATIENCE_MS = 300 };
+
+typedef enum { CALL_NONE, CALL_RUNNING, CALL_RETURNING } CallStage;
+
+typedef struct {
+  pid_t id, process;
+  bool is_stopped, is_parked, is_group_stopped;
+  bool is_inside_syscall;  // at a fork or exec, where its registers are not yet final
+  bool owes_step, is_stepping;
+  int signal;  // to deliver when it goes on
+  CallStage call;
+  uint64_t call_stack_pointer;
+} HostThread;
+
+typedef struct {
+  pid_t id;
+  HostTraps traps;
+} HostProcess;
+
+struct Tracer {
+  pid_t root;
+  int child_signals;
+  Ledger *ledger;
+  bool is_holding, is_armed, shares_terminal;
+  VEC(HostThread) threads;
+  VEC(HostProcess) processes;
+  VEC(TraceEvent) events;
+};
+
+HostProcess *tracer_process(const Tracer *tracer, pid_t id);
+HostThread *tracer_thread(const Tracer *tracer, pid_t id);
+// Finds the thread, or adds it.
+HostThread *tracer_adopt(Tracer *tracer, pid_t id);
+// Lets a stopped thread run.
+void tracer_let_go(HostThread *thread);
+// Handles one wait status, waiting for it until the deadline.
+bool tracer_collect_before(Tracer *tracer, int64_t deadline);

@@ -1,0 +1,27 @@
+// Evaluates one expression in many threads, each in its innermost frame that has the names.
+#pragma once
+
+#include "backend/values/expression.h"
+
+typedef enum { IS_FALSE, IS_TRUE, IS_UNKNOWN } Truth;
+// How far out the names are looked for.
+typedef enum { SEARCH_INLINED, SEARCH_CALLERS } FrameSearch;
+
+// It must not be moved once it has been used.
+typedef struct {
+  Inspector inspector;
+  const Expression *expression;
+  FrameSearch search;
+  Stack stack;      // of the last thread
+  Context context;  // in which the last value can be read
+  size_t uses;
+} Tester;
+
+Tester tester_for(Inspector inspector, const Expression *expression, FrameSearch search);
+void tester_deinit(Tester *tester);
+#define AUTO_TESTER __attribute__((cleanup(tester_deinit)))
+
+// The value lasts until the next call.
+Evaluation tester_evaluate(Tester *tester, Thread thread, Value *value, Error *error);
+// For IS_UNKNOWN, `doubt` says why.
+Truth tester_test(Tester *tester, Thread thread, Error *doubt);

@@ -1,0 +1,35 @@
+// The stand-in GPU, as both its sides see it: a file that the program and the debugger map.
+//
+//   STANDIN_CORE      the dump that it serves
+//   STANDIN_FOLDER    where that file is, and those that a test creates to let things go on
+//   STANDIN_REVISION  the revision that it claims
+//   STANDIN_QUIRK     see each use
+//   STANDIN_FAULT     WHAT:CALL, where WHAT is fail, garble, die (the program does), block (until the program
+//                     dies), freeze (for good) or slow (until the file "unblock" exists)
+#pragma once
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include "backend/base/text.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+enum { PATIENCE_MS = 60000, MOST_BREAKPOINTS = 256, MOST_FRAMES = 32 };
+
+typedef struct {
+  _Atomic pid_t program;
+  atomic_bool is_suspended, has_finished, is_attaching;
+  _Atomic uint64_t breakpoints[MOST_BREAKPOINTS];
+  atomic_int image_reads, attaches;
+  void *launch_stack[MOST_FRAMES];
+  atomic_int launch_depth;  // 0 until the program waits for its kernel
+} Board;
+
+Board *board(void);
+bool board_has_breakpoints(void);
+bool has_quirk(const char *quirk);
+bool is_told_to(const char *what, const char *call);
+bool test_has_made(const char *name);
+// Does what STANDIN_FAULT says for this call, and returns whether it must then fail.
+bool misbehave(const char *call);

@@ -1,0 +1,104 @@
+// What the stand-in driver does inside the program.
+#include <execinfo.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tests/standin/board.h"
+
+enum { LAUNCH_FAILED = 719, INVALID_VALUE = 1, CANNOT_ATTACH = 0x28, NOT_SUPPORTED = 0x2e };
+
+EXPORT volatile uint32_t cudbgApiClientPid, cudbgApiClientRevision, cudbgSessionId, cudbgDebuggerCapabilities,
+    cudbgIpcFlag, cudbgAttachHandlerAvailable, cudbgResumeForAttachDetach, cudbgDebuggerInitialized,
+    cudbgReportDriverApiErrorFlags;
+EXPORT volatile uint64_t cudbgReportedDriverInternalErrorCode, cudbgReportedDriverApiErrorCode,
+    cudbgReportedDriverApiErrorFuncNameAddr, cudbgReportedDriverApiErrorFuncNameSize,
+    cudbgReportedDriverApiErrorNameAddr, cudbgReportedDriverApiErrorNameSize;
+
+static void *idle(void *unused) {
+  pthread_setname_np(pthread_self(), "cuda-standin");
+  while (pause()) continue;
+  return unused;
+}
+
+EXPORT int cuInit(unsigned flags) {
+  pthread_t thread;
+  if (cudbgAttachHandlerAvailable) return 0;
+  board()->program = getpid();
+  board()->is_suspended = board()->has_finished = false;
+  for (size_t at = 0; at < MOST_BREAKPOINTS; at++) board()->breakpoints[at] = 0;
+  misbehave("cuInit");
+  pthread_create(&thread, NULL, idle, NULL);
+  cudbgAttachHandlerAvailable = 1;
+  return (int)flags;
+}
+
+// As the real one may, it uses the vector registers, which the thread that was interrupted must get back.
+static void clobber_registers(void) {
+  if (__builtin_cpu_supports("avx")) __asm__ volatile("vzeroall" ::: "memory");
+}
+
+EXPORT void cudbgApiAttach(void) {
+  static int calls;
+  clobber_registers();
+  if (misbehave("attach")) cudbgReportedDriverInternalErrorCode = NOT_SUPPORTED;
+  if (has_quirk("busy") && calls++ % 4 != 3) cudbgReportedDriverInternalErrorCode = CANNOT_ATTACH;
+  cudbgResumeForAttachDetach = !cudbgReportedDriverInternalErrorCode;
+  board()->is_attaching = cudbgResumeForAttachDetach != 0;
+}
+
+EXPORT void cudbgApiDetach(void) {
+  clobber_registers();
+  misbehave("detach");
+  cudbgResumeForAttachDetach = 1;
+}
+
+EXPORT __attribute__((noinline)) void cudbgReportDriverApiError(void) { __asm__ volatile(""); }
+
+static int report_error(const char *function, const char *name) {
+  cudbgReportedDriverApiErrorCode = INVALID_VALUE;
+  cudbgReportedDriverApiErrorFuncNameAddr = (uintptr_t)function;
+  cudbgReportedDriverApiErrorFuncNameSize = strlen(function) + 1;
+  cudbgReportedDriverApiErrorNameAddr = (uintptr_t)name;
+  cudbgReportedDriverApiErrorNameSize = strlen(name) + 1;
+  if (cudbgIpcFlag) cudbgReportDriverApiError();
+  return INVALID_VALUE;
+}
+
+EXPORT int cuFailToLaunch(void) { return report_error("cuLaunchKernel", "CUDA_ERROR_INVALID_VALUE"); }
+
+EXPORT int cuFailToFree(void) { return report_error("cuMemFree", "CUDA_ERROR_INVALID_VALUE"); }
+
+// Returns whether four sums, all kept in one wide register, came out right.
+__attribute__((target("avx"))) static bool compute(void) {
+  enum { ROUNDS = 1 << 20 };
+  typedef double Four __attribute__((vector_size(32)));
+  Four sums = {0};
+  for (int round = 0; round < ROUNDS; round++) {
+    sums += (Four){1, 2, 3, 4};
+    __asm__ volatile("" : "+x"(sums));
+  }
+  return sums[0] == ROUNDS && sums[3] == 4.0 * ROUNDS;
+}
+
+// Under a debugger the kernel lasts until that side lets it finish. Without one it lasts, if it is "gated",
+// until the test makes the file "go"; and it fails if it has been left with a breakpoint.
+EXPORT int cuCtxSynchronize(void) {
+  board()->launch_depth = backtrace(board()->launch_stack, MOST_FRAMES);
+  const bool waits_at_fault = has_quirk("faults") && getenv("CUDA_DEVICE_WAITS_ON_EXCEPTION");
+  if (waits_at_fault)
+    fprintf(stderr, "stand-in: CUDA_DEVICE_WAITS_ON_EXCEPTION is set (PID %d).\n", getpid());
+  for (int waited = 0; waited < PATIENCE_MS; waited++) {
+    const bool is_debugged = cudbgIpcFlag || cudbgDebuggerCapabilities;
+    if (!board()->is_suspended && !waits_at_fault) {
+      if (is_debugged && board()->has_finished) return 0;
+      if (!is_debugged && (!has_quirk("gated") || test_has_made("go")))
+        return board_has_breakpoints() ? LAUNCH_FAILED : 0;
+    }
+    if (!has_quirk("computes") || !__builtin_cpu_supports("avx"))
+      usleep(1000);
+    else if (!compute())
+      return LAUNCH_FAILED;
+  }
+  return LAUNCH_FAILED;
+}
