@@ -50,14 +50,24 @@ dist: $(DIST)/gputui $(GPU_TESTS)
 
 # Each program is built three ways: with -G, optimised with lines (.opt), and optimised with nothing (.bare).
 NVCC_FLAGS ?= -arch=native
-PROGRAM_NAMES := $(filter-out linked_part many_launches,$(basename $(notdir $(wildcard tests/programs/*.cu))))
+DEBUG_ONLY := many_launches nested runtime_compiled steady variety
+PROGRAM_NAMES := $(filter-out linked_part plugin $(DEBUG_ONLY),$(basename $(notdir $(wildcard tests/programs/*.cu))))
 PROGRAMS := $(foreach name,$(PROGRAM_NAMES),$(addprefix build/programs/$(name),.opt .bare) build/programs/$(name))
+PROGRAMS += $(addprefix build/programs/,$(DEBUG_ONLY) variety.host plugin.so)
+extra_nested := -rdc=true -lcudadevrt
+extra_runtime_compiled := -lnvrtc -lcuda
 extra_spills := -maxrregcount=24
 extra_linked_main := -rdc=true tests/programs/linked_part.cu
 build_program = mkdir -p $(@D) && nvcc -w $(NVCC_FLAGS) $(1) $< $(extra_$*) -o $@
 
 build/programs/%.opt: tests/programs/%.cu
 	$(call build_program,-O3 -lineinfo)
+
+build/programs/%.host: tests/programs/%.cu
+	$(call build_program,-O3 -g -lineinfo)
+
+build/programs/%.so: tests/programs/%.cu
+	$(call build_program,-g -G -shared -Xcompiler -fPIC)
 
 build/programs/%.bare: tests/programs/%.cu
 	$(call build_program,-O3)

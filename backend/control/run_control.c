@@ -168,6 +168,8 @@ static void follow_host_breakpoint(Debugger *debugger, const TargetEvent *event)
   Error error;
   if (!run_refresh_gpu(debugger, &error)) {
     report_failure(debugger, &error);
+  } else if (report_fault(debugger)) {
+    run_plant(debugger);
   } else if (!breakpoint) {
     // The GPU may have trapped meanwhile.
     decide(debugger);

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "tests/support/test.h"
+#include "tests/support/job.h"
 
 #define PROGRAM(name) "build/programs/" name
 // A program's command line in a batch, with the time limit that every one gets.
@@ -12,3 +12,12 @@
   do {                                                                                         \
     if (access(PROGRAM("partial_warp"), X_OK) != 0) SKIP("this needs an NVIDIA GPU and nvcc"); \
   } while (0)
+
+// FILE:LINE for the line of a program that ends in this comment.
+static inline const char *marked(const char *file, const char *mark) {
+  return format("%s:%d", file, line_marked(format("tests/programs/%s", file), mark));
+}
+
+#define assert_stop(command, reason, line)                                       \
+  (assert_field(command, "ok", "true"), assert_field(command, "reason", reason), \
+   assert_field(command, "line", (line) ? format("%d", line) : "null"))

@@ -3,12 +3,6 @@
 
 #include "tests/gpu/gpu.h"
 
-static void assert_stop(size_t command, const char *reason, int line) {
-  assert_field(command, "ok", "true");
-  assert_field(command, "reason", reason);
-  assert_field(command, "line", line ? format("%d", line) : "null");
-}
-
 TEST(each_build_stops_at_its_first_kernel_and_then_prints_what_it_does_alone) {
   NEED_GPU();
   static const struct {
@@ -171,8 +165,8 @@ TEST(a_program_can_be_run_again_and_through_a_shell) {
 
 TEST(a_breakpoint_that_never_binds_says_why) {
   NEED_GPU();
-  BATCH(LIVE("partial_warp"), "break partial_warp.cu:13", "break nothing", "run");
-  assert_contains(field_text(2, "note"), "line 13 of partial_warp.cu has no GPU code");
+  BATCH(LIVE("partial_warp"), "break partial_warp.cu:10", "break nothing", "run");
+  assert_contains(field_text(2, "note"), "line 10 of partial_warp.cu has no GPU code");
   assert_contains(field_text(2, "note"), "no GPU function named nothing");
 }
 

@@ -47,7 +47,7 @@ Ran job_finish(pid_t job) {
 }
 
 int line_marked(const char *path, const char *mark) {
-  const char *text = file_text(path), *found = strstr(text, format("// %s\n", mark));
+  const char *text = file_text(path), *found = strstr(text, format(" %s\n", mark));
   if (!found) FAIL_TEST("%s has no line marked %s", path, mark);
   int line = 1;
   for (; text < found; text++) line += *text == '\n';

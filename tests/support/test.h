@@ -12,10 +12,11 @@
 #include "backend/base/file.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
-#define RUN_TESTS(...)                                                    \
-  int main(void) {                                                        \
-    const struct CMUnitTest tests[] = {__VA_ARGS__};                      \
-    return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL) != 0; \
+#define RUN_TESTS(...)                                                                  \
+  int main(void) {                                                                      \
+    const struct CMUnitTest tests[] = {__VA_ARGS__};                                    \
+    if (getenv("GPUTUI_TEST_ONLY")) cmocka_set_test_filter(getenv("GPUTUI_TEST_ONLY")); \
+    return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL) != 0;               \
   }
 #define T(name) cmocka_unit_test(name)
 #define SKIP(why)                        \

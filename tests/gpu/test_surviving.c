@@ -1,0 +1,151 @@
+// Attaching, detaching, and gputui's death, on a real GPU.
+#include <signal.h>
+
+#include "tests/gpu/gpu.h"
+#include "tests/support/terminal.h"
+
+static const char *store(void) { return marked("steady.cu", "STORE"); }
+
+static pid_t start_steady(void) {
+  unlink(scratch_path("finish"));
+  const pid_t job = JOB(PROGRAM("steady"), scratch_path("finish"));
+  AWAIT(strstr(job_output(job), "started"));
+  return job;
+}
+
+static void assert_steady_finishes(pid_t job) {
+  scratch_file("finish", "");
+  const Ran ran = job_finish(job);
+  assert_string_equal(ran.out, "started\nresult right\n");
+  assert_int_equal(ran.status, 0);
+}
+
+TEST(fifty_attaches_and_detaches_leave_the_result_unchanged) {
+  NEED_GPU();
+  const pid_t job = start_steady();
+  for (int round = 0; round < 50; round++) {
+    const char *target = format("--timeout=10|-p|%d", job);
+    const Ran ran = round % 2
+                        ? BATCH(target, "info cuda kernels", "info threads")
+                        : BATCH(target, format("break %s", store()), "continue", "print slot < 256", "next");
+    if (ran.status) FAIL_TEST("round %d:\n%s%s", round, ran.out, ran.err);
+    if (round % 2 == 0) assert_field(1, "reason", "breakpoint");
+    if (round % 2 == 0) assert_field(2, "value", "true");
+  }
+  assert_steady_finishes(job);
+}
+
+TEST(one_gputui_attaches_again_and_again) {
+  NEED_GPU();
+  const pid_t job = start_steady();
+  assert_int_equal(BATCH(format("--timeout=10|-p|%d", job), format("break %s", store()), "continue", "detach",
+                         "attach", "continue", "info cuda launch", "detach", "run", "backtrace")
+                       .status,
+                   0);
+  assert_field(4, "breakpoint", "1");
+  assert_field(8, "frames.0.function", "accumulate");
+  assert_steady_finishes(job);
+}
+
+TEST(a_program_is_attached_to_before_it_starts_cuda) {
+  NEED_GPU();
+  unlink(scratch_path("finish"));
+  const pid_t job = JOB(PROGRAM("steady"), scratch_path("finish"), scratch_path("begin"));
+  START(120, 40, "-b", store(), "-p", format("%d", job));
+  see("RUNNING");
+  scratch_file("begin", "");
+  see("STOPPED breakpoint 1");
+  type("D");
+  see("DETACHED");
+  type("q");
+  assert_int_equal(terminal_finish(), 0);
+  assert_int_equal(BATCH(format("--timeout=10|-p|%d", job), "start").status, 0);
+  assert_field(0, "function", "accumulate");
+  assert_steady_finishes(job);
+}
+
+TEST(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs) {
+  NEED_GPU();
+  static const char *const keys[] = {"", ":condition 1 round == 0\rc", ":disable\rc"};
+  for (size_t i = 0; i < COUNT_OF(keys); i++) {
+    const pid_t job = start_steady();
+    START(120, 40, "-b", store(), "-b", "-host puts", "-p", format("%d", job));
+    see("STOPPED breakpoint 1");
+    type(keys[i]);
+    see(i == 0 ? "STOPPED" : i == 1 ? "hits skipped" : "RUNNING");
+    kill(terminal_pid(), SIGKILL);
+    assert_steady_finishes(job);
+  }
+}
+
+TEST(the_job_finishes_after_tmux_kill_pane) {
+  NEED_GPU();
+  if (!has_program("tmux")) SKIP("this needs tmux");
+  const pid_t job = start_steady();
+  const char *socket = scratch_path("tmux");
+  RUN("tmux", "-u", "-f", "/dev/null", "-S", socket, "new", "-d", gputui(), "-b", store(), "-p",
+      format("%d", job));
+  AWAIT(strstr(RUN("tmux", "-S", socket, "capture-pane", "-p").out, "STOPPED breakpoint 1"));
+  assert_int_equal(RUN("tmux", "-S", socket, "kill-pane").status, 0);
+  assert_steady_finishes(job);
+}
+
+TEST(next_on_a_waiting_warp_is_cancelled_and_debugging_goes_on) {
+  NEED_GPU();
+  const pid_t job = JOB(PROGRAM("stuck_barrier"), "8");
+  const char *target = format("--timeout=10|-p|%d", job);
+  AWAIT(BATCH(target, "groups").status == 0 && threads_on_line(0, 10, "barrier") == 127);
+  START(160, 48, "-p", format("%d", job));
+  see("barrier 3");
+  type("]n");
+  see("RUNNING");
+  type("\033");
+  see("STOPPED interrupt");
+  type(":cuda thread 37\ri");
+  see("STOPPED step");
+  type(":set var *flag = 1\rq");
+  assert_int_equal(terminal_finish(), 0);
+  assert_string_equal(job_finish(job).out, "cudaSuccess\n");
+}
+
+TEST(under_on_fault_a_job_outlives_gputui) {
+  NEED_GPU();
+  static const int signals[] = {SIGHUP, SIGKILL};
+  for (size_t i = 0; i < COUNT_OF(signals); i++) {
+    unlink(scratch_path("finish"));
+    START(160, 48, "--on-fault", PROGRAM("steady"), scratch_path("finish"));
+    see("│ started");
+    type("\003");
+    see("STOPPED interrupt");
+    type("c");
+    see("at full speed");
+    type("\003");
+    see("STOPPED interrupt");
+    type(format(":break %s\rc", store()));
+    see("STOPPED breakpoint 1");
+    kill(terminal_pid(), signals[i]);
+    AWAIT(has_ended(terminal_pid()));
+    scratch_file("finish", "");
+    AWAIT(strstr(RUN("sh", "-c", "cat gputui-*.log").out, "result"));
+    assert_contains(RUN("sh", "-c", "cat gputui-*.log; rm gputui-*.log").out, "result right");
+  }
+}
+
+TEST(under_on_fault_each_fault_is_caught) {
+  NEED_GPU();
+  BATCH("--on-fault|" LIVE("faults|shared"), "run", "cuda block 1 thread 13", "print bin");
+  assert_stop(0, "fault", 23);
+  assert_field(2, "value", "100000");
+  BATCH("--on-fault|" LIVE("faults|assert"), "run");
+  assert_stop(0, "fault", 29);
+  BATCH("--on-fault|--timeout=30|sh|-c|" PROGRAM("faults.opt") " misaligned 2>/dev/null; true", "run");
+  assert_stop(0, "fault", 16);
+  assert_string_equal(BATCH("--on-fault|" LIVE("partial_warp"), "run").err, "11 21 31 41\n");
+}
+
+RUN_TESTS(T(one_gputui_attaches_again_and_again), T(a_program_is_attached_to_before_it_starts_cuda),
+          T(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs),
+          T(the_job_finishes_after_tmux_kill_pane),
+          T(next_on_a_waiting_warp_is_cancelled_and_debugging_goes_on),
+          T(under_on_fault_a_job_outlives_gputui), T(under_on_fault_each_fault_is_caught),
+          T(fifty_attaches_and_detaches_leave_the_result_unchanged))
