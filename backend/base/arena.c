@@ -9,7 +9,7 @@ struct Arena {
   VEC(uint8_t *) chunks;
   VEC(Arena *) held;
   uint8_t *next;
-  size_t left;
+  size_t left, size;
 };
 
 Arena *arena_create(void) {
@@ -36,9 +36,12 @@ void arena_release_pointee(Arena *const *arena) { arena_release(*arena); }
 
 void arena_hold(Arena *arena, Arena *other) { VEC_PUSH(arena->held, arena_retain(other)); }
 
+size_t arena_size(const Arena *arena) { return arena->size; }
+
 static uint8_t *add_chunk(Arena *arena, size_t count, size_t size) {
   uint8_t *chunk = xcalloc(count, size);
   VEC_PUSH(arena->chunks, chunk);
+  arena->size += count * size;
   return chunk;
 }
 

@@ -11,6 +11,8 @@ Arena *arena_retain(Arena *arena);
 void arena_release(Arena *arena);  // NULL is fine
 // Keeps `other` alive as long as `arena`.
 void arena_hold(Arena *arena, Arena *other);
+// The bytes that it has taken from the heap.
+size_t arena_size(const Arena *arena);
 
 // The memory is zeroed.
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t count, size_t size);

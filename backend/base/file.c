@@ -2,13 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { TEXT_LIMIT_MB = 256 };
 
 int file_open_regular(const char *path, Error *error) {
-  const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   struct stat status;
   if (descriptor < 0 || fstat(descriptor, &status) != 0)
     error_set(error, "Cannot open %s: %s.", path, strerror(errno));
@@ -20,11 +21,16 @@ int file_open_regular(const char *path, Error *error) {
   return -1;
 }
 
-bool file_read_text(const char *path, Text *contents, Error *error) {
-  AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return FAIL(error, "Cannot open %s: %s.", path, strerror(errno));
+bool file_read_short_text(const char *path, unsigned limit_mb, Text *contents, Error *error) {
+  AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  struct stat status;
+  if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    return FAIL(error, "Cannot open %s: %s.", path, strerror(errno));
+  if (S_ISDIR(status.st_mode)) return FAIL(error, "%s is a directory.", path);
+  const size_t limit = (size_t)limit_mb << 20;
   char chunk[16384];
-  for (bool first = true;; first = false) {
+  // A pipe has no size to go by.
+  for (bool first = true; (size_t)status.st_size <= limit && contents->length <= limit; first = false) {
     const ssize_t size = read(descriptor, chunk, sizeof chunk);
     if (size < 0) return FAIL(error, "Cannot read %s: %s.", path, strerror(errno));
     const size_t mark = first && size >= 3 && memcmp(chunk, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
@@ -32,9 +38,25 @@ bool file_read_text(const char *path, Text *contents, Error *error) {
       return FAIL(error, "%s is not UTF-8 text: it is binary, or was saved as UTF-16.", path);
     text_append(contents, chunk + mark, (size_t)size - mark);
     if (size == 0) return true;
-    if (contents->length > (size_t)TEXT_LIMIT_MB << 20)
-      return FAIL(error, "%s is larger than %d MB.", path, TEXT_LIMIT_MB);
   }
+  return FAIL(error, "%s is larger than %u MB.", path, limit_mb);
+}
+
+bool file_read_text(const char *path, Text *contents, Error *error) {
+  return file_read_short_text(path, TEXT_LIMIT_MB, contents, error);
+}
+
+bool file_map(int descriptor, const char *path, Bytes *contents, Error *error) {
+  struct stat status;
+  if (fstat(descriptor, &status) != 0 || status.st_size == 0) return FAIL(error, "%s is empty.", path);
+  const uint8_t *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  if (data == MAP_FAILED) return FAIL(error, "Cannot map %s: %s.", path, strerror(errno));
+  *contents = (Bytes){data, (size_t)status.st_size};
+  return true;
+}
+
+void file_unmap(Bytes contents) {
+  if (contents.data) munmap((void *)contents.data, contents.size);
 }
 
 char *next_line(char **cursor) {
@@ -50,6 +72,11 @@ char *next_line(char **cursor) {
 bool file_is_regular(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_is_empty(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && status.st_size == 0;
 }
 
 bool write_all(int descriptor, const void *bytes, size_t size) {

@@ -2,15 +2,23 @@
 #pragma once
 
 #include "backend/base/error.h"
+#include "backend/base/reader.h"
 #include "backend/base/text.h"
 
 // Opens a regular file for reading; a pipe or device is refused rather than waited on. -1 on failure.
 int file_open_regular(const char *path, Error *error);
 // Appends a text file, without its byte order mark. Pipes are read too.
 bool file_read_text(const char *path, Text *contents, Error *error);
+// The same with a lower limit on its size.
+bool file_read_short_text(const char *path, unsigned limit_mb, Text *contents, Error *error);
+// Maps an open file for reading; an empty one is refused. `path` names it in errors.
+bool file_map(int descriptor, const char *path, Bytes *contents, Error *error);
+void file_unmap(Bytes contents);  // no bytes are fine
 // Cuts the next line off `*cursor`, in place, at LF or CRLF. NULL at the end.
 char *next_line(char **cursor);
 bool file_is_regular(const char *path);
+// Also true of the kernel's files in /proc, some of which block a reader for ever.
+bool file_is_empty(const char *path);
 bool write_all(int descriptor, const void *bytes, size_t size);
 // A private, nameless file in TMPDIR. -1 on failure.
 int file_create_temporary(Error *error);

@@ -1,7 +1,7 @@
 #include "backend/base/index.h"
 
 static IndexSlot *slot_for(const Index *index, uint64_t key) {
-  for (size_t at = key * 0x9e3779b97f4a7c15 >> 32;; at++) {
+  for (size_t at = (key ^ key >> 32) * 0x9e3779b97f4a7c15 >> 32;; at++) {
     IndexSlot *slot = &index->slots[at & (index->capacity - 1)];
     if (!slot->position_plus_one || slot->key == key) return slot;
   }

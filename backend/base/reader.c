@@ -5,6 +5,15 @@ Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size) {
   return (Bytes){bytes.data + offset, size};
 }
 
+bool bytes_copy(Bytes bytes, uint64_t offset, void *copy, size_t size) {
+  const Bytes part = bytes_slice(bytes, offset, size);
+  if (part.data)
+    memcpy(copy, part.data, size);
+  else
+    memset(copy, 0, size);
+  return part.data;
+}
+
 const char *bytes_string(Bytes bytes, uint64_t offset) {
   if (offset >= bytes.size || !memchr(bytes.data + offset, 0, bytes.size - offset)) return NULL;
   return (const char *)bytes.data + offset;

@@ -17,6 +17,8 @@ typedef struct {
 
 // The part at [offset, offset + size), or no bytes if that is out of bounds.
 Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size);
+// Copies `size` bytes from `offset`, or gives zeros and false if they are not all there.
+bool bytes_copy(Bytes bytes, uint64_t offset, void *copy, size_t size);
 // The terminated string at `offset`, or NULL.
 const char *bytes_string(Bytes bytes, uint64_t offset);
 // FNV-1a. Names of stored files are made from it, so it must not change.

@@ -33,7 +33,10 @@ void text_add_codepoint(Text *text, uint32_t codepoint) {
   text_append(text, bytes, extra + 1);
 }
 
-bool is_control(uint32_t codepoint) { return codepoint < 0x20 || (codepoint >= 0x7f && codepoint < 0xa0); }
+bool is_control(uint32_t codepoint) {
+  return codepoint < 0x20 || (codepoint >= 0x7f && codepoint < 0xa0) ||
+         (codepoint >= 0x2028 && codepoint <= 0x202e) || (codepoint >= 0x2066 && codepoint <= 0x2069);
+}
 
 void text_add_printable(Text *text, const char *string) {
   while (*string) {
@@ -122,4 +125,12 @@ Label label_format(const char *format, ...) {
 Label with_commas(uint64_t count) {
   if (count < 1000) return label_format("%" PRIu64, count);
   return label_format("%s,%03" PRIu64, with_commas(count / 1000).text, count % 1000);
+}
+
+Label size_label(uint64_t bytes) {
+  static const char *const units[] = {"kB", "MB", "GB", "TB", "PB", "EB"};
+  if (bytes < 1024) return label_format("%" PRIu64 " byte%s", bytes, plural(bytes));
+  size_t unit = 0;
+  for (; bytes >= 1 << 20; bytes >>= 10) unit++;
+  return label_format("%.1f %s", (double)bytes / 1024, units[unit]);
 }

@@ -22,6 +22,7 @@ void text_free(Text *text);
 
 // Decodes one character and moves on. A byte that is not UTF-8 counts as Latin-1.
 uint32_t utf8_next(const char **cursor);
+// Whether a terminal may act on it rather than show it, which includes reordering the text around it.
 bool is_control(uint32_t codepoint);
 
 bool starts_with(const char *text, const char *prefix);
@@ -41,3 +42,5 @@ typedef struct {
 } Label;
 Label label_format(const char *format, ...) PRINTF_LIKE(1, 2);
 Label with_commas(uint64_t count);
+// "512 bytes", "14.7 MB"
+Label size_label(uint64_t bytes);

@@ -1,6 +1,7 @@
 #include "backend/control/debugger.h"
 
 #include "backend/base/file.h"
+#include "backend/control/dump_damage.h"
 #include "backend/control/step.h"
 #include "backend/control/stop_report.h"
 #include "backend/target/core/core.h"
@@ -15,6 +16,7 @@ bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
   breakpoints_bind(&debugger->breakpoints, &debugger->program);
   debugger->gpu = debugger->target->reads->state(debugger->target, error);
   report_dump(debugger);
+  report_dump_damage(debugger);
   return true;
 }
 

@@ -32,6 +32,8 @@ static const FrameTable *table_of(Module *module) {
   for (Reader section = reader_of(module_section_bytes(module, ".debug_frame")); reader_more(&section);) {
     size_t offset_size;
     Reader record = reader_of(read_dwarf_unit(&section, &offset_size));
+    if (section.failed)
+      module_note_damage(module, "an entry of .debug_frame reaches past the end of the section");
     if (read_unsigned(&record, offset_size) == (offset_size == 8 ? UINT64_MAX : UINT32_MAX)) {
       const uint8_t version = read_u8(&record);
       read_string(&record);
@@ -110,9 +112,13 @@ bool frame_rules_at(Code code, FrameRules *rules) {
   const FrameEntry *entry = after ? &table->entries[after - 1] : NULL;
   if (!entry || code.address - entry->start >= entry->size) return false;
   FrameRules initial = {.base = MAX_REGISTERS};
-  if (!run(entry, entry->common, UINT64_MAX, &initial, &initial)) return false;
+  const bool has_start = run(entry, entry->common, UINT64_MAX, &initial, &initial);
   *rules = initial;
-  if (!run(entry, entry->own, code.address, &initial, rules)) return false;
+  if (!has_start || !run(entry, entry->own, code.address, &initial, rules)) {
+    module_note_damage(code_module(code), "the rules in .debug_frame for %.200s cannot be followed",
+                       function_name(code.function));
+    return false;
+  }
   static const RuleKind kinds[] = {[KEPT_BY_FRAME] = RULE_FRAME_ADDRESS,
                                    [KEPT_IN_REGISTER] = RULE_MOVED,
                                    [KEPT_ON_STACK] = RULE_SAVED,

@@ -21,18 +21,82 @@ Space space_of_class(uint64_t address_class) {
 
 Space entry_space(Dwarf_Die *entry) { return space_of_class(entry_number(entry, DW_AT_address_class, 0)); }
 
-static DebugInfo *open_debug_info(Module *module) {
-  if (!module->debug) {
-    module->debug = xcalloc(1, sizeof *module->debug);
-    if (module_section_bytes(module, ".debug_info").size)
-      module->debug->dwarf = dwarf_begin_elf(module_debug_elf(module), DWARF_C_READ, NULL);
+void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what) {
+  module_note_damage(module, "%s at byte %lu of .debug_info cannot be read", what, dwarf_dieoffset(entry));
+}
+
+bool entry_may_descend(Module *module, int depth) {
+  if (depth >= DEEPEST_ENTRY)
+    module_note_damage(module, ".debug_info is nested more than %d deep, or in a circle", DEEPEST_ENTRY);
+  return depth < DEEPEST_ENTRY;
+}
+
+static Dwarf_Die *checked(Module *module, int status, Dwarf_Die *from, Dwarf_Die *entry) {
+  const bool is_bad = status < 0 || (status == 0 && dwarf_tag(entry) == DW_TAG_invalid);
+  if (is_bad) entry_note_damage(module, status < 0 ? from : entry, "the entry");
+  return status == 0 && !is_bad && module_has_room(module, ".debug_info") ? entry : NULL;
+}
+
+Dwarf_Die *entry_first_child(Module *module, Dwarf_Die *parent, Dwarf_Die *child) {
+  return checked(module, dwarf_child(parent, child), parent, child);
+}
+
+Dwarf_Die *entry_next_sibling(Module *module, Dwarf_Die *entry) {
+  Dwarf_Die from = *entry;
+  return checked(module, dwarf_siblingof(&from, entry), &from, entry);
+}
+
+// Cubins have only plain units. For a skeleton, libdw would open whatever file it names.
+static bool check_units(Module *module, Dwarf *dwarf, size_t size) {
+  for (Dwarf_Off at = 0, next; at < size; at = next) {
+    Dwarf_Half version;
+    size_t header_size;
+    Dwarf_Die entry;
+    uint8_t kind = 0;
+    const int status =
+        dwarf_next_unit(dwarf, at, &next, &header_size, &version, NULL, NULL, NULL, NULL, NULL);
+    if (status > 0) break;
+    if (status < 0 || next <= at || next > size || !dwarf_offdie(dwarf, at + header_size, &entry) ||
+        dwarf_cu_info(entry.cu, NULL, &kind, NULL, NULL, NULL, NULL, NULL) != 0 ||
+        dwarf_tag(&entry) == DW_TAG_invalid) {
+      module_note_damage(module, "the unit at byte %lu of .debug_info cannot be read", at);
+      break;
+    }
+    if (kind != DW_UT_compile && kind != DW_UT_partial) {
+      module_note_damage(module, "the unit at byte %lu of .debug_info is of a kind that no cubin has", at);
+      return false;
+    }
+    VEC_PUSH(module->debug->units, dwarf_dieoffset(&entry));
   }
-  return module->debug;
+  return true;
+}
+
+static DebugInfo *open_debug_info(Module *module) {
+  if (module->debug) return module->debug;
+  DebugInfo *debug = module->debug = xcalloc(1, sizeof *module->debug);
+  const size_t size = module_section_bytes(module, ".debug_info").size;
+  if (!size) return debug;
+  debug->dwarf = dwarf_begin_elf(module_debug_elf(module), DWARF_C_READ, NULL);
+  if (!debug->dwarf) module_note_damage(module, ".debug_info cannot be opened (%s)", dwarf_errmsg(-1));
+  if (debug->dwarf && !check_units(module, debug->dwarf, size)) debug->units.count = 0;
+  Dwarf_Die entry;
+  VEC_EACH (unit, debug->units) {
+    const char *directory =
+        dwarf_offdie(debug->dwarf, *unit, &entry) ? entry_text(&entry, DW_AT_comp_dir) : NULL;
+    if (!directory) continue;
+    index_put(&debug->directories_by_lines, entry_number(&entry, DW_AT_stmt_list, UINT64_MAX),
+              debug->directories.count);
+    VEC_PUSH(debug->directories, directory);
+  }
+  return debug;
 }
 
 void debug_info_destroy(DebugInfo *debug) {
   if (!debug) return;
   dwarf_end(debug->dwarf);
+  VEC_FREE(debug->units);
+  VEC_FREE(debug->directories);
+  index_free(&debug->directories_by_lines);
   VEC_FREE(debug->subprograms);
   VEC_FREE(debug->globals);
   VEC_FREE(debug->named_types);
@@ -42,17 +106,10 @@ void debug_info_destroy(DebugInfo *debug) {
   free(debug);
 }
 
-static bool next_unit(const DebugInfo *debug, Dwarf_CU **unit, Dwarf_Die *entry) {
-  return debug->dwarf && dwarf_get_units(debug->dwarf, *unit, unit, NULL, NULL, entry, NULL) == 0;
-}
-
 const char *debug_info_directory(Module *module, uint64_t line_offset) {
-  Dwarf_Die entry;
-  for (Dwarf_CU *unit = NULL; next_unit(open_debug_info(module), &unit, &entry);) {
-    const char *directory = entry_text(&entry, DW_AT_comp_dir);
-    if (directory && entry_number(&entry, DW_AT_stmt_list, UINT64_MAX) == line_offset) return directory;
-  }
-  return "";
+  const DebugInfo *debug = open_debug_info(module);
+  size_t at;
+  return index_find(&debug->directories_by_lines, line_offset, &at) ? debug->directories.items[at] : "";
 }
 
 // nvcc gives some types their mangled name, and hides what has internal linkage in namespaces of its own.
@@ -71,11 +128,12 @@ static bool names_a_type(int tag) {
 
 static void index_children(Module *module, Dwarf_Die *parent, const char *prefix, int depth) {
   DebugInfo *debug = module->debug;
-  EACH_CHILD (child, parent) {
+  EACH_CHILD (child, module, parent) {
     const int tag = dwarf_tag(child);
     const char *name = entry_text(child, DW_AT_name);
     const char *scoped =
         name && tag != DW_TAG_subprogram && tag != DW_TAG_member ? scoped_name(module, prefix, name) : prefix;
+    if (!name && dwarf_hasattr(child, DW_AT_name)) entry_note_damage(module, child, "the name");
     Dwarf_Addr start, end;
     if (tag == DW_TAG_subprogram && dwarf_lowpc(child, &start) == 0 && dwarf_highpc(child, &end) == 0 &&
         module_function_at(module, start))
@@ -89,7 +147,7 @@ static void index_children(Module *module, Dwarf_Die *parent, const char *prefix
     }
     const bool holds_more = tag == DW_TAG_namespace || tag == DW_TAG_structure_type ||
                             tag == DW_TAG_class_type || tag == DW_TAG_union_type || tag == DW_TAG_subprogram;
-    if (holds_more && depth < DEEPEST_ENTRY) index_children(module, child, scoped, depth + 1);
+    if (holds_more && entry_may_descend(module, depth)) index_children(module, child, scoped, depth + 1);
   }
 }
 
@@ -102,7 +160,8 @@ DebugInfo *debug_info_of(Module *module) {
   if (debug->indexed) return debug;
   debug->indexed = true;
   Dwarf_Die entry;
-  for (Dwarf_CU *unit = NULL; next_unit(debug, &unit, &entry);) index_children(module, &entry, "", 0);
+  VEC_EACH (unit, debug->units)
+    if (dwarf_offdie(debug->dwarf, *unit, &entry)) index_children(module, &entry, "", 0);
   VEC_SORT(debug->subprograms, compare_subprograms);
   return debug;
 }
@@ -133,12 +192,13 @@ static Scope *build_scope(Module *module, Dwarf_Die *entry, const Scope *parent,
   if (kind == SCOPE_INLINED) describe_inlined(module, entry, scope);
   AUTO_FREE VEC(Variable) variables = {0};
   const Scope **link = &scope->first_child;
-  EACH_CHILD (child, entry) {
+  EACH_CHILD (child, module, entry) {
     const int tag = dwarf_tag(child);
     const char *name = entry_text(child, DW_AT_name);
     if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) && name && *name)
       VEC_PUSH(variables, (Variable){name, dwarf_dieoffset(child), tag == DW_TAG_formal_parameter});
-    if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) && depth < DEEPEST_ENTRY) {
+    if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
+        entry_may_descend(module, depth)) {
       Scope *inner = build_scope(module, child, scope, depth + 1);
       *link = inner;
       link = &inner->next_sibling;
@@ -191,6 +251,7 @@ void variable_location(Module *module, const Variable *variable, uint64_t addres
   Dwarf_Op *ops;
   size_t count = 0;
   const int found = dwarf_getlocation_addr(&attribute, address, &ops, &count, 1);
+  if (found < 0) entry_note_damage(module, &entry, "the location of the variable");
   if (found < 0 || count > MOST_LOCATION_OPS) location->availability = UNKNOWN_NO_DEBUG_INFO;
   if (found <= 0 || !count || count > MOST_LOCATION_OPS) return;
   location->availability = KNOWN;

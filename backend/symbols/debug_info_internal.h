@@ -23,6 +23,9 @@ typedef struct {
 struct DebugInfo {
   Dwarf *dwarf;  // NULL if the module has none
   bool indexed;
+  Addresses units;  // the offsets of their first entries
+  VEC(const char *) directories;
+  Index directories_by_lines;   // by the offset of a unit's line program
   VEC(Subprogram) subprograms;  // by start
   VEC(Variable) globals;
   VEC(NamedType) named_types;
@@ -38,6 +41,14 @@ uint64_t entry_number(Dwarf_Die *entry, unsigned attribute, uint64_t absent);
 const char *entry_text(Dwarf_Die *entry, unsigned attribute);
 Space entry_space(Dwarf_Die *entry);
 
-#define EACH_CHILD(child, parent)                                                                            \
-  for (Dwarf_Die child##_entry, *child = dwarf_child(parent, &child##_entry) ? NULL : &child##_entry; child; \
-       (child) = dwarf_siblingof(child, child) ? NULL : (child))
+// Notes that libdw could not read `what` at this entry.
+void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what);
+// Whether the entries below this one may be read, at this depth; if not, the module is damaged.
+bool entry_may_descend(Module *module, int depth);
+// Each gives NULL at the end, and notes the damage if that is why.
+Dwarf_Die *entry_first_child(Module *module, Dwarf_Die *parent, Dwarf_Die *child);
+Dwarf_Die *entry_next_sibling(Module *module, Dwarf_Die *entry);
+
+#define EACH_CHILD(child, module, parent)                                                          \
+  for (Dwarf_Die child##_entry, *child = entry_first_child(module, parent, &child##_entry); child; \
+       (child) = entry_next_sibling(module, child))

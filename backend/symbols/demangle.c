@@ -1,9 +1,32 @@
 #include "backend/symbols/demangle.h"
 
+#include <setjmp.h>
+
 #include "backend/base/text.h"
 
-// The C++ runtime's demangler, which has no C header.
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+// A mangled name can refer to its own earlier parts, so a short one can spell out gigabytes.
+enum { LONGEST_SYMBOL = 1 << 15, LONGEST_NAME = 1 << 18 };
+
+// The C++ runtime's demangler, which has no C header. Unlike __cxa_demangle, this form hands the name over in
+// pieces and takes nothing from the heap, so it can be left half way.
+typedef void PieceTaker(const char *piece, size_t length, void *context);
+int __gcclibcxx_demangle_callback(const char *symbol, PieceTaker *take, void *context);
+
+typedef struct {
+  Text name;
+  jmp_buf give_up;
+} Spelling;
+
+static void take_piece(const char *piece, size_t length, void *context) {
+  Spelling *spelling = context;
+  if (spelling->name.length + length > LONGEST_NAME) longjmp(spelling->give_up, 1);
+  text_append(&spelling->name, piece, length);
+}
+
+static bool spell(const char *symbol, Spelling *spelling) {
+  if (setjmp(spelling->give_up)) return false;
+  return __gcclibcxx_demangle_callback(symbol, take_piece, spelling) == 0;
+}
 
 static int nesting_change(char c) {
   return c == '<' || c == '(' || c == '{' ? 1 : c == '>' || c == ')' || c == '}' ? -1 : 0;
@@ -12,9 +35,12 @@ static int nesting_change(char c) {
 static char *demangle(const char *symbol) {
   // Optimised code names a callee that lives in its kernel's section `$kernel$callee`.
   const char *callee = *symbol == '$' ? strrchr(symbol, '$') + 1 : symbol;
-  int status;
-  char *text = starts_with(callee, "_Z") ? __cxa_demangle(callee, NULL, NULL, &status) : NULL;
-  return text ? text : xstrdup(*callee ? callee : symbol);
+  Spelling spelling = {0};
+  if (starts_with(callee, "_Z") && strnlen(callee, LONGEST_SYMBOL) < LONGEST_SYMBOL &&
+      spell(callee, &spelling))
+    return text_take(&spelling.name);
+  text_free(&spelling.name);
+  return xstrndup(*callee ? callee : symbol, LONGEST_SYMBOL);
 }
 
 // The parenthesis that opens the parameter list, or NULL.

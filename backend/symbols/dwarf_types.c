@@ -8,7 +8,10 @@ static const Type *type_of(Module *module, Dwarf_Die *entry, int depth) {
   Dwarf_Attribute attribute;
   Dwarf_Die target;
   if (!dwarf_attr_integrate(entry, DW_AT_type, &attribute)) return &type_void;
-  return dwarf_formref_die(&attribute, &target) ? type_at(module, &target, depth + 1) : &type_unknown;
+  if (dwarf_formref_die(&attribute, &target) && dwarf_tag(&target) != DW_TAG_invalid)
+    return type_at(module, &target, depth + 1);
+  entry_note_damage(module, entry, "the type of the entry");
+  return &type_unknown;
 }
 
 static const char *name_of(const Module *module, Dwarf_Die *entry) {
@@ -23,27 +26,34 @@ static void fill_base(Dwarf_Die *entry, Type *type) {
   const uint64_t encoding = entry_number(entry, DW_AT_encoding, 0);
   type->kind = encoding == DW_ATE_boolean ? TYPE_BOOL : encoding == DW_ATE_float ? TYPE_FLOAT : TYPE_INTEGER;
   type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-  type->is_character = strcmp(type->name, "char") == 0;
+  type->is_character = type->kind == TYPE_INTEGER && type->size == 1 && strcmp(type->name, "char") == 0;
   type->format = type->size == 8            ? FLOAT_64
                  : type->size == 4          ? FLOAT_32
                  : strstr(type->name, "bf") ? FLOAT_BRAIN_16
                                             : FLOAT_16;
-  if (!type->size || type->size > (type->kind == TYPE_FLOAT ? 8 : 16)) type->kind = TYPE_UNKNOWN;
+  const bool fits = type->kind == TYPE_FLOAT ? type->size == 2 || type->size == 4 || type->size == 8
+                                             : type->size && type->size <= 16;
+  if (!fits) type->kind = TYPE_UNKNOWN;
 }
 
-static uint64_t member_offset(Dwarf_Die *entry) {
+// A union's members state none.
+static bool read_member_offset(Dwarf_Die *entry, uint64_t *offset) {
   Dwarf_Attribute attribute;
   Dwarf_Op *ops;
   size_t count;
-  const bool found = dwarf_attr(entry, DW_AT_data_member_location, &attribute) &&
-                     dwarf_getlocation(&attribute, &ops, &count) == 0 && count;
-  return found ? ops[0].number : 0;
+  if (!dwarf_attr(entry, DW_AT_data_member_location, &attribute)) return true;
+  if (dwarf_getlocation(&attribute, &ops, &count) != 0 || !count) return false;
+  *offset = ops[0].number;
+  return true;
 }
 
 static Member read_member(Module *module, Dwarf_Die *entry, int depth) {
   const char *name = entry_text(entry, DW_AT_name);
-  Member member = {
-      .name = name ? name : "", .type = type_of(module, entry, depth), .offset = member_offset(entry)};
+  Member member = {.name = name ? name : "", .type = type_of(module, entry, depth)};
+  if (!read_member_offset(entry, &member.offset)) {
+    entry_note_damage(module, entry, "the offset of the member");
+    member.type = &type_unknown;
+  }
   // nvcc writes a base class as a member with a special name.
   member.is_base = dwarf_tag(entry) == DW_TAG_inheritance || starts_with(member.name, "__b_");
   if (member.is_base) member.name = member.type->name ? member.type->name : "";
@@ -63,7 +73,7 @@ static void fill_members(Module *module, Dwarf_Die *entry, Type *type, int depth
   Members *members = ARENA_NEW(module->arena, Members, 1);
   type->members = members;
   AUTO_FREE VEC(Member) found = {0};
-  EACH_CHILD (child, entry) {
+  EACH_CHILD (child, module, entry) {
     const int tag = dwarf_tag(child);
     const char *name = entry_text(child, DW_AT_name);
     if (tag == DW_TAG_enumerator && name) {
@@ -85,14 +95,18 @@ static Type array_of(Module *module, Dwarf_Die *entry, int depth) {
   enum { MOST_DIMENSIONS = 16 };
   uint64_t counts[MOST_DIMENSIONS];
   size_t dimensions = 0;
-  EACH_CHILD (child, entry)
+  EACH_CHILD (child, module, entry)
     if (dwarf_tag(child) == DW_TAG_subrange_type && dimensions < MOST_DIMENSIONS)
       counts[dimensions++] =
           entry_number(child, DW_AT_count, entry_number(child, DW_AT_upper_bound, UINT64_MAX) + 1);
   if (!dimensions) counts[dimensions++] = 0;
   const Type *type = type_of(module, entry, depth);
-  while (dimensions--)
-    type = type_array(module->arena, type, counts[dimensions] >> 48 ? 0 : counts[dimensions]);
+  while (dimensions--) {
+    uint64_t size;
+    const bool is_absurd =
+        counts[dimensions] >> 48 || __builtin_mul_overflow(counts[dimensions], type->size, &size);
+    type = type_array(module->arena, type, is_absurd ? 0 : counts[dimensions]);
+  }
   return *type;
 }
 
@@ -149,7 +163,8 @@ static const Type *type_at(Module *module, Dwarf_Die *entry, int depth) {
   DebugInfo *debug = module->debug;
   size_t at;
   if (index_find(&debug->types_by_entry, dwarf_dieoffset(entry), &at)) return debug->types.items[at];
-  if (depth > DEEPEST_ENTRY) return &type_unknown;
+  // A long chain of records that point to one another is no damage, only more than is followed at once.
+  if (depth > DEEPEST_ENTRY || !module_has_room(module, ".debug_info")) return &type_unknown;
   Type *type = ARENA_NEW(module->arena, Type, 1);
   *type = (Type){.name = name_of(module, entry), .size = entry_number(entry, DW_AT_byte_size, 0)};
   const int tag = dwarf_tag(entry);

@@ -1,17 +1,19 @@
 #include "backend/symbols/line_table.h"
 
 #include <dwarf.h>
+#include <limits.h>
 
 #include "backend/base/file.h"
 #include "backend/base/index.h"
 #include "backend/symbols/debug_info.h"
 #include "backend/symbols/demangle.h"
 
-enum { NVIDIA_INLINED_CALL = 0x90, NVIDIA_FUNCTION_NAME = 0x91 };
+enum { NVIDIA_INLINED_CALL = 0x90, NVIDIA_FUNCTION_NAME = 0x91, DEEPEST_INLINING = 512 };
 
 typedef struct {
   uint64_t address, file, line, call;
   const char *inlined_name;
+  uint32_t depth;
 } Registers;
 
 typedef struct {
@@ -32,21 +34,33 @@ typedef struct {
   Bytes operand_counts;
 } Parser;
 
-static void read_files(Parser *parser, Reader *header) {
+static bool damaged(const Parser *parser, const char *what) {
+  module_note_damage(parser->module, "the line table at byte %lu of .debug_line %s", parser->unit.offset,
+                     what);
+  return false;
+}
+
+static bool is_too_long(const char *path) { return strnlen(path, PATH_MAX) == PATH_MAX; }
+
+static bool read_files(Parser *parser, Reader *header) {
   AUTO_FREE VEC(const char *) directories = {0};
   AUTO_FREE VEC(SourceRef) files = {0};
+  const char *home = debug_info_directory(parser->module, parser->unit.offset);
   VEC_PUSH(directories, "");
   for (const char *directory; *(directory = read_string(header));) VEC_PUSH(directories, directory);
   for (const char *name; *(name = read_string(header));) {
     const uint64_t directory = read_uleb(header), modified = read_uleb(header), size = read_uleb(header);
-    AUTO_FREE char *inner =
-        path_join(directory < directories.count ? directories.items[directory] : "", name);
-    AUTO_FREE char *path =
-        path_join(*inner == '/' ? "" : debug_info_directory(parser->module, parser->unit.offset), inner);
+    const char *folder = directory < directories.count ? directories.items[directory] : "";
+    if (is_too_long(home) || is_too_long(folder) || is_too_long(name))
+      return damaged(parser, "has a path that is longer than any file's");
+    if (!module_has_room(parser->module, ".debug_line")) return false;
+    AUTO_FREE char *inner = path_join(folder, name);
+    AUTO_FREE char *path = path_join(*inner == '/' ? "" : home, inner);
     VEC_PUSH(files, (SourceRef){arena_strdup(parser->module->arena, path), modified, size});
   }
   parser->unit.files = ARENA_COPY_VEC(parser->module->arena, files);
   parser->unit.file_count = files.count;
+  return !header->failed || damaged(parser, "has a header that is cut off");
 }
 
 static bool read_header(Parser *parser, Reader *unit, size_t offset_size) {
@@ -58,10 +72,11 @@ static bool read_header(Parser *parser, Reader *unit, size_t offset_size) {
   parser->line_base = line_base < 0x80 ? line_base : line_base - 0x100;
   parser->line_range = read_u8(&header);
   parser->first_special = read_u8(&header);
-  if (version < 2 || version > 4 || !parser->line_range || !parser->first_special) return false;
+  if (version < 2 || version > 4)
+    return damaged(parser, label_format("is of version %u, not 2 to 4", version).text);
+  if (!parser->line_range || !parser->first_special) return damaged(parser, "has an impossible header");
   parser->operand_counts = read_bytes(&header, parser->first_special - 1U);
-  read_files(parser, &header);
-  if (header.failed) return false;
+  if (!read_files(parser, &header)) return false;
   const uint32_t stated_base = read_u32(&header);
   parser->names_base = stated_base ? stated_base : parser->names_end;
   return true;
@@ -71,7 +86,11 @@ static void end_sequence(Parser *parser) {
   LineRow *rows = ARENA_NEW(parser->module->arena, LineRow, parser->rows.count);
   VEC_EACH (row, parser->rows) {
     const size_t at = (size_t)(row - parser->rows.items);
-    const bool inlined = row->call && row->call <= at;
+    const Registers *call = row->call && row->call <= at ? &parser->rows.items[row->call - 1] : NULL;
+    const bool inlined =
+        call && (call->depth < DEEPEST_INLINING || damaged(parser, "nests its inlined calls too deep"));
+    row->depth = inlined ? call->depth + 1 : 0;
+    if (row->file - 1 >= parser->unit.file_count) damaged(parser, "refers to a file that it does not list");
     rows[at] = (LineRow){
         row->address, row->file - 1 < parser->unit.file_count ? &parser->unit.files[row->file - 1] : NULL,
         (uint32_t)row->line, inlined ? &rows[row->call - 1] : NULL, inlined ? row->inlined_name : NULL};
@@ -87,7 +106,7 @@ static void set_inlined_name(Parser *parser, uint64_t offset) {
   offset += parser->names_base;
   const char *symbol = parser->now.call ? bytes_string(parser->names, offset) : NULL;
   parser->now.inlined_name = "??";
-  if (!symbol) return;
+  if (!symbol || !module_has_room(parser->module, ".debug_line")) return;
   parser->names_end = MAX(parser->names_end, offset + strlen(symbol) + 1);
   size_t at = parser->demangled.count;
   if (!at || !index_find(&parser->demangled_by_offset, offset, &at)) {
@@ -145,10 +164,13 @@ const LineTable *line_table_of(Module *module) {
     size_t offset_size;
     parser.unit = (LineUnit){.offset = section.at};
     Reader unit = reader_of(read_dwarf_unit(&section, &offset_size));
-    if (!read_header(&parser, &unit, offset_size)) continue;
+    if (section.failed) damaged(&parser, "reaches past the end of the section");
+    // A unit with no length is padding.
+    if (!unit.bytes.size || !read_header(&parser, &unit, offset_size)) continue;
     parser.rows.count = 0;
     end_sequence(&parser);
     while (reader_more(&unit)) run_opcode(&parser, &unit);
+    if (unit.failed || parser.rows.count) damaged(&parser, "ends in the middle of a function");
     VEC_PUSH(parser.units, parser.unit);
   }
   VEC_SORT(parser.sequences, compare_sequences);

@@ -3,10 +3,28 @@
 #include <gelf.h>
 
 #include "backend/base/index.h"
+#include "backend/symbols/cubin_check.h"
 #include "backend/symbols/debug_info.h"
 #include "backend/symbols/demangle.h"
 
-enum { CUDA_MACHINE = 190, KERNEL_MARK = 0x10, RELOCATION_ADDRESS = 2, RELOCATION_GENERIC_ADDRESS = 4 };
+enum { KERNEL_MARK = 0x10, RELOCATION_ADDRESS = 2, RELOCATION_GENERIC_ADDRESS = 4 };
+// Real cubins grow to about twice their size.
+enum { MOST_GROWTH = 32, LEAST_ROOM = 16 << 20 };
+
+void module_note_damage(Module *module, const char *format, ...) {
+  if (module->damage) return;
+  va_list arguments;
+  va_start(arguments, format);
+  AUTO_FREE char *text = xvformat(format, arguments);
+  va_end(arguments);
+  module->damage = arena_strdup(module->arena, text);
+}
+
+bool module_has_room(Module *module, const char *section) {
+  if (arena_size(module->arena) <= LEAST_ROOM + MOST_GROWTH * module->image->bytes.size) return true;
+  module_note_damage(module, "%s unfolds to more than %d times the size of its cubin", section, MOST_GROWTH);
+  return false;
+}
 
 // Far above any real address, and 4 GiB apart.
 static uint64_t made_up_address(size_t section) { return 1ULL << 62 | (uint64_t)section << 32; }
@@ -74,16 +92,21 @@ static void read_symbols(Module *module) {
     if (header.sh_type == SHT_SYMTAB) table = section;
     if (header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_EXECINSTR)) continue;
     const size_t number = elf_ndxscn(section);
+    if (!bytes_of(module, section).data) module_note_damage(module, "some of its code is cut off");
     VEC_PUSH(module->sections, (CodeSection){module, (uint32_t)number,
                                              header.sh_addr ? header.sh_addr : made_up_address(number),
                                              header.sh_addr, bytes_of(module, section), NULL});
   }
   if (!table || !gelf_getshdr(table, &header)) return;
   Elf_Data *data = elf_getdata(table, NULL);
+  if (!data) module_note_damage(module, "its symbol table cannot be read");
   GElf_Sym symbol;
   for (int at = 0; gelf_getsym(data, at, &symbol); at++) {
     const char *name = elf_strptr(module->elf, header.sh_link, symbol.st_name);
-    if (name) add_symbol(module, &symbol, name);
+    if (name)
+      add_symbol(module, &symbol, name);
+    else
+      module_note_damage(module, "a symbol's name lies outside the table of names");
   }
   VEC_SORT(module->functions, compare_functions);
 }
@@ -92,14 +115,21 @@ Module *module_create(const Image *image) {
   Module *module = xcalloc(1, sizeof *module);
   *module = (Module){.arena = arena_create(), .image = image};
   arena_hold(module->arena, image->arena);
+  Error error;
+  if (!cubin_check(image->bytes, &error)) {
+    // The driver hands over no bytes for some of its own modules.
+    if (image->bytes.size) module_note_damage(module, "%s", error.message);
+    return module;
+  }
   elf_version(EV_CURRENT);
   // libelf only reads this memory.
-  module->elf = image->bytes.size ? elf_memory((char *)image->bytes.data, image->bytes.size) : NULL;
+  module->elf = elf_memory((char *)image->bytes.data, image->bytes.size);
   GElf_Ehdr header;
-  if (module->elf && gelf_getehdr(module->elf, &header) && header.e_machine == CUDA_MACHINE &&
-      header.e_ident[EI_CLASS] == ELFCLASS64) {
+  if (module->elf && gelf_getehdr(module->elf, &header)) {
     module->sm_version = (header.e_ident[EI_ABIVERSION] >= 8 ? header.e_flags >> 8 : header.e_flags) & 0xff;
     read_symbols(module);
+  } else {
+    module_note_damage(module, "its header cannot be read (%s)", elf_errmsg(-1));
   }
   return module;
 }
@@ -207,22 +237,72 @@ Fixups section_fixups(const CodeSection *code) {
   return fixups;
 }
 
+// libdw opens the files that some sections name, unpacks others, and parses host formats that no cubin has.
+static bool is_for_libdw(const char *name) {
+  static const char *const names[] = {"info", "abbrev",   "str",      "line",     "loc",        "ranges",
+                                      "addr", "line_str", "loclists", "rnglists", "str_offsets"};
+  for (size_t i = 0; starts_with(name, ".debug_") && i < COUNT_OF(names); i++)
+    if (strcmp(name + strlen(".debug_"), names[i]) == 0) return true;
+  return false;
+}
+
+// The copy gets a table of its own at its end, which no relocation can reach, and in which only the
+// sections that are wanted have contents.
+static void write_debug_table(Module *module, uint8_t *copy, size_t offset) {
+  Elf64_Ehdr start;
+  size_t names = 0;
+  bytes_copy(module->image->bytes, 0, &start, sizeof start);
+  bytes_copy(module->image->bytes, start.e_shoff, copy + offset, sizeof(Elf64_Shdr));
+  start.e_shoff = offset;
+  memcpy(copy, &start, sizeof start);
+  elf_getshdrstrndx(module->elf, &names);
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL;
+       (section = elf_nextscn(module->elf, section)) && gelf_getshdr(section, &header);) {
+    const char *name = section_name(module->elf, section);
+    const bool is_wanted = is_for_libdw(name), is_there = bytes_of(module, section).data;
+    if (is_wanted && !is_there) module_note_damage(module, "%s is cut off", name);
+    header.sh_flags = 0;
+    header.sh_addralign = 1;
+    header.sh_type = elf_ndxscn(section) == names ? SHT_STRTAB
+                     : is_wanted && is_there      ? SHT_PROGBITS
+                                                  : SHT_NOBITS;
+    // A relocation could have turned one name into another.
+    if (header.sh_type == SHT_STRTAB && is_there)
+      memcpy(copy + header.sh_offset, bytes_of(module, section).data, header.sh_size);
+    memcpy(copy + offset + elf_ndxscn(section) * sizeof header, &header, sizeof header);
+  }
+}
+
 Elf *module_debug_elf(Module *module) {
-  if (module->debug_elf || !module->sm_version || !find_section(module->elf, ".debug_line"))
+  // Zeros after the last section end any string or number that damage has left open.
+  enum { PADDING = 64 };
+  size_t count;
+  if (module->debug_elf || !module->sm_version || !find_section(module->elf, ".debug_line") ||
+      elf_getshdrnum(module->elf, &count) != 0)
     return module->debug_elf;
-  uint8_t *copy = arena_copy(module->arena, module->image->bytes.data, module->image->bytes.size, 1);
+  const Bytes image = module->image->bytes;
+  const size_t table = (image.size / PADDING + 2) * PADDING, size = table + count * sizeof(Elf64_Shdr);
+  uint8_t *copy = arena_alloc(module->arena, size, 1);
+  memcpy(copy, image.data, image.size);
   for (Elf_Scn *section = NULL; (section = elf_nextscn(module->elf, section));)
     relocate_section(module, section, copy);
-  return module->debug_elf = elf_memory((char *)copy, module->image->bytes.size);
+  write_debug_table(module, copy, table);
+  module->relocated = (Bytes){copy, image.size};
+  return module->debug_elf = elf_memory((char *)copy, size);
 }
 
 Bytes module_section_bytes(Module *module, const char *name) {
-  Elf_Scn *section = find_section(module_debug_elf(module), name);
-  const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
-  return data && data->d_buf ? (Bytes){data->d_buf, data->d_size} : (Bytes){0};
+  Elf_Scn *section = module_debug_elf(module) ? find_section(module->elf, name) : NULL;
+  const Bytes bytes = bytes_of(module, section);
+  if (section && !bytes.data) module_note_damage(module, "%s is cut off", name);
+  return bytes.data
+             ? bytes_slice(module->relocated, (uint64_t)(bytes.data - module->image->bytes.data), bytes.size)
+             : bytes;
 }
 
 const char *function_name(Function *function) {
+  if (!function->name && !module_has_room(function->section->module, "its symbol table")) return "??";
   if (!function->name) {
     AUTO_FREE char *name = demangle_name(function->symbol);
     function->name = arena_strdup(function->section->module->arena, name);
@@ -244,7 +324,13 @@ static int compare_parameters(const void *a, const void *b) {
 }
 
 KernelParameters kernel_parameters(const Function *kernel) {
-  enum { HAS_PAYLOAD = 4, PARAMETER_AREA = 0x0a, PARAMETER = 0x17, LARGE_PARAMETER = 0x45 };
+  enum {
+    HAS_PAYLOAD = 4,
+    PARAMETER_AREA = 0x0a,
+    PARAMETER = 0x17,
+    LARGE_PARAMETER = 0x45,
+    MOST_PARAMETERS = 1 << 15
+  };
   const Module *module = kernel->section->module;
   AUTO_FREE char *name = xformat(".nv.info.%s", kernel->symbol);
   Reader records = reader_of(bytes_of(module, find_section(module->elf, name)));
@@ -257,6 +343,7 @@ KernelParameters kernel_parameters(const Function *kernel) {
     read_u32(&payload);
     const uint16_t first = read_u16(&payload), offset = read_u16(&payload);
     if (attribute == PARAMETER_AREA) base = first;
+    if (parameters.count == MOST_PARAMETERS) break;
     if (attribute == PARAMETER) VEC_PUSH(parameters, (KernelParameter){offset, read_u32(&payload) >> 18});
     if (attribute == LARGE_PARAMETER) VEC_PUSH(parameters, (KernelParameter){offset, read_u16(&payload)});
   }

@@ -1,5 +1,5 @@
 // One cubin: its code sections and symbols. Debug information is parsed on first use, by the files beside
-// this one. A damaged cubin gives a module with fewer things in it, never an error.
+// this one. A damaged cubin gives a module with fewer things in it and a note of why, never an error.
 //
 // Addresses in a module are link addresses, the ones in its debug information. A section that the driver had
 // not placed when it handed the image over gets a made-up one, and is loaded somewhere else later.
@@ -47,14 +47,21 @@ struct Module {
   VEC(DataSymbol) data;
   size_t loads_seen;  // how much of image->loaded has been applied
   Elf *elf, *debug_elf;
+  Bytes relocated;  // the image as `debug_elf` has it
   LineTable *lines;
   DebugInfo *debug;
   RegisterMap *register_map;
   FrameTable *frames;
+  const char *damage;  // the first fault found so far, as the end of a sentence; or NULL
+  bool damage_was_told;
 };
 
 Module *module_create(const Image *image);
 void module_destroy(Module *module);
+void module_note_damage(Module *module, const char *format, ...) PRINTF_LIKE(2, 3);
+// Whether more may be built from `section`. What is made of a cubin stays within a multiple of its size,
+// however its parts refer to one another; past that the module counts as damaged.
+bool module_has_room(Module *module, const char *section);
 CodeSection *module_section(const Module *module, uint32_t number);
 // The smallest function that covers the address, or NULL.
 Function *module_function_at(const Module *module, uint64_t address);

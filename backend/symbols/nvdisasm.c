@@ -12,7 +12,7 @@
 
 #include "backend/base/file.h"
 
-enum { PATIENCE_MS = 60000, CANCEL_CHECK_MS = 20, CODE_DESCRIPTOR = 3 };
+enum { PATIENCE_MS = 60000, CANCEL_CHECK_MS = 20, CODE_DESCRIPTOR = 3, MOST_OUTPUT_MB = 1024 };
 
 Label nvdisasm_saved_name(const CodeSection *section) {
   return label_format("sm_%u-%016" PRIx64 ".sass", section->module->sm_version, bytes_hash(section->code));
@@ -55,6 +55,8 @@ static bool collect(int from, Progress *progress, Text *output, Error *error) {
     const ssize_t size = read(from, chunk, sizeof chunk);
     if (size <= 0) return true;
     text_append(output, chunk, (size_t)size);
+    if (output->length >> 20 >= MOST_OUTPUT_MB)
+      return FAIL(error, "nvdisasm wrote more than %d MB.", MOST_OUTPUT_MB);
   }
   return FAIL(error, "nvdisasm did not finish in %d seconds.", PATIENCE_MS / 1000);
 }

@@ -64,3 +64,24 @@ Code program_locate(const Program *program, uint64_t pc) {
   if (!section || pc - section->load >= section->code.size) return (Code){0};
   return code_in(section->module, section->link + (pc - section->load));
 }
+
+bool program_next_damage(Program *program, Error *damage) {
+  VEC_EACH (each, program->modules) {
+    Module *module = *each;
+    if (!module->damage || module->damage_was_told) continue;
+    module->damage_was_told = true;
+    Function *named = module->functions.items;
+    VEC_EACH (function, module->functions)
+      if (function->is_kernel && !named->is_kernel) named = function;
+    if (named)
+      error_set(
+          damage,
+          "The module with %.200s is damaged: %s. Some of its lines or variables may be missing or wrong.",
+          function_name(named), module->damage);
+    else
+      error_set(damage, "Module %zu of %zu cannot be read: %s.", (size_t)(each - program->modules.items) + 1,
+                program->modules.count, module->damage);
+    return true;
+  }
+  return false;
+}

@@ -18,3 +18,6 @@ typedef struct Program {
 bool program_update(Program *program, const Target *target);
 void program_deinit(Program *program);
 Code program_locate(const Program *program, uint64_t pc);
+// Gives a sentence on damage that has been found since the last call, once for each module. Debug information
+// is read on first use, so there can be more after any command.
+bool program_next_damage(Program *program, Error *damage);

@@ -83,7 +83,8 @@ static const FunctionMap *map_for(Code code) {
     for (Reader reader = reader_of(module_section_bytes(module, ".nv_debug_info_reg_sass"));
          reader_more(&reader);) {
       const FunctionMap function = read_function(module, &reader);
-      VEC_PUSH(functions, function);
+      if (reader.failed) module_note_damage(module, "its register map, .nv_debug_info_reg_sass, is cut off");
+      if (function.count) VEC_PUSH(functions, function);
     }
     VEC_SORT(functions, compare_maps);
     module->register_map = ARENA_NEW(module->arena, RegisterMap, 1);

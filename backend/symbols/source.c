@@ -2,6 +2,8 @@
 
 #include "backend/base/file.h"
 
+enum { MOST_LINES = 1 << 23 };
+
 bool sources_add_mapping(Sources *sources, const char *rule, Error *error) {
   const char *equals = strchr(rule, '=');
   if (!equals || equals == rule || !equals[1])
@@ -41,12 +43,17 @@ static void read_lines(const Sources *sources, SourceText *source) {
     source->problem =
         arena_format(source->arena, "Cannot find %s; say where it is now with --source-map %s=DIRECTORY.",
                      source->path, directory);
-  } else if (!file_read_text(found, &contents, &error)) {
+  } else if (!file_is_empty(found) && !file_read_text(found, &contents, &error)) {
     source->problem = arena_strdup(source->arena, error.message);
   } else {
     AUTO_FREE VEC(const char *) lines = {0};
     char *cursor = arena_strdup(source->arena, text_string(&contents));
-    for (const char *line; (line = next_line(&cursor));) VEC_PUSH(lines, line);
+    for (const char *line; lines.count < MOST_LINES && (line = next_line(&cursor));) VEC_PUSH(lines, line);
+    if (*cursor) {
+      source->problem =
+          arena_format(source->arena, "%s has more than %s lines.", found, with_commas(MOST_LINES).text);
+      return;
+    }
     source->lines = ARENA_COPY_VEC(source->arena, lines);
     source->count = lines.count;
   }

@@ -1,5 +1,7 @@
 #include "backend/target/gpu_state.h"
 
+enum { LONGEST_DEVICE_NAME = 256 };
+
 uint64_t dim3_volume(Dim3 size) { return (uint64_t)size.x * size.y * size.z; }
 bool dim3_equal(Dim3 a, Dim3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 bool dim3_inside(Dim3 at, Dim3 size) { return at.x < size.x && at.y < size.y && at.z < size.z; }
@@ -110,9 +112,18 @@ const GpuState *gpu_state_build(GpuStateBuilder *builder) {
     if (fit_to_grid(builder, warp)) builder->warps.items[kept++] = *warp;
   builder->warps.count = kept;
   VEC_SORT(builder->warps, compare_warps);
+  kept = 0;
+  VEC_EACH (warp, builder->warps)
+    if (!kept || compare_warps(&builder->warps.items[kept - 1], warp) != 0)
+      builder->warps.items[kept++] = *warp;
+  builder->warps.count = kept;
 
   Arena *arena = arena_create();
-  VEC_EACH (device, builder->devices) device->name = arena_strdup(arena, device->name);
+  VEC_EACH (device, builder->devices) {
+    device->name = arena_strndup(arena, device->name, strnlen(device->name, LONGEST_DEVICE_NAME));
+    device->sm_count = MIN(device->sm_count, MAX_SMS);
+    device->warps_per_sm = MIN(device->warps_per_sm, MAX_WARPS_PER_SM);
+  }
   GpuState *state = ARENA_NEW(arena, GpuState, 1);
   *state = (GpuState){arena,
                       ARENA_COPY_VEC(arena, builder->devices),

@@ -71,6 +71,7 @@ typedef struct {
   uint32_t first_thread;  // the flat thread index of lane 0
   LaneMask valid, active;
   bool trapped;
+  bool sm_is_unknown;  // in a cut-off dump: `sm` then only tells the warps of one SM from those of another
   Fault fault;
   uint64_t pc[WARP_SIZE];
 } Warp;
@@ -121,7 +122,7 @@ typedef struct {
 
 // Adds an SM's fault as an orphan, unless one of the warps added so far carries it.
 void gpu_state_add_sm_fault(GpuStateBuilder *builder, OrphanFault fault);
-// Empties the builder. Warps that cannot belong to their grid are left out.
+// Empties the builder. Warps that cannot belong to their grid, or that repeat another, are left out.
 const GpuState *gpu_state_build(GpuStateBuilder *builder);
 const Grid *gpu_state_grid(const GpuState *state, ThreadId id);
 Thread gpu_state_find(const GpuState *state, ThreadId id);

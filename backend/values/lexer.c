@@ -110,6 +110,9 @@ static bool lex_operator(const char *text, Token *token, Error *error) {
 }
 
 bool lex_expression(Arena *arena, const char *text, Tokens *tokens, Error *error) {
+  enum { LONGEST_EXPRESSION = 16384 };
+  if (strnlen(text, LONGEST_EXPRESSION + 1) > LONGEST_EXPRESSION)
+    return FAIL(error, "An expression can have at most %s characters.", with_commas(LONGEST_EXPRESSION).text);
   for (const char *at = skip_spaces(text);; at = skip_spaces(text + tokens->items[tokens->count - 1].end)) {
     Token token = {.start = (size_t)(at - text)};
     bool ok = true;

@@ -1,5 +1,6 @@
 #include "backend/values/variables.h"
 
+#include "backend/base/index.h"
 #include "backend/symbols/demangle.h"
 #include "backend/values/expression.h"
 #include "backend/values/location.h"
@@ -162,22 +163,28 @@ NamedValues shared_variables(const Context *context) {
   return values;
 }
 
-static bool find_member(Value record, const char *name, Value *found, int depth) {
-  const Members *members =
-      record.type->kind == TYPE_RECORD && depth < DEEPEST_BASE ? record.type->members : &(Members){0};
+// Each record is searched once, however many ways lead to it.
+static bool find_member(Value record, const char *name, Value *found, Index *searched, int depth) {
+  const Members *members = record.type->members;
+  size_t unused;
+  if (record.type->kind != TYPE_RECORD || depth == DEEPEST_BASE ||
+      index_find(searched, (uintptr_t)members, &unused))
+    return false;
+  index_put(searched, (uintptr_t)members, 0);
   for (size_t i = 0; i < members->count; i++) {
     *found = value_member(record, &members->items[i]);
     if (strcmp(members->items[i].name, name) == 0) return true;
   }
   for (size_t i = 0; i < members->count; i++)
     if ((members->items[i].is_base || !*members->items[i].name) &&
-        find_member(value_member(record, &members->items[i]), name, found, depth + 1))
+        find_member(value_member(record, &members->items[i]), name, found, searched, depth + 1))
       return true;
   return false;
 }
 
 bool lookup_member(Value record, const char *name, Value *member) {
-  return find_member(record, name, member, 0);
+  AUTO_FREE Index searched = {0};
+  return find_member(record, name, member, &searched, 0);
 }
 
 static bool lookup_local(const Context *context, const char *name, Value *value) {
@@ -242,13 +249,14 @@ static bool lookup_built_in(const Context *context, const char *name, Value *val
                {"warpSize", &type_int, &warp_size},
                {"$lane", &type_unsigned, &thread.lane},
                {"$warp", &type_unsigned, &warp},
-               {"$sm", &type_unsigned, &thread.warp->sm},
+               {"$sm", &type_unsigned, thread.warp->sm_is_unknown ? NULL : &thread.warp->sm},
                {"$pc", code, &context_frame(context)->pc},
                {"$errorpc", code, thread.warp->fault.has_pc ? &thread.warp->fault.pc : NULL}};
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     if (strcmp(names[i].name, name) != 0) continue;
     *value = names[i].bytes ? value_of_bytes(context, names[i].type, names[i].bytes)
-                            : value_unknown(names[i].type, UNKNOWN_NOT_LIVE);
+                            : value_unknown(names[i].type,
+                                            names[i].type == code ? UNKNOWN_NOT_LIVE : UNKNOWN_NOT_IN_DUMP);
     return true;
   }
   Register where;

@@ -9,7 +9,7 @@
 #include "backend/symbols/nvdisasm.h"
 #include "backend/symbols/places.h"
 #include "backend/symbols/register_map.h"
-#include "backend/target/core/core_file.h"
+#include "tests/support/fixtures.h"
 #include "tests/support/test.h"
 
 static const unsigned architectures[] = {75, 80, 90, 100, 120};
@@ -19,16 +19,13 @@ typedef void Check(Module *module);
 static void for_each_cubin(const char *program, Check *check) {
   for (size_t i = 0; i < COUNT_OF(architectures); i++) {
     AUTO_ARENA Arena *arena = arena_create();
-    Image image = {.arena = arena};
-    Error error;
-    if (!core_file_map(format("tests/fixtures/cubins/%s.sm_%u.cubin.zst", program, architectures[i]),
-                       &(Progress){.activity = NULL}, &image.bytes, &error))
-      FAIL_TEST("%s", error.message);
+    const char *path = format("tests/fixtures/cubins/%s.sm_%u.cubin.zst", program, architectures[i]);
+    const Image image = {.arena = arena, .bytes = blob_bytes(blob_load(arena, path))};
     Module *module = module_create(&image);
     assert_int_equal(module->sm_version, architectures[i]);
     check(module);
+    if (module->damage) FAIL_TEST("%s: %s", path, module->damage);
     module_destroy(module);
-    core_file_unmap(image.bytes);
   }
 }
 

@@ -4,12 +4,12 @@
 #include "backend/target/core/core_file.h"
 #include "backend/target/core/core_index.h"
 
-// How far the generic windows onto shared and local memory reach; dumps do not record it.
-enum { WINDOW_SIZE = 1 << 24 };
+enum { MOST_BANKS = 256, MOST_RETURN_ROWS = 1 << 16 };
 
 typedef struct {
   Target target;
-  Bytes file;
+  CoreFile file;
+  CoreTable table;
   CoreIndex index;
 } Core;
 
@@ -24,7 +24,8 @@ static const CoreGrid *grid_of(const Target *target, Thread thread) {
 static void destroy(Target *target) {
   Core *core = (Core *)target;
   core_index_deinit(&core->index);
-  core_file_unmap(core->file);
+  core_table_deinit(&core->table);
+  core_file_close(&core->file);
   free(core);
 }
 
@@ -41,7 +42,7 @@ static Availability registers(Target *target, Thread thread, RegisterBank bank, 
                                              warp->uniform_predicates};
   const size_t limits[BANK_COUNT] = {MAX_REGISTERS, PREDICATE_COUNT, 63, PREDICATE_COUNT};
   const Bytes bytes = core_section(index_of(target), numbers[bank]).bytes;
-  if (!bytes.size) return UNKNOWN_NOT_IN_DUMP;
+  if (bytes.size < sizeof *values->values) return UNKNOWN_NOT_IN_DUMP;
   // Newer GPUs have more than 63 uniform registers; in older ones the 64th is the zero register.
   const size_t stored = bytes.size / sizeof *values->values;
   values->count = (uint32_t)MIN(stored, bank == BANK_UNIFORM && stored > 64 ? MAX_REGISTERS : limits[bank]);
@@ -92,9 +93,9 @@ static Availability memory(Target *target, Thread thread, Address address, uint8
 static Address resolve(Target *target, Thread thread, Address address) {
   const CoreGrid *grid = grid_of(target, thread);
   uint8_t byte;
-  if (grid->shared_window && address.offset - grid->shared_window < WINDOW_SIZE)
+  if (grid->shared_window && address.offset - grid->shared_window < CORE_WINDOW_SIZE)
     return (Address){SPACE_SHARED, address.offset - grid->shared_window};
-  if (grid->local_window && address.offset - grid->local_window < WINDOW_SIZE)
+  if (grid->local_window && address.offset - grid->local_window < CORE_WINDOW_SIZE)
     return (Address){SPACE_LOCAL, address.offset - grid->local_window};
   return read_global(index_of(target), address.offset, &byte, 1) == KNOWN
              ? (Address){SPACE_GLOBAL, address.offset}
@@ -111,7 +112,7 @@ static Availability shared_size(Target *target, Thread thread, uint32_t *size) {
 static Availability constant_bank(Target *target, Thread thread, uint32_t bank, uint64_t *address,
                                   uint32_t *size) {
   const CoreSection table = core_section(index_of(target), grid_of(target, thread)->banks);
-  for (size_t at = 0; at < core_row_count(&table); at++) {
+  for (size_t at = 0; at < MIN(core_row_count(&table), MOST_BANKS); at++) {
     CoreBankRow row;
     core_read_row(&table, at, &row, sizeof row);
     *address = row.address;
@@ -128,12 +129,15 @@ static Availability return_addresses(Target *target, Thread thread, Addresses *a
   const size_t count = core_row_count(&table), depth = MIN(count, MAX_CALL_DEPTH);
   addresses->count = 0;
   while (addresses->count < depth) VEC_PUSH(*addresses, 0);
-  for (size_t at = 0; at < count; at++) {
+  for (size_t at = 0; at < MIN(count, MOST_RETURN_ROWS); at++) {
     CoreReturnRow row;
     core_read_row(&table, at, &row, sizeof row);
     if (row.level < depth) addresses->items[row.level] = row.address;
   }
-  return KNOWN;
+  // A level that no row gives is not a call from address 0: the stack ends before it.
+  addresses->count = 0;
+  while (addresses->count < depth && addresses->items[addresses->count]) addresses->count++;
+  return addresses->count == count ? KNOWN : UNKNOWN_NOT_IN_DUMP;
 }
 
 Target *core_open(const char *path, Progress *progress, Error *error) {
@@ -141,12 +145,18 @@ Target *core_open(const char *path, Progress *progress, Error *error) {
                                     resolve, shared_size, constant_bank, return_addresses};
   Core *core = xcalloc(1, sizeof *core);
   core->target.reads = &reads;
-  if (!core_file_map(path, progress, &core->file, error) ||
-      !core_index_init(&core->index, core->file, path, error)) {
+  if (!core_file_open(&core->file, path, progress, error) ||
+      !core_table_init(&core->table, &core->file, progress, error) ||
+      !core_index_init(&core->index, &core->file, &core->table, error)) {
     target_destroy(&core->target);
     return NULL;
   }
   VEC_EACH (bytes, core->index.images)
     target_add_image(&core->target, core->target.images.count, 0)->bytes = *bytes;
   return &core->target;
+}
+
+CoreLoss core_loss(const Target *target) {
+  const CoreTable *table = &((const Core *)target)->table;
+  return (CoreLoss){table->loss.data, table->lacks_threads};
 }

@@ -4,7 +4,11 @@
 
 #include "backend/target/gpu_state.h"
 
-enum { CORE_MACHINE = 190 };
+enum {
+  CORE_MACHINE = 190,
+  // How far the generic windows onto shared and local memory reach; dumps do not record it.
+  CORE_WINDOW_SIZE = 1 << 24
+};
 #define CORE_SECTION_BASE 0x80000000U
 
 // A section's type, less CORE_SECTION_BASE. Its sh_link is its parent table and its sh_info the row there.

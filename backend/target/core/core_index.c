@@ -4,18 +4,24 @@
 
 #include "backend/base/index.h"
 
+enum { MOST_DEVICES = 256, MOST_GRIDS = 1 << 16, MOST_WARPS = 1 << 19, MOST_MODULES = 1 << 18 };
+
 typedef VEC(SectionNumber) SectionNumbers;
 
 typedef struct {
   CoreIndex *index;
+  const CoreTable *table;
   GpuStateBuilder builder;
   SectionNumbers by_kind[CORE_KIND_COUNT];
   Bytes strings;
   // From a table and a row, to the position of what that row describes.
   Index grid_rows, warp_rows, shared_rows, lane_tables;
+  VEC(CoreContextRow) contexts;
+  Index contexts_by_id, grids_by_id, faulted_sms;
 } Indexer;
 
 static uint64_t row_key(SectionNumber table, uint64_t row) { return (uint64_t)table << 32 | row; }
+static uint64_t grid_key(uint32_t device, uint64_t id) { return id ^ (uint64_t)device << 48; }
 static uint64_t parent_key(const CoreSection *section) {
   return row_key(section->parent, section->parent_row);
 }
@@ -60,40 +66,41 @@ static uint32_t device_of(const Indexer *indexer, const CoreSection *child) {
   return device.id;
 }
 
-static bool find_headers(CoreIndex *index, const char *path, Error *error) {
-  Elf64_Ehdr header;
-  if (index->file.size < SELFMAG || memcmp(index->file.data, ELFMAG, SELFMAG) != 0)
-    return FAIL(error, "%s is not a GPU core dump.", path);
-  if (index->file.size < sizeof header) return FAIL(error, "%s is cut off inside its header.", path);
-  memcpy(&header, index->file.data, sizeof header);
-  if (header.e_type != ET_CORE) return FAIL(error, "%s is not a GPU core dump.", path);
-  if (header.e_machine != CORE_MACHINE)
-    return FAIL(error,
-                "%s is a host core dump, which gdb opens; for a GPU dump, run with "
-                "CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1.",
-                path);
-  index->headers = bytes_slice(index->file, header.e_shoff, sizeof(Elf64_Shdr));
-  const uint64_t count = header.e_shnum ? header.e_shnum : raw_header(index, 0).sh_size;
-  index->headers = bytes_slice(index->file, header.e_shoff, MIN(count, UINT32_MAX) * sizeof(Elf64_Shdr));
-  if (!header.e_shoff || !index->headers.size)
-    return FAIL(error, "%s is cut off: its table of sections, which is written last, is missing.", path);
-  return true;
-}
-
 static void sort_sections(Indexer *indexer) {
   const CoreIndex *index = indexer->index;
-  Elf64_Ehdr file_header;
-  memcpy(&file_header, index->file.data, sizeof file_header);
-  const uint32_t names =
-      file_header.e_shstrndx == SHN_XINDEX ? raw_header(index, 0).sh_link : file_header.e_shstrndx;
   for (SectionNumber number = 1; number < index->headers.size / sizeof(Elf64_Shdr); number++) {
     const Elf64_Shdr header = raw_header(index, number);
     const uint32_t kind = header.sh_type - CORE_SECTION_BASE;
-    if (header.sh_type == SHT_STRTAB && number != names)
+    if (header.sh_type == SHT_STRTAB && number != indexer->table->names)
       indexer->strings = bytes_slice(index->file, header.sh_offset, header.sh_size);
     else if (kind < CORE_KIND_COUNT)
       VEC_PUSH(indexer->by_kind[kind], number);
   }
+}
+
+// Counted before anything is built, so that a dump past a limit costs no memory.
+static bool check_limits(const Indexer *indexer, const char *path, Error *error) {
+  static const struct {
+    CoreKind kind;
+    uint32_t most;
+    const char *what;
+  } limits[] = {{CORE_DEVICES, MOST_DEVICES, "GPUs"},    {CORE_SMS, MOST_DEVICES * MAX_SMS, "SMs"},
+                {CORE_CONTEXTS, MOST_GRIDS, "contexts"}, {CORE_GRIDS, MOST_GRIDS, "kernels"},
+                {CORE_WARPS, MOST_WARPS, "warps"},       {CORE_IMAGE, MOST_MODULES, "modules"}};
+  for (size_t i = 0; i < COUNT_OF(limits); i++) {
+    uint64_t count = 0, bytes = 0;
+    VEC_EACH (number, indexer->by_kind[limits[i].kind]) {
+      const CoreSection section = core_section(indexer->index, *number);
+      count += section.kind == CORE_IMAGE ? 1 : core_row_count(&section);
+      bytes += section.bytes.size;
+      if (count > limits[i].most)
+        return FAIL(error, "%s lists more than %s %s, which is gputui's limit.", path,
+                    with_commas(limits[i].most).text, limits[i].what);
+      if (bytes > indexer->index->file.size)
+        return FAIL(error, "%s is damaged: the sections of its %s overlap.", path, limits[i].what);
+    }
+  }
+  return true;
 }
 
 typedef void SectionVisitor(Indexer *indexer, SectionNumber number, const CoreSection *section);
@@ -117,16 +124,19 @@ static void add_devices(Indexer *indexer, SectionNumber number, const CoreSectio
   }
 }
 
-static CoreContextRow find_context(const Indexer *indexer, uint64_t id) {
-  VEC_EACH (number, indexer->by_kind[CORE_CONTEXTS]) {
-    const CoreSection table = core_section(indexer->index, *number);
-    for (size_t at = 0; at < core_row_count(&table); at++) {
-      CoreContextRow row;
-      core_read_row(&table, at, &row, sizeof row);
-      if (row.id == id) return row;
-    }
+static void add_contexts(Indexer *indexer, SectionNumber number, const CoreSection *table) {
+  (void)number;
+  for (size_t at = 0; at < core_row_count(table); at++) {
+    CoreContextRow row;
+    core_read_row(table, at, &row, sizeof row);
+    index_put(&indexer->contexts_by_id, row.id, indexer->contexts.count);
+    VEC_PUSH(indexer->contexts, row);
   }
-  return (CoreContextRow){0};
+}
+
+static CoreContextRow find_context(const Indexer *indexer, uint64_t id) {
+  size_t at;
+  return index_find(&indexer->contexts_by_id, id, &at) ? indexer->contexts.items[at] : (CoreContextRow){0};
 }
 
 static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection *table) {
@@ -134,7 +144,10 @@ static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection 
     CoreGridRow row;
     core_read_row(table, at, &row, sizeof row);
     const Grid grid = {device_of(indexer, table), row.id, row.entry, row.grid_dim, row.block_dim};
-    if (!grid_is_sane(&grid)) continue;
+    size_t same;
+    if (!grid_is_sane(&grid) || index_find(&indexer->grids_by_id, grid_key(grid.device, grid.id), &same))
+      continue;
+    index_put(&indexer->grids_by_id, grid_key(grid.device, grid.id), indexer->builder.grids.count);
     const CoreContextRow context = find_context(indexer, row.context);
     index_put(&indexer->grid_rows, row_key(number, at), indexer->builder.grids.count);
     VEC_PUSH(indexer->builder.grids, grid);
@@ -153,10 +166,8 @@ static void add_warps(Indexer *indexer, SectionNumber number, const CoreSection 
   const CoreSection blocks = read_parent(indexer, table, CORE_BLOCKS, &block, sizeof block);
   const CoreSection sms = read_parent(indexer, &blocks, CORE_SMS, &sm, sizeof sm);
   const uint32_t device = device_of(indexer, &sms);
-  const Grid *grid = NULL;
-  VEC_EACH (candidate, indexer->builder.grids)
-    if (candidate->device == device && candidate->id == block.grid) grid = candidate;
-  if (!sms.kind || !grid) return;
+  size_t grid;
+  if (!sms.kind || !index_find(&indexer->grids_by_id, grid_key(device, block.grid), &grid)) return;
   size_t shared = 0;
   index_find(&indexer->shared_rows, parent_key(table), &shared);
   for (size_t at = 0; at < MIN(core_row_count(table), MAX_WARPS_PER_SM); at++) {
@@ -167,11 +178,12 @@ static void add_warps(Indexer *indexer, SectionNumber number, const CoreSection 
     // `valid` is filled from the lanes that the dump really holds.
     VEC_PUSH(indexer->builder.warps, (Warp){.sm = sm.id,
                                             .slot = row.slot,
-                                            .grid = (uint32_t)(grid - indexer->builder.grids.items),
+                                            .grid = (uint32_t)grid,
                                             .handle = handle,
                                             .block = block.index,
                                             .active = row.active,
                                             .trapped = row.trapped,
+                                            .sm_is_unknown = indexer->table->lacks_sms,
                                             .fault = {FAULT_NONE, row.has_fault_pc, row.fault_pc}});
     VEC_PUSH(indexer->index->warps,
              (CoreWarp){.shared = (SectionNumber)shared, .shared_size = row.shared_size});
@@ -191,7 +203,9 @@ static void add_lanes(Indexer *indexer, SectionNumber number, const CoreSection 
     warp->pc[row.lane] = row.pc;
     warp->first_thread =
         (uint32_t)dim3_flatten(row.thread, indexer->builder.grids.items[warp->grid].block_dim) - row.lane;
-    if (row.fault) warp->fault.code = row.fault;
+    if (!row.fault) continue;
+    warp->fault.code = row.fault;
+    index_put(&indexer->faulted_sms, row_key(indexer->builder.grids.items[warp->grid].device, warp->sm), 0);
   }
 }
 
@@ -232,12 +246,15 @@ static void add_contents(Indexer *indexer, SectionNumber number, const CoreSecti
 static void add_orphans(Indexer *indexer, SectionNumber number, const CoreSection *table) {
   (void)number;
   const uint32_t device = device_of(indexer, table);
+  // With no SM numbers, nothing tells which of the SMs' faults the warps already carry.
+  if (indexer->table->lacks_sms && indexer->faulted_sms.count) return;
   for (size_t at = 0; at < MIN(core_row_count(table), MAX_SMS); at++) {
     CoreSmRow sm;
     core_read_row(table, at, &sm, sizeof sm);
-    if (sm.fault)
-      gpu_state_add_sm_fault(&indexer->builder,
-                             (OrphanFault){device, sm.id, {sm.fault, sm.has_fault_pc, sm.fault_pc}});
+    size_t unused;
+    if (sm.fault && sm.id < MAX_SMS && !index_find(&indexer->faulted_sms, row_key(device, sm.id), &unused))
+      VEC_PUSH(indexer->builder.orphans,
+               (OrphanFault){device, sm.id, {sm.fault, sm.has_fault_pc, sm.fault_pc}});
   }
 }
 
@@ -245,12 +262,13 @@ static int compare_regions(const void *a, const void *b) {
   return COMPARE(((const CoreRegion *)a)->address, ((const CoreRegion *)b)->address);
 }
 
-bool core_index_init(CoreIndex *index, Bytes file, const char *path, Error *error) {
+bool core_index_init(CoreIndex *index, const CoreFile *file, const CoreTable *table, Error *error) {
   // Parents before children: the file itself promises no order.
   static const struct {
     CoreKind kind;
     SectionVisitor *visitor;
   } passes[] = {{CORE_DEVICES, add_devices},
+                {CORE_CONTEXTS, add_contexts},
                 {CORE_GRIDS, add_grids},
                 {CORE_PARAMETERS, add_grid_part},
                 {CORE_BANKS, add_grid_part},
@@ -267,11 +285,11 @@ bool core_index_init(CoreIndex *index, Bytes file, const char *path, Error *erro
                 {CORE_GLOBAL, add_contents},
                 {CORE_MANAGED, add_contents},
                 {CORE_SMS, add_orphans}};
-  *index = (CoreIndex){.file = file};
-  if (!find_headers(index, path, error)) return false;
-  Indexer indexer = {.index = index};
+  *index = (CoreIndex){.file = file->bytes, .headers = table->headers};
+  Indexer indexer = {.index = index, .table = table};
   sort_sections(&indexer);
-  for (size_t i = 0; i < COUNT_OF(passes); i++) visit(&indexer, passes[i].kind, passes[i].visitor);
+  const bool ok = check_limits(&indexer, file->path, error);
+  for (size_t i = 0; ok && i < COUNT_OF(passes); i++) visit(&indexer, passes[i].kind, passes[i].visitor);
   VEC_SORT(index->regions, compare_regions);
   index->state = gpu_state_build(&indexer.builder);
 
@@ -280,7 +298,11 @@ bool core_index_init(CoreIndex *index, Bytes file, const char *path, Error *erro
   index_free(&indexer.warp_rows);
   index_free(&indexer.shared_rows);
   index_free(&indexer.lane_tables);
-  return index->state->device_count || FAIL(error, "%s is damaged: it describes no GPU.", path);
+  VEC_FREE(indexer.contexts);
+  index_free(&indexer.contexts_by_id);
+  index_free(&indexer.grids_by_id);
+  index_free(&indexer.faulted_sms);
+  return ok && (index->state->device_count || FAIL(error, "%s is damaged: it describes no GPU.", file->path));
 }
 
 void core_index_deinit(CoreIndex *index) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/target/core/core_format.h"
+#include "backend/target/core/core_table.h"
 #include "backend/target/target.h"
 
 // A section number; 0 means that the dump has none.
@@ -45,7 +46,8 @@ typedef struct {
   VEC(Bytes) images;
 } CoreIndex;
 
-bool core_index_init(CoreIndex *index, Bytes file, const char *path, Error *error);
+// The file and the table must outlive the index. Fails if the dump is past a limit on what it may hold.
+bool core_index_init(CoreIndex *index, const CoreFile *file, const CoreTable *table, Error *error);
 void core_index_deinit(CoreIndex *index);
 // A bad number or a section that lies outside the file gives CORE_OTHER and no bytes.
 CoreSection core_section(const CoreIndex *index, uint64_t number);
