@@ -3,6 +3,7 @@
 # make demo      open the debugger: live if there is a GPU and nvcc, else on a bundled dump
 # make test      run the tests that need no GPU; with SANITIZE=address,undefined or SANITIZE=thread too
 # make test-gpu  run the live tests
+# make fuzz      fuzz the parsers under the sanitizers; needs clang
 # make dist      build build/dist: a binary that needs only glibc, and the live tests
 # make lint      check formatting, static analysis and types
 
@@ -17,8 +18,8 @@ SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
 
-# libsupc++ is for __cxa_demangle alone.
-LIBRARIES := -lncursesw -ltinfo -ltermkey -ldw -lelf -ljansson -lzstd -lz -l:libsupc++.a
+# libsupc++ is for its demangler alone.
+LIBRARIES := -lncursesw -ltinfo -ltermkey -ldw -lelf -ljansson -lzstd -llz4 -lz -l:libsupc++.a
 SYSTEM_LIBRARIES := -lm -ldl -lutil
 STATIC_LIBRARIES := -static-libgcc -Wl,-Bstatic -Wl,--start-group $(LIBRARIES) -lunibilium -llzma -lbz2 \
 	-Wl,--end-group -Wl,-Bdynamic
@@ -62,4 +63,5 @@ clean:
 	rm -rf build
 
 -include tests/tests.mk
+-include tests/fuzz/fuzz.mk
 -include $(OBJECTS:.o=.d)

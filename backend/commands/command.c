@@ -69,6 +69,7 @@ static const Command commands[] = {
     {"i|nfo cuda w|arps", NULL, "[all]", handle_info_warps, 0, 0, "the warps of the focused SM, or of all"},
     {"i|nfo cuda l|anes", NULL, "", handle_info_lanes, 0, 0, "the lanes of the focused warp"},
     {"i|nfo cuda t|hreads", NULL, "", handle_info_threads, 0, 0, "runs of threads that are at one instruction"},
+    {"i|nfo cuda p|rogram", NULL, "[FILE]", handle_info_cuda_program, 0, ANY_TIME, "the GPU code in the program's file, or in a library"},
     {"h|elp", NULL, "[COMMAND]", handle_help, 0, ANY_TIME, "list the commands, or those that start like this"},
     {"q|uit", "exit", "", handle_quit, 0, ANY_TIME | COMMAND_QUITS, "leave, ending a launched program"},
 };

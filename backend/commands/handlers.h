@@ -27,6 +27,7 @@ Handler handle_run, handle_continue, handle_step, handle_interrupt, handle_kill,
     handle_save_dump;
 Handler handle_break, handle_change_breakpoints, handle_info_breakpoints;
 Handler handle_cuda;
+Handler handle_info_cuda_program;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_list, handle_disassemble;
 Handler handle_print, handle_lanes, handle_set_variable, handle_info_variables, handle_display,
     handle_undisplay, handle_info_display;
