@@ -4,6 +4,8 @@
 
 #include "backend/base/file.h"
 
+enum { LARGEST_KEYMAP_MB = 1, MOST_BINDINGS = 4096, MOST_PROBLEMS = 100 };
+
 __asm__(
     ".pushsection .rodata\n"
     ".globl default_keymap\n"
@@ -45,8 +47,10 @@ static bool apply_line(Keymap *keymap, char *line, Error *error) {
   while (binding.scope <= SCOPE_GLOBAL && strcasecmp(scope, scope_name(binding.scope)) != 0) binding.scope++;
   if (binding.scope > SCOPE_GLOBAL) return FAIL(error, "\"%s\" is neither global nor a pane", scope);
   if (!key_parse(key, &binding.key)) return FAIL(error, "there is no key \"%s\"", key);
-  if (binds && !parse_target(trim(line), &binding, error)) return false;
   Binding *old = find(keymap, binding.scope, binding.key);
+  if (binds && !old && keymap->bindings.count == MOST_BINDINGS)
+    return FAIL(error, "a keymap can have at most %s bindings", with_commas(MOST_BINDINGS).text);
+  if (binds && !parse_target(trim(line), &binding, error)) return false;
   if (old) {
     free(old->command);
     VEC_REMOVE(keymap->bindings, (size_t)(old - keymap->bindings.items));
@@ -60,9 +64,14 @@ void keymap_apply(Keymap *keymap, const char *origin, const char *contents) {
   char *cursor = copy;
   size_t number = 1;
   Error error;
+  size_t problems = 0;
   for (char *line; (line = next_line(&cursor)); number++)
-    if (!apply_line(keymap, line, &error))
+    if (!apply_line(keymap, line, &error) && problems++ < MOST_PROBLEMS)
       VEC_PUSH(keymap->problems, xformat("%s:%zu: %s.", origin, number, error.message));
+  if (problems > MOST_PROBLEMS)
+    VEC_PUSH(keymap->problems,
+             xformat("%s: %s more line%s skipped.", origin, with_commas(problems - MOST_PROBLEMS).text,
+                     problems - MOST_PROBLEMS == 1 ? " was" : "s were"));
 }
 
 bool keymap_init(Keymap *keymap, const char *choice, Error *error) {
@@ -70,7 +79,7 @@ bool keymap_init(Keymap *keymap, const char *choice, Error *error) {
   keymap_apply(keymap, "default", default_keymap);
   if (!choice || strcmp(choice, "default") == 0) return true;
   AUTO_FREE Text contents = {0};
-  if (!file_read_text(choice, &contents, error)) return false;
+  if (!file_read_short_text(choice, LARGEST_KEYMAP_MB, &contents, error)) return false;
   keymap_apply(keymap, choice, contents.data);
   return true;
 }

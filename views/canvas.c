@@ -24,7 +24,7 @@ Canvas canvas_part(Canvas canvas, Rect rect) {
 }
 
 int character_width(uint32_t character) {
-  const int width = character < 0x7f ? 1 : wcwidth((wchar_t)character);
+  const int width = character < 0x7f || is_control(character) ? 1 : wcwidth((wchar_t)character);
   return width < 0 ? 1 : width;
 }
 

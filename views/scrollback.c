@@ -37,6 +37,12 @@ static void add_byte(Scrollback *scrollback, char byte) {
   if (open->length >= LONGEST_LINE) end_line(scrollback);
 }
 
+static void erase_character(Text *line) {
+  size_t length = line->length;
+  while (length && ((unsigned char)line->data[--length] & 0xc0) == 0x80) continue;
+  text_truncate(line, length);
+}
+
 void scrollback_feed(Scrollback *scrollback, const char *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) {
     const unsigned char byte = (unsigned char)bytes[i];
@@ -48,8 +54,8 @@ void scrollback_feed(Scrollback *scrollback, const char *bytes, size_t size) {
       continue;
     else if (byte == '\r')
       scrollback->returned = true;
-    else if (byte == '\b' && scrollback->open.length)
-      text_truncate(&scrollback->open, scrollback->open.length - 1);
+    else if (byte == '\b')
+      erase_character(&scrollback->open);
     else if (byte >= ' ' || byte == '\t')
       add_byte(scrollback, bytes[i]);
   }
