@@ -76,8 +76,11 @@ static void run_register_rule(const FrameEntry *entry, uint8_t opcode, Reader *p
     rules->rules[number] = opcode == DW_CFA_restore_extended ? initial->rules[number] : rule;
 }
 
-static bool run(const FrameEntry *entry, Bytes instructions, uint64_t address, const FrameRules *initial,
-                FrameRules *rules) {
+// Optimised code has rules that are sound, but of kinds that are not followed here.
+typedef enum { FOLLOWED, NOT_FOLLOWED, MALFORMED } Outcome;
+
+static Outcome run(const FrameEntry *entry, Bytes instructions, uint64_t address, const FrameRules *initial,
+                   FrameRules *rules) {
   Reader program = reader_of(instructions);
   for (uint64_t at = entry->start; at <= address && reader_more(&program);) {
     const uint8_t opcode = read_u8(&program);
@@ -99,10 +102,10 @@ static bool run(const FrameEntry *entry, Bytes instructions, uint64_t address, c
       case DW_CFA_same_value:
       case DW_CFA_undefined:
       case DW_CFA_register: run_register_rule(entry, opcode, &program, initial, rules); break;
-      default: return false;
+      default: return opcode > DW_CFA_val_expression && opcode < DW_CFA_low_user ? MALFORMED : NOT_FOLLOWED;
     }
   }
-  return !program.failed;
+  return program.failed ? MALFORMED : FOLLOWED;
 }
 
 bool frame_rules_at(Code code, FrameRules *rules) {
@@ -112,13 +115,13 @@ bool frame_rules_at(Code code, FrameRules *rules) {
   const FrameEntry *entry = after ? &table->entries[after - 1] : NULL;
   if (!entry || code.address - entry->start >= entry->size) return false;
   FrameRules initial = {.base = MAX_REGISTERS};
-  const bool has_start = run(entry, entry->common, UINT64_MAX, &initial, &initial);
+  Outcome outcome = run(entry, entry->common, UINT64_MAX, &initial, &initial);
   *rules = initial;
-  if (!has_start || !run(entry, entry->own, code.address, &initial, rules)) {
-    module_note_damage(code_module(code), "the rules in .debug_frame for %.200s cannot be followed",
+  if (outcome == FOLLOWED) outcome = run(entry, entry->own, code.address, &initial, rules);
+  if (outcome == MALFORMED)
+    module_note_damage(code_module(code), "the rules in .debug_frame for %.200s are malformed",
                        function_name(code.function));
-    return false;
-  }
+  if (outcome != FOLLOWED) return false;
   static const RuleKind kinds[] = {[KEPT_BY_FRAME] = RULE_FRAME_ADDRESS,
                                    [KEPT_IN_REGISTER] = RULE_MOVED,
                                    [KEPT_ON_STACK] = RULE_SAVED,

@@ -260,7 +260,8 @@ static void write_debug_table(Module *module, uint8_t *copy, size_t offset) {
   for (Elf_Scn *section = NULL;
        (section = elf_nextscn(module->elf, section)) && gelf_getshdr(section, &header);) {
     const char *name = section_name(module->elf, section);
-    const bool is_wanted = is_for_libdw(name), is_there = bytes_of(module, section).data;
+    const Bytes bytes = bytes_of(module, section);
+    const bool is_wanted = is_for_libdw(name), is_there = bytes.data;
     if (is_wanted && !is_there) module_note_damage(module, "%s is cut off", name);
     header.sh_flags = 0;
     header.sh_addralign = 1;
@@ -268,8 +269,7 @@ static void write_debug_table(Module *module, uint8_t *copy, size_t offset) {
                      : is_wanted && is_there      ? SHT_PROGBITS
                                                   : SHT_NOBITS;
     // A relocation could have turned one name into another.
-    if (header.sh_type == SHT_STRTAB && is_there)
-      memcpy(copy + header.sh_offset, bytes_of(module, section).data, header.sh_size);
+    if (header.sh_type == SHT_STRTAB && is_there) memcpy(copy + header.sh_offset, bytes.data, bytes.size);
     memcpy(copy + offset + elf_ndxscn(section) * sizeof header, &header, sizeof header);
   }
 }

@@ -43,7 +43,7 @@ TEST(a_wrong_file_gets_one_sentence) {
   assert_refused(RUN(gputui(), "--batch", scratch_file("empty", "")), "is empty");
   assert_refused(RUN(gputui(), "--batch", "./LICENSE"), "neither an executable program nor a GPU core dump");
   assert_refused(RUN(gputui(), "--batch", unpacked("cut", "head -c 100000")), "is cut off");
-  assert_refused(RUN(gputui(), "--batch", unpacked("cut.gz", "gzip | head -c 5000")), "ends early");
+  assert_refused(RUN(gputui(), "--batch", unpacked("cut.gz", "gzip | head -c 5000")), "is cut off");
   assert_refused(RUN(gputui(), "--batch", unpacked("text.gz", "tail -c 999 | gzip")), "not a GPU core dump");
   assert_refused(RUN(gputui(), "--batch", CORE("partial_warp"), CORE("lone_threads")), "One dump");
   const char *host = unpacked("host", "cat");
