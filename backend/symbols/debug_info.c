@@ -27,7 +27,7 @@ void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what) {
 
 bool entry_may_descend(Module *module, int depth) {
   if (depth >= DEEPEST_ENTRY)
-    module_note_damage(module, ".debug_info is nested more than %d deep, or in a circle", DEEPEST_ENTRY);
+    module_note_damage(module, ".debug_info is nested more than %d deep", DEEPEST_ENTRY);
   return depth < DEEPEST_ENTRY;
 }
 

@@ -32,6 +32,7 @@ struct DebugInfo {
   Index names_by_entry;  // into named_types
   VEC(const Type *) types;
   Index types_by_entry;
+  int types_since_record;  // among those that are being built
 };
 
 // Indexed, and never NULL.

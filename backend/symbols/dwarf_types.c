@@ -163,17 +163,26 @@ static const Type *type_at(Module *module, Dwarf_Die *entry, int depth) {
   DebugInfo *debug = module->debug;
   size_t at;
   if (index_find(&debug->types_by_entry, dwarf_dieoffset(entry), &at)) return debug->types.items[at];
-  // A long chain of records that point to one another is no damage, only more than is followed at once.
+  // A long chain of records that point to one another is only more than is followed at once. One with no
+  // record in it can only be a circle.
+  if (debug->types_since_record > DEEPEST_ENTRY / 2) {
+    module_note_damage(module, "the type at byte %lu of .debug_info is made of itself",
+                       dwarf_dieoffset(entry));
+    return &type_unknown;
+  }
   if (depth > DEEPEST_ENTRY || !module_has_room(module, ".debug_info")) return &type_unknown;
   Type *type = ARENA_NEW(module->arena, Type, 1);
   *type = (Type){.name = name_of(module, entry), .size = entry_number(entry, DW_AT_byte_size, 0)};
   const int tag = dwarf_tag(entry);
   const bool early = tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
                      tag == DW_TAG_enumeration_type;
+  const int since_record = debug->types_since_record;
+  debug->types_since_record = early ? 0 : since_record + 1;
   if (!early) fill_type(module, entry, type, depth);
   index_put(&debug->types_by_entry, dwarf_dieoffset(entry), debug->types.count);
   VEC_PUSH(debug->types, type);
   if (early) fill_type(module, entry, type, depth);
+  debug->types_since_record = since_record;
   return type;
 }
 

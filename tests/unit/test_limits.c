@@ -119,7 +119,7 @@ static const char *damage_of(Arena *arena, Bytes cubin) {
   const Image image = {.arena = arena, .bytes = cubin};
   Module *module = module_create(&image);
   line_table_of(module);
-  debug_info_globals(module);
+  debug_info_find_type(module, "t");
   const char *damage = format("%s", module->damage ? module->damage : "none");
   module_destroy(module);
   return damage;
@@ -191,6 +191,18 @@ TEST(debug_entries_are_bounded) {
   assert_contains(damage_of_namespaces("n", 1, 5, DW_UT_skeleton), "of a kind that no cubin has");
 }
 
+TEST(a_type_that_is_made_of_itself_is_named) {
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE Text forms = {0}, unit = {0};
+  ADD(&forms, 1, DW_TAG_compile_unit, 1, 0, 0);
+  ADD(&forms, 2, DW_TAG_typedef, 0, DW_AT_name, DW_FORM_string, DW_AT_type, DW_FORM_ref1, 0, 0, 0);
+  ADD(&unit, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 8, 1, 2, 't', 0, 12, 0);
+  set_length(&unit, 0);
+  const Blob cubin = replaced(arena, blob_load(arena, CUBIN), ".debug_abbrev", &forms);
+  assert_string_equal(damage_of(arena, blob_bytes(replaced(arena, cubin, ".debug_info", &unit))),
+                      "the type at byte 12 of .debug_info is made of itself");
+}
+
 TEST(a_cubins_outline_is_checked_before_the_libraries_see_it) {
   AUTO_ARENA Arena *arena = arena_create();
   const Blob cubin = blob_load(arena, CUBIN);
@@ -237,5 +249,5 @@ RUN_TESTS(T(a_temporary_file_leaves_room_on_the_disk_and_in_memory),
           T(expressions_are_bounded_in_length_and_depth),
           T(keymaps_are_bounded_in_size_bindings_and_complaints),
           T(a_source_that_is_huge_or_no_file_is_not_read), T(line_tables_are_bounded),
-          T(debug_entries_are_bounded), T(a_cubins_outline_is_checked_before_the_libraries_see_it),
-          T(no_file_that_a_cubin_names_is_opened))
+          T(debug_entries_are_bounded), T(a_type_that_is_made_of_itself_is_named),
+          T(a_cubins_outline_is_checked_before_the_libraries_see_it), T(no_file_that_a_cubin_names_is_opened))
