@@ -78,11 +78,11 @@ static bool take_replies(Batch *batch) {
   return is_answered;
 }
 
-static void wait_for_news(const Batch *batch, int64_t deadline) {
+static void wait_for_news(Batch *batch, int64_t deadline) {
   struct pollfd sources[2 + MOST_OUTLETS] = {{session_wake_descriptor(batch->session), POLLIN, 0},
                                              {batch->signals, POLLIN, 0}};
   for (size_t at = 0; at < batch->relay.count; at++)
-    sources[2 + at] = (struct pollfd){batch->relay.from[at], POLLIN, 0};
+    sources[2 + at] = (struct pollfd){batch->relay.channels[at].from, POLLIN, 0};
   const int64_t longest = session_activity(batch->session).name ? BUSY_CHECK_MS : INT32_MAX;
   poll(sources, 2 + batch->relay.count, (int)CLAMP(deadline ? deadline - now_ms() : longest, 0, longest));
   relay_flush(&batch->relay);
@@ -146,7 +146,7 @@ void batch_run(const Options *options, Outcome *outcome) {
   memcpy(config.launch.descriptors, (const int[]){STDIN_FILENO, program_output, STDERR_FILENO},
          sizeof config.launch.descriptors);
   Batch batch = {.options = options, .results = results, .signals = signals, .error = &outcome->error};
-  if (config.launch.on_fault && !relay_open(&batch.relay, &config.launch, &outcome->error)) return;
+  if (config.launch.arguments && !relay_open(&batch.relay, &config.launch, &outcome->error)) return;
   batch.session = signals < 0 ? NULL : session_create(&config);
   if (!batch.session) {
     error_set(&outcome->error, "Cannot start: %s.", strerror(errno));

@@ -23,8 +23,8 @@ bool relay_open(Relay *relay, Launch *launch, Error *error) {
   for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
     const int destination = launch->descriptors[stream];
     struct stat status;
-    if (fstat(destination, &status) != 0 || S_ISREG(status.st_mode) ||
-        (S_ISCHR(status.st_mode) && !isatty(destination)))
+    if (fstat(destination, &status) != 0) continue;
+    if (!isatty(destination) && !(launch->on_fault && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))))
       continue;
     if (relay->count && status.st_dev == last.st_dev && status.st_ino == last.st_ino) {
       launch->descriptors[stream] = launch->descriptors[STDOUT_FILENO];
@@ -37,21 +37,37 @@ bool relay_open(Relay *relay, Launch *launch, Error *error) {
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     launch->descriptors[stream] = ends[1];
-    launch->outlets[launch->outlet_count++] = relay->from[relay->count] = ends[0];
-    relay->to[relay->count++] = destination;
+    launch->outlets[launch->outlet_count++] = ends[0];
+    relay->channels[relay->count++] =
+        (Channel){.from = ends[0], .to = destination, .is_to_terminal = isatty(destination)};
     last = status;
   }
   return true;
 }
 
-void relay_flush(const Relay *relay) {
+static void pass_on(Channel *channel, const unsigned char *bytes, size_t size) {
+  enum { C1_LEAD = 0xc2, C1_END = 0xa0, DELETE = 0x7f };
+  AUTO_FREE Text safe = {0};
+  for (size_t at = 0; channel->is_to_terminal && at < size; at++) {
+    const unsigned char byte = bytes[at], held = channel->held;
+    channel->held = byte == C1_LEAD ? byte : 0;
+    if (escape_swallows(&channel->escape, byte) || channel->held || (held && byte > DELETE && byte < C1_END))
+      continue;
+    if ((byte < ' ' && byte != '\n' && byte != '\t' && byte != '\r' && byte != '\b') || byte == DELETE)
+      continue;
+    text_append(&safe, (const char[]){(char)held, (char)byte} + !held, held ? 2 : 1);
+  }
+  write_all(channel->to, channel->is_to_terminal ? (const unsigned char *)safe.data : bytes,
+            channel->is_to_terminal ? safe.length : size);
+}
+
+void relay_flush(Relay *relay) {
   // Bounded, so that a program that never stops printing cannot keep a signal from being seen.
   enum { MOST_CHUNKS = 64 };
-  char bytes[16384];
-  for (size_t at = 0; at < relay->count; at++) {
+  unsigned char bytes[16384];
+  for (Channel *channel = relay->channels; channel < relay->channels + relay->count; channel++) {
     ssize_t size = 1;
     for (int chunk = 0; chunk < MOST_CHUNKS && size > 0; chunk++)
-      if ((size = read(relay->from[at], bytes, sizeof bytes)) > 0)
-        write_all(relay->to[at], bytes, (size_t)size);
+      if ((size = read(channel->from, bytes, sizeof bytes)) > 0) pass_on(channel, bytes, (size_t)size);
   }
 }

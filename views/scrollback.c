@@ -1,6 +1,6 @@
 #include "views/scrollback.h"
 
-enum { MOST_LINES = 20000, LONGEST_LINE = 4096, TAB_WIDTH = 8, ESCAPE = 0x1b };
+enum { MOST_LINES = 20000, LONGEST_LINE = 4096, TAB_WIDTH = 8 };
 
 static void end_line(Scrollback *scrollback) {
   Strings *lines = &scrollback->lines;
@@ -11,18 +11,6 @@ static void end_line(Scrollback *scrollback) {
   for (size_t i = 0; i < dropped; i++) free(lines->items[i]);
   lines->count -= dropped;
   memmove(lines->items, lines->items + dropped, lines->count * sizeof *lines->items);
-}
-
-static EscapeState after_escape_byte(EscapeState state, unsigned char byte) {
-  // A line end always gets through, so that a broken sequence cannot swallow the rest of the output.
-  if (byte == '\n') return ESCAPE_NONE;
-  if (byte == ESCAPE) return ESCAPE_START;
-  if (state == ESCAPE_STRING) return byte == '\a' ? ESCAPE_NONE : state;
-  if (state == ESCAPE_CONTROL) return byte >= '@' ? ESCAPE_NONE : state;
-  return byte == '['                     ? ESCAPE_CONTROL
-         : byte && strchr("]P^_X", byte) ? ESCAPE_STRING
-         : byte < '0'                    ? ESCAPE_START
-                                         : ESCAPE_NONE;
 }
 
 static void add_byte(Scrollback *scrollback, char byte) {
@@ -37,19 +25,22 @@ static void add_byte(Scrollback *scrollback, char byte) {
   if (open->length >= LONGEST_LINE) end_line(scrollback);
 }
 
+static void erase_character(Text *line) {
+  size_t length = line->length;
+  while (length && ((unsigned char)line->data[--length] & 0xc0) == 0x80) continue;
+  text_truncate(line, length);
+}
+
 void scrollback_feed(Scrollback *scrollback, const char *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) {
     const unsigned char byte = (unsigned char)bytes[i];
-    const bool is_swallowed = scrollback->escape || byte == ESCAPE;
-    if (is_swallowed) scrollback->escape = after_escape_byte(scrollback->escape, byte);
+    if (escape_swallows(&scrollback->escape, byte)) continue;
     if (byte == '\n')
       end_line(scrollback);
-    else if (is_swallowed)
-      continue;
     else if (byte == '\r')
       scrollback->returned = true;
-    else if (byte == '\b' && scrollback->open.length)
-      text_truncate(&scrollback->open, scrollback->open.length - 1);
+    else if (byte == '\b')
+      erase_character(&scrollback->open);
     else if (byte >= ' ' || byte == '\t')
       add_byte(scrollback, bytes[i]);
   }

@@ -1,9 +1,8 @@
 // The last lines of a stream of text, as a dumb terminal would show them. Escape sequences are swallowed.
 #pragma once
 
+#include "backend/base/escapes.h"
 #include "backend/base/text.h"
-
-typedef enum { ESCAPE_NONE, ESCAPE_START, ESCAPE_CONTROL, ESCAPE_STRING } EscapeState;
 
 // All zeros is an empty one.
 typedef struct {

@@ -102,7 +102,7 @@ static void add_focus(Segments *segments, const View *view) {
               dim3_label(view->focus.thread, grid->block_dim).text));
   if (thread.warp)
     add(segments, 5, PLAIN(ROLE_TEXT),
-        xformat("SM %u warp %u lane %u", thread.warp->sm, thread.warp->slot, thread.lane));
+        xformat("SM %s warp %u lane %u", warp_sm_label(thread.warp).text, thread.warp->slot, thread.lane));
   else
     add(segments, 3, PLAIN(ROLE_WARNING), xstrdup(state_name(STATE_ABSENT)));
 }

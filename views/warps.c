@@ -73,8 +73,8 @@ static void draw_rows(const View *view, Canvas canvas) {
   for (int y = 0; y < (int)survey->gpu->warp_count; y++) {
     const Warp *warp = &survey->gpu->warps[y];
     const WarpSurvey *about = &survey->warps[y];
-    canvas_printf(canvas, 0, y, warp == focus.warp ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM), "SM%u w%u", warp->sm,
-                  warp->slot);
+    canvas_printf(canvas, 0, y, warp == focus.warp ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM), "SM%s w%u",
+                  warp_sm_label(warp).text, warp->slot);
     for (int lane = 0; lane < lanes; lane++)
       canvas_put(canvas, start + lane * step, y, state_glyph(about->lanes[lane]),
                  (Style){.role = state_role(about->lanes[lane]),

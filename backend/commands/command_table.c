@@ -73,6 +73,7 @@ const Command commands[] = {
     {"t|hread a|pply a|ll ba|cktrace", "t|hread a|pply a|ll bt", "", handle_host_threads, THREADS_WITH_STACKS, 0, "all their stacks"},
     {"t|hread", NULL, "[N]", handle_thread, 0, 0, "focus a host thread; \"cuda\" goes back to the GPU"},
     {"i|nfo cuda launc|h", NULL, "", handle_launch_stack, 0, 0, "the host stack that launched the focused kernel"},
+    {"i|nfo cuda p|rogram", NULL, "[FILE]", handle_info_cuda_program, 0, ANY_TIME, "the GPU code in the program's file, or in a library"},
     {"i|nfo cuda e|rrors", NULL, "", handle_info_errors, 0, ANY_TIME, "the CUDA calls that have failed"},
 };
 // clang-format on

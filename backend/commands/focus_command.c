@@ -55,7 +55,7 @@ static bool explain_miss(const Call *call, const Wish *wish) {
     return FAIL(call->error, "There is no such thread: a block is %s.",
                 dim3_size_label(grid->block_dim).text);
   if (grid && (wish->given[BY_BLOCK] || wish->given[BY_THREAD]))
-    return FAIL(call->error, "\"%s\" is not resident: it has not started, or has finished.", call->arguments);
+    return FAIL(call->error, "\"%s\" is %s.", call->arguments, debugger_absence(debugger));
   return FAIL(call->error, "No resident thread is at \"%s\".", call->arguments);
 }
 
@@ -67,11 +67,12 @@ static void describe_focus(const Call *call, const Focused *focused) {
   for (Coordinate by = 0; by < BY_COUNT; by++)
     json_put(call->fields, coordinate_names[by],
              by < BY_BLOCK ? json_of_count(values[by].x) : json_of_dim3(values[by]));
+  json_put(call->fields, coordinate_names[BY_SM], json_of_sm(thread.warp));
   json_put_place(call->fields, place.function, place_line(&place));
   text_add(call->text, "Focus: ");
   text_add_thread(call->text, thread.grid, thread_id(thread));
-  text_printf(call->text, " (kernel %u, device %u, SM %u, warp %u, lane %u), %s\n", thread.warp->grid,
-              thread.grid->device, thread.warp->sm, thread.warp->slot, thread.lane,
+  text_printf(call->text, " (kernel %u, device %u, SM %s, warp %u, lane %u), %s\n", thread.warp->grid,
+              thread.grid->device, warp_sm_label(thread.warp).text, thread.warp->slot, thread.lane,
               place_text(focused->context.arena, place_line(&place)));
 }
 

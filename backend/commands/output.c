@@ -16,6 +16,8 @@ json_t *json_of_dim3(Dim3 at) {
   return json_pack("[III]", (json_int_t)at.x, (json_int_t)at.y, (json_int_t)at.z);
 }
 
+json_t *json_of_sm(const Warp *warp) { return warp->sm_is_unknown ? json_null() : json_of_count(warp->sm); }
+
 void json_put(json_t *object, const char *key, json_t *value) { json_object_set_new(object, key, value); }
 
 json_t *json_put_list(json_t *object, const char *key) {

@@ -12,6 +12,7 @@ json_t *json_of_line(uint32_t line);
 json_t *json_of_count(uint64_t count);
 json_t *json_of_address(uint64_t address);
 json_t *json_of_dim3(Dim3 at);
+json_t *json_of_sm(const Warp *warp);
 // Both take over the value.
 void json_put(json_t *object, const char *key, json_t *value);
 json_t *json_put_list(json_t *object, const char *key);

@@ -141,11 +141,11 @@ bool handle_info_blocks(const Call *call) {
     json_t *row = add_row(&table, table.focus.warp && warps_share_block(table.focus.warp, warp));
     json_put(row, "kernel", json_of_count(warp->grid));
     json_put(row, "block", json_of_dim3(warp->block));
-    json_put(row, "sm", json_of_count(warp->sm));
+    json_put(row, "sm", json_of_sm(warp));
     json_put(row, "warps", json_of_count(block->warp_count));
     json_put(row, "state", json_string(state_name(block->state)));
-    text_printf(call->text, "%u\t%s\t%u\t%u\t%s\n", warp->grid,
-                dim3_label(warp->block, table.gpu->grids[warp->grid].grid_dim).text, warp->sm,
+    text_printf(call->text, "%u\t%s\t%s\t%u\t%s\n", warp->grid,
+                dim3_label(warp->block, table.gpu->grids[warp->grid].grid_dim).text, warp_sm_label(warp).text,
                 block->warp_count, state_name(block->state));
   }
   return true;
@@ -166,13 +166,13 @@ bool handle_info_warps(const Call *call) {
     const Label active = label_format("0x%08x", warp->active),
                 diverged = label_format("0x%08x", warp->valid & ~warp->active);
     json_put(row, "kernel", json_of_count(warp->grid));
-    json_put(row, "sm", json_of_count(warp->sm));
+    json_put(row, "sm", json_of_sm(warp));
     json_put(row, "warp", json_of_count(warp->slot));
     put_thread(row, thread_id(leader));
     json_put(row, "active", json_string(active.text));
     json_put(row, "diverged", json_string(diverged.text));
     json_put(row, "state", json_string(state_name(table.survey->warps[at].state)));
-    text_printf(call->text, "%u\t%u\t", warp->sm, warp->slot);
+    text_printf(call->text, "%s\t%u\t", warp_sm_label(warp).text, warp->slot);
     text_add_thread(call->text, leader.grid, thread_id(leader));
     text_printf(call->text, "\t%s\t%s\t%s\t", active.text, diverged.text,
                 state_name(table.survey->warps[at].state));

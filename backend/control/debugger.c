@@ -1,6 +1,7 @@
 #include "backend/control/debugger.h"
 
 #include "backend/base/file.h"
+#include "backend/control/dump_damage.h"
 #include "backend/control/step.h"
 #include "backend/control/stop_report.h"
 #include "backend/target/core/core.h"
@@ -15,6 +16,7 @@ bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
   debugger_follow_code(debugger);
   debugger->gpu = debugger->target->reads->state(debugger->target, error);
   report_dump(debugger);
+  report_dump_damage(debugger);
   return true;
 }
 
@@ -72,6 +74,12 @@ void debugger_notice(Debugger *debugger, const char *format, ...) {
   va_end(arguments);
 }
 
+const char *debugger_absence(const Debugger *debugger) {
+  return debugger->is_core && core_loss(debugger->target).lacks_threads
+             ? "not in what is left of this dump"
+             : "not resident: it has not started, or has finished";
+}
+
 bool debugger_need_stop(const Debugger *debugger, Error *error) {
   switch (debugger->state) {
     case RUN_NOT_STARTED: return FAIL(error, "The program has not been started; \"run\" starts it.");
@@ -97,9 +105,8 @@ bool debugger_focused_thread(const Debugger *debugger, Thread *thread, Error *er
                 "goes to the GPU.");
   *thread = gpu_state_find(debugger->gpu, debugger->focus);
   return thread->warp ||
-         FAIL(error, "Block %s, thread %s is not resident: it has not started, or has finished.",
-              dim3_label(debugger->focus.block, grid->grid_dim).text,
-              dim3_label(debugger->focus.thread, grid->block_dim).text);
+         FAIL(error, "Block %s, thread %s is %s.", dim3_label(debugger->focus.block, grid->grid_dim).text,
+              dim3_label(debugger->focus.thread, grid->block_dim).text, debugger_absence(debugger));
 }
 
 void debugger_set_focus(Debugger *debugger, ThreadId focus) {

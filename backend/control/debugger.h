@@ -75,6 +75,8 @@ static inline Inspector debugger_inspector(Debugger *debugger) {
 }
 void debugger_notice(Debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// Why a thread is not among the resident ones, as the end of a sentence.
+const char *debugger_absence(const Debugger *debugger);
 // Each fails with a sentence that says what is missing.
 bool debugger_need_stop(const Debugger *debugger, Error *error);
 bool debugger_focused_thread(const Debugger *debugger, Thread *thread, Error *error);

@@ -33,6 +33,8 @@ static bool knows_all_code(const Debugger *debugger) {
     if (pc != last && !program_locate(&debugger->program, pc).function) return false;
     last = pc;
   }
+  for (const OrphanFault *orphan = gpu->orphans; orphan < gpu->orphans + gpu->orphan_count; orphan++)
+    if (!program_locate(&debugger->program, orphan->fault.pc).function) return false;
   return true;
 }
 

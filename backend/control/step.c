@@ -34,6 +34,7 @@ static void add_walker(Step *step, const Stack *stack, size_t frame) {
       step->remark = "This code has no line information, so that was one instruction.";
   }
   Walker walker = walker_start(step_goal(kind, stack, frame, &step->targets), thread_id(stack->thread));
+  walker.gathers_lanes = step->whole_block;
   // Entering an inlined call at whose start the thread stands takes no move.
   if (kind == STEP_LINE && frame && !start->depth) {
     walker.state = WALKER_ARRIVED;

@@ -47,6 +47,22 @@ static bool find_move(Walker *walker, const GpuState *gpu, const Stack *stack, c
   return to != from || cannot_run || !may_be_waiting(start.code);
 }
 
+// Lanes that took the other arm of a branch run only once this one waits for them where the arms meet.
+static bool leaves_lanes_behind(const Walker *walker, const Stack *stack) {
+  const Warp *warp = stack->thread.warp;
+  if (!walker->gathers_lanes || walker->goal.kind == STEP_INSTRUCTION ||
+      walker->goal.kind == STEP_OVER_INSTRUCTION || !walker->goal.place.line ||
+      (has_lane(warp->active, stack->thread.lane) &&
+       instruction_flow(stack->frames.items->code).kind != FLOW_CONVERGE))
+    return false;
+  EACH_LANE (lane, warp->valid) {
+    const Place place = innermost_place(program_locate(stack->inspector.program, warp->pc[lane]));
+    if (warp->pc[lane] != warp->pc[stack->thread.lane] && place_same_line(&place, &walker->goal.place))
+      return true;
+  }
+  return false;
+}
+
 bool walker_plan(Walker *walker, const GpuState *gpu, Inspector inspector, const Addresses *breakpoints,
                  Move *move) {
   const Thread thread = gpu_state_find(gpu, walker->thread);
@@ -54,7 +70,8 @@ bool walker_plan(Walker *walker, const GpuState *gpu, Inspector inspector, const
   if (walker->state != WALKER_WALKING) return false;
   AUTO_STACK Stack stack;
   stack_init(&stack, inspector, thread);
-  if (walker->moved && goal_is_reached(&walker->goal, position_of(&stack), &walker->frame))
+  if (walker->moved && goal_is_reached(&walker->goal, position_of(&stack), &walker->frame) &&
+      !(walker->moves_left > 0 && leaves_lanes_behind(walker, &stack)))
     walker->state = WALKER_ARRIVED;
   else if (!find_move(walker, gpu, &stack, breakpoints, move))
     walker_park(walker, gpu);

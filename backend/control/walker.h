@@ -14,7 +14,8 @@ typedef struct {
   StepGoal goal;
   ThreadId thread;
   WalkerState state;
-  size_t frame;  // to show, once it has arrived
+  size_t frame;        // to show, once it has arrived
+  bool gathers_lanes;  // the warp's other lanes must leave the line too
   bool moved;
   bool just_moved;  // the lane is somewhere that has not been checked for a breakpoint
   uint64_t parked_at;

@@ -4,6 +4,7 @@
 
 #include "backend/base/file.h"
 #include "backend/commands/command.h"
+#include "backend/control/dump_damage.h"
 #include "backend/control/lifetime.h"
 #include "backend/control/run_control.h"
 #include "backend/session/mailbox.h"
@@ -34,6 +35,7 @@ static void send(const Worker *worker, Reply reply) {
 }
 
 static void send_notices(Worker *worker) {
+  if (worker->debugger.state == RUN_STOPPED) report_module_damage(&worker->debugger);
   VEC_EACH (notice, worker->debugger.notices) send(worker, (Reply){.kind = REPLY_NOTICE, .text = *notice});
   VEC_FREE(worker->debugger.notices);
   VEC_EACH (line, worker->debugger.log) send(worker, (Reply){.kind = REPLY_LOG, .text = *line});

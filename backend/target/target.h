@@ -71,7 +71,7 @@ typedef enum {
   TARGET_API_ERROR,          // `thread` stands still until the next poll
   TARGET_BUSY,               // nothing to tell, but more to do
   TARGET_STOPPED,
-  TARGET_FAULTED,          // a program that ran with no debug engine waits at a fault; the target is stopped
+  TARGET_FAULTED,          // a fault has been found that raised no event; the target is stopped
   TARGET_HOST_BREAKPOINT,  // `thread` is at `address`; the target is stopped
   TARGET_CRASHED,          // a host thread is about to die of `signal`; the target is stopped
   TARGET_EXITED,           // with `exit_code`, or by `signal` if that is not 0

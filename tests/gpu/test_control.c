@@ -1,5 +1,6 @@
 // Breakpoints of every kind, block steps, watches and the host side, on a real GPU.
 #include "tests/gpu/gpu.h"
+#include "tests/support/terminal.h"
 
 static int line(const char *mark) { return line_marked("tests/programs/variety.cu", mark); }
 
@@ -121,12 +122,16 @@ TEST(cuda_gdb_opens_a_saved_stop) {
 TEST(a_long_dump_is_cancelled_and_debugging_goes_on) {
   NEED_GPU();
   const char *path = scratch_path("cancelled.core");
-  BATCH("--timeout=4|" PROGRAM("full_gpu"), "tbreak full_gpu.cu:10", "run", format("gcore %s", path),
-        "print threadIdx.x < 256", "continue");
-  assert_contains(field_text(2, "error"), "cancelled");
+  START(160, 48, "-ex", "tbreak full_gpu.cu:10", "-ex", "run", "-ex", format("gcore %s", path),
+        PROGRAM("full_gpu"));
+  see("writing the dump…");
+  type(CANCEL);
+  see("The dump was cancelled");
   assert_int_equal(access(path, F_OK), -1);
-  assert_field(3, "value", "true");
-  assert_field(4, "exit_code", "0");
+  type("c");
+  see("│ cudaSuccess");
+  type("q");
+  assert_int_equal(terminal_finish(), 0);
 }
 
 RUN_TESTS(T(a_condition_finds_its_thread_in_a_block_that_is_not_yet_resident),

@@ -58,7 +58,7 @@ static void run_kernel(void) {
   bool stops = false;
   for (Warp *warp = gpu.warps; warp < gpu.warps + gpu.state->warp_count; warp++) {
     warp->trapped = arrives && find_breakpoint(warp->pc[warp_leader(warp)]);
-    stops |= warp->trapped || (arrives && warp->fault.code);
+    stops |= warp->trapped || (arrives && warp->fault.code && !has_quirk("lost"));
   }
   gpu.has_launched = true;
   board()->is_suspended = stops;
@@ -108,6 +108,7 @@ static DriverResult serve_start(void) {
   if (has_quirk("reversed")) announce(QUEUE_SYNCHRONOUS, context);
   gpu.was_attached = atomic_exchange(&board()->is_attaching, false);
   board()->attaches += gpu.was_attached;
+  board()->has_finished |= gpu.was_attached && has_quirk("lost");
   if (!gpu.was_attached) board()->launch_depth = 0;
   if (gpu.was_attached) announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_ATTACH_COMPLETE});
   return DRIVER_OK;
@@ -162,6 +163,18 @@ static DriverResult serve_resume(uint32_t device) {
     announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_DETACH_COMPLETE});
   } else if (device == 0) {
     run_kernel();
+  }
+  return DRIVER_OK;
+}
+
+static DriverResult serve_sm_fault(uint32_t device, uint32_t sm, uint32_t *code, uint64_t *pc, bool *has_pc) {
+  ENTER();
+  *code = 0;
+  for (const Warp *warp = gpu.warps; warp < gpu.warps + gpu.state->warp_count; warp++) {
+    if (warp->sm != sm || !warp->fault.code) continue;
+    *code = warp->fault.code;
+    *pc = warp->fault.pc;
+    *has_pc = warp->fault.has_pc;
   }
   return DRIVER_OK;
 }
@@ -436,6 +449,7 @@ EXPORT DriverResult cudbgGetAPI(uint32_t major, uint32_t minor, uint32_t wanted,
       S(return_addresses),
       S(warp_resources),
       S(prepare_detach),
+      S(sm_fault),
       S(launch_stack),
       S(write_dump)};
   // Past the end of an older table is whatever comes next in memory.

@@ -62,6 +62,10 @@ int main(int count, char **arguments) {
   pthread_t thread;
   if (!strcmp(mode, "churn")) pthread_create(&thread, NULL, churn, NULL);
   if (!strcmp(mode, "orphan") && pthread_create(&thread, NULL, finish, NULL) == 0) pthread_exit(NULL);
+  if (!strcmp(mode, "launcher") && call("cuInit") == 0) {
+    if (fork() == 0) execl(arguments[0], arguments[0], arguments[1], NULL);
+    return wait(NULL) < 0;
+  }
   if (!strcmp(mode, "errors")) {
     call("cuInit");
     call("cuFailToLaunch");  // FAILS

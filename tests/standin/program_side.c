@@ -16,7 +16,7 @@ EXPORT volatile uint64_t cudbgReportedDriverInternalErrorCode, cudbgReportedDriv
     cudbgReportedDriverApiErrorNameAddr, cudbgReportedDriverApiErrorNameSize;
 
 static void *idle(void *unused) {
-  pthread_setname_np(pthread_self(), "cuda-standin");
+  pthread_setname_np(pthread_self(), "cuda-EvtHandlr");
   while (pause()) continue;
   return unused;
 }

@@ -21,7 +21,7 @@ TEST(host_functions_and_lines_stop_with_their_stacks) {
   assert_contains(field_text(7, "lines"), "tally(rounds)");
   assert_contains(field_text(8, "error"), "host variables and host stepping are out of scope");
   assert_contains(field_text(9, "error"), "out of scope");
-  assert_field(10, "threads.1.name", "cuda-standin");
+  assert_field(10, "threads.1.name", "cuda-EvtHandlr");
   assert_contains(field_text(12, "frames"), "libcuda.so.1");
   assert_field(13, "threads.0.frames.0.function", "tally");
   assert_field(14, "breakpoints.1.hits", "4");
@@ -53,6 +53,33 @@ TEST(threads_and_children_may_come_and_go_at_any_time) {
     assert_field(7, "exit_code", "0");
     assert_contains(ran.err, "kernel done");
   }
+}
+
+TEST(a_launcher_that_has_started_cuda_hands_over_to_its_child) {
+  serve("typed_values", "", "");
+  const Ran ran = BATCH(TARGET "|launcher", "break typed_values.cu:24", "run", "continue");
+  assert_field(1, "line", "24");
+  assert_field(2, "exit_code", "0");
+  assert_lacks(ran.err, "undebugged");
+}
+
+TEST(a_fault_that_raised_no_event_is_found_at_the_exit) {
+  static const char *const targets[] = {TARGET, "--on-fault|" TARGET};
+  for (size_t i = 0; i < COUNT_OF(targets); i++) {
+    serve("fault_address", "lost", "");
+    BATCH(targets[i], "run", "continue");
+    assert_field(0, "reason", "fault");
+    assert_field(0, "line", "10");
+    assert_field(0, "thread", "null");
+    assert_field(1, "exit_code", "0");
+  }
+}
+
+TEST(in_a_batch_the_programs_control_characters_do_not_reach_a_terminal) {
+  START(80, 24, "--batch", "-ex", "run", "sh", "-c",
+        "test -t 1 && printf 'a\\033]0;title\\007b\\033[2Jc\\302\\233d\\016\\302\\251\\n' >&2");
+  assert_int_equal(terminal_finish(), 0);
+  assert_string_equal(terminal_bytes(), "abcd©\r\nThe program has ended: exit status 0\r\n");
 }
 
 TEST(a_host_crash_shows_where) {
@@ -244,7 +271,10 @@ TEST(a_rebuilt_program_is_noticed_and_its_breakpoints_move) {
 
 RUN_TESTS(T(host_functions_and_lines_stop_with_their_stacks),
           T(a_library_is_searched_only_when_asked_and_a_condition_never_binds_on_the_host),
-          T(threads_and_children_may_come_and_go_at_any_time), T(a_host_crash_shows_where),
+          T(threads_and_children_may_come_and_go_at_any_time),
+          T(a_launcher_that_has_started_cuda_hands_over_to_its_child),
+          T(a_fault_that_raised_no_event_is_found_at_the_exit),
+          T(in_a_batch_the_programs_control_characters_do_not_reach_a_terminal), T(a_host_crash_shows_where),
           T(the_launching_stack_and_failed_calls_are_told), T(a_breakpoint_runs_its_commands),
           T(skipped_hits_are_counted_and_can_be_interrupted), T(one_key_runs_to_a_line_in_a_named_thread),
           T(a_block_step_moves_every_warp_of_the_block_and_no_other),

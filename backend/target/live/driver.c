@@ -1,6 +1,7 @@
 #include "backend/target/live/driver.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -34,14 +35,25 @@ void driver_clear_wake(void) {
 
 // The name is written before the call, so the last line of a trace shows a call that never returned.
 void driver_trace_call(const Driver *driver, const char *name) {
-  if (driver->progress) atomic_store(&driver->progress->in_driver_since_ms, now_ms());
+  if (driver->progress)
+    atomic_store(&driver->progress->in_driver_since_ms,
+                 driver->awaited_since_ms ? driver->awaited_since_ms : now_ms());
   if (driver->trace) fprintf(driver->trace, "%" PRId64 " %s", now_ms(), name);
 }
 
 DriverResult driver_trace_result(const Driver *driver, DriverResult result) {
-  if (driver->progress) atomic_store(&driver->progress->in_driver_since_ms, 0);
+  if (driver->progress) atomic_store(&driver->progress->in_driver_since_ms, driver->awaited_since_ms);
   if (driver->trace) fprintf(driver->trace, " = 0x%x at %" PRId64 "\n", result, now_ms());
   return result;
+}
+
+void driver_await(Driver *driver, bool is_waiting) {
+  driver->awaited_since_ms = is_waiting ? now_ms() : 0;
+  if (driver->progress) atomic_store(&driver->progress->in_driver_since_ms, driver->awaited_since_ms);
+}
+
+void driver_trace_note(const Driver *driver, const char *what, uint64_t number) {
+  if (driver->trace) fprintf(driver->trace, "%" PRId64 " (%s %" PRIu64 ")\n", now_ms(), what, number);
 }
 
 void driver_trace_bytes(const Driver *driver, const char *name, Bytes bytes) {
@@ -100,8 +112,9 @@ bool driver_check(const Driver *driver, DriverResult result, const char *action,
 }
 
 bool driver_load(Driver *driver, const char *path, Progress *progress, Error *error) {
-  const char *trace = getenv("GPUTUI_TRACE");
-  *driver = (Driver){.progress = progress, .trace = trace && *trace ? fopen(trace, "ae") : NULL};
+  const char *name = getenv("GPUTUI_TRACE");
+  const int trace = name && *name ? open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+  *driver = (Driver){.progress = progress, .trace = trace >= 0 ? fdopen(trace, "a") : NULL};
   if (driver->trace) setvbuf(driver->trace, NULL, _IONBF, 0);
   // Never closed: the library leaves threads and exit handlers behind.
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);

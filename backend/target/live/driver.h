@@ -13,6 +13,7 @@ typedef struct {
   uint32_t revision;
   bool started;
   Progress *progress;
+  int64_t awaited_since_ms;
   FILE *trace;  // the file that GPUTUI_TRACE names, or NULL
 } Driver;
 
@@ -28,6 +29,9 @@ void driver_wake(void);
 // Each call is traced, and timed so that the screen can tell when one never returns.
 void driver_trace_call(const Driver *driver, const char *name);
 DriverResult driver_trace_result(const Driver *driver, DriverResult result);
+// Times a wait for the driver's side in the program as if it were one call.
+void driver_await(Driver *driver, bool is_waiting);
+void driver_trace_note(const Driver *driver, const char *what, uint64_t number);
 void driver_trace_bytes(const Driver *driver, const char *name, Bytes bytes);
 
 #define DRIVER_CALL(driver, name, ...) \

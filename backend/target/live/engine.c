@@ -7,7 +7,6 @@
 
 enum {
   CALLER_PATIENCE_MS = 5000,
-  PICKY_MS = 200,  // for this long, only the program's own threads are asked to call the driver
   CALL_PATIENCE_MS = 20000,
   LOCK_PATIENCE_MS = 5000,
   ATTACH_PATIENCE_MS = 300000,  // every module is announced first, and the user can cancel
@@ -69,7 +68,7 @@ static bool introduce(Live *live, const Cuda *cuda, Error *error) {
 }
 
 void engine_forget(Live *live) {
-  live_watch_api_errors(live, false);
+  live_watch_gpu_process(live, false);
   driver_unload(&live->driver);
   live_forget_modules(live);
   VEC_EACH (device, live->devices) {
@@ -80,7 +79,8 @@ void engine_forget(Live *live) {
   VEC_FREE(live->devices);
   live_forget_reads(live);
   set_gpu_process(live, 0);
-  live->gpu_stopped = live->owes_acknowledgement = false;
+  live->gpu_stopped = live->owes_acknowledgement = live->has_lost_fault = false;
+  live->held_event.kind = EVENT_NONE;
 }
 
 static void forget_for_good(Live *live) {
@@ -92,7 +92,7 @@ bool engine_start(Live *live, pid_t process, Error *error) {
   AUTO_CUDA const Cuda cuda = find_cuda(process);
   if (introduce(live, &cuda, error) && poke(&cuda, "cudbgIpcFlag", 1, error) &&
       driver_start(&live->driver, error)) {
-    live_watch_api_errors(live, true);
+    live_watch_gpu_process(live, true);
     return true;
   }
   switch_off(&cuda);
@@ -105,22 +105,36 @@ bool engine_can_attach(pid_t process) {
   return peek(&cuda, "cudbgAttachHandlerAvailable");
 }
 
-// Serves the program's threads and the driver for a moment. False if the process has gone.
-static bool serve(Live *live, int nap_ms, Error *error) {
+// A forked child has its parent's flags, but not the driver's threads.
+CudaUse engine_use_of_cuda(pid_t process) {
+  AUTO_FREE Pids threads = process_threads(process);
+  CudaUse use = CUDA_UNUSED;
+  VEC_EACH (thread, threads) {
+    const Label name = process_name(*thread);
+    if (*thread != process && starts_with(name.text, "cuda"))
+      use = MAX(use, strcmp(name.text, "cuda-EvtHandlr") == 0 ? CUDA_HAS_CONTEXT : CUDA_STARTED);
+  }
+  return use && engine_can_attach(process) ? use : CUDA_UNUSED;
+}
+
+// Serves the program's threads and the driver for a moment. False if the process has gone. The last events
+// are left unacknowledged, so that the program does not get ahead of whatever they lead to.
+static bool serve(Live *live, pid_t process, int nap_ms, Error *error) {
   struct pollfd sources[] = {{tracer_wake_descriptor(live->tracer), POLLIN, 0},
                              {driver_wake_descriptor(), POLLIN, 0}};
+  live_acknowledge(live);
   poll(sources, COUNT_OF(sources), nap_ms);
   tracer_collect(live->tracer);
-  if (!tracer_follows(live->tracer, live->gpu_process)) return FAIL(error, "The program has ended.");
+  if (!tracer_follows(live->tracer, process)) return FAIL(error, "The program has ended.");
   live_drain_events(live);
-  live_acknowledge(live);
   return true;
 }
 
 // Lets a held program run for a moment.
-static bool let_run(Live *live, int nap_ms, Error *error) {
+static bool let_run(Live *live, pid_t process, Error *error) {
   tracer_release(live->tracer, false);
-  const bool is_there = serve(live, nap_ms, error);
+  const bool is_there = serve(live, process, 1, error);
+  poll(NULL, 0, 1);
   tracer_hold(live->tracer);
   return is_there;
 }
@@ -129,11 +143,9 @@ static bool is_cancelled(const Live *live, Error *error) {
   return progress_cancelled(live->oversight.progress) && !FAIL(error, "Cancelled.");
 }
 
-static pid_t find_caller(Live *live, bool may_cancel, Error *error) {
-  const pid_t process = live->gpu_process;
-  for (const int64_t start = now_ms(); !may_cancel || !is_cancelled(live, error);) {
-    const int64_t waited = now_ms() - start;
-    const pid_t thread = tracer_find_caller(live->tracer, process, waited >= PICKY_MS);
+static pid_t find_caller(Live *live, pid_t process, bool may_cancel, Error *error) {
+  for (const int64_t deadline = now_ms() + CALLER_PATIENCE_MS; !may_cancel || !is_cancelled(live, error);) {
+    const pid_t thread = tracer_find_caller(live->tracer, process);
     if (thread) return thread;
     if (tracer_is_suspended(live->tracer, process)) {
       error_set(error, "Process %d is suspended, and the driver needs it to run; kill -CONT %d resumes it.",
@@ -141,53 +153,60 @@ static pid_t find_caller(Live *live, bool may_cancel, Error *error) {
       break;
     }
     error_set(error, "No thread of process %d came to a point where it could call the driver.", process);
-    if (waited >= CALLER_PATIENCE_MS || !let_run(live, 1, error)) break;
+    if (now_ms() >= deadline || !let_run(live, process, error)) break;
   }
   return 0;
 }
 
 // The other threads run meanwhile, since one may hold a lock that the function needs.
-static bool call_in(Live *live, pid_t thread, HostCall call, bool may_cancel, Error *error) {
+static bool call_in(Live *live, pid_t process, pid_t thread, HostCall call, Error *error) {
   if (!call.function) return FAIL(error, "This driver cannot be attached to or detached from.");
   if (!tracer_begin_call(live->tracer, thread, call, error)) return false;
+  driver_trace_note(&live->driver, "call in thread", (uint64_t)thread);
+  driver_await(&live->driver, true);
   tracer_release(live->tracer, false);
   const int64_t deadline = now_ms() + CALL_PATIENCE_MS;
   bool ok = true;
-  while (ok && tracer_is_calling(live->tracer, thread))
-    ok = serve(live, NAP_MS, error) && !(may_cancel && is_cancelled(live, error)) &&
+  while (ok && tracer_call_progress(live->tracer) == CALL_IS_UNDER_WAY)
+    ok = serve(live, process, NAP_MS, error) &&
          (now_ms() < deadline || FAIL(error, "The driver's code in the program did not return."));
   tracer_hold(live->tracer);
-  tracer_abandon_call(live->tracer, thread);
-  tracer_unpark(live->tracer, thread, false);
-  return ok;
+  driver_await(&live->driver, false);
+  driver_trace_note(&live->driver, "call returned", ok);
+  return ok && (tracer_call_progress(live->tracer) == CALL_IS_DONE ||
+                FAIL(error, "The program could not start a thread for the driver."));
 }
 
 static HostCall driver_function(const Cuda *cuda, const char *name) {
-  return (HostCall){.function = library_symbol(&cuda->library, name)};
+  return (HostCall){.function = library_symbol(&cuda->library, name), .needs_own_thread = true};
 }
 
-// Yama lets only a process's ancestors trace it, and the guardian is not one.
-static void admit_guardian(Live *live, const Cuda *cuda) {
-  if (live->mode != LIVE_ON_FAULT || access("/proc/sys/kernel/yama/ptrace_scope", F_OK) != 0) return;
-  const Library libc = process_library(cuda->process, "libc.so", cuda->arena);
-  const HostCall call = {library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}};
+void engine_admit_guardian(Live *live, pid_t process) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const Library libc = process_library(process, "libc.so", arena);
+  const HostCall call = {
+      library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}, false};
+  // It is at the start of a thread, where it cannot make a call.
+  tracer_unpark(live->tracer, live->parked, false);
+  tracer_hold(live->tracer);
   Error ignored;
-  const pid_t thread = find_caller(live, true, &ignored);
-  if (thread) call_in(live, thread, call, true, &ignored);
+  const pid_t thread = find_caller(live, process, true, &ignored);
+  if (thread) call_in(live, process, thread, call, &ignored);
+  if (!live->stopped) tracer_release(live->tracer, true);
 }
 
 // The driver refuses while another thread holds one of its locks, so this tries for a while.
 static bool ask_to_attach(Live *live, const Cuda *cuda, Error *error) {
   const char *const refusal = "cudbgReportedDriverInternalErrorCode";
   for (const int64_t deadline = now_ms() + LOCK_PATIENCE_MS;;) {
-    const pid_t thread = find_caller(live, true, error);
+    const pid_t thread = find_caller(live, cuda->process, true, error);
     if (!thread || !poke(cuda, refusal, 0, error) ||
-        !call_in(live, thread, driver_function(cuda, "cudbgApiAttach"), false, error))
+        !call_in(live, cuda->process, thread, driver_function(cuda, "cudbgApiAttach"), error))
       return false;
     const DriverResult result = peek(cuda, refusal);
     if (result != DRIVER_CANNOT_ATTACH || now_ms() >= deadline)
       return driver_check(&live->driver, result, "attach", error);
-    if (!let_run(live, 1, error)) return false;
+    if (!let_run(live, cuda->process, error)) return false;
   }
 }
 
@@ -196,7 +215,7 @@ static bool run_until(Live *live, const bool *is_complete, bool may_cancel, Erro
   const int64_t deadline = now_ms() + (may_cancel ? ATTACH_PATIENCE_MS : DETACH_PATIENCE_MS);
   bool ok = true;
   for (int nap_ms = 0; ok && !*is_complete; nap_ms = NAP_MS)
-    ok = serve(live, nap_ms, error) && !(may_cancel && is_cancelled(live, error)) &&
+    ok = serve(live, live->gpu_process, nap_ms, error) && !(may_cancel && is_cancelled(live, error)) &&
          (now_ms() < deadline || FAIL(error, "The driver never said that it had finished."));
   tracer_hold(live->tracer);
   return ok || *is_complete;
@@ -207,7 +226,7 @@ static bool leave_engine(Live *live, const Cuda *cuda, pid_t thread, Error *erro
   Progress *progress = live->oversight.progress;
   progress_set(progress, "detaching, past cancelling: asking the driver");
   live->detach_is_complete = false;
-  if (!call_in(live, thread, driver_function(cuda, "cudbgApiDetach"), false, error)) return false;
+  if (!call_in(live, cuda->process, thread, driver_function(cuda, "cudbgApiDetach"), error)) return false;
   const uint32_t must_run = live->driver.started ? peek(cuda, "cudbgResumeForAttachDetach") : 0;
   bool ok = !must_run || driver_check(&live->driver, DRIVER_CALL(&live->driver, prepare_detach, must_run),
                                       "detach", error);
@@ -216,7 +235,11 @@ static bool leave_engine(Live *live, const Cuda *cuda, pid_t thread, Error *erro
   poke(cuda, "cudbgDebuggerInitialized", 0, &ignored);
   progress_set(progress, "detaching, past cancelling: resuming the GPU");
   ok &= live_resume_devices(live, error);
+  driver_trace_note(&live->driver, "must run to detach", must_run);
+  driver_await(&live->driver, true);
   if (ok && must_run) ok = run_until(live, &live->detach_is_complete, false, error);
+  live_acknowledge(live);
+  driver_await(&live->driver, false);
   switch_off(cuda);
   return ok;
 }
@@ -227,7 +250,6 @@ bool engine_attach(Live *live, pid_t process, Error *error) {
   const char *before = progress_set(progress, "attaching: asking the driver");
   live->attach_is_complete = false;
   bool ok = introduce(live, &cuda, error);
-  if (ok) admit_guardian(live, &cuda);
   const bool has_asked = ok && ask_to_attach(live, &cuda, error);
   progress_set(progress, "attaching: listing the modules");
   ok = has_asked && driver_start(&live->driver, error) &&
@@ -235,10 +257,10 @@ bool engine_attach(Live *live, pid_t process, Error *error) {
         run_until(live, &live->attach_is_complete, true, error)) &&
        poke(&cuda, "cudbgIpcFlag", 1, error);
   if (ok) {
-    live_watch_api_errors(live, true);
+    live_watch_gpu_process(live, true);
   } else {
     Error ignored;
-    const pid_t thread = has_asked ? find_caller(live, false, &ignored) : 0;
+    const pid_t thread = has_asked ? find_caller(live, process, false, &ignored) : 0;
     if (thread) leave_engine(live, &cuda, thread, &ignored);
     switch_off(&cuda);
     forget_for_good(live);
@@ -254,7 +276,7 @@ bool engine_detach(Live *live, Error *error) {
   // Until cuInit is under way there is only a flag to take back.
   const bool has_begun = live->devices.count || peek(&cuda, "cudbgAttachHandlerAvailable") ||
                          peek(&cuda, "cudbgDebuggerInitialized");
-  const pid_t thread = has_begun ? find_caller(live, true, error) : 0;
+  const pid_t thread = has_begun ? find_caller(live, cuda.process, true, error) : 0;
   const bool ok = !has_begun || (thread && leave_engine(live, &cuda, thread, error));
   if (ok) {
     switch_off(&cuda);

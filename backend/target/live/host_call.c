@@ -3,6 +3,7 @@
 #include <cpuid.h>
 #include <elf.h>
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -38,6 +39,9 @@ typedef struct {
   mcontext_t context;
   uint64_t signal_mask;
   siginfo_t unused;
+  // Not the kernel's: room for pthread_create's arguments.
+  pthread_t new_thread;
+  pthread_attr_t attributes;
 } SignalFrame;
 
 static bool is_c_library(const Library *library) {
@@ -69,6 +73,13 @@ static uint64_t find_sigreturn(const Libraries *libraries) {
   uint64_t address = 0;
   VEC_EACH (library, *libraries)
     if (!address && is_c_library(library)) address = library_find_code(library, (Bytes){code, sizeof code});
+  return address;
+}
+
+static uint64_t find_thread_starter(const Libraries *libraries) {
+  uint64_t address = 0;
+  VEC_EACH (library, *libraries)
+    if (!address && is_c_library(library)) address = library_symbol(library, "pthread_create");
   return address;
 }
 
@@ -131,7 +142,9 @@ uint64_t host_call_begin(pid_t thread, const Libraries *libraries, HostCall call
   const size_t vector_size = save_vector_state(thread, vector_state);
   Registers registers;
   error_set(error, "Cannot make thread %d call the driver: its state cannot be saved.", thread);
-  if (!frame.return_address || !vector_size || ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 ||
+  const uint64_t function = call.needs_own_thread ? find_thread_starter(libraries) : call.function;
+  if (!function || !frame.return_address || !vector_size ||
+      ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 ||
       ptrace(PTRACE_GETSIGMASK, thread, sizeof frame.signal_mask, &frame.signal_mask) != 0)
     return 0;
   const uint64_t vector_at = (registers.rsp - RED_ZONE - vector_size) / XSAVE_ALIGNMENT * XSAVE_ALIGNMENT;
@@ -139,9 +152,13 @@ uint64_t host_call_begin(pid_t thread, const Libraries *libraries, HostCall call
   const uint64_t frame_at = (vector_at - sizeof frame) / 16 * 16 - sizeof frame.return_address;
   frame.context = context_of(registers, vector_at);
   registers.rsp = frame_at;
-  registers.rip = call.function;
-  registers.rdi = call.arguments[0];
-  registers.rsi = call.arguments[1];
+  registers.rip = function;
+  registers.rdi = call.needs_own_thread ? frame_at + offsetof(SignalFrame, new_thread) : call.arguments[0];
+  registers.rsi = call.needs_own_thread ? frame_at + offsetof(SignalFrame, attributes) : call.arguments[1];
+  registers.rdx = call.function;
+  registers.rcx = call.arguments[0];
+  pthread_attr_init(&frame.attributes);
+  pthread_attr_setdetachstate(&frame.attributes, PTHREAD_CREATE_DETACHED);
   registers.rax = 0;
   registers.orig_rax = UINT64_MAX;
   registers.eflags &= ~(uint64_t)DIRECTION_FLAG;

@@ -9,6 +9,9 @@
 
 typedef struct {
   uint64_t function, arguments[2];
+  // The thread only starts another, which makes the call. A thread that was stopped while it held one of the
+  // driver's locks would otherwise wait for itself.
+  bool needs_own_thread;
 } HostCall;
 
 // Whether the thread is unlikely to hold a lock of the C library or the loader, which the function may need.

@@ -11,8 +11,9 @@ typedef enum {
   // Lifted for good at the first hit.
   TRAP_CUDA_INIT = 4,
   TRAP_FAULT_MESSAGE = 8,
+  TRAP_EXIT = 16,
   // A thread has to step over it.
-  TRAP_BREAKPOINT = 16,
+  TRAP_BREAKPOINT = 32,
 } TrapUse;
 
 typedef struct {

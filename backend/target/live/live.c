@@ -23,7 +23,7 @@ bool live_suspend_devices(Live *live, Error *error) {
 }
 
 bool live_resume_devices(Live *live, Error *error) {
-  live->gpu_stopped = false;
+  live->gpu_stopped = live->has_lost_fault = false;
   live_forget_reads(live);
   VEC_EACH (device, live->devices) {
     const DriverResult result =
@@ -69,8 +69,15 @@ static bool take_notice(Live *live, Error *notice) {
 }
 
 static TargetEvent poll_driver(Live *live) {
+  if (live->held_event.kind) {
+    driver_clear_wake();
+    return (TargetEvent){0};
+  }
   if (!live->code_changed) live_acknowledge(live);
+  live->may_look = true;
   live_drain_events(live);
+  live->may_look = false;
+  if (live->held_event.kind) return (TargetEvent){.kind = TARGET_FAULTED};
   if (live->code_changed) {
     live->code_changed = false;
     return (TargetEvent){.kind = TARGET_CODE_CHANGED};

@@ -11,6 +11,12 @@ LiveDevice *live_device(Live *live, uint32_t id) {
   return &live->devices.items[live->devices.count - 1];
 }
 
+bool live_has_context(const Live *live) {
+  VEC_EACH (device, live->devices)
+    if (device->contexts.count) return true;
+  return false;
+}
+
 static void forget_context(Live *live, uint64_t context) {
   VEC_EACH (device, live->devices)
     for (size_t at = device->contexts.count; at--;)
@@ -36,26 +42,47 @@ static bool handle_event(Live *live, const DriverEvent *event, Error *error) {
   return true;
 }
 
-static bool drain_queue(Live *live, DriverQueue queue) {
+// A look costs some 20 ms, and a program may unload thousands of modules in a row.
+static bool is_time_to_look(const Live *live, const DriverEvent *event) {
+  enum { REST_MS = 500 };
+  return live->may_look && (event->kind == EVENT_IMAGE_UNLOADED || event->kind == EVENT_CONTEXT_DESTROYED) &&
+         now_ms() - live->last_look_ms >= REST_MS;
+}
+
+static bool next_event(Live *live, DriverQueue queue, DriverEvent *event) {
+  if (queue == QUEUE_SYNCHRONOUS && live->held_event.kind) {
+    *event = live->held_event;
+    live->held_event.kind = EVENT_NONE;
+    return true;
+  }
+  Error error;
+  const DriverResult result = DRIVER_CALL(&live->driver, next_event, queue, event);
+  if (result == DRIVER_INTERNAL && !driver_check(&live->driver, result, "tell what has happened", &error))
+    live_add_notice(live, &error);
+  return result == DRIVER_OK && event->kind != EVENT_NONE;
+}
+
+void live_drain_queue(Live *live, DriverQueue queue) {
   for (int count = 0; count < MOST_EVENTS_AT_ONCE; count++) {
     DriverEvent event = {0};
     Error error;
-    const DriverResult result = DRIVER_CALL(&live->driver, next_event, queue, &event);
-    if (result == DRIVER_INTERNAL && !driver_check(&live->driver, result, "tell what has happened", &error))
-      live_add_notice(live, &error);
-    if (result != DRIVER_OK || event.kind == EVENT_NONE) return count;
+    if (!next_event(live, queue, &event)) return;
     driver_trace_bytes(&live->driver, "event", (Bytes){(const uint8_t *)&event, 48});
+    if (queue == QUEUE_SYNCHRONOUS && is_time_to_look(live, &event) && live_find_lost_fault(live)) {
+      live->held_event = event;
+      return;
+    }
+    live->owes_acknowledgement |= queue == QUEUE_SYNCHRONOUS;
     if (!handle_event(live, &event, &error)) live_add_notice(live, &error);
   }
   driver_wake();
-  return true;
 }
 
 void live_drain_events(Live *live) {
   driver_clear_wake();
   if (!live->driver.started) return;
-  drain_queue(live, QUEUE_ASYNCHRONOUS);
-  live->owes_acknowledgement |= drain_queue(live, QUEUE_SYNCHRONOUS);
+  live_drain_queue(live, QUEUE_ASYNCHRONOUS);
+  live_drain_queue(live, QUEUE_SYNCHRONOUS);
 }
 
 void live_acknowledge(Live *live) {

@@ -6,13 +6,9 @@
 
 #include "backend/target/live/live_internal.h"
 
-// The driver prints this just before it waits for a debugger. A trap on the instruction that takes the
-// message sees the fault wherever the program's output goes, and costs nothing until then.
-#define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"
-
 enum { TIMER_MS = 100, MOST_LAUNCH_FRAMES = 128, LONGEST_NAME = 256 };
 
-static void set_trap(Live *live, pid_t process, TrapUse use, uint64_t address) {
+void live_set_trap(Live *live, pid_t process, TrapUse use, uint64_t address) {
   tracer_set_traps(live->tracer, process, use, &(Addresses){&address, address != 0, 1});
 }
 
@@ -28,39 +24,23 @@ void live_watch_process(Live *live, pid_t process) {
   const bool watches_loader = awaits_cuda || live->watches_host_code;
   if (watches_loader != tracer_has_trap(live->tracer, process, TRAP_LOADER)) {
     const Library loader = process_library(process, "ld-", arena);
-    set_trap(live, process, TRAP_LOADER, watches_loader ? library_symbol(&loader, "_dl_debug_state") : 0);
+    live_set_trap(live, process, TRAP_LOADER,
+                  watches_loader ? library_symbol(&loader, "_dl_debug_state") : 0);
   }
   const Library cuda = awaits_cuda ? process_library(process, "libcuda.so", arena) : (Library){0};
-  set_trap(live, process, TRAP_CUDA_INIT, library_symbol(&cuda, "cuInit"));
+  live_set_trap(live, process, TRAP_CUDA_INIT, library_symbol(&cuda, "cuInit"));
   // The process may be inside cuInit already, past the trap.
   if (cuda.path && live->mode == LIVE_ATTACHED) set_timer(live, !live->gpu_process);
 }
 
-// CUDA starts threads of its own long before it runs a kernel.
-static void watch_for_fault(Live *live, pid_t process) {
-  if (live->mode != LIVE_ON_FAULT || live->has_fault ||
-      tracer_has_trap(live->tracer, process, TRAP_FAULT_MESSAGE))
-    return;
-  AUTO_ARENA Arena *arena = arena_create();
-  const Library cuda = process_library(process, "libcuda.so", arena);
-  const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);
-  set_trap(live, process, TRAP_FAULT_MESSAGE, address);
-  if (address || !cuda.path) return;
-  Error error;
-  error_set(&error,
-            "With this driver gputui cannot tell when the GPU faults. If the program says that it waits for "
-            "a debugger, interrupt it.");
-  live_add_notice(live, &error);
-  live->has_fault = true;
-}
-
-void live_watch_api_errors(Live *live, bool wanted) {
+void live_watch_gpu_process(Live *live, bool wanted) {
   if (!live->tracer || !live->gpu_process) return;
   AUTO_ARENA Arena *arena = arena_create();
   const Library cuda = wanted ? process_library(live->gpu_process, "libcuda.so", arena) : (Library){0};
   const uint64_t flags = library_symbol(&cuda, "cudbgReportDriverApiErrorFlags");
   if (flags) process_write(live->gpu_process, flags, &(uint32_t){DRIVER_HIDE_NOT_READY}, sizeof(uint32_t));
-  set_trap(live, live->gpu_process, TRAP_API_ERROR, library_symbol(&cuda, "cudbgReportDriverApiError"));
+  live_set_trap(live, live->gpu_process, TRAP_API_ERROR, library_symbol(&cuda, "cudbgReportDriverApiError"));
+  if (wanted) live_watch_exit(live, live->gpu_process);
 }
 
 static uint64_t read_global(pid_t process, const Library *cuda, const char *field, const char *suffix) {
@@ -91,9 +71,13 @@ static void note_failure(Live *live, const Error *error) {
 
 void live_engage(Live *live, pid_t preferred) {
   AUTO_FREE Pids processes = tracer_processes(live->tracer);
-  // A launcher that has only counted the GPUs comes before the worker that it has started.
-  for (size_t at = processes.count; !preferred && !live->gpu_process && at--;)
-    if (engine_can_attach(processes.items[at])) preferred = processes.items[at];
+  CudaUse most = preferred ? CUDA_HAS_CONTEXT : CUDA_UNUSED;
+  VEC_EACH (process, processes) {
+    const CudaUse use =
+        live->gpu_process || most == CUDA_HAS_CONTEXT ? CUDA_UNUSED : engine_use_of_cuda(*process);
+    if (use > most) preferred = *process;
+    most = MAX(most, use);
+  }
   if (!preferred || live->gpu_process) return;
   Error error;
   set_timer(live, false);
@@ -104,20 +88,14 @@ void live_engage(Live *live, pid_t preferred) {
     live_watch_process(live, preferred);
 }
 
-static bool has_context(const Live *live) {
-  VEC_EACH (device, live->devices)
-    if (device->contexts.count) return true;
-  return false;
-}
-
 static void start_cuda(Live *live, pid_t process) {
   Error error;
-  if (live->gpu_process && !has_context(live)) {
+  if (live->gpu_process && !live_has_context(live)) {
     // The engine serves one process, and this one is a launcher that has made no use of the GPU.
     const pid_t launcher = live->gpu_process;
     tracer_hold(live->tracer);
     if (!engine_detach(live, &error)) live_add_notice(live, &error);
-    set_trap(live, launcher, TRAP_CUDA_INIT, 0);
+    live_set_trap(live, launcher, TRAP_CUDA_INIT, 0);
   }
   if (live->gpu_process) {
     error_set(&error, "Process %d also uses CUDA and runs undebugged; gputui follows process %d.", process,
@@ -126,7 +104,7 @@ static void start_cuda(Live *live, pid_t process) {
   } else if (!engine_start(live, process, &error)) {
     note_failure(live, &error);
   }
-  if (!live->watches_host_code) set_trap(live, process, TRAP_LOADER, 0);
+  if (!live->watches_host_code) live_set_trap(live, process, TRAP_LOADER, 0);
   set_timer(live, false);
   if (!live->stopped) tracer_release(live->tracer, true);
 }
@@ -157,11 +135,14 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
                          .process = event->process,
                          .thread = event->thread,
                          .api_error = read_api_error(live, event->process)};
+  if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process))
+    return (TargetEvent){.kind = TARGET_FAULTED};
   if (event->uses & TRAP_FAULT_MESSAGE) {
     live->has_fault = true;
     tracer_unpark(live->tracer, event->thread, false);
     if (live->stopped) return (TargetEvent){0};
     live_engage(live, event->process);
+    live->has_lost_fault = true;
     return halt(live, TARGET_FAULTED, event);
   }
   // A second thread that has reached a breakpoint hits it again when the program goes on.
@@ -173,7 +154,10 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
 
 static TargetEvent handle_event(Live *live, const TraceEvent *event) {
   const bool is_gone = event->kind == TRACE_PROCESS_GONE || event->kind == TRACE_EXECUTED;
+  for (size_t at = is_gone ? live->cuda_processes.count : 0; at--;)
+    if (live->cuda_processes.items[at] == (uint64_t)event->process) VEC_REMOVE(live->cuda_processes, at);
   if (is_gone && event->process == live->gpu_process) {
+    live->has_fault = false;
     ledger_set_engaged(live->guardian.ledger, 0);
     engine_forget(live);
   }
@@ -182,7 +166,7 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
       return (TargetEvent){.kind = TARGET_EXITED, .exit_code = event->exit_code, .signal = event->signal};
     case TRACE_CRASH: return halt(live, TARGET_CRASHED, event);
     case TRACE_TRAP: return handle_trap(live, event);
-    case TRACE_NEW_THREAD: watch_for_fault(live, event->process); break;
+    case TRACE_NEW_THREAD: live_watch_for_fault(live, event->process); break;
     case TRACE_EXECUTED:
       live_watch_process(live, event->process);
       if (live->watches_host_code)

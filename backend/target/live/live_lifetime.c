@@ -103,6 +103,7 @@ void live_destroy(Target *target) {
   close_pointee(&live->wake);
   close_pointee(&live->timer);
   strings_free(&live->notices);
+  VEC_FREE(live->cuda_processes);
   arena_release(live->scratch);
   free(live);
 }

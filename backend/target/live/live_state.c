@@ -85,15 +85,17 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
     warp.first_thread =
         (uint32_t)dim3_flatten(record.first_thread, builder->grids.items[warp.grid].block_dim);
     memcpy(warp.pc, reported->pc, sizeof warp.pc);
+    live->has_fault |= warp.fault.code != FAULT_NONE;
     VEC_PUSH(builder->warps, warp);
   }
   uint32_t code = 0;
   Fault fault = {0};
-  if (sm->faulted &&
+  if ((sm->faulted || live->has_lost_fault) &&
       DRIVER_CALL(&live->driver, sm_fault, device->id, number, &code, &fault.pc, &fault.has_pc) ==
           DRIVER_OK &&
       code) {
     fault.code = code;
+    live->has_fault = true;
     gpu_state_add_sm_fault(builder, (OrphanFault){device->id, number, fault});
   }
 }

@@ -63,10 +63,11 @@ void tracer_hold(Tracer *tracer);
 void tracer_release(Tracer *tracer, bool with_traps);
 
 // In a held program, finds a thread of the process that can safely call a function; 0 if none can just now.
-// The driver's own threads are taken only if `any_will_do`.
-pid_t tracer_find_caller(const Tracer *tracer, pid_t process, bool any_will_do);
-// The call runs when the program is released. When it is over, its thread is parked.
+pid_t tracer_find_caller(const Tracer *tracer, pid_t process);
+// The call runs when the program is released. If nobody waits for it, it finishes by itself.
 bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error);
-bool tracer_is_calling(const Tracer *tracer, pid_t thread);
-// The thread finishes the call by itself, or never, and is not parked.
-void tracer_abandon_call(Tracer *tracer, pid_t thread);
+
+typedef enum { CALL_IS_UNDER_WAY, CALL_IS_DONE, CALL_GOT_NO_THREAD } CallProgress;
+
+// Of the last call that was begun.
+CallProgress tracer_call_progress(const Tracer *tracer);

@@ -66,8 +66,8 @@ void tracer_release(Tracer *tracer, bool with_traps) {
   tracer->is_holding = false;
   VEC_EACH (thread, tracer->threads) {
     if (!thread->is_stopped || thread->is_parked) continue;
-    // A call brings its thread back to the breakpoint.
-    if (!thread->call) thread->owes_step = false;
+    // One that is making a call comes back to its breakpoint, and passes it since no traps are planted.
+    thread->owes_step = false;
     tracer_let_go(thread);
   }
 }
@@ -80,15 +80,14 @@ void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap) {
   if (!tracer->is_holding) tracer_let_go(host);
 }
 
-pid_t tracer_find_caller(const Tracer *tracer, pid_t process, bool any_will_do) {
+pid_t tracer_find_caller(const Tracer *tracer, pid_t process) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Libraries libraries = process_libraries(process, arena);
   VEC_EACH (thread, tracer->threads) {
     if (thread->process != process || !thread->is_stopped || thread->is_parked || thread->is_group_stopped ||
         thread->is_inside_syscall || thread->signal || thread->call)
       continue;
-    const bool is_drivers = thread->id != process && starts_with(process_name(thread->id).text, "cuda");
-    if ((any_will_do || !is_drivers) && host_call_is_safe(thread->id, &libraries)) return thread->id;
+    if (host_call_is_safe(thread->id, &libraries)) return thread->id;
   }
   return 0;
 }
@@ -99,15 +98,15 @@ bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error
   AUTO_FREE Libraries libraries = process_libraries(thread, arena);
   host->call_stack_pointer = host_call_begin(thread, &libraries, call, error);
   host->call = host->call_stack_pointer ? CALL_RUNNING : CALL_NONE;
+  tracer->caller = thread;
+  tracer->called = 0;
+  tracer->call_needs_thread = call.needs_own_thread;
   return host->call;
 }
 
-bool tracer_is_calling(const Tracer *tracer, pid_t thread) {
-  const HostThread *host = tracer_thread(tracer, thread);
-  return host && host->call;
-}
-
-void tracer_abandon_call(Tracer *tracer, pid_t thread) {
-  HostThread *host = tracer_thread(tracer, thread);
-  if (host) host->call = CALL_NONE;
+CallProgress tracer_call_progress(const Tracer *tracer) {
+  const HostThread *caller = tracer_thread(tracer, tracer->caller);
+  if ((caller && caller->call) || (tracer->called && tracer_thread(tracer, tracer->called)))
+    return CALL_IS_UNDER_WAY;
+  return tracer->call_needs_thread && !tracer->called ? CALL_GOT_NO_THREAD : CALL_IS_DONE;
 }

@@ -120,7 +120,7 @@ static bool handle_trap(Tracer *tracer, HostThread *thread) {
       process_read(thread->id, registers.rsp, &registers.rip, sizeof registers.rip))
     registers.rsp += sizeof registers.rip;
   ptrace(PTRACE_SETREGS, thread->id, NULL, &registers);
-  trap->uses &= ~(TrapUse)(TRAP_CUDA_INIT | TRAP_FAULT_MESSAGE);
+  trap->uses &= ~(TrapUse)(TRAP_CUDA_INIT | TRAP_FAULT_MESSAGE | TRAP_EXIT);
   if (!trap->uses) {
     host_trap_lift(thread->process, trap->address, trap->original);
     trap->is_planted = false;
@@ -132,7 +132,6 @@ static bool handle_trap(Tracer *tracer, HostThread *thread) {
 static void handle_signal(Tracer *tracer, HostThread *thread, int signal) {
   if (signal == SYSCALL_STOP && thread->call == CALL_RETURNING) {
     thread->call = CALL_NONE;
-    thread->is_parked = true;
   } else if (signal == SYSCALL_STOP) {
     if (thread->call && host_call_is_returning(thread->id, thread->call_stack_pointer))
       thread->call = CALL_RETURNING;
@@ -159,7 +158,7 @@ static bool has_unreported_trap(const Tracer *tracer, const HostThread *thread) 
 
 static void handle_stop(Tracer *tracer, pid_t id, int status) {
   const int event = status >> 16, signal = WSTOPSIG(status);
-  unsigned long child;
+  unsigned long child = 0;
   if ((event == PTRACE_EVENT_CLONE || event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
       ptrace(PTRACE_GETEVENTMSG, id, NULL, &child) == 0 && process_status((pid_t)child, "TracerPid", 10) &&
       !process_is_dead((pid_t)child))
@@ -170,6 +169,7 @@ static void handle_stop(Tracer *tracer, pid_t id, int status) {
   thread->is_group_stopped = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
   thread->is_inside_syscall = event && event != PTRACE_EVENT_STOP;
   if (event == PTRACE_EVENT_EXEC) park(tracer, thread, (TraceEvent){.kind = TRACE_EXECUTED});
+  if (event == PTRACE_EVENT_CLONE && thread->call && id == tracer->caller) tracer->called = (pid_t)child;
   if (event == PTRACE_EVENT_CLONE && !thread->call && tracer->is_armed)
     park(tracer, thread, (TraceEvent){.kind = TRACE_NEW_THREAD});
   if (!event) handle_signal(tracer, thread, signal);

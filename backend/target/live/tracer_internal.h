@@ -27,6 +27,8 @@ struct Tracer {
   pid_t root;
   int child_signals;
   Ledger *ledger;
+  pid_t caller, called;  // of the last call: the thread that began it, and the one that it started
+  bool call_needs_thread;
   bool is_holding, is_armed, shares_terminal;
   VEC(HostThread) threads;
   VEC(HostProcess) processes;
