@@ -1,5 +1,6 @@
 #include "backend/base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -98,6 +99,15 @@ int file_create_temporary(Error *error) {
   else
     unlink(name);
   return descriptor;
+}
+
+void spawn_close_from(posix_spawn_file_actions_t *actions, int first) {
+  DIR *directory = opendir("/proc/self/fd");
+  uint64_t number;
+  for (const struct dirent *entry; directory && (entry = readdir(directory));)
+    if (parse_number(entry->d_name, &number) && (int)number >= first && (int)number != dirfd(directory))
+      posix_spawn_file_actions_addclose(actions, (int)number);
+  if (directory) closedir(directory);
 }
 
 const char *path_base(const char *path) {

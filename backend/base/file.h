@@ -1,6 +1,8 @@
 // Files and paths. Returned strings are the caller's to free.
 #pragma once
 
+#include <spawn.h>
+
 #include "backend/base/error.h"
 #include "backend/base/reader.h"
 #include "backend/base/text.h"
@@ -22,6 +24,10 @@ bool file_is_empty(const char *path);
 bool write_all(int descriptor, const void *bytes, size_t size);
 // A private, nameless file in TMPDIR. -1 on failure.
 int file_create_temporary(Error *error);
+
+// Has a child close every descriptor from `first` on. The GPU driver leaves its own open across exec, and a
+// child that holds them keeps the driver from noticing when gputui has gone.
+void spawn_close_from(posix_spawn_file_actions_t *actions, int first);
 
 const char *path_base(const char *path);
 char *path_directory(const char *path);

@@ -38,6 +38,13 @@ static bool is_a_join(Code code) {
   return does_no_work && row && row->address != code.address;
 }
 
+// The compiler records some inlined library code by its lines alone, as if they were the function's own.
+static bool is_borrowed_line(const Place *place, Function *function) {
+  const Place first = innermost_place((Code){function, function->start});
+  return !place->inlined && place->scope && first.file && place->file &&
+         strcmp(first.file->path, place->file->path) != 0;
+}
+
 bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   *frame = 0;
   if (goal->kind == STEP_INSTRUCTION || position.calls < goal->calls ||
@@ -59,6 +66,7 @@ bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   *frame = level;
   if (shared < goal->instances.count) return true;
   if (goal->kind == STEP_OUT || goal->kind == STEP_TO) return false;
+  if (goal->kind != STEP_LINE && is_borrowed_line(&places.items[level], position.code.function)) return false;
   if (goal->kind == STEP_ONWARD && places.items[level].line <= goal->place.line) return false;
   if (!place_same_line(&places.items[level], &goal->place)) return !is_a_join(position.code);
   *frame = level - (level > 0);

@@ -58,6 +58,9 @@ char *demangle_name(const char *symbol) {
   AUTO_FREE char *text = demangle(symbol);
   char *parameters = parameter_list(text);
   if (parameters) *parameters = '\0';
+  // Numba hides a hundred characters of its own in these tags.
+  for (char *tag; (tag = strstr(text, "[abi:")) && strchr(tag, ']');)
+    memmove(tag, strchr(tag, ']') + 1, strlen(strchr(tag, ']')));
   const char *name = text;
   int depth = 0;
   for (const char *at = text; *at && (depth || !starts_with(at, "operator")); at++) {

@@ -42,6 +42,7 @@ static int spawn(char *program, uint32_t sm_version, int code, int output, pid_t
   posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, code, CODE_DESCRIPTOR);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  spawn_close_from(&actions, CODE_DESCRIPTOR + 1);
   const int cause = posix_spawn(pid, program, &actions, NULL, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
   return cause;

@@ -52,6 +52,7 @@ TEST(numba_shows_python_variables) {
   NEED_PYTHON("numba");
   const Ran ran = BATCH(PYTHON("frameworks.py|numba"), break_at("frameworks.py", "NUMBA"), "run",
                         "cuda thread 9", "print lane", "delete", "continue");
+  assert_field(1, "function", "__main__::with_numba::_3clocals_3e::double");
   assert_field(3, "value", "9");
   assert_contains(ran.err, "last 62");
 }

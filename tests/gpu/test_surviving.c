@@ -16,8 +16,8 @@ static pid_t start_steady(void) {
 static void assert_steady_finishes(pid_t job) {
   scratch_file("finish", "");
   const Ran ran = job_finish(job);
-  assert_string_equal(ran.out, "started\nresult right\n");
   assert_int_equal(ran.status, 0);
+  assert_string_equal(ran.out, "started\nresult right\n");
 }
 
 TEST(fifty_attaches_and_detaches_leave_the_result_unchanged) {
@@ -66,13 +66,13 @@ TEST(a_program_is_attached_to_before_it_starts_cuda) {
 
 TEST(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs) {
   NEED_GPU();
-  static const char *const keys[] = {"", ":condition 1 round == 0\rc", ":disable\rc"};
+  static const char *const keys[] = {"", ":condition 1 round == 0\rc", ":disable\rc", ":delete\r"};
   for (size_t i = 0; i < COUNT_OF(keys); i++) {
     const pid_t job = start_steady();
     START(120, 40, "-b", store(), "-b", "-host puts", "-p", format("%d", job));
     see("STOPPED breakpoint 1");
     type(keys[i]);
-    see(i == 0 ? "STOPPED" : i == 1 ? "hits skipped" : "RUNNING");
+    see(i == 0 ? "STOPPED" : i == 1 ? "hits skipped" : i == 2 ? "RUNNING" : "Deleted");
     kill(terminal_pid(), SIGKILL);
     assert_steady_finishes(job);
   }

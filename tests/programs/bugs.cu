@@ -59,7 +59,7 @@ __global__ void dynamic(int *out, int far) {
 }
 
 __global__ void local(int *out, int far) {
-  int history[16];
+  volatile int history[16];
   for (int i = 0; i < 16; i++) history[i] = out[i];
   history[odd_one(0, 21, far, threadIdx.x % 16)] += 1;  // local
   out[threadIdx.x] = history[out[20] % 16];
@@ -115,12 +115,12 @@ __global__ void masked(int *out, unsigned mask) {
 __device__ __noinline__ int successor(int x) { return x + 1; }
 
 __global__ void calling(int *out, long long offset) {
-  auto function = (int (*)(int))((char *)successor + (odd_one(1, 2, 1, 0) ? offset : 0));
+  int (*volatile function)(int) = odd_one(1, 2, 1, 0) ? (int (*)(int))offset : successor;
   out[threadIdx.x] = function(threadIdx.x);  // call
 }
 
-__global__ void freed(int *gone, int *out) {
-  if (blockIdx.x == 1 && threadIdx.x < 32) out[threadIdx.x] = gone[threadIdx.x];  // freed
+__global__ void beyond(int *gone, int *out) {
+  if (blockIdx.x == 1 && threadIdx.x < 32) out[threadIdx.x] = gone[threadIdx.x];  // beyond
 }
 
 __global__ void pair(const int *in, int *out, int far) {
@@ -168,14 +168,11 @@ static T *upload(const T *from, int count) {
 int main(int, char **argv) {
   const int far = 1 << 30;
   static int zeros[1024], index[384], *rows[384];
-  int *in = upload(zeros, 1024), *out = upload(zeros, 1024), *gone;
+  int *in = upload(zeros, 1024), *out = upload(zeros, 1024);
   for (int slot = 0; slot < 384; slot++) index[slot] = slot == 96 + 77 ? far : slot, rows[slot] = slot == 40 ? 0 : out;
   Node *nodes = upload((Node *)zeros, 4), list[] = {{nodes + 1, 1}, {0, 2}, {nodes + 3, 3}, {(Node *)0xdead00, 4}};
   cudaMemcpy(nodes, list, sizeof list, cudaMemcpyHostToDevice);
   int *indices = upload(index, 384), **table = upload(rows, 384);
-  cudaMalloc(&gone, 1 << 30);
-  cudaFree(gone);
-  gone += 1 << 27;
   RUN("negative", negative, (float *)in, (float *)out, -far);
   RUN("null", null_row, table);
   RUN("gather", gather, indices, (double *)in, (double *)out);
@@ -192,7 +189,7 @@ int main(int, char **argv) {
   RUN("stack", recursing, out, 1000);
   RUN("mask", masked, out, ~0u << 1);
   RUN("call", calling, out, 1LL << 40);
-  RUN("freed", freed, gone, out);
+  RUN("beyond", beyond, in - far, out);
   RUN("pair", pair, in, out, far);
   RUN("chase", chase, nodes, out);
   RUN("copy", copying, in, out, far);

@@ -39,6 +39,9 @@ def with_cupy():
 def with_numba():
     global cuda
     import numpy
+
+    if not hasattr(numpy, "row_stack"):  # Numba still uses this name, which NumPy has dropped.
+        numpy.row_stack = numpy.vstack
     from numba import cuda
 
     @cuda.jit(debug=True, opt=False)

@@ -25,8 +25,9 @@ int main(int argc, char **argv) {
     if (round % 8 == 0) cudaDeviceSynchronize();
     if (round == 0) puts("started"), fflush(stdout);
   }
-  bool right = cudaMemcpy(found, sums, sizeof found, cudaMemcpyDeviceToHost) == cudaSuccess;
-  for (int slot = 0; slot < slots; slot++) right &= found[slot] == expected[slot];
-  puts(right ? "result right" : "result wrong");
-  return !right;
+  cudaError_t status = cudaMemcpy(found, sums, sizeof found, cudaMemcpyDeviceToHost);
+  int wrong = 0;
+  for (int slot = 0; slot < slots; slot++) wrong += found[slot] != expected[slot];
+  status || wrong ? printf("%s, %d sums wrong\n", cudaGetErrorName(status), wrong) : puts("result right");
+  return status || wrong;
 }

@@ -161,6 +161,8 @@ static DriverResult serve_resume(uint32_t device) {
   if (gpu.is_detaching) {
     board()->is_suspended = false;
     announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_DETACH_COMPLETE});
+  } else if (!gpu.has_launched && !gpu.was_attached) {
+    board()->is_suspended = false;
   } else if (device == 0) {
     run_kernel();
   }

@@ -16,7 +16,6 @@ EXPORT volatile uint64_t cudbgReportedDriverInternalErrorCode, cudbgReportedDriv
     cudbgReportedDriverApiErrorNameAddr, cudbgReportedDriverApiErrorNameSize;
 
 static void *idle(void *unused) {
-  pthread_setname_np(pthread_self(), "cuda-EvtHandlr");
   while (pause()) continue;
   return unused;
 }
@@ -29,6 +28,7 @@ EXPORT int cuInit(unsigned flags) {
   for (size_t at = 0; at < MOST_BREAKPOINTS; at++) board()->breakpoints[at] = 0;
   misbehave("cuInit");
   pthread_create(&thread, NULL, idle, NULL);
+  pthread_setname_np(thread, "cuda-EvtHandlr");
   cudbgAttachHandlerAvailable = 1;
   return (int)flags;
 }

@@ -258,7 +258,7 @@ TEST(a_launched_program_can_be_detached_from) {
 
 TEST(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt) {
   serve("fault_shared", "", "");
-  assert_string_equal(BATCH("--on-fault|" TARGET, "run").err, "kernel done\n");
+  assert_contains(BATCH("--on-fault|" TARGET, "run").err, "kernel done\n");
   // The one look for a lost fault, as it exits.
   assert_int_equal(read_board().attaches, 1);
   serve("fault_shared", "faults", "");

@@ -142,7 +142,9 @@ bool driver_load(Driver *driver, const char *path, Progress *progress, Error *er
   }
   *client_pid = (uint32_t)getpid();
   *client_revision = driver->revision;
-  *session = 0;
+  // A process that was debugged earlier must not take the new client for its own.
+  static uint32_t sessions;
+  *session = driver->session = sessions++;
   DriverSlot *const *table = NULL;
   if (!driver_check(driver, get_table(major, minor, driver->revision, &table), "open its debugger interface",
                     error))

@@ -10,7 +10,7 @@
 
 typedef struct {
   DriverCalls calls;
-  uint32_t revision;
+  uint32_t revision, session;
   bool started;
   Progress *progress;
   int64_t awaited_since_ms;

@@ -1,6 +1,5 @@
 // Switches the driver's debug engine on and off in a process of the program.
 #include <poll.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "backend/target/live/live_internal.h"
@@ -63,7 +62,7 @@ static bool introduce(Live *live, const Cuda *cuda, Error *error) {
   ledger_set_engaged(live->guardian.ledger, cuda->process);
   return poke(cuda, "cudbgApiClientPid", (uint32_t)getpid(), error) &&
          poke(cuda, "cudbgApiClientRevision", live->driver.revision, error) &&
-         poke(cuda, "cudbgSessionId", 0, error) &&
+         poke(cuda, "cudbgSessionId", live->driver.session, error) &&
          poke(cuda, "cudbgDebuggerCapabilities", capabilities, error);
 }
 
@@ -80,7 +79,6 @@ void engine_forget(Live *live) {
   live_forget_reads(live);
   set_gpu_process(live, 0);
   live->gpu_stopped = live->owes_acknowledgement = live->has_lost_fault = false;
-  live->held_event.kind = EVENT_NONE;
 }
 
 static void forget_for_good(Live *live) {
@@ -105,8 +103,7 @@ bool engine_can_attach(pid_t process) {
   return peek(&cuda, "cudbgAttachHandlerAvailable");
 }
 
-// A forked child has its parent's flags, but not the driver's threads.
-CudaUse engine_use_of_cuda(pid_t process) {
+static CudaUse driver_threads(pid_t process) {
   AUTO_FREE Pids threads = process_threads(process);
   CudaUse use = CUDA_UNUSED;
   VEC_EACH (thread, threads) {
@@ -114,6 +111,12 @@ CudaUse engine_use_of_cuda(pid_t process) {
     if (*thread != process && starts_with(name.text, "cuda"))
       use = MAX(use, strcmp(name.text, "cuda-EvtHandlr") == 0 ? CUDA_HAS_CONTEXT : CUDA_STARTED);
   }
+  return use;
+}
+
+// A forked child has its parent's flags, but not the driver's threads.
+CudaUse engine_use_of_cuda(pid_t process) {
+  const CudaUse use = driver_threads(process);
   return use && engine_can_attach(process) ? use : CUDA_UNUSED;
 }
 
@@ -181,20 +184,6 @@ static HostCall driver_function(const Cuda *cuda, const char *name) {
   return (HostCall){.function = library_symbol(&cuda->library, name), .needs_own_thread = true};
 }
 
-void engine_admit_guardian(Live *live, pid_t process) {
-  AUTO_ARENA Arena *arena = arena_create();
-  const Library libc = process_library(process, "libc.so", arena);
-  const HostCall call = {
-      library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}, false};
-  // It is at the start of a thread, where it cannot make a call.
-  tracer_unpark(live->tracer, live->parked, false);
-  tracer_hold(live->tracer);
-  Error ignored;
-  const pid_t thread = find_caller(live, process, true, &ignored);
-  if (thread) call_in(live, process, thread, call, &ignored);
-  if (!live->stopped) tracer_release(live->tracer, true);
-}
-
 // The driver refuses while another thread holds one of its locks, so this tries for a while.
 static bool ask_to_attach(Live *live, const Cuda *cuda, Error *error) {
   const char *const refusal = "cudbgReportedDriverInternalErrorCode";
@@ -237,7 +226,9 @@ static bool leave_engine(Live *live, const Cuda *cuda, pid_t thread, Error *erro
   ok &= live_resume_devices(live, error);
   driver_trace_note(&live->driver, "must run to detach", must_run);
   driver_await(&live->driver, true);
-  if (ok && must_run) ok = run_until(live, &live->detach_is_complete, false, error);
+  // The end is announced by a thread that comes with the first context.
+  if (ok && must_run && driver_threads(cuda->process) == CUDA_HAS_CONTEXT)
+    ok = run_until(live, &live->detach_is_complete, false, error);
   live_acknowledge(live);
   driver_await(&live->driver, false);
   switch_off(cuda);
@@ -274,8 +265,7 @@ bool engine_detach(Live *live, Error *error) {
   Progress *progress = live->oversight.progress;
   const char *before = progress_set(progress, "detaching: stopping a host thread");
   // Until cuInit is under way there is only a flag to take back.
-  const bool has_begun = live->devices.count || peek(&cuda, "cudbgAttachHandlerAvailable") ||
-                         peek(&cuda, "cudbgDebuggerInitialized");
+  const bool has_begun = live->devices.count || driver_threads(cuda.process) != CUDA_UNUSED;
   const pid_t thread = has_begun ? find_caller(live, cuda.process, true, error) : 0;
   const bool ok = !has_begun || (thread && leave_engine(live, &cuda, thread, error));
   if (ok) {

@@ -39,6 +39,7 @@ static int spawn(const int *descriptors, size_t count, pid_t *pid) {
   }
   for (int at = GUARDIAN_LEDGER + (int)count; at < ABOVE_ALL; at++)
     posix_spawn_file_actions_addopen(&actions, at, "/dev/null", O_RDONLY, 0);
+  spawn_close_from(&actions, ABOVE_ALL);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);

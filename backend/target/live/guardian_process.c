@@ -14,7 +14,7 @@
 #include "backend/target/live/live.h"
 
 // The guardian calls the same driver, which can block it too.
-enum { RESCUE_PATIENCE_S = 60, RESCUE_TRIES = 3, EXIT_PATIENCE_MS = 10000 };
+enum { RESCUE_PATIENCE_S = 60, RESCUE_TRIES = 3, EXIT_PATIENCE_MS = 10000, SETTLING_MS = 100 };
 
 static void wait_until_gputui_has_gone(int patience_ms) {
   poll(&(struct pollfd){GUARDIAN_LIFELINE, POLLIN, 0}, 1, patience_ms);
@@ -23,6 +23,8 @@ static void wait_until_gputui_has_gone(int patience_ms) {
 static bool rescue(const Ledger *ledger) {
   // The driver's engine must have lost its old client before it takes a new one.
   wait_until_gputui_has_gone(EXIT_PATIENCE_MS);
+  // It has a thread that has to notice that, too.
+  poll(NULL, 0, SETTLING_MS);
   alarm(RESCUE_PATIENCE_S);
   Error error;
   return live_rescue(ledger, &error);

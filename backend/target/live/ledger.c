@@ -29,22 +29,29 @@ bool ledger_add_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc) {
   const size_t at = ledger->gpu_count;
   if (at == LEDGER_GPU_TRAPS) return false;
   ledger->gpu[at].device = device;
+  ledger->gpu[at].is_lifted = false;
   ledger->gpu[at].pc = pc;
   ledger->gpu_count = at + 1;
   return true;
 }
 
-void ledger_forget_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc) {
+void ledger_lift_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc) {
+  for (size_t at = 0; ledger && at < ledger->gpu_count; at++)
+    ledger->gpu[at].is_lifted |= ledger->gpu[at].pc == pc && ledger->gpu[at].device == device;
+}
+
+void ledger_forget_lifted(Ledger *ledger) {
   for (size_t at = ledger ? ledger->gpu_count : 0; at--;) {
     LedgerGpuTrap *trap = &ledger->gpu[at];
-    if (trap->pc != pc || trap->device != device) continue;
-    // The last entry takes its place; for a moment it is there twice, which does no harm.
     const LedgerGpuTrap *last = &ledger->gpu[ledger->gpu_count - 1];
+    if (!trap->is_lifted) continue;
+    // The last entry takes its place; for a moment it is there twice, which does no harm.
+    const uint64_t pc = last->pc;
     trap->pc = 0;
     trap->device = last->device;
-    trap->pc = last->pc;
+    trap->is_lifted = last->is_lifted;
+    trap->pc = pc;
     ledger->gpu_count--;
-    return;
   }
 }
 

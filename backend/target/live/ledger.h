@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   _Atomic uint64_t pc;
   uint32_t device;
+  bool is_lifted;  // the warps that it has stopped have yet to be moved back onto its instruction
 } LedgerGpuTrap;
 
 typedef struct {
@@ -39,6 +40,8 @@ typedef struct {
 bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8_t original);
 bool ledger_add_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc);
 void ledger_forget_process(Ledger *ledger, pid_t process);
-void ledger_forget_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc);
+// A lifted trap stays in the ledger until the GPU has been resumed.
+void ledger_lift_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc);
+void ledger_forget_lifted(Ledger *ledger);
 // With 0, the GPU's traps are forgotten too.
 void ledger_set_engaged(Ledger *ledger, pid_t process);

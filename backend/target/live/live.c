@@ -9,6 +9,8 @@ void live_add_notice(Live *live, const Error *error) {
 }
 
 bool live_suspend_devices(Live *live, Error *error) {
+  // The thread that waits for this may be the one that the driver needs to finish a trap.
+  live_acknowledge(live);
   VEC_EACH (device, live->devices) {
     const DriverResult result =
         device->contexts.count ? DRIVER_CALL(&live->driver, suspend, device->id) : DRIVER_OK;
@@ -31,11 +33,14 @@ bool live_resume_devices(Live *live, Error *error) {
     if (result != DRIVER_ALREADY_RUNNING && !driver_check(&live->driver, result, "resume the GPU", error))
       return false;
   }
+  ledger_forget_lifted(live->guardian.ledger);
   return true;
 }
 
 bool live_suspend(Target *target, Error *error) {
   Live *live = (Live *)target;
+  // The driver may need its threads in the program to finish a trap first.
+  if (!live->stopped && tracer_is_holding(live->tracer)) tracer_release(live->tracer, false);
   if (!live_suspend_devices(live, error)) return false;
   tracer_hold(live->tracer);
   live->stopped = true;
@@ -69,15 +74,8 @@ static bool take_notice(Live *live, Error *notice) {
 }
 
 static TargetEvent poll_driver(Live *live) {
-  if (live->held_event.kind) {
-    driver_clear_wake();
-    return (TargetEvent){0};
-  }
   if (!live->code_changed) live_acknowledge(live);
-  live->may_look = true;
   live_drain_events(live);
-  live->may_look = false;
-  if (live->held_event.kind) return (TargetEvent){.kind = TARGET_FAULTED};
   if (live->code_changed) {
     live->code_changed = false;
     return (TargetEvent){.kind = TARGET_CODE_CHANGED};
@@ -108,7 +106,7 @@ static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool en
                 with_commas(LEDGER_GPU_TRAPS).text);
   const DriverResult result = enabled ? DRIVER_CALL(driver, set_breakpoint, device, pc)
                                       : DRIVER_CALL(driver, clear_breakpoint, device, pc);
-  if (enabled != (result == DRIVER_OK)) ledger_forget_gpu_trap(live->guardian.ledger, device, pc);
+  if (enabled != (result == DRIVER_OK)) ledger_lift_gpu_trap(live->guardian.ledger, device, pc);
   return driver_check(driver, result, enabled ? "set a breakpoint" : "remove a breakpoint", error);
 }
 

@@ -26,7 +26,7 @@ static void forget_context(Live *live, uint64_t context) {
 static bool handle_event(Live *live, const DriverEvent *event, Error *error) {
   switch (event->kind) {
     case EVENT_IMAGE_LOADED: return live_add_module(live, event, error);
-    case EVENT_FUNCTIONS_LOADED: return live_place_functions(live, event, error);
+    case EVENT_FUNCTIONS_LOADED: live_renew_exit_traps(live); return live_place_functions(live, event, error);
     case EVENT_INTERNAL_ERROR: return driver_check(&live->driver, event->error, "go on debugging", error);
     case EVENT_IMAGE_UNLOADED: live_remove_module(live, event->image.module); break;
     case EVENT_CONTEXT_DESTROYED: forget_context(live, event->context.id); break;
@@ -42,19 +42,7 @@ static bool handle_event(Live *live, const DriverEvent *event, Error *error) {
   return true;
 }
 
-// A look costs some 20 ms, and a program may unload thousands of modules in a row.
-static bool is_time_to_look(const Live *live, const DriverEvent *event) {
-  enum { REST_MS = 500 };
-  return live->may_look && (event->kind == EVENT_IMAGE_UNLOADED || event->kind == EVENT_CONTEXT_DESTROYED) &&
-         now_ms() - live->last_look_ms >= REST_MS;
-}
-
 static bool next_event(Live *live, DriverQueue queue, DriverEvent *event) {
-  if (queue == QUEUE_SYNCHRONOUS && live->held_event.kind) {
-    *event = live->held_event;
-    live->held_event.kind = EVENT_NONE;
-    return true;
-  }
   Error error;
   const DriverResult result = DRIVER_CALL(&live->driver, next_event, queue, event);
   if (result == DRIVER_INTERNAL && !driver_check(&live->driver, result, "tell what has happened", &error))
@@ -62,16 +50,12 @@ static bool next_event(Live *live, DriverQueue queue, DriverEvent *event) {
   return result == DRIVER_OK && event->kind != EVENT_NONE;
 }
 
-void live_drain_queue(Live *live, DriverQueue queue) {
+static void drain_queue(Live *live, DriverQueue queue) {
   for (int count = 0; count < MOST_EVENTS_AT_ONCE; count++) {
     DriverEvent event = {0};
     Error error;
     if (!next_event(live, queue, &event)) return;
     driver_trace_bytes(&live->driver, "event", (Bytes){(const uint8_t *)&event, 48});
-    if (queue == QUEUE_SYNCHRONOUS && is_time_to_look(live, &event) && live_find_lost_fault(live)) {
-      live->held_event = event;
-      return;
-    }
     live->owes_acknowledgement |= queue == QUEUE_SYNCHRONOUS;
     if (!handle_event(live, &event, &error)) live_add_notice(live, &error);
   }
@@ -81,8 +65,8 @@ void live_drain_queue(Live *live, DriverQueue queue) {
 void live_drain_events(Live *live) {
   driver_clear_wake();
   if (!live->driver.started) return;
-  live_drain_queue(live, QUEUE_ASYNCHRONOUS);
-  live_drain_queue(live, QUEUE_SYNCHRONOUS);
+  drain_queue(live, QUEUE_ASYNCHRONOUS);
+  drain_queue(live, QUEUE_SYNCHRONOUS);
 }
 
 void live_acknowledge(Live *live) {

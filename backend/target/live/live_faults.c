@@ -4,17 +4,51 @@
 // instruction that takes that message sees the fault wherever the program's output goes.
 //
 // With it on, a warp that exits before its store has faulted raises nothing, and the program sees
-// cudaSuccess. The SM keeps the fault, so the program is held for a look before its context goes.
+// cudaSuccess. The SM keeps the fault, so the program is held for a look before it exits, or gives
+// up a context or a module.
+#include <sys/prctl.h>
+
 #include "backend/target/live/live_internal.h"
 
 #define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"
 
-void live_watch_exit(Live *live, pid_t process) {
+typedef enum { EXITS_OF_PROCESS, EXITS_OF_CODE } ExitKind;
+
+static void add_exits(pid_t process, ExitKind kind, Addresses *addresses) {
+  static const char *const names[][5] = {[EXITS_OF_PROCESS] = {"exit", "_exit"},
+                                         [EXITS_OF_CODE] = {"cuDevicePrimaryCtxReset_v2", "cuCtxDestroy_v2",
+                                                            "cuModuleUnload", "cuLibraryUnload"}};
   AUTO_ARENA Arena *arena = arena_create();
+  const Library library = process_library(process, kind == EXITS_OF_CODE ? "libcuda.so" : "libc.so", arena);
+  for (const char *const *name = names[kind]; *name; name++) {
+    const uint64_t address = library_symbol(&library, *name);
+    if (address) addresses_add(addresses, address);
+  }
+}
+
+void live_watch_exit(Live *live, pid_t process) {
+  AUTO_FREE Addresses addresses = {0};
+  add_exits(process, EXITS_OF_PROCESS, &addresses);
+  add_exits(process, EXITS_OF_CODE, &addresses);
+  for (size_t at = addresses.count; at--;)
+    if (addresses_contain(&live->spent_exits, addresses.items[at])) VEC_REMOVE(addresses, at);
+  tracer_set_traps(live->tracer, process, TRAP_EXIT, &addresses);
+}
+
+void live_renew_exit_traps(Live *live) {
+  if (!live->spent_exits.count || live->mode == LIVE_ON_FAULT) return;
+  live->spent_exits.count = 0;
+  live_watch_exit(live, live->gpu_process);
+}
+
+// Yama lets only a process's ancestors trace it, unless it names one more, and the guardian is no ancestor.
+static void admit_guardian(Live *live, pid_t process, Arena *arena) {
   const Library libc = process_library(process, "libc.so", arena);
-  uint64_t addresses[] = {library_symbol(&libc, "exit"), library_symbol(&libc, "_exit")};
-  tracer_set_traps(live->tracer, process, TRAP_EXIT,
-                   &(Addresses){addresses, addresses[0] && addresses[1] ? COUNT_OF(addresses) : 0, 0});
+  const HostCall call = {
+      library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}, false};
+  tracer_hold(live->tracer);
+  if (call.function) tracer_call_alone(live->tracer, process, call);
+  if (!live->stopped) tracer_release(live->tracer, true);
 }
 
 // CUDA starts threads of its own long before it runs a kernel.
@@ -24,7 +58,7 @@ void live_watch_for_fault(Live *live, pid_t process) {
   const Library cuda = process_library(process, "libcuda.so", arena);
   if (!cuda.path) return;
   VEC_PUSH(live->cuda_processes, (uint64_t)process);
-  engine_admit_guardian(live, process);
+  admit_guardian(live, process, arena);
   const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);
   live_set_trap(live, process, TRAP_FAULT_MESSAGE, address);
   live_watch_exit(live, process);
@@ -50,30 +84,40 @@ static bool any_sm_has_faulted(Live *live) {
   return false;
 }
 
-bool live_find_lost_fault(Live *live) {
+static bool find_lost_fault(Live *live) {
   Error ignored;
   if (live->has_fault || live->stopped || !live_has_context(live) || !live_suspend_devices(live, &ignored))
     return false;
-  live->last_look_ms = now_ms();
   if (any_sm_has_faulted(live)) {
     live->has_fault = live->has_lost_fault = live->stopped = true;
     tracer_hold(live->tracer);
     return true;
   }
   // A breakpoint that was hit meanwhile is still to be reported.
-  live_drain_queue(live, QUEUE_ASYNCHRONOUS);
+  live_drain_events(live);
   if (!live->gpu_stopped) live_resume_devices(live, &ignored);
   return false;
 }
 
-bool live_find_fault_at_exit(Live *live, pid_t process) {
+bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap) {
+  if (process != live->gpu_process && !addresses_contain(&live->cuda_processes, (uint64_t)process))
+    return false;
+  // On its way out a program unloads everything, and one look is enough.
+  AUTO_FREE Addresses last = {0};
+  add_exits(process, EXITS_OF_PROCESS, &last);
+  const bool is_leaving = addresses_contain(&last, trap);
+  addresses_add(&live->spent_exits, trap);
   const bool must_attach = live->mode == LIVE_ON_FAULT && !live->gpu_process && !live->has_fault &&
                            !live->stopped && engine_use_of_cuda(process) == CUDA_HAS_CONTEXT;
   if (must_attach) live_engage(live, process);
-  live_set_trap(live, process, TRAP_EXIT, 0);
-  if (process == live->gpu_process && live_find_lost_fault(live)) return true;
+  if (must_attach) tracer_release(live->tracer, false);
+  if (is_leaving) live_set_trap(live, process, TRAP_EXIT, 0);
+  if (process == live->gpu_process && find_lost_fault(live)) return true;
   Error ignored;
-  if (must_attach && live->gpu_process) engine_detach(live, &ignored);
+  if (must_attach && live->gpu_process) {
+    tracer_hold(live->tracer);
+    engine_detach(live, &ignored);
+  }
   if (must_attach) tracer_release(live->tracer, true);
   return false;
 }

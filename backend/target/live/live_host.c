@@ -135,7 +135,7 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
                          .process = event->process,
                          .thread = event->thread,
                          .api_error = read_api_error(live, event->process)};
-  if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process))
+  if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process, event->address))
     return (TargetEvent){.kind = TARGET_FAULTED};
   if (event->uses & TRAP_FAULT_MESSAGE) {
     live->has_fault = true;
@@ -147,9 +147,9 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
   }
   // A second thread that has reached a breakpoint hits it again when the program goes on.
   if (!(event->uses & TRAP_BREAKPOINT) || live->stopped) return (TargetEvent){0};
-  tracer_hold(live->tracer);
+  const TargetEvent stop = halt(live, TARGET_HOST_BREAKPOINT, event);
   tracer_unpark(live->tracer, event->thread, true);
-  return halt(live, TARGET_HOST_BREAKPOINT, event);
+  return stop;
 }
 
 static TargetEvent handle_event(Live *live, const TraceEvent *event) {
@@ -158,6 +158,7 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
     if (live->cuda_processes.items[at] == (uint64_t)event->process) VEC_REMOVE(live->cuda_processes, at);
   if (is_gone && event->process == live->gpu_process) {
     live->has_fault = false;
+    live->spent_exits.count = 0;
     ledger_set_engaged(live->guardian.ledger, 0);
     engine_forget(live);
   }

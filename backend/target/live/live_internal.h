@@ -54,9 +54,9 @@ typedef struct {
   pid_t parked;       // the thread that waits for the last event to be dealt with
   bool stopped, runs_on;
   bool watches_host_code, wants_all_images;
-  bool has_fault;       // one has been found, so no more are looked for
-  bool has_lost_fault;  // and it is not in the driver's reports
-  int64_t last_look_ms;
+  bool has_fault;            // one has been found, so no more are looked for
+  bool has_lost_fault;       // and it is not in the driver's reports
+  Addresses spent_exits;     // exit traps that have been hit, and stay lifted until more code is loaded
   Addresses cuda_processes;  // under --on-fault, those that are watched for faults
   const char *output_path;
   VEC(LiveDevice) devices;
@@ -65,8 +65,6 @@ typedef struct {
 
   // Seen among the driver's events, and not yet acted on.
   bool code_changed, gpu_stopped, owes_acknowledgement, attach_is_complete, detach_is_complete;
-  bool may_look;           // for a lost fault, before an event takes its code away
-  DriverEvent held_event;  // that event, if one was found
   Strings notices;
   Arena *scratch;  // for the strings of the last event
 
@@ -99,8 +97,6 @@ bool engine_detach(Live *live, Error *error);
 bool engine_can_attach(pid_t process);
 typedef enum { CUDA_UNUSED, CUDA_STARTED, CUDA_HAS_CONTEXT } CudaUse;
 CudaUse engine_use_of_cuda(pid_t process);
-// Yama lets only a process's ancestors trace it, unless it names one more, and the guardian is no ancestor.
-void engine_admit_guardian(Live *live, pid_t process);
 // Forgets the engine, and all that it has told.
 void engine_forget(Live *live);
 
@@ -114,15 +110,15 @@ void live_engage(Live *live, pid_t preferred);
 // The traps that go with the engine: on failed calls, and on the exit.
 void live_watch_gpu_process(Live *live, bool wanted);
 
-// live_faults.c. The two that find a fault leave the target stopped if they do.
+// live_faults.c
 void live_watch_exit(Live *live, pid_t process);
 void live_watch_for_fault(Live *live, pid_t process);
-bool live_find_lost_fault(Live *live);
-bool live_find_fault_at_exit(Live *live, pid_t process);
+void live_renew_exit_traps(Live *live);
+// It leaves the target stopped if it finds one.
+bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap);
 
 // live_events.c
 void live_drain_events(Live *live);
-void live_drain_queue(Live *live, DriverQueue queue);
 bool live_has_context(const Live *live);
 void live_acknowledge(Live *live);
 LiveDevice *live_device(Live *live, uint32_t id);

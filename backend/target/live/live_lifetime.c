@@ -55,6 +55,7 @@ static bool stop_attached(Live *live, Error *error) {
   if (live_suspend(&live->target, error)) return true;
   Error ignored;
   atomic_store(&live->oversight.progress->cancelled, false);
+  tracer_hold(live->tracer);
   engine_detach(live, &ignored);
   return false;
 }
@@ -104,6 +105,7 @@ void live_destroy(Target *target) {
   close_pointee(&live->timer);
   strings_free(&live->notices);
   VEC_FREE(live->cuda_processes);
+  VEC_FREE(live->spent_exits);
   arena_release(live->scratch);
   free(live);
 }
@@ -123,9 +125,17 @@ bool live_rescue(const Ledger *ledger, Error *error) {
     ok = engine_attach(live, process, error);
   }
   if (ok) {
-    live_suspend_devices(live, error);
-    for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + ledger->gpu_count; trap++)
-      DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
+    live_suspend(&live->target, error);
+    tracer_hold(live->tracer);
+    // A warp that has trapped stands one instruction past its breakpoint, and only a client that has set that
+    // breakpoint itself moves it back.
+    const size_t count = ledger->gpu_count;
+    for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + count; trap++)
+      if (trap->pc) DRIVER_CALL(&live->driver, set_breakpoint, trap->device, trap->pc);
+    const GpuState *state = live_state(&live->target, error);
+    if (state) arena_release(state->arena);
+    for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + count; trap++)
+      if (trap->pc) DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
     ok = engine_detach(live, error);
   }
   target_destroy(&live->target);

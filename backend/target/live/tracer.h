@@ -60,12 +60,16 @@ bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use);
 
 // Stops every thread, and keeps them so until tracer_release.
 void tracer_hold(Tracer *tracer);
+bool tracer_is_holding(const Tracer *tracer);
 void tracer_release(Tracer *tracer, bool with_traps);
 
 // In a held program, finds a thread of the process that can safely call a function; 0 if none can just now.
 pid_t tracer_find_caller(const Tracer *tracer, pid_t process);
 // The call runs when the program is released. If nobody waits for it, it finishes by itself.
 bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error);
+
+// In a held program, makes a call that takes no lock, while the other threads stay held.
+void tracer_call_alone(Tracer *tracer, pid_t process, HostCall call);
 
 typedef enum { CALL_IS_UNDER_WAY, CALL_IS_DONE, CALL_GOT_NO_THREAD } CallProgress;
 

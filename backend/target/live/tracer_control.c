@@ -43,6 +43,8 @@ void tracer_hold(Tracer *tracer) {
   set_armed(tracer, false);
 }
 
+bool tracer_is_holding(const Tracer *tracer) { return tracer->is_holding; }
+
 static bool any_steps(const Tracer *tracer) {
   VEC_EACH (thread, tracer->threads)
     if (thread->is_stepping) return true;
@@ -80,16 +82,31 @@ void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap) {
   if (!tracer->is_holding) tracer_let_go(host);
 }
 
+static bool can_call(const HostThread *thread, pid_t process) {
+  return thread->process == process && thread->is_stopped && !thread->is_parked &&
+         !thread->is_group_stopped && !thread->is_inside_syscall && !thread->signal && !thread->call;
+}
+
 pid_t tracer_find_caller(const Tracer *tracer, pid_t process) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Libraries libraries = process_libraries(process, arena);
-  VEC_EACH (thread, tracer->threads) {
-    if (thread->process != process || !thread->is_stopped || thread->is_parked || thread->is_group_stopped ||
-        thread->is_inside_syscall || thread->signal || thread->call)
-      continue;
-    if (host_call_is_safe(thread->id, &libraries)) return thread->id;
-  }
+  VEC_EACH (thread, tracer->threads)
+    if (can_call(thread, process) && host_call_is_safe(thread->id, &libraries)) return thread->id;
   return 0;
+}
+
+void tracer_call_alone(Tracer *tracer, pid_t process, HostCall call) {
+  Error ignored;
+  VEC_EACH (thread, tracer->threads) {
+    if (!can_call(thread, process) || !tracer_begin_call(tracer, thread->id, call, &ignored)) continue;
+    tracer_let_go(thread);
+    break;
+  }
+  const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
+  for (HostThread *thread; (thread = tracer_thread(tracer, tracer->caller)) && thread->call &&
+                           tracer_collect_before(tracer, deadline);)
+    if ((thread = tracer_thread(tracer, tracer->caller)) && thread->call && thread->is_stopped)
+      tracer_let_go(thread);
 }
 
 bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error) {
