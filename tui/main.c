@@ -5,6 +5,7 @@
 #include "backend/target/live/guardian.h"
 #include "tui/batch.h"
 #include "tui/doctor.h"
+#include "tui/front.h"
 #include "tui/screen.h"
 #include "tui/signals.h"
 
@@ -20,6 +21,7 @@ int main(int argument_count, char **arguments) {
   setlocale(LC_CTYPE, "");
   Options options = {0};
   Outcome outcome = {.status = EXIT_FINE};
+  int front_status;
   if (doctor_run(arguments + (argument_count > 0), &outcome)) {
     // It has filled in the outcome.
   } else if (!options_parse(&options, arguments + (argument_count > 0), &outcome.error))
@@ -28,12 +30,15 @@ int main(int argument_count, char **arguments) {
     fputs(options_help, stdout);
   else if (options.wants_version)
     puts("gputui " VERSION);
+  else if ((options.session.attach || options.session.launch.on_fault) && front_split(&front_status))
+    outcome.status = (ExitStatus)front_status;
   else
     (options.batch ? batch_run : screen_run)(&options, &outcome);
 
   if (*outcome.error.message) complain(outcome.error.message);
   if (outcome.parting_words) complain(outcome.parting_words);
   free(outcome.parting_words);
+  if (outcome.unfinished && front_release((int)outcome.status)) session_linger(outcome.unfinished);
   if (outcome.worker_is_stuck) _exit((int)outcome.status);
   options_deinit(&options);
   return (int)outcome.status;

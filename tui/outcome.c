@@ -8,6 +8,7 @@ void outcome_close(Outcome *outcome, Session *session, Ending ending, int patien
   const Parting parting = session_destroy(session, ending, patience_ms);
   outcome->worker_is_stuck = parting.is_stuck;
   outcome->parting_words = parting.words;
+  outcome->unfinished = parting.is_stuck && parting.words ? session : NULL;
 }
 
 void complain(const char *text) {

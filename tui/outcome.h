@@ -13,6 +13,7 @@ typedef struct {
   bool worker_is_stuck;  // so exit handlers must not run
   Error error;           // to print, unless it is empty
   char *parting_words;   // to print too, or NULL
+  Session *unfinished;   // whose worker has yet to let go of a program that runs on, or NULL
 } Outcome;
 
 // Destroys the session, and notes how that went.

@@ -4,6 +4,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "backend/base/progress.h"
+
 int signals_open(bool has_screen) {
   sigset_t ours;
   sigemptyset(&ours);
@@ -24,6 +26,13 @@ int signals_open(bool has_screen) {
 }
 
 int signals_next(int descriptor) {
-  struct signalfd_siginfo info;
-  return read(descriptor, &info, sizeof info) == sizeof info ? (int)info.ssi_signo : 0;
+  // One that is sent to the whole job comes twice: by itself, and passed on by the front.
+  enum { ECHO_MS = 50 };
+  static int64_t interrupted_ms;
+  for (struct signalfd_siginfo info; read(descriptor, &info, sizeof info) == sizeof info;) {
+    if (info.ssi_signo == SIGINT && now_ms() - interrupted_ms < ECHO_MS) continue;
+    if (info.ssi_signo == SIGINT) interrupted_ms = now_ms();
+    return (int)info.ssi_signo;
+  }
+  return 0;
 }

@@ -89,6 +89,14 @@ Parting session_destroy(Session *session, Ending ending, int patience_ms) {
   return parting;
 }
 
+void session_linger(const Session *session) {
+  enum { LONGEST_SILENCE_MS = 5000, LONGEST_WAIT_MS = 120000, CHECK_MS = 20 };
+  for (const int64_t deadline = now_ms() + LONGEST_WAIT_MS;
+       !atomic_load(&session->finished) && session_activity(session).in_driver_ms < LONGEST_SILENCE_MS &&
+       now_ms() < deadline;)
+    poll(NULL, 0, CHECK_MS);
+}
+
 static uint64_t post(Session *session, Request request) {
   request.serial = ++session->last_serial;
   pthread_mutex_lock(&session->lock);

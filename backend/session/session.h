@@ -52,6 +52,8 @@ typedef struct {
 } Parting;
 
 Parting session_destroy(Session *session, Ending ending, int patience_ms);
+// After a session_destroy that gave up: waits for the worker for as long as the driver shows signs of life.
+void session_linger(const Session *session);
 
 // Requests are numbered: this and session_move_focus return what Snapshot.served will reach.
 uint64_t session_command(Session *session, const char *line, Origin origin);

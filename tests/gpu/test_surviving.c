@@ -66,14 +66,23 @@ TEST(a_program_is_attached_to_before_it_starts_cuda) {
 
 TEST(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs) {
   NEED_GPU();
-  static const char *const keys[] = {"", ":condition 1 round == 0\rc", ":disable\rc", ":delete\r"};
-  for (size_t i = 0; i < COUNT_OF(keys); i++) {
+  static const struct {
+    const char *keys, *sign;
+    bool spares_front;  // so that only the guardian is left
+  } cases[] = {{"", "STOPPED", false},
+               {":condition 1 round == 0\rc", "hits skipped", false},
+               {":stepi 500\r", "stepping", false},
+               {"", "STOPPED", true},
+               {":delete\r", "Deleted", true},
+               {":disable\rc", "RUNNING", true}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
     const pid_t job = start_steady();
-    START(120, 40, "-b", store(), "-b", "-host puts", "-p", format("%d", job));
+    START(160, 40, "-b", i == 2 ? "accumulate" : store(), "-b", "-host puts", "-p", format("%d", job));
     see("STOPPED breakpoint 1");
-    type(keys[i]);
-    see(i == 0 ? "STOPPED" : i == 1 ? "hits skipped" : i == 2 ? "RUNNING" : "Deleted");
-    kill(terminal_pid(), SIGKILL);
+    see("SM ");
+    type(cases[i].keys);
+    see(cases[i].sign);
+    kill(cases[i].spares_front ? tracer_of(job) : terminal_pid(), SIGKILL);
     assert_steady_finishes(job);
   }
 }

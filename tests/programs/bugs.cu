@@ -59,10 +59,10 @@ __global__ void dynamic(int *out, int far) {
 }
 
 __global__ void local(int *out, int far) {
-  volatile int history[16];
-  for (int i = 0; i < 16; i++) history[i] = out[i];
+  int history[200];
+  for (int i = 0; i < 200; i++) history[i] = out[i];
   history[odd_one(0, 21, far, threadIdx.x % 16)] += 1;  // local
-  out[threadIdx.x] = history[out[20] % 16];
+  out[threadIdx.x] = history[out[20] % 200];
 }
 
 __global__ void histogram(int *bins, int far) {
@@ -180,7 +180,7 @@ int main(int, char **argv) {
   RUN("crooked", crooked, (double *)out);
   RUN("tile", tile, (float *)out, 9000);
   RUN("dynamic", dynamic, out, 70000);
-  RUN("local", local, out, 100000);
+  RUN("local", local, out, 1000000);
   RUN("atomic", histogram, out, far);
   RUN("tally", tally, out, 80000);
   RUN("guarded", guarded, out, far);

@@ -108,16 +108,17 @@ TEST(a_suspended_or_traced_program_is_refused_with_the_remedy) {
 
 TEST(an_attached_program_survives_whatever_ends_gputui) {
   static const int signals[] = {SIGHUP, SIGTERM, SIGKILL, SIGSEGV, SIGQUIT};
-  for (size_t i = 0; i < 2 * COUNT_OF(signals); i++) {
-    const bool is_running = i % 2;
+  for (size_t i = 0; i < 4 * COUNT_OF(signals); i++) {
+    const bool is_running = i % 2, is_at_front = i / 2 % 2;
     serve("typed_values", "gated spin", "");
     const pid_t job = start_standin_job("");
     START(120, 30, "-b", STOP, "-b", "tally", "-p", format("%d", job));
     see("STOPPED breakpoint 1");
     type(is_running ? "c" : "");
     see(is_running ? "RUNNING" : "STOPPED");
-    kill(terminal_pid(), signals[i / 2]);
-    if (signals[i / 2] != SIGKILL) terminal_finish();
+    const int signal = signals[i / 4];
+    kill(is_at_front ? terminal_pid() : tracer_of(job), signal);
+    if (signal != SIGKILL && (signal != SIGSEGV || !is_at_front)) terminal_finish();
     assert_standin_job_finishes(job);
   }
 }
@@ -129,9 +130,10 @@ TEST(gputui_can_be_killed_at_any_moment) {
     const pid_t debugger =
         JOB(gputui(), "--batch", "-p", format("%d", job), "-b", "partial_warp.cu:8", "-b", "tally", "-ex",
             "continue", "-ex", "detach", "-ex", "attach", "-ex", "continue", "-ex", "continue");
-    AWAIT(is_traced(job) || has_ended(debugger));
+    AWAIT(is_traced(job));
+    const pid_t victim = round % 2 ? debugger : tracer_of(job);
     usleep((useconds_t)random_below(60000));
-    kill(debugger, SIGKILL);
+    kill(victim, SIGKILL);
     job_finish(debugger);
     assert_standin_job_finishes(job);
   }
@@ -229,7 +231,7 @@ TEST(under_on_fault_a_program_outlives_gputui_and_its_output_goes_to_a_file) {
       type(":break " STOP "\r");
       see("Breakpoint 1 in");
     }
-    kill(terminal_pid(), signals[i / 3]);
+    kill(is_stopped ? tracer_of(program_pid()) : terminal_pid(), signals[i / 3]);
     AWAIT(has_ended(terminal_pid()));
     assert_output_is_kept();
   }
@@ -257,7 +259,7 @@ TEST(a_launched_program_can_be_detached_from) {
 }
 
 TEST(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt) {
-  serve("fault_shared", "", "");
+  serve("typed_values", "", "");
   assert_contains(BATCH("--on-fault|" TARGET, "run").err, "kernel done\n");
   // The one look for a lost fault, as it exits.
   assert_int_equal(read_board().attaches, 1);

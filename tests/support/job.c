@@ -59,6 +59,15 @@ bool is_traced(pid_t pid) {
   return *status && !strstr(status, "TracerPid:\t0\n");
 }
 
+static pid_t status_number(pid_t pid, const char *field) {
+  const char *found = strstr(file_text(format("/proc/%d/status", pid)), field);
+  const pid_t number = found ? (pid_t)strtol(found + strlen(field), NULL, 10) : 0;
+  if (number <= 0) FAIL_TEST("process %d has no %s", pid, field);
+  return number;
+}
+
+pid_t tracer_of(pid_t pid) { return status_number(status_number(pid, "TracerPid:"), "Tgid:"); }
+
 bool has_ended(pid_t pid) {
   const char *status = file_text(format("/proc/%d/status", pid));
   return !*status || strstr(status, "State:\tZ");

@@ -20,6 +20,8 @@ const char *file_text(const char *path);
 // The number of the line that ends in the comment `mark`.
 int line_marked(const char *path, const char *mark);
 bool is_traced(pid_t pid);
+// The process that traces it.
+pid_t tracer_of(pid_t pid);
 bool has_ended(pid_t pid);
 
 int64_t patience_deadline(void);
