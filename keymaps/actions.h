@@ -36,6 +36,8 @@
   X(ASK_WATCH, "ask-watch", "watch", NULL, "type an expression to watch") \
   X(ASK_MEMORY, "ask-memory", "memory at", NULL, "type an address for the memory pane") \
   X(ASK_INPUT, "ask-input", "type input", NULL, "type lines to the program; Ctrl-d ends its input") \
+  X(EXPLAIN, "explain", "explain", "explain", "say why the GPU has faulted or hangs") \
+  X(ACCESS, "access", "next access", "access", "show the banks or sectors of the warp's next memory access") \
   X(REMOVE_WATCH, "remove-watch", "unwatch", NULL, "stop watching the expression at the cursor") \
   X(PROMPT, "prompt", "command", NULL, "type a command") \
   X(UP, "up", "up", NULL, "move up") \
@@ -70,6 +72,7 @@
   X(SHOW_MEMORY, "show-memory", "", NULL, "go to the memory pane") \
   X(SHOW_OUTPUT, "show-output", "", NULL, "go to the program's output") \
   X(SHOW_LOG, "show-log", "", NULL, "go to the log of commands and their results") \
+  X(SHOW_EXPLAIN, "show-explain", "", NULL, "go to the last explanation") \
   X(HELP, "help", "help", NULL, "show or hide this help") \
   X(REDRAW, "redraw", "redraw", NULL, "draw the whole screen again") \
   X(SUSPEND, "suspend", "suspend", NULL, "put gputui in the background") \
@@ -106,6 +109,7 @@ typedef enum {
   PANE_MEMORY,
   PANE_OUTPUT,
   PANE_LOG,
+  PANE_EXPLAIN,
   PANE_HELP,
   PANE_COUNT,
   SCOPE_GLOBAL = PANE_COUNT,

@@ -71,7 +71,7 @@ void app_handle_reply(App *app, const Reply *reply) {
   const bool is_long = line_end && line_end[1];
   if (!reply->ok)
     app_say(app, true, reply->error);
-  else if (!reply->is_stop && !is_long)
+  else if (!reply->is_stop && !is_long && !reply->is_answer)
     app_say(app, false, reply->text);
   if (is_asked && !reply->changes_panes && (is_long || reply->column || text_width(reply->text) > app->width))
     show_log_from(app, first_line);
@@ -79,7 +79,13 @@ void app_handle_reply(App *app, const Reply *reply) {
 
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   const Snapshot *old = app->view.snapshot;
-  if (snapshot->stop_serial != old->stop_serial && snapshot->stop && snapshot->stop->remark)
+  const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
+  if (has_new_answer) {
+    app->view.cursors[PANE_EXPLAIN].at = 0;
+    workspace_present(&app->workspace, &app->view, PANE_EXPLAIN);
+  }
+  if (snapshot->stop_serial != old->stop_serial && snapshot->stop && snapshot->stop->remark &&
+      !(has_new_answer && same_text(snapshot->stop->remark, snapshot->answer->rows->text)))
     app_say(app, snapshot->stop->failed, snapshot->stop->remark);
   if (snapshot->memory_serial != old->memory_serial)
     workspace_present(&app->workspace, &app->view, PANE_MEMORY);

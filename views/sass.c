@@ -20,7 +20,23 @@ static Gutter gutter_for(const View *view, uint64_t pc) {
   return gutter;
 }
 
-static void draw_row(const View *view, Canvas canvas, int y, uint64_t at) {
+static const char *operands_at(const Snapshot *snapshot, uint64_t pc) {
+  const Detail *detail = snapshot->detail;
+  return detail && detail->pc == pc && detail->operands && *detail->operands ? detail->operands : NULL;
+}
+
+// Beside the instruction, or on the pane's last row if there is no room there.
+static void draw_operands(const View *view, Canvas canvas, int x, int y, uint64_t pc, Canvas footer) {
+  const char *operands = operands_at(view->snapshot, pc);
+  if (!operands) return;
+  if (x + 2 + text_width(operands) <= canvas.width)
+    canvas_text(canvas, x + 2, y, operands, PLAIN(ROLE_GOOD));
+  else
+    canvas_left(footer, canvas_put(footer, 1, 0, U'▶', BOLD(ROLE_GOOD)) + 1, 0, footer.width - 3, operands,
+                PLAIN(ROLE_GOOD));
+}
+
+static void draw_row(const View *view, Canvas canvas, int y, uint64_t at, Canvas footer) {
   const Listing *listing = view->snapshot->listing;
   const SourceText *source = view->snapshot->source;
   const Instruction *instruction = &listing->instructions[at];
@@ -35,6 +51,8 @@ static void draw_row(const View *view, Canvas canvas, int y, uint64_t at) {
                              : NULL;
   highlight_sass(canvas_part(canvas, (Rect){x, y, canvas.width, 1}), -view->cursors[PANE_SASS].left, 0,
                  text ? text : instruction->text);
+  draw_operands(view, canvas, x + text_width(instruction->text) - view->cursors[PANE_SASS].left, y,
+                listing->pc + at * INSTRUCTION_SIZE, footer);
   if (is_of_line) canvas_shade(canvas, (Rect){0, y, canvas.width, 1}, SHADE_FAINT);
   search_highlight(view, canvas, x, y);
 }
@@ -52,9 +70,20 @@ static void draw(View *view, Canvas canvas, Text *title) {
   }
   AUTO_FREE char *name = name_fold(snapshot->listing->name, (size_t)canvas.width / 2);
   text_add(title, name);
+  const uint64_t current =
+      snapshot->detail ? (snapshot->detail->pc - snapshot->listing->pc) / INSTRUCTION_SIZE : UINT64_MAX;
+  const char *operands =
+      current < snapshot->listing->count ? operands_at(snapshot, snapshot->detail->pc) : NULL;
+  const int gutter = code_draw_gutter(view, (Canvas){0}, 0, (Gutter){0}) + (int)strlen("0000  ");
+  const bool has_footer =
+      operands && canvas.height > 3 &&
+      gutter + text_width(snapshot->listing->instructions[current].text) + 2 + text_width(operands) >
+          canvas.width;
+  const Canvas footer = canvas_part(canvas, (Rect){0, canvas.height - 1, canvas.width, has_footer});
+  canvas.height -= has_footer;
   cursor_fit(cursor, snapshot->listing->count, canvas.height);
   for (int y = 0; y < canvas.height && cursor->top + (uint64_t)y < cursor->count; y++)
-    draw_row(view, canvas, y, cursor->top + (uint64_t)y);
+    draw_row(view, canvas, y, cursor->top + (uint64_t)y, footer);
   cursor_draw(view, PANE_SASS, canvas, 0);
 }
 

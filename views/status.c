@@ -147,6 +147,9 @@ void hints_draw(const View *view, Canvas line) {
   Segments segments = {0};
   for (int i = 0; i < 3 && !in_help; i++)
     add_hint(&segments, view, by_state[view->snapshot->state][i], 1 + i);
+  const Stop *stop = view->snapshot->state == RUN_STOPPED ? view->snapshot->stop : NULL;
+  if (!in_help && stop && stop->reason == STOP_INTERRUPT && view->active != PANE_EXPLAIN)
+    add_hint(&segments, view, ACTION_EXPLAIN, 1);
   if (!in_help && view->snapshot->is_attached && view->snapshot->state != RUN_EXITED)
     add_hint(&segments, view, ACTION_DETACH, 2);
   for (int i = 0; i < MOST_HINTS; i++) add_hint(&segments, view, pane_of(view->active)->hints[i], 2 + 2 * i);

@@ -80,7 +80,8 @@ bool waits_at_barrier(const Program *program, Phases *phases, Thread thread, con
   const Code barrier = barrier_near(program_locate(program, thread.warp->pc[thread.lane]), is_active);
   if (!barrier.function || (is_active && thread.warp->trapped)) return false;
   if (!is_active) return true;
-  bool someone_is_missing = false;
+  // A named barrier may be waiting for threads that have exited.
+  bool someone_is_missing = is_block_barrier(barrier) && !is_whole_block_barrier(barrier);
   for (const Warp *other = block; other < block + warp_count; other++) {
     const Code code = program_locate(program, other->pc[warp_leader(other)]);
     const bool is_beside =

@@ -12,6 +12,7 @@ typedef enum {
   COMMAND_QUITS = 4,
   COMMAND_CHANGES_PANES = 8,
   COMMAND_KILLS = 16,
+  COMMAND_ANSWERS = 32,
 } CommandTraits;
 
 typedef struct {

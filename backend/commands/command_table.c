@@ -1,10 +1,12 @@
 #include "backend/commands/command_table.h"
 
+#include "backend/analysis/foresight.h"
 #include "backend/control/step_goal.h"
 
 #define MOVES COMMAND_AWAITS_STOP
 #define ANY_TIME COMMAND_ANY_TIME
 #define SHOWS COMMAND_CHANGES_PANES
+#define ANSWERS (COMMAND_CHANGES_PANES | COMMAND_ANSWERS)
 
 // clang-format off
 const Command commands[] = {
@@ -74,6 +76,11 @@ const Command commands[] = {
     {"t|hread", NULL, "[N]", handle_thread, 0, 0, "focus a host thread; \"cuda\" goes back to the GPU"},
     {"i|nfo cuda launc|h", NULL, "", handle_launch_stack, 0, 0, "the host stack that launched the focused kernel"},
     {"i|nfo cuda p|rogram", NULL, "[FILE]", handle_info_cuda_program, 0, ANY_TIME, "the GPU code in the program's file, or in a library"},
+    {"expl|ain", NULL, "", handle_explain, 0, ANY_TIME | ANSWERS, "say why the GPU has faulted or hangs, and name the thread"},
+    {"stacks", NULL, "[all]", handle_stacks, 0, ANSWERS, "split the focused thread's group, or all, by stack"},
+    {"banks", NULL, "", handle_access, WANT_SHARED, ANSWERS, "the banks of the focused warp's next shared access"},
+    {"sectors", NULL, "", handle_access, WANT_GLOBAL, ANSWERS, "the sectors of its next global access"},
+    {"access", NULL, "[shared|global]", handle_access, WANT_EITHER, ANSWERS, "the same for its next access, even before the address is computed"},
     {"i|nfo cuda e|rrors", NULL, "", handle_info_errors, 0, ANY_TIME, "the CUDA calls that have failed"},
 };
 // clang-format on

@@ -29,6 +29,7 @@ typedef enum { LIST_LOCALS, LIST_ARGUMENTS } VariablesVariant;
 Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
     handle_info_program, handle_save_dump;
 Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
+Handler handle_explain, handle_stacks, handle_access;
 Handler handle_arguments, handle_environment;
 Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
     handle_info_breakpoints, handle_commands;

@@ -1,5 +1,6 @@
 #include "backend/control/debugger.h"
 
+#include "backend/analysis/naming.h"
 #include "backend/base/file.h"
 #include "backend/control/dump_damage.h"
 #include "backend/control/step.h"
@@ -53,6 +54,7 @@ void debugger_drop_target(Debugger *debugger) {
 void debugger_deinit(Debugger *debugger) {
   debugger_drop_target(debugger);
   breakpoints_deinit(&debugger->breakpoints);
+  debugger_set_answer(debugger, NULL);
   sources_deinit(&debugger->sources);
   if (debugger->stop) arena_release(debugger->stop->arena);
   VEC_EACH (display, debugger->displays) free(display->expression);
@@ -65,6 +67,12 @@ void debugger_deinit(Debugger *debugger) {
   free(debugger->saved_sass);
   free(debugger->listed_file);
   free(debugger->memory_request);
+}
+
+void debugger_set_answer(Debugger *debugger, const Answer *answer) {
+  if (debugger->answer) arena_release(debugger->answer->arena);
+  debugger->answer = answer;
+  debugger->answer_serial += answer != NULL;
 }
 
 void debugger_notice(Debugger *debugger, const char *format, ...) {
@@ -141,6 +149,12 @@ const HostFrames *debugger_host_stack(Debugger *debugger) {
 void debugger_select_frame(Debugger *debugger, size_t frame) {
   debugger->frame = frame;
   debugger_list(debugger, NULL, 0);
+}
+
+void debugger_select_own_frame(Debugger *debugger) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (focused_open(&focused, debugger, &ignored)) debugger_select_frame(debugger, own_frame(&focused.stack));
 }
 
 void debugger_list(Debugger *debugger, const char *file, uint32_t line) {

@@ -2,6 +2,8 @@
 // the worker thread. This header has what can be asked of it; run_control.h has what moves the program.
 #pragma once
 
+#include "backend/analysis/answer.h"
+#include "backend/analysis/code_map.h"
 #include "backend/analysis/survey.h"
 #include "backend/control/api_errors.h"
 #include "backend/control/breakpoints.h"
@@ -43,6 +45,9 @@ typedef struct {
   const Stop *stop;
   uint64_t stop_serial;  // counts those stops
 
+  const Answer *answer;  // about this stop, or NULL
+  uint64_t answer_serial;
+
   bool has_focus;
   ThreadId focus;
   size_t frame;
@@ -73,6 +78,13 @@ bool debugger_load_all_code(Debugger *debugger);
 static inline Inspector debugger_inspector(Debugger *debugger) {
   return (Inspector){debugger->target, &debugger->program};
 }
+static inline Analyst debugger_analyst(Debugger *debugger) {
+  return (Analyst){.inspector = debugger_inspector(debugger),
+                   .saved_sass = debugger->saved_sass,
+                   .progress = debugger->progress};
+}
+// Takes over the answer, which may be NULL.
+void debugger_set_answer(Debugger *debugger, const Answer *answer);
 void debugger_notice(Debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // Why a thread is not among the resident ones, as the end of a sentence.
@@ -86,6 +98,8 @@ void debugger_focus_host(Debugger *debugger, pid_t thread);
 // The stack of the host thread in focus. It settles `host_frame`.
 const HostFrames *debugger_host_stack(Debugger *debugger);
 void debugger_select_frame(Debugger *debugger, size_t frame);
+// The innermost that has a line and is not in one of CUDA's headers.
+void debugger_select_own_frame(Debugger *debugger);
 void debugger_list(Debugger *debugger, const char *file, uint32_t line);
 
 // The focused thread and frame, ready to have values read. It must not be moved once it is open.

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "backend/control/hits.h"
@@ -130,6 +131,20 @@ bool run_interrupt(Debugger *debugger, Error *error) {
   if (stopped) run_report_halt(debugger, "interrupt", NULL);
   progress_set(debugger->progress, before);
   return stopped;
+}
+
+bool run_for_a_moment(Debugger *debugger, int duration_ms, Error *error) {
+  const char *headline =
+      debugger->attached_pid && same_text(debugger->stop->headline, "attached") ? "attached" : "interrupt";
+  if (!resume(debugger, error)) return false;
+  for (const int64_t deadline = now_ms() + duration_ms;
+       debugger->state == RUN_RUNNING && now_ms() < deadline;)
+    if (!run_poll(debugger))
+      poll(&(struct pollfd){run_wake_descriptor(debugger), POLLIN, 0}, 1, (int)MAX(0, deadline - now_ms()));
+  if (debugger->state != RUN_RUNNING) return true;
+  if (!debugger->target->control->suspend(debugger->target, true, error)) return false;
+  run_report_halt(debugger, headline, NULL);
+  return true;
 }
 
 bool run_save_dump(Debugger *debugger, const char *path, Error *error) {

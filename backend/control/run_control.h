@@ -9,6 +9,8 @@
 bool run_need_live(const Debugger *debugger, Error *error);
 bool run_continue(Debugger *debugger, Error *error);
 bool run_step(Debugger *debugger, const StepOrder *order, Error *error);
+// Blocks while the program runs this long, or until it stops by itself or ends.
+bool run_for_a_moment(Debugger *debugger, int duration_ms, Error *error);
 bool run_interrupt(Debugger *debugger, Error *error);
 // Saves the stop as a GPU core dump that only the user can read. It never replaces a file.
 bool run_save_dump(Debugger *debugger, const char *path, Error *error);

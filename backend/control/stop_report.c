@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "backend/analysis/fault.h"
 #include "backend/control/step.h"
 #include "backend/doctor/diagnosis.h"
 
@@ -21,6 +22,7 @@ static Stop *begin_stop(Debugger *debugger, const StopCause *cause) {
   if (debugger->stop) arena_release(debugger->stop->arena);
   debugger->stop = stop;
   debugger->stop_serial++;
+  debugger_set_answer(debugger, NULL);
   return stop;
 }
 
@@ -90,6 +92,15 @@ static Stop *record_stop(Debugger *debugger, StopCause cause) {
 
 void report_stop(Debugger *debugger, StopCause cause) { record_stop(debugger, cause); }
 
+// There must be something to blame.
+static const AnswerRow *blame(Debugger *debugger, Draft *draft) {
+  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  const char *before = progress_set(debugger->progress, "explaining the fault");
+  explain_faults(&analyst, debugger->gpu, &debugger->sources, draft);
+  progress_set(debugger->progress, before);
+  return draft->rows.items;
+}
+
 bool report_fault(Debugger *debugger) {
   const GpuState *gpu = debugger->gpu;
   const Warp *warp = gpu->warps;
@@ -98,17 +109,15 @@ bool report_fault(Debugger *debugger) {
   if (!has_warp && !gpu->orphan_count) return false;
   const Fault fault = has_warp ? warp->fault : gpu->orphans->fault;
   const Label name = fault_name(fault.code);
-  const bool names_thread = has_warp && __builtin_popcount(warp->active) == 1;
+  AUTO_DRAFT Draft draft = draft_create();
+  const AnswerRow *verdict = blame(debugger, &draft);
   Stop *stop = record_stop(
       debugger,
-      (StopCause){
-          .reason = STOP_FAULT,
-          .headline = name.text,
-          .thread = has_warp ? gpu_state_thread(gpu, warp, warp_leader(warp)) : (Thread){0},
-          .remark = names_thread ? NULL
-                    : has_warp
-                        ? "The GPU names the warp that faulted, not the thread; the focus is on its first."
-                        : "The warp that faulted has already exited."});
+      (StopCause){.reason = STOP_FAULT,
+                  .headline = name.text,
+                  .remark = verdict->text,
+                  .thread = verdict->has_thread ? gpu_state_find(gpu, verdict->thread) : (Thread){0}});
+  debugger_set_answer(debugger, draft_answer(&draft, "fault"));
   if (has_warp) return true;
   const Place place =
       innermost_place(fault.has_pc ? program_locate(&debugger->program, fault.pc) : (Code){0});

@@ -15,7 +15,7 @@ Walker walker_start(StepGoal goal, ThreadId thread) {
 static bool may_be_waiting(Code code) {
   for (int back = 1; back <= BARRIER_SHADOW; back++)
     if (instruction_flow(code_step(code, -back)).kind == FLOW_BARRIER) return true;
-  return false;
+  return barrier_behind(code).function;
 }
 
 void walker_park(Walker *walker, const GpuState *gpu) {

@@ -1,5 +1,6 @@
 #include "backend/session/photographer.h"
 
+#include "backend/analysis/operands.h"
 #include "backend/session/tables.h"
 
 static SourceLine copy_line(Arena *arena, const Place *place) {
@@ -96,6 +97,14 @@ static void photograph_stop(Photographer *photographer, Debugger *debugger, cons
   snapshot->listing = NULL;
   snapshot->listing_problem = NULL;
   add_listing(photographer, debugger, section, may_disassemble, snapshot);
+  const Function *here =
+      focused.stack.frames.count && !focused.stack.frames.items[focused.context.frame].depth
+          ? focused.stack.frames.items->code.function
+          : NULL;
+  if (!here || !here->section->listing) return;
+  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  AUTO_FREE char *operands = operand_values(&analyst, focused.stack.thread);
+  detail->operands = arena_strdup(arena, operands);
 }
 
 static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
@@ -134,6 +143,8 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
                                       !live_gpu_process(debugger->target),
                          .skipped_hits = breakpoints_skipped(&debugger->breakpoints),
                          .stop = debugger->stop,
+                         .answer = debugger->answer,
+                         .answer_serial = debugger->answer_serial,
                          .survey = debugger->survey,
                          .detail = debugger->survey ? last->detail : NULL,
                          .source = last->source,
@@ -160,6 +171,7 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
       snapshot->stop ? snapshot->stop->arena : NULL, snapshot->survey ? snapshot->survey->arena : NULL,
       snapshot->detail ? snapshot->detail->arena : NULL, snapshot->source ? snapshot->source->arena : NULL,
       snapshot->listing ? snapshot->listing->arena : NULL};
+  if (snapshot->answer) arena_hold(arena, snapshot->answer->arena);
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     if (parts[i]) arena_hold(arena, parts[i]);
   arena_release(last->arena);

@@ -2,6 +2,7 @@
 // for, so that only what is visible gets read.
 #pragma once
 
+#include "backend/analysis/answer.h"
 #include "backend/analysis/survey.h"
 #include "backend/control/stop.h"
 #include "backend/symbols/source.h"
@@ -112,6 +113,7 @@ typedef struct {
   const FrameRow *launch_frames;
   const HostThreadRow *host_threads;
   size_t launch_frame_count, host_thread_count;
+  const char *operands;  // the values that the instruction at `pc` is about to use, or NULL
   RegisterTable registers;
   VariableTable variables;
   MemoryTable shared, memory;
@@ -135,6 +137,8 @@ typedef struct {
   const Stop *stop;
   const Survey *survey;
   const Detail *detail;
+  const Answer *answer;
+  uint64_t answer_serial;
   const SourceText *source;
   const Listing *listing;
   const char *listing_problem;  // with no listing and no problem, it is on its way

@@ -46,12 +46,12 @@ static void send_notices(Worker *worker) {
 static void send_result(Worker *worker, char *line, Result *result) {
   const bool is_stop = result->traits & COMMAND_AWAITS_STOP;
   send_notices(worker);
-  send(
-      worker,
-      (Reply){REPLY_COMMAND, result->ok, is_stop, is_stop && worker->debugger.stop->reason == STOP_FAULT,
-              result->traits & COMMAND_QUITS, result->traits & COMMAND_CHANGES_PANES, line,
-              text_take(&result->text), worker->session->config.wants_json ? result_json(result, line) : NULL,
-              result->ok ? NULL : xstrdup(result->error.message), result->ok ? 0 : result->error.column});
+  send(worker, (Reply){REPLY_COMMAND, result->ok, is_stop,
+                       is_stop && worker->debugger.stop->reason == STOP_FAULT, result->traits & COMMAND_QUITS,
+                       result->traits & COMMAND_CHANGES_PANES, line, text_take(&result->text),
+                       worker->session->config.wants_json ? result_json(result, line) : NULL,
+                       result->ok ? NULL : xstrdup(result->error.message), result->traits & COMMAND_ANSWERS,
+                       result->ok ? 0 : result->error.column});
   result_deinit(result);
 }
 

@@ -108,13 +108,28 @@ bool runs_straight(Code start, uint64_t end) {
   }
 }
 
+// Loads, stores, atomics and fences, but not loads of constants.
+static bool touches_memory(Code code) {
+  enum { FIRST_MEMORY_OP = 0x180, OP_LDC = 0x182 };
+  Word word;
+  return !fetch(code, &word) || (field(word, 0, 9) >= FIRST_MEMORY_OP && field(word, 0, 9) != OP_LDC);
+}
+
 Code barrier_behind(Code code) {
-  for (int back = 1; back <= 2; back++) {
-    const FlowKind kind = instruction_flow(code_step(code, -back)).kind;
-    if (kind == FLOW_BARRIER) return code_step(code, -back);
-    if (kind != FLOW_PLAIN) break;
+  enum { FURTHEST = 24 };
+  for (int back = 1; back <= FURTHEST; back++) {
+    const Code earlier = code_step(code, -back);
+    const FlowKind kind = instruction_flow(earlier).kind;
+    if (kind == FLOW_BARRIER) return earlier;
+    if (kind != FLOW_PLAIN || touches_memory(earlier)) break;
   }
   return (Code){0};
+}
+
+bool is_block_barrier(Code code) {
+  Word word;
+  return instruction_flow(code).kind == FLOW_BARRIER && fetch(code, &word) &&
+         (field(word, 0, 9) == OP_BAR || field(word, 0, 9) == OP_CLUSTER_BARRIER);
 }
 
 static bool is_register_move(Word word) {

@@ -30,8 +30,8 @@ static inline Code code_step(Code code, int steps) {
 }
 // Whether `end` is reached only by running straight on from `start`.
 bool runs_straight(Code start, uint64_t end);
-// A warp that waits at a barrier reports a pc one or two instructions past it. This gives that barrier for
-// such a pc, and no function for any other.
+// A warp that waits at a barrier runs on as far as its next access to memory, or its next branch. This gives
+// the barrier for a pc on that stretch, and no function for any other.
 Code barrier_behind(Code code);
 // Whether the instruction puts a new value in this general register, or in the pair that ends with it.
 bool instruction_overwrites(Code code, uint32_t number, bool is_upper_word);
@@ -54,5 +54,7 @@ typedef struct {
 
 // `count` is 0 for any other instruction.
 Spill instruction_spill(Code code);
+// Whether it waits for other warps, rather than for a transfer.
+bool is_block_barrier(Code code);
 // Whether this is a barrier for which every thread of the block must arrive.
 bool is_whole_block_barrier(Code code);

@@ -29,7 +29,8 @@ bool grid_is_sane(const Grid *grid) {
 }
 
 Label fault_name(FaultCode code) {
-  static const char *const names[] = {[4] = "illegal instruction",
+  static const char *const names[] = {[FAULT_STACK_CHECK] = "stack overflow",
+                                      [4] = "illegal instruction",
                                       [5] = "out-of-range address",
                                       [6] = "misaligned address",
                                       [7] = "wrong address space",

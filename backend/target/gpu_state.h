@@ -56,7 +56,18 @@ bool grid_is_sane(const Grid *grid);
 static inline bool grid_has_clusters(const Grid *grid) { return dim3_volume(grid->cluster_dim) > 1; }
 
 // The driver's numbers; those that gputui does not tell apart are not listed.
-typedef enum { FAULT_NONE = 0, FAULT_ASSERT = 12 } FaultCode;
+typedef enum {
+  FAULT_NONE = 0,
+  FAULT_STACK_CHECK = 2,
+  FAULT_MISALIGNED = 6,
+  FAULT_HARDWARE_STACK = 9,
+  FAULT_ASSERT = 12,
+  FAULT_STACK = 35
+} FaultCode;
+
+static inline bool fault_is_stack_overflow(FaultCode code) {
+  return code == FAULT_STACK_CHECK || code == FAULT_HARDWARE_STACK || code == FAULT_STACK;
+}
 
 typedef struct {
   FaultCode code;

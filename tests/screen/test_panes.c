@@ -29,6 +29,32 @@ TEST(it_is_useful_at_80_by_24) {
   quit();
 }
 
+TEST(a_fault_opens_on_its_explanation_with_the_culprit_in_focus) {
+  START(80, 24, CORE("fault_shared"));
+  see_together("faults.cu:23", "block 1 thread 13");
+  see("`bins[100000]`, but `bins` has");
+  see_together("✖ 1w 23", "bins[bin] = 1;");
+  quit();
+}
+
+TEST(the_rows_of_an_explanation_move_the_focus) {
+  START(160, 48, CORE("stuck_barrier"));
+  type("e");
+  see("▶ thread 37 spins on line 9 reading `*flag` (0)");
+  see("block 2 thread 37");
+  click_at("threads 0 to 31", 3, 0);
+  see("block 2 thread 0 ");
+  type("E" UP);
+  see("block 2 thread 3");
+  quit();
+}
+
+TEST(the_current_instruction_has_its_operands_beside_it) {
+  START(160, 48, CORE("tiled_matmul"));
+  see_together("IMAD R7, R9, R7, RZ", "R9=");
+  quit();
+}
+
 TEST(one_focus_follows_keys_the_mouse_and_commands) {
   START(160, 48, CORE("tiled_matmul"));
   see("block 0,0 thread 0,0");
@@ -192,7 +218,9 @@ TEST(memory_shows_any_address_as_any_type) {
   quit();
 }
 
-RUN_TESTS(T(the_demo_fills_every_pane_with_no_nvdisasm), T(it_is_useful_at_80_by_24),
+RUN_TESTS(T(a_fault_opens_on_its_explanation_with_the_culprit_in_focus),
+          T(the_rows_of_an_explanation_move_the_focus), T(the_current_instruction_has_its_operands_beside_it),
+          T(the_demo_fills_every_pane_with_no_nvdisasm), T(it_is_useful_at_80_by_24),
           T(one_focus_follows_keys_the_mouse_and_commands), T(a_full_gpu_fits_and_its_odd_warp_shows),
           T(a_hang_opens_on_the_thread_that_the_others_wait_for),
           T(a_fault_shows_where_it_faulted_and_where_it_stopped),

@@ -1,0 +1,83 @@
+// The last answer: why it faulted or hangs, stacks, or banks. A row that stands for a thread moves the focus.
+#include "views/pane.h"
+
+enum { MARGIN = 2, DETAIL_MARGIN = 4 };
+
+static const Answer *answer_of(const View *view) { return view->snapshot->answer; }
+
+static int row_height(const AnswerRow *row, int width) {
+  return MAX(1, canvas_paragraph((Canvas){.width = width - (row->is_detail ? DETAIL_MARGIN : MARGIN)},
+                                 row->text, PLAIN(ROLE_TEXT)));
+}
+
+// Rows wrap, so scrolling is by whole rows, as many as it takes to show the cursor's.
+static void fit(Cursor *cursor, const Answer *answer) {
+  cursor->count = answer->count;
+  cursor->at = MIN(cursor->at, answer->count - 1);
+  cursor->top = MIN(cursor->top, cursor->at);
+  int height = 0;
+  for (uint64_t at = cursor->at + 1; at-- > cursor->top;) {
+    height += row_height(&answer->rows[at], cursor->width);
+    if (height > cursor->height && at < cursor->at) cursor->top = at + 1;
+  }
+}
+
+static void draw(View *view, Canvas canvas, Text *title) {
+  Cursor *cursor = &view->cursors[PANE_EXPLAIN];
+  const Answer *answer = answer_of(view);
+  if (!answer || !answer->count) {
+    AUTO_FREE char *hint =
+        xformat("%s says why the GPU has faulted or hangs; %s shows the warp's next memory access.",
+                view_key(view, ACTION_EXPLAIN).text, view_key(view, ACTION_ACCESS).text);
+    cursor->count = 0;
+    canvas_message(canvas, hint);
+    return;
+  }
+  text_add(title, answer->title);
+  fit(cursor, answer);
+  int y = 0;
+  for (uint64_t at = cursor->top; at < answer->count && y < canvas.height; at++) {
+    const AnswerRow *row = &answer->rows[at];
+    const int x = row->is_detail ? DETAIL_MARGIN : MARGIN, height = row_height(row, canvas.width);
+    if (row->has_thread && view->has_focus && thread_id_equal(row->thread, view->focus))
+      canvas_put(canvas, x - MARGIN, y, U'▶', BOLD(ROLE_GOOD));
+    canvas_paragraph(canvas_part(canvas, (Rect){x, y, canvas.width - x, height}), row->text,
+                     row->is_warning
+                         ? BOLD(ROLE_TEXT)
+                         : PLAIN(row->has_thread || row->is_detail || !at ? ROLE_TEXT : ROLE_DIM));
+    if (at == cursor->at && view->active == PANE_EXPLAIN)
+      canvas_shade(canvas, (Rect){0, y, canvas.width, height}, SHADE_CURSOR);
+    y += height;
+  }
+  if (y > canvas.height) canvas_put(canvas, 0, canvas.height - 1, U'▾', PLAIN(ROLE_ACCENT));
+}
+
+static void follow_cursor(View *view) {
+  const Cursor *cursor = &view->cursors[PANE_EXPLAIN];
+  if (cursor->at < cursor->count && answer_of(view) && cursor->at < answer_of(view)->count &&
+      answer_of(view)->rows[cursor->at].has_thread)
+    view_move_focus(view, answer_of(view)->rows[cursor->at].thread);
+}
+
+static bool act(View *view, Action action) {
+  if (action == ACTION_SELECT) follow_cursor(view);
+  return action == ACTION_SELECT;
+}
+
+static void click(View *view, int x, int y) {
+  Cursor *cursor = &view->cursors[PANE_EXPLAIN];
+  (void)x;
+  for (uint64_t at = cursor->top; answer_of(view) && at < answer_of(view)->count && y >= 0; at++) {
+    cursor->at = at;
+    y -= row_height(&answer_of(view)->rows[at], cursor->width);
+  }
+  follow_cursor(view);
+}
+
+const Pane explain_pane = {.name = "Explain",
+                           .draw = draw,
+                           .act = act,
+                           .click = click,
+                           .cursor_moved = follow_cursor,
+                           .shows_stop = true,
+                           .hints = {ACTION_EXPLAIN, ACTION_ACCESS}};
