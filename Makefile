@@ -4,6 +4,7 @@
 # make test      run the tests that need no GPU; with SANITIZE=address,undefined or SANITIZE=thread too
 # make test-gpu  run the live tests
 # make fuzz      fuzz the parsers under the sanitizers; needs clang
+# make bench     time gputui beside cuda-gdb
 # make dist      build build/dist: a binary that needs only glibc, and the live tests
 # make lint      check formatting, static analysis and types
 
@@ -64,4 +65,5 @@ clean:
 
 -include tests/tests.mk
 -include tests/fuzz/fuzz.mk
+-include tests/bench/bench.mk
 -include $(OBJECTS:.o=.d)

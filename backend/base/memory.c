@@ -50,6 +50,12 @@ void *vec_make_room(void *items, size_t count, size_t *capacity, size_t size) {
   return xreallocarray(items, *capacity, size);
 }
 
+void *vec_reserve(void *items, size_t wanted, size_t *capacity, size_t size) {
+  if (wanted <= *capacity) return items;
+  *capacity = wanted;
+  return xreallocarray(items, wanted, size);
+}
+
 bool addresses_contain(const Addresses *addresses, uint64_t address) {
   VEC_EACH (item, *addresses)
     if (*item == address) return true;

@@ -42,6 +42,10 @@ void *vec_make_room(void *items, size_t count, size_t *capacity, size_t size);
 #define VEC_PUSH(vec, ...)                                                                                   \
   ((vec).items = vec_make_room((vec).items, (vec).count, &(vec).capacity, sizeof(__typeof__(*(vec).items))), \
    (vec).items[(vec).count] = (__VA_ARGS__), (void)(vec).count++)
+// Makes room for `wanted` items in all.
+void *vec_reserve(void *items, size_t wanted, size_t *capacity, size_t size);
+#define VEC_RESERVE(vec, wanted) \
+  ((void)((vec).items = vec_reserve((vec).items, wanted, &(vec).capacity, sizeof(__typeof__(*(vec).items)))))
 #define VEC_REMOVE(vec, at)                                            \
   (memmove((vec).items + (at), (vec).items + (at) + 1,                 \
            ((vec).count - (at)-1) * sizeof(__typeof__(*(vec).items))), \

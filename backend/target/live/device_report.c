@@ -71,3 +71,26 @@ bool device_report_apply(const DriverReportSizes *sizes, Bytes report, ReportedS
   }
   return !reader.failed && reader.at == report.size;
 }
+
+void device_report_make_room(const ReportedSm *sms, uint32_t sm_count, GpuStateBuilder *builder) {
+  size_t count = builder->warps.count;
+  for (uint32_t sm = 0; sm < sm_count; sm++) count += (size_t)__builtin_popcountl(sms[sm].valid);
+  VEC_RESERVE(builder->warps, count);
+}
+
+void device_report_add_warp(const ReportedSm *sms, uint32_t sm, uint32_t slot, uint32_t grid,
+                            GpuStateBuilder *builder) {
+  const ReportedWarp *reported = &sms[sm].warps[slot];
+  const DriverWarpRecord record = reported->record;
+  const Dim3 block_dim = builder->grids.items[grid].block_dim;
+  VEC_PUSH(builder->warps, (Warp){.sm = sm,
+                                  .slot = slot,
+                                  .grid = grid,
+                                  .block = record.block,
+                                  .first_thread = (uint32_t)dim3_flatten(record.first_thread, block_dim),
+                                  .valid = record.valid,
+                                  .active = record.active,
+                                  .trapped = sms[sm].trapped >> slot & 1,
+                                  .fault = reported->fault});
+  memcpy(builder->warps.items[builder->warps.count - 1].pc, reported->pc, sizeof reported->pc);
+}

@@ -73,20 +73,10 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
   const ReportedSm *sm = &device->sms[number];
   for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
     const ReportedWarp *reported = &sm->warps[slot];
-    const DriverWarpRecord record = reported->record;
-    Warp warp = {.sm = number,
-                 .slot = slot,
-                 .block = record.block,
-                 .valid = record.valid,
-                 .active = record.active,
-                 .trapped = sm->trapped >> slot & 1,
-                 .fault = reported->fault};
-    if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, record.grid, &warp.grid)) continue;
-    warp.first_thread =
-        (uint32_t)dim3_flatten(record.first_thread, builder->grids.items[warp.grid].block_dim);
-    memcpy(warp.pc, reported->pc, sizeof warp.pc);
-    live->has_fault |= warp.fault.code != FAULT_NONE;
-    VEC_PUSH(builder->warps, warp);
+    uint32_t grid;
+    if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, reported->record.grid, &grid)) continue;
+    device_report_add_warp(device->sms, number, slot, grid, builder);
+    live->has_fault |= reported->fault.code != FAULT_NONE;
   }
   uint32_t code = 0;
   Fault fault = {0};
@@ -107,6 +97,7 @@ static bool add_device(Live *live, LiveDevice *device, GpuStateBuilder *builder,
   if (!updated && !read_report(driver, device, REPORT_FULL, error)) return false;
   VEC_PUSH(builder->devices, (Device){device->id, *device->name ? device->name : "unnamed GPU",
                                       device->sm_version, device->sm_count, device->warps_per_sm});
+  device_report_make_room(device->sms, device->sm_count, builder);
   for (uint32_t sm = 0; sm < device->sm_count; sm++) add_sm(live, device, sm, builder);
   return true;
 }
