@@ -11,6 +11,8 @@ typedef struct {
   const char *function;
   const size_t *lines;  // into Surveyor.lines, innermost first
   size_t line_count, last_warp;
+  uint64_t function_hash;
+  bool is_near_barrier[2];  // for a lane that is not active, and for one that is
 } Spot;
 
 typedef struct {
@@ -60,17 +62,21 @@ static Spot *spot_for(Surveyor *surveyor, uint64_t pc) {
   size_t at = surveyor->spots.count;
   if (!index_find(&surveyor->spots_by_pc, pc, &at)) {
     AUTO_FREE Places places = {0};
-    places_at(program_locate(surveyor->program, pc), &places);
+    const Code code = program_locate(surveyor->program, pc);
+    places_at(code, &places);
     size_t *lines = ARENA_NEW(surveyor->arena, size_t, places.count), count = 0;
     VEC_EACH (place, places)
       if (place->file) lines[count++] = line_for(surveyor, place);
     index_put(&surveyor->spots_by_pc, pc, at);
-    VEC_PUSH(surveyor->spots,
-             (Spot){{.pc = pc},
-                    places.count ? arena_strdup(surveyor->arena, places.items->function) : NULL,
-                    lines,
-                    count,
-                    SIZE_MAX});
+    const char *function = places.count ? arena_strdup(surveyor->arena, places.items->function) : NULL;
+    VEC_PUSH(surveyor->spots, (Spot){.count = {.pc = pc},
+                                     .function = function,
+                                     .lines = lines,
+                                     .line_count = count,
+                                     .last_warp = SIZE_MAX,
+                                     .function_hash = mix(function, 0),
+                                     .is_near_barrier = {barrier_near(code, false).function != NULL,
+                                                         barrier_near(code, true).function != NULL}});
   }
   return &surveyor->spots.items[at];
 }
@@ -112,7 +118,8 @@ static SourceLine count_threads(Surveyor *surveyor, Thread thread, LaneMask lane
   const uint32_t stopped_line = place_of(surveyor, spot_for(surveyor, thread.warp->pc[thread.lane])).line;
   Spot *spot = spot_for(surveyor, shown_pc(surveyor->program, thread, state));
   count_at(surveyor, spot, warp, state);
-  Group group = {state, spot->function, place_of(surveyor, spot), stopped_line, 0, 0, thread_id(thread)};
+  Group group = {state, spot->function, place_of(surveyor, spot), stopped_line, 0, 0, {0}};
+  const uint64_t function_hash = spot->function_hash;
   // A failed assertion stops in library code; its place is the call.
   const uint64_t call =
       state == STATE_FAULT && !group.place.line ? nearest_call_with_line(surveyor, thread) : 0;
@@ -122,10 +129,12 @@ static SourceLine count_threads(Surveyor *surveyor, Thread thread, LaneMask lane
     group.place = place_of(surveyor, spot);
     group.stopped_line = group.place.line;
   }
-  const uint64_t key = mix(group.function, state) + mix(group.place.file, (uint64_t)group.place.line << 8);
+  const uint64_t key =
+      function_hash ^ mix(NULL, (spot->line_count ? *spot->lines + 1 : 0) * STATE_COUNT + state);
   size_t at = surveyor->tallies.count;
   if (!index_find(&surveyor->tallies_by_hash, key, &at)) {
     index_put(&surveyor->tallies_by_hash, key, at);
+    group.first = thread_id(thread);
     VEC_PUSH(surveyor->tallies, (Tally){group, SIZE_MAX});
   }
   Tally *tally = &surveyor->tallies.items[at];
@@ -142,7 +151,8 @@ static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey
   const bool has_breakpoint =
       is_active && surveyor->breakpoints && addresses_contain(surveyor->breakpoints, warp->pc[thread.lane]);
   if (is_active && warp->trapped && (!surveyor->breakpoints || has_breakpoint)) return STATE_BREAKPOINT;
-  if (waits_at_barrier(surveyor->program, &surveyor->phases, thread, surveyor->gpu->warps + block->first_warp,
+  if (spot_for(surveyor, warp->pc[thread.lane])->is_near_barrier[is_active] &&
+      waits_at_barrier(surveyor->program, &surveyor->phases, thread, surveyor->gpu->warps + block->first_warp,
                        block->warp_count))
     return STATE_BARRIER;
   // Stepping one warp makes the driver forget that the others had trapped.
@@ -150,19 +160,25 @@ static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey
   return warp->active == warp->valid ? STATE_ELSEWHERE : STATE_DIVERGED;
 }
 
+// Those at the same pc, and as active.
+static LaneMask lanes_like(const Warp *warp, uint32_t model) {
+  LaneMask alike = has_lane(warp->active, model) ? warp->active : ~warp->active;
+  if (memcmp(warp->pc, warp->pc + 1, sizeof warp->pc - sizeof *warp->pc) == 0) return alike;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    if (warp->pc[lane] != warp->pc[model]) alike &= ~lane_bit(lane);
+  return alike;
+}
+
 static WarpSurvey survey_warp(Surveyor *surveyor, const Warp *warp, const BlockSurvey *block) {
   WarpSurvey result = {0};
   for (LaneMask left = warp->valid; left;) {
     const Thread thread = gpu_state_thread(surveyor->gpu, warp, next_lane(left, 0));
     const ThreadState state = state_of(surveyor, thread, block);
-    LaneMask alike = 0;
-    EACH_LANE (lane, left) {
-      if (warp->pc[lane] != warp->pc[thread.lane] ||
-          has_lane(warp->active, lane) != has_lane(warp->active, thread.lane))
-        continue;
-      alike |= lane_bit(lane);
-      result.lanes[lane] = (uint8_t)state;
-    }
+    const LaneMask alike = left & lanes_like(warp, thread.lane);
+    if (alike == UINT32_MAX)
+      memset(result.lanes, (int)state, sizeof result.lanes);
+    else
+      EACH_LANE (lane, alike) result.lanes[lane] = (uint8_t)state;
     const SourceLine place = count_threads(surveyor, thread, alike, state);
     if (has_lane(alike, warp_leader(warp))) result.place = place;
     result.state = MAX(result.state, state);

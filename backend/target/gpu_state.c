@@ -110,19 +110,51 @@ void gpu_state_add_sm_fault(GpuStateBuilder *builder, OrphanFault fault) {
   VEC_PUSH(builder->orphans, fault);
 }
 
-const GpuState *gpu_state_build(GpuStateBuilder *builder) {
-  size_t kept = 0;
-  VEC_EACH (warp, builder->warps)
-    if (fit_to_grid(builder, warp)) builder->warps.items[kept++] = *warp;
-  builder->warps.count = kept;
-  VEC_SORT(builder->warps, compare_warps);
-  kept = 0;
-  VEC_EACH (warp, builder->warps)
-    if (!kept || compare_warps(&builder->warps.items[kept - 1], warp) != 0)
-      builder->warps.items[kept++] = *warp;
-  builder->warps.count = kept;
+// A warp is large, so these are sorted in its place. The parts are those of compare_warps, last first.
+typedef struct {
+  uint32_t parts[5];
+  uint32_t position;
+} WarpKey;
 
+// A stable radix sort, which passes over the many bytes that all keys share. Returns one of the two arrays.
+static WarpKey *sort_keys(WarpKey *keys, WarpKey *spare, size_t count) {
+  for (size_t part = 0; part < COUNT_OF(keys->parts); part++) {
+    uint32_t varying = 0;
+    for (size_t at = 0; at < count; at++) varying |= keys[at].parts[part] ^ keys->parts[part];
+    for (uint32_t shift = 0; shift < 32; shift += 8) {
+      if (!(varying >> shift & 0xff)) continue;
+      size_t starts[257] = {0};
+      for (size_t at = 0; at < count; at++) starts[(keys[at].parts[part] >> shift & 0xff) + 1]++;
+      for (size_t digit = 1; digit < COUNT_OF(starts); digit++) starts[digit] += starts[digit - 1];
+      for (size_t at = 0; at < count; at++) spare[starts[keys[at].parts[part] >> shift & 0xff]++] = keys[at];
+      WarpKey *sorted = spare;
+      spare = keys;
+      keys = sorted;
+    }
+  }
+  return keys;
+}
+
+static const Warp *sorted_warps(GpuStateBuilder *builder, Arena *arena, size_t *kept) {
+  AUTO_FREE WarpKey *room = xcalloc(2 * builder->warps.count, sizeof *room);
+  size_t count = 0;
+  VEC_EACH (warp, builder->warps)
+    if (fit_to_grid(builder, warp))
+      room[count++] = (WarpKey){{warp->first_thread, warp->block.x, warp->block.y, warp->block.z, warp->grid},
+                                (uint32_t)(warp - builder->warps.items)};
+  const WarpKey *keys = sort_keys(room, room + count, count);
+  Warp *warps = ARENA_NEW(arena, Warp, count);
+  *kept = 0;
+  for (size_t at = 0; at < count; at++)
+    if (!at || memcmp(keys[at - 1].parts, keys[at].parts, sizeof keys->parts) != 0)
+      warps[(*kept)++] = builder->warps.items[keys[at].position];
+  return warps;
+}
+
+const GpuState *gpu_state_build(GpuStateBuilder *builder) {
   Arena *arena = arena_create();
+  size_t warp_count;
+  const Warp *warps = sorted_warps(builder, arena, &warp_count);
   VEC_EACH (device, builder->devices) {
     device->name = arena_strndup(arena, device->name, strnlen(device->name, LONGEST_DEVICE_NAME));
     device->sm_count = MIN(device->sm_count, MAX_SMS);
@@ -132,11 +164,11 @@ const GpuState *gpu_state_build(GpuStateBuilder *builder) {
   *state = (GpuState){arena,
                       ARENA_COPY_VEC(arena, builder->devices),
                       ARENA_COPY_VEC(arena, builder->grids),
-                      ARENA_COPY_VEC(arena, builder->warps),
+                      warps,
                       ARENA_COPY_VEC(arena, builder->orphans),
                       builder->devices.count,
                       builder->grids.count,
-                      builder->warps.count,
+                      warp_count,
                       builder->orphans.count};
   VEC_FREE(builder->devices);
   VEC_FREE(builder->grids);

@@ -16,8 +16,11 @@ static void read_record(Reader *reader, const DriverLevelSizes *sizes, void *rec
 
 static void read_attributes(Reader *reader, const DriverLevelSizes *sizes, uint32_t flags,
                             Attributes *attributes) {
-  for (uint32_t bit = 0; bit < ATTRIBUTE_COUNT; bit++)
-    attributes->of[bit] = flags >> bit & 1 ? read_bytes(reader, sizes->attributes[bit]) : (Bytes){0};
+  *attributes = (Attributes){0};
+  for (; flags; flags &= flags - 1) {
+    const int bit = __builtin_ctz(flags);
+    if (bit < ATTRIBUTE_COUNT) attributes->of[bit] = read_bytes(reader, sizes->attributes[bit]);
+  }
 }
 
 static uint64_t number_or(Bytes attribute, uint64_t absent) {
@@ -37,10 +40,15 @@ static void read_warp(Reader *reader, const DriverReportSizes *sizes, ReportedWa
                         attributes.of[WARP_FAULT_PC].size > 0, number_or(attributes.of[WARP_FAULT_PC], 0)};
   const LaneMask listed =
       warp->record.valid & (LaneMask)number_or(attributes.of[WARP_UPDATED_LANES], UINT32_MAX);
+  const bool lanes_have_flags = warp->record.flags >> WARP_LANES_HAVE_FLAGS & 1;
+  // Nearly every warp of a full GPU is a plain array of pcs.
+  if (listed == UINT32_MAX && !lanes_have_flags && sizes->lane.fixed == sizeof *warp->pc) {
+    bytes_copy(read_bytes(reader, sizeof warp->pc), 0, warp->pc, sizeof warp->pc);
+    return;
+  }
   EACH_LANE (lane, listed) {
     read_record(reader, &sizes->lane, &warp->pc[lane], sizeof *warp->pc);
-    if (warp->record.flags >> WARP_LANES_HAVE_FLAGS & 1)
-      read_attributes(reader, &sizes->lane, read_u32(reader), &ignored);
+    if (lanes_have_flags) read_attributes(reader, &sizes->lane, read_u32(reader), &ignored);
   }
 }
 

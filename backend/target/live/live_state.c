@@ -74,7 +74,8 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
   for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
     const ReportedWarp *reported = &sm->warps[slot];
     uint32_t grid;
-    if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, reported->record.grid, &grid)) continue;
+    if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, reported->record.grid, &grid))
+      continue;
     device_report_add_warp(device->sms, number, slot, grid, builder);
     live->has_fault |= reported->fault.code != FAULT_NONE;
   }
