@@ -301,6 +301,11 @@ Bytes module_section_bytes(Module *module, const char *name) {
              : bytes;
 }
 
+bool module_mentions(const Module *module, const char *section, const char *text) {
+  const Bytes bytes = bytes_of(module, find_section(module->elf, section));
+  return bytes.data && memmem(bytes.data, bytes.size, text, strlen(text));
+}
+
 const char *function_name(Function *function) {
   if (!function->name && !module_has_room(function->section->module, "its symbol table")) return "??";
   if (!function->name) {

@@ -68,6 +68,8 @@ Function *module_function_at(const Module *module, uint64_t address);
 // The cubin with its debug sections relocated to link addresses; NULL if it cannot be read.
 Elf *module_debug_elf(Module *module);
 Bytes module_section_bytes(Module *module, const char *name);
+// Whether the section has this text anywhere. Nothing is parsed or copied to find out.
+bool module_mentions(const Module *module, const char *section, const char *text);
 
 typedef enum { FIXUP_OTHER, FIXUP_LOW_HALF, FIXUP_HIGH_HALF } FixupKind;
 

@@ -108,18 +108,23 @@ static bool is_first_sight(Index *seen, const Stretch *stretch, const Place *pla
   return true;
 }
 
-static bool may_be_named(const char *symbol, const char *name) {
-  // A mangled name holds its last identifier as it is, so most symbols need no demangling.
+// A mangled name holds its last identifier as it is, so most symbols need no demangling, and most modules no
+// parsing. Empty for operators and lambdas, which have none. The caller frees it.
+static char *last_identifier(const char *name) {
   AUTO_FREE char *bare = xstrndup(name, strcspn(name, "<( "));
   const char *last = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
-  return starts_with(last, "operator") || strstr(symbol, last + (*last == '~'));
+  return xstrdup(starts_with(last, "operator") || strpbrk(last, "{?[") ? "" : last + (*last == '~'));
 }
 
 void find_function(Module *module, const char *name, Codes *found) {
+  AUTO_FREE char *identifier = last_identifier(name);
   VEC_EACH (function, module->functions)
-    if (may_be_named(function->symbol, name) &&
+    if (strstr(function->symbol, identifier) &&
         (strcmp(function->symbol, name) == 0 || name_matches(function_name(function), name)))
       VEC_PUSH(*found, function_body(function));
+  if (!module_mentions(module, ".debug_str", identifier) &&
+      !module_mentions(module, ".debug_info", identifier))
+    return;
   AUTO_FREE Index seen = {0};
   for (Stretch stretch = {.module = module}; next_stretch(&stretch);)
     VEC_EACH (place, stretch.places)
@@ -128,6 +133,7 @@ void find_function(Module *module, const char *name, Codes *found) {
 }
 
 const SourceRef *find_file(Module *module, const char *file) {
+  if (!module->lines && !module_mentions(module, ".debug_line", path_base(file))) return NULL;
   const LineTable *table = line_table_of(module);
   for (size_t unit = 0; unit < table->unit_count; unit++)
     for (size_t at = 0; at < table->units[unit].file_count; at++)
