@@ -92,7 +92,7 @@ const Listing *listing_of(CodeSection *section, const char *saved_directory, Pro
   AUTO_FREE Text output = {0};
   text_add(&output, "");
   const bool ok = saved && file_is_regular(saved) ? file_read_text(saved, &output, error)
-                                                  : nvdisasm_run(section, progress, &output, error);
+                                                  : nvdisasm_cached(section, progress, &output, error);
   return section->listing = ok ? build(section, output.data) : NULL;
 }
 

@@ -7,9 +7,11 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "backend/base/cache.h"
 #include "backend/base/file.h"
 
 enum { PATIENCE_MS = 60000, CANCEL_CHECK_MS = 20, CODE_DESCRIPTOR = 3, MOST_OUTPUT_MB = 1024 };
@@ -88,4 +90,29 @@ bool nvdisasm_run(const CodeSection *section, Progress *progress, Text *output, 
   const char *said = skip_spaces(text_string(output));
   return FAIL(error, "%s could not read this sm_%u code (%.*s); a newer one may.", program,
               section->module->sm_version, (int)strcspn(said, "\n"), said);
+}
+
+// All that the output depends on. Empty if there is no nvdisasm.
+static Text cache_key(const CodeSection *section) {
+  AUTO_FREE char *program = nvdisasm_find();
+  AUTO_FREE char *path = program ? realpath(program, NULL) : NULL;
+  Text key = {0};
+  struct stat status;
+  if (!path || stat(path, &status) != 0) return key;
+  text_printf(&key, "%s %ld %ld.%09ld sm_%u\n", path, status.st_size, status.st_mtim.tv_sec,
+              status.st_mtim.tv_nsec, section->module->sm_version);
+  if (section->code.size) text_append(&key, (const char *)section->code.data, section->code.size);
+  return key;
+}
+
+bool nvdisasm_cached(const CodeSection *section, Progress *progress, Text *output, Error *error) {
+  static const Cache cache = {"sass", 64 << 20};
+  AUTO_FREE const Text text = cache_key(section);
+  const Bytes key = {(const uint8_t *)text.data, text.length};
+  if (key.size && cache_find(cache, key, output)) return true;
+  const size_t start = output->length;
+  if (!nvdisasm_run(section, progress, output, error)) return false;
+  if (key.size)
+    cache_store(cache, key, (Bytes){(const uint8_t *)text_string(output) + start, output->length - start});
+  return true;
 }

@@ -10,3 +10,5 @@ Label nvdisasm_saved_name(const CodeSection *section);
 char *nvdisasm_find(void);
 // Runs nvdisasm, with no shell, and appends what it prints.
 bool nvdisasm_run(const CodeSection *section, Progress *progress, Text *output, Error *error);
+// The same, but what this nvdisasm has printed for the same code before comes from the user's cache.
+bool nvdisasm_cached(const CodeSection *section, Progress *progress, Text *output, Error *error);

@@ -15,6 +15,7 @@
 #define RUN_TESTS(...)                                                                  \
   int main(void) {                                                                      \
     const struct CMUnitTest tests[] = {__VA_ARGS__};                                    \
+    setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);                                 \
     if (getenv("GPUTUI_TEST_ONLY")) cmocka_set_test_filter(getenv("GPUTUI_TEST_ONLY")); \
     return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL) != 0;               \
   }
