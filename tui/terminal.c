@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
-#include "tui/theme.h"
+#include "tui/painter.h"
 
 // Clicks in SGR form, and bracketed paste.
 #define EXTRA_MODES_ON "\033[?1000h\033[?1006h\033[?2004h"
@@ -22,8 +22,7 @@ static struct {
   SCREEN *screen;
   FILE *stream;
   int output, errors;  // where standard output and error pointed
-  bool ascii;
-  int colours;
+  Painter painter;
   struct termios original;
   struct sigaction handlers[COUNT_OF(crash_signals)];
 } terminal;
@@ -47,15 +46,27 @@ static void on_crash(int signal) {
   raise(signal);
 }
 
-static void start_curses(void) {
+static Abilities find_abilities(bool ascii) {
+  const char *no_colour = getenv("NO_COLOR");
+  const int colours = has_colors() && !(no_colour && *no_colour) ? max_colors : 0;
+  return (Abilities){.colours = colours > 256 ? 8 : colours,
+                     .ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
+                     .can_dim = enter_dim_mode != NULL,
+                     .can_erase = erase_chars != NULL,
+                     .erases_in_colour = back_color_erase,
+                     .can_scroll = change_scroll_region && scroll_reverse,
+                     .can_fill_last_cell = !auto_right_margin || eat_newline_glitch};
+}
+
+// curses keeps the terminal's modes, and the painter its contents.
+static void start_curses(bool ascii) {
   raw();
   noecho();
   nonl();
   typeahead(-1);
   keypad(stdscr, true);
-  const char *no_colour = getenv("NO_COLOR");
-  if (has_colors() && !(no_colour && *no_colour) && start_color() == OK && use_default_colors() == OK)
-    terminal.colours = COLORS > 256 ? 8 : COLORS;
+  refresh();
+  terminal.painter = (Painter){.abilities = find_abilities(ascii)};
   send(terminal.output, EXTRA_MODES_ON);
 }
 
@@ -69,7 +80,6 @@ bool terminal_open(bool ascii, int capture, Error *error) {
   terminal.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   terminal.errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
   terminal.stream = fdopen(terminal.output, "w");
-  terminal.ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
   tcgetattr(terminal.output, &terminal.original);
   // A server often lacks the description of the terminal that one logs in from, which is like xterm.
   const char *const types[] = {NULL, "xterm-256color", "xterm", "vt100"};
@@ -77,7 +87,7 @@ bool terminal_open(bool ascii, int capture, Error *error) {
     if (is_described(types[i])) terminal.screen = newterm(types[i], terminal.stream, stdin);
   if (!terminal.screen)
     return FAIL(error, "No description of this terminal was found; install ncurses-base, or use --batch.");
-  start_curses();
+  start_curses(ascii);
   for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
     sigaction(crash_signals[i], &(struct sigaction){.sa_handler = on_crash}, &terminal.handlers[i]);
   dup2(capture, STDOUT_FILENO);
@@ -88,6 +98,7 @@ bool terminal_open(bool ascii, int capture, Error *error) {
 static void leave_screen(void) {
   send(terminal.output, EXTRA_MODES_OFF);
   endwin();
+  painter_forget(&terminal.painter);
 }
 
 void terminal_close(void) {
@@ -110,33 +121,14 @@ Canvas terminal_canvas(void) {
   return canvas_create(COLS, LINES);
 }
 
-static void put_cell(int x, int y, uint32_t character, Style style) {
-  const Look look = theme_look(style, terminal.colours);
-  const attr_t attributes = (look.bold ? A_BOLD : 0) | (look.dim ? A_DIM : 0) |
-                            (look.reverse ? A_REVERSE : 0) | (look.underline ? A_UNDERLINE : 0);
-  const int pair =
-      terminal.colours && (look.foreground != DEFAULT_COLOUR || look.background != DEFAULT_COLOUR)
-          ? alloc_pair(look.foreground, look.background)
-          : 0;
-  const wchar_t text[] = {terminal.ascii ? (wchar_t)theme_ascii(character) : (wchar_t)character, 0};
-  cchar_t cell;
-  if (setcchar(&cell, text, attributes, (short)MAX(pair, 0), NULL) == OK) mvadd_wchnstr(y, x, &cell, 1);
-}
-
 void terminal_show(Canvas canvas, int cursor_x) {
-  erase();
-  for (int y = 0; y < canvas.height; y++) {
-    for (int x = 0; x < canvas.width; x++) {
-      const Cell *cell = canvas_cell(canvas, x, y);
-      if (cell->character) put_cell(x, y, cell->character, cell->style);
-    }
-  }
+  AUTO_FREE Text output = {0};
+  painter_paint(&terminal.painter, canvas, cursor_x, &output);
   curs_set(cursor_x >= 0);
-  move(canvas.height - 1, CLAMP(cursor_x, 0, canvas.width - 1));
-  refresh();
+  write_all(terminal.output, output.data, output.length);
 }
 
-void terminal_forget_contents(void) { clearok(curscr, true); }
+void terminal_forget_contents(void) { painter_forget(&terminal.painter); }
 
 void terminal_suspend(void) {
   leave_screen();

@@ -1,0 +1,97 @@
+// The painter's bytes, played into libvterm, give the canvas.
+#include <locale.h>
+#include <vterm.h>
+
+#include "tests/support/test.h"
+#include "tui/painter.h"
+
+enum { WIDTH = 40, HEIGHT = 16, FRAMES = 400 };
+
+static const Abilities everything = {256, false, true, true, true, true, true};
+
+static int colour_number(const VTermColor *colour) {
+  return VTERM_COLOR_IS_DEFAULT_FG(colour) || VTERM_COLOR_IS_DEFAULT_BG(colour) ? DEFAULT_COLOUR
+                                                                                : colour->indexed.idx;
+}
+
+static void assert_cell(VTerm *terminal, const Abilities *abilities, Canvas canvas, int x, int y) {
+  const Cell *cell = canvas_cell(canvas, x, y);
+  const bool has_half = x + 1 < WIDTH && !cell[1].character;
+  if (!cell->character && x && character_width(cell[-1].character) == 2) return;
+  const uint32_t expected =
+      !cell->character || (character_width(cell->character) == 2 && !has_half) ? ' ' : cell->character;
+  const Look look = theme_look(cell->style, abilities->colours);
+  VTermScreenCell shown;
+  vterm_screen_get_cell(vterm_obtain_screen(terminal), (VTermPos){y, x}, &shown);
+  assert_int_equal(shown.chars[0] ? shown.chars[0] : ' ', expected);
+  assert_int_equal(colour_number(&shown.bg), look.background);
+  assert_int_equal(shown.attrs.reverse, look.reverse);
+  assert_int_equal(shown.attrs.underline, look.underline);
+  if (expected == ' ') return;
+  assert_int_equal(colour_number(&shown.fg), look.foreground);
+  assert_int_equal(shown.attrs.bold, look.bold);
+}
+
+static void scribble(Canvas canvas) {
+  static const uint32_t characters[] = U"   ab●語";
+  const Style style = {.role = random_below(ROLE_COUNT),
+                       .shade = random_below(2) ? random_below(SHADE_COUNT) : 0,
+                       .bold = !random_below(4),
+                       .reverse = !random_below(8),
+                       .underline = !random_below(8)};
+  const uint32_t character = characters[random_below(COUNT_OF(characters) - 1)];
+  const int y = (int)random_below(HEIGHT), end = (int)random_below(WIDTH + 4);
+  for (int x = (int)random_below(WIDTH); x < end;) x = canvas_put(canvas, x, y, character, style);
+}
+
+static void shift_rows(Canvas canvas, int from, int to, int rows) {
+  memmove(canvas_cell(canvas, 0, to), canvas_cell(canvas, 0, from), (size_t)rows * WIDTH * sizeof(Cell));
+}
+
+static void play(Abilities abilities) {
+  VTerm *terminal = vterm_new(HEIGHT, WIDTH);
+  vterm_set_utf8(terminal, true);
+  vterm_screen_reset(vterm_obtain_screen(terminal), true);
+  Painter painter = {.abilities = abilities};
+  AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
+  for (int frame = 0; frame < FRAMES; frame++) {
+    if (frame % 3 == 0) shift_rows(canvas, (int)random_below(6), (int)random_below(6), HEIGHT - 5);
+    for (uint64_t strokes = random_below(12); strokes; strokes--) scribble(canvas);
+    AUTO_FREE Text output = {0}, again = {0};
+    const int cursor = (int)random_below(WIDTH);
+    painter_paint(&painter, canvas, cursor, &output);
+    vterm_input_write(terminal, text_string(&output), output.length);
+    for (int at = 0; at < WIDTH * HEIGHT; at++)
+      assert_cell(terminal, &abilities, canvas, at % WIDTH, at / WIDTH);
+    VTermPos position;
+    vterm_state_get_cursorpos(vterm_obtain_state(terminal), &position);
+    assert_true(position.row == HEIGHT - 1 && position.col == cursor);
+    painter_paint(&painter, canvas, cursor, &again);
+    assert_int_equal(again.length, 0);
+  }
+  painter_forget(&painter);
+  vterm_free(terminal);
+}
+
+TEST(any_frame_follows_any_other_on_rich_and_poor_terminals) {
+  assert_non_null(setlocale(LC_ALL, "C.UTF-8"));
+  play(everything);
+  play((Abilities){.colours = 8, .can_erase = true, .can_fill_last_cell = true});
+  play((Abilities){.can_scroll = true, .can_fill_last_cell = true});
+}
+
+TEST(scrolling_writes_only_the_new_row) {
+  Painter painter = {.abilities = everything};
+  AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
+  AUTO_FREE Text output = {0};
+  for (int top = 0; top < 2; top++) {
+    for (int at = 0; at < WIDTH * HEIGHT; at++)
+      canvas_put(canvas, at % WIDTH, at / WIDTH, 'a' + top + at / WIDTH, PLAIN(ROLE_TEXT));
+    text_truncate(&output, 0);
+    painter_paint(&painter, canvas, 0, &output);
+  }
+  assert_in_range(output.length, WIDTH, 2 * WIDTH);
+  painter_forget(&painter);
+}
+
+RUN_TESTS(T(any_frame_follows_any_other_on_rich_and_poor_terminals), T(scrolling_writes_only_the_new_row))
