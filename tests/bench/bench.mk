@@ -7,13 +7,15 @@ RUNS ?= 3
 LONG ?= 1
 BENCH_LOGS ?= build/bench/logs
 BENCH_PROGRAMS := $(addprefix build/programs/,partial_warp full_gpu tiled_matmul many_launches steady)
-BENCH_TOOLS := $(BUILD)/gputui $(BUILD)/tests/bench/time_stop build/standin/libcuda.so.1 build/standin/program
+BENCH_TOOLS := $(BUILD)/gputui $(BUILD)/tests/bench/time_stop $(DIST)/peak build/standin/libcuda.so.1 build/standin/program
 
-build/bench/peak: tests/bench/peak.c
+dist: $(DIST)/peak
+
+$(DIST)/peak: tests/bench/peak.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O1 $(TEST_WARNINGS) -o $@ $<
 
-bench: build/bench/peak $(if $(PREBUILT),,$(BENCH_TOOLS))
+bench: $(if $(PREBUILT),,$(BENCH_TOOLS))
 	@if tests/has-gpu; then $(MAKE) -s -j"$$(nproc)" $(BENCH_PROGRAMS); fi
 	@python3 -B tests/bench/bench.py --gputui $(or $(PREBUILT),$(BUILD)/gputui) --build $(BUILD) --runs $(RUNS) \
 		--logs $(BENCH_LOGS) $(if $(filter 0,$(LONG)),--no-long) $(if $(filter 1,$(STANDIN)),--standin) $(ROWS)

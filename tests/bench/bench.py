@@ -65,6 +65,8 @@ def main() -> int:
     table = []
     with tempfile.TemporaryDirectory(prefix="gputui-bench-") as scratch:
         os.environ["XDG_CACHE_HOME"] = scratch
+        # Beside a dump, this spares nvdisasm.
+        Path(scratch, "sass").symlink_to(Path("tests/fixtures/cores/sass").resolve())
         rig = Rig(
             options.gputui, options.build, Path(scratch), options.logs, max(options.runs, 1),
             wants_long=not options.no_long, uses_standin=options.standin, row="machine",

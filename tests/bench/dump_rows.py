@@ -117,10 +117,29 @@ def growth(rig: Rig) -> list[Result]:
     return results
 
 
+def unrelated(rig: Rig) -> list[Result]:
+    """A line past the end is looked for: in a file that none of the modules has, and in one that they all have."""
+    dump = rig.core("partial_warp")
+    rig.run(["zstd", "-qdf", "tests/fixtures/cubins/typed_values.sm_90.cubin.zst", "-o", str(rig.scratch / "cubin")])
+    images = [(made_up.CORE_IMAGE, 0, 0, (rig.scratch / "cubin").read_bytes())] * 1000
+    path = made_up.extend(dump, rig.scratch / "unrelated.core", images)
+
+    def side_for(file: str) -> Side:
+        def side() -> Sample:
+            opened, answer = rig.gputui([str(path)], ["info program", f"disassemble {file}:1000"]).answers
+            return Sample(answer.at - opened.at, mismatch(answer.get("ok"), False))
+
+        return side
+
+    absent, present = warmed(rig.runs, [side_for("absent.cu"), side_for("typed_values.cu")])
+    return [Result("search 1,000 `-G` modules for a file that none has", absent, 0.1, "that all have", present)]
+
+
 ROWS: dict[str, Callable[[Rig], list[Result]]] = {
     "core": core,
     "which": which,
     "stop": stop,
     "sparse": sparse,
     "growth": growth,
+    "unrelated": unrelated,
 }

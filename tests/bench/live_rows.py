@@ -12,7 +12,7 @@ from typing import Callable, Mapping, Sequence
 
 import driver_trace
 from processes import Job
-from results import Result, Sample, Side, medians, mismatch, seconds
+from results import REPEAT_WITHIN, Result, Sample, Side, medians, mismatch, seconds
 from rig import STANDIN_PROGRAM, TIME_LIMIT, Rig, Session, Skip, Steps, has_cuda_gdb
 from rig import printed_values, threads_by_line
 
@@ -65,10 +65,9 @@ def fresh_trace(rig: Rig) -> dict[str, str]:
     return {"GPUTUI_TRACE": str(trace)}
 
 
-def traced_calls(rig: Rig, start: float, end: float) -> list[driver_trace.Call]:
-    calls = driver_trace.calls_between(rig.scratch / "trace", start, end)
-    print(f"{rig.row}: {seconds(end - start)} traced: {driver_trace.costliest(calls)}", file=sys.stderr)
-    return calls
+def time_in_driver(rig: Rig, whole: float, calls: list[driver_trace.Call]) -> float:
+    print(f"{rig.row}: {seconds(whole)} traced: {driver_trace.costliest(calls)}", file=sys.stderr)
+    return driver_trace.total(calls)
 
 
 def beside_cuda_gdb(rig: Rig, work: str, target: float, ours: Side, theirs: Side | None) -> Result:
@@ -85,7 +84,9 @@ def compare(rig: Rig, work: str, name: str, target: float, ours: Script, theirs:
     traced = run_ours(rig, name, ours.steps, fresh_trace(rig))
     if traced.job.was_cut_off:
         return Result(work, Sample(traced.job.seconds, "did not finish"), target, "cuda-gdb")
-    in_driver = driver_trace.total(traced_calls(rig, *ours.span(traced))) / ours.repeats
+    start, end = ours.span(traced)
+    calls = driver_trace.calls_between(rig.scratch / "trace", start, end)
+    in_driver = time_in_driver(rig, end - start, calls) / ours.repeats
 
     def their_side() -> Sample:
         assert theirs
@@ -93,10 +94,15 @@ def compare(rig: Rig, work: str, name: str, target: float, ours: Script, theirs:
         still_worked = session.job.was_cut_off and theirs.timed[0] == FROM_LAUNCH and theirs.check(session)
         return Sample(TIME_LIMIT, was_cut_off=True) if still_worked else theirs.sample(session)
 
-    result = beside_cuda_gdb(
-        rig, work, target, lambda: ours.sample(run_ours(rig, name, ours.steps)), their_side if theirs else None
-    )
+    # A long run that owes little to the caches is not made twice.
+    keeps_traced = name != "triton_fault" and traced.job.seconds > REPEAT_WITHIN
+
+    def our_side() -> Sample:
+        return ours.sample(traced if keeps_traced else run_ours(rig, name, ours.steps))
+
+    result = beside_cuda_gdb(rig, work, target, our_side, their_side if theirs else None)
     result.in_driver = in_driver
+    result.note = result.note or ("one run, traced" if keeps_traced else "")
     return result
 
 
@@ -134,7 +140,8 @@ def condition(rig: Rig, text: str, target: float, runs_cuda_gdb: bool) -> list[R
     place = f"break full_gpu.cu:10 if {text}"
     ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed("1024007"))
     # cuda-gdb knows the names only once it is in the kernel.
-    theirs = Script(["tbreak relax", "run", place, "continue", "print cell"], (FROM_LAUNCH, 3), theirs_printed("1024007"))
+    steps = ["tbreak relax", "run", place, "continue", "print cell"]
+    theirs = Script(steps, (FROM_LAUNCH, 3), theirs_printed("1024007"))
     return [compare(rig, f"`full_gpu`, break if `{text}`", "full_gpu", target, ours, theirs if runs_cuda_gdb else None)]
 
 
@@ -148,7 +155,7 @@ def cell(rig: Rig) -> list[Result]:
 
 def visit_job(rig: Rig, visit: Callable[[list[str], dict[str, str]], Sample]) -> Sample:
     """Lets a debugger attach to a fresh job, which must then finish with the right result."""
-    environment = rig.standin("partial_warp", STANDIN_QUIRK="spin") if rig.uses_standin else {}
+    environment = rig.standin("partial_warp", STANDIN_QUIRK="gated") if rig.uses_standin else {}
     finish = rig.scratch / ("standin/go" if rig.uses_standin else "finish")
     finish.unlink(missing_ok=True)
     job = Job(STANDIN_PROGRAM if rig.uses_standin else [*program("steady"), str(finish)], environment, True)
@@ -182,11 +189,12 @@ def attach(rig: Rig) -> list[Result]:
         return Sample(job.seconds, "" if is_right else "listed no kernels")
 
     start = time.monotonic()
-    visit_job(rig, lambda target, environment: ours(target, {**environment, **fresh_trace(rig)}))
-    in_driver = driver_trace.total(traced_calls(rig, start, time.monotonic()))
-    result = beside_cuda_gdb(
-        rig, "attach, list kernels, detach", 0.35, lambda: visit_job(rig, ours), lambda: visit_job(rig, theirs)
-    )
+    traced = visit_job(rig, lambda target, environment: ours(target, {**environment, **fresh_trace(rig)}))
+    calls = driver_trace.calls_between(rig.scratch / "trace", start, time.monotonic())
+    in_driver = time_in_driver(rig, traced.value, calls)
+    # cuda-gdb cannot attach through the stand-in.
+    their_side = None if rig.uses_standin else lambda: visit_job(rig, theirs)
+    result = beside_cuda_gdb(rig, "attach, list kernels, detach", 0.35, lambda: visit_job(rig, ours), their_side)
     result.in_driver = in_driver
     return [result]
 
@@ -212,9 +220,11 @@ def groups(rig: Rig) -> list[Result]:
         threads = threads_by_line(session.answers[2])
         return "" if sum(threads.values()) % 32 == 0 and threads.get(10, 0) >= 1024 else f"counted {threads}"
 
-    ours, theirs = (Script(["break full_gpu.cu:10", "run", last], (1, 2), check) for last in ("groups", "info cuda threads"))
+    start = ["break full_gpu.cu:10", "run"]
+    ours, theirs = (Script([*start, last], (1, 2), check) for last in ("groups", "info cuda threads"))
     result = compare(rig, "all threads of a full GPU, grouped, after a stop", "full_gpu", 0.25, ours, theirs)
-    reports = [call for call in driver_trace.calls_between(rig.scratch / "trace", 0, time.monotonic()) if call.name == "report"]
+    calls = driver_trace.calls_between(rig.scratch / "trace", 0, time.monotonic())
+    reports = [call for call in calls if call.name == "report"]
     result.note = result.note or f"at the stop, the driver's report took {seconds(driver_trace.total(reports))}"
     return [result]
 
@@ -261,7 +271,10 @@ def launches(rig: Rig) -> list[Result]:
     )
     waiting, alone = medians(
         rig.runs,
-        [lambda: time_per_launch(rig.gputui(["--on-fault", *many], ["run"]).job), lambda: time_per_launch(rig.run(many))],
+        [
+            lambda: time_per_launch(rig.gputui(["--on-fault", *many], ["run"]).job),
+            lambda: time_per_launch(rig.run(many)),
+        ],
     )
     return [debugged, Result("the same under `--on-fault`", waiting, 1.05, "no debugger", alone)]
 

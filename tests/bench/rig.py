@@ -12,6 +12,7 @@ from typing import Any, Mapping, Sequence
 from processes import Job
 
 TIME_LIMIT = 60.0
+PEAK = "build/dist/peak"
 STANDIN_PROGRAM = ["build/standin/program", "build/standin/libcuda.so.1"]
 GDB_SETTINGS = ["breakpoint pending on", "confirm off", "pagination off", "width 0"]
 END_OF_STEP = "@@end-of-step"
@@ -52,6 +53,12 @@ def commands_of(step: str | list[str]) -> list[str]:
 
 def as_options(commands: Sequence[str]) -> list[str]:
     return [word for command in commands for word in ("-ex", command)]
+
+
+def weighed(argv: Sequence[str]) -> list[str]:
+    if not Path(PEAK).exists():
+        raise Skip(f"{PEAK} is not built")
+    return [PEAK, *argv]
 
 
 @dataclass
@@ -99,7 +106,7 @@ class Rig:
     ) -> Session:
         options = as_options([command for step in steps for command in commands_of(step)])
         argv = [self.binary, "--batch", "--json", *options, *target]
-        job = self.run(["build/bench/peak", *argv] if weigh else argv, environment, limit)
+        job = self.run(weighed(argv) if weigh else argv, environment, limit)
         lines = [line for line in job.out if line.text.startswith("{") and line.text.endswith("}")]
         answers = []
         for step in steps:
@@ -117,7 +124,7 @@ class Rig:
         for step in steps:
             commands += [*commands_of(step), f"echo \\n{END_OF_STEP}\\n"]
         argv = ["cuda-gdb", "-nx", "-q", "-batch", *as_options(commands), *target]
-        job = self.run(["build/bench/peak", *argv] if weigh else argv, {"DEBUGINFOD_URLS": ""}, limit)
+        job = self.run(weighed(argv) if weigh else argv, {"DEBUGINFOD_URLS": ""}, limit)
         answers = []
         said: list[str] = []
         for line in job.out:

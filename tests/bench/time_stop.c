@@ -60,12 +60,15 @@ static double now(void) {
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static int compare_times(const void *a, const void *b) { return COMPARE(*(const double *)a, *(const double *)b); }
+static int compare_times(const void *a, const void *b) {
+  return COMPARE(*(const double *)a, *(const double *)b);
+}
 
 int main(int count, char **arguments) {
   Debugger debugger = {.progress = &(Progress){.activity = NULL}};
   Error error;
-  if (count != 2 || !debugger_open_core(&debugger, arguments[1], &error) || !debugger.gpu->grid_count) return 2;
+  if (count != 2 || !debugger_open_core(&debugger, arguments[1], &error) || !debugger.gpu->grid_count)
+    return 2;
   const uint32_t sm_count = debugger.gpu->devices->sm_count;
   AUTO_FREE Text report = {0};
   AUTO_FREE ReportedSm *sms = xcalloc(sm_count, sizeof *sms);
