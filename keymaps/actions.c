@@ -18,8 +18,8 @@ Action action_named(const char *name) {
 }
 
 const char *scope_name(PaneId scope) {
-  static const char *const names[] = {"blocks", "threads",   "warps",     "kernels", "source",
-                                      "sass",   "registers", "variables", "stack",   "shared",
-                                      "memory", "output",    "log",       "help",    "global"};
+  static const char *const names[] = {"blocks",    "threads",   "warps", "kernels", "source", "sass",
+                                      "registers", "variables", "stack", "shared",  "memory", "output",
+                                      "which",     "log",       "help",  "global"};
   return names[scope];
 }

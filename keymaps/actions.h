@@ -28,6 +28,12 @@
   X(NEXT_BLOCK, "next-block", "block", NULL, "focus the next resident block") \
   X(PREVIOUS_BLOCK, "previous-block", "block", NULL, "focus the previous resident block") \
   X(NEXT_GROUP, "next-group", "group", NULL, "focus the next group of threads, smallest first") \
+  X(NEXT_ODD, "next-odd", "odd one", "odd", "focus the next thread that stands out in the colouring") \
+  X(NEXT_RANK, "next-rank", "rank", "rank next", "focus the next rank's dump, the oddest first") \
+  X(PREVIOUS_RANK, "previous-rank", "rank", "rank previous", "focus the previous rank's dump") \
+  X(ASK_WHICH, "ask-which", "which", NULL, "type a condition to find the threads where it is true") \
+  X(CYCLE_COLOUR, "cycle-colour", "colour", "colour next", "colour the maps by state, line, kernel or active lanes") \
+  X(ASK_COLOUR, "ask-colour", "colour by", NULL, "type an expression to colour the maps by") \
   X(FRAME_UP, "frame-up", "caller", "up", "select the caller") \
   X(FRAME_DOWN, "frame-down", "callee", "down", "select the callee") \
   X(GO_TO_PC, "go-to-pc", "to pc", NULL, "bring source and SASS back to the focused thread") \
@@ -69,6 +75,7 @@
   X(SHOW_SHARED, "show-shared", "", NULL, "go to shared memory") \
   X(SHOW_MEMORY, "show-memory", "", NULL, "go to the memory pane") \
   X(SHOW_OUTPUT, "show-output", "", NULL, "go to the program's output") \
+  X(SHOW_WHICH, "show-which", "", NULL, "go to the threads that were found") \
   X(SHOW_LOG, "show-log", "", NULL, "go to the log of commands and their results") \
   X(HELP, "help", "help", NULL, "show or hide this help") \
   X(REDRAW, "redraw", "redraw", NULL, "draw the whole screen again") \
@@ -105,6 +112,7 @@ typedef enum {
   PANE_SHARED,
   PANE_MEMORY,
   PANE_OUTPUT,
+  PANE_WHICH,
   PANE_LOG,
   PANE_HELP,
   PANE_COUNT,

@@ -83,6 +83,10 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
     app_say(app, snapshot->stop->failed, snapshot->stop->remark);
   if (snapshot->memory_serial != old->memory_serial)
     workspace_present(&app->workspace, &app->view, PANE_MEMORY);
+  if (snapshot->which_serial != old->which_serial) {
+    app->view.cursors[PANE_WHICH].at = 0;
+    workspace_activate(&app->workspace, &app->view, PANE_WHICH);
+  }
   if (snapshot->last_display_id != old->last_display_id)
     workspace_present(&app->workspace, &app->view, PANE_VARIABLES);
   if (snapshot->stop_serial != old->stop_serial && snapshot->detail && snapshot->detail->host_thread)

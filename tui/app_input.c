@@ -76,6 +76,8 @@ static bool open_prompt(App *app, Action action) {
                              [ACTION_ASK_PRINT] = {PROMPT_COMMAND, "print "},
                              [ACTION_ASK_WATCH] = {PROMPT_COMMAND, "display "},
                              [ACTION_ASK_MEMORY] = {PROMPT_COMMAND, "memory "},
+                             [ACTION_ASK_WHICH] = {PROMPT_COMMAND, "which "},
+                             [ACTION_ASK_COLOUR] = {PROMPT_COMMAND, "colour "},
                              [ACTION_ASK_INPUT] = {PROMPT_INPUT, ""},
                              [ACTION_SEARCH] = {PROMPT_SEARCH, ""}};
   if (!prompts[action].kind) return false;

@@ -126,7 +126,9 @@ static ExitStatus run_commands(Batch *batch) {
   if (batch->failed) return EXIT_BAD_USAGE;
   for (size_t at = 0; at < options->commands.count && !batch->is_over; at++) {
     session_command(batch->session, options->commands.items[at], FROM_SCRIPT);
-    await_reply(batch, options->session.core ? 0 : options->timeout_ms);
+    // The time limit is for a program that runs, and not for reading one that has stopped.
+    const bool only_reads = options->session.core || session_command_scans(options->commands.items[at]);
+    await_reply(batch, only_reads ? 0 : options->timeout_ms);
   }
   return batch->faulted && options->fail_on_fault ? EXIT_GPU_FAULT
          : batch->failed                          ? EXIT_COMMAND_FAILED

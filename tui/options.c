@@ -6,7 +6,8 @@
 const char options_help[] =
     "Usage: gputui [OPTION...] [--] PROGRAM [ARG...]   debug a CUDA program\n"
     "       gputui [OPTION...] -p PID                  attach to one that is running\n"
-    "       gputui [OPTION...] CORE                    open a GPU core dump (plain, gzip or zstd)\n"
+    "       gputui [OPTION...] CORE...                 open GPU core dumps (plain, gzip or zstd), one a "
+    "rank\n"
     "       gputui doctor [--json]                     say whether and why GPU debugging works here\n"
     "\n"
     "  -b 'LOCATION [if EXPR]'  set a breakpoint on a function or FILE:LINE\n"
@@ -129,6 +130,23 @@ static bool check(const Options *options, Error *error) {
   return launch_check(options->session.launch.arguments[0], error);
 }
 
+// The first rank's dump may be empty or missing. It is then known by being no program, and by a later dump
+// whose name is like its own.
+static bool starts_dumps(char *const *arguments) {
+  const char *first = *arguments, *ending = strrchr(path_base(first), '.');
+  const size_t stem = strcspn(first, "0123456789");
+  Error ignored;
+  if (core_file_looks_like_dump(first)) return true;
+  if (launch_check(first, &ignored)) return false;
+  while (*++arguments) {
+    const bool is_alike =
+        (ending && same_text(ending, strrchr(*arguments, '.'))) ||
+        (first[stem] && strcspn(*arguments, "0123456789") == stem && strncmp(first, *arguments, stem) == 0);
+    if (is_alike && core_file_looks_like_dump(*arguments)) return true;
+  }
+  return false;
+}
+
 bool options_parse(Options *options, char *const *arguments, Error *error) {
   *options = (Options){.batch = false};
   SessionConfig *session = &options->session;
@@ -137,11 +155,9 @@ bool options_parse(Options *options, char *const *arguments, Error *error) {
       in_options = false;
     } else if (in_options && **arguments == '-' && (*arguments)[1]) {
       if (!parse_option(options, &arguments, error)) return false;
-    } else if (session->core) {
-      return FAIL(error, "One dump can be open at a time, so %s cannot follow %s.", *arguments,
-                  session->core);
-    } else if (core_file_looks_like_dump(*arguments)) {
-      session->core = *arguments;
+    } else if (session->core || starts_dumps(arguments)) {
+      if (!session->core) session->core = *arguments;
+      VEC_PUSH(session->cores, xstrdup(*arguments));
     } else {
       session->launch.arguments = arguments;
       break;
@@ -152,6 +168,7 @@ bool options_parse(Options *options, char *const *arguments, Error *error) {
 
 void options_deinit(Options *options) {
   strings_free(&options->commands);
+  strings_free(&options->session.cores);
   strings_free(&options->session.breakpoints);
   strings_free(&options->session.source_maps);
 }

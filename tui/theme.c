@@ -49,8 +49,8 @@ Look theme_look(Style style, int colour_count) {
 }
 
 char theme_ascii(uint32_t character) {
-  static const uint32_t glyphs[] = U"·○■●◐✖▶▐▸▾…─│┌┐└┘├┤┬┴┼▁▂▃▄▅▆▇█";
-  static const char stand_ins[] = ".o=@%X>|+-~-|+++++++++_.,-=+*#";
+  static const uint32_t glyphs[] = U"·○■●◐✖▶▐▸▾…─│┌┐└┘├┤┬┴┼▁▂▃▄▅▆▇█▲◆▼★";
+  static const char stand_ins[] = ".o=@%X>|+-~-|+++++++++_.,-=+*#^&v*";
   _Static_assert(COUNT_OF(glyphs) == COUNT_OF(stand_ins), "one stand-in for each glyph");
   for (size_t i = 0; glyphs[i]; i++)
     if (glyphs[i] == character) return stand_ins[i];

@@ -1,7 +1,18 @@
 // The two logical grids: the blocks of the focused kernel, and the threads of the focused block.
 #include "views/focus.h"
 #include "views/mosaic.h"
+#include "views/palette.h"
 #include "views/pane.h"
+
+// A narrow grid stands beside the heatmap, whose legend serves both.
+static int map_height(const View *view, PaneId pane) {
+  enum { LEAST_LEGEND_WIDTH = 46 };
+  const Cursor *cursor = &view->cursors[pane];
+  const Painting *painting = view->snapshot->painting;
+  return painting && cursor->width >= LEAST_LEGEND_WIDTH
+             ? MAX(1, cursor->height - legend_height(painting, cursor->width, cursor->height))
+             : cursor->height;
+}
 
 static void gather_blocks(const View *view, Mosaic *mosaic) {
   const Survey *survey = view->snapshot->survey;
@@ -10,7 +21,10 @@ static void gather_blocks(const View *view, Mosaic *mosaic) {
   for (uint32_t at = 0; at < survey->block_count; at++) {
     const Warp *warp = &survey->gpu->warps[survey->blocks[at].first_warp];
     if (&survey->gpu->grids[warp->grid] == grid)
-      VEC_PUSH(mosaic->tiles, (Tile){warp->block, survey->blocks[at].state, at});
+      VEC_PUSH(mosaic->tiles, (Tile){warp->block,
+                                     palette_warps(view->snapshot, survey->blocks[at].first_warp,
+                                                   survey->blocks[at].warp_count),
+                                     at});
   }
 }
 
@@ -27,18 +41,23 @@ static void gather_threads(const View *view, Mosaic *mosaic) {
        at++)
     EACH_LANE (lane, gpu->warps[at].valid)
       VEC_PUSH(mosaic->tiles, (Tile){dim3_unflatten(gpu->warps[at].first_thread + lane, grid->block_dim),
-                                     survey->warps[at].lanes[lane], 0});
+                                     palette_lane(view->snapshot, at, lane), 0});
 }
 
 static void gather(const View *view, PaneId pane, Mosaic *mosaic) {
   (pane == PANE_BLOCKS ? gather_blocks : gather_threads)(view, mosaic);
+  mosaic->painting = view->snapshot->painting;
 }
 
 static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   if (!view_survey(view, canvas)) return;
   AUTO_MOSAIC Mosaic mosaic;
   gather(view, pane, &mosaic);
-  const uint64_t fold = mosaic_draw(&mosaic, &view->cursors[pane], canvas);
+  const int height = map_height(view, pane);
+  const uint64_t fold =
+      mosaic_draw(&mosaic, &view->cursors[pane], canvas_part(canvas, (Rect){0, 0, canvas.width, height}));
+  if (mosaic.painting && height < canvas.height)
+    legend_draw(mosaic.painting, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
   text_add(title, dim3_size_label(mosaic.size).text);
   if (fold > 1) text_printf(title, "\t%s:1", with_commas(fold).text);
   if (mosaic.tiles.count < dim3_volume(mosaic.size))
@@ -52,8 +71,10 @@ static void follow(View *view, PaneId pane, MosaicChoice choice) {
   *(pane == PANE_BLOCKS ? &id.block : &id.thread) = choice.place;
   const BlockSurvey *block = pane == PANE_BLOCKS && choice.tile ? &survey->blocks[choice.tile->id] : NULL;
   // A block that stands out does so for one of its threads.
-  if (block && block->state >= STATE_DIVERGED)
-    view_move_focus(view, thread_id(survey_oddest(survey, block->first_warp, block->warp_count)));
+  const Thread culprit =
+      block ? palette_culprit(view->snapshot, block->first_warp, block->warp_count) : (Thread){0};
+  if (culprit.warp)
+    view_move_focus(view, thread_id(culprit));
   else if (pane == PANE_BLOCKS)
     focus_block(view, id);
   else
@@ -65,7 +86,7 @@ static bool act(View *view, PaneId pane, Action action) {
   AUTO_MOSAIC Mosaic mosaic;
   MosaicChoice choice;
   gather(view, pane, &mosaic);
-  if (!mosaic_act(&mosaic, &view->cursors[pane], view->cursors[pane].height, action, &choice)) return false;
+  if (!mosaic_act(&mosaic, &view->cursors[pane], map_height(view, pane), action, &choice)) return false;
   follow(view, pane, choice);
   return true;
 }
@@ -74,7 +95,7 @@ static void click(View *view, PaneId pane, int x, int y) {
   if (!view_grid(view)) return;
   AUTO_MOSAIC Mosaic mosaic;
   gather(view, pane, &mosaic);
-  follow(view, pane, mosaic_click(&mosaic, &view->cursors[pane], view->cursors[pane].height, x, y));
+  follow(view, pane, mosaic_click(&mosaic, &view->cursors[pane], map_height(view, pane), x, y));
 }
 
 static void draw_blocks(View *view, Canvas canvas, Text *title) { draw(view, PANE_BLOCKS, canvas, title); }
@@ -84,15 +105,17 @@ static bool act_on_threads(View *view, Action action) { return act(view, PANE_TH
 static void click_blocks(View *view, int x, int y) { click(view, PANE_BLOCKS, x, y); }
 static void click_threads(View *view, int x, int y) { click(view, PANE_THREADS, x, y); }
 
-const Pane blocks_pane = {.name = "Blocks",
-                          .draw = draw_blocks,
-                          .act = act_on_blocks,
-                          .click = click_blocks,
-                          .shows_stop = true,
-                          .hints = {ACTION_NEXT_BLOCK, ACTION_ZOOM_IN, ACTION_ASK_FOCUS}};
-const Pane threads_pane = {.name = "Threads",
-                           .draw = draw_threads,
-                           .act = act_on_threads,
-                           .click = click_threads,
-                           .shows_stop = true,
-                           .hints = {ACTION_NEXT_WARP, ACTION_ZOOM_IN, ACTION_ASK_FOCUS}};
+const Pane blocks_pane = {
+    .name = "Blocks",
+    .draw = draw_blocks,
+    .act = act_on_blocks,
+    .click = click_blocks,
+    .shows_stop = true,
+    .hints = {ACTION_NEXT_BLOCK, ACTION_ZOOM_IN, ACTION_ASK_FOCUS, ACTION_NEXT_ODD, ACTION_CYCLE_COLOUR}};
+const Pane threads_pane = {
+    .name = "Threads",
+    .draw = draw_threads,
+    .act = act_on_threads,
+    .click = click_threads,
+    .shows_stop = true,
+    .hints = {ACTION_NEXT_WARP, ACTION_ZOOM_IN, ACTION_ASK_FOCUS, ACTION_NEXT_ODD, ACTION_CYCLE_COLOUR}};

@@ -1,5 +1,7 @@
 #include "views/mosaic.h"
 
+#include "views/palette.h"
+
 // How far an arrow key looks for the next cell, past gaps and names.
 enum { FURTHEST_LOOK = 512 };
 
@@ -32,14 +34,15 @@ static bool same_cell(const MosaicFit *fit, Dim3 a, Dim3 b) {
          a.z / fit->fold.z == b.z / fit->fold.z;
 }
 
-static void draw_big_cell(const Mosaic *mosaic, Canvas cell, Dim3 place, ThreadState state, bool is_cursor) {
-  const Style style = {.role = state_role(state), .reverse = state != STATE_ABSENT, .bold = is_cursor};
+static void draw_big_cell(const Mosaic *mosaic, Canvas cell, Dim3 place, uint8_t tone, bool is_cursor) {
+  const Ink ink = palette_ink(mosaic->painting, tone);
+  const Style style = {.role = ink.style.role, .reverse = tone, .bold = is_cursor};
   for (int y = 0; y < cell.height; y++)
     for (int x = 0; x < cell.width; x++) canvas_put(cell, x, y, ' ', style);
   const Label caption =
       mosaic->slice_names.count ? label_format("w%u", place.x) : dim3_label(place, mosaic->size);
   const int y = (cell.height - 1) / 2, x = cell.width / 2;
-  canvas_put(cell, x, y, state_glyph(state), style);
+  canvas_put(cell, x, y, ink.glyph, style);
   if (is_cursor) {
     canvas_put(cell, x - 1, y, '[', style);
     canvas_put(cell, x + 1, y, ']', style);
@@ -63,12 +66,12 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
   const MosaicFit fit = fit_for(mosaic, cursor, canvas.height);
   const Point origin = origin_of(mosaic, &fit, canvas.width, canvas.height);
   cursor->zoom = MIN(cursor->zoom, fit.most_zoom);
-  AUTO_FREE ThreadState *worst = xcalloc((size_t)canvas.width * (size_t)canvas.height, sizeof *worst);
+  AUTO_FREE uint8_t *worst = xcalloc((size_t)canvas.width * (size_t)canvas.height, sizeof *worst);
   VEC_EACH (tile, mosaic->tiles) {
     const Point at = mosaic_position(&fit, tile->place);
     const int64_t x = at.x - origin.x, y = at.y - origin.y;
     if (x >= 0 && x < canvas.width && y >= 0 && y < canvas.height)
-      worst[y * canvas.width + x] = MAX(worst[y * canvas.width + x], tile->state);
+      worst[y * canvas.width + x] = MAX(worst[y * canvas.width + x], tile->tone);
   }
   for (int y = 0; y < canvas.height; y++) {
     for (int x = 0; x < canvas.width; x++) {
@@ -77,16 +80,18 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
       if (!mosaic_place_at(&fit, point, &place)) continue;
       const Point corner = mosaic_position(&fit, place);
       if (corner.x != point.x || corner.y != point.y) continue;
-      const ThreadState state = worst[y * canvas.width + x];
+      const uint8_t tone = worst[y * canvas.width + x];
+      const Ink ink = palette_ink(mosaic->painting, tone);
       const bool is_cursor = mosaic->has_cursor && same_cell(&fit, place, mosaic->cursor);
       draw_labels(mosaic, &fit, canvas, x, y, point, place);
       if (fit.cell_height > 1)
         draw_big_cell(mosaic, canvas_part(canvas, (Rect){x, y, fit.cell_width - 1, fit.cell_height - 1}),
-                      place, state, is_cursor);
+                      place, tone, is_cursor);
       else
-        canvas_put(
-            canvas, x, y, state_glyph(state),
-            (Style){.role = is_cursor && !state ? ROLE_TEXT : state_role(state), .reverse = is_cursor});
+        canvas_put(canvas, x, y, ink.glyph,
+                   (Style){.role = is_cursor && !tone ? ROLE_TEXT : ink.style.role,
+                           .bold = ink.style.bold,
+                           .reverse = is_cursor});
     }
   }
   return dim3_volume(fit.fold);
@@ -95,7 +100,7 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
 static MosaicChoice choose(const Mosaic *mosaic, const MosaicFit *fit, Dim3 place) {
   const Tile *best = NULL;
   VEC_EACH (tile, mosaic->tiles)
-    if ((!best || tile->state > best->state) && same_cell(fit, tile->place, place)) best = tile;
+    if ((!best || tile->tone > best->tone) && same_cell(fit, tile->place, place)) best = tile;
   return (MosaicChoice){best || !mosaic->slice_names.count, best ? best->place : place, best};
 }
 

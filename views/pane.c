@@ -5,9 +5,10 @@
 enum { SIDEWAYS_STEP = 8, FURTHEST_RIGHT = 1 << 20 };
 
 const Pane *pane_of(PaneId id) {
-  static const Pane *const panes[PANE_COUNT] = {
-      &blocks_pane,    &threads_pane, &warps_pane,  &kernels_pane, &source_pane, &sass_pane, &registers_pane,
-      &variables_pane, &stack_pane,   &shared_pane, &memory_pane,  &output_pane, &log_pane,  &help_pane};
+  static const Pane *const panes[PANE_COUNT] = {&blocks_pane, &threads_pane, &warps_pane,     &kernels_pane,
+                                                &source_pane, &sass_pane,    &registers_pane, &variables_pane,
+                                                &stack_pane,  &shared_pane,  &memory_pane,    &output_pane,
+                                                &which_pane,  &log_pane,     &help_pane};
   return panes[id];
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 } Pane;
 
 extern const Pane blocks_pane, threads_pane, warps_pane, kernels_pane, source_pane, sass_pane, registers_pane,
-    variables_pane, stack_pane, shared_pane, memory_pane, output_pane, log_pane, help_pane;
+    variables_pane, stack_pane, shared_pane, memory_pane, output_pane, which_pane, log_pane, help_pane;
 
 const Pane *pane_of(PaneId id);
 void pane_draw(View *view, PaneId id, Canvas canvas, Text *title);

@@ -107,10 +107,21 @@ static void add_focus(Segments *segments, const View *view) {
     add(segments, 3, PLAIN(ROLE_WARNING), xstrdup(state_name(STATE_ABSENT)));
 }
 
+static void add_rank(Segments *segments, const Snapshot *snapshot) {
+  add(segments, 1, BOLD(snapshot->rank_differs ? ROLE_WARNING : ROLE_TEXT),
+      xformat("rank %u%s", snapshot->rank, snapshot->rank_differs ? " differs" : ""));
+  add(segments, 5, PLAIN(snapshot->lost_rank_count ? ROLE_WARNING : ROLE_TEXT),
+      xformat(
+          "(%zu rank%s%s)", snapshot->rank_count, plural(snapshot->rank_count),
+          snapshot->lost_rank_count ? label_format(", %zu left out", snapshot->lost_rank_count).text : ""));
+}
+
 void status_draw(const View *view, Canvas line, const char *target_name, const char *activity) {
   Segments segments = {0};
   add(&segments, 8, BOLD(ROLE_ACCENT), xstrdup("gputui"));
-  add(&segments, 7, PLAIN(ROLE_TEXT), xstrdup(target_name));
+  add(&segments, 7, PLAIN(ROLE_TEXT),
+      xstrdup(view->snapshot->rank_dump ? path_base(view->snapshot->rank_dump) : target_name));
+  if (view->snapshot->rank_count) add_rank(&segments, view->snapshot);
   add_state(&segments, view->snapshot);
   add_focus(&segments, view);
   if (activity) add(&segments, 1, BOLD(ROLE_WARNING), xstrdup(activity));
@@ -149,6 +160,7 @@ void hints_draw(const View *view, Canvas line) {
     add_hint(&segments, view, by_state[view->snapshot->state][i], 1 + i);
   if (!in_help && view->snapshot->is_attached && view->snapshot->state != RUN_EXITED)
     add_hint(&segments, view, ACTION_DETACH, 2);
+  if (!in_help && view->snapshot->rank_count > 1) add_hint(&segments, view, ACTION_NEXT_RANK, 2);
   for (int i = 0; i < MOST_HINTS; i++) add_hint(&segments, view, pane_of(view->active)->hints[i], 2 + 2 * i);
   if (!in_help) {
     add_hint(&segments, view, ACTION_NEXT_PANE, 5);

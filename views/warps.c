@@ -2,6 +2,7 @@
 #include "backend/base/index.h"
 #include "views/focus.h"
 #include "views/mosaic.h"
+#include "views/palette.h"
 #include "views/pane.h"
 
 enum { LEGEND_GAP = 2 };
@@ -25,7 +26,8 @@ static void gather(const View *view, Mosaic *mosaic) {
     index_put(&ranks, sm_key(gpu, warp), 0);
   }
   VEC_SORT(sms, compare_keys);
-  *mosaic = (Mosaic){.size = {1, 1, (uint32_t)MAX(sms.count, 1)}, .has_cursor = focus};
+  *mosaic = (Mosaic){
+      .size = {1, 1, (uint32_t)MAX(sms.count, 1)}, .has_cursor = focus, .painting = view->snapshot->painting};
   VEC_EACH (key, sms) {
     index_put(&ranks, *key, mosaic->slice_names.count);
     VEC_PUSH(mosaic->slice_names, gpu->device_count > 1 ? label_format("%lu:SM%u", *key >> 32, (uint32_t)*key)
@@ -36,12 +38,16 @@ static void gather(const View *view, Mosaic *mosaic) {
     const Dim3 place = {gpu->warps[at].slot, 0, (uint32_t)rank};
     mosaic->size.x = MAX(mosaic->size.x, place.x + 1);
     if (&gpu->warps[at] == focus) mosaic->cursor = place;
-    VEC_PUSH(mosaic->tiles, (Tile){place, survey->warps[at].state, at});
+    VEC_PUSH(mosaic->tiles, (Tile){place, palette_warps(view->snapshot, at, 1), at});
   }
 }
 
-// The legend takes the last row.
-static int map_height(const View *view) { return MAX(1, view->cursors[PANE_WARPS].height - 1); }
+// The legend takes the last rows.
+static int map_height(const View *view) {
+  const Cursor *cursor = &view->cursors[PANE_WARPS];
+  const Painting *painting = view->snapshot->painting;
+  return MAX(1, cursor->height - (painting ? legend_height(painting, cursor->width, cursor->height) : 1));
+}
 
 enum { ROW_NAME_WIDTH = 10 };
 
@@ -75,10 +81,12 @@ static void draw_rows(const View *view, Canvas canvas) {
     const WarpSurvey *about = &survey->warps[y];
     canvas_printf(canvas, 0, y, warp == focus.warp ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM), "SM%s w%u",
                   warp_sm_label(warp).text, warp->slot);
-    for (int lane = 0; lane < lanes; lane++)
-      canvas_put(canvas, start + lane * step, y, state_glyph(about->lanes[lane]),
-                 (Style){.role = state_role(about->lanes[lane]),
-                         .reverse = warp == focus.warp && (uint32_t)lane == focus.lane});
+    for (int lane = 0; lane < lanes; lane++) {
+      Ink ink =
+          palette_ink(view->snapshot->painting, palette_lane(view->snapshot, (size_t)y, (uint32_t)lane));
+      ink.style.reverse = warp == focus.warp && (uint32_t)lane == focus.lane;
+      canvas_put(canvas, start + lane * step, y, ink.glyph, ink.style);
+    }
     const Label line =
         about->place.line ? label_format("line %u", about->place.line) : label_format("no line");
     const Label block =
@@ -113,6 +121,14 @@ static int draw_legend(const Survey *survey, Canvas canvas, int y, LegendStyle s
   return x - LEGEND_GAP;
 }
 
+static void name_painting(const Painting *painting, uint64_t total, Text *title) {
+  text_add(title, "by ");
+  text_add(title, painting->name);
+  for (const Tone *tone = painting->tones; tone < painting->tones + painting->tone_count; tone++)
+    if (tone->kind == TONE_PENDING) text_printf(title, "\t%lu%% read", 100 * (total - tone->threads) / total);
+  text_add(title, "\t");
+}
+
 static void draw(View *view, Canvas canvas, Text *title) {
   const Survey *survey = view_survey(view, canvas);
   if (!survey) return;
@@ -124,9 +140,15 @@ static void draw(View *view, Canvas canvas, Text *title) {
   else
     fold = mosaic_draw(&mosaic, &view->cursors[PANE_WARPS],
                        canvas_part(canvas, (Rect){0, 0, canvas.width, map_height(view)}));
+  if (mosaic.painting) name_painting(mosaic.painting, survey->thread_count, title);
   text_printf(title, "%s on %zu SM%s", with_commas(survey->gpu->warp_count).text, mosaic.slice_names.count,
               plural(mosaic.slice_names.count));
   if (fold > 1) text_printf(title, "\t%lu:1", fold);
+  if (mosaic.painting) {
+    legend_draw(mosaic.painting,
+                canvas_part(canvas, (Rect){0, map_height(view), canvas.width, canvas.height}));
+    return;
+  }
   LegendStyle style = LEGEND_WHOLE;
   while (style + 1 < LEGEND_STYLES && draw_legend(survey, (Canvas){0}, 0, style) > canvas.width) style++;
   draw_legend(survey, canvas, map_height(view), style);
@@ -134,8 +156,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
 
 static void follow(View *view, MosaicChoice choice) {
   const Survey *survey = view->snapshot->survey;
-  if (choice.tile && choice.tile->state >= STATE_DIVERGED)
-    view_move_focus(view, thread_id(survey_oddest(survey, choice.tile->id, 1)));
+  const Thread culprit = choice.tile ? palette_culprit(view->snapshot, choice.tile->id, 1) : (Thread){0};
+  if (culprit.warp)
+    view_move_focus(view, thread_id(culprit));
   else if (choice.tile)
     focus_warp(view, &survey->gpu->warps[choice.tile->id]);
 }
@@ -173,4 +196,5 @@ const Pane warps_pane = {.name = "Warps",
                          .act = act,
                          .click = click,
                          .shows_stop = true,
-                         .hints = {ACTION_NEXT_WARP, ACTION_ZOOM_IN, ACTION_NEXT_GROUP}};
+                         .hints = {ACTION_NEXT_WARP, ACTION_ZOOM_IN, ACTION_NEXT_GROUP, ACTION_NEXT_ODD,
+                                   ACTION_CYCLE_COLOUR, ACTION_ASK_COLOUR}};

@@ -132,6 +132,7 @@ static bool dispatch(Debugger *debugger, const char *line, Result *result) {
 void command_run(Debugger *debugger, const char *line, CommandMode mode, Result *result) {
   *result = (Result){.mode = mode, .fields = json_object()};
   result->ok = dispatch(debugger, line, result);
+  if (result->ok) json_put_rank(result->fields, debugger);
   if (result->ok) return;
   result->traits = COMMAND_NEEDS_TURN;
   text_truncate(&result->text, 0);

@@ -12,6 +12,7 @@ typedef enum {
   COMMAND_QUITS = 4,
   COMMAND_CHANGES_PANES = 8,
   COMMAND_KILLS = 16,
+  COMMAND_SCANS = 32,  // may read every thread, which takes long with the program stopped
 } CommandTraits;
 
 typedef struct {

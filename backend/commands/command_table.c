@@ -75,6 +75,12 @@ const Command commands[] = {
     {"i|nfo cuda launc|h", NULL, "", handle_launch_stack, 0, 0, "the host stack that launched the focused kernel"},
     {"i|nfo cuda p|rogram", NULL, "[FILE]", handle_info_cuda_program, 0, ANY_TIME, "the GPU code in the program's file, or in a library"},
     {"i|nfo cuda e|rrors", NULL, "", handle_info_errors, 0, ANY_TIME, "the CUDA calls that have failed"},
+    {"whi|ch", NULL, "EXPR", handle_which, 0, SHOWS | COMMAND_SCANS, "the resident threads in which EXPR is true"},
+    {"col|our", "color", "[state|line|kernel|lanes|which|next|EXPR]", handle_colour, 0, COMMAND_SCANS, "colour the heatmap and the grids, or list their classes"},
+    {"odd", NULL, "", handle_odd, 0, SHOWS | COMMAND_SCANS, "focus the next thread that stands out in that colouring"},
+    {"rank a|pply a|ll", NULL, "COMMAND", handle_rank_apply, 0, 0, "run a command on every rank's dump"},
+    {"rank", NULL, "[N|next|previous]", handle_rank, 0, SHOWS, "focus another rank's dump"},
+    {"i|nfo ra|nks", NULL, "", handle_info_ranks, 0, 0, "the ranks whose dumps are open, the oddest first"},
 };
 // clang-format on
 

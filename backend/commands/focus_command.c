@@ -2,6 +2,7 @@
 #include "backend/commands/coordinates.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+#include "backend/control/ranks.h"
 
 static bool allows(const Wish *wish, Coordinate by, Dim3 value) {
   return !wish->given[by] || dim3_equal(wish->value[by], value);
@@ -70,13 +71,14 @@ static void describe_focus(const Call *call, const Focused *focused) {
   json_put(call->fields, coordinate_names[BY_SM], json_of_sm(thread.warp));
   json_put_place(call->fields, place.function, place_line(&place));
   text_add(call->text, "Focus: ");
+  text_add_rank(call->text, call->debugger);
   text_add_thread(call->text, thread.grid, thread_id(thread));
   text_printf(call->text, " (kernel %u, device %u, SM %s, warp %u, lane %u), %s\n", thread.warp->grid,
               thread.grid->device, warp_sm_label(thread.warp).text, thread.warp->slot, thread.lane,
               place_text(focused->context.arena, place_line(&place)));
 }
 
-bool handle_cuda(const Call *call) {
+static bool move_focus(const Call *call) {
   Debugger *debugger = call->debugger;
   Wish wish = {0};
   if (!parse_wish(call->arguments, &wish, call->error) || !debugger_need_stop(debugger, call->error))
@@ -103,4 +105,21 @@ bool handle_cuda(const Call *call) {
   if (!focused_open(&focused, debugger, call->error)) return false;
   describe_focus(call, &focused);
   return true;
+}
+
+// A rank comes before the other coordinates, since it says in which dump they are looked for.
+bool handle_cuda(const Call *call) {
+  AUTO_FREE char *words = xstrdup(call->arguments);
+  char *cursor = words;
+  if (!same_text(next_word(&cursor), "rank")) return move_focus(call);
+  const char *number = next_word(&cursor);
+  const size_t before = ranks_focus(call->debugger);
+  size_t at = before;
+  if (number && !ranks_find(call->debugger, number, &at, call->error)) return false;
+  Call rest = *call;
+  rest.arguments = skip_spaces(cursor);
+  ranks_switch(call->debugger, at);
+  if (move_focus(&rest)) return true;
+  ranks_switch(call->debugger, before);
+  return false;
 }

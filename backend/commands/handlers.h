@@ -40,7 +40,11 @@ Handler handle_print, handle_lanes, handle_set_variable, handle_info_variables, 
 Handler handle_examine, handle_memory, handle_info_registers;
 Handler handle_groups, handle_info_devices, handle_info_kernels, handle_info_blocks, handle_info_warps,
     handle_info_lanes, handle_info_threads;
+Handler handle_which, handle_colour, handle_odd, handle_rank, handle_rank_apply, handle_info_ranks;
 
+// With several dumps, these add the focused rank: as `rank`, and as "rank 2 ". Otherwise they do nothing.
+void json_put_rank(json_t *object, const Debugger *debugger);
+void text_add_rank(Text *text, const Debugger *debugger);
 // Whether the line names a command.
 bool command_check(const char *line, Error *error);
 // Takes the call's arguments as the next line of a breakpoint's commands, or as their "end".

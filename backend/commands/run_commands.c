@@ -70,6 +70,7 @@ bool describe_stop(const Call *call) {
   if (stop->host_thread && !stop->has_thread) text_add(call->text, ", on the host");
   if (stop->has_thread) {
     text_add(call->text, ", ");
+    text_add_rank(call->text, debugger);
     text_add_thread(call->text, gpu_state_grid(debugger->gpu, stop->thread), stop->thread);
   }
   text_add(call->text, "\n");

@@ -1,6 +1,7 @@
 // Commands that list what is on the GPU.
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+#include "backend/control/ranks.h"
 #include "backend/symbols/demangle.h"
 
 enum { LONGEST_NAME = 60 };
@@ -37,7 +38,9 @@ static bool table_open(Table *table, const Call *call, const char *key, const ch
 
 static json_t *add_row(const Table *table, bool has_focus) {
   text_add(table->call->text, has_focus ? "* " : "  ");
-  return json_add_row(table->list);
+  json_t *row = json_add_row(table->list);
+  json_put_rank(row, table->call->debugger);
+  return row;
 }
 
 static const char *short_name(const Table *table, const char *name) {
@@ -59,28 +62,70 @@ static void end_with_pc(const Table *table, json_t *row, Thread thread) {
   text_printf(table->call->text, "0x%lx\t%s\n", pc, place_text(table->arena, place_line(&place)));
 }
 
+static void describe_group(const Table *table, json_t *row, const Group *group, const GpuState *gpu,
+                           const char *rank) {
+  Text *text = table->call->text;
+  json_put(row, "threads", json_of_count(group->threads));
+  json_put(row, "warps", json_of_count(group->warps));
+  json_put(row, "state", json_string(state_name(group->state)));
+  json_put_place(row, group->function, group->place);
+  json_put(row, "stopped_line", json_of_line(group->stopped_line));
+  put_thread(row, group->first);
+  text_printf(text, "%7s\t%5s\t%s\t%s\t%s", with_commas(group->threads).text, with_commas(group->warps).text,
+              state_name(group->state), short_name(table, group->function),
+              place_text(table->arena, group->place));
+  if (group->state == STATE_FAULT && group->stopped_line != group->place.line)
+    text_printf(text, " (stopped on %u)", group->stopped_line);
+  text_printf(text, "\t%s", rank);
+  text_add_thread(text, gpu_state_grid(gpu, group->first), group->first);
+  text_add(text, "\n");
+}
+
+// As "0-2,5".
+static void list_ranks(const Ranks *ranks, const MergedGroup *merged, Text *text, json_t *list) {
+  const size_t *members = merged->ranks.items, count = merged->ranks.count;
+  for (size_t at = 0; at < count; at++) {
+    const uint32_t number = ranks->open.items[members[at]].number;
+    const bool follows = at && ranks->open.items[members[at - 1]].number + 1 == number;
+    const bool leads = at + 1 < count && ranks->open.items[members[at + 1]].number == number + 1;
+    json_array_append_new(list, json_of_count(number));
+    if (!follows || !leads) text_printf(text, "%s%u", follows ? "-" : at ? "," : "", number);
+  }
+  text_add(text, "\t");
+}
+
+static void describe_merged_groups(const Table *table) {
+  const Call *call = table->call;
+  const Ranks *ranks = call->debugger->ranks;
+  VEC_EACH (merged, ranks->comparison.groups) {
+    const uint32_t number = ranks->open.items[merged->first_rank].number;
+    json_t *row = add_row(table, false);
+    json_put(row, "rank", json_of_count(number));
+    list_ranks(ranks, merged, call->text, json_put_list(row, "ranks"));
+    describe_group(table, row, &merged->group, ranks_debugger(call->debugger, merged->first_rank)->gpu,
+                   label_format("rank %u ", number).text);
+  }
+  // A rank can differ by what it lacks, which no row shows.
+  json_t *odd = json_put_list(call->fields, "odd_ranks");
+  VEC_EACH (standing, ranks->comparison.order) {
+    if (!standing->differs) continue;
+    const uint32_t number = ranks->open.items[standing->rank].number;
+    text_printf(call->text, "%s%u", json_array_size(odd) ? ", " : "Ranks that differ: ", number);
+    json_array_append_new(odd, json_of_count(number));
+  }
+  text_add(call->text, json_array_size(odd) ? ".\n" : "No rank differs.\n");
+}
+
 bool handle_groups(const Call *call) {
   AUTO_TABLE Table table = {0};
-  if (!table_open(&table, call, "groups", "Threads\tWarps\tState\tFunction\tPlace\tFirst", false))
-    return false;
-  for (const Group *group = table.survey->groups; group < table.survey->groups + table.survey->group_count;
-       group++) {
-    json_t *row = add_row(&table, false);
-    json_put(row, "threads", json_of_count(group->threads));
-    json_put(row, "warps", json_of_count(group->warps));
-    json_put(row, "state", json_string(state_name(group->state)));
-    json_put_place(row, group->function, group->place);
-    json_put(row, "stopped_line", json_of_line(group->stopped_line));
-    put_thread(row, group->first);
-    text_printf(call->text, "%7s\t%5s\t%s\t%s\t%s", with_commas(group->threads).text,
-                with_commas(group->warps).text, state_name(group->state), short_name(&table, group->function),
-                place_text(table.arena, group->place));
-    if (group->state == STATE_FAULT && group->stopped_line != group->place.line)
-      text_printf(call->text, " (stopped on %u)", group->stopped_line);
-    text_add(call->text, "\t");
-    text_add_thread(call->text, gpu_state_grid(table.gpu, group->first), group->first);
-    text_add(call->text, "\n");
-  }
+  const char *heading = call->debugger->ranks ? "Ranks\tThreads\tWarps\tState\tFunction\tPlace\tFirst"
+                                              : "Threads\tWarps\tState\tFunction\tPlace\tFirst";
+  if (!table_open(&table, call, "groups", heading, false)) return false;
+  if (call->debugger->ranks)
+    describe_merged_groups(&table);
+  else
+    for (size_t at = 0; at < table.survey->group_count; at++)
+      describe_group(&table, add_row(&table, false), &table.survey->groups[at], table.gpu, "");
   return true;
 }
 

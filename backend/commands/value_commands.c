@@ -23,6 +23,7 @@ bool evaluate_arguments(const Call *call, Focused *focused, Value *value) {
   const Expression *expression = parse_arguments(call, arena);
   if (!expression || !focused_open(focused, call->debugger, call->error)) return false;
   arena_hold(focused->context.arena, arena);
+  call->debugger->write_serial += expression_assigns(expression);
   Evaluation evaluation = expression_evaluate(&focused->context, expression, value, call->error);
   // It may be a __device__ variable of a module that nothing has needed yet.
   if (evaluation == NO_SUCH_NAME && debugger_load_all_code(call->debugger))

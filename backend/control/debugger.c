@@ -1,9 +1,12 @@
 #include "backend/control/debugger.h"
 
 #include "backend/base/file.h"
+#include "backend/control/colouring.h"
 #include "backend/control/dump_damage.h"
+#include "backend/control/ranks.h"
 #include "backend/control/step.h"
 #include "backend/control/stop_report.h"
+#include "backend/control/which.h"
 #include "backend/target/core/core.h"
 
 bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
@@ -52,6 +55,9 @@ void debugger_drop_target(Debugger *debugger) {
 
 void debugger_deinit(Debugger *debugger) {
   debugger_drop_target(debugger);
+  colouring_destroy(debugger->colouring);
+  which_destroy(debugger->which);
+  ranks_destroy(debugger->ranks);
   breakpoints_deinit(&debugger->breakpoints);
   sources_deinit(&debugger->sources);
   if (debugger->stop) arena_release(debugger->stop->arena);

@@ -10,6 +10,9 @@
 #include "backend/symbols/source.h"
 
 typedef struct Step Step;
+typedef struct Ranks Ranks;
+typedef struct Which Which;
+typedef struct Colouring Colouring;
 
 typedef struct {
   uint32_t id;
@@ -57,6 +60,11 @@ typedef struct {
   uint32_t last_display_id;
   char *memory_request;  // what the memory pane shows
   uint64_t memory_serial;
+  uint64_t write_serial;  // counts the user's changes to variables, registers and memory
+  Ranks *ranks;           // NULL unless several dumps were named
+  Which *which;           // the last search, or NULL
+  Colouring *colouring;
+  bool may_defer;  // the command under way may leave its scan to the background
   // For the user; whoever shows them removes them. The log is for what need not be read at once.
   Strings notices, log;
 } Debugger;
@@ -72,6 +80,11 @@ void debugger_follow_code(Debugger *debugger);
 bool debugger_load_all_code(Debugger *debugger);
 static inline Inspector debugger_inspector(Debugger *debugger) {
   return (Inspector){debugger->target, &debugger->program};
+}
+// Values that were read in one epoch are true for as long as it lasts. It is 0 while there is no stop.
+static inline uint64_t debugger_epoch(const Debugger *debugger) {
+  if (debugger->state != RUN_STOPPED) return 0;
+  return debugger->is_core ? 1 : 1 + debugger->stop_serial + debugger->write_serial;
 }
 void debugger_notice(Debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -1,5 +1,8 @@
 #include "backend/session/photographer.h"
 
+#include "backend/control/colouring.h"
+#include "backend/control/ranks.h"
+#include "backend/control/which.h"
 #include "backend/session/tables.h"
 
 static SourceLine copy_line(Arena *arena, const Place *place) {
@@ -118,6 +121,29 @@ static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
   snapshot->mark_count = marks.count;
 }
 
+static void add_scans(Debugger *debugger, Snapshot *snapshot) {
+  const Painting *painting =
+      colouring_of(debugger)->mode == COLOUR_STATE ? NULL : colouring_painting(debugger);
+  if (painting && snapshot->survey && painting->gpu == snapshot->survey->gpu) {
+    snapshot->painting = painting;
+    arena_hold(snapshot->arena, painting->arena);
+  }
+  if (!debugger->which) return;
+  snapshot->matches = which_matches(debugger);
+  snapshot->which_serial = debugger->which->serial;
+  snapshot->matches_are_stale = debugger->which->epoch != debugger_epoch(debugger);
+  arena_hold(snapshot->arena, snapshot->matches->arena);
+}
+
+static void add_rank(const Ranks *ranks, Snapshot *snapshot) {
+  const Rank *rank = &ranks->open.items[ranks->focus];
+  snapshot->rank = rank->number;
+  snapshot->rank_dump = arena_strdup(snapshot->arena, rank->path);
+  snapshot->rank_differs = rank->differs;
+  snapshot->rank_count = ranks->open.count;
+  snapshot->lost_rank_count = ranks->lost.count;
+}
+
 const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
                                   uint64_t served, bool may_disassemble) {
   static const Snapshot nothing;
@@ -155,6 +181,8 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
   snapshot->listing_problem = arena_strdup(arena, snapshot->listing_problem);
   VEC_EACH (call, debugger->api_errors.calls) snapshot->failed_calls += call->count;
   add_marks(debugger, snapshot);
+  add_scans(debugger, snapshot);
+  if (debugger->ranks) add_rank(debugger->ranks, snapshot);
 
   Arena *const parts[] = {
       snapshot->stop ? snapshot->stop->arena : NULL, snapshot->survey ? snapshot->survey->arena : NULL,

@@ -117,6 +117,8 @@ bool session_command_quits(const char *line) { return command_traits(line) & COM
 
 bool session_command_kills(const char *line) { return command_traits(line) & COMMAND_KILLS; }
 
+bool session_command_scans(const char *line) { return command_traits(line) & COMMAND_SCANS; }
+
 void session_start_program(Session *session) {
   post(session, (Request){.kind = REQUEST_START, .origin = FROM_SCRIPT});
 }

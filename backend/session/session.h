@@ -13,6 +13,7 @@ typedef struct {
   const char *core;
   pid_t attach;
   Launch launch;
+  Strings cores;  // `core`, and any that follow it as the dumps of further ranks
   Strings source_maps, breakpoints;
   bool wants_json, wants_snapshots;
 } SessionConfig;
@@ -59,6 +60,7 @@ void session_linger(const Session *session);
 uint64_t session_command(Session *session, const char *line, Origin origin);
 bool session_command_quits(const char *line);
 bool session_command_kills(const char *line);
+bool session_command_scans(const char *line);
 // After the commands so far, starts the program if they have not: to its first kernel if it has no
 // breakpoint.
 void session_start_program(Session *session);

@@ -2,7 +2,9 @@
 // for, so that only what is visible gets read.
 #pragma once
 
+#include "backend/analysis/painting.h"
 #include "backend/analysis/survey.h"
+#include "backend/control/matches.h"
 #include "backend/control/stop.h"
 #include "backend/symbols/source.h"
 #include "backend/target/target.h"
@@ -147,4 +149,14 @@ typedef struct {
   bool has_breakpoints;
   const BreakpointMark *marks;
   size_t mark_count;
+
+  const Painting *painting;  // of the survey's threads; NULL to show their states
+  const Matches *matches;    // of the last `which`, or NULL
+  uint64_t which_serial;
+  bool matches_are_stale;
+  // With several dumps: the focused one, and how many opened and did not.
+  uint32_t rank;
+  const char *rank_dump;
+  bool rank_differs;
+  size_t rank_count, lost_rank_count;
 } Snapshot;

@@ -4,8 +4,10 @@
 
 #include "backend/base/file.h"
 #include "backend/commands/command.h"
+#include "backend/control/background.h"
 #include "backend/control/dump_damage.h"
 #include "backend/control/lifetime.h"
+#include "backend/control/ranks.h"
 #include "backend/control/run_control.h"
 #include "backend/session/mailbox.h"
 #include "backend/session/photographer.h"
@@ -21,6 +23,8 @@ typedef struct {
   Result awaited;
   bool is_dirty, owes_sass;
   uint64_t stop_shown, skips_shown;
+  bool is_scanning;
+  int64_t scan_shown_ms;
 } Worker;
 
 static void send(const Worker *worker, Reply reply) {
@@ -104,8 +108,10 @@ static void settle(Worker *worker) {
 
 static void run_command(Worker *worker, char *line, Origin origin) {
   Result result;
+  worker->debugger.may_defer = worker->session->config.wants_snapshots;
   command_run(&worker->debugger, line,
               (CommandMode){worker->session->config.wants_json, origin == FROM_SCRIPT}, &result);
+  worker->debugger.may_defer = false;
   atomic_store(&worker->session->is_attached, worker->debugger.attached_pid != 0);
   if (!(result.traits & COMMAND_AWAITS_STOP)) {
     send_result(worker, line, &result);
@@ -144,6 +150,7 @@ static void serve(Worker *worker, Request request) {
 // While the program runs, a script waits, and so do keys that were typed ahead of a step; but `interrupt` and
 // the like may pass them.
 static bool may_serve(const Worker *worker, const Request *request) {
+  if (worker->is_scanning && request->origin == FROM_SCRIPT) return false;
   if (worker->debugger.state != RUN_RUNNING && !worker->awaiting) return true;
   if (request->origin == FROM_SCRIPT) return false;
   return !worker->debugger.step ||
@@ -192,9 +199,9 @@ static void publish(Worker *worker, bool may_disassemble) {
 
 static void obey_interrupt(Worker *worker) {
   Error error;
-  if (!atomic_exchange(&worker->session->progress.cancelled, false) ||
-      worker->debugger.state != RUN_RUNNING || atomic_load(&worker->session->closing))
-    return;
+  if (!atomic_exchange(&worker->session->progress.cancelled, false)) return;
+  worker->is_dirty |= worker->is_scanning && background_cancel(&worker->debugger);
+  if (worker->debugger.state != RUN_RUNNING || atomic_load(&worker->session->closing)) return;
   if (!run_interrupt(&worker->debugger, &error)) debugger_notice(&worker->debugger, "%s", error.message);
 }
 
@@ -211,6 +218,14 @@ static void wait_for_work(const Worker *worker) {
   eventfd_write(session->from_worker, 1);
 }
 
+static void scan_a_little(Worker *worker) {
+  enum { SHOW_EVERY_MS = 100 };
+  progress_set(&worker->session->progress, "reading every thread");
+  if (!background_work(&worker->debugger) && now_ms() < worker->scan_shown_ms + SHOW_EVERY_MS) return;
+  worker->scan_shown_ms = now_ms();
+  worker->is_dirty = true;
+}
+
 static void take_turn(Worker *worker) {
   const uint64_t stop_before = worker->debugger.stop_serial;
   // A cancel ends a breakpoint's commands too, so they see it before it is cleared.
@@ -223,12 +238,15 @@ static void take_turn(Worker *worker) {
   worker->skips_shown = skips;
   // Every stop is shown, even when more steps have been typed ahead.
   if (worker->is_dirty && worker->stop_shown != worker->debugger.stop_serial) publish(worker, false);
+  worker->is_scanning = worker->session->config.wants_snapshots && background_has_work(&worker->debugger);
   Request request;
   if (take_request(worker, &request)) {
     serve(worker, request);
     settle(worker);
   } else if (worker->is_dirty || worker->owes_sass) {
     publish(worker, !worker->is_dirty);
+  } else if (worker->is_scanning) {
+    scan_a_little(worker);
   } else if (!target_has_more) {
     wait_for_work(worker);
   }
@@ -240,7 +258,8 @@ static bool open_target(Debugger *debugger, const SessionConfig *config, Error *
   VEC_EACH (text, config->breakpoints)
     if (!breakpoints_add(&debugger->breakpoints, &debugger->program, *text, NULL, false, error))
       return FAIL(error, "-b %s: %s", *text, error->message);
-  if (config->core && !debugger_open_core(debugger, config->core, error)) return false;
+  if (config->cores.count > 1 && !ranks_open(debugger, &config->cores, error)) return false;
+  if (config->core && !debugger->ranks && !debugger_open_core(debugger, config->core, error)) return false;
   if (config->attach && !lifetime_attach(debugger, config->attach, error)) return false;
   if (config->launch.arguments) {
     if (!launch_check(config->launch.arguments[0], error)) return false;
@@ -257,7 +276,7 @@ void worker_run(Session *session) {
                    .is_dirty = true};
   Error error;
   const bool opened = open_target(&worker.debugger, &session->config, &error);
-  const bool is_fault = worker.debugger.stop && worker.debugger.stop->reason == STOP_FAULT;
+  const bool is_fault = ranks_any_fault(&worker.debugger);
   send(&worker, (Reply){.kind = REPLY_OPENED,
                         .ok = opened,
                         .is_fault = is_fault,

@@ -1,6 +1,7 @@
 #include "backend/values/condition.h"
 
 #include "backend/values/operators.h"
+#include "backend/values/variables.h"
 
 enum { USES_PER_ARENA = 64 };
 
@@ -13,18 +14,18 @@ void tester_deinit(Tester *tester) {
   arena_release(tester->context.arena);
 }
 
-// In a kernel's own code the frames follow from the pc alone, so the next thread at that pc can share them.
+// The innermost call's frames follow from the pc alone, so the next thread at that pc can share them.
 static void move_to(Tester *tester, Thread thread) {
   Stack *stack = &tester->stack;
-  const Frame *innermost = stack->frames.items;
-  if (innermost && innermost->pc == thread.warp->pc[thread.lane] && innermost->code.function &&
-      innermost->code.function->is_kernel) {
+  if (stack->frames.count && stack->frames.items->pc == thread.warp->pc[thread.lane]) {
+    while (stack->frames.items[stack->frames.count - 1].depth) stack->frames.count--;
     stack->thread = thread;
     stack->activations.count = 0;
   } else {
     stack_deinit(stack);
-    stack_init(stack, tester->inspector, thread);
+    stack_init_innermost(stack, tester->inspector, thread);
   }
+  if (tester->search == SEARCH_CALLERS) stack_add_callers(stack);
   Arena *arena = tester->context.arena;
   if (tester->uses++ % USES_PER_ARENA == 0) {
     arena_release(arena);
@@ -33,15 +34,25 @@ static void move_to(Tester *tester, Thread thread) {
   tester->context = (Context){.arena = arena, .stack = stack};
 }
 
+static bool can_go_out(Tester *tester) {
+  const Context *context = &tester->context;
+  // A line that begins with an inlined call is reached inside that call.
+  if (tester->search == SEARCH_INLINED) return context_frame(context)->place.inlined;
+  if (tester->search == SEARCH_PAST_LIBRARIES && context->frame + 1 == tester->stack.frames.count &&
+      !context_frame(context)->depth)
+    stack_add_callers(&tester->stack);
+  return context->frame + 1 < tester->stack.frames.count;
+}
+
 Evaluation tester_evaluate(Tester *tester, Thread thread, Value *value, Error *error) {
   move_to(tester, thread);
   Context *context = &tester->context;
   for (;; context->frame++) {
     const Evaluation evaluation = expression_evaluate(context, tester->expression, value, error);
-    // A line that begins with an inlined call is reached inside that call.
-    const bool may_go_out = tester->search == SEARCH_CALLERS ? context->frame + 1 < tester->stack.frames.count
-                                                             : context_frame(context)->place.inlined;
-    if (evaluation != NO_SUCH_NAME || !may_go_out) return evaluation;
+    // Library code has no names at all, but the code that called it may.
+    const bool is_blind = tester->search == SEARCH_PAST_LIBRARIES && evaluation == EVALUATED &&
+                          value->availability == UNKNOWN_NO_DEBUG_INFO && !frame_has_debug_info(context);
+    if ((evaluation != NO_SUCH_NAME && !is_blind) || !can_go_out(tester)) return evaluation;
   }
 }
 

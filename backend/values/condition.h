@@ -5,7 +5,11 @@
 
 typedef enum { IS_FALSE, IS_TRUE, IS_UNKNOWN } Truth;
 // How far out the names are looked for.
-typedef enum { SEARCH_INLINED, SEARCH_CALLERS } FrameSearch;
+typedef enum {
+  SEARCH_INLINED,
+  SEARCH_CALLERS,
+  SEARCH_PAST_LIBRARIES,  // also out of code with no debug information; callers are read only if need be
+} FrameSearch;
 
 // It must not be moved once it has been used.
 typedef struct {

@@ -9,16 +9,26 @@ static void add_frames(Stack *stack, uint64_t pc, uint32_t depth, Places *places
   VEC_EACH (place, *places) VEC_PUSH(stack->frames, (Frame){pc, code, depth, *place});
 }
 
-void stack_init(Stack *stack, Inspector inspector, Thread thread) {
+void stack_init_innermost(Stack *stack, Inspector inspector, Thread thread) {
   *stack = (Stack){.inspector = inspector, .thread = thread};
   AUTO_FREE Places places = {0};
-  AUTO_FREE Addresses returns = {0};
   add_frames(stack, thread.warp->pc[thread.lane], 0, &places);
+}
+
+void stack_add_callers(Stack *stack) {
+  AUTO_FREE Places places = {0};
+  AUTO_FREE Addresses returns = {0};
+  Target *target = stack->inspector.target;
   const Function *function = stack->frames.items[0].code.function;
   // Nothing calls a kernel, so the driver need not be asked.
   if (!function || !function->is_kernel)
-    stack->callers = inspector.target->reads->return_addresses(inspector.target, thread, &returns);
+    stack->callers = target->reads->return_addresses(target, stack->thread, &returns);
   for (uint32_t at = 0; at < returns.count; at++) add_frames(stack, returns.items[at], at + 1, &places);
+}
+
+void stack_init(Stack *stack, Inspector inspector, Thread thread) {
+  stack_init_innermost(stack, inspector, thread);
+  stack_add_callers(stack);
 }
 
 void stack_deinit(Stack *stack) {

@@ -35,6 +35,9 @@ typedef struct {
 } Stack;
 
 void stack_init(Stack *stack, Inspector inspector, Thread thread);
+// The two halves of stack_init. The first follows from the pc alone, and reads nothing from the target.
+void stack_init_innermost(Stack *stack, Inspector inspector, Thread thread);
+void stack_add_callers(Stack *stack);
 void stack_deinit(Stack *stack);
 #define AUTO_STACK __attribute__((cleanup(stack_deinit)))
 // The innermost frame that has a source line, or 0.

@@ -1,0 +1,117 @@
+// Commands for the ranks of a job whose dumps are open together.
+#include "backend/base/file.h"
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+#include "backend/control/ranks.h"
+
+static const Rank *focused_rank(const Debugger *debugger) {
+  return &debugger->ranks->open.items[debugger->ranks->focus];
+}
+
+void json_put_rank(json_t *object, const Debugger *debugger) {
+  if (debugger->ranks) json_put(object, "rank", json_of_count(focused_rank(debugger)->number));
+}
+
+void text_add_rank(Text *text, const Debugger *debugger) {
+  if (debugger->ranks) text_printf(text, "rank %u ", focused_rank(debugger)->number);
+}
+
+static bool need_ranks(const Call *call) {
+  size_t ignored;
+  return call->debugger->ranks || ranks_find(call->debugger, "", &ignored, call->error);
+}
+
+// The next in the order of oddness.
+static size_t neighbour(const Ranks *ranks, bool forwards) {
+  const size_t count = ranks->comparison.order.count;
+  size_t at = 0;
+  while (ranks->comparison.order.items[at].rank != ranks->focus) at++;
+  return ranks->comparison.order.items[(at + (forwards ? 1 : count - 1)) % count].rank;
+}
+
+bool handle_rank(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (!need_ranks(call)) return false;
+  size_t at = ranks_focus(debugger);
+  if (strcmp(call->arguments, "next") == 0 || strcmp(call->arguments, "previous") == 0)
+    at = neighbour(debugger->ranks, *call->arguments == 'n');
+  else if (*call->arguments && !ranks_find(debugger, call->arguments, &at, call->error))
+    return false;
+  ranks_switch(debugger, at);
+  const Rank *rank = focused_rank(debugger);
+  json_put(call->fields, "dump", json_of_text(rank->path));
+  json_put(call->fields, "differs", json_boolean(rank->differs));
+  text_printf(call->text, "Rank %u%s: %s\n", rank->number, rank->differs ? ", which differs" : "",
+              rank->path);
+  describe_stop(call);
+  return true;
+}
+
+bool handle_rank_apply(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (!need_ranks(call)) return false;
+  if (!*call->arguments) return FAIL(call->error, "Give a command, as in \"rank apply all backtrace\".");
+  if (!command_check(call->arguments, call->error)) return false;
+  const size_t focus = ranks_focus(debugger);
+  const bool may_defer = debugger->may_defer;
+  json_t *list = json_put_list(call->fields, "ranks");
+  size_t answered = 0;
+  debugger->may_defer = false;
+  VEC_EACH (standing, debugger->ranks->comparison.order) {
+    if (progress_cancelled(debugger->progress)) break;
+    Result result;
+    ranks_switch(debugger, standing->rank);
+    json_t *row = json_add_row(list);
+    json_put_rank(row, debugger);
+    text_printf(call->text, "Rank %u:\n", focused_rank(debugger)->number);
+    command_run(debugger, call->arguments, (CommandMode){.wants_json = call->wants_json}, &result);
+    json_put(row, "ok", json_boolean(result.ok));
+    json_object_update_missing(row, result.fields);
+    text_add(call->text, text_string(&result.text));
+    if (!result.ok) {
+      json_put(row, "error", json_of_text(result.error.message));
+      text_printf(call->text, "%s\n", result.error.message);
+      error_set(call->error, "It failed on every rank. %s", result.error.message);
+    }
+    answered += result.ok;
+    result_deinit(&result);
+  }
+  debugger->may_defer = may_defer;
+  ranks_switch(debugger, focus);
+  return progress_cancelled(debugger->progress) ? FAIL(call->error, "Cancelled.") : answered > 0;
+}
+
+static json_t *add_rank_row(json_t *list, uint32_t number, const char *path, const char *problem) {
+  json_t *row = json_add_row(list);
+  json_put(row, "rank", json_of_count(number));
+  json_put(row, "dump", json_of_text(path));
+  json_put(row, "error", json_of_text(problem));
+  return row;
+}
+
+bool handle_info_ranks(const Call *call) {
+  if (!need_ranks(call)) return false;
+  const Ranks *ranks = call->debugger->ranks;
+  AUTO_ARENA Arena *arena = arena_create();
+  json_t *list = json_put_list(call->fields, "ranks");
+  text_add(call->text, "  Rank\tDiffers\tThreads\tDump\tStop\n");
+  VEC_EACH (standing, ranks->comparison.order) {
+    const Rank *rank = &ranks->open.items[standing->rank];
+    const Debugger *holder = ranks_debugger(call->debugger, standing->rank);
+    const Stop *stop = holder->stop;
+    json_t *row = add_rank_row(list, rank->number, rank->path, NULL);
+    json_put(row, "differs", json_boolean(rank->differs));
+    json_put(row, "threads", json_of_count(holder->survey->thread_count));
+    json_put(row, "fault", json_of_text(stop->reason == STOP_FAULT ? stop->headline : NULL));
+    json_put_place(row, stop->function, stop->place);
+    text_printf(call->text, "%c %u\t%s\t%7s\t%s\t%s, %s\n", standing->rank == ranks->focus ? '*' : ' ',
+                rank->number, rank->differs ? "yes" : "no", with_commas(holder->survey->thread_count).text,
+                path_base(rank->path), stop->headline, place_text(arena, stop->place));
+  }
+  VEC_EACH (rank, ranks->lost) {
+    add_rank_row(list, rank->number, rank->path, rank->problem);
+    text_printf(call->text, "  %u\t\t\t%s\t%s\n", rank->number, path_base(rank->path), rank->problem);
+  }
+  text_align_columns(call->text, 0);
+  return true;
+}

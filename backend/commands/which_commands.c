@@ -1,0 +1,141 @@
+// Commands that look at a value in every thread at once.
+#include "backend/commands/handlers.h"
+#include "backend/commands/output.h"
+#include "backend/control/background.h"
+#include "backend/control/colouring.h"
+#include "backend/control/ranks.h"
+#include "backend/control/which.h"
+
+enum { MOST_ROWS_PRINTED = 20 };
+
+static const char *const mode_names[COLOUR_MODE_COUNT] = {"state", "line",  "kernel",
+                                                          "lanes", "which", "expression"};
+
+static void describe_matches(const Call *call, const Matches *matches) {
+  json_put(call->fields, "count", json_of_count(matches->count));
+  json_put(call->fields, "unknown", json_of_count(matches->unknown));
+  json_put(call->fields, "total", json_of_count(matches->total));
+  json_put(call->fields, "reason", json_of_text(matches->doubt));
+  json_t *list = json_put_list(call->fields, "threads");
+  matches_describe(matches, call->text);
+  text_add(call->text, "\n");
+  for (const Match *match = matches->rows; match < matches->rows + matches->row_count; match++) {
+    json_t *row = json_add_row(list);
+    if (call->debugger->ranks) json_put(row, "rank", json_of_count(match->rank));
+    json_put(row, "kernel", json_of_count(match->kernel));
+    json_put(row, "block", json_of_dim3(match->id.block));
+    json_put(row, "thread", json_of_dim3(match->id.thread));
+    if (match < matches->rows + MOST_ROWS_PRINTED) text_printf(call->text, "  %s\n", match->text);
+  }
+  if (matches->count > MOST_ROWS_PRINTED)
+    text_printf(call->text, "  and %s more\n", with_commas(matches->count - MOST_ROWS_PRINTED).text);
+}
+
+bool handle_which(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (!*call->arguments) return FAIL(call->error, "Give a condition, as in \"which isnan(level)\".");
+  if (!which_begin(debugger, call->arguments, call->error)) return false;
+  colouring_set_mode(debugger, COLOUR_WHICH);
+  const char *before = progress_set(debugger->progress, "reading every thread");
+  which_advance(debugger, background_deadline(debugger));
+  progress_set(debugger->progress, before);
+  const Matches *matches = which_matches(debugger);
+  if (matches->state == SEARCH_FAILED) return FAIL(call->error, "%s", matches->doubt);
+  if (matches->state == SEARCH_CANCELLED)
+    return FAIL(call->error, "Cancelled after %s of %s threads; it was true in %s.",
+                with_commas(matches->done).text, with_commas(matches->total).text,
+                with_commas(matches->count).text);
+  if (matches->state == SEARCH_DONE) describe_matches(call, matches);
+  return true;
+}
+
+static bool choose_colouring(const Call *call) {
+  Debugger *debugger = call->debugger;
+  ColourMode mode = 0;
+  while (mode < COLOUR_EXPRESSION && strcmp(call->arguments, mode_names[mode]) != 0) mode++;
+  if (strcmp(call->arguments, "next") == 0) {
+    mode = colouring_of(debugger)->mode;
+    do mode = (mode + 1) % COLOUR_MODE_COUNT;
+    while (!colouring_can_use(debugger, mode));
+  } else if (mode == COLOUR_EXPRESSION) {
+    return colouring_set_expression(debugger, call->arguments, call->error);
+  } else if (!colouring_can_use(debugger, mode)) {
+    return FAIL(call->error, "No \"which\" has been answered at this stop.");
+  }
+  colouring_set_mode(debugger, mode);
+  return true;
+}
+
+// Reads the colouring's expression, for as long as a command may.
+static bool fill_colouring(const Call *call) {
+  Debugger *debugger = call->debugger;
+  const Colouring *colouring = colouring_of(debugger);
+  if (!colouring_has_work(debugger)) return true;
+  const char *before = progress_set(debugger->progress, "reading every thread");
+  colouring_advance(debugger, background_deadline(debugger));
+  progress_set(debugger->progress, before);
+  if (colouring->state == SEARCH_FAILED) return FAIL(call->error, "%s", scan_doubt(&colouring->scan));
+  return colouring->state != SEARCH_CANCELLED ||
+         FAIL(call->error, "Cancelled after %s of %s threads.", with_commas(colouring->scan.done).text,
+              with_commas(colouring->scan.total).text);
+}
+
+static void describe_tones(const Call *call, const Painting *painting) {
+  json_t *list = json_put_list(call->fields, "classes");
+  // After a change on the screen, the legend says it all.
+  const bool prints = !call->debugger->may_defer || !*call->arguments;
+  if (prints) text_printf(call->text, "Threads\tBy %s\n", painting->name);
+  for (const Tone *tone = painting->tones + painting->tone_count - 1; tone > painting->tones; tone--) {
+    json_t *row = json_add_row(list);
+    json_put(row, "label", json_of_text(tone->label));
+    json_put(row, "threads", json_of_count(tone->threads));
+    json_put(row, "odd", json_boolean(tone->is_odd));
+    if (prints) text_printf(call->text, "%7s\t%s\n", with_commas(tone->threads).text, tone->label);
+  }
+  text_align_columns(call->text, 0);
+}
+
+bool handle_colour(const Call *call) {
+  Debugger *debugger = call->debugger;
+  const Colouring *colouring = colouring_of(debugger);
+  const ColourMode before = colouring->mode;
+  if (*call->arguments && !choose_colouring(call)) return false;
+  if (!fill_colouring(call)) {
+    // A mistake should not leave the maps full of question marks.
+    if (colouring->state == SEARCH_FAILED) colouring_withdraw_expression(debugger, before);
+    return false;
+  }
+  const char *name = colouring->mode == COLOUR_EXPRESSION ? colouring->text : mode_names[colouring->mode];
+  json_put(call->fields, "by", json_of_text(name));
+  if (debugger->state == RUN_STOPPED)
+    describe_tones(call, colouring_painting(debugger));
+  else
+    text_printf(call->text, "The next stop is coloured by %s.\n", name);
+  return true;
+}
+
+bool handle_odd(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (!debugger_need_stop(debugger, call->error) || !fill_colouring(call)) return false;
+  const Tone *tone = colouring_focus_next_odd(debugger);
+  const Painting *painting = debugger->colouring->painting;
+  json_put(call->fields, "class", json_of_text(tone ? tone->label : NULL));
+  json_put(call->fields, "threads", json_of_count(tone ? tone->threads : 0));
+  json_put(call->fields, "block", tone ? json_of_dim3(debugger->focus.block) : json_null());
+  json_put(call->fields, "thread", tone ? json_of_dim3(debugger->focus.thread) : json_null());
+  if (!tone) {
+    text_printf(call->text, "No thread stands out by %s%s.\n", painting->name,
+                background_has_work(debugger) ? " so far" : "");
+    return true;
+  }
+  text_add(call->text, "Focus: ");
+  text_add_rank(call->text, debugger);
+  text_add_thread(call->text, gpu_state_grid(painting->gpu, debugger->focus), debugger->focus);
+  text_printf(call->text, "; %s: %s, ", painting->name, tone->label);
+  if (tone->threads == 1)
+    text_add(call->text, "the only such thread");
+  else
+    text_printf(call->text, "one of %s threads", with_commas(tone->threads).text);
+  text_add(call->text, debugger->ranks ? " in this rank\n" : "\n");
+  return true;
+}

@@ -1,0 +1,132 @@
+#include "backend/control/ranks.h"
+
+#include <sys/resource.h>
+
+#include "backend/control/rank_names.h"
+
+#define SWAP(a, b)                  \
+  do {                              \
+    const __typeof__(a) kept = (a); \
+    (a) = (b);                      \
+    (b) = kept;                     \
+  } while (0)
+
+// What belongs to one dump. Watches, breakpoints and sources belong to the whole session.
+static void exchange(Debugger *a, Debugger *b) {
+  SWAP(a->target, b->target);
+  SWAP(a->program, b->program);
+  SWAP(a->saved_sass, b->saved_sass);
+  SWAP(a->gpu, b->gpu);
+  SWAP(a->survey, b->survey);
+  SWAP(a->stop, b->stop);
+  SWAP(a->has_focus, b->has_focus);
+  SWAP(a->focus, b->focus);
+  SWAP(a->frame, b->frame);
+}
+
+static void take_rank(Debugger *debugger, size_t at) {
+  debugger->ranks->focus = at;
+  exchange(debugger, &debugger->ranks->open.items[at].parked);
+  breakpoints_bind(&debugger->breakpoints, &debugger->program);
+  debugger->stop_serial++;
+  debugger_list(debugger, NULL, 0);
+}
+
+void ranks_switch(Debugger *debugger, size_t at) {
+  if (at == ranks_focus(debugger)) return;
+  breakpoints_unbind(&debugger->breakpoints);
+  exchange(debugger, &debugger->ranks->open.items[debugger->ranks->focus].parked);
+  take_rank(debugger, at);
+}
+
+static void open_rank(Debugger *debugger, Ranks *ranks, uint32_t number, const char *path) {
+  Rank rank = {
+      .number = number, .path = path, .parked = {.progress = debugger->progress, .pids = debugger->pids}};
+  Error error;
+  if (!debugger_open_core(&rank.parked, path, &error)) {
+    VEC_PUSH(ranks->lost, (LostRank){number, path, xstrdup(error.message)});
+    debugger_notice(debugger, "Rank %u is left out: %s", number, error.message);
+    debugger_deinit(&rank.parked);
+    return;
+  }
+  VEC_EACH (notice, rank.parked.notices) debugger_notice(debugger, "Rank %u: %s", number, *notice);
+  Strings *directories = &debugger->sources.directories;
+  VEC_EACH (directory, rank.parked.sources.directories)
+    if (strings_find(directories, *directory) == directories->count)
+      VEC_PUSH(*directories, xstrdup(*directory));
+  VEC_PUSH(ranks->open, rank);
+}
+
+static int compare_ranks(const void *a, const void *b) {
+  return COMPARE(((const Rank *)a)->number, ((const Rank *)b)->number);
+}
+
+// Each dump keeps a file open.
+static void allow_many_files(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+bool ranks_open(Debugger *debugger, const Strings *paths, Error *error) {
+  Ranks *ranks = xcalloc(1, sizeof *ranks);
+  AUTO_FREE uint32_t *numbers = xcalloc(paths->count, sizeof *numbers);
+  rank_numbers(paths, numbers);
+  allow_many_files();
+  for (size_t at = 0; at < paths->count && !progress_cancelled(debugger->progress); at++)
+    open_rank(debugger, ranks, numbers[at], paths->items[at]);
+  if (!ranks->open.count || progress_cancelled(debugger->progress)) {
+    if (ranks->lost.count == paths->count && ranks->lost.count)
+      error_set(error, "None of the %zu dumps can be opened. %s", paths->count, ranks->lost.items->problem);
+    else
+      error_set(error, "Opening the dumps was cancelled.");
+    ranks_destroy(ranks);
+    return false;
+  }
+  VEC_SORT(ranks->open, compare_ranks);
+  AUTO_FREE VEC(const Survey *) surveys = {0};
+  VEC_EACH (rank, ranks->open) VEC_PUSH(surveys, rank->parked.survey);
+  comparison_init(&ranks->comparison, surveys.items, surveys.count);
+  VEC_EACH (standing, ranks->comparison.order) ranks->open.items[standing->rank].differs = standing->differs;
+  debugger->ranks = ranks;
+  debugger->is_core = true;
+  debugger->state = RUN_STOPPED;
+  take_rank(debugger, ranks->comparison.order.items->rank);
+  return true;
+}
+
+void ranks_destroy(Ranks *ranks) {
+  if (!ranks) return;
+  comparison_deinit(&ranks->comparison);
+  VEC_EACH (rank, ranks->open) debugger_deinit(&rank->parked);
+  VEC_EACH (rank, ranks->lost) free(rank->problem);
+  VEC_FREE(ranks->open);
+  VEC_FREE(ranks->lost);
+  free(ranks);
+}
+
+Debugger *ranks_debugger(Debugger *debugger, size_t at) {
+  return at == ranks_focus(debugger) ? debugger : &debugger->ranks->open.items[at].parked;
+}
+
+bool ranks_any_fault(Debugger *debugger) {
+  for (size_t at = 0; at < ranks_count(debugger); at++) {
+    const Stop *stop = ranks_debugger(debugger, at)->stop;
+    if (stop && stop->reason == STOP_FAULT) return true;
+  }
+  return false;
+}
+
+bool ranks_find(const Debugger *debugger, const char *text, size_t *at, Error *error) {
+  const Ranks *ranks = debugger->ranks;
+  uint64_t number;
+  if (!ranks)
+    return FAIL(error, "There are no ranks here; \"gputui rank*.core\" opens several dumps together.");
+  if (!parse_number(text, &number)) return FAIL(error, "After \"rank\" comes its number, not \"%s\".", text);
+  for (*at = 0; *at < ranks->open.count; ++*at)
+    if (ranks->open.items[*at].number == number) return true;
+  VEC_EACH (rank, ranks->lost)
+    if (rank->number == number) return FAIL(error, "Rank %u was left out: %s", rank->number, rank->problem);
+  return FAIL(error, "There is no rank %s; \"info ranks\" lists them.", text);
+}

@@ -1,0 +1,118 @@
+// The threads that the last `which` has found. Moving the cursor moves the focus.
+#include "views/pane.h"
+
+static bool has_focus(const View *view, const Match *match) {
+  return view->has_focus && match->rank == view->snapshot->rank && thread_id_equal(match->id, view->focus);
+}
+
+static void draw_summary(const View *view, const Matches *matches, Canvas canvas) {
+  const uint64_t percent = 100 * matches->done / MAX(matches->total, 1);
+  int x = canvas_printf(canvas, 0, 0, BOLD(matches->count ? ROLE_DIVERGED : ROLE_TEXT), "%s true",
+                        with_commas(matches->count).text);
+  if (matches->state == SEARCH_GOING)
+    x = canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), " so far, %lu%%; %s cancels", percent,
+                      view_key(view, ACTION_CANCEL).text);
+  else if (matches->state == SEARCH_CANCELLED)
+    x = canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), ", cancelled at %lu%%", percent);
+  else if (view->snapshot->matches_are_stale)
+    x = canvas_text(canvas, x, 0, " before the program changed", BOLD(ROLE_WARNING));
+  else
+    x = canvas_printf(canvas, x, 0, PLAIN(ROLE_TEXT), " of %s", with_commas(matches->total).text);
+  const Label first = label_format("; the first %s", with_commas(matches->row_count).text);
+  if (matches->count > matches->row_count && x + text_width(first.text) <= canvas.width)
+    canvas_text(canvas, x, 0, first.text, PLAIN(ROLE_DIM));
+  if (!matches->doubt) return;
+  AUTO_FREE char *doubt = xformat("%s unknown: %s", with_commas(matches->unknown).text, matches->doubt);
+  canvas_left(canvas, 0, 1, canvas.width, doubt, PLAIN(ROLE_BARRIER));
+}
+
+static int heading_height(const Matches *matches) { return matches->doubt ? 2 : 1; }
+
+static void draw_row(const View *view, const Match *match, Canvas canvas, int y) {
+  const Snapshot *snapshot = view->snapshot;
+  if (has_focus(view, match)) canvas_put(canvas, 0, y, U'▶', BOLD(ROLE_GOOD));
+  const int x =
+      canvas_text(canvas, 2, y, match->text, (Style){.role = ROLE_TEXT, .bold = has_focus(view, match)});
+  const Survey *survey = match->rank == snapshot->rank ? snapshot->survey : NULL;
+  const Thread thread = survey ? gpu_state_find(survey->gpu, match->id) : (Thread){0};
+  const ThreadState state = thread.warp ? survey_state(survey, thread) : STATE_ABSENT;
+  if (survey && x + 2 + text_width(state_name(state)) <= canvas.width)
+    canvas_text(canvas, x + 2, y, state_name(state), PLAIN(state_role(state)));
+  search_highlight(view, canvas, 2, y);
+}
+
+static void draw(View *view, Canvas canvas, Text *title) {
+  Cursor *cursor = &view->cursors[PANE_WHICH];
+  const Matches *matches = view->snapshot->matches;
+  cursor->count = 0;
+  if (!matches || matches->state == SEARCH_FAILED) {
+    AUTO_FREE char *hint =
+        xformat("%s finds the threads where an expression is true", view_key(view, ACTION_ASK_WHICH).text);
+    canvas_message(canvas, matches ? matches->doubt : hint);
+    return;
+  }
+  text_add(title, matches->expression);
+  draw_summary(view, matches, canvas);
+  const int top = heading_height(matches), rows = canvas.height - top;
+  // The cursor follows the focus, but not while the worker has yet to follow the cursor to another rank.
+  for (size_t at = 0; at < matches->row_count && (view->active != PANE_WHICH || !view->snapshot->rank_count);
+       at++)
+    if (has_focus(view, &matches->rows[at])) cursor->at = at;
+  cursor_fit(cursor, matches->row_count, rows);
+  for (uint64_t at = cursor->top; at < MIN(cursor->count, cursor->top + (uint64_t)MAX(rows, 0)); at++)
+    draw_row(view, &matches->rows[at], canvas, top + (int)(at - cursor->top));
+  cursor_draw(view, PANE_WHICH, canvas, top);
+}
+
+static const Match *match_at_cursor(const View *view) {
+  const Matches *matches = view->snapshot->matches;
+  const uint64_t at = view->cursors[PANE_WHICH].at;
+  return matches && at < matches->row_count ? &matches->rows[at] : NULL;
+}
+
+static void choose(View *view) {
+  const Snapshot *snapshot = view->snapshot;
+  const Match *match = match_at_cursor(view);
+  if (!match) return;
+  const Dim3 block = match->id.block, thread = match->id.thread;
+  if (snapshot->rank_count)
+    view_command(view, "cuda rank %u kernel %u block %u,%u,%u thread %u,%u,%u", match->rank, match->kernel,
+                 block.x, block.y, block.z, thread.x, thread.y, thread.z);
+  else if (snapshot->survey && gpu_state_grid(snapshot->survey->gpu, match->id))
+    view_move_focus(view, match->id);
+  else
+    view_say(view, "That kernel is no longer on the GPU.");
+}
+
+static bool act(View *view, Action action) {
+  const Match *match = match_at_cursor(view);
+  // The first move of all goes to the first row, and not past it.
+  const bool starts =
+      action == ACTION_DOWN && match && !view->cursors[PANE_WHICH].at && !has_focus(view, match);
+  if (action != ACTION_SELECT && !starts) return false;
+  choose(view);
+  return true;
+}
+
+static void click(View *view, int x, int y) {
+  (void)x;
+  Cursor *cursor = &view->cursors[PANE_WHICH];
+  const int row = view->snapshot->matches ? y - heading_height(view->snapshot->matches) : -1;
+  if (row < 0 || cursor->top + (uint64_t)row >= cursor->count) return;
+  cursor->at = cursor->top + (uint64_t)row;
+  choose(view);
+}
+
+static const char *row_text(const View *view, uint64_t row) {
+  const Matches *matches = view->snapshot->matches;
+  return matches && row < matches->row_count ? matches->rows[row].text : "";
+}
+
+const Pane which_pane = {.name = "Which",
+                         .draw = draw,
+                         .act = act,
+                         .click = click,
+                         .cursor_moved = choose,
+                         .row_text = row_text,
+                         .shows_stop = true,
+                         .hints = {ACTION_NEXT_ODD, ACTION_ASK_WHICH, ACTION_CYCLE_COLOUR}};
