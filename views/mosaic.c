@@ -89,7 +89,7 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
                       place, tone, is_cursor);
       else
         canvas_put(canvas, x, y, ink.glyph,
-                   (Style){.role = is_cursor && !tone ? ROLE_TEXT : ink.style.role,
+                   (Style){.role = is_cursor && (!tone || mosaic->painting) ? ROLE_TEXT : ink.style.role,
                            .bold = ink.style.bold,
                            .reverse = is_cursor});
     }

@@ -35,6 +35,7 @@ typedef struct {
   Outbox outbox;
   char *search;
   size_t rows_below_frames;  // how far the stack pane's cursor is among the host's rows
+  bool awaits_match;         // the worker has yet to move the focus to the Which pane's cursor
 
   RegisterFormat register_format, register_formats[BANK_COUNT][MAX_REGISTERS];
   Scrollback output, log;

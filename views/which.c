@@ -28,11 +28,11 @@ static void draw_summary(const View *view, const Matches *matches, Canvas canvas
 
 static int heading_height(const Matches *matches) { return matches->doubt ? 2 : 1; }
 
-static void draw_row(const View *view, const Match *match, Canvas canvas, int y) {
+static void draw_row(const View *view, const Match *match, Canvas canvas, int y, int widest) {
   const Snapshot *snapshot = view->snapshot;
   if (has_focus(view, match)) canvas_put(canvas, 0, y, U'▶', BOLD(ROLE_GOOD));
-  const int x =
-      canvas_text(canvas, 2, y, match->text, (Style){.role = ROLE_TEXT, .bold = has_focus(view, match)});
+  const int x = 2 + widest;
+  canvas_text(canvas, 2, y, match->text, (Style){.role = ROLE_TEXT, .bold = has_focus(view, match)});
   const Survey *survey = match->rank == snapshot->rank ? snapshot->survey : NULL;
   const Thread thread = survey ? gpu_state_find(survey->gpu, match->id) : (Thread){0};
   const ThreadState state = thread.warp ? survey_state(survey, thread) : STATE_ABSENT;
@@ -54,13 +54,16 @@ static void draw(View *view, Canvas canvas, Text *title) {
   text_add(title, matches->expression);
   draw_summary(view, matches, canvas);
   const int top = heading_height(matches), rows = canvas.height - top;
-  // The cursor follows the focus, but not while the worker has yet to follow the cursor to another rank.
-  for (size_t at = 0; at < matches->row_count && (view->active != PANE_WHICH || !view->snapshot->rank_count);
-       at++)
+  if (cursor->at < matches->row_count && has_focus(view, &matches->rows[cursor->at]))
+    view->awaits_match = false;
+  for (size_t at = 0; at < matches->row_count && !view->awaits_match; at++)
     if (has_focus(view, &matches->rows[at])) cursor->at = at;
   cursor_fit(cursor, matches->row_count, rows);
-  for (uint64_t at = cursor->top; at < MIN(cursor->count, cursor->top + (uint64_t)MAX(rows, 0)); at++)
-    draw_row(view, &matches->rows[at], canvas, top + (int)(at - cursor->top));
+  const uint64_t end = MIN(cursor->count, cursor->top + (uint64_t)MAX(rows, 0));
+  int widest = 0;
+  for (uint64_t at = cursor->top; at < end; at++) widest = MAX(widest, text_width(matches->rows[at].text));
+  for (uint64_t at = cursor->top; at < end; at++)
+    draw_row(view, &matches->rows[at], canvas, top + (int)(at - cursor->top), widest);
   cursor_draw(view, PANE_WHICH, canvas, top);
 }
 
@@ -75,6 +78,7 @@ static void choose(View *view) {
   const Match *match = match_at_cursor(view);
   if (!match) return;
   const Dim3 block = match->id.block, thread = match->id.thread;
+  view->awaits_match = snapshot->rank_count;
   if (snapshot->rank_count)
     view_command(view, "cuda rank %u kernel %u block %u,%u,%u thread %u,%u,%u", match->rank, match->kernel,
                  block.x, block.y, block.z, thread.x, thread.y, thread.z);

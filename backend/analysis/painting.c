@@ -142,7 +142,8 @@ static uint32_t level_of(const Tone *tone, uint64_t total) {
   return tone->threads * RARE_ONE_IN <= total ? 2 * TONE_UNKNOWN + 1 : 2 * TONE_NAMED;
 }
 
-// Fills in the painting's tones, and which of them each slot has become.
+// Fills in the painting's tones, and which of them each slot has become. Within a level the rarer comes
+// later, and among ranges the higher.
 static void order_tones(const Painter *painter, Painting *painting, uint8_t renamed[SLOT_COUNT]) {
   Standing order[SLOT_COUNT];
   uint64_t total = 0;
@@ -150,7 +151,8 @@ static void order_tones(const Painter *painter, Painting *painting, uint8_t rena
   for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
     if (!slot || painter->tones[slot].threads)
       order[painting->tone_count++] =
-          (Standing){slot, level_of(&painter->tones[slot], total), painter->tones[slot].threads};
+          (Standing){slot, level_of(&painter->tones[slot], total),
+                     painter->tones[slot].kind == TONE_RANGE ? 0 : painter->tones[slot].threads};
   sort_items(order, painting->tone_count, sizeof *order, compare_standings);
   Tone *tones = ARENA_NEW(painting->arena, Tone, painting->tone_count);
   for (size_t at = 0; at < painting->tone_count; at++) {

@@ -82,9 +82,9 @@ static bool fill_colouring(const Call *call) {
 
 static void describe_tones(const Call *call, const Painting *painting) {
   json_t *list = json_put_list(call->fields, "classes");
-  // After a change on the screen, the legend says it all.
+  // After a change on the screen, the legend gives the classes.
   const bool prints = !call->debugger->may_defer || !*call->arguments;
-  if (prints) text_printf(call->text, "Threads\tBy %s\n", painting->name);
+  text_printf(call->text, prints ? "Threads\tBy %s\n" : "Coloured by %s.\n", painting->name);
   for (const Tone *tone = painting->tones + painting->tone_count - 1; tone > painting->tones; tone--) {
     json_t *row = json_add_row(list);
     json_put(row, "label", json_of_text(tone->label));

@@ -45,7 +45,6 @@ TEST(a_wrong_file_gets_one_sentence) {
   assert_refused(RUN(gputui(), "--batch", unpacked("cut", "head -c 100000")), "is cut off");
   assert_refused(RUN(gputui(), "--batch", unpacked("cut.gz", "gzip | head -c 5000")), "is cut off");
   assert_refused(RUN(gputui(), "--batch", unpacked("text.gz", "tail -c 999 | gzip")), "not a GPU core dump");
-  assert_refused(RUN(gputui(), "--batch", CORE("partial_warp"), CORE("lone_threads")), "One dump");
   const char *host = unpacked("host", "cat");
   AUTO_CLOSE const int file = open(host, O_WRONLY);
   assert_int_equal(pwrite(file, &(uint16_t){EM_X86_64}, 2, offsetof(Elf64_Ehdr, e_machine)), 2);

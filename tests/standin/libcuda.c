@@ -69,10 +69,13 @@ static void run_kernel(void) {
 }
 
 static Thread thread_at(uint32_t sm, uint32_t slot, uint32_t lane) {
-  for (const Warp *warp = gpu.warps; board()->is_suspended && warp < gpu.warps + gpu.state->warp_count;
-       warp++)
+  // Reads come warp after warp, so the search starts where the last one ended.
+  static size_t at;
+  for (size_t tried = 0; board()->is_suspended && tried < gpu.state->warp_count; tried++, at++) {
+    const Warp *warp = &gpu.warps[at % gpu.state->warp_count];
     if (warp->sm == sm && warp->slot == slot)
       return gpu_state_thread(gpu.state, warp, lane < WARP_SIZE ? lane : warp_leader(warp));
+  }
   return (Thread){0};
 }
 
