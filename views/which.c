@@ -10,17 +10,19 @@ static void draw_summary(const View *view, const Matches *matches, Canvas canvas
   int x = canvas_printf(canvas, 0, 0, BOLD(matches->count ? ROLE_DIVERGED : ROLE_TEXT), "%s true",
                         with_commas(matches->count).text);
   if (matches->state == SEARCH_GOING)
-    x = canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), " so far, %lu%%; %s cancels", percent,
-                      view_key(view, ACTION_CANCEL).text);
+    x = canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), " so far, %lu%%", percent);
   else if (matches->state == SEARCH_CANCELLED)
     x = canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), ", cancelled at %lu%%", percent);
   else if (view->snapshot->matches_are_stale)
-    x = canvas_text(canvas, x, 0, " before the program changed", BOLD(ROLE_WARNING));
+    x = canvas_text(canvas, x, 0, " before the last change", BOLD(ROLE_WARNING));
   else
     x = canvas_printf(canvas, x, 0, PLAIN(ROLE_TEXT), " of %s", with_commas(matches->total).text);
-  const Label first = label_format("; the first %s", with_commas(matches->row_count).text);
-  if (matches->count > matches->row_count && x + text_width(first.text) <= canvas.width)
-    canvas_text(canvas, x, 0, first.text, PLAIN(ROLE_DIM));
+  const Label aside = matches->state == SEARCH_GOING
+                          ? label_format("; %s cancels", view_key(view, ACTION_CANCEL).text)
+                      : matches->count > matches->row_count
+                          ? label_format("; the first %s", with_commas(matches->row_count).text)
+                          : (Label){""};
+  if (x + text_width(aside.text) <= canvas.width) canvas_text(canvas, x, 0, aside.text, PLAIN(ROLE_DIM));
   if (!matches->doubt) return;
   AUTO_FREE char *doubt = xformat("%s unknown: %s", with_commas(matches->unknown).text, matches->doubt);
   canvas_left(canvas, 0, 1, canvas.width, doubt, PLAIN(ROLE_BARRIER));

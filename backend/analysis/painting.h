@@ -6,9 +6,9 @@
 
 typedef enum {
   TONE_ABSENT,
-  TONE_PENDING,
   TONE_INACTIVE,
   TONE_FALSE,
+  TONE_PENDING,
   TONE_RANGE,  // one of RANGE_COUNT equal parts of the span of the usual numbers
   TONE_NAMED,
   TONE_OTHERS,  // the names for which no glyph is left

@@ -60,8 +60,7 @@ static uint32_t mark_thread(Scan *scan, Tester *tester, Thread thread, size_t at
     if (scan->missing == KNOWN) scan->missing = availability;
     return MARK_UNKNOWN;
   }
-  if (!scan->samples.numbers || value.type->kind == TYPE_BOOL)
-    return number_is_true(number) ? MARK_TRUE : MARK_FALSE;
+  if (!scan->samples.numbers) return number_is_true(number) ? MARK_TRUE : MARK_FALSE;
   scan->samples.numbers[at] = number_as_real(number);
   return mark_number(scan, &tester->context, value, number);
 }

@@ -109,7 +109,7 @@ const Painting *colouring_painting(Debugger *debugger) {
   const uint64_t digest = bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
   if (!debugger->survey || digest != colouring->painted) forget_painting(colouring);
   colouring->painted = digest;
-  if (!colouring->painting && debugger->state == RUN_STOPPED)
+  if (!colouring->painting && debugger->survey && debugger->state == RUN_STOPPED)
     colouring->painting =
         scan ? painting_create(&scan->samples,
                                scan == &colouring->scan ? colouring->text : debugger->which->text)
@@ -120,6 +120,7 @@ const Painting *colouring_painting(Debugger *debugger) {
 // A search's answers come before its unknown threads, which are visited only if there is no answer.
 static Thread next_odd(Debugger *debugger, bool goes_on) {
   const Painting *painting = colouring_painting(debugger);
+  if (!painting) return (Thread){0};
   const Thread next =
       painting_next_odd(painting, goes_on ? gpu_state_find(painting->gpu, debugger->focus) : (Thread){0});
   const bool wants_true = debugger->colouring->mode == COLOUR_WHICH && which_matches(debugger)->count;
@@ -142,9 +143,10 @@ const Tone *colouring_focus_next_odd(Debugger *debugger) {
   Thread next =
       next_odd(debugger, colouring->has_jumped && thread_id_equal(colouring->jumped_to, debugger->focus));
   if (!next.warp) next = start_over(debugger);
-  if (!next.warp) return NULL;
+  const Painting *painting = colouring->painting;
+  if (!next.warp || !painting) return NULL;
   colouring->has_jumped = true;
   colouring->jumped_to = thread_id(next);
   debugger_set_focus(debugger, colouring->jumped_to);
-  return &colouring->painting->tones[painting_tone(colouring->painting, next)];
+  return &painting->tones[painting_tone(painting, next)];
 }

@@ -51,6 +51,21 @@ TEST(a_fault_is_odd_unless_most_ranks_have_one) {
   assert_field(0, "groups.0.threads", "8");
 }
 
+TEST(one_line_is_one_group_at_any_address) {
+  BATCH(JOB_OF("fault_address", "fault_address.lite"), "print $pc", "rank 1", "print $pc", "groups");
+  assert_string_not_equal(field_text(0, "value"), field_text(2, "value"));
+  assert_field(3, "groups.0.ranks", "[0,1]");
+  assert_field(3, "odd_ranks", "[]");
+}
+
+TEST(one_address_is_each_ranks_own_code) {
+  BATCH(JOB_OF("partial_warp", "lone_threads"), "rank 0", "print $pc");
+  const char *list = format("list *%s", field_text(1, "value"));
+  BATCH(JOB_OF("partial_warp", "lone_threads"), "rank 0", list, "rank 1", list);
+  assert_contains(field_text(1, "file"), "partial_warp.cu");
+  assert_contains(field_text(3, "file"), "lone_threads.cu");
+}
+
 TEST(each_rank_has_its_own_code_values_and_focus) {
   BATCH(JOB_OF("partial_warp", "dynamic_shared", "partial_warp"), "cuda thread 5", "cuda rank 2 thread 3",
         "print before", "rank 1", "print partner", "which before == 40", "odd", "odd",
@@ -133,6 +148,7 @@ TEST(the_screen_opens_on_the_odd_rank_and_keys_choose_another) {
 }
 
 RUN_TESTS(T(the_odd_rank_comes_first_and_has_the_focus), T(a_fault_is_odd_unless_most_ranks_have_one),
+          T(one_line_is_one_group_at_any_address), T(one_address_is_each_ranks_own_code),
           T(each_rank_has_its_own_code_values_and_focus), T(a_bad_dump_costs_only_its_rank),
           T(ranks_come_from_names_or_else_positions),
           T(the_screen_opens_on_the_odd_rank_and_keys_choose_another))

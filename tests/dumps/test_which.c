@@ -89,6 +89,13 @@ TEST(few_values_are_named_and_many_fall_into_ranges) {
   assert_field(5, "by", "state");
 }
 
+TEST(the_rarer_side_of_a_condition_is_the_odd_one) {
+  BATCH(CORE("lone_threads"), "colour sum < 148", "odd", "colour sum >= 0", "odd");
+  assert_field(1, "class", "false");
+  assert_field(1, "block", "[99,0,0]");
+  assert_field(3, "class", "null");
+}
+
 TEST(nan_infinity_outliers_and_unknowns_are_the_odd_ones_in_that_order) {
   BATCH(CORE("lone_threads"),
         "colour blockIdx.x == 70 ? 0.0 / 0 : blockIdx.x == 60 ? 1.0 / 0 : blockIdx.x == 50 ? 1e9 : "
@@ -107,5 +114,5 @@ RUN_TESTS(T(one_thread_is_found_on_a_full_gpu), T(all_are_counted_and_the_first_
           T(each_thread_uses_its_innermost_frame_that_has_the_names),
           T(optimised_code_has_coordinates_and_registers_but_no_variables),
           T(mistakes_are_named_and_leave_the_colouring_alone),
-          T(few_values_are_named_and_many_fall_into_ranges),
+          T(few_values_are_named_and_many_fall_into_ranges), T(the_rarer_side_of_a_condition_is_the_odd_one),
           T(nan_infinity_outliers_and_unknowns_are_the_odd_ones_in_that_order))

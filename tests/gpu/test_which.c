@@ -16,7 +16,7 @@ TEST(shared_and_global_memory_read_the_same_as_in_print) {
   NEED_GPU();
   BATCH(LIVE("dynamic_shared"), "break dynamic_shared.cu:15", "run", "which scratch[63] == 189",
         "which scratch[threadIdx.x] == 189");
-  assert_field(2, "count", field_text(2, "total"));
+  assert_field(2, "count", "64");
   assert_field(3, "unknown", "0");
   BATCH(LIVE("partial_warp"), "break partial_warp.cu:8", "run", "which cells[slot] == 30",
         "set var cells[0] = 30", "which cells[slot] == 30");

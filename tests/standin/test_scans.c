@@ -105,7 +105,7 @@ TEST(the_screen_works_while_an_answer_fills_in_and_can_cancel_it) {
   see("9600..12726");
   // A colouring follows the program, and an answer says that it does not.
   type("n");
-  see("64 true before the program changed");
+  see("64 true before the last change");
   see("Warps by total");
   see_no("not read");
   type("c");
