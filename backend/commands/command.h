@@ -12,7 +12,8 @@ typedef enum {
   COMMAND_QUITS = 4,
   COMMAND_CHANGES_PANES = 8,
   COMMAND_KILLS = 16,
-  COMMAND_ANSWERS = 32,
+  COMMAND_SCANS = 32,  // may read every thread, which takes long with the program stopped
+  COMMAND_ANSWERS = 64,
 } CommandTraits;
 
 typedef struct {

@@ -82,6 +82,12 @@ const Command commands[] = {
     {"sectors", NULL, "", handle_access, WANT_GLOBAL, ANSWERS, "the sectors of its next global access"},
     {"access", NULL, "[shared|global]", handle_access, WANT_EITHER, ANSWERS, "the same for its next access, even before the address is computed"},
     {"i|nfo cuda e|rrors", NULL, "", handle_info_errors, 0, ANY_TIME, "the CUDA calls that have failed"},
+    {"whi|ch", NULL, "EXPR", handle_which, 0, SHOWS | COMMAND_SCANS, "the resident threads in which EXPR is true"},
+    {"col|our", "color", "[state|line|kernel|lanes|which|next|EXPR]", handle_colour, 0, COMMAND_SCANS, "colour the heatmap and the grids, or list their classes"},
+    {"odd", NULL, "", handle_odd, 0, SHOWS | COMMAND_SCANS, "focus the next thread that stands out in that colouring"},
+    {"rank a|pply a|ll", NULL, "COMMAND", handle_rank_apply, 0, 0, "run a command on every rank's dump"},
+    {"rank", NULL, "[N|next|previous]", handle_rank, 0, SHOWS, "focus another rank's dump"},
+    {"i|nfo ra|nks", NULL, "", handle_info_ranks, 0, 0, "the ranks whose dumps are open, the oddest first"},
 };
 // clang-format on
 

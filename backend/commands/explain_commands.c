@@ -13,7 +13,8 @@ static void add_rows(const Call *call, const Draft *draft) {
   VEC_EACH (row, draft->rows) text_printf(call->text, "%s%s\n", row->is_detail ? "  " : "", row->text);
 }
 
-static void put_thread(json_t *row, ThreadId thread) {
+static void put_thread(const Call *call, json_t *row, ThreadId thread) {
+  json_put_rank(row, call->debugger);
   json_put(row, "block", json_of_dim3(thread.block));
   json_put(row, "thread", json_of_dim3(thread.thread));
 }
@@ -33,7 +34,7 @@ bool handle_explain(const Call *call) {
   for (size_t at = 0; at < MIN(draft.culprits.count, MOST_CULPRITS_LISTED); at++) {
     const Culprit *culprit = &draft.culprits.items[at];
     json_t *row = json_add_row(list);
-    put_thread(row, culprit->thread);
+    put_thread(call, row, culprit->thread);
     json_put(row, "address", culprit->has_address ? json_of_address(culprit->address) : json_null());
   }
   json_put(call->fields, "count", json_of_count(draft.culprits.count));
@@ -63,7 +64,7 @@ bool handle_stacks(const Call *call) {
     AUTO_FREE Text text = {0};
     json_put(row, "threads", json_of_count(group->threads));
     json_put(row, "state", json_string(state_name(group->state)));
-    put_thread(row, group->first);
+    put_thread(call, row, group->first);
     text_printf(&text, "%s thread%s, %s: ", with_commas(group->threads).text, plural(group->threads),
                 state_name(group->state));
     for (const Place *place = group->places; place < group->places + group->depth; place++) {

@@ -2,9 +2,12 @@
 
 #include "backend/analysis/naming.h"
 #include "backend/base/file.h"
+#include "backend/control/colouring.h"
 #include "backend/control/dump_damage.h"
+#include "backend/control/ranks.h"
 #include "backend/control/step.h"
 #include "backend/control/stop_report.h"
+#include "backend/control/which.h"
 #include "backend/target/core/core.h"
 
 bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
@@ -53,6 +56,9 @@ void debugger_drop_target(Debugger *debugger) {
 
 void debugger_deinit(Debugger *debugger) {
   debugger_drop_target(debugger);
+  colouring_destroy(debugger->colouring);
+  which_destroy(debugger->which);
+  ranks_destroy(debugger->ranks);
   breakpoints_deinit(&debugger->breakpoints);
   debugger_set_answer(debugger, NULL);
   sources_deinit(&debugger->sources);

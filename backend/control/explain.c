@@ -2,6 +2,7 @@
 
 #include "backend/analysis/fault.h"
 #include "backend/analysis/hang.h"
+#include "backend/control/ranks.h"
 #include "backend/control/run_control.h"
 
 enum { MOMENTS = 3, MOMENT_MS = 100 };
@@ -56,6 +57,10 @@ bool explain_stop(Debugger *debugger, Draft *draft, Error *error) {
   Samples samples = {0};
   const bool ok = watch(debugger, &samples, error);
   if (ok) explain_stillness(debugger, &samples, draft);
+  if (ok && debugger->ranks)
+    draft_add(draft, (AnswerRow){0},
+              arena_format(draft->arena, "That is rank %u; \"rank apply all explain\" covers every rank.",
+                           debugger->ranks->open.items[ranks_focus(debugger)].number));
   VEC_FREE(samples.still);
   progress_set(debugger->progress, before);
   if (!ok || (progress_cancelled(debugger->progress) && !FAIL(error, "Cancelled."))) return false;

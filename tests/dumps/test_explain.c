@@ -136,6 +136,12 @@ TEST(banks_fails_until_the_address_is_computed) {
   assert_contains(field_text(0, "error"), "no shared-memory access");
 }
 
+TEST(among_ranks_the_odd_one_is_explained_and_named) {
+  BATCH(CORE("partial_warp") "|" CORE("partial_warp") "|" CORE("stuck_barrier"), "explain");
+  assert_field(0, "kind", "hang");
+  assert_field(0, "culprits.0.rank", "2");
+}
+
 TEST(a_group_splits_by_stack) {
   BATCH(CORE("stuck_barrier"), "stacks all");
   assert_field(0, "groups.0.threads", "1");
@@ -148,4 +154,5 @@ RUN_TESTS(T(each_sample_fault_is_laid_at_block_1_thread_13), T(equal_faults_fold
           T(every_known_fault_is_explained_in_both_builds), T(every_known_hang_is_explained_in_both_builds),
           T(float_strides_of_1_2_32_and_33_conflict_1_2_32_and_1_ways),
           T(the_passes_are_those_that_the_profiler_counts), T(banks_fails_until_the_address_is_computed),
-          T(a_group_splits_by_stack), T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain))
+          T(a_group_splits_by_stack), T(among_ranks_the_odd_one_is_explained_and_named),
+          T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain))

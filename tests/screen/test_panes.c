@@ -42,10 +42,10 @@ TEST(the_rows_of_an_explanation_move_the_focus) {
   type("e");
   see("▶ thread 37 spins on line 9 reading `*flag` (0)");
   see("block 2 thread 37");
-  click_at("threads 0 to 31", 3, 0);
+  click_at("threads 0 to 36", 3, 0);
   see("block 2 thread 0 ");
   type("E" UP);
-  see("block 2 thread 3");
+  see("block 2 thread 37");
   quit();
 }
 
@@ -198,6 +198,8 @@ TEST(shared_memory_is_bounded_by_its_real_size) {
   see("dynamic  10 bytes");
   quit();
   START(80, 24, CORE("fault_address.lite"));
+  see("FAULT");
+  type("9");
   see("no shared memory");
   quit();
 }
