@@ -131,6 +131,13 @@ static bool read_back(Machine *machine, Register where, uint32_t *value) {
   return is_known;
 }
 
+Code only_writer(Analyst *analyst, Code code, Register where) {
+  int fuel = HINDSIGHT_FUEL;
+  Hindsight sight = {.machine = {.analyst = analyst, .code = code}, .fuel = &fuel};
+  Code writer;
+  return find_writer(&sight, where, &writer, &sight.lost) == SOURCE_INSTRUCTION ? writer : (Code){0};
+}
+
 Hindsight hindsight_at(Analyst *analyst, Code code, Thread thread, const Trail *trail, int *fuel) {
   *fuel = HINDSIGHT_FUEL;
   return (Hindsight){{analyst, thread, code, read_back, false}, trail->written, false, fuel};

@@ -20,6 +20,8 @@ typedef struct {
 } Hindsight;
 
 Trail trail_from(Analyst *analyst, Code start, Thread thread);
+// The one instruction of the function that can have written the register last; no function if there is none.
+Code only_writer(Analyst *analyst, Code code, Register where);
 // `fuel` bounds the work, and must outlive the result.
 Hindsight hindsight_at(Analyst *analyst, Code code, Thread thread, const Trail *trail, int *fuel);
 // The access as it was in these lanes, when they last made it. `sure` becomes those that did make it.

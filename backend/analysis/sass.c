@@ -88,7 +88,10 @@ bool sass_is(const Sass *sass, const char *names) {
 }
 
 bool sass_has(const Sass *sass, const char *modifier) {
-  return strstr(sass->modifiers.text, label_format(".%s.", modifier).text);
+  const size_t length = strlen(modifier);
+  for (const char *dot = strchr(sass->modifiers.text, '.'); dot; dot = strchr(dot + 1, '.'))
+    if (strncmp(dot + 1, modifier, length) == 0 && dot[length + 1] == '.') return true;
+  return false;
 }
 
 size_t sass_result_count(const Sass *sass) {

@@ -1,21 +1,41 @@
 #include "backend/control/hits.h"
 
+#include "backend/analysis/derivation.h"
 #include "backend/control/stop_report.h"
 #include "backend/symbols/instruction.h"
 #include "backend/values/condition.h"
 
+typedef struct {
+  Debugger *debugger;
+  Derivation *derivation;  // or NULL
+  Addresses ignored;       // the breakpoints that have had their hit at this stop
+} Search;
+
+static void search_deinit(Search *search) { VEC_FREE(search->ignored); }
+#define AUTO_SEARCH __attribute__((cleanup(search_deinit)))
+
 static uint64_t launch_key(const Grid *grid) { return grid->id << 8 | grid->device; }
 
 // A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
-static Hit test_lanes(Debugger *debugger, Breakpoint *breakpoint, const Warp *warp, LaneMask lanes) {
+static Hit test_lanes(Search *search, Breakpoint *breakpoint, const Warp *warp, LaneMask lanes) {
+  Debugger *debugger = search->debugger;
   if (!breakpoint_is_at(breakpoint, warp->pc[next_lane(lanes, 0)]) ||
       addresses_contain(&breakpoint->launches, launch_key(&debugger->gpu->grids[warp->grid])))
     return (Hit){0};
-  AUTO_TESTER Tester tester = tester_for(debugger_inspector(debugger), breakpoint->condition, SEARCH_INLINED);
+  AUTO_TESTER Tester tester =
+      tester_for(search->derivation ? search->derivation->analyst.inspector : debugger_inspector(debugger),
+                 breakpoint->condition, SEARCH_INLINED);
   EACH_LANE (lane, lanes) {
     const Thread thread = gpu_state_thread(debugger->gpu, warp, lane);
     Error doubt;
-    const Truth truth = breakpoint->condition ? tester_test(&tester, thread, &doubt) : IS_TRUE;
+    tester.registers = search->derivation ? &search->derivation->source : NULL;
+    Truth truth = breakpoint->condition ? tester_test(&tester, thread, &doubt) : IS_TRUE;
+    if (truth == IS_FALSE && !tester.stack.has_used_thread) break;
+    if (truth != IS_FALSE && breakpoint->condition && tester.registers) {
+      // A stop rests on real registers.
+      tester.registers = NULL;
+      truth = tester_test(&tester, thread, &doubt);
+    }
     if (truth == IS_FALSE) continue;
     return (Hit){breakpoint, thread_id(thread),
                  truth == IS_TRUE ? NULL : xformat("Its condition could not be tested. %s", doubt.message)};
@@ -32,24 +52,24 @@ static void note_launch(const GpuState *gpu, Breakpoint *breakpoint, ThreadId th
   VEC_PUSH(breakpoint->launches, launch_key(gpu_state_grid(gpu, thread)));
 }
 
-// `ignored` holds the breakpoints that have had their hit at this stop.
-static Hit find_hit(Debugger *debugger, const Warp *warp, LaneMask lanes, Addresses *ignored) {
+static Hit find_hit(Search *search, const Warp *warp, LaneMask lanes) {
+  Debugger *debugger = search->debugger;
   VEC_EACH (breakpoint, debugger->breakpoints.list) {
     if (!lanes || !breakpoint_is_armed(&debugger->breakpoints, breakpoint) ||
-        addresses_contain(ignored, breakpoint->serial))
+        addresses_contain(&search->ignored, breakpoint->serial))
       continue;
-    const Hit hit = test_lanes(debugger, breakpoint, warp, lanes);
+    const Hit hit = test_lanes(search, breakpoint, warp, lanes);
     if (!hit.breakpoint) continue;
     note_launch(debugger->gpu, breakpoint, hit.thread);
     if (hit.doubt || !breakpoint_ignores_hit(breakpoint)) return hit;
-    VEC_PUSH(*ignored, breakpoint->serial);
+    VEC_PUSH(search->ignored, breakpoint->serial);
   }
   return (Hit){0};
 }
 
 Hit find_hit_in(Debugger *debugger, const Warp *warp, LaneMask lanes) {
-  AUTO_FREE Addresses ignored = {0};
-  return find_hit(debugger, warp, lanes, &ignored);
+  AUTO_SEARCH Search search = {.debugger = debugger};
+  return find_hit(&search, warp, lanes);
 }
 
 void report_hit(Debugger *debugger, Hit hit) {
@@ -74,21 +94,24 @@ bool report_any_hit(Debugger *debugger) {
   const GpuState *gpu = debugger->gpu;
   const Thread focus = debugger->has_focus ? gpu_state_find(gpu, debugger->focus) : (Thread){0};
   const LaneMask focused = focus.warp && focus.warp->trapped ? focus.warp->active : 0;
-  AUTO_FREE Addresses ignored = {0};
+  AUTO_DERIVATION Derivation derivation;
+  derivation_init(&derivation, debugger_analyst(debugger));
+  AUTO_SEARCH Search search = {.debugger = debugger,
+                               .derivation = debugger->write_serial ? NULL : &derivation};
   Hit hit = {0};
   if (focused) {
     // The warp is counted as skipped below, with its other lanes.
     AUTO_FREE Addresses before = {0};
     VEC_EACH (breakpoint, debugger->breakpoints.list) VEC_PUSH(before, breakpoint->skipped);
-    hit = find_hit(debugger, focus.warp, focused & lane_bit(focus.lane), &ignored);
-    for (size_t at = 0; at < before.count && !ignored.count; at++)
+    hit = find_hit(&search, focus.warp, focused & lane_bit(focus.lane));
+    for (size_t at = 0; at < before.count && !search.ignored.count; at++)
       debugger->breakpoints.list.items[at].skipped = before.items[at];
   }
   for (const Warp *warp = gpu->warps;
        !hit.breakpoint && warp < gpu->warps + gpu->warp_count && !progress_cancelled(debugger->progress);
        warp++) {
     if (!warp->trapped) continue;
-    hit = find_hit(debugger, warp, warp->active, &ignored);
+    hit = find_hit(&search, warp, warp->active);
     if (!hit.breakpoint && report_own_trap(debugger, warp)) return true;
   }
   if (hit.breakpoint) report_hit(debugger, hit);

@@ -25,6 +25,8 @@ static void move_to(Tester *tester, Thread thread) {
     stack_deinit(stack);
     stack_init_innermost(stack, tester->inspector, thread);
   }
+  stack->registers = tester->registers;
+  stack->has_used_thread = false;
   if (tester->search == SEARCH_CALLERS) stack_add_callers(stack);
   Arena *arena = tester->context.arena;
   if (tester->uses++ % USES_PER_ARENA == 0) {

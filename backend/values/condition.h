@@ -16,8 +16,9 @@ typedef struct {
   Inspector inspector;
   const Expression *expression;
   FrameSearch search;
-  Stack stack;      // of the last thread
-  Context context;  // in which the last value can be read
+  RegisterSource *registers;  // or NULL
+  Stack stack;                // of the last thread
+  Context context;            // in which the last value can be read
   size_t uses;
 } Tester;
 

@@ -111,7 +111,9 @@ Availability slot_read(const Stack *stack, Slot slot, void *bytes, size_t size) 
                        (Address){slot.address.space, slot.address.offset + slot.offset}, bytes, size);
   uint32_t word = 0;
   const Availability availability =
-      slot.kind == SLOT_REGISTER ? target_read_register(target, stack->thread, slot.where, &word) : KNOWN;
+      slot.kind != SLOT_REGISTER ? KNOWN
+      : stack->registers         ? stack->registers->read(stack->registers, stack->thread, slot.where, &word)
+                                 : target_read_register(target, stack->thread, slot.where, &word);
   const uint64_t bits = slot.kind == SLOT_REGISTER ? word : slot.constant;
   for (size_t i = 0; i < size; i++)
     ((uint8_t *)bytes)[i] = (uint8_t)(slot.offset + i < sizeof bits ? bits >> 8 * (slot.offset + i) : 0);

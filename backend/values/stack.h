@@ -26,9 +26,16 @@ typedef struct {
   FrameRules rules;
 } Activation;
 
+// A cheaper way to a thread's registers than asking the target.
+typedef struct RegisterSource {
+  Availability (*read)(struct RegisterSource *source, Thread thread, Register where, uint32_t *value);
+} RegisterSource;
+
 typedef struct {
   Inspector inspector;
   Thread thread;
+  RegisterSource *registers;    // or NULL
+  bool has_used_thread;         // whether a value has depended on more than the thread's block
   VEC(Frame) frames;            // innermost first; never empty
   Availability callers;         // KNOWN if the frames go all the way out
   VEC(Activation) activations;  // by depth, as far as they have been needed

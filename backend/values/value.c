@@ -100,6 +100,7 @@ Availability value_read(const Context *context, Value value, uint8_t *bytes, siz
     memcpy(bytes, value.contents, size);
     return KNOWN;
   }
+  context->stack->has_used_thread = true;
   if (value.storage == STORED_IN_MEMORY)
     return target_read(context->stack->inspector.target, context->stack->thread, value.address, bytes, size);
   for (size_t done = 0; done < size;) {

@@ -278,6 +278,8 @@ static bool lookup_raw_parameter(const Context *context, const char *name, Value
 }
 
 bool lookup_name(const Context *context, const char *name, Value *value) {
+  context->stack->has_used_thread |=
+      strcmp(name, "blockIdx") != 0 && strcmp(name, "blockDim") != 0 && strcmp(name, "gridDim") != 0;
   if (starts_with(name, "::")) return lookup_global(context, name + 2, value);
   return (!context->hides_locals && lookup_local(context, name, value)) ||
          lookup_built_in(context, name, value) || lookup_global(context, name, value) ||

@@ -1,4 +1,6 @@
 // Faults, hangs and accesses, explained on a real GPU.
+#include <signal.h>
+
 #include "tests/gpu/gpu.h"
 #include "tests/support/known_bugs.h"
 
@@ -13,14 +15,26 @@ static void explain_every_fault(bool is_optimised) {
   }
 }
 
+// The job is looked at until its kernel has got going.
+static void explain_job(const char *name, bool is_optimised, const char *words) {
+  const pid_t job = JOB(is_optimised ? PROGRAM("hangs.opt") : PROGRAM("hangs"), name);
+  const char *target = format("--timeout=10|-p|%d", job);
+  AWAIT(strstr(RUN("sh", "-c", format("cat /proc/%d/task/*/comm", job)).out, "cuda-EvtHandlr"));
+  AWAIT(BATCH(target, "info cuda kernels").status == 0 && field(0, "kernels.0"));
+  BATCH(target, "explain");
+  kill(job, SIGKILL);
+  job_finish(job);
+  assert_contains(field_text(0, "text"), words);
+}
+
 static void explain_every_hang(bool is_optimised) {
   for (const KnownBug *bug = known_hangs; bug->name; bug++) {
-    BATCH(live("--timeout=1", "hangs", is_optimised, bug->name), "start", "continue", "explain");
-    assert_hang_explained(2, bug, is_optimised);
-    assert_field(2, "certain", *bug->guesses ? "false" : "true");
+    explain_job(bug->name, is_optimised, "No thread got anywhere");
+    assert_hang_explained(0, bug, is_optimised);
+    assert_field(0, "certain", *bug->guesses ? "false" : "true");
   }
-  BATCH(live("--timeout=1", "hangs", is_optimised, "busy"), "start", "continue", "explain");
-  assert_field(2, "kind", "none");
+  explain_job("busy", is_optimised, "Nothing has faulted");
+  assert_field(0, "kind", "none");
 }
 
 TEST(every_fault_is_explained_under_g) {

@@ -55,6 +55,25 @@ TEST(no_more_is_read_than_is_needed) {
   assert_field(2, "threads.0.block", "[1,2,0]");
 }
 
+TEST(a_condition_on_an_index_reads_few_registers) {
+  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm");
+  enum { THREADS = 4096 };
+  const int base = reads_of("tiled_matmul", "tiled_matmul.cu:21", "groups");
+  for (int block = 0; block < 16; block += 5) {
+    const int row = block / 4 * 16 + 15, col = block % 4 * 16 + 3;
+    const char *place = format("tiled_matmul.cu:21 if col == %d && row == %d", col, row);
+    assert_in_range(reads_of("tiled_matmul", place, "print total") - base, 0, THREADS / 3);
+    assert_field(2, "value", format("%d", 2 * (100 * row + col)));
+  }
+  // A sum is no index.
+  assert_true(reads_of("tiled_matmul", "tiled_matmul.cu:21 if total == -1", "info breakpoints") - base >
+              THREADS - 64);
+  assert_field(1, "reason", "exit");
+  assert_true(reads_of("tiled_matmul", "tiled_matmul.cu:21 if blockIdx.x == 3 && threadIdx.y == 9",
+                       "groups") <= base);
+  assert_field(1, "thread", "[0,9,0]");
+}
+
 TEST(memory_reads_the_same_through_the_cache) {
   const char *question = "which a[row * side + col] + b_tile[threadIdx.y][threadIdx.x] > 2000";
   BATCH(CORE("tiled_matmul"), question);
@@ -130,7 +149,7 @@ TEST(an_interrupt_cancels_it_in_a_batch) {
 }
 
 RUN_TESTS(T(a_conditional_stop_and_which_agree_on_the_nan), T(no_more_is_read_than_is_needed),
-          T(memory_reads_the_same_through_the_cache), T(the_threads_of_two_kernels_sort_by_block_and_thread),
-          T(a_failed_read_is_unknown_and_never_zero),
+          T(a_condition_on_an_index_reads_few_registers), T(memory_reads_the_same_through_the_cache),
+          T(the_threads_of_two_kernels_sort_by_block_and_thread), T(a_failed_read_is_unknown_and_never_zero),
           T(the_screen_works_while_an_answer_fills_in_and_can_cancel_it),
           T(an_interrupt_cancels_it_in_a_batch))

@@ -32,9 +32,9 @@ static bool plant(HostTrap *trap, pid_t process, Ledger *ledger) {
          process_write(process, trap->address, &int3, 1);
 }
 
-void host_traps_apply(HostTraps *traps, pid_t process, bool armed, Ledger *ledger) {
+void host_traps_apply(HostTraps *traps, pid_t process, TrapUse armed, Ledger *ledger) {
   VEC_EACH (trap, *traps) {
-    const bool is_wanted = armed && trap->uses;
+    const bool is_wanted = armed & trap->uses;
     if (!is_wanted && trap->is_planted) host_trap_lift(process, trap->address, trap->original);
     trap->is_planted = is_wanted && (trap->is_planted || plant(trap, process, ledger));
   }

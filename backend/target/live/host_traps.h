@@ -5,6 +5,7 @@
 
 // One address can have several uses.
 typedef enum {
+  TRAP_NONE = 0,
   // On an empty function that exists to be watched. A thread passes by returning from it.
   TRAP_LOADER = 1,
   TRAP_API_ERROR = 2,
@@ -14,6 +15,7 @@ typedef enum {
   TRAP_EXIT = 16,
   // A thread has to step over it.
   TRAP_BREAKPOINT = 32,
+  TRAP_ANY = 63,
 } TrapUse;
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef VEC(HostTrap) HostTraps;
 HostTrap *host_traps_find(const HostTraps *traps, uint64_t address);
 // Gives this use to these addresses, and to no other.
 void host_traps_assign(HostTraps *traps, TrapUse use, const Addresses *addresses);
-// Plants those that have a use if `armed`, and lifts the rest.
-void host_traps_apply(HostTraps *traps, pid_t process, bool armed, Ledger *ledger);
+// Plants those that have one of the `armed` uses, and lifts the rest.
+void host_traps_apply(HostTraps *traps, pid_t process, TrapUse armed, Ledger *ledger);
 // Puts the byte back, unless something else has been mapped there since.
 void host_trap_lift(pid_t process, uint64_t address, uint8_t original);

@@ -82,6 +82,8 @@ void live_engage(Live *live, pid_t preferred) {
   Error error;
   set_timer(live, false);
   tracer_hold(live->tracer);
+  // The driver's thread that is about to announce a fault is the one that serves an attach.
+  tracer_unpark_all_at(live->tracer, TRAP_FAULT_MESSAGE);
   if (!engine_attach(live, preferred, &error))
     note_failure(live, &error);
   else
@@ -141,7 +143,10 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
     live->has_fault = true;
     tracer_unpark(live->tracer, event->thread, false);
     if (live->stopped) return (TargetEvent){0};
+    // A program that has not noticed the fault must not exit during the attach.
+    tracer_keep_traps(live->tracer, TRAP_EXIT);
     live_engage(live, event->process);
+    tracer_keep_traps(live->tracer, TRAP_NONE);
     live->has_lost_fault = true;
     return halt(live, TARGET_FAULTED, event);
   }

@@ -17,7 +17,7 @@ static Tracer *create(Ledger *ledger, Error *error) {
   const int child_signals = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
   if (child_signals < 0) return FAIL_NULL(error, "Cannot watch the program: %s.", strerror(errno));
   Tracer *tracer = xcalloc(1, sizeof *tracer);
-  *tracer = (Tracer){.child_signals = child_signals, .ledger = ledger, .is_armed = true};
+  *tracer = (Tracer){.child_signals = child_signals, .ledger = ledger, .armed = TRAP_ANY};
   return tracer;
 }
 

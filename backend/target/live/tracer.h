@@ -54,6 +54,8 @@ TraceEvent tracer_poll(Tracer *tracer);
 void tracer_collect(Tracer *tracer);
 // With `passes_trap`, a thread at a breakpoint runs its instruction; without, it hits the breakpoint again.
 void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap);
+// The same for the threads whose hits of such traps are still to be polled.
+void tracer_unpark_all_at(Tracer *tracer, TrapUse use);
 
 void tracer_set_traps(Tracer *tracer, pid_t process, TrapUse use, const Addresses *addresses);
 bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use);
@@ -62,6 +64,8 @@ bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use);
 void tracer_hold(Tracer *tracer);
 bool tracer_is_holding(const Tracer *tracer);
 void tracer_release(Tracer *tracer, bool with_traps);
+// Has these traps planted even in a release without traps.
+void tracer_keep_traps(Tracer *tracer, TrapUse uses);
 
 // In a held program, finds a thread of the process that can safely call a function; 0 if none can just now.
 pid_t tracer_find_caller(const Tracer *tracer, pid_t process);

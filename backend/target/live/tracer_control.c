@@ -4,17 +4,16 @@
 #include "backend/base/progress.h"
 #include "backend/target/live/tracer_internal.h"
 
-static void set_armed(Tracer *tracer, bool is_armed) {
-  tracer->is_armed = is_armed;
-  VEC_EACH (process, tracer->processes)
-    host_traps_apply(&process->traps, process->id, is_armed, tracer->ledger);
+static void set_armed(Tracer *tracer, TrapUse armed) {
+  tracer->armed = armed;
+  VEC_EACH (process, tracer->processes) host_traps_apply(&process->traps, process->id, armed, tracer->ledger);
 }
 
 void tracer_set_traps(Tracer *tracer, pid_t process, TrapUse use, const Addresses *addresses) {
   HostProcess *host = tracer_process(tracer, process);
   if (!host) return;
   host_traps_assign(&host->traps, use, addresses);
-  host_traps_apply(&host->traps, process, tracer->is_armed, tracer->ledger);
+  host_traps_apply(&host->traps, process, tracer->armed, tracer->ledger);
 }
 
 bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use) {
@@ -40,7 +39,7 @@ void tracer_hold(Tracer *tracer) {
     if (!thread->is_stopped) ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
   const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
   while (any_runs(tracer) && tracer_collect_before(tracer, deadline)) continue;
-  set_armed(tracer, false);
+  set_armed(tracer, TRAP_NONE);
 }
 
 bool tracer_is_holding(const Tracer *tracer) { return tracer->is_holding; }
@@ -64,7 +63,7 @@ static void step_over_traps(Tracer *tracer) {
 
 void tracer_release(Tracer *tracer, bool with_traps) {
   if (with_traps && tracer->is_holding) step_over_traps(tracer);
-  set_armed(tracer, with_traps);
+  set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept);
   tracer->is_holding = false;
   VEC_EACH (thread, tracer->threads) {
     if (!thread->is_stopped || thread->is_parked) continue;
@@ -81,6 +80,13 @@ void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap) {
   host->owes_step |= passes_trap;
   if (!tracer->is_holding) tracer_let_go(host);
 }
+
+void tracer_unpark_all_at(Tracer *tracer, TrapUse use) {
+  VEC_EACH (event, tracer->events)
+    if (event->kind == TRACE_TRAP && event->uses & use) tracer_unpark(tracer, event->thread, false);
+}
+
+void tracer_keep_traps(Tracer *tracer, TrapUse uses) { tracer->kept = uses; }
 
 static bool can_call(const HostThread *thread, pid_t process) {
   return thread->process == process && thread->is_stopped && !thread->is_parked &&
