@@ -86,36 +86,41 @@ static Meaning find_loop(Observer *observer, Thread thread, Code code) {
 static Code meeting_near(Code code) {
   enum { REACH = 3 };
   for (int back = 0; back <= REACH; back++) {
-    const FlowKind kind = instruction_flow(code_step(code, -back)).kind;
-    if (kind == FLOW_CONVERGE) return code_step(code, -back);
-    if (back && kind != FLOW_PLAIN) break;
+    if (is_meeting_point(code_step(code, -back))) return code_step(code, -back);
+    if (back && instruction_flow(code_step(code, -back)).kind != FLOW_PLAIN) break;
   }
   // Lanes that have left a loop may be parked a little short of it.
   for (int ahead = 0; ahead < REACH && instruction_flow(code_step(code, ahead)).kind == FLOW_PLAIN; ahead++)
-    if (instruction_flow(code_step(code, ahead + 1)).kind == FLOW_CONVERGE) return code_step(code, ahead + 1);
+    if (is_meeting_point(code_step(code, ahead + 1))) return code_step(code, ahead + 1);
   return (Code){0};
+}
+
+static bool is_syncwarp(Analyst *analyst, Code code) {
+  const Sass *sass = sass_at(analyst, code);
+  return sass && sass->count && sass_is(sass, "WARPSYNC");
+}
+
+// Where part of a warp is held up until the rest arrives; no function if it is not. The active lanes only pass
+// through the meeting points of their own loop.
+static Code held_at(Observer *observer, Thread thread, Code code) {
+  if (!has_lane(thread.warp->active, thread.lane)) return meeting_near(code);
+  const bool is_held = is_meeting_point(code) && (is_syncwarp(observer->analyst, code) || find_loop(observer, thread, code).doing == DOING_WORK);
+  return is_held ? code : (Code){0};
 }
 
 static Party party_of(Observer *observer, Thread thread, const Warp *block, size_t warp_count) {
   const Warp *warp = thread.warp;
   const Program *program = observer->analyst->inspector.program;
   const Code code = program_locate(program, warp->pc[thread.lane]);
-  const bool is_active = has_lane(warp->active, thread.lane);
-  Party party = {.first = thread, .doing = DOING_BARRIER, .code = barrier_near(code, is_active)};
+  Party party = {.first = thread, .doing = DOING_BARRIER};
   EACH_LANE (lane, warp->valid) party.lanes |= warp->pc[lane] == warp->pc[thread.lane] ? lane_bit(lane) : 0;
-  // A lane that is held up at a meeting point may be the active one.
-  const bool is_held_up =
-      party.lanes != warp->valid &&
-      (is_active ? instruction_flow(code).kind == FLOW_CONVERGE : meeting_near(code).function != NULL);
-  const Sass *meeting = is_held_up ? sass_at(observer->analyst, meeting_near(code)) : NULL;
-  if (is_held_up && !(meeting && meeting->count && sass_is(meeting, "WARPSYNC")))
-    party.code = barrier_near(code, false);
-  if (is_held_up && meeting && meeting->count && sass_is(meeting, "WARPSYNC")) party.code = (Code){0};
+  const Code meeting = party.lanes == warp->valid ? (Code){0} : held_at(observer, thread, code);
+  if (!is_syncwarp(observer->analyst, meeting))
+    party.code = barrier_near(code, !meeting.function && has_lane(warp->active, thread.lane));
   if (party.code.function && is_block_barrier(party.code) &&
-      (is_held_up || waits_at_barrier(program, &observer->phases, thread, block, warp_count)))
+      (meeting.function || waits_at_barrier(program, &observer->phases, thread, block, warp_count)))
     return party;
-  const Meaning meaning =
-      is_held_up ? (Meaning){DOING_WARP_WAIT, meeting_near(code), {0}} : find_loop(observer, thread, code);
+  const Meaning meaning = meeting.function ? (Meaning){DOING_WARP_WAIT, meeting, {0}} : find_loop(observer, thread, code);
   party.doing = meaning.doing;
   party.code = meaning.code;
   party.read = meaning.read;
@@ -143,8 +148,8 @@ Parties find_parties(Analyst *analyst, const GpuState *gpu) {
         Party party = party_of(&observer, gpu_state_thread(gpu, warp, next_lane(left, 0)), block,
                                (size_t)(next - block));
         // A block that goes round a loop is at its barrier again and again, but with other values.
-        if (party.doing == DOING_BARRIER && !is_signed) party.sign = registers_sign(analyst, party.first);
-        is_signed |= party.doing == DOING_BARRIER;
+        if (party.doing <= DOING_WARP_WAIT && !is_signed) party.sign = registers_sign(analyst, party.first);
+        is_signed |= party.doing <= DOING_WARP_WAIT;
         left &= ~party.lanes;
         VEC_PUSH(parties, party);
       }
@@ -160,10 +165,12 @@ uint64_t parties_digest(const Party *parties, size_t count) {
   uint64_t digest = 0;
   for (const Party *party = parties; party < parties + count; party++) {
     const ThreadId id = thread_id(party->first);
-    // Summed lane by lane, since the lanes in one loop are not always at one pc.
+    // Summed lane by lane, since the lanes in one loop are not always at one pc. Those that wait may look a
+    // little different each time, by whether they are active.
+    digest += party->sign;
     EACH_LANE (lane, party->lanes) {
       const uint64_t parts[] = {id.grid, dim3_flatten(id.block, party->first.grid->grid_dim),
-                                party->first.warp->first_thread + lane, code_pc(party->code), party->sign};
+                                party->first.warp->first_thread + lane, party->doing <= DOING_WARP_WAIT ? 0 : code_pc(party->code)};
       digest += bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
     }
   }

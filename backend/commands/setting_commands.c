@@ -52,3 +52,12 @@ bool handle_environment(const Call *call) {
   text_printf(call->text, "The next run has %s%s%s.\n", name, value ? "=" : " unset", value ? value : "");
   return true;
 }
+
+bool handle_launch_stacks(const Call *call) {
+  const bool is_on = strcmp(call->arguments, "on") == 0;
+  if (!need_program(call)) return false;
+  if (!is_on && strcmp(call->arguments, "off") != 0) return FAIL(call->error, "Say \"on\" or \"off\".");
+  call->debugger->invocation.launch.wants_launch_stacks = is_on;
+  text_printf(call->text, "The next run keeps the host's stack of each launch%s.\n", is_on ? "" : " only if it has a breakpoint");
+  return true;
+}

@@ -126,6 +126,11 @@ Code barrier_behind(Code code) {
   return (Code){0};
 }
 
+bool is_meeting_point(Code code) {
+  Word word;
+  return fetch(code, &word) && (field(word, 0, 9) == OP_BSYNC || field(word, 0, 9) == OP_WARPSYNC);
+}
+
 bool is_block_barrier(Code code) {
   Word word;
   return instruction_flow(code).kind == FLOW_BARRIER && fetch(code, &word) &&

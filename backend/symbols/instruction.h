@@ -54,6 +54,8 @@ typedef struct {
 
 // `count` is 0 for any other instruction.
 Spill instruction_spill(Code code);
+// Whether it waits for other lanes of the warp.
+bool is_meeting_point(Code code);
 // Whether it waits for other warps, rather than for a transfer.
 bool is_block_barrier(Code code);
 // Whether this is a barrier for which every thread of the block must arrive.

@@ -1,4 +1,6 @@
 // `explain`, `banks` and `stacks` on real dumps.
+#include "backend/analysis/waiting.h"
+#include "backend/control/debugger.h"
 #include "tests/support/known_bugs.h"
 
 #define NEED_NVDISASM()                                        \
@@ -105,6 +107,36 @@ TEST(every_known_hang_is_explained_in_both_builds) {
   }
 }
 
+// Live, each look catches the spinning lane at another instruction.
+TEST(a_spinner_looks_the_same_all_round_its_loop) {
+  NEED_NVDISASM();
+  for (const KnownBug *bug = known_hangs; bug->name; bug++) {
+    for (int is_optimised = 0; is_optimised < 2; is_optimised++) {
+      Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+      Error error;
+      assert_true(debugger_open_core(&debugger, dump_of("hang", bug->name, is_optimised), &error));
+      Analyst analyst = debugger_analyst(&debugger);
+      AUTO_FREE Parties parties = find_parties(&analyst, debugger.gpu);
+      VEC_EACH (party, parties) {
+        AUTO_FREE Codes loop = {0};
+        Warp *warp = (Warp *)party->first.warp;
+        const Warp before = *warp;
+        if (party->doing >= DOING_POLL) assert_true(code_loop(&analyst, party->code, &loop));
+        VEC_EACH (code, loop) {
+          EACH_LANE (lane, party->lanes) warp->pc[lane] = code_pc(*code);
+          warp->active = party->lanes;
+          AUTO_FREE Parties now = find_parties(&analyst, debugger.gpu);
+          if (parties_digest(now.items, now.count) != parties_digest(parties.items, parties.count))
+            FAIL_TEST("%s (%d) seems to get on at +%lx", bug->name, is_optimised, code->address - code->function->start);
+        }
+        *warp = before;
+      }
+      analyst_deinit(&analyst);
+      debugger_deinit(&debugger);
+    }
+  }
+}
+
 TEST(float_strides_of_1_2_32_and_33_conflict_1_2_32_and_1_ways) {
   NEED_NVDISASM();
   static const char *const ways[] = {"1", "2", "32", "1"};
@@ -154,5 +186,5 @@ RUN_TESTS(T(each_sample_fault_is_laid_at_block_1_thread_13), T(equal_faults_fold
           T(every_known_fault_is_explained_in_both_builds), T(every_known_hang_is_explained_in_both_builds),
           T(float_strides_of_1_2_32_and_33_conflict_1_2_32_and_1_ways),
           T(the_passes_are_those_that_the_profiler_counts), T(banks_fails_until_the_address_is_computed),
-          T(a_group_splits_by_stack), T(among_ranks_the_odd_one_is_explained_and_named),
+          T(a_group_splits_by_stack), T(a_spinner_looks_the_same_all_round_its_loop), T(among_ranks_the_odd_one_is_explained_and_named),
           T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain))

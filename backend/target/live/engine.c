@@ -1,5 +1,7 @@
 // Switches the driver's debug engine on and off in a process of the program.
 #include <poll.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "backend/target/live/live_internal.h"
@@ -52,10 +54,15 @@ static void set_gpu_process(Live *live, pid_t process) {
   atomic_store(&live->oversight.pids->gpu, process);
 }
 
+// They add a seventh to the cost of a launch, so a run that has nowhere to stop does without.
+static bool wants_launch_stacks(const Live *live) {
+  return live->mode != LIVE_LAUNCHED || live->wants_all_images || live->launch.wants_launch_stacks;
+}
+
 static bool introduce(Live *live, const Cuda *cuda, Error *error) {
   const uint32_t capabilities = CAPABILITY_LAZY_LOADING | CAPABILITY_SUSPEND_EVENTS |
                                 CAPABILITY_EXITED_WARP_FAULTS | CAPABILITY_NO_CONTEXT_SWITCH_EVENTS |
-                                CAPABILITY_LAUNCH_STACKS;
+                                (wants_launch_stacks(live) ? CAPABILITY_LAUNCH_STACKS : 0);
   if (!cuda->library.path) return FAIL(error, "The program's libcuda has vanished.");
   set_gpu_process(live, cuda->process);
   if (!driver_load(&live->driver, cuda->library.path, live->oversight.progress, error)) return false;
@@ -86,12 +93,42 @@ static void forget_for_good(Live *live) {
   engine_forget(live);
 }
 
+typedef struct {
+  Driver *driver;
+  Error *error;
+  int done;  // an eventfd
+  bool ok;
+} Start;
+
+static void *start_driver(void *argument) {
+  Start *start = argument;
+  start->ok = driver_start(start->driver, start->error);
+  eventfd_write(start->done, 1);
+  return NULL;
+}
+
+// The engine's two sides come up at once, the program's in cuInit. One after the other they take half a second
+// longer. Only this thread can keep the program's threads going, so another calls the driver.
+static bool start_both_sides(Live *live, Error *error) {
+  AUTO_CLOSE const int done = eventfd(0, EFD_CLOEXEC);
+  Start start = {&live->driver, error, done, false};
+  pthread_t thread;
+  if (live->stopped || done < 0 || pthread_create(&thread, NULL, start_driver, &start) != 0)
+    return driver_start(&live->driver, error);
+  tracer_unpark(live->tracer, live->parked, false);
+  live->parked = 0;
+  tracer_release(live->tracer, true);
+  struct pollfd sources[] = {{done, POLLIN, 0}, {tracer_wake_descriptor(live->tracer), POLLIN, 0}};
+  while (poll(sources, COUNT_OF(sources), -1) < 0 || !sources[0].revents) tracer_collect(live->tracer);
+  pthread_join(thread, NULL);
+  return start.ok;
+}
+
 bool engine_start(Live *live, pid_t process, Error *error) {
   AUTO_CUDA const Cuda cuda = find_cuda(process);
-  if (introduce(live, &cuda, error) && poke(&cuda, "cudbgIpcFlag", 1, error) &&
-      driver_start(&live->driver, error)) {
+  if (introduce(live, &cuda, error) && poke(&cuda, "cudbgIpcFlag", 1, error)) {
     live_watch_gpu_process(live, true);
-    return true;
+    if (start_both_sides(live, error)) return true;
   }
   switch_off(&cuda);
   forget_for_good(live);

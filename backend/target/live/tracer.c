@@ -25,6 +25,7 @@ Tracer *tracer_launch(const Launch *launch, Ledger *ledger, Error *error) {
   Tracer *tracer = create(ledger, error);
   if (!tracer) return NULL;
   tracer->root = launch_traced(launch, error);
+  tracer->reports_threads = launch->on_fault;
   tracer->shares_terminal = !launch->own_terminal && !launch->on_fault;
   if (tracer->root > 0) {
     tracer_adopt(tracer, tracer->root);

@@ -170,7 +170,7 @@ static void handle_stop(Tracer *tracer, pid_t id, int status) {
   thread->is_inside_syscall = event && event != PTRACE_EVENT_STOP;
   if (event == PTRACE_EVENT_EXEC) park(tracer, thread, (TraceEvent){.kind = TRACE_EXECUTED});
   if (event == PTRACE_EVENT_CLONE && thread->call && id == tracer->caller) tracer->called = (pid_t)child;
-  if (event == PTRACE_EVENT_CLONE && !thread->call && tracer->armed == TRAP_ANY)
+  if (event == PTRACE_EVENT_CLONE && !thread->call && tracer->reports_threads && tracer->armed == TRAP_ANY)
     park(tracer, thread, (TraceEvent){.kind = TRACE_NEW_THREAD});
   if (!event) handle_signal(tracer, thread, signal);
   const bool must_go_on =

@@ -29,7 +29,7 @@ struct Tracer {
   Ledger *ledger;
   pid_t caller, called;  // of the last call: the thread that began it, and the one that it started
   bool call_needs_thread;
-  bool is_holding, shares_terminal;
+  bool is_holding, shares_terminal, reports_threads;
   TrapUse armed, kept;
   VEC(HostThread) threads;
   VEC(HostProcess) processes;
