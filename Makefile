@@ -44,7 +44,7 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -c -o $@ $<
 
-$(BUILD)/obj/keymaps/keymap.o: keymaps/default.keymap
+$(BUILD)/obj/keymaps/keymap.o: $(wildcard keymaps/*.keymap)
 
 $(DIST)/gputui: $(OBJECTS)
 	@mkdir -p $(@D)

@@ -27,7 +27,7 @@ int main(int argument_count, char **arguments) {
   } else if (!options_parse(&options, arguments + (argument_count > 0), &outcome.error))
     outcome.status = EXIT_BAD_USAGE;
   else if (options.wants_help)
-    fputs(options_help, stdout);
+    options_print_help();
   else if (options.wants_version)
     puts("gputui " VERSION);
   else if ((options.session.attach || options.session.launch.on_fault) && front_split(&front_status))

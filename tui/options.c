@@ -1,33 +1,49 @@
 #include "tui/options.h"
 
+#include <stdio.h>
+
 #include "backend/base/file.h"
+#include "backend/base/spelling.h"
 #include "backend/target/core/core_file.h"
 
-const char options_help[] =
+const char options_usage[] =
     "Usage: gputui [OPTION...] [--] PROGRAM [ARG...]   debug a CUDA program\n"
     "       gputui [OPTION...] -p PID                  attach to one that is running\n"
     "       gputui [OPTION...] CORE...                 open GPU core dumps (plain, gzip or zstd), one a "
     "rank\n"
-    "       gputui doctor [--json]                     say whether and why GPU debugging works here\n"
-    "\n"
-    "  -b 'LOCATION [if EXPR]'  set a breakpoint on a function or FILE:LINE\n"
-    "  -ex COMMAND              run a command first\n"
-    "  -x FILE                  run the commands in a file first\n"
-    "  --on-fault               run at full speed; attach on a GPU fault or an interrupt\n"
-    "  --source-map OLD=NEW     say where sources live now\n"
-    "  --keymap NAME|FILE       load keys on top of the default ones\n"
-    "  --ascii                  draw with ASCII only\n"
-    "  --batch                  no screen: run the commands and exit\n"
-    "  --json                   with --batch: one JSON object per command\n"
-    "  --timeout SECONDS        with --batch: interrupt a program that runs this long with no stop\n"
-    "  --output FILE            with --batch: write there; %r is the rank and %h the host\n"
-    "  --fail-on-fault          with --batch: exit with 3 after a GPU fault\n"
-    "  --help, --version\n"
-    "\n"
-    "With no breakpoint, the program stops at its first kernel. Press ? for the keys, and type :help for "
-    "the\n"
-    "commands. Exit status: 0 all went well, 1 a command failed, 2 bad usage or the target cannot be "
-    "opened.\n";
+    "       gputui doctor [--json]                     say whether and why GPU debugging works here\n";
+
+// clang-format off
+const Flag option_flags[FLAG_COUNT] = {
+    [FLAG_PROCESS] = {"-p", "PID", "attach to a running process"},
+    [FLAG_BREAKPOINT] = {"-b", "'LOCATION [if EXPR]'", "set a breakpoint on a function or FILE:LINE"},
+    [FLAG_COMMAND] = {"-ex", "COMMAND", "run a command first"},
+    [FLAG_COMMAND_FILE] = {"-x", "FILE", "run the commands in a file first"},
+    [FLAG_ON_FAULT] = {"--on-fault", NULL, "run at full speed; attach on a GPU fault or an interrupt"},
+    [FLAG_SOURCE_MAP] = {"--source-map", "OLD=NEW", "say where sources live now"},
+    [FLAG_KEYMAP] = {"--keymap", "NAME|FILE", "load keys on top of the default ones"},
+    [FLAG_ASCII] = {"--ascii", NULL, "draw with ASCII only"},
+    [FLAG_BATCH] = {"--batch", NULL, "no screen: run the commands and exit"},
+    [FLAG_JSON] = {"--json", NULL, "with --batch: one JSON object per command"},
+    [FLAG_TIMEOUT] = {"--timeout", "SECONDS", "with --batch: interrupt a program that runs this long with no stop"},
+    [FLAG_OUTPUT] = {"--output", "FILE", "with --batch: write there; %r is the rank and %h the host"},
+    [FLAG_FAIL_ON_FAULT] = {"--fail-on-fault", NULL, "with --batch: exit with 3 after a GPU fault"},
+    [FLAG_HELP] = {"--help", NULL, "show the usage and the options"},
+    [FLAG_VERSION] = {"--version", NULL, "show the version"},
+};
+// clang-format on
+
+void options_print_help(void) {
+  printf("%s\n", options_usage);
+  for (const Flag *flag = option_flags; flag < option_flags + FLAG_COUNT; flag++)
+    printf("  %-25s%s\n", label_format("%s %s", flag->name, flag->value ? flag->value : "").text,
+           flag->summary);
+  puts(
+      "\nWith no breakpoint, the program stops at its first kernel. Press ? for the keys, and type :help for "
+      "the\n"
+      "commands. Exit status: 0 all went well, 1 a command failed, 2 bad usage or the target cannot be "
+      "opened.");
+}
 
 static bool read_command_file(Options *options, const char *path, Error *error) {
   AUTO_FREE Text contents = {0};
@@ -57,59 +73,58 @@ static bool set_process(Options *options, const char *text, Error *error) {
   return true;
 }
 
-static bool *switch_named(Options *options, const char *name) {
-  const struct {
-    const char *name;
-    bool *flag;
-  } switches[] = {{"batch", &options->batch},           {"json", &options->session.wants_json},
-                  {"ascii", &options->ascii},           {"fail-on-fault", &options->fail_on_fault},
-                  {"help", &options->wants_help},       {"h", &options->wants_help},
-                  {"version", &options->wants_version}, {"on-fault", &options->session.launch.on_fault}};
-  for (size_t i = 0; i < COUNT_OF(switches); i++)
-    if (strcmp(switches[i].name, name) == 0) return switches[i].flag;
-  return NULL;
-}
-
-typedef enum {
-  SET_BREAKPOINT,
-  SET_COMMAND,
-  SET_COMMAND_FILE,
-  SET_SOURCE_MAP,
-  SET_KEYMAP,
-  SET_TIMEOUT,
-  SET_OUTPUT,
-  SET_PROCESS,
-  SETTING_COUNT
-} Setting;
-
-static bool apply(Options *options, Setting setting, const char *value, Error *error) {
-  switch (setting) {
-    case SET_COMMAND_FILE: return read_command_file(options, value, error);
-    case SET_PROCESS: return set_process(options, value, error);
-    case SET_TIMEOUT: return set_timeout(options, value, error);
-    case SET_BREAKPOINT: VEC_PUSH(options->session.breakpoints, xstrdup(value)); break;
-    case SET_COMMAND: VEC_PUSH(options->commands, xstrdup(value)); break;
-    case SET_SOURCE_MAP: VEC_PUSH(options->session.source_maps, xstrdup(value)); break;
-    case SET_KEYMAP: options->keymap = value; break;
-    default: options->output = value;
+static bool apply(Options *options, FlagId id, const char *value, Error *error) {
+  SessionConfig *session = &options->session;
+  switch (id) {
+    case FLAG_PROCESS: return set_process(options, value, error);
+    case FLAG_COMMAND_FILE: return read_command_file(options, value, error);
+    case FLAG_TIMEOUT: return set_timeout(options, value, error);
+    case FLAG_BREAKPOINT: VEC_PUSH(session->breakpoints, xstrdup(value)); break;
+    case FLAG_COMMAND: VEC_PUSH(options->commands, xstrdup(value)); break;
+    case FLAG_SOURCE_MAP: VEC_PUSH(session->source_maps, xstrdup(value)); break;
+    case FLAG_ON_FAULT: session->launch.on_fault = true; break;
+    case FLAG_KEYMAP: options->keymap = value; break;
+    case FLAG_ASCII: options->ascii = true; break;
+    case FLAG_BATCH: options->batch = true; break;
+    case FLAG_JSON: session->wants_json = true; break;
+    case FLAG_OUTPUT: options->output = value; break;
+    case FLAG_FAIL_ON_FAULT: options->fail_on_fault = true; break;
+    case FLAG_HELP: options->wants_help = true; break;
+    case FLAG_VERSION: options->wants_version = true; break;
+    case FLAG_COUNT: break;
   }
   return true;
 }
 
+static const char *without_dashes(const char *word) { return word + 1 + (word[1] == '-'); }
+
+// FLAG_COUNT if there is none.
+static FlagId flag_named(const char *name) {
+  FlagId id = 0;
+  while (id < FLAG_COUNT && strcmp(without_dashes(option_flags[id].name), name) != 0) id++;
+  return strcmp(name, "h") == 0 ? FLAG_HELP : id;
+}
+
+static bool no_such_flag(const char *word, const char *name, Error *error) {
+  Guess guess = {.typed = name};
+  for (FlagId id = 0; id < FLAG_COUNT; id++) guess_offer(&guess, without_dashes(option_flags[id].name));
+  const FlagId meant = flag_named(guess.best.text);
+  const int length = (int)strcspn(word, "=");
+  return meant < FLAG_COUNT ? FAIL(error, "There is no option %.*s; did you mean %s?", length, word,
+                                   option_flags[meant].name)
+                            : FAIL(error, "There is no option %.*s; --help lists them.", length, word);
+}
+
 // getopt would take abbreviations, which a later option could make ambiguous. One dash or two are both fine.
 static bool parse_option(Options *options, char *const **cursor, Error *error) {
-  static const char *const names[SETTING_COUNT] = {"b",      "ex",      "x",      "source-map",
-                                                   "keymap", "timeout", "output", "p"};
-  const char *word = **cursor, *start = word + 1 + (word[1] == '-'), *equals = strchr(start, '=');
+  const char *word = **cursor, *start = without_dashes(word), *equals = strchr(start, '=');
   AUTO_FREE char *name = xstrndup(start, strcspn(start, "="));
-  bool *flag = switch_named(options, name);
-  if (flag) return equals ? FAIL(error, "--%s takes no value.", name) : (*flag = true);
-  Setting setting = 0;
-  while (setting < SETTING_COUNT && strcmp(names[setting], name) != 0) setting++;
-  if (setting == SETTING_COUNT)
-    return FAIL(error, "There is no option %.*s; --help lists them.", (int)strcspn(word, "="), word);
+  const FlagId id = flag_named(name);
+  if (id == FLAG_COUNT) return no_such_flag(word, name, error);
+  if (!option_flags[id].value)
+    return equals ? FAIL(error, "--%s takes no value.", name) : apply(options, id, "", error);
   const char *value = equals ? equals + 1 : *++*cursor;
-  return value ? apply(options, setting, value, error) : FAIL(error, "%s needs a value.", word);
+  return value ? apply(options, id, value, error) : FAIL(error, "%s needs a value.", word);
 }
 
 static bool check(const Options *options, Error *error) {

@@ -14,4 +14,33 @@ typedef struct {
 // The options point into `arguments`, whose last is NULL. Deinit them even after a failure.
 bool options_parse(Options *options, char *const *arguments, Error *error);
 void options_deinit(Options *options);
-extern const char options_help[];
+void options_print_help(void);
+
+typedef enum {
+  FLAG_PROCESS,
+  FLAG_BREAKPOINT,
+  FLAG_COMMAND,
+  FLAG_COMMAND_FILE,
+  FLAG_ON_FAULT,
+  FLAG_SOURCE_MAP,
+  FLAG_KEYMAP,
+  FLAG_ASCII,
+  FLAG_BATCH,
+  FLAG_JSON,
+  FLAG_TIMEOUT,
+  FLAG_OUTPUT,
+  FLAG_FAIL_ON_FAULT,
+  FLAG_HELP,
+  FLAG_VERSION,
+  FLAG_COUNT
+} FlagId;
+
+typedef struct {
+  const char *name;
+  const char *value;  // what it takes, or NULL
+  const char *summary;
+} Flag;
+
+// --help, the reference, the man page and the shells' completions are made from these.
+extern const Flag option_flags[FLAG_COUNT];
+extern const char options_usage[];

@@ -14,6 +14,7 @@ typedef enum {
   COMMAND_KILLS = 16,
   COMMAND_SCANS = 32,  // may read every thread, which takes long with the program stopped
   COMMAND_ANSWERS = 64,
+  COMMAND_COMPLETES = 128,
 } CommandTraits;
 
 typedef struct {

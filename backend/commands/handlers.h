@@ -7,7 +7,7 @@
 
 typedef struct {
   Debugger *debugger;
-  const char *arguments;  // trimmed
+  const char *arguments;  // trimmed, but for `complete`
   const char *modifier;   // what followed a slash, or ""
   int variant;            // from the table, for handlers that serve several commands
   bool wants_json;        // if not, `fields` will not be read
@@ -34,7 +34,7 @@ Handler handle_arguments, handle_environment;
 Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
     handle_info_breakpoints, handle_commands;
 Handler handle_host_threads, handle_thread, handle_launch_stack, handle_info_errors;
-Handler handle_cuda, handle_info_cuda_program, handle_help, handle_quit;
+Handler handle_cuda, handle_info_cuda_program, handle_help, handle_complete, handle_quit;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_list, handle_disassemble;
 Handler handle_print, handle_lanes, handle_set_variable, handle_info_variables, handle_display,
     handle_undisplay, handle_info_display;

@@ -32,8 +32,9 @@ typedef struct {
   bool ok, is_stop, is_fault, quits;
   bool changes_panes;  // its effect is on the screen, so its text need not be
   char *command, *text, *json, *error;
-  bool is_answer;  // its text is that of the snapshot's answer
-  size_t column;   // of a syntax error in the command, from 1; or 0
+  bool is_answer;      // its text is that of the snapshot's answer
+  size_t column;       // of a syntax error in the command, from 1; or 0
+  bool is_completion;  // it answers `complete`, and is for the prompt alone
 } Reply;
 
 typedef enum {

@@ -55,7 +55,7 @@ static void send_result(Worker *worker, char *line, Result *result) {
                        result->traits & COMMAND_CHANGES_PANES, line, text_take(&result->text),
                        worker->session->config.wants_json ? result_json(result, line) : NULL,
                        result->ok ? NULL : xstrdup(result->error.message), result->traits & COMMAND_ANSWERS,
-                       result->ok ? 0 : result->error.column});
+                       result->ok ? 0 : result->error.column, result->traits & COMMAND_COMPLETES});
   result_deinit(result);
 }
 

@@ -1,0 +1,142 @@
+#include "backend/commands/manual.h"
+
+#include "backend/commands/command_names.h"
+
+#define STOP "a stop"
+#define PLACE "`function`, `file`, `line`"
+#define VALUE "`value`, `type`, `reason`, `space`"
+#define BREAKPOINT                                                                                  \
+  "`id`, `location`, `condition`, `enabled`, `temporary`, `pending`, `reason`, `hits`, `skipped`, " \
+  "`ignore`, "                                                                                      \
+  "`commands`, `host`, `places`, " PLACE
+#define FRAME PLACE ", `inlined`, `pc`"
+#define ACCESS "`space`, `access`, `size`, `pc`, `file`, `line`, `foreseen`"
+#define BANKS "`ways`, `wavefronts`, `banks` (32)"
+#define SECTORS "`sectors`, `fewest`, `addresses` (32)"
+
+// clang-format off
+static const ManualEntry running[] = {
+    {"run", "It stops at a breakpoint, a fault or a signal. Arguments replace those of the last run, as with `set args`. Breakpoints and watches stay, also when the program has been rebuilt.", "run 1024 < input.txt", STOP},
+    {"start", "The same as `run`, with a stop at the first instruction of whichever kernel comes first.", "start", STOP},
+    {"continue", "The whole program moves: every warp and the host. Other warps often reach the same breakpoint next; `disable` it or give it a condition to get past them.", "continue", STOP},
+    {"interrupt", "The GPU and the host stop where they are. After a hang, `explain` says who waits for whom. In a batch, `--timeout` does this.", "interrupt", STOP},
+    {"kill", "gputui stays, with its breakpoints, and `run` starts the program again.", "kill", STOP},
+    {"attach", "The process stops, with its kernels. `gputui doctor` says whether this machine allows attaching.", "attach 4242", STOP},
+    {"detach", "`attach` with no number goes back to it.", "detach", STOP},
+    {"quit", "In a batch, the commands that follow are not run.", "quit", ""},
+    {"info program", "It repeats the last stop, and moves nothing.", "info program", STOP},
+    {"generate-core-file", "Only you can read the dump, and it never replaces a file. `%r` in the name is the rank in a parallel job, and `%h` the host. `gputui FILE` opens it, with no GPU.", "generate-core-file stop.core", "`file`"},
+    {"set args", "Quotes and backslashes work as in a shell, and so do `<`, `>`, `>>`, `2>` and `2>&1`. No shell runs, so nothing is expanded.", "set args --size 64 'my input.bin' > log.txt", "`args`"},
+    {"show args", "They are shown with their quotes and redirections.", "show args", "`args`"},
+    {"set environment", "The program otherwise gets gputui's own environment.", "set environment CUDA_VISIBLE_DEVICES=1", "`name`, `value`"},
+    {"unset environment", "It takes effect at the next `run`.", "unset environment CUDA_LAUNCH_BLOCKING", "`name`, `value`"},
+    {"show environment", "With no name, every variable that the next run gets.", "show environment PATH", "`environment`, by name"},
+};
+
+static const ManualEntry stepping[] = {
+    {"next", "The thread's warp moves and the others stay still; with `block`, every warp of its block moves. At a barrier or in a long loop the whole GPU has to run, and the stop says so. With no line information it moves one instruction.", "next 3 block", STOP},
+    {"step", "As `next`, but it stops inside a function that the line calls, inlined or not.", "step", STOP},
+    {"nexti", "As `stepi`, but a call runs until it returns.", "nexti", STOP},
+    {"stepi", "An instruction is one row of the SASS pane. This works in code with no debug information too.", "stepi 4", STOP},
+    {"finish", "It stops in the caller. `up` first, to leave several calls at once.", "finish", STOP},
+    {"until", "Alone, it goes to a later line, and so leaves a loop from its end. With a place, it also stops when the frame returns. With `if`, it focuses the lane that meets the condition.", "until if isnan(total)", STOP},
+    {"watch", "It steps line by line, and stops with the old value and the new one. The GPU has no watchpoints, so nothing stays set; `display` shows a value at every stop.", "watch tile[0][3]", STOP},
+    {"run-to", "The whole program runs, and is started if need be. The block need not be resident yet.", "run-to matmul.cu:21 block 3,1 thread 0,0", STOP},
+    {"set step", "It holds for every step that does not say `warp` or `block` itself. At first, steps move a warp.", "set step block", "`step`"},
+};
+
+static const ManualEntry breakpoints[] = {
+    {"break", "With no place, it is the focused line. A condition is tested in every lane, and the one that meets it gets the focus. `-launch` stops at the start of each kernel that matches, and `-host` in host code. A breakpoint is pending until its code is loaded.", "break matmul.cu:21 if blockIdx.x == 1 && threadIdx.x == 13", BREAKPOINT},
+    {"tbreak", "It takes what `break` takes, and is deleted when it is hit.", "tbreak reduce", "as for `break`"},
+    {"delete", "`info breakpoints` gives their numbers.", "delete 1", "`ids`"},
+    {"enable", "With no number, all of them.", "enable 1", "`ids`"},
+    {"disable", "With no number, all of them. They keep their conditions and commands.", "disable 1", "`ids`"},
+    {"condition", "With no expression, the breakpoint always stops. A condition that cannot be tested stops the program, with the reason. Host breakpoints take none.", "condition 1 threadIdx.x == 13", "`id`, `condition`"},
+    {"ignore", "The hits are counted, but the program goes on. A count of 0 ends that.", "ignore 1 99", "`id`, `ignore`"},
+    {"commands", "With no number, it is the last breakpoint. The first command that moves the program ends the list, and `silent` hides the stop. `commands N end` removes them.", "commands 1 silent; print total; continue", "`id`"},
+    {"info breakpoints", "Each has its number, state and hits, and where it is bound or why it is pending.", "info breakpoints", "`breakpoints`: as for `break`"},
+    {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
+};
+
+static const ManualEntry threads[] = {
+    {"cuda", "What is not named stays as it is, as far as it can. Alone, it shows the focus, or brings it back from a host thread. With several dumps, `rank N` may come first.", "cuda block 1,2 thread 3,4", "`device`, `sm`, `warp`, `lane`, `kernel`, `grid`, `block`, `thread`, " PLACE},
+    {"groups", "The odd thread out comes first. The line of waiting threads is their barrier's, and that of faulted ones is where they faulted.", "groups", "`groups`: `threads`, `warps`, `state`, " PLACE ", `stopped_line`, and the first's `block` and `thread`; with several dumps, `ranks` in each, and `odd_ranks`"},
+    {"backtrace", "The innermost call comes first, and inlined calls have frames of their own. N limits how many are shown. With a host thread in focus, it is that thread's.", "backtrace", "`frames`: " FRAME "; `complete`; on the host, `host`, and `library` in each frame"},
+    {"where", "Another name for `backtrace`.", "where", "as for `backtrace`"},
+    {"frame", "Frame 0 is the innermost. Variables and expressions follow the selected frame. Alone, it shows which that is.", "frame 0", "`frame`, " FRAME},
+    {"up", "It goes N frames outwards, or one.", "up", "as for `frame`"},
+    {"down", "It goes N frames inwards, or one.", "down", "as for `frame`"},
+    {"list", "Alone, it shows the lines around the focus. On the screen, the source pane goes there.", "list matmul.cu:12", "`file`, `line`, `lines`: `line`, `text`"},
+    {"disassemble", "Alone, it takes the focused function. `=>` marks the thread's instruction and `!!` the one that faulted. It needs nvdisasm.", "disassemble", "`function`, `instructions`: `address`, `offset`, `text`, `file`, `line`, `current`, `faulted`"},
+    {"info cuda devices", "Each has its name, architecture and size.", "info cuda devices", "`devices`: `device`, `name`, `type`, `sms`, `warps_per_sm`"},
+    {"info cuda kernels", "Each has its grid and block sizes, and the number that `cuda kernel` takes.", "info cuda kernels", "`kernels`: `kernel`, `device`, `grid`, `function`, `grid_dim`, `block_dim`, `cluster_dim`, `resident_blocks`, `launched_by_gpu`"},
+    {"info cuda blocks", "Blocks that have finished, or have not started, are not on the GPU and cannot be looked at.", "info cuda blocks", "`blocks`: `kernel`, `block`, `sm`, `warps`, `state`"},
+    {"info cuda warps", "Each has its active and diverged lanes as masks, its state and its place.", "info cuda warps all", "`warps`: `kernel`, `sm`, `warp`, `block`, `thread`, `active`, `diverged`, `state`, `pc`, " PLACE},
+    {"info cuda lanes", "It shows which lanes have diverged, and where each one is.", "info cuda lanes", "`lanes`: `lane`, `block`, `thread`, `active`, `state`, `pc`, " PLACE},
+    {"info cuda threads", "Neighbouring threads share a row. `groups` is shorter.", "info cuda threads", "`threads`: `kernel`, `block`, `thread`, `last_block`, `last_thread`, `count`, `pc`, " PLACE},
+    {"info cuda program", "It lists architectures, kernels and sources, and says whether lines and variables are there. The program need not have run.", "info cuda program ./libkernels.so", "`file`, `kernels`, `sources`, `note`, `architectures`: `name`, `cubins`, `ptx`, `lines`, `variables`"},
+};
+
+static const ManualEntry values[] = {
+    {"print", "It takes a C expression, with `threadIdx` and its kin, registers such as `$R4`, and `*pointer@count` for an array. The formats are x, z, d, u, o, t, c, f and a. Variables need `-G`.", "print/x row * side + col", VALUE},
+    {"lanes", "It starts with the pattern, such as `base + 4*lane`, and names the lanes that break it.", "lanes &c[row * side + col]", "`values` (32), `summary`, `type`"},
+    {"info locals", "They need `-G`. One that the compiler keeps nowhere at this instruction is `not live here`.", "info locals", "`variables`: `name`, `shadowed`, " VALUE "; `reason`"},
+    {"info args", "Raw parameters are named `param0`, `param1` and so on, in expressions too.", "info args", "as for `info locals`"},
+    {"info registers", "Each is shown in hex, as an integer and as a float. With no name, all of them.", "info registers R4 UR4 P0 pc", "`registers`, by name"},
+    {"x", "F is a format of `print`, or s for strings, or i for instructions. U is b, h, w or g, for 1, 2, 4 or 8 bytes. With neither, the pointer's type decides.", "x/8fw c", "`address`, `space`, `values`, `reason`; for i, as for `disassemble`"},
+    {"memory", "It takes a pointer, an array or an address, and lays it out as a table.", "memory c as float by 16", "`address`, `space`, `type`, `columns`, the first 64 `values`, `reason`"},
+    {"display", "The value is read again at each stop, in the thread that has the focus. Alone, it prints them all now.", "display total", "`id`, " VALUE "; alone, `displays`"},
+    {"undisplay", "`info display` gives their numbers.", "undisplay 1", ""},
+    {"info display", "Each has the number that `undisplay` takes.", "info display", "`displays`: `id`, `expression`"},
+    {"set variable", "It changes the focused thread's copy of a local variable. A dump cannot be changed.", "set var total = 0", "as for `print`"},
+};
+
+static const ManualEntry answers[] = {
+    {"explain", "For a fault, it works out every lane's address and names those that are wrong. For a hang, it says who waits at which barrier, and for whom. It says when it is not certain.", "explain", "`kind`, `file`, `line`, `count`, `certain`, `text`, the first 1,000 `culprits`: `block`, `thread`, `address`"},
+    {"which", "Each thread uses its innermost frame that has the names. One whose value cannot be had counts as unknown, never as false. `&&` stops early, so put cheap tests first.", "which blockIdx.x < 8 && isnan(total)", "`count`, `unknown`, `total`, `reason`, the first 1,000 `threads`: `kernel`, `block`, `thread`"},
+    {"colour", "With an expression, NaNs, outliers and rare values stand out. A variable with a mode's name needs brackets.", "colour total", "`by`, `classes`: `label`, `threads`, `odd`"},
+    {"odd", "It starts with the rarest class, and goes on from where it last went.", "odd", "`class`, `threads`, `block`, `thread`"},
+    {"stacks", "Threads on one line may have come there through different calls; this tells them apart.", "stacks all", "`groups`: `threads`, `state`, `block`, `thread`, `frames`: " PLACE},
+    {"banks", "It gives each lane's bank and the worst conflict. It fails if the address is not computed yet; `access shared` foresees it.", "banks", BANKS ", " ACCESS},
+    {"sectors", "It counts the 32-byte sectors that the warp touches, and the fewest that would do. It fails if the address is not computed yet; `access global` foresees it.", "sectors", SECTORS ", " ACCESS},
+    {"access", "It follows the instructions up to the access on paper, so nothing moves and it works in a dump.", "access global", "as for `banks` or `sectors`"},
+};
+
+static const ManualEntry host[] = {
+    {"info threads", "It covers the program's child processes too. A GPU core dump has none.", "info threads", "`threads`: `id`, `process`, `tid`, `name`, " PLACE},
+    {"thread", "It takes a number from `info threads`. `backtrace`, `frame` and `list` then work on the host; host variables and host stepping do not.", "thread 1", "`id`, `process`, `tid`, `name`, " PLACE},
+    {"thread apply all backtrace", "After a hang, it shows which CUDA call each host thread waits in.", "thread apply all bt", "`threads`: `id`, `process`, `tid`, `name`, `frames`"},
+    {"info cuda launch", "The driver keeps these from CUDA 12.9 on, for launches made while gputui is attached.", "info cuda launch", "`frames`: " FRAME ", `library`"},
+    {"info cuda errors", "They are listed whether or not the program checked them.", "info cuda errors", "`errors`: `call`, `name`, `description`, `count`, `kernel`, " PLACE},
+};
+
+static const ManualEntry ranks[] = {
+    {"info ranks", "Name several dumps on the command line to open them together.", "info ranks", "`ranks`: `rank`, `dump`, `error`, `differs`, `threads`, `fault`, " PLACE},
+    {"rank", "`next` and `previous` go by oddness, as `info ranks` does. Alone, it shows the rank in focus.", "rank next", "`rank`, `dump`, `differs`, and a stop"},
+    {"rank apply all", "The focus comes back afterwards. It fails only if the command fails on every rank.", "rank apply all backtrace", "`ranks`: `rank`, `ok`, `error`, and the command's own"},
+};
+
+static const ManualEntry helping[] = {
+    {"help", "With a command's name, it says more about that one.", "help break", "`commands`: `name`, `usage`, `summary`, `details`, `example`"},
+    {"complete", "Each row is the whole line, with its last word completed; a space at the end starts a new word. In a very large program the list may be partial, and then holds the line itself too.", "complete print threadIdx.", "`completions`, `partial`"},
+};
+
+const ManualChapter manual[] = {
+    {"Running", running, COUNT_OF(running)},
+    {"Stepping", stepping, COUNT_OF(stepping)},
+    {"Breakpoints", breakpoints, COUNT_OF(breakpoints)},
+    {"Threads and code", threads, COUNT_OF(threads)},
+    {"Values", values, COUNT_OF(values)},
+    {"Finding the bug", answers, COUNT_OF(answers)},
+    {"The host", host, COUNT_OF(host)},
+    {"Ranks", ranks, COUNT_OF(ranks)},
+    {"Help", helping, COUNT_OF(helping)},
+};
+// clang-format on
+
+const size_t manual_chapter_count = COUNT_OF(manual);
+
+const Command *manual_command(const ManualEntry *entry) {
+  const char *rest;
+  return command_find(entry->name, &rest);
+}
