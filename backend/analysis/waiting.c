@@ -100,11 +100,12 @@ static bool is_syncwarp(Analyst *analyst, Code code) {
   return sass && sass->count && sass_is(sass, "WARPSYNC");
 }
 
-// Where part of a warp is held up until the rest arrives; no function if it is not. The active lanes only pass
-// through the meeting points of their own loop.
+// Where part of a warp is held up until the rest arrives; no function if it is not. The active lanes only
+// pass through the meeting points of their own loop.
 static Code held_at(Observer *observer, Thread thread, Code code) {
   if (!has_lane(thread.warp->active, thread.lane)) return meeting_near(code);
-  const bool is_held = is_meeting_point(code) && (is_syncwarp(observer->analyst, code) || find_loop(observer, thread, code).doing == DOING_WORK);
+  const bool is_held = is_meeting_point(code) && (is_syncwarp(observer->analyst, code) ||
+                                                  find_loop(observer, thread, code).doing == DOING_WORK);
   return is_held ? code : (Code){0};
 }
 
@@ -120,7 +121,8 @@ static Party party_of(Observer *observer, Thread thread, const Warp *block, size
   if (party.code.function && is_block_barrier(party.code) &&
       (meeting.function || waits_at_barrier(program, &observer->phases, thread, block, warp_count)))
     return party;
-  const Meaning meaning = meeting.function ? (Meaning){DOING_WARP_WAIT, meeting, {0}} : find_loop(observer, thread, code);
+  const Meaning meaning =
+      meeting.function ? (Meaning){DOING_WARP_WAIT, meeting, {0}} : find_loop(observer, thread, code);
   party.doing = meaning.doing;
   party.code = meaning.code;
   party.read = meaning.read;
@@ -170,7 +172,8 @@ uint64_t parties_digest(const Party *parties, size_t count) {
     digest += party->sign;
     EACH_LANE (lane, party->lanes) {
       const uint64_t parts[] = {id.grid, dim3_flatten(id.block, party->first.grid->grid_dim),
-                                party->first.warp->first_thread + lane, party->doing <= DOING_WARP_WAIT ? 0 : code_pc(party->code)};
+                                party->first.warp->first_thread + lane,
+                                party->doing <= DOING_WARP_WAIT ? 0 : code_pc(party->code)};
       digest += bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
     }
   }

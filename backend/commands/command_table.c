@@ -66,6 +66,7 @@ const Command commands[] = {
     {"cond|ition", NULL, "N [EXPR]", TAKES_CONDITION, handle_condition, 0, ANY_TIME, "change or remove a breakpoint's condition"},
     {"comm|ands", NULL, "[N] [COMMAND; ...]", TAKES_COMMAND_LIST, handle_commands, 0, ANY_TIME, "run commands at each hit; in a script they may follow, up to \"end\""},
     {"set cuda break_on_launch", NULL, "application|none", TAKES_WORDS, handle_break_on_launch, 0, ANY_TIME, "set or delete \"break -launch\""},
+    {"set cuda kernel_launch_backtrace", NULL, "on|off", TAKES_WORDS, handle_launch_stacks, 0, ANY_TIME, "keep launch stacks even in a run with no breakpoint"},
     {"set arg|s", NULL, "[ARG...] [< FILE] [> FILE]", TAKES_PROGRAM_ARGUMENTS, handle_arguments, SETTING_SET, ANY_TIME, "change the arguments of the next run"},
     {"sho|w arg|s", NULL, "", TAKES_WORDS, handle_arguments, SETTING_SHOW, ANY_TIME, "show the arguments of the next run"},
     {"set env|ironment", NULL, "NAME=VALUE", TAKES_ENVIRONMENT, handle_environment, SETTING_SET, ANY_TIME, "change the environment of the next run"},

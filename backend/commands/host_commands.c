@@ -48,9 +48,10 @@ bool handle_launch_stack(const Call *call) {
     return FAIL(call->error, "This kernel was launched by another kernel, not by the host.");
   const HostFrames *frames = host_view_launch(&debugger->host, debugger->target, grid);
   if (!frames->count)
-    return FAIL(call->error,
-                "The driver has no stack for this launch. From CUDA 12.9 on it keeps those made while gputui is "
-                "attached, but in a run with no breakpoint only after \"set cuda kernel_launch_backtrace on\".");
+    return FAIL(
+        call->error,
+        "The driver has no stack for this launch. From CUDA 12.9 on it keeps those made while gputui is "
+        "attached, but in a run with no breakpoint only after \"set cuda kernel_launch_backtrace on\".");
   describe_host_frames(call->text, call->fields, frames, UINT64_MAX);
   return true;
 }

@@ -56,6 +56,7 @@ static const ManualEntry breakpoints[] = {
     {"commands", "With no number, it is the last breakpoint. The first command that moves the program ends the list, and `silent` hides the stop. `commands N end` removes them.", "commands 1 silent; print total; continue", "`id`"},
     {"info breakpoints", "Each has its number, state and hits, and where it is bound or why it is pending.", "info breakpoints", "`breakpoints`: as for `break`"},
     {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
+    {"set cuda kernel_launch_backtrace", "The stacks that `info cuda launch` shows add about 10 microseconds to a launch. A run that starts with a breakpoint, and so any on the screen, keeps them anyway.", "set cuda kernel_launch_backtrace on", ""},
 };
 
 static const ManualEntry threads[] = {

@@ -58,6 +58,7 @@ bool handle_launch_stacks(const Call *call) {
   if (!need_program(call)) return false;
   if (!is_on && strcmp(call->arguments, "off") != 0) return FAIL(call->error, "Say \"on\" or \"off\".");
   call->debugger->invocation.launch.wants_launch_stacks = is_on;
-  text_printf(call->text, "The next run keeps the host's stack of each launch%s.\n", is_on ? "" : " only if it has a breakpoint");
+  text_printf(call->text, "The next run keeps the host's stack of each launch%s.\n",
+              is_on ? "" : " only if it has a breakpoint");
   return true;
 }

@@ -127,7 +127,8 @@ TEST(a_spinner_looks_the_same_all_round_its_loop) {
           warp->active = party->lanes;
           AUTO_FREE Parties now = find_parties(&analyst, debugger.gpu);
           if (parties_digest(now.items, now.count) != parties_digest(parties.items, parties.count))
-            FAIL_TEST("%s (%d) seems to get on at +%lx", bug->name, is_optimised, code->address - code->function->start);
+            FAIL_TEST("%s (%d) seems to get on at +%lx", bug->name, is_optimised,
+                      code->address - code->function->start);
         }
         *warp = before;
       }
@@ -186,5 +187,6 @@ RUN_TESTS(T(each_sample_fault_is_laid_at_block_1_thread_13), T(equal_faults_fold
           T(every_known_fault_is_explained_in_both_builds), T(every_known_hang_is_explained_in_both_builds),
           T(float_strides_of_1_2_32_and_33_conflict_1_2_32_and_1_ways),
           T(the_passes_are_those_that_the_profiler_counts), T(banks_fails_until_the_address_is_computed),
-          T(a_group_splits_by_stack), T(a_spinner_looks_the_same_all_round_its_loop), T(among_ranks_the_odd_one_is_explained_and_named),
+          T(a_group_splits_by_stack), T(a_spinner_looks_the_same_all_round_its_loop),
+          T(among_ranks_the_odd_one_is_explained_and_named),
           T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain))

@@ -112,7 +112,10 @@ static DriverResult serve_start(void) {
   gpu.was_attached = atomic_exchange(&board()->is_attaching, false);
   board()->attaches += gpu.was_attached;
   board()->has_finished |= gpu.was_attached && has_quirk("lost");
-  if (!gpu.was_attached) board()->launch_depth = 0;
+  // The events stand for what the program does after its cuInit.
+  for (int waited = 0; !gpu.was_attached && !atomic_exchange(&board()->is_starting, false) && waited < 2000;
+       waited++)
+    usleep(1000);
   if (gpu.was_attached) announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_ATTACH_COMPLETE});
   return DRIVER_OK;
 }

@@ -26,6 +26,8 @@ EXPORT int cuInit(unsigned flags) {
   board()->program = getpid();
   board()->is_suspended = board()->has_finished = false;
   for (size_t at = 0; at < MOST_BREAKPOINTS; at++) board()->breakpoints[at] = 0;
+  board()->launch_depth = 0;
+  board()->is_starting = cudbgIpcFlag != 0;
   misbehave("cuInit");
   pthread_create(&thread, NULL, idle, NULL);
   pthread_setname_np(thread, "cuda-EvtHandlr");

@@ -107,8 +107,8 @@ static void *start_driver(void *argument) {
   return NULL;
 }
 
-// The engine's two sides come up at once, the program's in cuInit. One after the other they take half a second
-// longer. Only this thread can keep the program's threads going, so another calls the driver.
+// The engine's two sides come up at once, the program's in cuInit. One after the other they take half a
+// second longer. Only this thread can keep the program's threads going, so another calls the driver.
 static bool start_both_sides(Live *live, Error *error) {
   AUTO_CLOSE const int done = eventfd(0, EFD_CLOEXEC);
   Start start = {&live->driver, error, done, false};

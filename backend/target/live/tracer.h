@@ -16,7 +16,7 @@ typedef enum {
   TRACE_PROCESS_GONE,
   TRACE_EXITED,  // the first process has ended
   // After these, `thread` is parked until tracer_unpark.
-  TRACE_EXECUTED,  // the process has become another program, with no traps
+  TRACE_EXECUTED,    // the process has become another program, with no traps
   TRACE_NEW_THREAD,  // only under --on-fault
   TRACE_TRAP,
   TRACE_CRASH,  // it dies of `signal` when it goes on
