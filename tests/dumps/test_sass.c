@@ -6,8 +6,8 @@
 #include "backend/symbols/nvdisasm.h"
 #include "tests/support/test.h"
 
-static void check_section(const CodeSection *section, bool has_nvdisasm) {
-  const char *path = format("tests/fixtures/cores/sass/%s", nvdisasm_saved_name(section).text);
+static void check_section(const CodeSection *section, const char *folder, bool has_nvdisasm) {
+  const char *path = format("%s/%s", folder, nvdisasm_saved_name(section).text);
   AUTO_FREE Text fresh = {0}, saved = {0};
   Error error;
   if (has_nvdisasm && !nvdisasm_run(section, &(Progress){.activity = NULL}, &fresh, &error))
@@ -28,6 +28,7 @@ static void check_section(const CodeSection *section, bool has_nvdisasm) {
 static void check_dumps(bool has_nvdisasm) {
   glob_t dumps;
   assert_int_equal(glob(CORE("*"), 0, NULL, &dumps), 0);
+  assert_int_equal(glob("tui/tour/*.core.zst", GLOB_APPEND, NULL, &dumps), 0);
   for (size_t at = 0; at < dumps.gl_pathc; at++) {
     Debugger debugger = {.progress = &(Progress){.activity = NULL}};
     AUTO_FREE Addresses seen = {0};
@@ -39,7 +40,7 @@ static void check_dumps(bool has_nvdisasm) {
                  gpu_state_find(debugger.gpu, debugger.survey->groups[group].first));
       VEC_EACH (frame, stack.frames) {
         if (!addresses_contain(&seen, frame->code.function->section->load))
-          check_section(frame->code.function->section, has_nvdisasm);
+          check_section(frame->code.function->section, debugger.saved_sass, has_nvdisasm);
         addresses_add(&seen, frame->code.function->section->load);
       }
     }

@@ -1,0 +1,16 @@
+// The answers of docs/workshop.md. Each check follows `setup` commands that have led to the exercise's stop.
+#pragma once
+
+#include "tests/support/test.h"
+
+typedef struct {
+  const char *name;
+  const char *breakpoint;  // or NULL
+  const char *questions[3];
+  void (*check)(size_t first);       // given the number of the first question's result
+  const char *mend, *mended_output;  // a sed script
+} Exercise;
+
+extern const Exercise exercises[4];
+// Runs the setup commands and then the questions, and checks the answers.
+void assert_exercise(const Exercise *exercise, const char *target, const char *const *setup);

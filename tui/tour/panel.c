@@ -1,0 +1,42 @@
+// Draws the tour's panel.
+#include "tui/tour/tour.h"
+
+// What is to be pressed or typed stands out, and is never split. Returns how many rows the text needs.
+static int draw_step(const LessonStep *step, const View *view, Canvas canvas) {
+  int x = 0, y = 0;
+  for (const char *at = step->text; *at; at = skip_spaces(at)) {
+    const size_t quoted = *at == '%' ? 1 : *at == '`' ? strcspn(at + 1, "`") + 2 : 0;
+    const size_t length = strcspn(at + quoted, " ");
+    AUTO_FREE char *input = *at == '%' ? xstrdup(view_key(view, step->action).text) : xstrndup(at + 1, quoted ? quoted - 2 : 0);
+    AUTO_FREE char *rest = xstrndup(at + quoted, length);
+    if (x && x + text_width(input) + (quoted ? 2 : 0) + text_width(rest) > canvas.width) {
+      x = 0;
+      y++;
+    }
+    if (quoted) x = canvas_printf(canvas, x, y, (Style){.role = ROLE_ACCENT, .bold = true, .reverse = true}, " %s ", input);
+    x = canvas_text(canvas, x, y, rest, PLAIN(ROLE_TEXT)) + 1;
+    at += quoted + length;
+  }
+  return y + 1;
+}
+
+int tour_height(const Tour *tour, const View *view, Canvas screen) {
+  int rows = 0;
+  if (!tour->step) return 0;
+  const LessonStep *steps = lessons[tour->lesson].steps;
+  for (const LessonStep *step = steps; step < steps + MOST_STEPS && step->text; step++)
+    rows = MAX(rows, draw_step(step, view, (Canvas){.width = screen.width - 2}));
+  return MIN(rows + 1, screen.height - 1);
+}
+
+void tour_draw(const Tour *tour, const View *view, Canvas canvas) {
+  if (!tour->step) return;
+  const Lesson *lesson = &lessons[tour->lesson];
+  int x = canvas_printf(canvas, 1, 0, BOLD(ROLE_ACCENT), "Tour %zu/%d ", tour->lesson + 1, LESSON_COUNT);
+  x = canvas_text(canvas, x, 0, lesson->title, BOLD(ROLE_TEXT));
+  AUTO_FREE char *keys = xformat("%s> skip  %s leave", tour->lesson ? "< back  " : "", view_key(view, ACTION_QUIT).text);
+  if (x + text_width(keys) + 3 <= canvas.width)
+    canvas_text(canvas, canvas.width - text_width(keys) - 1, 0, keys, PLAIN(ROLE_DIM));
+  canvas_shade(canvas, (Rect){0, 0, canvas.width, 1}, SHADE_BAR);
+  draw_step(tour->step, view, canvas_part(canvas, (Rect){1, 1, canvas.width - 2, canvas.height - 1}));
+}
