@@ -145,6 +145,8 @@ void batch_run(const Options *options, Outcome *outcome) {
   // The GPU driver prints to standard output, which must hold results alone.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   SessionConfig config = options->session;
+  // Its results must not depend on what somebody did on the screen.
+  config.keeps_setup = false;
   memcpy(config.launch.descriptors, (const int[]){STDIN_FILENO, program_output, STDERR_FILENO},
          sizeof config.launch.descriptors);
   Batch batch = {.options = options, .results = results, .signals = signals, .error = &outcome->error};

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "backend/base/encoding.h"
 #include "backend/base/file.h"
 #include "backend/base/spelling.h"
 #include "backend/target/core/core_file.h"
@@ -21,6 +22,7 @@ const Flag option_flags[FLAG_COUNT] = {
     [FLAG_COMMAND_FILE] = {"-x", "FILE", "run the commands in a file first"},
     [FLAG_ON_FAULT] = {"--on-fault", NULL, "run at full speed; attach on a GPU fault or an interrupt"},
     [FLAG_SOURCE_MAP] = {"--source-map", "OLD=NEW", "say where sources live now"},
+    [FLAG_NO_RESTORE] = {"--no-restore", NULL, "neither restore nor save breakpoints and watches"},
     [FLAG_KEYMAP] = {"--keymap", "NAME|FILE", "load keys on top of the default ones"},
     [FLAG_ASCII] = {"--ascii", NULL, "draw with ASCII only"},
     [FLAG_BATCH] = {"--batch", NULL, "no screen: run the commands and exit"},
@@ -47,7 +49,7 @@ void options_print_help(void) {
 
 static bool read_command_file(Options *options, const char *path, Error *error) {
   AUTO_FREE Text contents = {0};
-  if (!file_read_text(path, &contents, error)) return false;
+  if (!file_read_as_saved(path, &contents, error)) return false;
   char *cursor = contents.data;
   for (char *line; (line = next_line(&cursor));) {
     const char *command = trim(line);
@@ -83,6 +85,7 @@ static bool apply(Options *options, FlagId id, const char *value, Error *error) 
     case FLAG_COMMAND: VEC_PUSH(options->commands, xstrdup(value)); break;
     case FLAG_SOURCE_MAP: VEC_PUSH(session->source_maps, xstrdup(value)); break;
     case FLAG_ON_FAULT: session->launch.on_fault = true; break;
+    case FLAG_NO_RESTORE: session->keeps_setup = false; break;
     case FLAG_KEYMAP: options->keymap = value; break;
     case FLAG_ASCII: options->ascii = true; break;
     case FLAG_BATCH: options->batch = true; break;
@@ -163,7 +166,8 @@ static bool starts_dumps(char *const *arguments) {
 }
 
 bool options_parse(Options *options, char *const *arguments, Error *error) {
-  *options = (Options){.batch = false};
+  const char *no_restore = getenv("GPUTUI_NO_RESTORE");
+  *options = (Options){.session.keeps_setup = !no_restore || !*no_restore};
   SessionConfig *session = &options->session;
   for (bool in_options = true; *arguments; arguments++) {
     if (in_options && strcmp(*arguments, "--") == 0) {

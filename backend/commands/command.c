@@ -27,7 +27,8 @@ static Call call_for(Debugger *debugger, Result *result) {
                 result->mode.is_script,
                 &result->text,
                 result->fields,
-                &result->error};
+                &result->error,
+                result->mode.saved};
 }
 
 static const char *take_modifier(char **cursor) {

@@ -4,6 +4,7 @@
 #include "backend/control/debugger.h"
 
 typedef struct json_t json_t;
+typedef struct SavedSetup SavedSetup;
 
 typedef enum {
   COMMAND_NEEDS_TURN = 0,   // waits for a step to end, and fails while the program runs
@@ -19,7 +20,8 @@ typedef enum {
 
 typedef struct {
   bool wants_json;
-  bool is_script;  // not typed, nor sent by a key
+  bool is_script;     // not typed, nor sent by a key
+  SavedSetup *saved;  // may be NULL
 } CommandMode;
 
 // What a command gave, for people and for scripts.

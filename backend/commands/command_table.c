@@ -88,6 +88,7 @@ const Command commands[] = {
     {"rank a|pply a|ll", NULL, "COMMAND", TAKES_COMMAND, handle_rank_apply, 0, 0, "run a command on every rank's dump"},
     {"rank", NULL, "[N|next|previous]", TAKES_WORDS, handle_rank, 0, SHOWS, "focus another rank's dump"},
     {"i|nfo ra|nks", NULL, "", TAKES_WORDS, handle_info_ranks, 0, 0, "the ranks whose dumps are open, the oddest first"},
+    {"forget", NULL, "", TAKES_WORDS, handle_forget, 0, ANY_TIME, "drop the breakpoints and watches that are saved for this program"},
     {"comp|lete", NULL, "LINE", TAKES_LINE, handle_complete, 0, ANY_TIME | COMMAND_COMPLETES, "list the ways in which a line can go on"},
 };
 // clang-format on

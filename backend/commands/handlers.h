@@ -15,6 +15,7 @@ typedef struct {
   Text *text;
   json_t *fields;
   Error *error;
+  SavedSetup *saved;  // may be NULL
 } Call;
 
 typedef bool Handler(const Call *call);
@@ -32,7 +33,7 @@ Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
 Handler handle_explain, handle_stacks, handle_access;
 Handler handle_arguments, handle_environment;
 Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
-    handle_info_breakpoints, handle_commands;
+    handle_info_breakpoints, handle_commands, handle_forget;
 Handler handle_host_threads, handle_thread, handle_launch_stack, handle_info_errors;
 Handler handle_cuda, handle_info_cuda_program, handle_help, handle_complete, handle_quit;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_list, handle_disassemble;

@@ -55,6 +55,7 @@ static const ManualEntry breakpoints[] = {
     {"ignore", "The hits are counted, but the program goes on. A count of 0 ends that.", "ignore 1 99", "`id`, `ignore`"},
     {"commands", "With no number, it is the last breakpoint. The first command that moves the program ends the list, and `silent` hides the stop. `commands N end` removes them.", "commands 1 silent; print total; continue", "`id`"},
     {"info breakpoints", "Each has its number, state and hits, and where it is bound or why it is pending.", "info breakpoints", "`breakpoints`: as for `break`"},
+    {"forget", "Those that are set now stay until gputui ends, and nothing more is saved until then. `delete` and `undisplay` remove single ones for good, and `--no-restore` leaves the saved ones alone.", "forget", "`file`"},
     {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
 };
 

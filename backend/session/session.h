@@ -16,12 +16,13 @@ typedef struct {
   Strings cores;  // `core`, and any that follow it as the dumps of further ranks
   Strings source_maps, breakpoints;
   bool wants_json, wants_snapshots;
+  bool keeps_setup;  // a program's breakpoints and watches are restored, and saved for next time
 } SessionConfig;
 
 typedef enum {
   REPLY_OPENED,  // always the first; unless it is ok, nothing else will come
   REPLY_COMMAND,
-  REPLY_NOTICE,
+  REPLY_NOTICE,  // a warning, unless it is ok
   REPLY_OUTPUT,  // the text of a breakpoint's commands, while the command that ran into it goes on
   REPLY_LOG,     // a line that need not be read at once
 } ReplyKind;
@@ -64,7 +65,7 @@ bool session_command_quits(const char *line);
 bool session_command_kills(const char *line);
 bool session_command_scans(const char *line);
 // After the commands so far, starts the program if they have not: to its first kernel if it has no
-// breakpoint.
+// breakpoint. Saved breakpoints come back just before it first moves.
 void session_start_program(Session *session);
 uint64_t session_move_focus(Session *session, ThreadId focus);
 // Replaces the last such request.

@@ -4,17 +4,21 @@
 
 #include "backend/base/file.h"
 #include "backend/commands/command.h"
+#include "backend/commands/saved_setup.h"
 #include "backend/control/background.h"
 #include "backend/control/dump_damage.h"
 #include "backend/control/lifetime.h"
 #include "backend/control/ranks.h"
 #include "backend/control/run_control.h"
+#include "backend/control/stale_sources.h"
 #include "backend/session/mailbox.h"
 #include "backend/session/photographer.h"
 
 typedef struct {
   Session *session;
   Debugger debugger;
+  Identity identity;
+  SavedSetup saved;
   Photographer photographer;
   ViewRequest view;
   uint64_t served;
@@ -40,6 +44,7 @@ static void send(const Worker *worker, Reply reply) {
 
 static void send_notices(Worker *worker) {
   if (worker->debugger.state == RUN_STOPPED) report_module_damage(&worker->debugger);
+  report_stale_sources(&worker->debugger, &worker->identity, worker->session->config.core);
   VEC_EACH (notice, worker->debugger.notices) send(worker, (Reply){.kind = REPLY_NOTICE, .text = *notice});
   VEC_FREE(worker->debugger.notices);
   VEC_EACH (line, worker->debugger.log) send(worker, (Reply){.kind = REPLY_LOG, .text = *line});
@@ -49,6 +54,7 @@ static void send_notices(Worker *worker) {
 // Takes over the line and the result.
 static void send_result(Worker *worker, char *line, Result *result) {
   const bool is_stop = result->traits & COMMAND_AWAITS_STOP;
+  if (!(result->traits & COMMAND_COMPLETES)) saved_setup_update(&worker->saved, &worker->debugger);
   send_notices(worker);
   send(worker, (Reply){REPLY_COMMAND, result->ok, is_stop,
                        is_stop && worker->debugger.stop->reason == STOP_FAULT, result->traits & COMMAND_QUITS,
@@ -106,11 +112,21 @@ static void settle(Worker *worker) {
   worker->is_dirty = true;
 }
 
+// This comes as late as it can, so that the breakpoints of -b, -ex and -x have the numbers that they would
+// have had, and are not set twice.
+static void restore_setup(Worker *worker) {
+  char *words = saved_setup_restore(&worker->saved, &worker->debugger);
+  if (words) send(worker, (Reply){.kind = REPLY_NOTICE, .ok = true, .text = words});
+  saved_setup_update(&worker->saved, &worker->debugger);
+}
+
 static void run_command(Worker *worker, char *line, Origin origin) {
   Result result;
+  if (command_traits(line) & COMMAND_AWAITS_STOP && !worker->debugger.recording) restore_setup(worker);
   worker->debugger.may_defer = worker->session->config.wants_snapshots;
   command_run(&worker->debugger, line,
-              (CommandMode){worker->session->config.wants_json, origin == FROM_SCRIPT}, &result);
+              (CommandMode){worker->session->config.wants_json, origin == FROM_SCRIPT, &worker->saved},
+              &result);
   worker->debugger.may_defer = false;
   atomic_store(&worker->session->is_attached, worker->debugger.attached_pid != 0);
   if (!(result.traits & COMMAND_AWAITS_STOP)) {
@@ -124,16 +140,27 @@ static void run_command(Worker *worker, char *line, Origin origin) {
   worker->awaited = result;
 }
 
-// An attached program that has nothing to run to stays as it was found.
+static bool has_enabled_breakpoint(const Debugger *debugger) {
+  VEC_EACH (breakpoint, debugger->breakpoints.list)
+    if (breakpoint->enabled) return true;
+  return false;
+}
+
+// An attached program stays as it was found, unless the command line gives it something to run to.
 static void start_program(Worker *worker) {
   Debugger *debugger = &worker->debugger;
-  const bool has_breakpoints = debugger->breakpoints.list.count;
+  const bool was_given_breakpoints = debugger->breakpoints.list.count;
   debugger->recording = 0;
+  restore_setup(worker);
   if (debugger->state == RUN_NOT_STARTED)
-    run_command(worker, xstrdup(has_breakpoints || debugger->invocation.launch.on_fault ? "run" : "start"),
+    run_command(worker,
+                xstrdup(was_given_breakpoints || has_enabled_breakpoint(debugger) ||
+                                debugger->invocation.launch.on_fault
+                            ? "run"
+                            : "start"),
                 FROM_SCRIPT);
   else if (debugger->attached_pid && debugger->stop_serial == 1 && debugger->stop->reason != STOP_FAULT &&
-           has_breakpoints)
+           was_given_breakpoints)
     run_command(worker, xstrdup("continue"), FROM_SCRIPT);
 }
 
@@ -252,7 +279,18 @@ static void take_turn(Worker *worker) {
   }
 }
 
-static bool open_target(Debugger *debugger, const SessionConfig *config, Error *error) {
+static void look_for_sources(Sources *sources, const SessionConfig *config, const Identity *identity) {
+  AUTO_FREE char *dump = config->core ? realpath(config->core, NULL) : NULL;
+  AUTO_FREE char *named = config->launch.arguments ? path_find_program(*config->launch.arguments) : NULL;
+  const char *const neighbours[] = {identity->script && *identity->script == '/' ? identity->script : NULL,
+                                    named, identity->program, dump, "."};
+  for (size_t i = 0; i < COUNT_OF(neighbours); i++)
+    if (neighbours[i]) sources_look_beside(sources, neighbours[i]);
+}
+
+static bool open_target(Worker *worker, Error *error) {
+  Debugger *debugger = &worker->debugger;
+  const SessionConfig *config = &worker->session->config;
   VEC_EACH (rule, config->source_maps)
     if (!sources_add_mapping(&debugger->sources, *rule, error)) return false;
   VEC_EACH (text, config->breakpoints)
@@ -264,9 +302,12 @@ static bool open_target(Debugger *debugger, const SessionConfig *config, Error *
   if (config->launch.arguments) {
     if (!launch_check(config->launch.arguments[0], error)) return false;
     debugger->invocation.launch = config->launch;
-    VEC_PUSH(debugger->sources.directories, path_directory(config->launch.arguments[0]));
+    worker->identity = identity_of_command(config->launch.arguments);
   }
-  VEC_PUSH(debugger->sources.directories, xstrdup("."));
+  if (config->attach) worker->identity = identity_of_process(config->attach);
+  worker->saved =
+      (SavedSetup){.identity = &worker->identity, .is_on = config->keeps_setup && worker->identity.program};
+  look_for_sources(&debugger->sources, config, &worker->identity);
   return true;
 }
 
@@ -275,7 +316,7 @@ void worker_run(Session *session) {
                    .debugger = {.progress = &session->progress, .pids = &session->pids},
                    .is_dirty = true};
   Error error;
-  const bool opened = open_target(&worker.debugger, &session->config, &error);
+  const bool opened = open_target(&worker, &error);
   const bool is_fault = ranks_any_fault(&worker.debugger);
   send(&worker, (Reply){.kind = REPLY_OPENED,
                         .ok = opened,
@@ -292,6 +333,8 @@ void worker_run(Session *session) {
   if (worker.awaiting) result_deinit(&worker.awaited);
   free(worker.awaiting);
   strings_free(&worker.view.expanded);
+  saved_setup_deinit(&worker.saved);
+  identity_deinit(&worker.identity);
   photographer_deinit(&worker.photographer);
   debugger_deinit(&worker.debugger);
   atomic_store(&session->finished, true);

@@ -1,5 +1,8 @@
 #include "backend/symbols/source.h"
 
+#include <sys/stat.h>
+
+#include "backend/base/encoding.h"
 #include "backend/base/file.h"
 
 enum { MOST_LINES = 1 << 23 };
@@ -11,6 +14,12 @@ bool sources_add_mapping(Sources *sources, const char *rule, Error *error) {
   AUTO_FREE char *from = xstrndup(rule, (size_t)(equals - rule));
   VEC_PUSH(sources->mappings, (SourceMapping){path_join("", from), xstrdup(equals + 1)});
   return true;
+}
+
+void sources_look_beside(Sources *sources, const char *path) {
+  AUTO_FREE char *directory = path_directory(path);
+  if (strings_find(&sources->directories, directory) == sources->directories.count)
+    VEC_PUSH(sources->directories, xstrdup(directory));
 }
 
 static char *existing(char *path) {
@@ -30,7 +39,7 @@ static char *locate(const Sources *sources, const char *path) {
   // The longest tail first, so that of two files with one name the likelier wins.
   for (const char *tail = path; !found && tail; tail = strchr(tail + 1, '/'))
     VEC_EACH (directory, sources->directories)
-      if (!found) found = existing(xformat("%s/%s", *directory, tail));
+      if (!found) found = existing(xformat("%s/%s", *directory, tail + (*tail == '/')));
   return found;
 }
 
@@ -43,9 +52,14 @@ static void read_lines(const Sources *sources, SourceText *source) {
     source->problem =
         arena_format(source->arena, "Cannot find %s; say where it is now with --source-map %s=DIRECTORY.",
                      source->path, directory);
-  } else if (!file_is_empty(found) && !file_read_text(found, &contents, &error)) {
+  } else if (!file_is_empty(found) && !file_read_as_saved(found, &contents, &error)) {
     source->problem = arena_strdup(source->arena, error.message);
   } else {
+    struct stat status = {0};
+    stat(found, &status);
+    source->found = arena_strdup(source->arena, found);
+    source->modified = (uint64_t)MAX(status.st_mtime, 0);
+    text_make_utf8(&contents);
     AUTO_FREE VEC(const char *) lines = {0};
     char *cursor = arena_strdup(source->arena, text_string(&contents));
     for (const char *line; lines.count < MOST_LINES && (line = next_line(&cursor));) VEC_PUSH(lines, line);
@@ -73,6 +87,7 @@ const SourceText *sources_load(Sources *sources, const char *path) {
 void sources_forget(Sources *sources) {
   VEC_EACH (source, sources->loaded) arena_release((*source)->arena);
   VEC_FREE(sources->loaded);
+  sources->checked = 0;
 }
 
 void sources_deinit(Sources *sources) {
@@ -83,4 +98,5 @@ void sources_deinit(Sources *sources) {
   }
   VEC_FREE(sources->mappings);
   strings_free(&sources->directories);
+  strings_free(&sources->doubted);
 }

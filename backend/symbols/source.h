@@ -13,9 +13,12 @@ typedef struct {
 typedef struct {
   Arena *arena;
   const char *path;          // as the debug information has it
-  const char *const *lines;  // as in the file, without line ends
+  const char *const *lines;  // in UTF-8, without line ends
   size_t count;
   const char *problem;  // why there are no lines, or NULL
+  // Of the file that was read.
+  const char *found;
+  uint64_t modified;
 } SourceText;
 
 typedef struct {
@@ -27,10 +30,15 @@ typedef struct {
   VEC(SourceMapping) mappings;
   Strings directories;  // where a file that has moved is looked for
   VEC(const SourceText *) loaded;
+  // For control/stale_sources.c: how many of those it has seen, and what it has warned of.
+  size_t checked;
+  Strings doubted;
 } Sources;
 
 // Takes "OLD=NEW".
 bool sources_add_mapping(Sources *sources, const char *rule, Error *error);
+// Has moved files looked for in the folder of this one.
+void sources_look_beside(Sources *sources, const char *path);
 // Never NULL; `sources` holds the result until sources_forget.
 const SourceText *sources_load(Sources *sources, const char *path);
 void sources_forget(Sources *sources);

@@ -63,6 +63,13 @@ const char *scratch_file(const char *name, const char *contents) {
   return path;
 }
 
+void keep_away_from_home(void) {
+  setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);
+  setenv("XDG_CONFIG_HOME", scratch_path("config"), 1);
+  setenv("XDG_STATE_HOME", scratch_path("state"), 1);
+  setenv("GPUTUI_NO_RESTORE", "1", 1);
+}
+
 bool has_program(const char *name) {
   AUTO_FREE char *path = path_find_program(name);
   return path;

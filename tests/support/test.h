@@ -15,7 +15,7 @@
 #define RUN_TESTS(...)                                                                  \
   int main(void) {                                                                      \
     const struct CMUnitTest tests[] = {__VA_ARGS__};                                    \
-    setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);                                 \
+    keep_away_from_home();                                                              \
     if (getenv("GPUTUI_TEST_ONLY")) cmocka_set_test_filter(getenv("GPUTUI_TEST_ONLY")); \
     return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL) != 0;               \
   }
@@ -43,6 +43,9 @@ const char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
 // A path in a folder that is removed at exit, and a file there.
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *contents);
+// Points the XDG folders at scratch. Breakpoints are not carried from one run to the next, unless a test asks
+// for that with an empty GPUTUI_NO_RESTORE.
+void keep_away_from_home(void);
 bool has_program(const char *name);
 // The binary under test, and the folder that it was built in.
 const char *gputui(void);
