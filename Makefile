@@ -5,7 +5,9 @@
 # make test-gpu  run the live tests
 # make fuzz      fuzz the parsers under the sanitizers; needs clang
 # make bench     time gputui beside cuda-gdb
-# make dist      build build/dist: a binary that needs only glibc, and the live tests
+# make dist      build build/dist: a binary that needs only glibc, the live tests, a tarball and a .deb
+# make install   install under PREFIX, /usr/local by default, and DESTDIR; make uninstall undoes it
+# make reference write the generated parts of the docs, the man page and the shells' completions
 # make lint      check formatting, static analysis and types
 
 comma := ,
@@ -22,10 +24,8 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
 # libsupc++ is for its demangler alone.
 LIBRARIES := -lncursesw -ltinfo -ltermkey -ldw -lelf -ljansson -lzstd -llz4 -lz -l:libsupc++.a
 SYSTEM_LIBRARIES := -lm -ldl -lutil
-STATIC_LIBRARIES := -static-libgcc -Wl,-Bstatic -Wl,--start-group $(LIBRARIES) -lunibilium -llzma -lbz2 \
-	-Wl,--end-group -Wl,-Bdynamic
 
-SOURCES := $(sort $(shell find tui views keymaps backend -name '*.c'))
+SOURCES := $(sort $(shell find tui views keymaps backend -name '*.c' -not -path 'tui/packaging/*'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
 .PHONY: all deps demo dist clean
@@ -46,10 +46,6 @@ $(BUILD)/obj/%.o: %.c
 
 $(BUILD)/obj/keymaps/keymap.o: $(wildcard keymaps/*.keymap)
 
-$(DIST)/gputui: $(OBJECTS)
-	@mkdir -p $(@D)
-	$(LINK) -s -o $@ $^ $(STATIC_LIBRARIES) $(SYSTEM_LIBRARIES)
-
 deps:
 	.ci/install-packages
 
@@ -63,6 +59,7 @@ demo: $(if $(PREBUILT),,$(BUILD)/gputui)
 clean:
 	rm -rf build
 
+include tui/packaging/packaging.mk
 -include tests/tests.mk
 -include tests/fuzz/fuzz.mk
 -include tests/bench/bench.mk

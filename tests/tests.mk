@@ -1,6 +1,6 @@
 # Tests, and the checks on the code. Included by the Makefile.
 
-.PHONY: test test-gpu programs lint format saved-sass
+.PHONY: test test-gpu test-install programs lint format saved-sass
 
 TEST_WARNINGS := -Wall -Wextra -Wno-unused-parameter
 TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(filter-out tests/gpu/%,$(wildcard tests/*/test_*.c))))
@@ -35,7 +35,7 @@ build/standin/program: tests/standin/program.c
 	@mkdir -p $(@D)
 	$(CC) -g $(TEST_WARNINGS) -o $@ $< -ldl -pthread
 
-test: $(BUILD)/gputui $(TESTS) build/standin/libcuda.so.1 build/standin/program
+test: $(BUILD)/gputui $(BUILD)/make-reference $(TESTS) build/standin/libcuda.so.1 build/standin/program
 	@GPUTUI_BUILD=$(BUILD) tests/run $(TESTS)
 
 # There is no static cmocka, so it travels beside the tests.
@@ -77,7 +77,10 @@ build/programs/%: tests/programs/%.cu
 
 programs: $(PROGRAMS)
 
-test-gpu: $(if $(PREBUILT),,dist)
+test-install: packages
+	@GLIBC_SYSROOT='$(GLIBC_SYSROOT)' tests/install/run
+
+test-gpu: $(if $(PREBUILT),,$(DIST)/gputui $(GPU_TESTS))
 	@if tests/has-gpu; then $(MAKE) -s -j"$$(nproc)" programs; fi
 	@GPUTUI_BUILD=$(DIST) tests/run $(GPU_TESTS)
 
@@ -88,7 +91,7 @@ saved-sass: $(BUILD)/tests/dumps/test_sass
 	GPUTUI_BUILD=$(BUILD) GPUTUI_REWRITE_SASS=1 $<
 
 C_FILES = $(shell find tui views keymaps backend tests -name '*.[ch]')
-SCRIPTS = $(shell grep -rlE '^\#!(/usr/bin/env bash|/bin/sh)' .ci tests screenshots)
+SCRIPTS = $(shell grep -rlE '^\#!(/usr/bin/env bash|/bin/sh)' .ci tests screenshots tui/packaging) tui/packaging/completion.bash
 
 format:
 	clang-format -i $(C_FILES)
@@ -97,7 +100,7 @@ lint:
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck $(SCRIPTS)
 	mypy --strict --ignore-missing-imports --cache-dir build/mypy screenshots/render.py tests/bench/*.py
-	printf '%s\n' $(SOURCES) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
+	printf '%s\n' $(filter-out tests/%,$(filter %.c,$(C_FILES))) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)

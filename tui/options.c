@@ -35,11 +35,14 @@ const Flag option_flags[FLAG_COUNT] = {
 };
 // clang-format on
 
+Label flag_usage(const Flag *flag) {
+  return label_format("%s%s%s", flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
+}
+
 void options_print_help(void) {
   printf("%s\n", options_usage);
   for (const Flag *flag = option_flags; flag < option_flags + FLAG_COUNT; flag++)
-    printf("  %-25s%s\n", label_format("%s %s", flag->name, flag->value ? flag->value : "").text,
-           flag->summary);
+    printf("  %-25s%s\n", flag_usage(flag).text, flag->summary);
   puts(
       "\nWith no breakpoint, the program stops at its first kernel. Press ? for the keys, and type :help for "
       "the\n"

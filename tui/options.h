@@ -45,3 +45,5 @@ typedef struct {
 // --help, the reference, the man page and the shells' completions are made from these.
 extern const Flag option_flags[FLAG_COUNT];
 extern const char options_usage[];
+// "--output FILE"
+Label flag_usage(const Flag *flag);

@@ -33,8 +33,7 @@ static void put_entry(json_t *list, const ManualEntry *entry) {
 static void describe_entry(Text *text, const ManualEntry *entry) {
   const Command *command = manual_command(entry);
   AUTO_FREE char *usage = command_usage(command);
-  AUTO_FREE char *sentences =
-      xformat("%c%s. %s", *command->summary - 'a' + 'A', command->summary + 1, entry->details);
+  AUTO_FREE char *sentences = manual_description(entry);
   text_printf(text, "%s\n", usage);
   add_paragraph(text, sentences);
   text_printf(text, "  Example: %s\n", entry->example);

@@ -1,5 +1,7 @@
 #include "backend/commands/manual.h"
 
+#include <ctype.h>
+
 #include "backend/commands/command_names.h"
 
 #define STOP "a stop"
@@ -140,4 +142,9 @@ const size_t manual_chapter_count = COUNT_OF(manual);
 const Command *manual_command(const ManualEntry *entry) {
   const char *rest;
   return command_find(entry->name, &rest);
+}
+
+char *manual_description(const ManualEntry *entry) {
+  const char *summary = manual_command(entry)->summary;
+  return xformat("%c%s. %s", toupper((unsigned char)*summary), summary + 1, entry->details);
 }

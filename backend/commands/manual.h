@@ -21,3 +21,5 @@ extern const ManualChapter manual[];
 extern const size_t manual_chapter_count;
 
 const Command *manual_command(const ManualEntry *entry);
+// The summary as a sentence, and the details. The caller frees it.
+char *manual_description(const ManualEntry *entry);
