@@ -88,6 +88,7 @@ static void search_module(Search *search, Module *module) {
 }
 
 typedef enum { LIKELY, HAS_LINES, UNLIKELY } Promise;
+typedef VEC(Promise) Promises;
 
 static Promise promise_of(const Debugger *debugger, const Module *module) {
   const Grid *grid =
@@ -97,10 +98,10 @@ static Promise promise_of(const Debugger *debugger, const Module *module) {
   return module_mentions(module, ".debug_line", "") ? HAS_LINES : UNLIKELY;
 }
 
-static void search_modules(Search *search, Promise promise) {
-  const Debugger *debugger = search->completion->debugger;
-  VEC_EACH (module, debugger->program.modules)
-    if (promise_of(debugger, *module) == promise) search_module(search, *module);
+static void search_modules(Search *search, const Promises *promises, Promise wanted) {
+  const Program *program = &search->completion->debugger->program;
+  for (size_t at = 0; at < promises->count; at++)
+    if (promises->items[at] == wanted) search_module(search, program->modules.items[at]);
 }
 
 // Before the program has run, and for code that it has not loaded yet, only its file knows the names.
@@ -140,9 +141,12 @@ void complete_place(Completion *completion, const char *word, bool kernels_only)
   AUTO_FREE char *clue = xstrndup(base, length);
   Search search = {completion, word, quote, clue, kernels_only, 0, 0, 0};
   const size_t before = completion->lines.count;
-  search_modules(&search, LIKELY);
-  search_modules(&search, HAS_LINES);
+  AUTO_FREE Promises promises = {0};
+  VEC_EACH (module, completion->debugger->program.modules)
+    VEC_PUSH(promises, promise_of(completion->debugger, *module));
+  search_modules(&search, &promises, LIKELY);
+  search_modules(&search, &promises, HAS_LINES);
   search_program_file(&search);
   // The driver's own modules, of which a dump holds dozens, are among these.
-  if (completion->lines.count == before) search_modules(&search, UNLIKELY);
+  if (completion->lines.count == before) search_modules(&search, &promises, UNLIKELY);
 }

@@ -36,7 +36,8 @@ static bool may_be_keyword(ArgumentKind takes, const char *word, size_t length, 
     case TAKES_COORDINATES:
     case TAKES_BREAKPOINT: return true;
     case TAKES_PLACE:
-    case TAKES_BREAKPOINT_PLACE: return before || *word == '-' || *skip_spaces(word + length);
+    case TAKES_BREAKPOINT_PLACE:
+      return before || *word == '-' || (length == strlen("if") && *skip_spaces(word + length));
     case TAKES_EXPRESSION:
       return before && (isalnum((unsigned char)before) || strchr("_)]*", before)) &&
              isalnum((unsigned char)*skip_spaces(word + length));

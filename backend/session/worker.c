@@ -19,6 +19,7 @@ typedef struct {
   Debugger debugger;
   Identity identity;
   SavedSetup saved;
+  size_t restored_breakpoints;
   Photographer photographer;
   ViewRequest view;
   uint64_t served;
@@ -115,7 +116,9 @@ static void settle(Worker *worker) {
 // This comes as late as it can, so that the breakpoints of -b, -ex and -x have the numbers that they would
 // have had, and are not set twice.
 static void restore_setup(Worker *worker) {
+  const size_t before = worker->debugger.breakpoints.list.count;
   char *words = saved_setup_restore(&worker->saved, &worker->debugger);
+  worker->restored_breakpoints += worker->debugger.breakpoints.list.count - before;
   if (words) send(worker, (Reply){.kind = REPLY_NOTICE, .ok = true, .text = words});
   saved_setup_update(&worker->saved, &worker->debugger);
 }
@@ -149,7 +152,7 @@ static bool has_enabled_breakpoint(const Debugger *debugger) {
 // An attached program stays as it was found, unless the command line gives it something to run to.
 static void start_program(Worker *worker) {
   Debugger *debugger = &worker->debugger;
-  const bool was_given_breakpoints = debugger->breakpoints.list.count;
+  const bool was_given_breakpoints = debugger->breakpoints.list.count > worker->restored_breakpoints;
   debugger->recording = 0;
   restore_setup(worker);
   if (debugger->state == RUN_NOT_STARTED)

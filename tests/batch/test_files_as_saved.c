@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "backend/base/encoding.h"
 #include "backend/symbols/source.h"
 #include "tests/support/job.h"
 #include "tests/support/standin.h"
@@ -46,6 +47,21 @@ TEST(western_and_chinese_text_are_told_apart) {
   assert_string_equal(DECODED("// \251 M\374ller\n// 中文"), "// © Müller|// 中文");
   assert_string_equal(DECODED("int a; // \274\306\313\343\317\337\263\314\243\254ok\r\n// \302\261\n"),
                       "int a; // 计算线程，ok|// 卤");
+}
+
+TEST(any_bytes_become_utf8_and_keep_their_lines) {
+  for (int round = 0; round < 2000; round++) {
+    char bytes[32] = "a";
+    const uint64_t lowest = round % 2 ? 0xa1 : 0x20;
+    for (size_t at = 1; at < 1 + random_below(sizeof bytes - 1); at++)
+      bytes[at] = (char)(lowest + random_below(0x100 - lowest));
+    AUTO_FREE Text text = {0};
+    text_printf(&text, "%s\nend", bytes);
+    text_make_utf8(&text);
+    json_auto_t *only_if_valid = json_string(text.data);
+    assert_non_null(only_if_valid);
+    assert_string_equal(strchr(text.data, '\n'), "\nend");
+  }
 }
 
 static const char *copy_of(const char *from, const char *name, int age) {
@@ -157,7 +173,8 @@ TEST(an_untidy_command_file_means_the_same_as_a_clean_one) {
   assert_string_equal(outcome_of(binary_file("wide", untidy, sizeof untidy - sizeof *untidy)), clean);
 }
 
-RUN_TESTS(T(line_ends_and_byte_order_marks_leave_no_trace), T(western_and_chinese_text_are_told_apart),
+RUN_TESTS(T(any_bytes_become_utf8_and_keep_their_lines), T(line_ends_and_byte_order_marks_leave_no_trace),
+          T(western_and_chinese_text_are_told_apart),
           T(a_moved_source_is_found_beside_the_dump_or_through_a_map),
           T(a_source_that_is_newer_than_the_dump_gets_one_warning),
           T(a_source_beside_the_program_is_found_and_its_age_is_checked), T(commands_take_paths_with_spaces),

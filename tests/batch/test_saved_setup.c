@@ -283,7 +283,23 @@ TEST(the_screen_restores_and_a_batch_does_not) {
   assert_null(saved_file());
 }
 
-RUN_TESTS(T(all_that_lasts_comes_back), T(the_command_line_takes_the_place_of_a_saved_breakpoint),
+TEST(an_attached_program_gets_its_breakpoints_and_stays_stopped) {
+  start_afresh("attach");
+  START_KEEPING("-b", STOP);
+  stop_and_quit();
+  serve("typed_values", "", "");
+  const pid_t job = start_standin_job("late");
+  terminal_start(140, 40, "GPUTUI_NO_RESTORE=",
+                 (const char *const[]){gputui(), SOURCE_MAP, "-p", format("%d", job), NULL});
+  see("STOPPED");
+  allow("start");
+  type("c");
+  stop_and_quit();
+  assert_standin_job_finishes(job);
+}
+
+RUN_TESTS(T(an_attached_program_gets_its_breakpoints_and_stays_stopped), T(all_that_lasts_comes_back),
+          T(the_command_line_takes_the_place_of_a_saved_breakpoint),
           T(forgetting_lasts_for_the_rest_of_the_sitting), T(an_unusable_file_is_reported_and_left_alone),
           T(an_entry_that_cannot_be_used_stays_in_the_file),
           T(a_folder_that_cannot_be_trusted_or_made_is_reported),
