@@ -33,6 +33,11 @@ void completion_offer(Completion *completion, const char *word, const char *choi
   if (starts_with(choice, word)) add(completion, word, choice);
 }
 
+char completion_take_quote(const char **word) {
+  if (**word != '"' && **word != '\'') return '\0';
+  return *(*word)++;
+}
+
 static void offer_in_any_case(Completion *completion, const char *word, const char *choice) {
   if (*choice && strncasecmp(choice, word, strlen(word)) == 0) add(completion, word, choice);
 }
@@ -69,7 +74,7 @@ static void complete_keyword(Completion *completion, const Command *command, con
 }
 
 static void complete_path(Completion *completion, const char *word, bool escapes_spaces) {
-  const char quote = *word == '"' || *word == '\'' ? *word++ : '\0';
+  const char quote = completion_take_quote(&word);
   const char *slash = strrchr(word, '/'), *start = slash ? slash + 1 : word;
   escapes_spaces &= !quote;
   AUTO_FREE Text folder = {0};
@@ -102,7 +107,7 @@ static const char *last_argument(const char *text) {
     if (*at == '\\' && at[1] && quote != '\'')
       at++;
     else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
-      quote = quote ? '\0' : *at;
+      quote = (char)(quote ? '\0' : *at);
     else if (!quote && strchr(" \t<>", *at))
       word = at + 1;
   }

@@ -17,6 +17,8 @@ typedef struct {
 
 // Adds the line with `choice` in place of `word`, if it starts that way.
 void completion_offer(Completion *completion, const char *word, const char *choice);
+// Moves past the quote that opens the word, and gives it; or 0.
+char completion_take_quote(const char **word);
 bool completion_is_full(Completion *completion);
 // Kernels, and unless `kernels_only`, other functions and source files.
 void complete_place(Completion *completion, const char *word, bool kernels_only);

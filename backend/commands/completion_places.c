@@ -134,7 +134,7 @@ static void search_program_file(Search *search) {
 }
 
 void complete_place(Completion *completion, const char *word, bool kernels_only) {
-  const char quote = *word == '"' || *word == '\'' ? *word++ : '\0';
+  const char quote = completion_take_quote(&word);
   const char *base = path_base(word);
   size_t length = 0;
   while (isalnum((unsigned char)base[length]) || base[length] == '_') length++;

@@ -33,9 +33,9 @@ static void put_entry(json_t *list, const ManualEntry *entry) {
 static void describe_entry(Text *text, const ManualEntry *entry) {
   const Command *command = manual_command(entry);
   AUTO_FREE char *usage = command_usage(command);
-  AUTO_FREE char *sentences = manual_description(entry);
   text_printf(text, "%s\n", usage);
-  add_paragraph(text, sentences);
+  add_paragraph(text, command->summary);
+  add_paragraph(text, entry->details);
   text_printf(text, "  Example: %s\n", entry->example);
   const Label shortest = command_abbreviation(command->name);
   if (strcmp(shortest.text, entry->name) != 0) text_printf(text, "  Shortest: %s\n", shortest.text);
