@@ -59,6 +59,7 @@ static const ManualEntry breakpoints[] = {
     {"info breakpoints", "Each has its number, state and hits, and where it is bound or why it is pending.", "info breakpoints", "`breakpoints`: as for `break`"},
     {"forget", "Those that are set now stay until gputui ends, and nothing more is saved until then. `delete` and `undisplay` remove single ones for good, and `--no-restore` leaves the saved ones alone.", "forget", "`file`"},
     {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
+    {"set cuda kernel_launch_backtrace", "The stacks that `info cuda launch` shows add about 10 microseconds to a launch. A run that starts with a breakpoint, and so any on the screen, keeps them anyway.", "set cuda kernel_launch_backtrace on", ""},
 };
 
 static const ManualEntry threads[] = {
