@@ -23,6 +23,7 @@ typedef enum {
   FLAG_COMMAND_FILE,
   FLAG_ON_FAULT,
   FLAG_SOURCE_MAP,
+  FLAG_NO_RESTORE,
   FLAG_KEYMAP,
   FLAG_ASCII,
   FLAG_BATCH,
@@ -44,3 +45,5 @@ typedef struct {
 // --help, the reference, the man page and the shells' completions are made from these.
 extern const Flag option_flags[FLAG_COUNT];
 extern const char options_usage[];
+// "--output FILE"
+Label flag_usage(const Flag *flag);
