@@ -7,6 +7,7 @@
 // clang-format off
 #define ACTIONS(X) \
   X(CONTINUE, "continue", "continue", "continue", "run on to the next breakpoint or fault") \
+  X(GO, "go", "go", NULL, "continue, or start the program if it has not started or has ended") \
   X(NEXT, "next", "next", "next", "step the focused thread one line, over calls") \
   X(STEP, "step", "step", "step", "step one line, into calls") \
   X(STEPI, "stepi", "stepi", "stepi", "step one instruction") \
@@ -46,6 +47,8 @@
   X(ACCESS, "access", "next access", "access", "show the banks or sectors of the warp's next memory access") \
   X(REMOVE_WATCH, "remove-watch", "unwatch", NULL, "stop watching the expression at the cursor") \
   X(PROMPT, "prompt", "command", NULL, "type a command") \
+  X(LIST_ACTIONS, "list-actions", "actions", NULL, "search all actions, and run one") \
+  X(COPY, "copy", "copy", NULL, "copy the value at the cursor, or the explanation, to the clipboard") \
   X(UP, "up", "up", NULL, "move up") \
   X(DOWN, "down", "down", NULL, "move down") \
   X(LEFT, "left", "left", NULL, "move left") \

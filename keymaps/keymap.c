@@ -1,23 +1,51 @@
 #include "keymaps/keymap.h"
 
 #include <strings.h>
+#include <unistd.h>
 
 #include "backend/base/file.h"
+#include "backend/base/spelling.h"
 
 enum { LARGEST_KEYMAP_MB = 1, MOST_BINDINGS = 4096, MOST_PROBLEMS = 100 };
 
-__asm__(
-    ".pushsection .rodata\n"
-    ".globl default_keymap\n"
-    "default_keymap: .incbin \"keymaps/default.keymap\"\n"
-    ".byte 0\n"
-    ".popsection");
-extern const char default_keymap[];
+#define COMPILE_IN(name)                                                                              \
+  __asm__(".pushsection .rodata\n.globl " #name "_keymap\n" #name "_keymap: .incbin \"keymaps/" #name \
+          ".keymap\"\n.byte 0\n.popsection");                                                         \
+  extern const char name##_keymap[]
+
+COMPILE_IN(default);
+COMPILE_IN(vim);
+COMPILE_IN(emacs);
+COMPILE_IN(vs);
+
+#define SHIPPED_NAMES "default, vim, emacs and vs"
+
+// NULL if there is none of that name.
+static const char *shipped(const char *name) {
+  static const struct {
+    const char *name, *contents;
+  } keymaps[] = {{"default", default_keymap},
+                 {"vim", vim_keymap},
+                 {"emacs", emacs_keymap},
+                 {"vs", vs_keymap},
+                 {"visual-studio", vs_keymap}};
+  for (size_t i = 0; i < COUNT_OF(keymaps); i++)
+    if (strcasecmp(name, keymaps[i].name) == 0) return keymaps[i].contents;
+  return NULL;
+}
 
 static Binding *find(const Keymap *keymap, PaneId scope, Key key) {
   VEC_EACH (binding, keymap->bindings)
     if (binding->scope == scope && key_equal(binding->key, key)) return binding;
   return NULL;
+}
+
+static bool fail_action(const char *name, Error *error) {
+  Guess guess = {.typed = name};
+  for (Action action = ACTION_NONE + 1; action < ACTION_COUNT; action++)
+    guess_offer(&guess, action_info(action)->name);
+  return *guess.best.text ? FAIL(error, "there is no action \"%s\"; did you mean %s?", name, guess.best.text)
+                          : FAIL(error, "there is no action \"%s\"", name);
 }
 
 static bool parse_target(char *text, Binding *binding, Error *error) {
@@ -26,37 +54,48 @@ static bool parse_target(char *text, Binding *binding, Error *error) {
   else if (!*text || *text == ':')
     return FAIL(error, "an action or :COMMAND is missing");
   else if (!(binding->action = action_named(text)))
-    return FAIL(error, "there is no action \"%s\"", text);
+    return fail_action(text, error);
+  return true;
+}
+
+// A key either does something or waits for a second one.
+static bool is_displaced(const Binding *old, PaneId scope, Key key, bool binds) {
+  return old->scope == scope && (key_equal(old->key, key) || key_equal(key_prefix(old->key), key) ||
+                                 (binds && key_equal(old->key, key_prefix(key))));
+}
+
+static bool change_binding(Keymap *keymap, bool binds, char *line, Error *error) {
+  const char *scope = next_word(&line), *key = next_word(&line);
+  Binding binding = {.layer = keymap->layer_count};
+  if (!key) return FAIL(error, "the form is \"%s\"", binds ? "bind SCOPE KEY ACTION" : "unbind SCOPE KEY");
+  while (binding.scope <= SCOPE_GLOBAL && strcasecmp(scope, scope_name(binding.scope)) != 0) binding.scope++;
+  if (binding.scope > SCOPE_GLOBAL) return FAIL(error, "\"%s\" is neither global nor a pane", scope);
+  if (!key_parse(key, &binding.key)) return FAIL(error, "there is no key \"%s\"", key);
+  if (binds && keymap->bindings.count == MOST_BINDINGS && !find(keymap, binding.scope, binding.key))
+    return FAIL(error, "a keymap can have at most %s bindings", with_commas(MOST_BINDINGS).text);
+  if (binds && !parse_target(trim(line), &binding, error)) return false;
+  for (size_t at = keymap->bindings.count; at--;) {
+    if (!is_displaced(&keymap->bindings.items[at], binding.scope, binding.key, binds)) continue;
+    free(keymap->bindings.items[at].command);
+    VEC_REMOVE(keymap->bindings, at);
+  }
+  if (binds) VEC_PUSH(keymap->bindings, binding);
   return true;
 }
 
 static bool apply_line(Keymap *keymap, char *line, Error *error) {
   const char *verb = next_word(&line);
+  uint64_t version;
   if (!verb || *verb == '#') return true;
-  if (strcasecmp(verb, "version") == 0) {
-    uint64_t version;
+  if (strcasecmp(verb, "version") == 0)
     return (parse_number(trim(line), &version) && version && version <= KEYMAP_VERSION) ||
            FAIL(error, "this gputui reads keymaps of version %d, not \"%s\"", KEYMAP_VERSION, trim(line));
-  }
-  const bool binds = strcasecmp(verb, "bind") == 0;
-  if (!binds && strcasecmp(verb, "unbind") != 0)
-    return FAIL(error, "a line starts with bind, unbind or version, not \"%s\"", verb);
-  const char *scope = next_word(&line), *key = next_word(&line);
-  Binding binding = {0};
-  if (!key) return FAIL(error, "the form is \"%s\"", binds ? "bind SCOPE KEY ACTION" : "unbind SCOPE KEY");
-  while (binding.scope <= SCOPE_GLOBAL && strcasecmp(scope, scope_name(binding.scope)) != 0) binding.scope++;
-  if (binding.scope > SCOPE_GLOBAL) return FAIL(error, "\"%s\" is neither global nor a pane", scope);
-  if (!key_parse(key, &binding.key)) return FAIL(error, "there is no key \"%s\"", key);
-  Binding *old = find(keymap, binding.scope, binding.key);
-  if (binds && !old && keymap->bindings.count == MOST_BINDINGS)
-    return FAIL(error, "a keymap can have at most %s bindings", with_commas(MOST_BINDINGS).text);
-  if (binds && !parse_target(trim(line), &binding, error)) return false;
-  if (old) {
-    free(old->command);
-    VEC_REMOVE(keymap->bindings, (size_t)(old - keymap->bindings.items));
-  }
-  if (binds) VEC_PUSH(keymap->bindings, binding);
-  return true;
+  if (strcasecmp(verb, "base") == 0)
+    return shipped(trim(line)) || FAIL(error, "the bases are " SHIPPED_NAMES ", not \"%s\"", trim(line));
+  if (strcasecmp(verb, "set") == 0) return settings_apply(&keymap->settings, line, error);
+  if (strcasecmp(verb, "bind") == 0) return change_binding(keymap, true, line, error);
+  if (strcasecmp(verb, "unbind") == 0) return change_binding(keymap, false, line, error);
+  return FAIL(error, "a line starts with bind, unbind, set, base or version, not \"%s\"", verb);
 }
 
 void keymap_apply(Keymap *keymap, const char *origin, const char *contents) {
@@ -65,22 +104,64 @@ void keymap_apply(Keymap *keymap, const char *origin, const char *contents) {
   size_t number = 1;
   Error error;
   size_t problems = 0;
+  keymap->layer_count++;
   for (char *line; (line = next_line(&cursor)); number++)
     if (!apply_line(keymap, line, &error) && problems++ < MOST_PROBLEMS)
-      VEC_PUSH(keymap->problems, xformat("%s:%zu: %s.", origin, number, error.message));
+      VEC_PUSH(keymap->problems, xformat("%s:%zu: %s%s", origin, number, error.message,
+                                         error.message[strlen(error.message) - 1] == '?' ? "" : "."));
   if (problems > MOST_PROBLEMS)
     VEC_PUSH(keymap->problems,
              xformat("%s: %s more line%s skipped.", origin, with_commas(problems - MOST_PROBLEMS).text,
                      problems - MOST_PROBLEMS == 1 ? " was" : "s were"));
 }
 
+// The shipped keymap that a file's last good `base` line names, or NULL.
+static const char *base_of(const Text *contents) {
+  AUTO_FREE char *copy = xstrdup(text_string(contents));
+  const char *base = NULL;
+  for (char *cursor = copy, *line; (line = next_line(&cursor));) {
+    const char *verb = next_word(&line);
+    if (verb && strcasecmp(verb, "base") == 0 && shipped(trim(line))) base = shipped(trim(line));
+  }
+  return base;
+}
+
+// NULL if the user has none.
+static char *own_keymap_path(void) {
+  const char *chosen = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+  char *path = chosen && *chosen == '/' ? xformat("%s/gputui/keymap", chosen)
+               : home && *home == '/'   ? xformat("%s/.config/gputui/keymap", home)
+                                        : NULL;
+  if (path && access(path, F_OK) == 0) return path;
+  free(path);
+  return NULL;
+}
+
+// A file that cannot be read must not keep anybody from debugging, nor must a pipe in its place.
+static void read_own_keymap(Keymap *keymap, const char *path, Text *contents) {
+  Error error;
+  AUTO_CLOSE const int file = file_open_regular(path, &error);
+  if (file >= 0 && file_read_short_text(path, LARGEST_KEYMAP_MB, contents, &error)) return;
+  text_truncate(contents, 0);
+  VEC_PUSH(keymap->problems, xstrdup(error.message));
+}
+
 bool keymap_init(Keymap *keymap, const char *choice, Error *error) {
   *keymap = (Keymap){.bindings = {0}};
+  AUTO_FREE Text chosen = {0}, own = {0};
+  const char *base = choice ? shipped(choice) : NULL;
+  const bool is_file = choice && !base;
+  if (is_file && !strchr(choice, '/') && access(choice, F_OK) != 0)
+    return FAIL(error, "There is no keymap or file \"%s\"; the keymaps are " SHIPPED_NAMES ".", choice);
+  if (is_file && !file_read_short_text(choice, LARGEST_KEYMAP_MB, &chosen, error)) return false;
+  AUTO_FREE char *own_path = own_keymap_path();
+  if (own_path) read_own_keymap(keymap, own_path, &own);
+  if (!base) base = base_of(&chosen);
+  if (!base) base = base_of(&own);
   keymap_apply(keymap, "default", default_keymap);
-  if (!choice || strcmp(choice, "default") == 0) return true;
-  AUTO_FREE Text contents = {0};
-  if (!file_read_short_text(choice, LARGEST_KEYMAP_MB, &contents, error)) return false;
-  keymap_apply(keymap, choice, contents.data);
+  if (base && base != default_keymap) keymap_apply(keymap, "base", base);
+  if (own.length && !same_text(own.data, chosen.data)) keymap_apply(keymap, own_path, own.data);
+  if (is_file) keymap_apply(keymap, choice, text_string(&chosen));
   return true;
 }
 
@@ -90,14 +171,42 @@ void keymap_deinit(Keymap *keymap) {
   strings_free(&keymap->problems);
 }
 
+static bool starts_pair(const Keymap *keymap, PaneId scope, Key key) {
+  VEC_EACH (binding, keymap->bindings)
+    if (binding->scope == scope && key_equal(key_prefix(binding->key), key)) return true;
+  return false;
+}
+
 const Binding *keymap_lookup(const Keymap *keymap, PaneId pane, Key key) {
   const Binding *own = find(keymap, pane, key);
-  return own ? own : find(keymap, SCOPE_GLOBAL, key);
+  if (own) return own;
+  const bool is_hidden =
+      key.prefix ? find(keymap, pane, key_prefix(key)) != NULL : starts_pair(keymap, pane, key);
+  return is_hidden ? NULL : find(keymap, SCOPE_GLOBAL, key);
+}
+
+bool keymap_is_prefix(const Keymap *keymap, PaneId pane, Key key) {
+  return starts_pair(keymap, pane, key) ||
+         (!find(keymap, pane, key) && starts_pair(keymap, SCOPE_GLOBAL, key));
+}
+
+const Binding *keymap_binding_for(const Keymap *keymap, PaneId pane, Action action) {
+  const Binding *best = NULL;
+  VEC_EACH (binding, keymap->bindings)
+    if (binding->action == action && (!best || binding->layer > best->layer) &&
+        keymap_lookup(keymap, pane, binding->key) == binding)
+      best = binding;
+  return best;
 }
 
 Key keymap_key_for(const Keymap *keymap, PaneId pane, Action action) {
-  VEC_EACH (binding, keymap->bindings)
-    if (binding->action == action && keymap_lookup(keymap, pane, binding->key) == binding)
-      return binding->key;
-  return (Key){0};
+  const Binding *binding = keymap_binding_for(keymap, pane, action);
+  return binding ? binding->key : (Key){0};
+}
+
+void keymap_list_keys(const Keymap *keymap, Action action, Text *keys) {
+  for (uint32_t layer = keymap->layer_count; layer; layer--)
+    VEC_EACH (binding, keymap->bindings)
+      if (binding->action == action && binding->layer == layer && binding->scope != PANE_HELP)
+        text_printf(keys, "%s%s", keys->length ? " " : "", key_name(binding->key).text);
 }

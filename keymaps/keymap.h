@@ -1,9 +1,10 @@
-// Which key does what. The default keymap is an ordinary keymap file, compiled in; a user's goes on top.
+// Which key does what. The shipped keymaps are ordinary keymap files, compiled in; a user's goes on top.
 #pragma once
 
 #include "backend/base/error.h"
 #include "keymaps/actions.h"
 #include "keymaps/key.h"
+#include "keymaps/settings.h"
 
 enum { KEYMAP_VERSION = 1 };
 
@@ -11,20 +12,31 @@ typedef struct {
   PaneId scope;
   Key key;
   Action action;
-  char *command;  // instead of an action
+  char *command;   // instead of an action
+  uint32_t layer;  // which file it comes from; later ones are higher
 } Binding;
 
 typedef struct {
   VEC(Binding) bindings;
+  Settings settings;
   Strings problems;  // "file:line: reason" for each line that was skipped
+  uint32_t layer_count;
 } Keymap;
 
-// `choice` is NULL, the name of a shipped keymap, or a file. Fails only if there is no such thing.
+// Loads the default keymap, the base on top of it, then the user's own file, and then `choice` if that is a
+// file. It may also be NULL, or name the base. Fails only if there is no such thing.
 bool keymap_init(Keymap *keymap, const char *choice, Error *error);
 void keymap_deinit(Keymap *keymap);
-// Applies the lines of a keymap file. `origin` names it in problems.
+// Applies the lines of a keymap file, of which `base` is only checked. `origin` names it in problems.
 void keymap_apply(Keymap *keymap, const char *origin, const char *contents);
+
 // The pane's own binding, or else the global one, or NULL.
 const Binding *keymap_lookup(const Keymap *keymap, PaneId pane, Key key);
-// The first key that does the action in that pane; its code is 0 if there is none.
+// Whether the key waits for a second one in that pane.
+bool keymap_is_prefix(const Keymap *keymap, PaneId pane, Key key);
+// The binding to show for an action in that pane: the first of the highest layer. NULL if there is none.
+const Binding *keymap_binding_for(const Keymap *keymap, PaneId pane, Action action);
+// Its key, whose code is 0 if there is none.
 Key keymap_key_for(const Keymap *keymap, PaneId pane, Action action);
+// Adds all the keys of an action, separated by spaces, those of higher layers first.
+void keymap_list_keys(const Keymap *keymap, Action action, Text *keys);

@@ -7,16 +7,24 @@
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input) {
   *app = (App){.session = session, .target_name = target_name, .program_input = program_input};
   view_init(&app->view, keymap);
-  workspace_init(&app->workspace);
+  workspace_init(&app->workspace, &keymap->settings);
+  app->history = history_file_open(&app->prompt);
   VEC_EACH (problem, keymap->problems)
     app_handle_reply(app, &(Reply){.kind = REPLY_NOTICE, .text = *problem});
+  if (keymap->problems.count < 2) return;
+  AUTO_FREE char *first = xformat("%s The log has more; %s shows it.", *keymap->problems.items,
+                                  view_key(&app->view, ACTION_SHOW_LOG).text);
+  app_say(app, true, first);
 }
 
 void app_deinit(App *app) {
   view_deinit(&app->view);
+  history_file_close(app->history);
   prompt_deinit(&app->prompt);
   strings_free(&app->typed);
+  action_list_deinit(&app->actions);
   free(app->message);
+  free(app->copied);
 }
 
 void app_say(App *app, bool is_error, const char *text) {
@@ -46,6 +54,11 @@ static bool was_typed(App *app, const char *command) {
 }
 
 void app_handle_reply(App *app, const Reply *reply) {
+  if (reply->is_completion && strings_find(&app->typed, reply->command) == app->typed.count) {
+    app->awaits_completions = false;
+    prompt_complete(&app->prompt, reply->command, reply->text);
+    return;
+  }
   const size_t first_line = scrollback_count(&app->view.log);
   app->view.cursors[PANE_LOG].has_left_end = false;
   if (reply->kind == REPLY_OUTPUT) scrollback_print(&app->view.log, reply->text);
@@ -113,6 +126,18 @@ void app_handle_activity(App *app, Activity activity) {
                              app->view.snapshot->is_attached};
 }
 
+void app_handle_copied(App *app, bool was_sent) {
+  enum { LONGEST_SHOWN = 48 };
+  const bool is_short = text_width(app->copied) <= LONGEST_SHOWN && !strchr(app->copied, '\n');
+  AUTO_FREE char *text = !was_sent ? xstrdup("This terminal has no clipboard that a program can set.")
+                         : is_short
+                             ? xformat("Sent to the clipboard: %s", app->copied)
+                             : xformat("Sent %s to the clipboard.", size_label(strlen(app->copied)).text);
+  app_say(app, !was_sent, text);
+  free(app->copied);
+  app->copied = NULL;
+}
+
 static uint64_t window_digest(uint64_t key, const MemoryWindow *window) {
   const uint64_t parts[] = {window->rows.first, window->rows.count,         window->first_column,
                             window->width,      (uintptr_t)window->element, window->hex};
@@ -144,13 +169,21 @@ static void draw_message(const App *app, Canvas screen) {
 
 int app_draw(App *app, Canvas screen, const char *activity) {
   const Canvas last_line = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
+  Error error;
+  if (history_file_take_trouble(app->history, &error))
+    log_line(app, "! History is not being saved: ", error.message);
   app->width = screen.width;
   workspace_draw(&app->workspace, &app->view, screen);
   status_draw(&app->view, canvas_part(screen, (Rect){0, 0, screen.width, 1}), app->target_name, activity);
   if (app->stuck.activity) dialog_draw(&app->view, screen, &app->stuck);
   send_request(app);
-  if (app->prompt.kind) return prompt_draw(&app->prompt, last_line);
-  if (app->message)
+  if (app->prompt.kind == PROMPT_ACTION)
+    action_list_draw(&app->actions, app->view.keymap,
+                     canvas_part(screen, (Rect){0, 0, screen.width, screen.height - 1}));
+  if (app->prompt.kind) return prompt_draw(&app->prompt, screen);
+  if (app->first_key.code)
+    second_keys_draw(&app->view, last_line, app->first_key);
+  else if (app->message)
     draw_message(app, screen);
   else
     hints_draw(&app->view, last_line);

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "backend/session/session.h"
+#include "tui/action_list.h"
+#include "tui/history_file.h"
 #include "tui/input.h"
 #include "tui/prompt.h"
 #include "tui/workspace.h"
@@ -20,17 +22,22 @@ typedef struct {
   View view;
   Workspace workspace;
   Prompt prompt;
+  HistoryFile *history;
+  ActionList actions;
+  Key first_key;  // of two, while the second has yet to come
   const char *target_name;
   int program_input;  // the master side of the program's terminal
   bool is_on_fault;
   int width;
   Wish wish;
+  char *copied;  // for the owner of the terminal to take to the clipboard
 
   char *message;  // shown instead of the hints until the next key
   bool message_is_error;
   Strings typed;  // commands from the prompt whose replies have yet to come
   uint64_t focus_request, command_request, request_digest;
   int64_t command_sent_ms;
+  bool awaits_completions;
 
   StuckDriver stuck;         // its `activity` is NULL unless the dialog is up
   int64_t patient_until_ms;  // the user has chosen to wait
@@ -44,11 +51,20 @@ void app_run_command(App *app, const char *line, Origin origin);
 // Keys that were typed ahead of a command's effect should act on that effect, so they wait for it, briefly.
 // This gives how much longer, or 0.
 int app_keys_wait_ms(const App *app);
+void app_act(App *app, Action action);
 void app_handle_input(App *app, InputEvent event);
 void app_handle_reply(App *app, const Reply *reply);
 void app_handle_snapshot(App *app, const Snapshot *snapshot);
 void app_handle_output(App *app, const char *bytes, size_t size);
 // Decides whether the driver is stuck.
 void app_handle_activity(App *app, Activity activity);
+// Says what has become of `copied`, and frees it.
+void app_handle_copied(App *app, bool was_sent);
 // Also asks the worker for what the panes now show. Returns the text cursor's column, or -1.
 int app_draw(App *app, Canvas screen, const char *activity);
+
+// For the App's own files. Those that return a bool say whether they have taken what they were given.
+bool app_open_prompt(App *app, Action action);
+bool app_prompt_key(App *app, Key key);
+bool app_prompt_mouse(App *app, InputEvent event);
+void app_paste(App *app, const char *text);

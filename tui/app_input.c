@@ -1,20 +1,8 @@
-// What keys, clicks and the prompt do.
-#include <termios.h>
-
-#include "backend/base/file.h"
+// What keys and clicks do.
 #include "tui/app.h"
 #include "views/code.h"
 #include "views/focus.h"
 #include "views/pane.h"
-
-static void send_to_program(App *app, const char *text) {
-  if (app->view.snapshot->is_core)
-    app_say(app, true, "A dump takes no input.");
-  else if (app->view.snapshot->is_attached)
-    app_say(app, true, "An attached program keeps its own input and output.");
-  else if (!write_all(app->program_input, text, strlen(text)))
-    app_say(app, true, "The program is not reading its input.");
-}
 
 // A worker that is stuck would never come to the command.
 static bool kill_past_worker(App *app) {
@@ -30,61 +18,15 @@ void app_run_command(App *app, const char *line, Origin origin) {
   if (origin == FROM_USER && session_command_kills(line) && kill_past_worker(app)) return;
   VEC_PUSH(app->typed, xstrdup(line));
   app->command_request = session_command(app->session, line, origin);
+  app->awaits_completions = false;
   app->command_sent_ms = origin == FROM_USER ? now_ms() : 0;
 }
 
 int app_keys_wait_ms(const App *app) {
-  enum { LONGEST_WAIT_MS = 150 };
-  return app->view.snapshot->served >= app->command_request
-             ? 0
-             : (int)MAX(0, app->command_sent_ms + LONGEST_WAIT_MS - now_ms());
-}
-
-static void enter_line(App *app) {
-  const PromptKind kind = app->prompt.kind;
-  AUTO_FREE char *line = prompt_take(&app->prompt);
-  View *view = &app->view;
-  if (kind == PROMPT_INPUT) {
-    AUTO_FREE char *whole = xformat("%s\n", line);
-    send_to_program(app, whole);
-    if (!app->message) prompt_open(&app->prompt, PROMPT_INPUT, "");
-  } else if (kind == PROMPT_SEARCH) {
-    if (*line) {
-      free(view->search);
-      view->search = xstrdup(line);
-    }
-    pane_act(view, view->active, ACTION_SEARCH_NEXT);
-  } else if (*skip_spaces(line)) {
-    app_run_command(app, line, FROM_USER);
-  }
-}
-
-static void edit_line(App *app, Key key) {
-  const PromptOutcome outcome = prompt_key(&app->prompt, key);
-  if (outcome == PROMPT_ENTERED) enter_line(app);
-  if (outcome == PROMPT_END_OF_FILE && app->prompt.kind == PROMPT_INPUT)
-    send_to_program(app, (const char[]){CEOF, '\0'});
-  if (outcome == PROMPT_CANCELLED || outcome == PROMPT_END_OF_FILE) app->prompt.kind = PROMPT_CLOSED;
-}
-
-static bool open_prompt(App *app, Action action) {
-  static const struct {
-    PromptKind kind;
-    const char *text;
-  } prompts[ACTION_COUNT] = {[ACTION_PROMPT] = {PROMPT_COMMAND, ""},
-                             [ACTION_ASK_FOCUS] = {PROMPT_COMMAND, "cuda block "},
-                             [ACTION_ASK_PRINT] = {PROMPT_COMMAND, "print "},
-                             [ACTION_ASK_WATCH] = {PROMPT_COMMAND, "display "},
-                             [ACTION_ASK_MEMORY] = {PROMPT_COMMAND, "memory "},
-                             [ACTION_ASK_WHICH] = {PROMPT_COMMAND, "which "},
-                             [ACTION_ASK_COLOUR] = {PROMPT_COMMAND, "colour "},
-                             [ACTION_ASK_INPUT] = {PROMPT_INPUT, ""},
-                             [ACTION_SEARCH] = {PROMPT_SEARCH, ""}};
-  if (!prompts[action].kind) return false;
-  if (action == ACTION_SEARCH && !pane_of(app->view.active)->row_text)
-    workspace_activate(&app->workspace, &app->view, PANE_SOURCE);
-  prompt_open(&app->prompt, prompts[action].kind, prompts[action].text);
-  return true;
+  enum { FOR_COMMAND_MS = 150, FOR_COMPLETIONS_MS = 1000 };
+  if (!app->awaits_completions && app->view.snapshot->served >= app->command_request) return 0;
+  return (int)MAX(
+      0, app->command_sent_ms + (app->awaits_completions ? FOR_COMPLETIONS_MS : FOR_COMMAND_MS) - now_ms());
 }
 
 static bool answer_dialog(App *app, Action action) {
@@ -96,29 +38,27 @@ static bool answer_dialog(App *app, Action action) {
   return true;
 }
 
-static void ask_run_to(App *app) {
-  const View *view = &app->view;
-  const SourceText *source = view->snapshot->source;
-  const Grid *grid = view_grid(view);
-  AUTO_FREE Text line = {0};
-  text_add(&line, "run-to ");
-  if (source && source->count)
-    text_printf(&line, "%s:%lu ", path_base(source->path), view->cursors[PANE_SOURCE].at + 1);
-  if (source && source->count && grid)
-    text_printf(&line, "block %s thread %s", dim3_label(view->focus.block, grid->grid_dim).text,
-                dim3_label(view->focus.thread, grid->block_dim).text);
-  prompt_open(&app->prompt, PROMPT_COMMAND, line.data);
+static void copy(App *app) {
+  AUTO_FREE Text text = {0}, printable = {0};
+  pane_copy(&app->view, app->view.active, &text);
+  // It will be pasted somewhere, perhaps at a shell.
+  text_add_printable(&printable, text_string(&text));
+  free(app->copied);
+  app->copied = printable.length ? text_take(&printable) : NULL;
+  if (!app->copied)
+    view_say(&app->view, "There is nothing to copy in the %s pane.", pane_of(app->view.active)->name);
 }
 
-static void act(App *app, Action action) {
+void app_act(App *app, Action action) {
   View *view = &app->view;
+  if (action == ACTION_GO) action = view_go_meaning(view);
   if (answer_dialog(app, action)) return;
   if (action == ACTION_CANCEL) {
     free(view->search);
     view->search = NULL;
   }
-  if (open_prompt(app, action) || workspace_act(&app->workspace, view, action) || focus_act(view, action) ||
-      code_act(view, action))
+  if (app_open_prompt(app, action) || workspace_act(&app->workspace, view, action) ||
+      focus_act(view, action) || code_act(view, action))
     return;
   switch (action) {
     case ACTION_CANCEL:
@@ -126,7 +66,7 @@ static void act(App *app, Action action) {
     case ACTION_RUN:
       view_command(view, view->snapshot->has_breakpoints || app->is_on_fault ? "run" : "start");
       break;
-    case ACTION_ASK_RUN_TO: ask_run_to(app); break;
+    case ACTION_COPY: copy(app); break;
     case ACTION_TOGGLE_STEP:
       view_command(view, "set step %s", view->snapshot->steps_block ? "warp" : "block");
       break;
@@ -141,23 +81,38 @@ static void act(App *app, Action action) {
   }
 }
 
+static void press(App *app, Key key);
+
+// Escape and a key, typed quickly, look like Alt.
+static void press_apart(App *app, Key key) {
+  press(app, (Key){.code = NAMED_ESCAPE});
+  key.alt = false;
+  press(app, key);
+}
+
 static void press(App *app, Key key) {
-  const Binding *binding = app->prompt.kind ? NULL : keymap_lookup(app->view.keymap, app->view.active, key);
-  if (binding && binding->command) {
-    app_run_command(app, binding->command, FROM_USER);
-  } else if (binding) {
-    act(app, binding->action);
-  } else if (key.alt) {
-    // Escape and a key, typed quickly, look like Alt.
-    press(app, (Key){.code = NAMED_ESCAPE});
-    key.alt = false;
-    press(app, key);
-  } else if (app->prompt.kind) {
-    edit_line(app, key);
-  } else {
-    view_say(&app->view, "%s does nothing; %s lists the keys.", key_name(key).text,
-             view_key(&app->view, ACTION_HELP).text);
+  View *view = &app->view;
+  if (app->prompt.kind) {
+    if (!app_prompt_key(app, key) && key.alt) press_apart(app, key);
+    return;
   }
+  const Key first = app->first_key, whole = first.code ? key_after(first, key) : key;
+  const Binding *binding = keymap_lookup(view->keymap, view->active, whole);
+  const Binding *alone = keymap_lookup(view->keymap, view->active, key);
+  app->first_key = (Key){0};
+  if (binding && binding->command)
+    app_run_command(app, binding->command, FROM_USER);
+  else if (binding)
+    app_act(app, binding->action);
+  else if (!first.code && keymap_is_prefix(view->keymap, view->active, key))
+    app->first_key = key;
+  else if (first.code && alone && alone->action == ACTION_INTERRUPT)
+    app_act(app, ACTION_INTERRUPT);
+  else if (!first.code && key.alt)
+    press_apart(app, key);
+  else if (!alone || alone->action != ACTION_CANCEL)
+    view_say(view, "%s does nothing; %s lists the keys.", key_name(whole).text,
+             view_key(view, ACTION_HELP).text);
 }
 
 static void empty_outbox(App *app) {
@@ -171,18 +126,22 @@ static void empty_outbox(App *app) {
 }
 
 void app_handle_input(App *app, InputEvent event) {
-  app_say(app, false, NULL);
+  Workspace *workspace = &app->workspace;
+  if (event.kind != INPUT_DRAG && event.kind != INPUT_RELEASE) app_say(app, false, NULL);
+  if (event.kind != INPUT_KEY) app->first_key = (Key){0};
   switch (event.kind) {
     case INPUT_KEY: press(app, event.key); break;
-    case INPUT_CLICK: workspace_click(&app->workspace, &app->view, event.x, event.y); break;
-    case INPUT_WHEEL: workspace_scroll(&app->workspace, &app->view, event.x, event.y, event.rows); break;
-    case INPUT_PASTED:
-      if (app->prompt.kind)
-        prompt_paste(&app->prompt, event.key);
-      else
-        view_say(&app->view, "The paste was ignored; %s opens the prompt for it.",
-                 view_key(&app->view, ACTION_PROMPT).text);
+    case INPUT_PASTE: app_paste(app, event.text); break;
+    case INPUT_CLICK:
+      if (!app_prompt_mouse(app, event)) workspace_click(workspace, &app->view, event.x, event.y);
       break;
+    case INPUT_WHEEL:
+      if (!app_prompt_mouse(app, event))
+        workspace_scroll(workspace, &app->view, event.x, event.y, event.rows, event.is_sideways);
+      break;
+    case INPUT_DRAG: workspace_drag(workspace, event.x, event.y); break;
+    case INPUT_RELEASE: workspace->grip.side = GRIP_NONE; break;
+    case INPUT_BACKGROUND: break;
   }
   empty_outbox(app);
 }

@@ -1,22 +1,30 @@
 #include "tui/input.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <termkey.h>
+#include <unistd.h>
 
 #include "backend/base/progress.h"
 
-enum {
-  ESCAPE_WAIT_MS = 50,
-  PASTE_START = 200,
-  PASTE_END = 201,
-  WHEEL_UP = 4,
-  WHEEL_DOWN = 5,
-  WHEEL_ROWS = 3
-};
+// A lone Escape is soon taken for the key. More of a sequence than that has been cut up by a slow link.
+enum { ESCAPE_WAIT_MS = 50, SEQUENCE_WAIT_MS = 1000, LONGEST_ANSWER = 64 };
+enum { WHEEL_UP = 4, WHEEL_DOWN = 5, WHEEL_ROWS = 3 };
+
+// What libtermkey would misread as keys is kept from it: pastes, the terminal's answers, and the Linux
+// console's first function keys, which it knows only from terminfo.
+typedef enum { OPENS_PASTE, OPENS_ANSWER, OPENS_CONSOLE_KEY, OPENS_NOTHING } Opener;
+static const char *const openers[] = {"\033[200~", "\033]11;", "\033[["};
+static const char paste_end[] = "\033[201~";
 
 struct Input {
+  int descriptor;
   TermKey *termkey;
-  int64_t deadline;  // for a sequence that has begun; 0 if none has
-  bool is_pasting;
+  Text unread, paste;
+  int64_t read_ms;
+  int wait_ms;  // after `read_ms`, for the rest of a sequence that has begun; 0 if none has
+  bool is_pasting, is_paste_too_long;
+  bool follows_escape;  // the last key was an Escape, which may have been the start of a sequence after all
 };
 
 // With terminfo's mouse key, libtermkey misreads SGR clicks; with its high function keys, Shift-F11 is F23.
@@ -25,28 +33,49 @@ static const char *hide_troublemakers(const char *name, const char *value, void 
   uint64_t number;
   const bool is_high = starts_with(name, "key_f") && parse_number(name + strlen("key_f"), &number) &&
                        number > FUNCTION_KEY_COUNT;
-  // curses sets the keypad mode, so libtermkey must not.
+  // The keypad stays in the mode in which it types digits.
   return is_high || strcmp(name, "key_mouse") == 0 || starts_with(name, "keypad_") ? NULL : value;
 }
 
 Input *input_create(int descriptor) {
-  TermKey *termkey = termkey_new(
-      descriptor, TERMKEY_FLAG_NOSTART | TERMKEY_FLAG_NOTERMIOS | TERMKEY_FLAG_UTF8 | TERMKEY_FLAG_EINTR);
+  const char *type = getenv("TERM");
+  TermKey *termkey = termkey_new_abstract(type && *type ? type : "xterm",
+                                          TERMKEY_FLAG_NOSTART | TERMKEY_FLAG_NOTERMIOS | TERMKEY_FLAG_UTF8);
   if (!termkey) return NULL;
   termkey_hook_terminfo_getstr(termkey, hide_troublemakers, NULL);
   termkey_set_canonflags(termkey, TERMKEY_CANON_DELBS);
   termkey_start(termkey);
   Input *input = xcalloc(1, sizeof *input);
-  input->termkey = termkey;
+  *input = (Input){.descriptor = descriptor, .termkey = termkey};
   return input;
 }
 
 void input_destroy(Input *input) {
-  if (input) termkey_destroy(input->termkey);
+  if (!input) return;
+  termkey_destroy(input->termkey);
+  text_free(&input->unread);
+  text_free(&input->paste);
   free(input);
 }
 
-bool input_read(Input *input) { return termkey_advisereadable(input->termkey) == TERMKEY_RES_AGAIN; }
+bool input_read(Input *input) {
+  char bytes[4096];
+  const ssize_t size = read(input->descriptor, bytes, sizeof bytes);
+  if (size <= 0) return size < 0 && (errno == EINTR || errno == EAGAIN);
+  input->read_ms = now_ms();
+  // Ctrl-c by itself is the way out of a paste whose end has been lost.
+  if (input->is_pasting && size == 1 && *bytes == '\003')
+    text_add(&input->unread, paste_end);
+  else
+    text_append(&input->unread, bytes, (size_t)size);
+  return true;
+}
+
+static void consume(Input *input, size_t size) {
+  Text *unread = &input->unread;
+  if (size) memmove(unread->data, unread->data + size, unread->length - size);
+  text_truncate(unread, unread->length - size);
+}
 
 static uint32_t named_code(TermKeySym symbol) {
   static const uint32_t codes[TERMKEY_N_SYMS] = {[TERMKEY_SYM_ENTER] = NAMED_ENTER,
@@ -76,55 +105,146 @@ static bool translate_mouse(const Input *input, const TermKeyKey *raw, InputEven
   TermKeyMouseEvent what;
   int button, line, column;
   if (termkey_interpret_mouse(input->termkey, raw, &what, &button, &line, &column) != TERMKEY_RES_KEY ||
-      what != TERMKEY_MOUSE_PRESS)
+      what == TERMKEY_MOUSE_UNKNOWN)
     return false;
-  const bool is_wheel = button == WHEEL_UP || button == WHEEL_DOWN;
-  *event = (InputEvent){.kind = is_wheel ? INPUT_WHEEL : INPUT_CLICK,
+  const bool is_wheel = what == TERMKEY_MOUSE_PRESS && (button == WHEEL_UP || button == WHEEL_DOWN);
+  *event = (InputEvent){.kind = is_wheel                      ? INPUT_WHEEL
+                                : what == TERMKEY_MOUSE_PRESS ? INPUT_CLICK
+                                : what == TERMKEY_MOUSE_DRAG  ? INPUT_DRAG
+                                                              : INPUT_RELEASE,
                         .x = column - 1,
                         .y = line - 1,
-                        .rows = button == WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS};
-  return is_wheel || button == 1;
+                        .rows = button == WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS,
+                        .is_sideways = raw->modifiers & TERMKEY_KEYMOD_SHIFT};
+  return is_wheel || button == 1 || what == TERMKEY_MOUSE_RELEASE;
 }
 
-static void follow_paste(Input *input, const TermKeyKey *raw) {
-  long arguments[16];
-  size_t count = COUNT_OF(arguments);
-  unsigned long command;
-  if (termkey_interpret_csi(input->termkey, raw, arguments, &count, &command) != TERMKEY_RES_KEY ||
-      command != '~' || !count)
-    return;
-  if (arguments[0] == PASTE_START || arguments[0] == PASTE_END)
-    input->is_pasting = arguments[0] == PASTE_START;
-}
-
-static bool translate(Input *input, const TermKeyKey *raw, InputEvent *event) {
+static bool translate(const Input *input, const TermKeyKey *raw, InputEvent *event) {
   if (raw->type == TERMKEY_TYPE_MOUSE) return translate_mouse(input, raw, event);
-  if (raw->type == TERMKEY_TYPE_UNKNOWN_CSI) follow_paste(input, raw);
   Key key = {0, raw->modifiers & TERMKEY_KEYMOD_CTRL, raw->modifiers & TERMKEY_KEYMOD_ALT,
-             raw->modifiers & TERMKEY_KEYMOD_SHIFT};
+             raw->modifiers & TERMKEY_KEYMOD_SHIFT, 0};
   if (raw->type == TERMKEY_TYPE_UNICODE) key.code = (uint32_t)raw->code.codepoint;
   if (raw->type == TERMKEY_TYPE_KEYSYM) key.code = named_code(raw->code.sym);
   if (raw->type == TERMKEY_TYPE_FUNCTION && raw->code.number >= 1 && raw->code.number <= FUNCTION_KEY_COUNT)
     key.code = NAMED_F1 + (uint32_t)raw->code.number - 1;
   // Keys typed before the screen was up have had their Enter turned into a line feed.
   if (key.control && key.code == 'j') key = (Key){.code = NAMED_ENTER};
-  *event = (InputEvent){.kind = input->is_pasting ? INPUT_PASTED : INPUT_KEY, .key = key};
+  *event = (InputEvent){.kind = INPUT_KEY, .key = key};
   return key.code;
 }
 
-bool input_next(Input *input, InputEvent *event) {
-  for (;;) {
-    TermKeyKey raw;
-    TermKeyResult result = termkey_getkey(input->termkey, &raw);
-    if (result == TERMKEY_RES_AGAIN && !input->deadline) input->deadline = now_ms() + ESCAPE_WAIT_MS;
-    if (result == TERMKEY_RES_AGAIN && now_ms() < input->deadline) return false;
-    if (result == TERMKEY_RES_AGAIN) result = termkey_getkey_force(input->termkey, &raw);
-    input->deadline = 0;
-    if (result != TERMKEY_RES_KEY) return false;
-    if (translate(input, &raw, event)) return true;
+// False until the whole of it has come.
+static bool take_paste(Input *input, InputEvent *event) {
+  const Text *unread = &input->unread;
+  const size_t end_size = strlen(paste_end);
+  const char *end = memmem(text_string(unread), unread->length, paste_end, end_size);
+  const size_t size = end ? (size_t)(end - unread->data) : unread->length - MIN(unread->length, end_size);
+  input->is_paste_too_long |= input->paste.length + size > LONGEST_PASTE;
+  for (size_t at = 0; at < size && !input->is_paste_too_long; at++)
+    if (unread->data[at]) text_append(&input->paste, unread->data + at, 1);
+  consume(input, size + (end ? end_size : 0));
+  input->is_pasting = !end;
+  *event =
+      (InputEvent){.kind = INPUT_PASTE, .text = input->is_paste_too_long ? NULL : text_string(&input->paste)};
+  return end;
+}
+
+// "rgb:R/G/B", each of one to four hexadecimal digits.
+static bool parse_background(const char *text, InputEvent *event) {
+  static const double weights[] = {0.299, 0.587, 0.114};
+  const char *at = starts_with(text, "rgb") ? strchr(text, ':') : NULL;
+  double brightness = 0;
+  for (size_t i = 0; i < COUNT_OF(weights); i++) {
+    if (!at || *at != (i ? '/' : ':') || !isxdigit((unsigned char)*++at)) return false;
+    char *end;
+    const double level = (double)strtoul(at, &end, 16);
+    if (end - at > 4) return false;
+    brightness += weights[i] * level / ((1 << 4 * (end - at)) - 1);
+    at = end;
   }
+  *event = (InputEvent){.kind = INPUT_BACKGROUND, .is_light = brightness > 0.5};
+  return true;
+}
+
+typedef enum { STEP_EVENT, STEP_AGAIN, STEP_WAIT } Step;
+
+static bool should_wait(Input *input, int wait_ms) {
+  input->wait_ms = now_ms() < input->read_ms + wait_ms ? wait_ms : 0;
+  return input->wait_ms;
+}
+
+// The opener is the first `size` unread bytes.
+static Step take_opened(Input *input, Opener opener, size_t size, InputEvent *event) {
+  const char *rest = input->unread.data + size;
+  const size_t length = opener == OPENS_ANSWER ? strcspn(rest, "\007\033") : 0;
+  // An answer ends with a bell, or with Escape and a backslash.
+  const size_t needed = opener == OPENS_PASTE ? size : size + length + (rest[length] == '\033' ? 2 : 1);
+  if (needed > input->unread.length && length < LONGEST_ANSWER && should_wait(input, SEQUENCE_WAIT_MS))
+    return STEP_WAIT;
+  bool has_event = false;
+  if (opener == OPENS_PASTE) {
+    text_truncate(&input->paste, 0);
+    input->is_pasting = true;
+    input->is_paste_too_long = false;
+  } else if (opener == OPENS_ANSWER) {
+    has_event = parse_background(rest, event);
+  } else if (*rest >= 'A' && *rest <= 'E') {
+    *event = (InputEvent){.kind = INPUT_KEY, .key = {.code = NAMED_F1 + (uint32_t)(*rest - 'A')}};
+    has_event = true;
+  }
+  consume(input, MIN(needed, input->unread.length));
+  input->follows_escape = false;
+  return has_event ? STEP_EVENT : STEP_AGAIN;
+}
+
+// Which opener the unread bytes start with, or may yet; `size` is how much of it they have.
+static Opener find_opener(const Input *input, size_t *size, bool *is_whole) {
+  for (Opener opener = 0; input->unread.length && opener < OPENS_NOTHING; opener++) {
+    const char *text = openers[opener];
+    const bool is_late =
+        input->follows_escape && opener != OPENS_CONSOLE_KEY && starts_with(input->unread.data, text + 1);
+    *size = MIN(input->unread.length, strlen(text + is_late));
+    *is_whole = !text[is_late + *size];
+    if (memcmp(input->unread.data, text + is_late, *size) == 0) return opener;
+  }
+  return OPENS_NOTHING;
+}
+
+static Step step(Input *input, InputEvent *event) {
+  if (input->is_pasting) return take_paste(input, event) ? STEP_EVENT : STEP_WAIT;
+  TermKeyKey raw;
+  size_t size = 0;
+  bool is_whole = false;
+  TermKeyResult result = termkey_getkey(input->termkey, &raw);
+  const Opener opener = find_opener(input, &size, &is_whole);
+  const bool is_opened = opener != OPENS_NOTHING && is_whole;
+  const size_t held = termkey_get_buffer_size(input->termkey) - termkey_get_buffer_remaining(input->termkey);
+  if (result == TERMKEY_RES_AGAIN && (is_opened || !input->unread.length || held > LONGEST_ANSWER)) {
+    if (!input->unread.length && should_wait(input, held > 2 ? SEQUENCE_WAIT_MS : ESCAPE_WAIT_MS))
+      return STEP_WAIT;
+    result = termkey_getkey_force(input->termkey, &raw);
+  }
+  if (result == TERMKEY_RES_KEY) {
+    input->follows_escape = raw.type == TERMKEY_TYPE_KEYSYM && raw.code.sym == TERMKEY_SYM_ESCAPE;
+    return translate(input, &raw, event) ? STEP_EVENT : STEP_AGAIN;
+  }
+  if (is_opened) return take_opened(input, opener, size, event);
+  if (!input->unread.length) return STEP_WAIT;
+  if (opener != OPENS_NOTHING && should_wait(input, size > 1 ? SEQUENCE_WAIT_MS : ESCAPE_WAIT_MS))
+    return STEP_WAIT;
+  termkey_push_bytes(input->termkey, input->unread.data, 1);
+  input->follows_escape = false;
+  consume(input, 1);
+  return STEP_AGAIN;
+}
+
+bool input_next(Input *input, InputEvent *event) {
+  Step result;
+  input->wait_ms = 0;
+  while ((result = step(input, event)) == STEP_AGAIN) continue;
+  return result == STEP_EVENT;
 }
 
 int input_timeout_ms(const Input *input) {
-  return input->deadline ? (int)MAX(0, input->deadline - now_ms()) : -1;
+  return input->wait_ms ? (int)MAX(0, input->read_ms + input->wait_ms - now_ms()) : -1;
 }

@@ -5,12 +5,25 @@
 
 typedef struct Input Input;
 
-typedef enum { INPUT_KEY, INPUT_PASTED, INPUT_CLICK, INPUT_WHEEL } InputKind;
+typedef enum {
+  INPUT_KEY,
+  INPUT_PASTE,
+  INPUT_CLICK,
+  INPUT_DRAG,
+  INPUT_RELEASE,
+  INPUT_WHEEL,
+  INPUT_BACKGROUND,  // the terminal's answer to terminal_ask_background
+} InputKind;
+
+enum { LONGEST_PASTE = 1 << 16 };
 
 typedef struct {
   InputKind kind;
-  Key key;  // a pasted character comes as a key too, but must never run a binding
+  Key key;
+  const char *text;  // of a paste, until the next event; NULL if it was too long
   int x, y, rows;
+  bool is_sideways;  // the wheel was turned with Shift
+  bool is_light;
 } InputEvent;
 
 // NULL on failure.

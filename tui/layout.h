@@ -1,23 +1,52 @@
-// Where the panes go at a given size. A pure function, so that it can be tested at every size.
+// Where the panes go at a given size. Pure functions, so that they can be tested at every size.
 #pragma once
 
 #include "keymaps/actions.h"
+#include "keymaps/settings.h"
 #include "views/canvas.h"
 
 // Panes that share a frame, as tabs. Neighbouring frames overlap by their border.
 typedef struct {
   Rect frame;
   PaneId first, last;
+  int band, column;
 } Box;
 
-enum { MOST_BOXES = 9 };
+enum { MOST_BOXES = 9, MOST_COLUMNS = 3 };
 
 typedef struct {
   Box boxes[MOST_BOXES];
   size_t count;
+  LayoutChoice plan;
+  int width, height;
 } Layout;
 
+// Where the borders of one plan are, in ten-thousandths of the screen. Bands with the same number of columns
+// share theirs.
+typedef struct {
+  int bands[MOST_BANDS - 1];
+  int columns[MOST_COLUMNS + 1][MOST_COLUMNS - 1];
+} Borders;
+
+// What the user has chosen and dragged.
+typedef struct {
+  LayoutChoice choice;
+  Borders borders[LAYOUT_COUNT];
+} Arrangement;
+
+Arrangement arrangement_from(const Settings *settings);
 // For the whole screen, of which the first and last rows are left free. `alone` is a pane that fills it, or
 // PANE_COUNT.
-Layout layout_for(int width, int height, PaneId alone);
+Layout layout_for(const Arrangement *arrangement, int width, int height, PaneId alone);
 Rect box_inside(const Box *box);
+
+// A box's top or left border, while the mouse holds it.
+typedef struct {
+  enum { GRIP_NONE, GRIP_TOP, GRIP_LEFT } side;
+  LayoutChoice plan;
+  size_t box;
+} Grip;
+
+Grip layout_grip(const Layout *layout, int x, int y);
+// Moves the border as near to there as its neighbours allow.
+void layout_drag(const Layout *layout, Grip grip, int x, int y, Arrangement *arrangement);

@@ -1,123 +1,136 @@
 #include "tui/painter.h"
 
-enum { IS_BOLD = 1, IS_DIM = 2, IS_UNDERLINED = 4, IS_REVERSED = 8 };
 // A gap or a blank run that is shorter than these costs less to write than to skip or erase.
-enum { SHORTEST_SKIP = 4, SHORTEST_ERASE = 9, FURTHEST_SCROLL = 8, FEWEST_SCROLLED = 3 };
+enum { SHORTEST_SKIP = 5, SHORTEST_ERASE = 6, FURTHEST_SCROLL = 8, FEWEST_SCROLLED = 3 };
 
-static const Ink blank = {' ', DEFAULT_COLOUR, DEFAULT_COLOUR, 0};
+static const Spot blank = {' ', {0}, {DEFAULT_COLOUR, 0, DEFAULT_COLOUR}};
 
-static bool same_ink(Ink a, Ink b) { return memcmp(&a, &b, sizeof a) == 0; }
-static bool is_space(Ink ink) { return ink.character == ' ' && !ink.attributes; }
-static Ink *row_of(const Painter *painter, Ink *frame, int y) {
+// Cells of one row that one pen can write, and then blank ones that it erases.
+typedef struct {
+  Pen pen;
+  int y, x, written, erased;
+  bool is_blank;  // any pen of that background will do
+} Stroke;
+
+typedef VEC(Stroke) Strokes;
+
+static bool same_spot(const Spot *a, const Spot *b) { return memcmp(a, b, sizeof *a) == 0; }
+static bool is_space(const Spot *spot) {
+  return spot->character == ' ' && !spot->marks[0] && !spot->pen.attributes;
+}
+static Spot *row_of(const Painter *painter, Spot *frame, int y) {
   return frame + (ptrdiff_t)y * painter->width;
 }
-static size_t row_size(const Painter *painter) { return (size_t)painter->width * sizeof(Ink); }
-
-static Ink ink_of(const Abilities *abilities, uint32_t character, Style style) {
-  const Look look = theme_look(style, abilities->colours);
-  const uint32_t attributes = (look.bold ? IS_BOLD : 0U) | (look.dim && abilities->can_dim ? IS_DIM : 0U) |
-                              (look.underline ? IS_UNDERLINED : 0U) | (look.reverse ? IS_REVERSED : 0U);
-  // Spaces that look alike are alike.
-  if (character == ' ' && !look.underline && !look.reverse)
-    return (Ink){' ', DEFAULT_COLOUR, look.background, 0};
-  return (Ink){character, look.foreground, look.background, attributes};
-}
+static size_t row_size(const Painter *painter) { return (size_t)painter->width * sizeof(Spot); }
 
 // A wide character that has been half drawn over leaves a space.
-static void ink_row(const Abilities *abilities, const Cell *cells, int width, Ink *row) {
+static void fill_row(const Abilities *abilities, const Cell *cells, int width, Spot *row) {
   for (int x = 0; x < width; x++) {
-    uint32_t character = cells[x].character ? cells[x].character : ' ';
-    if (abilities->ascii && character > 0x7f) character = (uint8_t)theme_ascii(character);
+    const uint32_t character = cells[x].character ? theme_glyph(cells[x].character, abilities->glyphs) : ' ';
     const bool is_wide = character > 0x7f && character_width(character) > 1;
     const bool is_whole = is_wide && x + 1 < width && !cells[x + 1].character;
-    row[x] = ink_of(abilities, is_wide && !is_whole ? ' ' : character, cells[x].style);
-    if (is_whole) row[++x] = (Ink){0};
+    const Look look = theme_look(cells[x].style, abilities);
+    Spot *spot = &row[x];
+    spot->character = is_wide && !is_whole ? ' ' : character;
+    spot->pen = (Pen){look.background,
+                      (look.bold ? IS_BOLD : 0U) | (look.dim ? IS_DIM : 0U) |
+                          (look.underline ? IS_UNDERLINED : 0U) | (look.reverse ? IS_REVERSED : 0U),
+                      look.foreground};
+    if (abilities->glyphs != GLYPHS_ASCII && spot->character == cells[x].character)
+      memcpy(spot->marks, cells[x].marks, sizeof spot->marks);
+    // Spaces that look alike are alike.
+    if (spot->character == ' ' && !spot->marks[0] && !look.underline && !look.reverse)
+      spot->pen = (Pen){look.background, 0, DEFAULT_COLOUR};
+    x += is_whole;
   }
 }
 
-static void add_colour(Text *codes, int base, int colour) {
-  if (colour == DEFAULT_COLOUR)
-    text_printf(codes, ";%d", base + 9);
-  else if (colour < 8)
-    text_printf(codes, ";%d", base + colour);
-  else
-    text_printf(codes, ";%d;5;%d", base + 8, colour);
+static bool pen_writes_spaces(Pen pen, Colour background) {
+  return pen.background == background && !(pen.attributes & (IS_UNDERLINED | IS_REVERSED));
 }
 
-static bool pen_suits(Ink pen, Ink ink) {
-  return pen.background == ink.background &&
-         (is_space(ink) ? !(pen.attributes & (IS_UNDERLINED | IS_REVERSED))
-                        : pen.foreground == ink.foreground && pen.attributes == ink.attributes);
+static bool suits(const Stroke *stroke, const Spot *spot) {
+  if (is_space(spot)) return pen_writes_spaces(stroke->pen, spot->pen.background);
+  return stroke->is_blank ? pen_writes_spaces(spot->pen, stroke->pen.background)
+                          : memcmp(&stroke->pen, &spot->pen, sizeof(Pen)) == 0;
 }
 
-static void take_pen(Painter *painter, Ink ink, Text *output) {
-  static const char *const turn_on[] = {";1", ";2", ";4", ";7"};
-  Ink *pen = &painter->pen;
-  if (pen_suits(*pen, ink)) return;
-  AUTO_FREE Text codes = {0};
-  const bool is_plain =
-      ink.foreground == DEFAULT_COLOUR && ink.background == DEFAULT_COLOUR && !ink.attributes;
-  // An empty first code resets everything.
-  if (is_plain || pen->attributes & ~ink.attributes) {
-    text_add(&codes, is_plain ? ";" : ";0");
-    *pen = blank;
-  }
-  if (is_space(ink)) ink.foreground = pen->foreground;
-  for (size_t bit = 0; bit < COUNT_OF(turn_on); bit++)
-    if ((ink.attributes & ~pen->attributes) >> bit & 1) text_add(&codes, turn_on[bit]);
-  if (ink.foreground != pen->foreground) add_colour(&codes, 30, ink.foreground);
-  if (ink.background != pen->background) add_colour(&codes, 40, ink.background);
-  text_printf(output, "\033[%sm", codes.length ? codes.data + 1 : "");
-  *pen = ink;
+// Terminals disagree on where the cursor is after these.
+static bool loses_cursor(const Painter *painter, const Spot *row, int x) {
+  return x + 1 == painter->width || !row[x + 1].character || row[x].marks[0];
 }
 
-static void move_to(Painter *painter, int x, int y, Text *output) {
-  if (painter->x < 0 || painter->y != y || painter->x > x) {
-    text_printf(output, "\033[%d;%dH", y + 1, x + 1);
-  } else if (painter->x < x) {
-    const Ink *row = row_of(painter, painter->shown, y);
-    bool is_cheap = x - painter->x < SHORTEST_SKIP;
-    for (int at = painter->x; is_cheap && at < x; at++)
-      is_cheap = row[at].character && row[at].character < 0x7f && pen_suits(painter->pen, row[at]);
-    for (int at = painter->x; is_cheap && at < x; at++) text_add_codepoint(output, row[at].character);
-    if (!is_cheap) text_printf(output, "\033[%dC", x - painter->x);
-  }
-  painter->x = x;
-  painter->y = y;
-}
-
-// How many cells from `x` on are best erased, or 0.
-static int erasable(const Painter *painter, const Ink *shown, const Ink *wanted, int x) {
+// How many cells from `x` on could be erased, up to the last that needs it.
+static int erasable(const Painter *painter, const Spot *shown, const Spot *wanted, int x) {
   const Abilities *abilities = &painter->abilities;
-  if (!abilities->can_erase || !is_space(wanted[x]) ||
-      (wanted[x].background != DEFAULT_COLOUR && !abilities->erases_in_colour))
+  if (!abilities->can_erase || !is_space(&wanted[x]) ||
+      (wanted[x].pen.background != DEFAULT_COLOUR && !abilities->erases_in_colour))
     return 0;
-  int length = 0;
-  for (int at = x; at < painter->width && same_ink(wanted[at], wanted[x]); at++)
-    if (!same_ink(shown[at], wanted[at])) length = at + 1 - x;
-  return length < SHORTEST_ERASE ? 0 : length;
+  int length = 0, at = x;
+  for (; at < painter->width && same_spot(&wanted[at], &wanted[x]); at++)
+    if (!same_spot(&shown[at], &wanted[at])) length = at + 1 - x;
+  // An erase leaves the cursor behind, so what follows at once costs a move as well.
+  const bool is_followed = x + length == at && at < painter->width && !same_spot(&shown[at], &wanted[at]);
+  return length < SHORTEST_ERASE + (is_followed ? SHORTEST_SKIP - 1 : 0) ? 0 : length;
 }
 
-static void paint_row(Painter *painter, int y, const Ink *wanted, Text *output) {
-  Ink *shown = row_of(painter, painter->shown, y);
+// The longest that pays, from a cell that has changed.
+static Stroke stroke_from(const Painter *painter, const Spot *shown, const Spot *wanted, int x, int end) {
+  Stroke stroke = {.pen = wanted[x].pen, .x = x, .is_blank = true};
+  for (int at = x, gap = 0; at < end && (at == x || suits(&stroke, &wanted[at])); at++) {
+    const bool is_same = same_spot(&shown[at], &wanted[at]);
+    gap = !is_same ? 0 : gap + (wanted[at].character < 0x80 ? 1 : 3);
+    if (gap >= SHORTEST_SKIP) break;
+    if (!is_space(&wanted[at]) || at == x) {
+      stroke.pen = wanted[at].pen;
+      stroke.is_blank = is_space(&wanted[at]);
+    }
+    if (!is_same) stroke.erased = erasable(painter, shown, wanted, at);
+    if (!is_same) stroke.written = at - x + !stroke.erased;
+    if (stroke.erased || loses_cursor(painter, wanted, at)) break;
+  }
+  return stroke;
+}
+
+static void plan_row(const Painter *painter, int y, const Spot *wanted, Strokes *strokes) {
+  const Spot *shown = row_of(painter, painter->shown, y);
   const int end = painter->width - (y == painter->height - 1 && !painter->abilities.can_fill_last_cell);
   for (int x = 0; x < end; x++) {
-    if (same_ink(shown[x], wanted[x])) continue;
-    const int erased = erasable(painter, shown, wanted, x);
-    const bool is_wide = x + 1 < painter->width && !wanted[x + 1].character;
-    if (wanted[x].character) {
-      move_to(painter, x, y, output);
-      take_pen(painter, wanted[x], output);
-    }
-    if (erased) {
-      text_printf(output, "\033[%dX", erased);
-    } else if (wanted[x].character) {
-      text_add_codepoint(output, wanted[x].character);
-      // Terminals disagree on where the cursor is after these.
-      painter->x = is_wide || x + 1 == painter->width ? -1 : x + 1;
-    }
-    memcpy(shown + x, wanted + x, (size_t)MAX(erased, 1) * sizeof *shown);
+    if (!wanted[x].character || same_spot(&shown[x], &wanted[x])) continue;
+    Stroke stroke = stroke_from(painter, shown, wanted, x, end);
+    stroke.y = y;
+    VEC_PUSH(*strokes, stroke);
+    x += stroke.written + stroke.erased - 1;
   }
+}
+
+static void draw_stroke(const Painter *painter, const Spot *row, const Stroke *stroke, Script *script) {
+  script_move(script, stroke->x, stroke->y);
+  if (!stroke->is_blank || !pen_writes_spaces(script->pen, stroke->pen.background))
+    script_take_pen(script, stroke->pen);
+  for (int x = stroke->x; x < stroke->x + stroke->written; x++) {
+    text_add_codepoint(&script->bytes, row[x].character);
+    for (size_t mark = 0; mark < MOST_MARKS && row[x].marks[mark]; mark++)
+      text_add_codepoint(&script->bytes, row[x].marks[mark]);
+    script->x = loses_cursor(painter, row, x) ? -1 : x + 1;
+  }
+  if (stroke->erased) script_erase(script, stroke->erased);
+}
+
+static int by_pen(const void *left, const void *right) {
+  const Stroke *a = left, *b = right;
+  const int order = memcmp(&a->pen, &b->pen, sizeof(Pen));
+  return order ? order : a->y != b->y ? COMPARE(a->y, b->y) : COMPARE(a->x, b->x);
+}
+
+// Goes on from where `start` leaves the terminal. The caller frees the bytes.
+static Script perform(const Painter *painter, Spot *wanted, const Strokes *strokes, const Script *start) {
+  Script script = {{0}, start->x, start->y, start->pen};
+  VEC_EACH (stroke, *strokes) draw_stroke(painter, row_of(painter, wanted, stroke->y), stroke, &script);
+  // Whatever comes next, be it the shell, finds no style set.
+  script_take_pen(&script, PLAIN_PEN);
+  script_move(&script, painter->cursor_x, painter->height - 1);
+  return script;
 }
 
 // Rows [first, end) are on the terminal already, `by` rows further down.
@@ -125,12 +138,12 @@ typedef struct {
   int first, end, by, saved_rows;
 } Scroll;
 
-static Scroll best_scroll(const Painter *painter, Ink *wanted) {
+static Scroll best_scroll(const Painter *painter, Spot *wanted) {
   Scroll best = {0};
   for (int by = -FURTHEST_SCROLL; by <= FURTHEST_SCROLL; by++) {
     Scroll run = {.first = MAX(0, -by), .by = by};
     for (int y = run.first; by && y < MIN(painter->height, painter->height - by); y++) {
-      const Ink *row = row_of(painter, wanted, y);
+      const Spot *row = row_of(painter, wanted, y);
       if (memcmp(row, row_of(painter, painter->shown, y + by), row_size(painter)) != 0) {
         run = (Scroll){.first = y + 1, .by = by};
         continue;
@@ -144,46 +157,50 @@ static Scroll best_scroll(const Painter *painter, Ink *wanted) {
 }
 
 static void fill_blank(const Painter *painter, int first, int rows) {
-  Ink *cells = row_of(painter, painter->shown, first);
+  Spot *cells = row_of(painter, painter->shown, first);
   for (int at = 0; at < rows * painter->width; at++) cells[at] = blank;
 }
 
-static void apply_scroll(Painter *painter, Scroll scroll, Text *output) {
+static void apply_scroll(const Painter *painter, Scroll scroll, Script *script) {
   const int top = scroll.first + MIN(scroll.by, 0), end = scroll.end + MAX(scroll.by, 0);
-  take_pen(painter, blank, output);
-  text_printf(output, "\033[%d;%dr\033[%dH", top + 1, end, scroll.by > 0 ? end : top + 1);
-  for (int row = 0; row < abs(scroll.by); row++) text_add(output, scroll.by > 0 ? "\033D" : "\033M");
-  text_add(output, "\033[r");
-  painter->x = -1;
+  script_scroll(script, top, end, scroll.by);
   memmove(row_of(painter, painter->shown, scroll.first),
           row_of(painter, painter->shown, scroll.first + scroll.by),
           (size_t)(scroll.end - scroll.first) * row_size(painter));
   fill_blank(painter, scroll.by > 0 ? scroll.end : top, abs(scroll.by));
 }
 
-static void start_afresh(Painter *painter, Canvas canvas, Text *output) {
+static void start_afresh(Painter *painter, Canvas canvas, Script *script) {
   painter_forget(painter);
-  *painter = (Painter){painter->abilities, NULL, canvas.width, canvas.height, 0, 0, blank};
+  *painter = (Painter){painter->abilities, NULL, canvas.width, canvas.height, 0};
   painter->shown = xcalloc((size_t)canvas.height, row_size(painter));
   fill_blank(painter, 0, canvas.height);
-  text_add(output, "\033[m\033[H\033[2J");
+  text_add(&script->bytes, "\033[m\033[H\033[2J");
+  script->x = script->y = 0;
 }
 
 void painter_paint(Painter *painter, Canvas canvas, int cursor_x, Text *output) {
+  AUTO_FREE Script start = {{0}, painter->cursor_x, painter->height - 1, PLAIN_PEN};
   if (!painter->shown || painter->width != canvas.width || painter->height != canvas.height)
-    start_afresh(painter, canvas, output);
-  AUTO_FREE Ink *wanted = xcalloc((size_t)canvas.height, row_size(painter));
+    start_afresh(painter, canvas, &start);
+  painter->cursor_x = CLAMP(cursor_x, 0, canvas.width - 1);
+  Spot *wanted = xcalloc((size_t)canvas.height, row_size(painter));
   for (int y = 0; y < canvas.height; y++)
-    ink_row(&painter->abilities, canvas_cell(canvas, 0, y), canvas.width, row_of(painter, wanted, y));
+    fill_row(&painter->abilities, canvas_cell(canvas, 0, y), canvas.width, row_of(painter, wanted, y));
   const Scroll scroll = painter->abilities.can_scroll ? best_scroll(painter, wanted) : (Scroll){0};
-  if (scroll.saved_rows >= FEWEST_SCROLLED) apply_scroll(painter, scroll, output);
-  for (int y = 0; y < canvas.height; y++) paint_row(painter, y, row_of(painter, wanted, y), output);
-  // Whatever comes next, be it the shell, finds no style set.
-  if (painter->pen.foreground != DEFAULT_COLOUR || painter->pen.background != DEFAULT_COLOUR ||
-      painter->pen.attributes)
-    text_add(output, "\033[m");
-  painter->pen = blank;
-  move_to(painter, CLAMP(cursor_x, 0, canvas.width - 1), canvas.height - 1, output);
+  if (scroll.saved_rows >= FEWEST_SCROLLED) apply_scroll(painter, scroll, &start);
+  AUTO_FREE Strokes strokes = {0};
+  for (int y = 0; y < canvas.height; y++) plan_row(painter, y, row_of(painter, wanted, y), &strokes);
+  // A frame starts from a known place, so that stray output cannot shift all that follow.
+  if (strokes.count) start.x = -1;
+  AUTO_FREE const Script in_rows = perform(painter, wanted, &strokes, &start);
+  VEC_SORT(strokes, by_pen);
+  AUTO_FREE const Script in_pens = perform(painter, wanted, &strokes, &start);
+  text_add(output, text_string(&start.bytes));
+  text_add(output,
+           text_string(in_pens.bytes.length < in_rows.bytes.length ? &in_pens.bytes : &in_rows.bytes));
+  free(painter->shown);
+  painter->shown = wanted;
 }
 
 void painter_forget(Painter *painter) {

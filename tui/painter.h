@@ -1,30 +1,21 @@
-// Turns one frame into the next in as few bytes as it can, for slow links. curses sends both colours and a
-// reset at each change of style, which is most of a highlighted line.
+// Turns one frame into the next in as few bytes as it can, for slow links. A change of colour costs more than
+// a move, so a frame that has many is painted one colour after another.
 #pragma once
 
-#include "backend/base/text.h"
-#include "tui/theme.h"
+#include "tui/sequences.h"
 
-// What the terminal can do beyond moving its cursor and changing styles.
+// A cell as the terminal has it. The second half of a wide character is all zeros.
 typedef struct {
-  int colours;
-  bool ascii, can_dim, can_erase, erases_in_colour, can_scroll, can_fill_last_cell;
-} Abilities;
-
-// A cell as the terminal has it. The second half of a wide character has none.
-typedef struct {
-  uint32_t character;
-  int16_t foreground, background;
-  uint32_t attributes;
-} Ink;
+  uint32_t character, marks[MOST_MARKS];
+  Pen pen;
+} Spot;
 
 // All zeros but for its abilities is a new one.
 typedef struct {
   Abilities abilities;
-  Ink *shown;  // NULL if that is not known
+  Spot *shown;  // NULL if that is not known
   int width, height;
-  int x, y;  // of the cursor; x is -1 if that is not known
-  Ink pen;
+  int cursor_x;
 } Painter;
 
 // Appends what makes the terminal show the canvas, with its cursor on the last row: nothing, if it does.

@@ -57,6 +57,8 @@ static void take_news(Screen *screen) {
   for (Reply reply; session_take_reply(app->session, &reply); reply_deinit(&reply)) {
     screen->needs_frame = true;
     if (reply.kind != REPLY_OPENED) app_handle_reply(app, &reply);
+    // Any sooner, and gputui might have left before the answer came.
+    if (reply.kind == REPLY_OPENED && reply.ok) terminal_ask_background();
     if (reply.kind != REPLY_OPENED || reply.ok) continue;
     error_set(&screen->outcome->error, "%s", reply.error);
     screen->outcome->status = EXIT_BAD_USAGE;
@@ -96,12 +98,15 @@ static void take_keys(Screen *screen) {
   struct pollfd *keyboard = &screen->sources[FROM_KEYBOARD];
   if (keyboard->revents && !input_read(screen->input)) lose_user(screen);
   for (InputEvent event; screen->app.wish != WISH_QUIT;) {
-    // Nothing more is read while keys wait, since the buffer is small.
     keyboard->events = app_keys_wait_ms(&screen->app) ? 0 : POLLIN;
     if (!keyboard->events || !input_next(screen->input, &event)) break;
     const PaneId active = screen->app.view.active;
     const bool was_full = screen->app.workspace.is_full_screen;
-    app_handle_input(&screen->app, event);
+    if (event.kind == INPUT_BACKGROUND)
+      terminal_take_background(event.is_light);
+    else
+      app_handle_input(&screen->app, event);
+    if (screen->app.copied) app_handle_copied(&screen->app, terminal_copy(screen->app.copied));
     screen->needs_frame = true;
     // Keys that were typed ahead act on a pane as it would have been drawn.
     if (active == screen->app.view.active && was_full == screen->app.workspace.is_full_screen) continue;
@@ -164,7 +169,9 @@ static void run_session(Screen *screen, const Options *options, const Keymap *ke
   launch->outlets[launch->outlet_count++] = screen->sources[FROM_PROGRAM].fd;
   AUTO_FREE char *name = config.attach ? xformat("process %d", config.attach)
                                        : xstrdup(path_base(config.core ? config.core : launch->arguments[0]));
-  if (!terminal_open(options->ascii, screen->driver_output, error)) return;
+  Settings settings = keymap->settings;
+  if (options->ascii) settings.glyphs = GLYPHS_ASCII;
+  if (!terminal_open(&settings, screen->driver_output, error)) return;
   screen->input = input_create(STDIN_FILENO);
   Session *session = screen->input ? session_create(&config) : NULL;
   if (!session) error_set(error, "Cannot start: %s.", strerror(errno));

@@ -1,28 +1,29 @@
 #include "tui/terminal.h"
 
-#include <curses.h>
+#include <errno.h>
 #include <fcntl.h>
-#include <langinfo.h>
 #include <signal.h>
 #include <sys/ioctl.h>
-#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "tui/clipboard.h"
 #include "tui/painter.h"
 
-// Clicks in SGR form, and bracketed paste.
-#define EXTRA_MODES_ON "\033[?1000h\033[?1006h\033[?2004h"
-#define EXTRA_MODES_OFF "\033[?2004l\033[?1006l\033[?1000l"
+// A terminal ignores the modes that it lacks: the other screen, a hidden cursor, bracketed paste, and clicks
+// and drags in SGR form. With no other screen, the shell goes on below the last frame.
+#define MODES_ON "\033[?1049h\033[?25l\033[?2004h"
+#define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
+#define MODES_OFF "\033[?1006l\033[?1002l\033[?1000l\033[?2004l\033[m\033[999H\033[K\033[?25h\033[?1049l"
 
 static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGQUIT};
 
 static struct {
-  SCREEN *screen;
-  FILE *stream;
   int output, errors;  // where standard output and error pointed
+  Settings settings;
   Painter painter;
+  bool shows_cursor, awaits_background;
   struct termios original;
   struct sigaction handlers[COUNT_OF(crash_signals)];
 } terminal;
@@ -34,10 +35,26 @@ static void restore_handlers(void) {
     sigaction(crash_signals[i], &terminal.handlers[i], NULL);
 }
 
-// curses is not safe in a signal handler, so this speaks to the terminal directly.
-static void on_crash(int signal) {
-  send(terminal.output, EXTRA_MODES_OFF "\033[0m\033[?25h\033[?1l\033>\033[?1049l");
+static void enter_screen(void) {
+  tcgetattr(terminal.output, &terminal.original);
+  struct termios modes = terminal.original;
+  cfmakeraw(&modes);
+  modes.c_cflag = terminal.original.c_cflag;
+  tcsetattr(terminal.output, TCSADRAIN, &modes);
+  send(terminal.output, terminal.settings.ignores_mouse ? MODES_ON : MODES_ON MOUSE_ON);
+  terminal.shows_cursor = false;
+}
+
+// Safe in a signal handler.
+static void leave_screen(void) {
+  send(terminal.output, MODES_OFF);
+  // An answer that has come too late must not be typed at the shell.
+  if (terminal.awaits_background) tcflush(terminal.output, TCIFLUSH);
   tcsetattr(terminal.output, TCSANOW, &terminal.original);
+}
+
+static void on_crash(int signal) {
+  leave_screen();
   dup2(terminal.errors, STDERR_FILENO);
   send(STDERR_FILENO,
        "gputui has crashed. An attached program, or one under --on-fault, runs on; any other has been "
@@ -46,48 +63,13 @@ static void on_crash(int signal) {
   raise(signal);
 }
 
-static Abilities find_abilities(bool ascii) {
-  const char *no_colour = getenv("NO_COLOR");
-  const int colours = has_colors() && !(no_colour && *no_colour) ? max_colors : 0;
-  return (Abilities){.colours = colours > 256 ? 8 : colours,
-                     .ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
-                     .can_dim = enter_dim_mode != NULL,
-                     .can_erase = erase_chars != NULL,
-                     .erases_in_colour = back_color_erase,
-                     .can_scroll = change_scroll_region && scroll_reverse,
-                     .can_fill_last_cell = !auto_right_margin || eat_newline_glitch};
-}
-
-// curses keeps the terminal's modes, and the painter its contents.
-static void start_curses(bool ascii) {
-  raw();
-  noecho();
-  nonl();
-  typeahead(-1);
-  keypad(stdscr, true);
-  refresh();
-  terminal.painter = (Painter){.abilities = find_abilities(ascii)};
-  send(terminal.output, EXTRA_MODES_ON);
-}
-
-// A newterm that fails leaks, so it is not used to ask.
-static bool is_described(const char *type) {
-  int found;
-  return setupterm(type, terminal.output, &found) == OK && del_curterm(cur_term) == OK;
-}
-
-bool terminal_open(bool ascii, int capture, Error *error) {
+bool terminal_open(const Settings *settings, int capture, Error *error) {
+  if (!abilities_find(&terminal.painter.abilities, settings, STDOUT_FILENO, error)) return false;
+  terminal.settings = *settings;
   terminal.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   terminal.errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
-  terminal.stream = fdopen(terminal.output, "w");
-  tcgetattr(terminal.output, &terminal.original);
-  // A server often lacks the description of the terminal that one logs in from, which is like xterm.
-  const char *const types[] = {NULL, "xterm-256color", "xterm", "vt100"};
-  for (size_t i = 0; terminal.stream && !terminal.screen && i < COUNT_OF(types); i++)
-    if (is_described(types[i])) terminal.screen = newterm(types[i], terminal.stream, stdin);
-  if (!terminal.screen)
-    return FAIL(error, "No description of this terminal was found; install ncurses-base, or use --batch.");
-  start_curses(ascii);
+  if (terminal.output < 0) return FAIL(error, "Cannot use the terminal: %s.", strerror(errno));
+  enter_screen();
   for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
     sigaction(crash_signals[i], &(struct sigaction){.sa_handler = on_crash}, &terminal.handlers[i]);
   dup2(capture, STDOUT_FILENO);
@@ -95,36 +77,37 @@ bool terminal_open(bool ascii, int capture, Error *error) {
   return true;
 }
 
-static void leave_screen(void) {
-  send(terminal.output, EXTRA_MODES_OFF);
-  endwin();
-  painter_forget(&terminal.painter);
-}
-
 void terminal_close(void) {
   leave_screen();
+  terminal_forget_contents();
   restore_handlers();
   dup2(terminal.output, STDOUT_FILENO);
   dup2(terminal.errors, STDERR_FILENO);
-  delscreen(terminal.screen);
-  fclose(terminal.stream);
+  close(terminal.output);
   close(terminal.errors);
 }
 
+// A serial line has no size of its own.
+static int extent(int measured, const char *variable, int usual) {
+  enum { LARGEST = 2000 };
+  uint64_t number;
+  const char *stated = getenv(variable);
+  if (measured) return MIN(measured, LARGEST);
+  return stated && parse_number(stated, &number) && number && number <= LARGEST ? (int)number : usual;
+}
+
 Canvas terminal_canvas(void) {
-  struct winsize size;
-  if (ioctl(terminal.output, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
-      is_term_resized(size.ws_row, size.ws_col)) {
-    resizeterm(size.ws_row, size.ws_col);
-    terminal_forget_contents();
-  }
-  return canvas_create(COLS, LINES);
+  struct winsize size = {0};
+  ioctl(terminal.output, TIOCGWINSZ, &size);
+  return canvas_create(extent(size.ws_col, "COLUMNS", 80), extent(size.ws_row, "LINES", 24));
 }
 
 void terminal_show(Canvas canvas, int cursor_x) {
   AUTO_FREE Text output = {0};
+  if (terminal.shows_cursor && cursor_x < 0) text_add(&output, "\033[?25l");
   painter_paint(&terminal.painter, canvas, cursor_x, &output);
-  curs_set(cursor_x >= 0);
+  if (!terminal.shows_cursor && cursor_x >= 0) text_add(&output, "\033[?25h");
+  terminal.shows_cursor = cursor_x >= 0;
   write_all(terminal.output, output.data, output.length);
 }
 
@@ -140,6 +123,29 @@ void terminal_suspend(void) {
   kill(0, SIGTSTP);
   pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
   pthread_sigmask(SIG_BLOCK, &stop, NULL);
-  refresh();
-  send(terminal.output, EXTRA_MODES_ON);
+  enter_screen();
+  terminal_forget_contents();
+}
+
+void terminal_ask_background(void) {
+  const Abilities *abilities = &terminal.painter.abilities;
+  // GNU screen takes the question for a setting of its window, and asks it again at each switch.
+  if (terminal.settings.theme || !abilities->colours || !abilities->takes_osc || abilities->is_in_screen)
+    return;
+  send(terminal.output, "\033]11;?\007");
+  terminal.awaits_background = true;
+}
+
+void terminal_take_background(bool is_light) {
+  if (terminal.awaits_background) terminal.painter.abilities.is_light = is_light;
+  terminal.awaits_background = false;
+}
+
+bool terminal_copy(const char *text) {
+  const Abilities *abilities = &terminal.painter.abilities;
+  if (!abilities->takes_osc) return false;
+  AUTO_FREE char *request = clipboard_request(text, abilities->is_in_screen);
+  send(terminal.output, request);
+  clipboard_tell_tmux(text);
+  return true;
 }

@@ -1,58 +1,67 @@
 #include "tui/theme.h"
 
-typedef enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE } BasicColour;
+typedef enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE, OWN = DEFAULT_COLOUR } BasicColour;
 
-// The states' colours are Okabe and Ito's, which the colour-blind can tell apart; all are mid-tones that read
-// on dark and on light backgrounds.
-static const struct {
-  short rich, basic;
-} colours[ROLE_COUNT] = {[ROLE_TEXT] = {DEFAULT_COLOUR, DEFAULT_COLOUR},
-                         [ROLE_DIM] = {245, DEFAULT_COLOUR},
-                         [ROLE_BORDER] = {240, DEFAULT_COLOUR},
-                         [ROLE_ACCENT] = {38, CYAN},
-                         [ROLE_GOOD] = {41, GREEN},
-                         [ROLE_WARNING] = {178, YELLOW},
-                         [ROLE_ERROR] = {203, RED},
-                         [ROLE_ABSENT] = {241, DEFAULT_COLOUR},
-                         [ROLE_ELSEWHERE] = {36, GREEN},
-                         [ROLE_BARRIER] = {175, MAGENTA},
-                         [ROLE_BREAKPOINT] = {74, CYAN},
-                         [ROLE_DIVERGED] = {214, YELLOW},
-                         [ROLE_FAULT] = {202, RED},
-                         [ROLE_KEYWORD] = {140, MAGENTA},
-                         [ROLE_TYPE] = {73, CYAN},
-                         [ROLE_NUMBER] = {173, YELLOW},
-                         [ROLE_STRING] = {107, GREEN},
-                         [ROLE_COMMENT] = {244, BLUE},
-                         [ROLE_BUILT_IN] = {179, YELLOW},
-                         [ROLE_CHANGED] = {207, MAGENTA},
-                         [ROLE_HEAT_1] = {68, BLUE},
-                         [ROLE_HEAT_2] = {73, CYAN},
-                         [ROLE_HEAT_3] = {107, GREEN},
-                         [ROLE_HEAT_4] = {179, YELLOW},
-                         [ROLE_HEAT_5] = {209, RED}};
+typedef struct {
+  Colour basic, rich;
+  Colour exact;  // 0xRRGGBB, or 0 where the palette's colour is as good and takes fewer bytes to send
+} Tint;
 
-Look theme_look(Style style, int colour_count) {
-  enum { TEXT_ON_SHADE = 253 };
-  static const short shades[SHADE_COUNT] = {DEFAULT_COLOUR, 235, 237, 236};
-  Look look = {DEFAULT_COLOUR, DEFAULT_COLOUR, style.bold, false, style.reverse, style.underline};
-  if (colour_count >= 256) {
-    look.background = shades[style.shade];
-    look.foreground =
-        (short)(style.shade && style.role == ROLE_TEXT ? TEXT_ON_SHADE : colours[style.role].rich);
+// On dark, and on light. The states' colours are Okabe and Ito's, which the colour-blind can tell apart,
+// deepened for light backgrounds. Those for dark are mid-tones, which stay legible if that guess is wrong.
+static const Tint tints[ROLE_COUNT][2] = {
+    [ROLE_TEXT] = {{OWN, OWN, 0}, {OWN, OWN, 0}},
+    [ROLE_DIM] = {{OWN, 245, 0}, {OWN, 242, 0}},
+    [ROLE_BORDER] = {{OWN, 240, 0}, {OWN, 248, 0}},
+    [ROLE_ACCENT] = {{CYAN, 38, 0}, {BLUE, 25, 0}},
+    [ROLE_GOOD] = {{GREEN, 41, 0}, {GREEN, 28, 0}},
+    [ROLE_WARNING] = {{YELLOW, 178, 0}, {MAGENTA, 94, 0}},
+    [ROLE_ERROR] = {{RED, 203, 0}, {RED, 160, 0}},
+    [ROLE_ABSENT] = {{OWN, 241, 0}, {OWN, 247, 0}},
+    [ROLE_ELSEWHERE] = {{GREEN, 36, 0x009e73}, {GREEN, 29, 0x008561}},
+    [ROLE_BARRIER] = {{MAGENTA, 175, 0xcc79a7}, {MAGENTA, 132, 0xb0558a}},
+    [ROLE_BREAKPOINT] = {{CYAN, 74, 0x56b4e9}, {BLUE, 32, 0x0072b2}},
+    [ROLE_DIVERGED] = {{YELLOW, 214, 0xe69f00}, {YELLOW, 136, 0xb07900}},
+    [ROLE_FAULT] = {{RED, 202, 0xe8620c}, {RED, 160, 0xc23b00}},
+    [ROLE_KEYWORD] = {{MAGENTA, 140, 0}, {MAGENTA, 91, 0}},
+    [ROLE_TYPE] = {{CYAN, 73, 0}, {BLUE, 24, 0}},
+    [ROLE_NUMBER] = {{YELLOW, 173, 0}, {RED, 130, 0}},
+    [ROLE_STRING] = {{GREEN, 107, 0}, {GREEN, 28, 0}},
+    [ROLE_COMMENT] = {{OWN, 245, 0}, {OWN, 242, 0}},
+    [ROLE_BUILT_IN] = {{YELLOW, 179, 0}, {BLUE, 94, 0}},
+    [ROLE_CHANGED] = {{MAGENTA, 207, 0}, {MAGENTA, 163, 0}},
+    [ROLE_HEAT_1] = {{BLUE, 68, 0}, {BLUE, 26, 0}},
+    [ROLE_HEAT_2] = {{CYAN, 73, 0}, {CYAN, 30, 0}},
+    [ROLE_HEAT_3] = {{GREEN, 107, 0}, {GREEN, 64, 0}},
+    [ROLE_HEAT_4] = {{YELLOW, 179, 0}, {MAGENTA, 130, 0}},
+    [ROLE_HEAT_5] = {{RED, 209, 0}, {RED, 160, 0}}};
+
+Look theme_look(Style style, const Abilities *abilities) {
+  static const Colour shades[2][SHADE_COUNT] = {{OWN, 235, 237, 236}, {OWN, 255, 253, 254}};
+  // The terminal's own could vanish on a shade, if the guess at its background is wrong.
+  static const Colour text_on_shade[2] = {253, 234};
+  const Tint *tint = &tints[style.role][abilities->is_light];
+  Look look = {OWN, OWN, style.bold, false, style.reverse, style.underline};
+  if (abilities->colours >= 256) {
+    look.background = shades[abilities->is_light][style.shade];
+    look.foreground = style.shade && style.role == ROLE_TEXT             ? text_on_shade[abilities->is_light]
+                      : abilities->colours == TRUE_COLOUR && tint->exact ? TRUE_COLOUR + tint->exact
+                                                                         : tint->rich;
     return look;
   }
-  if (colour_count >= 8) look.foreground = colours[style.role].basic;
-  look.dim = style.role == ROLE_DIM || style.role == ROLE_BORDER || style.role == ROLE_ABSENT;
+  if (abilities->colours) look.foreground = tint->basic;
+  look.dim = abilities->can_dim && style.role != ROLE_TEXT && tint->basic == OWN;
   look.underline |= style.shade == SHADE_CURSOR;
   return look;
 }
 
-char theme_ascii(uint32_t character) {
-  static const uint32_t glyphs[] = U"·○■●◐✖▶▐▸▾…─│┌┐└┘├┤┬┴┼▁▂▃▄▅▆▇█▲◆▼★";
+uint32_t theme_glyph(uint32_t character, GlyphChoice glyphs) {
+  static const uint32_t shapes[] = U"·○■●◐✖▶▐▸▾…─│┌┐└┘├┤┬┴┼▁▂▃▄▅▆▇█▲◆▼★";
   static const char stand_ins[] = ".o=@%X>|+-~-|+++++++++_.,-=+*#^&v*";
-  _Static_assert(COUNT_OF(glyphs) == COUNT_OF(stand_ins), "one stand-in for each glyph");
-  for (size_t i = 0; glyphs[i]; i++)
-    if (glyphs[i] == character) return stand_ins[i];
-  return (char)(character < 0x80 ? character : '?');
+  _Static_assert(COUNT_OF(shapes) == COUNT_OF(stand_ins), "one stand-in for each shape");
+  const bool is_line = character >= U'─' && character <= U'┼';
+  if (character < 0x80 || glyphs < GLYPHS_LINES || (glyphs == GLYPHS_LINES && is_line)) return character;
+  for (size_t i = 0; shapes[i]; i++)
+    if (shapes[i] == character) return (uint8_t)stand_ins[i];
+  return glyphs == GLYPHS_ASCII ? '?' : character;
 }

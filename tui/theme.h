@@ -1,15 +1,19 @@
-// What roles and glyphs look like on this terminal: 256 colours, 8, or none; Unicode or ASCII.
+// What roles and glyphs look like on this terminal: true colour, 256, 8, or none; on dark or on light; in
+// Unicode or ASCII.
 #pragma once
 
+#include "tui/abilities.h"
 #include "views/canvas.h"
 
+// DEFAULT_COLOUR, a number in the terminal's palette, or TRUE_COLOUR plus 0xRRGGBB.
+typedef int32_t Colour;
 enum { DEFAULT_COLOUR = -1 };
 
 typedef struct {
-  short foreground, background;
+  Colour foreground, background;
   bool bold, dim, reverse, underline;
 } Look;
 
-Look theme_look(Style style, int colour_count);
-// A stand-in for a character that the terminal cannot show.
-char theme_ascii(uint32_t character);
+Look theme_look(Style style, const Abilities *abilities);
+// The character itself, or a stand-in if the terminal cannot show it.
+uint32_t theme_glyph(uint32_t character, GlyphChoice glyphs);

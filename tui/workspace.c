@@ -1,5 +1,6 @@
 #include "tui/workspace.h"
 
+#include "tui/tab_bar.h"
 #include "views/pane.h"
 
 typedef enum { ARM_UP = 1, ARM_DOWN = 2, ARM_LEFT = 4, ARM_RIGHT = 8, ARM_SETS = 16 } Arm;
@@ -7,8 +8,9 @@ typedef enum { ARM_UP = 1, ARM_DOWN = 2, ARM_LEFT = 4, ARM_RIGHT = 8, ARM_SETS =
 static const uint32_t joints[ARM_SETS] = {' ',  U'│', U'│', U'│', U'─', U'┘', U'┐', U'┤',
                                           U'─', U'└', U'┌', U'├', U'─', U'┴', U'┬', U'┼'};
 
-void workspace_init(Workspace *workspace) {
-  *workspace = (Workspace){.raised = {[PANE_WARPS] = 1, [PANE_SOURCE] = 2}, .clock = 2};
+void workspace_init(Workspace *workspace, const Settings *settings) {
+  *workspace = (Workspace){
+      .raised = {[PANE_WARPS] = 1, [PANE_SOURCE] = 2}, .clock = 2, .arrangement = arrangement_from(settings)};
 }
 
 static PaneId top_of(const Workspace *workspace, const View *view, const Box *box) {
@@ -41,67 +43,6 @@ static void draw_frames(const Layout *layout, const View *view, Canvas screen) {
   }
 }
 
-static Label tab_key(const View *view, PaneId pane) {
-  const Key key = keymap_key_for(view->keymap, SCOPE_GLOBAL, action_showing(pane));
-  return key.code ? label_format("%s ", key_name(key).text) : (Label){""};
-}
-
-static int tab_width(const View *view, PaneId pane, int name_length) {
-  return text_width(tab_key(view, pane).text) + MIN(name_length, text_width(pane_of(pane)->name));
-}
-
-// The hidden tabs' names shrink until all fit.
-static int hidden_name_length(const View *view, const Box *box, PaneId top) {
-  static const int lengths[] = {INT32_MAX, 4, 3};
-  for (size_t i = 0; i < COUNT_OF(lengths); i++) {
-    int width = 0;
-    for (PaneId pane = box->first; pane <= box->last; pane++)
-      width += tab_width(view, pane, pane == top ? INT32_MAX : lengths[i]) + 1;
-    if (width <= box->frame.width - 2) return lengths[i];
-  }
-  return 0;
-}
-
-// A title's parts are separated by tabs, and are dropped from the end if there is no room.
-static int draw_title(Canvas bar, int x, const char *title, int room) {
-  for (const char *part = title; *part;) {
-    AUTO_FREE char *text = xstrndup(part, strcspn(part, "\t"));
-    const int width = text_width(text) + (part == title ? 1 : 2);
-    if (width > room && (part != title || room < 10)) break;
-    const int start = canvas_text(bar, x, 0, part == title ? " " : ", ", PLAIN(ROLE_DIM));
-    x = canvas_left(bar, start, 0, MIN(width, room) - (start - x), text,
-                    PLAIN(part == title ? ROLE_TEXT : ROLE_DIM));
-    room -= width;
-    part += strlen(text) + (part[strlen(text)] != '\0');
-  }
-  return x;
-}
-
-static void draw_tabs(Workspace *workspace, const View *view, Canvas screen, const Box *box, PaneId top,
-                      const char *title) {
-  const Canvas bar = canvas_part(screen, (Rect){box->frame.x + 1, box->frame.y, box->frame.width - 2, 1});
-  const int length = hidden_name_length(view, box, top);
-  int room = bar.width + 1, x = 0;
-  for (PaneId pane = box->first; pane <= box->last; pane++)
-    room -= tab_width(view, pane, pane == top ? INT32_MAX : length) + 1;
-  for (PaneId pane = box->first; pane <= box->last; pane++) {
-    const int start = x;
-    const Label key = tab_key(view, pane);
-    x = canvas_printf(bar, x, 0, PLAIN(ROLE_ACCENT), "%.*s", (int)strlen(key.text) - (pane != top && !length),
-                      key.text);
-    const Style style = pane != top ? PLAIN(ROLE_DIM)
-                                    : (Style){.role = pane == view->active ? ROLE_ACCENT : ROLE_TEXT,
-                                              .bold = true,
-                                              .reverse = pane == view->active};
-    x = canvas_printf(bar, x, 0, style, "%.*s", pane == top ? INT32_MAX : length, pane_of(pane)->name);
-    if (pane == top) x = draw_title(bar, x, title, room);
-    workspace->tabs[pane] = (Rect){box->frame.x + 1 + start, box->frame.y, x - start, 1};
-    x = canvas_put(bar, x, 0, ' ', PLAIN(ROLE_DIM));
-    if (room > text_width(title) + 2 * (int)(box->last - box->first) + 4 && pane < box->last)
-      x = canvas_put(bar, x + 1, 0, ' ', PLAIN(ROLE_DIM));
-  }
-}
-
 void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
   memset(workspace->tabs, 0, sizeof workspace->tabs);
   memset(workspace->insides, 0, sizeof workspace->insides);
@@ -109,7 +50,7 @@ void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
   view->request.wants_host_rows = false;
   if (screen.width < 8 || screen.height < 5) return;
   const Layout layout =
-      layout_for(screen.width, screen.height,
+      layout_for(&workspace->arrangement, screen.width, screen.height,
                  workspace->is_full_screen || view->active == PANE_HELP ? view->active : PANE_COUNT);
   workspace->layout = layout;
   draw_frames(&layout, view, screen);
@@ -121,7 +62,7 @@ void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
     if (screen.width >= 100) inside = (Rect){inside.x + 1, inside.y, inside.width - 2, inside.height};
     workspace->insides[top] = inside;
     pane_draw(view, top, canvas_part(screen, inside), &title);
-    draw_tabs(workspace, view, screen, box, top, text_string(&title));
+    tab_bar_draw(view, screen, box, top, text_string(&title), workspace->tabs);
   }
 }
 
@@ -159,6 +100,7 @@ bool workspace_act(Workspace *workspace, View *view, Action action) {
 }
 
 void workspace_click(Workspace *workspace, View *view, int x, int y) {
+  workspace->grip = layout_grip(&workspace->layout, x, y);
   for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
     const Rect inside = workspace->insides[pane];
     if (rect_contains(workspace->tabs[pane], x, y) || rect_contains(inside, x, y))
@@ -167,7 +109,16 @@ void workspace_click(Workspace *workspace, View *view, int x, int y) {
   }
 }
 
-void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows) {
-  for (PaneId pane = 0; pane < PANE_COUNT; pane++)
-    if (rect_contains(workspace->insides[pane], x, y)) pane_scroll(view, pane, rows);
+void workspace_drag(Workspace *workspace, int x, int y) {
+  layout_drag(&workspace->layout, workspace->grip, x, y, &workspace->arrangement);
+}
+
+void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows, bool is_sideways) {
+  for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
+    if (!rect_contains(workspace->insides[pane], x, y)) continue;
+    if (is_sideways)
+      pane_act(view, pane, rows < 0 ? ACTION_LEFT : ACTION_RIGHT);
+    else
+      pane_scroll(view, pane, rows);
+  }
 }

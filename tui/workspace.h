@@ -9,11 +9,13 @@ typedef struct {
   PaneId before_help;
   // The tab on top of a box is the one that was raised last.
   uint64_t raised[PANE_COUNT], clock;
+  Arrangement arrangement;
   Layout layout;
+  Grip grip;
   Rect tabs[PANE_COUNT], insides[PANE_COUNT];  // as last drawn; empty if not shown
 } Workspace;
 
-void workspace_init(Workspace *workspace);
+void workspace_init(Workspace *workspace, const Settings *settings);
 void workspace_draw(Workspace *workspace, View *view, Canvas screen);
 // Puts a pane on top of its box, unless that would hide the active one.
 void workspace_reveal(Workspace *workspace, PaneId pane);
@@ -23,4 +25,6 @@ void workspace_activate(Workspace *workspace, View *view, PaneId pane);
 // Takes the actions that choose panes.
 bool workspace_act(Workspace *workspace, View *view, Action action);
 void workspace_click(Workspace *workspace, View *view, int x, int y);
-void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows);
+// Moves the border on which the last click was, if it was on one.
+void workspace_drag(Workspace *workspace, int x, int y);
+void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows, bool is_sideways);

@@ -34,13 +34,26 @@ int text_width(const char *text) {
   return width;
 }
 
+// Joiners and variation selectors are left out, since terminals disagree on how wide they make things.
+static void add_mark(Canvas canvas, int x, int y, uint32_t mark) {
+  const bool is_invisible = (mark >= 0x2000 && mark < 0x2070) || (mark >= 0xfe00 && mark < 0xfe10) ||
+                            mark == 0xfeff || mark >= 0xe0000;
+  if (is_invisible || x < 1 || x > canvas.width) return;
+  Cell *base = canvas_cell(canvas, x - 1, y);
+  if (!base->character && x > 1) base--;
+  size_t at = 0;
+  while (at < MOST_MARKS && base->marks[at]) at++;
+  if (at < MOST_MARKS) base->marks[at] = mark;
+}
+
 int canvas_put(Canvas canvas, int x, int y, uint32_t character, Style style) {
   if (is_control(character)) character = '?';
   const int width = character_width(character);
   if (y < 0 || y >= canvas.height) return x + width;
+  if (!width) add_mark(canvas, x, y, character);
   const bool fits = x >= 0 && x + width <= canvas.width;
   for (int at = MAX(x, 0); at < MIN(x + width, canvas.width); at++)
-    *canvas_cell(canvas, at, y) = (Cell){!fits ? ' ' : at == x ? character : 0, style};
+    *canvas_cell(canvas, at, y) = (Cell){!fits ? ' ' : at == x ? character : 0, style, {0}};
   return x + width;
 }
 
@@ -70,6 +83,11 @@ int canvas_right(Canvas canvas, int x, int y, int width, const char *text, Style
   canvas_text(field, start, 0, text, style);
   if (start < 0) canvas_put(field, 0, 0, ELLIPSIS, style);
   return x + width;
+}
+
+void canvas_mark_cuts(Canvas canvas, int y, bool left, bool right) {
+  if (left) canvas_put(canvas, 0, y, ELLIPSIS, PLAIN(ROLE_DIM));
+  if (right) canvas_put(canvas, canvas.width - 1, y, ELLIPSIS, PLAIN(ROLE_DIM));
 }
 
 void canvas_shade(Canvas canvas, Rect rect, Shade shade) {
@@ -114,7 +132,34 @@ int canvas_paragraph(Canvas canvas, const char *text, Style style) {
   return wrap(canvas, 0, canvas.width, false, text, style);
 }
 
-void canvas_message(Canvas canvas, const char *text) {
-  const int width = MIN(canvas.width, 76), rows = wrap((Canvas){0}, 0, width, true, text, PLAIN(ROLE_DIM));
-  wrap(canvas, MAX(0, (canvas.height - rows) / 2), width, true, text, PLAIN(ROLE_DIM));
+enum { WIDEST_MESSAGE = 76 };
+
+void canvas_message(Canvas canvas, const char *text) { canvas_advice(canvas, text, "%s", ""); }
+
+void canvas_advice(Canvas canvas, const char *why, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  AUTO_FREE char *advice = xvformat(format, arguments);
+  va_end(arguments);
+  const int width = MIN(canvas.width, WIDEST_MESSAGE),
+            why_rows = wrap((Canvas){0}, 0, width, true, why, PLAIN(ROLE_DIM)),
+            rows = why_rows + wrap((Canvas){0}, 0, width, true, advice, PLAIN(ROLE_TEXT));
+  if (rows > canvas.height) {
+    AUTO_FREE char *both = xformat("%s %s", why, advice);
+    if (wrap(canvas, 0, width, true, both, PLAIN(ROLE_DIM)) > canvas.height)
+      canvas_put(canvas, canvas.width - 1, canvas.height - 1, ELLIPSIS, PLAIN(ROLE_DIM));
+    return;
+  }
+  const int top = (canvas.height - rows) / 2;
+  wrap(canvas, top, width, true, why, PLAIN(ROLE_DIM));
+  wrap(canvas, top + why_rows, width, true, advice, PLAIN(ROLE_TEXT));
+}
+
+void canvas_frame(Canvas canvas, Role role) {
+  const int right = canvas.width - 1, bottom = canvas.height - 1;
+  for (int y = 0; y <= bottom; y++) {
+    const uint32_t *glyphs = y == 0 ? U"┌─┐" : y == bottom ? U"└─┘" : U"│ │";
+    for (int x = 0; x <= right; x++)
+      canvas_put(canvas, x, y, glyphs[x == 0 ? 0 : x == right ? 2 : 1], PLAIN(role));
+  }
 }

@@ -44,9 +44,12 @@ typedef struct {
 #define PLAIN(which) ((Style){.role = (which)})
 #define BOLD(which) ((Style){.role = (which), .bold = true})
 
+enum { MOST_MARKS = 2 };
+
 typedef struct {
   uint32_t character;  // 0 for the right half of a wide one
   Style style;
+  uint32_t marks[MOST_MARKS];  // that combine with it, or zeros
 } Cell;
 
 typedef struct {
@@ -74,6 +77,8 @@ int canvas_printf(Canvas canvas, int x, int y, Style style, const char *format, 
 // In a field of `width`, with an ellipsis if it is too long: at the end when left-aligned, else at the start.
 int canvas_left(Canvas canvas, int x, int y, int width, const char *text, Style style);
 int canvas_right(Canvas canvas, int x, int y, int width, const char *text, Style style);
+// Puts an ellipsis at each end of row `y` where text goes on out of sight.
+void canvas_mark_cuts(Canvas canvas, int y, bool left, bool right);
 void canvas_shade(Canvas canvas, Rect rect, Shade shade);
 // Greys out everything, for a stop that is no longer true.
 void canvas_fade(Canvas canvas);
@@ -81,6 +86,10 @@ void canvas_fade(Canvas canvas);
 int canvas_paragraph(Canvas canvas, const char *text, Style style);
 // Why a pane is empty, wrapped and centred.
 void canvas_message(Canvas canvas, const char *text);
+// The same, followed by what to do about it.
+void canvas_advice(Canvas canvas, const char *why, const char *format, ...) PRINTF_LIKE(3, 4);
+// Blanks the canvas and draws a border around it.
+void canvas_frame(Canvas canvas, Role role);
 
 int character_width(uint32_t character);
 int text_width(const char *text);

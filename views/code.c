@@ -32,6 +32,7 @@ static void go_to_pc(View *view) {
                         : snapshot->detail    ? snapshot->detail->shown_place.line
                                               : 0;
   view->request.browsed_line = 0;
+  view->cursors[PANE_SOURCE].left = 0;
   if (line) cursor_jump(&view->cursors[PANE_SOURCE], line - 1);
   sass_to_pc(view);
 }

@@ -2,16 +2,6 @@
 
 enum { WIDEST = 66, MARGIN = 2, KEY_WIDTH = 7 };
 
-static void draw_frame(Canvas box) {
-  const int right = box.width - 1, bottom = box.height - 1;
-  for (int y = 0; y <= bottom; y++) {
-    const uint32_t *glyphs = y == 0 ? U"┌─┐" : y == bottom ? U"└─┘" : U"│ │";
-    for (int x = 0; x <= right; x++)
-      canvas_put(box, x, y, glyphs[x == 0 ? 0 : x == right ? 2 : 1], PLAIN(ROLE_WARNING));
-  }
-  canvas_text(box, MARGIN, 0, " The GPU driver does not answer ", BOLD(ROLE_WARNING));
-}
-
 void dialog_draw(const View *view, Canvas screen, const StuckDriver *stuck) {
   const struct {
     Action action;
@@ -28,7 +18,8 @@ void dialog_draw(const View *view, Canvas screen, const StuckDriver *stuck) {
             height = rows + (int)COUNT_OF(choices) + 3;
   const Canvas box = canvas_part(
       screen, (Rect){(screen.width - width) / 2, MAX(0, (screen.height - height) / 2), width, height});
-  draw_frame(box);
+  canvas_frame(box, ROLE_WARNING);
+  canvas_text(box, MARGIN, 0, " The GPU driver does not answer ", BOLD(ROLE_WARNING));
   const Canvas inside = canvas_part(box, (Rect){MARGIN, 1, inner, height - 2});
   canvas_paragraph(inside, text, PLAIN(ROLE_TEXT));
   for (int at = 0; at < (int)COUNT_OF(choices); at++) {

@@ -22,15 +22,21 @@ static void fit(Cursor *cursor, const Answer *answer) {
   }
 }
 
+static Style row_style(const Answer *answer, uint64_t at) {
+  const AnswerRow *row = &answer->rows[at];
+  if (!at && same_text(answer->title, "fault")) return BOLD(ROLE_FAULT);
+  return row->is_warning ? BOLD(ROLE_TEXT)
+                         : PLAIN(row->has_thread || row->is_detail || !at ? ROLE_TEXT : ROLE_DIM);
+}
+
 static void draw(View *view, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[PANE_EXPLAIN];
   const Answer *answer = answer_of(view);
   if (!answer || !answer->count) {
-    AUTO_FREE char *hint =
-        xformat("%s says why the GPU has faulted or hangs; %s shows the warp's next memory access.",
-                view_key(view, ACTION_EXPLAIN).text, view_key(view, ACTION_ACCESS).text);
     cursor->count = 0;
-    canvas_message(canvas, hint);
+    canvas_advice(canvas, "Nothing has been asked yet.",
+                  "%s says why the GPU has faulted or hangs; %s shows the warp's next memory access.",
+                  view_key(view, ACTION_EXPLAIN).text, view_key(view, ACTION_ACCESS).text);
     return;
   }
   text_add(title, answer->title);
@@ -42,9 +48,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
     if (row->has_thread && view->has_focus && thread_id_equal(row->thread, view->focus))
       canvas_put(canvas, x - MARGIN, y, U'▶', BOLD(ROLE_GOOD));
     canvas_paragraph(canvas_part(canvas, (Rect){x, y, canvas.width - x, height}), row->text,
-                     row->is_warning
-                         ? BOLD(ROLE_TEXT)
-                         : PLAIN(row->has_thread || row->is_detail || !at ? ROLE_TEXT : ROLE_DIM));
+                     row_style(answer, at));
     if (at == cursor->at && view->active == PANE_EXPLAIN)
       canvas_shade(canvas, (Rect){0, y, canvas.width, height}, SHADE_CURSOR);
     y += height;
@@ -74,10 +78,18 @@ static void click(View *view, int x, int y) {
   follow_cursor(view);
 }
 
+static void copy(const View *view, Text *text) {
+  const Answer *answer = answer_of(view);
+  for (size_t at = 0; answer && at < answer->count; at++)
+    text_printf(text, "%s%s%s", at ? "\n" : "", answer->rows[at].is_detail ? "  " : "",
+                answer->rows[at].text);
+}
+
 const Pane explain_pane = {.name = "Explain",
                            .draw = draw,
                            .act = act,
                            .click = click,
                            .cursor_moved = follow_cursor,
+                           .copy = copy,
                            .shows_stop = true,
-                           .hints = {ACTION_EXPLAIN, ACTION_ACCESS}};
+                           .hints = {ACTION_EXPLAIN, ACTION_COPY, ACTION_ACCESS}};

@@ -77,6 +77,13 @@ static void step_group(View *view) {
   view_move_focus(view, group->first);
 }
 
+void focus_copy(const View *view, Text *text) {
+  const Grid *grid = view_grid(view);
+  if (grid)
+    text_printf(text, "block %s thread %s", dim3_label(view->focus.block, grid->grid_dim).text,
+                dim3_label(view->focus.thread, grid->block_dim).text);
+}
+
 bool focus_act(View *view, Action action) {
   if (action < ACTION_NEXT_WARP || action > ACTION_NEXT_GROUP) return false;
   if (!view_grid(view) || !gpu_of(view)->warp_count)

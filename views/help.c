@@ -1,7 +1,7 @@
 // The glyphs, and every action with the keys that are bound to it now.
 #include "views/pane.h"
 
-enum { KEYS_WIDTH = 16, NAME_WIDTH = 18, HEAD_ROWS = STATE_COUNT + 3 };
+enum { KEYS_WIDTH = 20, NAME_WIDTH = 18, HEAD_ROWS = STATE_COUNT + 3 };
 
 static const char *const meanings[STATE_COUNT] = {"not started, or finished",
                                                   "none of the others",
@@ -9,13 +9,6 @@ static const char *const meanings[STATE_COUNT] = {"not started, or finished",
                                                   "stopped the GPU",
                                                   "its warp's lanes are at different places",
                                                   "its warp raised an exception"};
-
-static void add_keys(const Keymap *keymap, Action action, Text *keys) {
-  VEC_EACH (binding, keymap->bindings) {
-    if (binding->action != action || (binding->scope == PANE_HELP)) continue;
-    text_printf(keys, "%s%s", keys->length ? " " : "", key_name(binding->key).text);
-  }
-}
 
 // The bindings to commands come after the actions.
 static const Binding *command_binding(const Keymap *keymap, uint64_t number) {
@@ -41,10 +34,10 @@ static void draw_row(const View *view, Canvas canvas, int y, uint64_t row) {
   } else if (row == STATE_COUNT) {
     draw_entry(canvas, y, "8:1", "", "eight share a cell, which shows the topmost of these states");
   } else if (row == STATE_COUNT + 1) {
-    draw_entry(canvas, y, ":help", "", "lists the commands");
+    draw_entry(canvas, y, view_typed(view, "help").text, "", "lists the commands; help COMMAND explains one");
   } else if (row >= HEAD_ROWS && action < ACTION_COUNT) {
     AUTO_FREE Text keys = {0};
-    add_keys(view->keymap, action, &keys);
+    keymap_list_keys(view->keymap, action, &keys);
     draw_entry(canvas, y, text_string(&keys), action_info(action)->name, action_info(action)->description);
   } else if (row >= HEAD_ROWS) {
     const Binding *binding = command_binding(view->keymap, action - ACTION_COUNT);

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-enum { TAB_WIDTH = 4 };
-
 // Each list starts and ends with a space.
 static const char cuda_keywords[] =
     " alignas asm auto break case class const constexpr continue decltype default delete do else enum extern "
@@ -80,15 +78,12 @@ bool highlight_skip(Language language, const char *line, bool is_open) {
 }
 
 void highlight_source(Canvas canvas, int x, int y, Language language, const char *line, bool is_open) {
-  const int origin = x;
-  while (*line && x < canvas.width) {
+  // A combining mark after the last column still belongs to it.
+  while (*line && x <= canvas.width) {
     Role role;
     for (const char *end = line + next_token(language, line, &is_open, &role);
-         line < end && x < canvas.width;) {
-      const uint32_t character = utf8_next(&line);
-      x = character == '\t' ? x + TAB_WIDTH - (x - origin) % TAB_WIDTH
-                            : canvas_put(canvas, x, y, character, PLAIN(role));
-    }
+         line < end && x <= canvas.width;)
+      x = canvas_put(canvas, x, y, utf8_next(&line), PLAIN(role));
   }
 }
 

@@ -52,8 +52,14 @@ static void choose(View *view) {
   if (end > first) view_move_focus(view, thread_id(survey_oddest(survey, first, end - first)));
 }
 
+static void copy(const View *view, Text *text) {
+  const Survey *survey = view->snapshot->survey;
+  if (view_grid(view)) text_add(text, survey->kernels[view_grid(view) - survey->gpu->grids]);
+}
+
 const Pane kernels_pane = {.name = "Kernels",
                            .draw = draw,
                            .cursor_moved = choose,
+                           .copy = copy,
                            .shows_stop = true,
                            .hints = {ACTION_NEXT_BLOCK}};

@@ -9,29 +9,45 @@ static void draw_lines(View *view, PaneId pane, const Scrollback *lines, Canvas 
   cursor_clamp(cursor, count, canvas.height);
   cursor->has_left_end = cursor->top < last_top;
   if (cursor->has_left_end) text_printf(title, "%s more below", with_commas(last_top - cursor->top).text);
+  int widest = 0;
+  for (size_t at = cursor->top; at < MIN(count, cursor->top + (size_t)canvas.height); at++)
+    widest = MAX(widest, text_width(scrollback_line(lines, at)));
+  cursor_fit_sideways(cursor, widest, canvas.width, title);
   for (int y = 0; y < canvas.height && cursor->top + (size_t)y < count; y++) {
     const char *line = scrollback_line(lines, cursor->top + (size_t)y);
     const Role role = pane != PANE_LOG          ? ROLE_TEXT
                       : starts_with(line, ": ") ? ROLE_ACCENT
                       : starts_with(line, "! ") ? ROLE_ERROR
                                                 : ROLE_TEXT;
-    if (canvas_text(canvas, -cursor->left, y, line, PLAIN(role)) >= canvas.width &&
-        text_width(line) - cursor->left > canvas.width)
-      canvas_put(canvas, canvas.width - 1, y, U'…', PLAIN(ROLE_DIM));
+    canvas_text(canvas, -cursor->left, y, line, PLAIN(role));
+    canvas_mark_cuts(canvas, y, cursor->left && *line, text_width(line) - cursor->left > canvas.width);
     search_highlight(view, canvas, 0, y);
   }
 }
 
+static void explain_silence(const View *view, Canvas canvas) {
+  const Snapshot *snapshot = view->snapshot;
+  if (snapshot->is_core)
+    canvas_advice(canvas, "A dump holds no output.", "Look in the log of the job that left it.");
+  else if (snapshot->is_attached)
+    canvas_advice(canvas, "An attached program keeps its own output.", "Look where it was started.");
+  else if (snapshot->state == RUN_NOT_STARTED || snapshot->state == RUN_EXITED)
+    canvas_advice(canvas, "The program has printed nothing.", "%s runs it.",
+                  view_key(view, view_go(view, ACTION_RUN)).text);
+  else
+    canvas_advice(canvas, "The program has printed nothing yet.",
+                  "A kernel's printf appears when the kernel ends.");
+}
+
 static void draw_output(View *view, Canvas canvas, Text *title) {
-  if (!scrollback_count(&view->output))
-    canvas_message(canvas, view->snapshot->is_core       ? "A dump holds no output."
-                           : view->snapshot->is_attached ? "An attached program keeps its own output."
-                                                         : "The program has printed nothing yet.");
+  if (!scrollback_count(&view->output)) explain_silence(view, canvas);
   draw_lines(view, PANE_OUTPUT, &view->output, canvas, title);
 }
 
 static void draw_log(View *view, Canvas canvas, Text *title) {
-  if (!scrollback_count(&view->log)) canvas_message(canvas, "Commands and their results appear here.");
+  if (!scrollback_count(&view->log))
+    canvas_advice(canvas, "Commands and their results appear here.", "%s lists them.",
+                  view_typed(view, "help").text);
   draw_lines(view, PANE_LOG, &view->log, canvas, title);
 }
 
@@ -51,4 +67,4 @@ const Pane log_pane = {.name = "Log",
                        .cursor_moved = log_moved,
                        .row_text = log_text,
                        .scrolls_only = true,
-                       .hints = {ACTION_SEARCH}};
+                       .hints = {ACTION_SEARCH, ACTION_COPY}};

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { SIDEWAYS_STEP = 8, FURTHEST_RIGHT = 1 << 20 };
+enum { SIDEWAYS_STEP = 8 };
 
 const Pane *pane_of(PaneId id) {
   static const Pane *const panes[PANE_COUNT] = {&blocks_pane, &threads_pane, &warps_pane,     &kernels_pane,
@@ -40,6 +40,10 @@ static bool ignores_case(const char *search) {
   return !*search;
 }
 
+const char *search_find(const View *view, const char *text) {
+  return view->search ? (ignores_case(view->search) ? strcasestr : strstr)(text, view->search) : NULL;
+}
+
 static void search(View *view, PaneId id, bool forwards) {
   const Pane *pane = pane_of(id);
   Cursor *cursor = &view->cursors[id];
@@ -49,8 +53,8 @@ static void search(View *view, PaneId id, bool forwards) {
   }
   for (uint64_t step = 1; step <= cursor->count; step++) {
     const uint64_t row = (cursor->at + (forwards ? step : cursor->count - step)) % cursor->count;
-    if (!(ignores_case(view->search) ? strcasestr : strstr)(pane->row_text(view, row), view->search))
-      continue;
+    if (!search_find(view, pane->row_text(view, row))) continue;
+    cursor->wants_match = true;
     cursor_jump(cursor, row);
     if (pane->cursor_moved) pane->cursor_moved(view);
     return;
@@ -67,7 +71,7 @@ void search_highlight(const View *view, Canvas canvas, int x, int y) {
     for (const char *next = wanted; *wanted && end < canvas.width; wanted = next) {
       const uint32_t seen = canvas_cell(canvas, end, y)->character;
       if (utf8_next(&next) != (folds && seen < 0x80 ? (uint32_t)tolower((int)seen) : seen)) break;
-      end += character_width(seen);
+      end += MAX(1, character_width(seen));
     }
     for (int at = x; !*wanted && at < MIN(end, canvas.width); at++)
       canvas_cell(canvas, at, y)->style = (Style){.role = ROLE_WARNING, .reverse = true};
@@ -109,6 +113,24 @@ void pane_scroll(View *view, PaneId id, int rows) {
   if (pane->act && pane->act(view, rows < 0 ? ACTION_UP : ACTION_DOWN)) return;
   if (!pane->scrolls_only) cursor->top = moved_by(cursor->top, rows, cursor->count);
   move(view, id, rows);
+}
+
+void pane_copy(const View *view, PaneId id, Text *text) {
+  const Pane *pane = pane_of(id);
+  const Cursor *cursor = &view->cursors[id];
+  if (pane->copy) pane->copy(view, text);
+  if (pane->copy || !pane->row_text) return;
+  const uint64_t first = pane->scrolls_only ? cursor->top : cursor->at,
+                 end = MIN(cursor->count, first + (pane->scrolls_only ? (uint64_t)cursor->height : 1));
+  for (uint64_t row = first; row < end; row++) {
+    const char *line = pane->row_text(view, row);
+    text_printf(text, "%s%s", row > first ? "\n" : "", pane->scrolls_only ? line : skip_spaces(line));
+  }
+}
+
+void cursor_fit_sideways(Cursor *cursor, int widest, int room, Text *title) {
+  cursor->left = CLAMP(cursor->left, 0, widest - room);
+  if (cursor->left) text_printf(title, "%sfrom column %d", title->length ? "\t" : "", cursor->left + 1);
 }
 
 void cursor_clamp(Cursor *cursor, uint64_t count, int rows) {

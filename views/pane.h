@@ -3,7 +3,7 @@
 
 #include "views/view.h"
 
-enum { MOST_HINTS = 6 };
+enum { MOST_HINTS = 6, FURTHEST_RIGHT = 1 << 20 };
 
 typedef struct {
   const char *name;
@@ -14,6 +14,7 @@ typedef struct {
   void (*click)(View *view, int x, int y);
   void (*cursor_moved)(View *view);
   const char *(*row_text)(const View *view, uint64_t row);  // makes the pane searchable
+  void (*copy)(const View *view, Text *text);               // if it is more than the rows' text
   bool scrolls_only;                                        // it has no cursor
   bool shows_stop;                                          // it fades while the program runs
   Action hints[MOST_HINTS];
@@ -28,14 +29,20 @@ void pane_draw(View *view, PaneId id, Canvas canvas, Text *title);
 void pane_act(View *view, PaneId id, Action action);
 void pane_click(View *view, PaneId id, int x, int y);
 void pane_scroll(View *view, PaneId id, int rows);
+// Adds what is at the cursor, or with no cursor, what is in view.
+void pane_copy(const View *view, PaneId id, Text *text);
 
 // Sets the row count, and scrolls so that the cursor is among the `rows` that are shown.
 void cursor_fit(Cursor *cursor, uint64_t count, int rows);
 // The same for a pane with no cursor.
 void cursor_clamp(Cursor *cursor, uint64_t count, int rows);
+// Keeps a pane from scrolling sideways past the end of its widest row, and says in its title how far it has.
+void cursor_fit_sideways(Cursor *cursor, int widest, int room, Text *title);
 // Moves to a row, and centres it unless it is well in view.
 void cursor_jump(Cursor *cursor, uint64_t row);
 // Shades the cursor's row, if the pane is the active one.
 void cursor_draw(const View *view, PaneId id, Canvas canvas, int first_y);
+// Where the search first matches in a text, or NULL.
+const char *search_find(const View *view, const char *text);
 // Marks what matches the search in one drawn row, from column `x` on.
 void search_highlight(const View *view, Canvas canvas, int x, int y);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "backend/analysis/lane_pattern.h"
+#include "views/absence.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
 
@@ -85,7 +86,8 @@ static void draw(View *view, Canvas canvas, Text *title) {
   if (!detail) return;
   cursor_fit(cursor, detail->registers.count, canvas.height - 1);
   if (!cursor->count) {
-    canvas_message(canvas, availability_text(detail->registers.missing));
+    const Availability missing = detail->registers.missing;
+    absence_of_values(view, canvas, label_format("Registers: %s.", availability_text(missing)).text, missing);
     return;
   }
   text_add(title, format_names[view->register_format]);
@@ -121,10 +123,25 @@ static void click(View *view, int x, int y) {
   lane_columns_click(view, PANE_REGISTERS, &columns, x, y);
 }
 
+static void copy(const View *view, Text *text) {
+  const Detail *detail = view_detail(view, (Canvas){0});
+  const uint64_t at = view->cursors[PANE_REGISTERS].at;
+  if (!detail || at >= detail->registers.count) return;
+  const RegisterRow *row = &detail->registers.rows[at];
+  const uint32_t lane = columns_for(view).focus.lane;
+  const RegisterFormat format = format_of(view, row);
+  if (!has_lane(row->known, lane)) return;
+  if (format == AS_FLOAT)
+    text_add(text, real_label(number_of(row->values[lane], format).real, false).text);
+  else
+    text_printf(text, "%s%s", format == AS_HEX ? "0x" : "", label_of(row->values[lane], format).text);
+}
+
 const Pane registers_pane = {
     .name = "Registers",
     .draw = draw,
     .act = act,
     .click = click,
+    .copy = copy,
     .shows_stop = true,
-    .hints = {ACTION_CYCLE_FORMAT, ACTION_NEXT_LANE, ACTION_NEXT_WARP, ACTION_STEPI}};
+    .hints = {ACTION_CYCLE_FORMAT, ACTION_NEXT_LANE, ACTION_NEXT_WARP, ACTION_STEPI, ACTION_COPY}};

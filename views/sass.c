@@ -36,6 +36,12 @@ static void draw_operands(const View *view, Canvas canvas, int x, int y, uint64_
                 PLAIN(ROLE_GOOD));
 }
 
+static char *shown_text(const Listing *listing, uint64_t at) {
+  const Instruction *instruction = &listing->instructions[at];
+  return at && instruction->function ? xformat("%s  <start of %s>", instruction->text, instruction->function)
+                                     : xstrdup(instruction->text);
+}
+
 static void draw_row(const View *view, Canvas canvas, int y, uint64_t at, Canvas footer) {
   const Listing *listing = view->snapshot->listing;
   const SourceText *source = view->snapshot->source;
@@ -46,15 +52,23 @@ static void draw_row(const View *view, Canvas canvas, int y, uint64_t at, Canvas
                            listing->pc ? gutter_for(view, listing->pc + at * INSTRUCTION_SIZE) : (Gutter){0});
   x = canvas_printf(canvas, x, y, PLAIN(is_of_line ? ROLE_TEXT : ROLE_DIM), "%04lx", at * INSTRUCTION_SIZE);
   x = canvas_put(canvas, x, y, is_of_line ? U'▐' : ' ', PLAIN(ROLE_ACCENT)) + 1;
-  AUTO_FREE char *text = at && instruction->function
-                             ? xformat("%s  <start of %s>", instruction->text, instruction->function)
-                             : NULL;
-  highlight_sass(canvas_part(canvas, (Rect){x, y, canvas.width, 1}), -view->cursors[PANE_SASS].left, 0,
-                 text ? text : instruction->text);
-  draw_operands(view, canvas, x + text_width(instruction->text) - view->cursors[PANE_SASS].left, y,
+  AUTO_FREE char *text = shown_text(listing, at);
+  const Canvas field = canvas_part(canvas, (Rect){x, y, canvas.width, 1});
+  const int left = view->cursors[PANE_SASS].left;
+  highlight_sass(field, -left, 0, text);
+  canvas_mark_cuts(field, 0, left, text_width(text) - left > field.width);
+  draw_operands(view, canvas, x + MAX(0, text_width(instruction->text) - left), y,
                 listing->pc + at * INSTRUCTION_SIZE, footer);
-  if (is_of_line) canvas_shade(canvas, (Rect){0, y, canvas.width, 1}, SHADE_FAINT);
   search_highlight(view, canvas, x, y);
+}
+
+static int widest_in_view(const Listing *listing, const Cursor *cursor) {
+  int widest = 0;
+  for (uint64_t at = cursor->top; at < MIN(listing->count, cursor->top + (uint64_t)cursor->height); at++) {
+    AUTO_FREE char *text = shown_text(listing, at);
+    widest = MAX(widest, text_width(text));
+  }
+  return widest;
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -62,7 +76,10 @@ static void draw(View *view, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[PANE_SASS];
   if (!snapshot->listing) {
     cursor->count = 0;
-    if (snapshot->listing_problem)
+    if (snapshot->detail && snapshot->detail->host_thread && snapshot->listing_problem)
+      canvas_advice(canvas, snapshot->listing_problem, "%s shows the host's stack.",
+                    view_key(view, ACTION_SHOW_STACK).text);
+    else if (snapshot->listing_problem)
       canvas_message(canvas, snapshot->listing_problem);
     else if (view_detail(view, canvas))
       canvas_message(canvas, "Loading");
@@ -82,6 +99,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
   const Canvas footer = canvas_part(canvas, (Rect){0, canvas.height - 1, canvas.width, has_footer});
   canvas.height -= has_footer;
   cursor_fit(cursor, snapshot->listing->count, canvas.height);
+  cursor_fit_sideways(cursor, widest_in_view(snapshot->listing, cursor), canvas.width - gutter, title);
   for (int y = 0; y < canvas.height && cursor->top + (uint64_t)y < cursor->count; y++)
     draw_row(view, canvas, y, cursor->top + (uint64_t)y, footer);
   cursor_draw(view, PANE_SASS, canvas, 0);

@@ -1,5 +1,7 @@
 #include "views/scrollback.h"
 
+#include "views/canvas.h"
+
 enum { MOST_LINES = 20000, LONGEST_LINE = 4096, TAB_WIDTH = 8 };
 
 static void end_line(Scrollback *scrollback) {
@@ -19,7 +21,7 @@ static void add_byte(Scrollback *scrollback, char byte) {
   if (scrollback->returned) text_truncate(open, 0);
   scrollback->returned = false;
   if (byte == '\t')
-    text_printf(open, "%*s", TAB_WIDTH - (int)(open->length % TAB_WIDTH), "");
+    text_printf(open, "%*s", TAB_WIDTH - text_width(text_string(open)) % TAB_WIDTH, "");
   else
     text_append(open, &byte, 1);
   if (open->length >= LONGEST_LINE) end_line(scrollback);

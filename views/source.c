@@ -4,6 +4,9 @@
 #include "views/highlight.h"
 #include "views/pane.h"
 
+// A word at the edge is read to its end, since that decides its colour.
+enum { LONGEST_WORD = 32 };
+
 static Gutter gutter_for(const View *view, uint32_t line) {
   const Snapshot *snapshot = view->snapshot;
   const char *path = snapshot->source->path;
@@ -24,13 +27,61 @@ static Gutter gutter_for(const View *view, uint32_t line) {
 
 static void explain_absence(const View *view, Canvas canvas) {
   const SourceText *source = view->snapshot->source;
-  if (source)
-    canvas_message(canvas, source->problem ? source->problem : "The file is empty.");
+  if (source && source->problem)
+    canvas_message(canvas, source->problem);
+  else if (source)
+    canvas_advice(canvas, "The file is empty.",
+                  "If that is the wrong file, name its folder with --source-map.");
   else if (view->snapshot->detail && view->snapshot->detail->host_thread)
-    canvas_message(canvas, "This host code has no line information. Build it with -g.");
+    canvas_advice(canvas, "This host code has no line information.", "Build it with -g.");
   else if (view_detail(view, canvas))
-    canvas_message(
-        canvas, "This code has no line information. Build it with -lineinfo, or with -G for variables too.");
+    canvas_advice(canvas, "This code has no line information.",
+                  "Build it with -lineinfo, or with -G for variables too.");
+}
+
+// As much of a line as can be scrolled to, with spaces for its tabs. The caller frees it.
+static char *expanded(const View *view, const char *line, int most_columns) {
+  enum { USUAL_TAB_WIDTH = 4 };
+  const int chosen = view->keymap->settings.tab_width, tab_width = chosen ? chosen : USUAL_TAB_WIDTH;
+  Text text = {0};
+  for (int column = 0; *line && column <= most_columns;) {
+    const uint32_t character = utf8_next(&line);
+    const int width = character == '\t' ? tab_width - column % tab_width : character_width(character);
+    if (character == '\t')
+      text_printf(&text, "%*s", width, "");
+    else
+      text_add_codepoint(&text, character);
+    column += width;
+  }
+  return text_take(&text);
+}
+
+static void reveal_match(View *view, int room) {
+  Cursor *cursor = &view->cursors[PANE_SOURCE];
+  AUTO_FREE char *line = expanded(view, view->snapshot->source->lines[cursor->at], FURTHEST_RIGHT);
+  const char *match = search_find(view, line);
+  cursor->wants_match = false;
+  if (!match) return;
+  line[match - line] = '\0';
+  const int start = text_width(line), end = start + text_width(view->search);
+  if (start <= cursor->left || end >= cursor->left + room) cursor->left = end < room ? 0 : start - room / 3;
+}
+
+static void draw_line(const View *view, Canvas canvas, int y, uint32_t line, int x, const char *text,
+                      bool is_open) {
+  const Cursor *cursor = &view->cursors[PANE_SOURCE];
+  const Gutter gutter = gutter_for(view, line);
+  const int number_x = code_draw_gutter(view, canvas, y, gutter), width = text_width(text);
+  const Canvas field = canvas_part(canvas, (Rect){x, y, canvas.width, 1});
+  canvas_right(canvas, number_x, y, x - 1 - number_x, label_format("%u", line).text,
+               gutter.is_focus ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM));
+  highlight_source(field, -cursor->left, 0, language_of(view->snapshot->source->path), text, is_open);
+  canvas_mark_cuts(field, 0, (int)strspn(text, " ") < MIN(cursor->left, width),
+                   width - cursor->left > field.width);
+  if (line == cursor->at + 1)
+    canvas_shade(canvas, (Rect){0, y, canvas.width, 1},
+                 view->active == PANE_SOURCE ? SHADE_CURSOR : SHADE_FAINT);
+  search_highlight(view, canvas, x, y);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -43,24 +94,25 @@ static void draw(View *view, Canvas canvas, Text *title) {
     return;
   }
   cursor_fit(cursor, source->count, canvas.height);
-  const Language language = language_of(source->path);
-  const int number_width = (int)strlen(label_format("%zu", source->count).text);
-  bool is_open = false;
-  for (size_t at = 0; at < cursor->top; at++) is_open = highlight_skip(language, source->lines[at], is_open);
-  for (int y = 0; y < canvas.height && cursor->top + (uint64_t)y < source->count; y++) {
-    const uint32_t line = (uint32_t)cursor->top + (uint32_t)y + 1;
-    const Gutter gutter = gutter_for(view, line);
-    const int x =
-        1 + canvas_right(canvas, code_draw_gutter(view, canvas, y, gutter), y, number_width,
-                         label_format("%u", line).text, gutter.is_focus ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM));
-    highlight_source(canvas_part(canvas, (Rect){x, y, canvas.width, 1}), -cursor->left, 0, language,
-                     source->lines[line - 1], is_open);
-    is_open = highlight_skip(language, source->lines[line - 1], is_open);
-    if (line == cursor->at + 1)
-      canvas_shade(canvas, (Rect){0, y, canvas.width, 1},
-                   view->active == PANE_SOURCE ? SHADE_CURSOR : SHADE_FAINT);
-    search_highlight(view, canvas, x, y);
+  const int x = code_draw_gutter(view, (Canvas){0}, 0, (Gutter){0}) +
+                (int)strlen(label_format("%zu ", source->count).text);
+  if (cursor->wants_match) reveal_match(view, canvas.width - x);
+  Strings shown = {0};
+  int widest = 0;
+  for (size_t at = cursor->top; at < source->count && (int)shown.count < canvas.height; at++) {
+    VEC_PUSH(shown, expanded(view, source->lines[at], cursor->left + canvas.width + LONGEST_WORD));
+    widest = MAX(widest, text_width(shown.items[shown.count - 1]));
   }
+  cursor_fit_sideways(cursor, widest, canvas.width - x, title);
+  const Language language = language_of(source->path);
+  bool is_open = false;
+  for (size_t at = 0; at < cursor->top + shown.count; at++) {
+    if (at >= cursor->top)
+      draw_line(view, canvas, (int)(at - cursor->top), (uint32_t)at + 1, x, shown.items[at - cursor->top],
+                is_open);
+    is_open = highlight_skip(language, source->lines[at], is_open);
+  }
+  strings_free(&shown);
 }
 
 static void click(View *view, int x, int y) {

@@ -89,9 +89,19 @@ static bool act(View *view, Action action) {
   return true;
 }
 
+static void copy(const View *view, Text *text) {
+  const Detail *detail = detail_of(view, (Canvas){0});
+  for (size_t at = 0; detail && at < detail->frame_count; at++) {
+    const FrameRow *frame = &detail->frames[at];
+    text_printf(text, "%s#%zu %s", at ? "\n" : "", at, frame->function ? frame->function : "??");
+    if (frame->place.file) text_printf(text, " at %s:%u", frame->place.file, frame->place.line);
+  }
+}
+
 const Pane stack_pane = {.name = "Stack",
                          .draw = draw,
                          .act = act,
                          .cursor_moved = go_to_row,
+                         .copy = copy,
                          .shows_stop = true,
                          .hints = {ACTION_FRAME_UP, ACTION_FRAME_DOWN, ACTION_FINISH, ACTION_SELECT}};

@@ -130,7 +130,7 @@ void status_draw(const View *view, Canvas line, const char *target_name, const c
 }
 
 static void add_hint(Segments *segments, const View *view, Action action, int rank) {
-  const Key key = keymap_key_for(view->keymap, view->active, action);
+  const Key key = keymap_key_for(view->keymap, view->active, view_go(view, action));
   const bool moves_program = action <= ACTION_KILL || action == ACTION_TOGGLE_BREAKPOINT;
   // A key that kills somebody's job is not one to suggest.
   if (action == ACTION_KILL && view->snapshot->is_attached) return;
@@ -170,7 +170,23 @@ void hints_draw(const View *view, Canvas line) {
     add_hint(&segments, view, ACTION_FULL_SCREEN, 7);
   }
   add_hint(&segments, view, ACTION_PROMPT, 3);
+  add_hint(&segments, view, ACTION_LIST_ACTIONS, 4);
   add_hint(&segments, view, ACTION_HELP, 0);
   add_hint(&segments, view, ACTION_QUIT, 0);
+  draw_segments(&segments, line);
+}
+
+void second_keys_draw(const View *view, Canvas line, Key first) {
+  Segments segments = {0};
+  add(&segments, 0, BOLD(ROLE_TEXT), xformat("%s and then", key_name(first).text));
+  VEC_EACH (binding, view->keymap->bindings) {
+    Key second = binding->key;
+    second.prefix = 0;
+    if (keymap_lookup(view->keymap, view->active, key_after(first, second)) != binding) continue;
+    VEC_PUSH(segments,
+             (Segment){xstrdup(key_name(second).text),
+                       xstrdup(binding->command ? binding->command : action_info(binding->action)->name),
+                       PLAIN(ROLE_TEXT), 1});
+  }
   draw_segments(&segments, line);
 }

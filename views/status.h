@@ -6,3 +6,5 @@
 // `activity` is what the worker has been busy with for a while, or NULL.
 void status_draw(const View *view, Canvas line, const char *target_name, const char *activity);
 void hints_draw(const View *view, Canvas line);
+// Instead of the hints, after the first of two keys.
+void second_keys_draw(const View *view, Canvas line, Key first);

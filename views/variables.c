@@ -1,4 +1,5 @@
 // The watched values and the frame's variables, one column to a lane, unfolding in place.
+#include "views/absence.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
 
@@ -74,6 +75,16 @@ static void draw_row(const LaneColumns *columns, Canvas canvas, int y, const Var
   lane_columns_draw_summary(columns, canvas, y, row->summary);
 }
 
+static void explain_absence(const View *view, const VariableTable *table, Canvas canvas) {
+  if (!table)
+    canvas_message(canvas, "Loading");
+  else if (table->has_debug_info)
+    canvas_advice(canvas, "No variables here.", "%s goes to the caller; %s watches an expression.",
+                  view_key(view, ACTION_FRAME_UP).text, view_key(view, ACTION_ASK_WATCH).text);
+  else
+    absence_of_values(view, canvas, "No debug info: variables need -G.", UNKNOWN_NO_DEBUG_INFO);
+}
+
 static void draw(View *view, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[PANE_VARIABLES];
   const Detail *detail = view_detail(view, canvas);
@@ -81,10 +92,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
   if (table) cursor_fit(cursor, table->total, canvas.height - 1);
   view->request.variables = (RowWindow){cursor->top, (uint32_t)MAX(canvas.height - 1, 1)};
   if (!table || !table->total) {
-    if (detail)
-      canvas_message(canvas, !table                  ? "Loading"
-                             : table->has_debug_info ? "No variables here."
-                                                     : "No debug info: variables need -G.");
+    if (detail) explain_absence(view, table, canvas);
     return;
   }
   const VariableRow *current = view->active == PANE_VARIABLES ? row_at(table, cursor->at) : NULL;
@@ -137,10 +145,18 @@ static void click(View *view, int x, int y) {
   if (lane_columns_click(view, PANE_VARIABLES, &columns, x, y)) act(view, ACTION_SELECT);
 }
 
-const Pane variables_pane = {
-    .name = "Variables",
-    .draw = draw,
-    .act = act,
-    .click = click,
-    .shows_stop = true,
-    .hints = {ACTION_SELECT, ACTION_ASK_WATCH, ACTION_NEXT_LANE, ACTION_CYCLE_FORMAT, ACTION_REMOVE_WATCH}};
+static void copy(const View *view, Text *text) {
+  const Detail *detail = view_detail(view, (Canvas){0});
+  const VariableRow *row = detail ? row_at(&detail->variables, view->cursors[PANE_VARIABLES].at) : NULL;
+  const ValueCell *own = row && row->lanes ? &row->lanes[columns_for(view).focus.lane] : NULL;
+  if (own && own->availability == KNOWN) text_add(text, own->text);
+}
+
+const Pane variables_pane = {.name = "Variables",
+                             .draw = draw,
+                             .act = act,
+                             .click = click,
+                             .copy = copy,
+                             .shows_stop = true,
+                             .hints = {ACTION_SELECT, ACTION_ASK_WATCH, ACTION_NEXT_LANE, ACTION_CYCLE_FORMAT,
+                                       ACTION_COPY, ACTION_REMOVE_WATCH}};

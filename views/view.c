@@ -1,5 +1,6 @@
 #include "views/view.h"
 
+#include "views/absence.h"
 #include "views/code.h"
 
 void view_init(View *view, const Keymap *keymap) {
@@ -76,27 +77,41 @@ const Grid *view_grid(const View *view) {
 }
 
 const Survey *view_survey(const View *view, Canvas canvas) {
-  const Snapshot *snapshot = view->snapshot;
-  if (view_grid(view)) return snapshot->survey;
-  canvas_message(canvas, snapshot->state == RUN_RUNNING ? "Running"
-                         : snapshot->state == RUN_EXITED
-                             ? (snapshot->stop->reason == STOP_DETACH ? "Detached" : "The program has ended")
-                         : snapshot->survey ? "No thread is on the GPU"
-                         : snapshot->arena  ? "Not started"
-                                            : "Loading");
+  if (view_grid(view)) return view->snapshot->survey;
+  absence_of_threads(view, canvas);
   return NULL;
 }
 
 const Detail *view_detail(const View *view, Canvas canvas) {
   const Detail *detail = view->snapshot->detail;
   if (!view_survey(view, canvas)) return NULL;
-  if (!detail || detail->problem) canvas_message(canvas, detail ? detail->problem : "Loading");
+  if (!detail || detail->problem) absence_of_detail(view, canvas);
   return detail && !detail->problem ? detail : NULL;
 }
 
 Label view_key(const View *view, Action action) {
   const Key key = keymap_key_for(view->keymap, view->active, action);
   return key.code ? key_name(key) : label_format("%s", action_info(action)->name);
+}
+
+Label view_typed(const View *view, const char *command) {
+  const Binding *colon = keymap_lookup(view->keymap, view->active, (Key){.code = ':'});
+  return colon && colon->action == ACTION_PROMPT
+             ? label_format(":%s", command)
+             : label_format("%s %s", view_key(view, ACTION_PROMPT).text, command);
+}
+
+Action view_go_meaning(const View *view) {
+  const RunState state = view->snapshot->state;
+  return view->snapshot->arena && (state == RUN_NOT_STARTED || state == RUN_EXITED) ? ACTION_RUN
+                                                                                    : ACTION_CONTINUE;
+}
+
+Action view_go(const View *view, Action action) {
+  const Binding *go = keymap_binding_for(view->keymap, view->active, ACTION_GO),
+                *own = keymap_binding_for(view->keymap, view->active, action);
+  const bool is_preferred = go && (!own || go->layer > own->layer || (go->layer == own->layer && go < own));
+  return is_preferred && action == view_go_meaning(view) ? ACTION_GO : action;
 }
 
 Role state_role(ThreadState state) { return (Role)(ROLE_ABSENT + state); }

@@ -12,6 +12,7 @@ typedef struct {
   uint64_t at, top, count;
   int left, width, height, zoom;
   bool wants_centre;
+  bool wants_match;   // the search has just led here, and the match may be off to one side
   bool has_left_end;  // of a log: the user has scrolled back
 } Cursor;
 
@@ -57,6 +58,12 @@ const Survey *view_survey(const View *view, Canvas canvas);
 const Detail *view_detail(const View *view, Canvas canvas);
 // The name of the key for an action in the active pane, or of the action itself if it has none.
 Label view_key(const View *view, Action action);
+// How a command is given: ":attach", with the prompt's key as it is bound now.
+Label view_typed(const View *view, const char *command);
+// What ACTION_GO does now.
+Action view_go_meaning(const View *view);
+// ACTION_GO, if it does the same now and the keymap prefers it; otherwise `action`.
+Action view_go(const View *view, Action action);
 
 Role state_role(ThreadState state);
 uint32_t state_glyph(ThreadState state);

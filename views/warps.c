@@ -195,6 +195,7 @@ const Pane warps_pane = {.name = "Warps",
                          .draw = draw,
                          .act = act,
                          .click = click,
+                         .copy = focus_copy,
                          .shows_stop = true,
                          .hints = {ACTION_NEXT_WARP, ACTION_ZOOM_IN, ACTION_NEXT_GROUP, ACTION_NEXT_ODD,
                                    ACTION_CYCLE_COLOUR, ACTION_ASK_COLOUR}};

@@ -48,14 +48,16 @@ static void draw(View *view, Canvas canvas, Text *title) {
   const Matches *matches = view->snapshot->matches;
   cursor->count = 0;
   if (!matches || matches->state == SEARCH_FAILED) {
-    AUTO_FREE char *hint =
-        xformat("%s finds the threads where an expression is true", view_key(view, ACTION_ASK_WHICH).text);
-    canvas_message(canvas, matches ? matches->doubt : hint);
+    canvas_advice(canvas, matches ? matches->doubt : "Nothing has been looked for yet.",
+                  "%s finds the threads where an expression is true.", view_key(view, ACTION_ASK_WHICH).text);
     return;
   }
   text_add(title, matches->expression);
   draw_summary(view, matches, canvas);
   const int top = heading_height(matches), rows = canvas.height - top;
+  if (!matches->count && matches->state != SEARCH_GOING)
+    canvas_advice(canvas_part(canvas, (Rect){0, top, canvas.width, rows}), "No thread was found.",
+                  "%s tries another condition.", view_key(view, ACTION_ASK_WHICH).text);
   if (cursor->at < matches->row_count && has_focus(view, &matches->rows[cursor->at]))
     view->awaits_match = false;
   for (size_t at = 0; at < matches->row_count && !view->awaits_match; at++)

@@ -1,11 +1,6 @@
 // The Which pane and the coloured maps, in the real binary.
 #include "tests/support/terminal.h"
 
-static void quit(void) {
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
-}
-
 TEST(the_rows_of_an_answer_move_the_focus) {
   START(80, 24, CORE("tiled_matmul"));
   see("block 0,0 thread 0,0");
@@ -21,7 +16,7 @@ TEST(the_rows_of_an_answer_move_the_focus) {
   type("Wrwo\r");
   see("no variable named rwo");
   see("breakpoint 128");
-  quit();
+  terminal_quit();
 }
 
 TEST(one_key_goes_through_the_colourings) {
@@ -37,7 +32,7 @@ TEST(one_key_goes_through_the_colourings) {
   see("32 active (96)");
   type("C");
   see("barrier 3");
-  quit();
+  terminal_quit();
 }
 
 TEST(glyphs_alone_tell_the_classes_apart) {
@@ -60,7 +55,7 @@ TEST(glyphs_alone_tell_the_classes_apart) {
   resize(48, 6);
   see("more");
   resize(9, 5);
-  quit();
+  terminal_quit();
 }
 
 RUN_TESTS(T(the_rows_of_an_answer_move_the_focus), T(one_key_goes_through_the_colourings),

@@ -1,11 +1,6 @@
 // Each pane of the real binary, on real dumps.
 #include "tests/support/terminal.h"
 
-static void quit(void) {
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
-}
-
 TEST(the_demo_fills_every_pane_with_no_nvdisasm) {
   if (RUN("tests/has-gpu").status == 0) SKIP("the demo is live on this machine");
   terminal_start(160, 48, "GPUTUI_NVDISASM=/nowhere", (const char *const[]){"tests/demo", gputui(), NULL});
@@ -16,7 +11,7 @@ TEST(the_demo_fills_every_pane_with_no_nvdisasm) {
   see_together("total", "7238");
   see_together("R1 ", "all 0xfffdc0");
   see("3651");
-  quit();
+  terminal_quit();
 }
 
 TEST(it_is_useful_at_80_by_24) {
@@ -26,7 +21,7 @@ TEST(it_is_useful_at_80_by_24) {
   for (size_t i = 0; i < COUNT_OF(texts); i++) see(texts[i]);
   type("7");
   see_together("before", "10 + 10*lane");
-  quit();
+  terminal_quit();
 }
 
 TEST(a_fault_opens_on_its_explanation_with_the_culprit_in_focus) {
@@ -34,7 +29,7 @@ TEST(a_fault_opens_on_its_explanation_with_the_culprit_in_focus) {
   see_together("faults.cu:23", "block 1 thread 13");
   see("`bins[100000]`, but `bins` has");
   see_together("✖ 1w 23", "bins[bin] = 1;");
-  quit();
+  terminal_quit();
 }
 
 TEST(the_rows_of_an_explanation_move_the_focus) {
@@ -46,13 +41,13 @@ TEST(the_rows_of_an_explanation_move_the_focus) {
   see("block 2 thread 0 ");
   type("E" UP);
   see("block 2 thread 37");
-  quit();
+  terminal_quit();
 }
 
 TEST(the_current_instruction_has_its_operands_beside_it) {
   START(160, 48, CORE("tiled_matmul"));
   see_together("IMAD R7, R9, R7, RZ", "R9=");
-  quit();
+  terminal_quit();
 }
 
 TEST(one_focus_follows_keys_the_mouse_and_commands) {
@@ -73,7 +68,7 @@ TEST(one_focus_follows_keys_the_mouse_and_commands) {
   see("SM 2 warp 1 lane 31");
   click_at("lane  ", 12, 0);
   see_no("lane 31");
-  quit();
+  terminal_quit();
 }
 
 TEST(a_full_gpu_fits_and_its_odd_warp_shows) {
@@ -93,7 +88,7 @@ TEST(a_full_gpu_fits_and_its_odd_warp_shows) {
   see("not resident");
   type("6");
   see("is not resident");
-  quit();
+  terminal_quit();
 }
 
 TEST(a_hang_opens_on_the_thread_that_the_others_wait_for) {
@@ -106,7 +101,7 @@ TEST(a_hang_opens_on_the_thread_that_the_others_wait_for) {
   see("127 threads, barrier, in handoff on line 10");
   see("▶ 4w 10");
   see("▶ 4w 0530▐ BAR.SYNC");
-  quit();
+  terminal_quit();
 }
 
 TEST(a_fault_shows_where_it_faulted_and_where_it_stopped) {
@@ -116,7 +111,7 @@ TEST(a_fault_shows_where_it_faulted_and_where_it_stopped) {
   see_together("✖ 1w 0100", "LDG.E");
   see_together("▶ 3w 13", "tl.store");
   see("names need -G");
-  quit();
+  terminal_quit();
 }
 
 TEST(source_and_sass_scroll_together_and_can_be_searched) {
@@ -137,7 +132,7 @@ TEST(source_and_sass_scroll_together_and_can_be_searched) {
   see("1390▐");
   scroll_at("1390▐", true);
   see("1410▐");
-  quit();
+  terminal_quit();
 }
 
 TEST(registers_show_as_hex_integer_or_float) {
@@ -150,7 +145,7 @@ TEST(registers_show_as_hex_integer_or_float) {
   see_together("R19", " 240 ");
   type("\033[F");
   see_together("UP6", "all 0");
-  quit();
+  terminal_quit();
 }
 
 TEST(variables_unfold_and_follow_the_frame) {
@@ -171,7 +166,7 @@ TEST(variables_unfold_and_follow_the_frame) {
   see_together("image + pixel", "base + 4*lane");
   type("\033[Hx");
   see_no("▸ image + pixel");
-  quit();
+  terminal_quit();
 }
 
 TEST(pointers_unfold_and_a_nan_stands_out) {
@@ -183,7 +178,7 @@ TEST(pointers_unfold_and_a_nan_stands_out) {
   see_together("to_shared", "base + 4*lane @shared");
   click_at("to_shared", 0, 0);
   see_together("*to_shared", "2*lane");
-  quit();
+  terminal_quit();
 }
 
 TEST(shared_memory_is_bounded_by_its_real_size) {
@@ -192,16 +187,16 @@ TEST(shared_memory_is_bounded_by_its_real_size) {
   see("scratch  int [64]");
   see_together("56 ", "189");
   assert_lacks(screen_text(), "\n│64 ");
-  quit();
+  terminal_quit();
   START(80, 24, CORE("idle_shared"));
   type("9z");
   see("dynamic  10 bytes");
-  quit();
+  terminal_quit();
   START(80, 24, CORE("fault_address.lite"));
   see("FAULT");
   type("9");
   see("no shared memory");
-  quit();
+  terminal_quit();
 }
 
 TEST(memory_shows_any_address_as_any_type) {
@@ -217,7 +212,7 @@ TEST(memory_shows_any_address_as_any_type) {
   see("as float");
   type("Mnothing\r");
   see("no variable named nothing");
-  quit();
+  terminal_quit();
 }
 
 RUN_TESTS(T(a_fault_opens_on_its_explanation_with_the_culprit_in_focus),

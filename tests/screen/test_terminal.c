@@ -4,11 +4,6 @@
 
 #include "tests/support/terminal.h"
 
-static void quit(void) {
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
-}
-
 TEST(the_layout_follows_a_resize) {
   START(160, 48, CORE("tiled_matmul"));
   see_together("Registers", "Output");
@@ -20,7 +15,7 @@ TEST(the_layout_follows_a_resize) {
   see("▶ 128w 21");
   resize(300, 80);
   see_together("Registers", "Output");
-  quit();
+  terminal_quit();
 }
 
 TEST(random_keys_clicks_and_sizes_never_crash_it) {
@@ -37,7 +32,7 @@ TEST(random_keys_clicks_and_sizes_never_crash_it) {
     resize(100, 40);
     type(CANCEL CANCEL ":help quit\r");
     see("leave, ending a launched program");
-    quit();
+    terminal_quit();
   }
 }
 
@@ -82,7 +77,7 @@ TEST(a_paste_never_runs_bindings) {
   see("paste was ignored");
   type("p\033[200~1 +\n2\033[201~\r");
   see("1 + 2 = 3");
-  quit();
+  terminal_quit();
 }
 
 TEST(ascii_is_used_when_asked_for_and_in_the_c_locale) {
@@ -93,7 +88,7 @@ TEST(ascii_is_used_when_asked_for_and_in_the_c_locale) {
                    (const char *const[]){gputui(), SOURCE_MAP, settings[i][1], CORE("stuck_barrier"), NULL});
     see("= barrier 3  % diverged 1");
     for (const char *at = terminal_bytes(); *at; at++) assert_true(*at > 0);
-    quit();
+    terminal_quit();
   }
 }
 
@@ -107,7 +102,7 @@ TEST(the_program_has_a_terminal_of_its_own) {
   see("EXITED exit status 3");
   type("r");
   see("RUNNING");
-  quit();
+  terminal_quit();
 }
 
 TEST(a_flood_of_output_can_be_interrupted_and_no_process_is_left) {
@@ -117,7 +112,7 @@ TEST(a_flood_of_output_can_be_interrupted_and_no_process_is_left) {
   see("STOPPED interrupt");
   type("c");
   see("RUNNING");
-  quit();
+  terminal_quit();
   assert_int_equal(kill((pid_t)strtol(RUN("cat", scratch_path("pid")).out, NULL, 10), 0), -1);
 }
 
@@ -135,7 +130,7 @@ TEST(keys_are_answered_while_the_worker_is_stuck) {
   type("?" CANCEL);
   see("Disassembly was cancelled");
   see("Shared block 1,0");
-  quit();
+  terminal_quit();
 }
 
 TEST(the_terminal_is_put_back_after_a_signal_or_a_bad_dump) {
@@ -162,7 +157,7 @@ TEST(it_can_be_suspended_and_brought_back) {
   see_no("SASS bump");
   type("\r");
   see("SASS bump");
-  quit();
+  terminal_quit();
 }
 
 RUN_TESTS(T(the_layout_follows_a_resize), T(random_keys_clicks_and_sizes_never_crash_it),

@@ -47,8 +47,8 @@ static _Noreturn void become(const char *environment, const char *const *argumen
   ioctl(terminal.slave, TIOCSCTTY, 0);
   for (int i = 0; i < 3; i++) dup2(terminal.slave, i);
   close(terminal.slave);
-  unsetenv("NO_COLOR");
-  unsetenv("TMUX");
+  static const char *const inherited[] = {"NO_COLOR", "COLORTERM", "COLORFGBG", "TMUX", "STY"};
+  for (size_t i = 0; i < COUNT_OF(inherited); i++) unsetenv(inherited[i]);
   char *cursor = xformat("TERM=xterm-256color LC_ALL=C.UTF-8 %s", environment);
   for (char *setting; (setting = next_word(&cursor));) putenv(setting);
   execvp(arguments[0], (char *const *)arguments);
@@ -93,14 +93,19 @@ static VTermScreenCell cell_at(int x, int y) {
   return cell;
 }
 
+// The second half of a wide character adds nothing.
+static void add_cell(Text *text, int x, int y) {
+  const VTermScreenCell cell = cell_at(x, y);
+  if (!cell.chars[0]) text_add(text, " ");
+  for (size_t i = 0; i < VTERM_MAX_CHARS_PER_CELL && cell.chars[i] && cell.chars[0] != UINT32_MAX; i++)
+    text_add_codepoint(text, cell.chars[i]);
+}
+
 const char *screen_text(void) {
   while (pump(0)) continue;
   text_truncate(&terminal.text, 0);
   for (int y = 0; y < terminal.height; y++) {
-    for (int x = 0; x < terminal.width; x++) {
-      const uint32_t character = cell_at(x, y).chars[0];
-      if (character != UINT32_MAX) text_add_codepoint(&terminal.text, character ? character : ' ');
-    }
+    for (int x = 0; x < terminal.width; x++) add_cell(&terminal.text, x, y);
     text_add(&terminal.text, "\n");
   }
   return text_string(&terminal.text);
@@ -139,11 +144,24 @@ void resize(int width, int height) {
 
 static VTermPos position_of(const char *text) {
   see(text);
-  VTermPos position = {0, 0};
-  for (const char *at = text_string(&terminal.text), *found = strstr(at, text); at < found;)
-    position =
-        utf8_next(&at) == '\n' ? (VTermPos){position.row + 1, 0} : (VTermPos){position.row, position.col + 1};
-  return position;
+  const size_t offset = (size_t)(strstr(terminal.text.data, text) - terminal.text.data);
+  AUTO_FREE Text before = {0};
+  for (int y = 0;; y++, text_add(&before, "\n")) {
+    for (int x = 0; x < terminal.width; x++) {
+      add_cell(&before, x, y);
+      if (before.length > offset) return (VTermPos){y, x};
+    }
+  }
+}
+
+int column_of(const char *text) { return position_of(text).col; }
+int row_of(const char *text) { return position_of(text).row; }
+
+void drag_from(const char *text, int right, int down, int by_columns, int by_rows) {
+  const VTermPos at = position_of(text);
+  const int x = at.col + right + 1, y = at.row + down + 1, to_x = MAX(1, x + by_columns),
+            to_y = MAX(1, y + by_rows);
+  type(format("\033[<0;%d;%dM\033[<32;%d;%dM\033[<0;%d;%dm", x, y, to_x, to_y, to_x, to_y));
 }
 
 void click_at(const char *text, int right, int down) {
@@ -157,9 +175,52 @@ void scroll_at(const char *text, bool down) {
   type(format("\033[<%d;%d;%dM", down ? 65 : 64, at.col + 1, at.row + 1));
 }
 
-bool is_underlined(const char *text) {
+static VTermScreenCell first_cell(const char *text) {
   const VTermPos at = position_of(text);
-  return cell_at(at.col, at.row).attrs.underline;
+  return cell_at(at.col, at.row);
+}
+
+static const char *colour_name(VTermColor colour) {
+  if (VTERM_COLOR_IS_DEFAULT_FG(&colour) || VTERM_COLOR_IS_DEFAULT_BG(&colour)) return "default";
+  return VTERM_COLOR_IS_INDEXED(&colour)
+             ? format("%d", colour.indexed.idx)
+             : format("#%02x%02x%02x", colour.rgb.red, colour.rgb.green, colour.rgb.blue);
+}
+
+bool is_underlined(const char *text) { return first_cell(text).attrs.underline; }
+bool is_reversed(const char *text) { return first_cell(text).attrs.reverse; }
+const char *foreground_of(const char *text) { return colour_name(first_cell(text).fg); }
+const char *background_of(const char *text) { return colour_name(first_cell(text).bg); }
+
+// A note at the right, after a wide gap, does not count.
+static bool shows_prompt(const char *line) {
+  VTermPos cursor;
+  AUTO_FREE Text shown = {0};
+  vterm_state_get_cursorpos(vterm_obtain_state(terminal.emulator), &cursor);
+  for (int x = 0; x < terminal.width; x++) {
+    if (x == cursor.col && cursor.row == terminal.height - 1 && !terminal.hides_cursor) text_add(&shown, "|");
+    add_cell(&shown, x, terminal.height - 1);
+  }
+  text_add(&shown, "    ");
+  return starts_with(shown.data, line) && starts_with(shown.data + strlen(line), "    ");
+}
+
+void see_prompt(const char *line) {
+  for (const int64_t deadline = patience_deadline(); !shows_prompt(line); pump(50))
+    if (now_ms() > deadline) FAIL_TEST("the prompt never was \"%s\":\n%s", line, screen_text());
+}
+
+void see_clipboard(const char *text) {
+  const char *wanted = run(text, (const char *const[]){"base64", "-w0", NULL}).out;
+  for (const int64_t deadline = patience_deadline();; pump(50)) {
+    const char *last = "";
+    for (const char *at = terminal_bytes(); (at = strstr(at, "\033]52;")); at++)
+      if (strchr(at + strlen("\033]52;"), ';')) last = strchr(at + strlen("\033]52;"), ';') + 1;
+    if (starts_with(last, wanted) && last[strlen(wanted)] == '\007') return;
+    if (now_ms() > deadline)
+      FAIL_TEST("the clipboard has \"%s\", not \"%s\":\n%s",
+                run(last, (const char *const[]){"base64", "-d", NULL}).out, text, screen_text());
+  }
 }
 
 int terminal_finish(void) {
@@ -174,4 +235,9 @@ int terminal_finish(void) {
   assert_int_equal(modes.c_oflag, terminal.modes.c_oflag);
   assert_false(terminal.on_alternate_screen || terminal.reports_mouse || terminal.hides_cursor);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void terminal_quit(void) {
+  type("q");
+  assert_int_equal(terminal_finish(), 0);
 }

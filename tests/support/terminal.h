@@ -10,6 +10,8 @@
 void terminal_start(int width, int height, const char *environment, const char *const *arguments);
 #define START(width, height, ...) \
   terminal_start(width, height, "", (const char *const[]){gputui(), SOURCE_MAP, __VA_ARGS__, NULL})
+#define START_WITH(environment, width, height, ...) \
+  terminal_start(width, height, environment, (const char *const[]){gputui(), SOURCE_MAP, __VA_ARGS__, NULL})
 pid_t terminal_pid(void);
 void type(const char *keys);
 void resize(int width, int height);
@@ -22,14 +24,30 @@ const char *screen_text(void);
 // Clicks this far from where the text starts.
 void click_at(const char *text, int right, int down);
 void scroll_at(const char *text, bool down);
+// Presses the button this far from where the text starts, and lets go that much further on.
+void drag_from(const char *text, int right, int down, int by_columns, int by_rows);
+// Where the text starts, from 0.
+int column_of(const char *text);
+int row_of(const char *text);
 bool is_underlined(const char *text);
+bool is_reversed(const char *text);
+// Of the text's first character: "default", a number in the palette, or "#rrggbb".
+const char *foreground_of(const char *text);
+const char *background_of(const char *text);
+// Waits until the last row is this, but for spaces at its end, with the cursor at the `|`.
+void see_prompt(const char *line);
+// Waits until the last OSC 52 request holds exactly this text.
+void see_clipboard(const char *text);
 // Every byte that the program has written.
 const char *terminal_bytes(void);
 // Waits for the program to end, checks that it has put the terminal back, and gives its status.
 int terminal_finish(void);
+// Types q, and checks that all ends well.
+void terminal_quit(void);
 
 #define UP "\033[A"
 #define DOWN "\033[B"
 #define RIGHT "\033[C"
 #define LEFT "\033[D"
 #define CANCEL "\007"
+#define PASTE(text) "\033[200~" text "\033[201~"

@@ -3,25 +3,51 @@
 #include "tui/layout.h"
 #include "views/mosaic.h"
 
+static void assert_tiled(const Layout *layout, int least_width, int least_height) {
+  unsigned panes = 0;
+  int area = 0;
+  for (const Box *box = layout->boxes; box < layout->boxes + layout->count; box++) {
+    const unsigned own = (2U << box->last) - (1U << box->first);
+    assert_false(panes & own);
+    panes |= own;
+    area += (box->frame.width - 1) * (box->frame.height - 1);
+    assert_true(box_inside(box).width >= least_width && box_inside(box).height >= least_height);
+    assert_true(box->frame.x + box->frame.width <= layout->width && box->frame.y >= 1 &&
+                box->frame.y + box->frame.height < layout->height);
+  }
+  assert_int_equal(panes, (1U << PANE_HELP) - 1);
+  assert_int_equal(area, (layout->width - 1) * (layout->height - 3));
+}
+
 TEST(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen) {
-  for (int width = 40; width <= 300; width++) {
-    for (int height = 12; height <= 80; height++) {
-      const Layout layout = layout_for(width, height, PANE_COUNT);
-      unsigned panes = 0;
-      int area = 0;
-      for (const Box *box = layout.boxes; box < layout.boxes + layout.count; box++) {
-        const unsigned own = (2U << box->last) - (1U << box->first);
-        assert_false(panes & own);
-        panes |= own;
-        area += (box->frame.width - 1) * (box->frame.height - 1);
-        assert_true(box_inside(box).width >= 14 && box_inside(box).height >= 3);
-        assert_true(box->frame.x + box->frame.width <= width && box->frame.y >= 1 &&
-                    box->frame.y + box->frame.height < height);
+  for (LayoutChoice choice = LAYOUT_AUTO; choice < LAYOUT_COUNT; choice++) {
+    const Arrangement arrangement = arrangement_from(&(Settings){.layout = choice});
+    for (int width = 40; width <= 300; width++) {
+      for (int height = 12; height <= 80; height++) {
+        const Layout layout = layout_for(&arrangement, width, height, PANE_COUNT);
+        assert_tiled(&layout, choice ? 7 : 14, choice ? 1 : 3);
       }
-      assert_int_equal(panes, (1U << PANE_HELP) - 1);
-      assert_int_equal(area, (width - 1) * (height - 3));
     }
   }
+}
+
+TEST(no_drag_or_setting_loses_a_box_and_a_border_follows_the_mouse) {
+  Arrangement arrangement = arrangement_from(&(Settings){.split = 90, .heights = {100, 1, 1, 1}});
+  int followed = 0;
+  for (int round = 0; round < 20000; round++) {
+    const int width = 40 + (int)random_below(260), height = 12 + (int)random_below(68);
+    const Layout before = layout_for(&arrangement, width, height, PANE_COUNT);
+    const Grip grip = layout_grip(&before, (int)random_below(width), (int)random_below(height));
+    const int x = (int)random_below(width + 9), y = (int)random_below(height + 9);
+    layout_drag(&before, grip, x, y, &arrangement);
+    const Layout after = layout_for(&arrangement, width, height, PANE_COUNT);
+    assert_tiled(&after, 7, 1);
+    const Rect old = before.boxes[grip.box].frame;
+    if (grip.side != GRIP_TOP || y <= old.y || y > old.y + old.height - 3) continue;
+    assert_int_equal(after.boxes[grip.box].frame.y, y);
+    followed++;
+  }
+  assert_true(followed > 20);
 }
 
 static uint32_t random_extent(uint32_t most) {
@@ -87,7 +113,8 @@ TEST(output_is_shown_as_a_dumb_terminal_would) {
   scrollback_deinit(&lines);
 }
 
-RUN_TESTS(T(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen),
+RUN_TESTS(T(no_drag_or_setting_loses_a_box_and_a_border_follows_the_mouse),
+          T(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen),
           T(any_space_fits_and_every_place_is_found_again),
           T(four_threads_get_big_cells_and_a_full_gpu_zooms_to_single_warps),
           T(the_worst_state_wins_its_cell_in_three_dimensions), T(no_control_character_reaches_a_canvas),

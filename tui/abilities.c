@@ -1,0 +1,97 @@
+#include "tui/abilities.h"
+
+#include <langinfo.h>
+#include <locale.h>
+
+#include "backend/base/text.h"
+
+// Last, since each capability's name is a macro.
+#include <curses.h>
+#include <term.h>
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value ? value : "";
+}
+
+// A server often lacks the description of the terminal that one logs in from, which is like xterm.
+static Abilities guess(const char *type) {
+  const bool is_dec = starts_with(type, "vt");
+  return (Abilities){.colours = is_dec                                                    ? 0
+                                : starts_with(type, "linux") || same_text(type, "screen") ? 8
+                                                                                          : 256,
+                     .can_dim = !is_dec,
+                     .can_erase = !is_dec,
+                     .can_scroll = true};
+}
+
+static Abilities read_description(void) {
+  // max_colors is too small a type for the direct-colour descriptions.
+  const int count = tigetnum("colors");
+  return (Abilities){.colours = count >= TRUE_COLOUR ? TRUE_COLOUR
+                                : count >= 256       ? 256
+                                : count >= 8         ? 8
+                                                     : 0,
+                     .can_dim = enter_dim_mode != NULL,
+                     .can_erase = erase_chars != NULL,
+                     .erases_in_colour = back_color_erase,
+                     .can_scroll = change_scroll_region && scroll_reverse,
+                     .can_fill_last_cell = !auto_right_margin || eat_newline_glitch};
+}
+
+static int choose_colours(const Abilities *abilities, ColourChoice choice) {
+  static const int counts[] = {
+      [COLOURS_TRUE] = TRUE_COLOUR, [COLOURS_256] = 256, [COLOURS_8] = 8, [COLOURS_NONE] = 0};
+  if (choice) return counts[choice];
+  if (*variable("NO_COLOR")) return 0;
+  // Inside GNU screen the variable is a leftover from the terminal outside.
+  const bool claims_more =
+      same_text(variable("COLORTERM"), "truecolor") || same_text(variable("COLORTERM"), "24bit");
+  return claims_more && abilities->colours == 256 && !abilities->is_in_screen ? TRUE_COLOUR
+                                                                              : abilities->colours;
+}
+
+// COLORFGBG ends with the number of the background's colour.
+static bool is_said_to_be_light(void) {
+  const char *last = strrchr(variable("COLORFGBG"), ';');
+  uint64_t colour;
+  return last && parse_number(last + 1, &colour) && (colour == 7 || (colour >= 9 && colour <= 15));
+}
+
+static bool has_utf8_locale(void) { return strcmp(nl_langinfo(CODESET), "UTF-8") == 0; }
+
+// SSH passes on the name of the client's locale, which the server may not have.
+static bool names_utf8_locale(void) {
+  const char *name = variable(*variable("LC_ALL") ? "LC_ALL" : *variable("LC_CTYPE") ? "LC_CTYPE" : "LANG");
+  return strcasestr(name, "UTF-8") || strcasestr(name, "utf8");
+}
+
+static GlyphChoice choose_glyphs(GlyphChoice choice, const char *type) {
+  // The widths of characters come from the locale.
+  if (!has_utf8_locale() && (choice ? choice != GLYPHS_ASCII : names_utf8_locale()))
+    setlocale(LC_CTYPE, "C.UTF-8");
+  if (choice) return choice;
+  // The console's fonts have the lines, but draw several states as the same box.
+  return !has_utf8_locale() ? GLYPHS_ASCII : starts_with(type, "linux") ? GLYPHS_LINES : GLYPHS_UNICODE;
+}
+
+bool abilities_find(Abilities *abilities, const Settings *settings, int descriptor, Error *error) {
+  const char *type = variable("TERM");
+  int found;
+  *abilities = guess(type);
+  if (*type && setupterm(type, descriptor, &found) == OK) {
+    const bool can_move = cursor_address;
+    *abilities = read_description();
+    del_curterm(cur_term);
+    if (!can_move)
+      return FAIL(error,
+                  "With TERM=%s the cursor cannot be moved; set TERM=xterm if that is wrong, or use --batch.",
+                  type);
+  }
+  abilities->is_in_screen = *variable("STY") && starts_with(type, "screen");
+  abilities->takes_osc = !starts_with(type, "linux") && !starts_with(type, "vt");
+  abilities->colours = choose_colours(abilities, settings->colours);
+  abilities->is_light = settings->theme ? settings->theme == THEME_LIGHT : is_said_to_be_light();
+  abilities->glyphs = choose_glyphs(settings->glyphs, type);
+  return true;
+}
