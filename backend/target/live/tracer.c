@@ -17,7 +17,7 @@ static Tracer *create(Ledger *ledger, Error *error) {
   const int child_signals = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
   if (child_signals < 0) return FAIL_NULL(error, "Cannot watch the program: %s.", strerror(errno));
   Tracer *tracer = xcalloc(1, sizeof *tracer);
-  *tracer = (Tracer){.child_signals = child_signals, .ledger = ledger, .is_armed = true};
+  *tracer = (Tracer){.child_signals = child_signals, .ledger = ledger, .armed = TRAP_ANY};
   return tracer;
 }
 
@@ -25,6 +25,7 @@ Tracer *tracer_launch(const Launch *launch, Ledger *ledger, Error *error) {
   Tracer *tracer = create(ledger, error);
   if (!tracer) return NULL;
   tracer->root = launch_traced(launch, error);
+  tracer->reports_threads = launch->on_fault;
   tracer->shares_terminal = !launch->own_terminal && !launch->on_fault;
   if (tracer->root > 0) {
     tracer_adopt(tracer, tracer->root);
