@@ -148,6 +148,7 @@ static void read_own_keymap(Keymap *keymap, const char *path, Text *contents) {
 
 bool keymap_init(Keymap *keymap, const char *choice, Error *error) {
   *keymap = (Keymap){.bindings = {0}};
+  keymap_apply(keymap, "default", default_keymap);
   AUTO_FREE Text chosen = {0}, own = {0};
   const char *base = choice ? shipped(choice) : NULL;
   const bool is_file = choice && !base;
@@ -158,7 +159,6 @@ bool keymap_init(Keymap *keymap, const char *choice, Error *error) {
   if (own_path) read_own_keymap(keymap, own_path, &own);
   if (!base) base = base_of(&chosen);
   if (!base) base = base_of(&own);
-  keymap_apply(keymap, "default", default_keymap);
   if (base && base != default_keymap) keymap_apply(keymap, "base", base);
   if (own.length && !same_text(own.data, chosen.data)) keymap_apply(keymap, own_path, own.data);
   if (is_file) keymap_apply(keymap, choice, text_string(&chosen));

@@ -24,7 +24,7 @@ typedef struct {
 } Keymap;
 
 // Loads the default keymap, the base on top of it, then the user's own file, and then `choice` if that is a
-// file. It may also be NULL, or name the base. Fails only if there is no such thing.
+// file. It may also be NULL, or name the base. Fails only if there is no such thing; deinit it even then.
 bool keymap_init(Keymap *keymap, const char *choice, Error *error);
 void keymap_deinit(Keymap *keymap);
 // Applies the lines of a keymap file, of which `base` is only checked. `origin` names it in problems.

@@ -1,6 +1,8 @@
 // What the screen does with the worker's news, and how it is drawn.
 #include "tui/app.h"
 
+#include <strings.h>
+
 #include "backend/session/history.h"
 #include "views/status.h"
 
@@ -41,6 +43,7 @@ static void log_line(App *app, const char *leader, const char *text) {
 static void show_log_from(App *app, size_t line) {
   Cursor *cursor = &app->view.cursors[PANE_LOG];
   cursor->at = cursor->top = line;
+  cursor->left = 0;
   cursor->has_left_end = true;
   workspace_present(&app->workspace, &app->view, PANE_LOG);
 }
@@ -51,6 +54,11 @@ static bool was_typed(App *app, const char *command) {
   free(app->typed.items[at]);
   VEC_REMOVE(app->typed, at);
   return true;
+}
+
+static bool asks_for_help(const char *command) {
+  command = skip_spaces(command);
+  return strncasecmp(command, "help", strcspn(command, " \t")) == 0;
 }
 
 void app_handle_reply(App *app, const Reply *reply) {
@@ -66,8 +74,8 @@ void app_handle_reply(App *app, const Reply *reply) {
   if (reply->kind == REPLY_OUTPUT) workspace_reveal(&app->workspace, PANE_LOG);
   if (reply->kind == REPLY_OUTPUT || reply->kind == REPLY_LOG) return;
   if (reply->kind == REPLY_NOTICE) {
-    log_line(app, "! ", reply->text);
-    app_say(app, true, reply->text);
+    log_line(app, reply->ok ? "" : "! ", reply->text);
+    app_say(app, !reply->ok, reply->text);
     return;
   }
   log_line(app, ": ", reply->command);
@@ -88,6 +96,11 @@ void app_handle_reply(App *app, const Reply *reply) {
     app_say(app, false, reply->text);
   if (is_asked && !reply->changes_panes && (is_long || reply->column || text_width(reply->text) > app->width))
     show_log_from(app, first_line);
+  // A page of help is too wide for the log's box.
+  if (is_asked && is_long && asks_for_help(reply->command)) {
+    workspace_borrow_screen(&app->workspace, &app->view, PANE_LOG);
+    app_say(app, false, label_format("%s goes back.", view_key(&app->view, ACTION_CANCEL).text).text);
+  }
 }
 
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {

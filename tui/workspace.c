@@ -70,6 +70,8 @@ void workspace_reveal(Workspace *workspace, PaneId pane) { workspace->raised[pan
 
 void workspace_activate(Workspace *workspace, View *view, PaneId pane) {
   if (view->active != PANE_HELP) workspace->before_help = view->active;
+  if (workspace->is_borrowed && pane != view->active)
+    workspace->is_borrowed = workspace->is_full_screen = false;
   view->active = pane;
   workspace_reveal(workspace, pane);
 }
@@ -82,6 +84,19 @@ void workspace_present(Workspace *workspace, View *view, PaneId pane) {
   if (workspace->layout.count) workspace_activate(workspace, view, pane);
 }
 
+void workspace_borrow_screen(Workspace *workspace, View *view, PaneId pane) {
+  const PaneId before = view->active == PANE_HELP ? workspace->before_help : view->active;
+  workspace_activate(workspace, view, pane);
+  if (workspace->is_full_screen) return;
+  workspace->before_borrowing = before;
+  workspace->is_borrowed = workspace->is_full_screen = true;
+}
+
+static void give_screen_back(Workspace *workspace, View *view) {
+  workspace->is_borrowed = workspace->is_full_screen = false;
+  workspace_activate(workspace, view, workspace->before_borrowing);
+}
+
 bool workspace_act(Workspace *workspace, View *view, Action action) {
   const bool in_help = view->active == PANE_HELP;
   const PaneId current = in_help ? workspace->before_help : view->active;
@@ -92,6 +107,8 @@ bool workspace_act(Workspace *workspace, View *view, Action action) {
   else if (action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE)
     workspace_activate(workspace, view,
                        (current + (action == ACTION_NEXT_PANE ? 1 : PANE_HELP - 1)) % PANE_HELP);
+  else if (workspace->is_borrowed && (action == ACTION_FULL_SCREEN || action == ACTION_CANCEL))
+    give_screen_back(workspace, view);
   else if (action == ACTION_FULL_SCREEN || (action == ACTION_CANCEL && workspace->is_full_screen))
     workspace->is_full_screen = !workspace->is_full_screen;
   else

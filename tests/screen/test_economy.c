@@ -36,17 +36,26 @@ static void open_full_gpu(void) {
   see("SR_TID.X");
 }
 
-TEST(a_move_of_the_cursor_writes_under_two_kilobytes) {
+// A digit goes to a pane, and is not counted.
+static void assert_moves_write_under(const char *keys, size_t limit) {
   open_full_gpu();
   AWAIT(sleeps_for(30));
-  for (const char *key = "4jjjjkkkk5jjjjkkkk6jjkk7jk"; *key; key++) {
+  for (const char *key = keys; *key; key++) {
     const size_t before = bytes_written();
     type(format("%c", *key));
     AWAIT(sleeps_for(30) && (*key <= '9' || bytes_written() > before));
-    if (*key > '9') assert_in_range(bytes_written() - before, 1, 1999);
+    if (*key > '9') assert_in_range(bytes_written() - before, 1, limit - 1);
   }
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
+}
+
+TEST(a_move_of_the_cursor_writes_about_a_kilobyte_at_most) {
+  assert_moves_write_under("4jjjjkkkk5jjjjkkkk6jjkk7jk", 1200);
+}
+
+// Into other blocks, lines and functions, and out of a block that is not resident, which fills five panes.
+TEST(a_move_of_the_focus_writes_about_four_kilobytes_at_most) {
+  assert_moves_write_under("1lljjhhkk2llhh3llhhkk", 4200);
 }
 
 TEST(left_alone_it_neither_writes_nor_wakes) {
@@ -56,8 +65,9 @@ TEST(left_alone_it_neither_writes_nor_wakes) {
   open_full_gpu();
   AWAIT(sleeps_for(250));
   assert_true(sleeps_for(2000));
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
-RUN_TESTS(T(a_move_of_the_cursor_writes_under_two_kilobytes), T(left_alone_it_neither_writes_nor_wakes))
+RUN_TESTS(T(a_move_of_the_cursor_writes_about_a_kilobyte_at_most),
+          T(a_move_of_the_focus_writes_about_four_kilobytes_at_most),
+          T(left_alone_it_neither_writes_nor_wakes))

@@ -19,7 +19,7 @@ TEST(the_layout_follows_a_resize) {
 }
 
 TEST(random_keys_clicks_and_sizes_never_crash_it) {
-  static const char keys[] = "1234567890mL\t\r zhjkl[]{},.o+-ftudb=NP?xcn";
+  static const char keys[] = "1234567890mL\t\r zhjkl[]{},.o+-ftudb=NP?xcnyEav";
   static const char *const cores[] = {CORE("rich_values"), CORE("lone_threads"), CORE("fault_assert")};
   for (size_t i = 0; i < COUNT_OF(cores); i++) {
     START(100, 40, "-ex", "memory $R1", cores[i]);
@@ -27,13 +27,35 @@ TEST(random_keys_clicks_and_sizes_never_crash_it) {
     for (int round = 0; round < 40; round++) {
       resize(1 + (int)random_below(200), 1 + (int)random_below(60));
       for (int key = 0; key < 20; key++) type(format("%c", keys[random_below(sizeof keys - 1)]));
-      type(format("\033[<0;%d;%dM" CANCEL, 1 + (int)random_below(120), 1 + (int)random_below(40)));
+      for (int button = 0; button <= 32; button += 32)
+        type(format("\033[<%d;%d;%dM", button, 1 + (int)random_below(120), 1 + (int)random_below(40)));
+      type(CANCEL);
     }
     resize(100, 40);
-    type(CANCEL CANCEL ":help quit\r");
-    see("leave, ending a launched program");
+    type(CANCEL CANCEL ":print 6 * 7\r");
+    see("6 * 7 = 42");
     terminal_quit();
   }
+}
+
+TEST(random_keys_at_the_prompt_never_crash_it) {
+  static const char *const keys[] = {"p",      " ",       "i",           "語",     "\u0301", "\t",   "\t",
+                                     "\033[Z", UP,        DOWN,          LEFT,     RIGHT,    "\177", "\001",
+                                     "\013",   "\022",    "\024",        "\025",   "\027",   "\031", "\033b",
+                                     "\033d",  "\033[6~", PASTE("a\nb"), PASTE("")};
+  START(100, 40, CORE("typed_values"));
+  type(":print weight\r");
+  see("weight = 8");
+  for (int round = 0; round < 40; round++) {
+    resize(1 + (int)random_below(100), 1 + (int)random_below(20));
+    type(round % 4 ? ":" : "\020");
+    for (int key = 0; key < 25; key++) type(keys[random_below(COUNT_OF(keys))]);
+    type("\003");
+  }
+  resize(100, 40);
+  type(":print 6 * 7\r");
+  see("6 * 7 = 42");
+  terminal_quit();
 }
 
 TEST(the_prompt_edits_recalls_and_shows_long_answers) {
@@ -73,7 +95,7 @@ TEST(keys_come_from_the_keymap_and_so_do_hints_and_help) {
 TEST(a_paste_never_runs_bindings) {
   START(80, 24, CORE("partial_warp"));
   see("Source");
-  type("\033[200~q\033[201~");
+  type(PASTE("q"));
   see("paste was ignored");
   type("p\033[200~1 +\n2\033[201~\r");
   see("1 + 2 = 3");
@@ -160,8 +182,8 @@ TEST(it_can_be_suspended_and_brought_back) {
   terminal_quit();
 }
 
-RUN_TESTS(T(the_layout_follows_a_resize), T(random_keys_clicks_and_sizes_never_crash_it),
-          T(the_prompt_edits_recalls_and_shows_long_answers),
+RUN_TESTS(T(random_keys_at_the_prompt_never_crash_it), T(the_layout_follows_a_resize),
+          T(random_keys_clicks_and_sizes_never_crash_it), T(the_prompt_edits_recalls_and_shows_long_answers),
           T(keys_come_from_the_keymap_and_so_do_hints_and_help), T(a_paste_never_runs_bindings),
           T(ascii_is_used_when_asked_for_and_in_the_c_locale), T(the_program_has_a_terminal_of_its_own),
           T(a_flood_of_output_can_be_interrupted_and_no_process_is_left),

@@ -84,6 +84,7 @@ TEST(the_users_file_chooses_a_base_and_the_command_line_goes_on_top) {
   Error error;
   assert_false(keymap_init(&keymap, "vi", &error));
   assert_contains(error.message, "default, vim, emacs and vs");
+  keymap_deinit(&keymap);
 }
 
 TEST(an_untidy_file_means_the_same_as_a_clean_one) {
