@@ -48,7 +48,7 @@
   X(REMOVE_WATCH, "remove-watch", "unwatch", NULL, "stop watching the expression at the cursor") \
   X(PROMPT, "prompt", "command", NULL, "type a command") \
   X(LIST_ACTIONS, "list-actions", "actions", NULL, "search all actions, and run one") \
-  X(COPY, "copy", "copy", NULL, "copy the value at the cursor, or the explanation, to the clipboard") \
+  X(COPY, "copy", "copy", NULL, "copy the value at the cursor, or the explanation") \
   X(UP, "up", "up", NULL, "move up") \
   X(DOWN, "down", "down", NULL, "move down") \
   X(LEFT, "left", "left", NULL, "move left") \

@@ -204,9 +204,20 @@ Key keymap_key_for(const Keymap *keymap, PaneId pane, Action action) {
   return binding ? binding->key : (Key){0};
 }
 
-void keymap_list_keys(const Keymap *keymap, Action action, Text *keys) {
+static void list_keys_in(const Keymap *keymap, PaneId scope, Action action, Text *keys) {
+  const size_t start = keys->length;
   for (uint32_t layer = keymap->layer_count; layer; layer--)
     VEC_EACH (binding, keymap->bindings)
-      if (binding->action == action && binding->layer == layer && binding->scope != PANE_HELP)
-        text_printf(keys, "%s%s", keys->length ? " " : "", key_name(binding->key).text);
+      if (binding->action == action && binding->layer == layer && binding->scope == scope)
+        text_printf(keys, "%s%s",
+                    !keys->length           ? ""
+                    : keys->length == start ? ", "
+                                            : " ",
+                    key_name(binding->key).text);
+  if (scope != SCOPE_GLOBAL && keys->length > start) text_printf(keys, " (%s)", scope_name(scope));
+}
+
+void keymap_list_keys(const Keymap *keymap, Action action, Text *keys) {
+  list_keys_in(keymap, SCOPE_GLOBAL, action, keys);
+  for (PaneId pane = 0; pane < PANE_HELP; pane++) list_keys_in(keymap, pane, action, keys);
 }

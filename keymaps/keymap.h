@@ -38,5 +38,5 @@ bool keymap_is_prefix(const Keymap *keymap, PaneId pane, Key key);
 const Binding *keymap_binding_for(const Keymap *keymap, PaneId pane, Action action);
 // Its key, whose code is 0 if there is none.
 Key keymap_key_for(const Keymap *keymap, PaneId pane, Action action);
-// Adds all the keys of an action, separated by spaces, those of higher layers first.
+// Adds all the keys of an action, those of higher layers first, as in "F2 M, Enter (memory)".
 void keymap_list_keys(const Keymap *keymap, Action action, Text *keys);

@@ -94,18 +94,21 @@ void app_handle_reply(App *app, const Reply *reply) {
     app_say(app, true, reply->error);
   else if (!reply->is_stop && !is_long && !reply->is_answer)
     app_say(app, false, reply->text);
-  if (is_asked && !reply->changes_panes && (is_long || reply->column || text_width(reply->text) > app->width))
-    show_log_from(app, first_line);
+  if (reply->ok && !is_long) workspace_give_screen_back(&app->workspace, &app->view);
   // A page of help is too wide for the log's box.
   if (is_asked && is_long && asks_for_help(reply->command)) {
     workspace_borrow_screen(&app->workspace, &app->view, PANE_LOG);
     app_say(app, false, label_format("%s goes back.", view_key(&app->view, ACTION_CANCEL).text).text);
   }
+  if (is_asked && !reply->changes_panes && (is_long || reply->column || text_width(reply->text) > app->width))
+    show_log_from(app, first_line);
 }
 
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   const Snapshot *old = app->view.snapshot;
   const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
+  if (old->arena && (snapshot->state != old->state || snapshot->stop_serial != old->stop_serial))
+    workspace_give_screen_back(&app->workspace, &app->view);
   if (has_new_answer) {
     app->view.cursors[PANE_EXPLAIN].at = 0;
     workspace_present(&app->workspace, &app->view, PANE_EXPLAIN);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <poll.h>
 #include <termkey.h>
 #include <unistd.h>
 
@@ -169,7 +170,10 @@ static bool parse_background(const char *text, InputEvent *event) {
 typedef enum { STEP_EVENT, STEP_AGAIN, STEP_WAIT } Step;
 
 static bool should_wait(Input *input, int wait_ms) {
-  input->wait_ms = now_ms() < input->read_ms + wait_ms ? wait_ms : 0;
+  // The rest may have come while keys were held back.
+  const bool may_come =
+      now_ms() < input->read_ms + wait_ms || poll(&(struct pollfd){input->descriptor, POLLIN, 0}, 1, 0) > 0;
+  input->wait_ms = may_come ? wait_ms : 0;
   return input->wait_ms;
 }
 

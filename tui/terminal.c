@@ -35,6 +35,11 @@ static void restore_handlers(void) {
     sigaction(crash_signals[i], &terminal.handlers[i], NULL);
 }
 
+// GNU screen knows nothing of bracketed paste, but lets the terminal outside be asked for it.
+static void send_past_screen(const char *wrapped) {
+  if (terminal.painter.abilities.is_in_screen) send(terminal.output, wrapped);
+}
+
 static void enter_screen(void) {
   tcgetattr(terminal.output, &terminal.original);
   struct termios modes = terminal.original;
@@ -42,11 +47,13 @@ static void enter_screen(void) {
   modes.c_cflag = terminal.original.c_cflag;
   tcsetattr(terminal.output, TCSADRAIN, &modes);
   send(terminal.output, terminal.settings.ignores_mouse ? MODES_ON : MODES_ON MOUSE_ON);
+  send_past_screen("\033P\033[?2004h\033\\");
   terminal.shows_cursor = false;
 }
 
 // Safe in a signal handler.
 static void leave_screen(void) {
+  send_past_screen("\033P\033[?2004l\033\\");
   send(terminal.output, MODES_OFF);
   // An answer that has come too late must not be typed at the shell.
   if (terminal.awaits_background) tcflush(terminal.output, TCIFLUSH);

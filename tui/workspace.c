@@ -92,7 +92,8 @@ void workspace_borrow_screen(Workspace *workspace, View *view, PaneId pane) {
   workspace->is_borrowed = workspace->is_full_screen = true;
 }
 
-static void give_screen_back(Workspace *workspace, View *view) {
+void workspace_give_screen_back(Workspace *workspace, View *view) {
+  if (!workspace->is_borrowed) return;
   workspace->is_borrowed = workspace->is_full_screen = false;
   workspace_activate(workspace, view, workspace->before_borrowing);
 }
@@ -108,7 +109,7 @@ bool workspace_act(Workspace *workspace, View *view, Action action) {
     workspace_activate(workspace, view,
                        (current + (action == ACTION_NEXT_PANE ? 1 : PANE_HELP - 1)) % PANE_HELP);
   else if (workspace->is_borrowed && (action == ACTION_FULL_SCREEN || action == ACTION_CANCEL))
-    give_screen_back(workspace, view);
+    workspace_give_screen_back(workspace, view);
   else if (action == ACTION_FULL_SCREEN || (action == ACTION_CANCEL && workspace->is_full_screen))
     workspace->is_full_screen = !workspace->is_full_screen;
   else

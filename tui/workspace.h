@@ -25,6 +25,7 @@ void workspace_present(Workspace *workspace, View *view, PaneId pane);
 void workspace_activate(Workspace *workspace, View *view, PaneId pane);
 // Lets a pane fill the screen until another is chosen or the user cancels.
 void workspace_borrow_screen(Workspace *workspace, View *view, PaneId pane);
+void workspace_give_screen_back(Workspace *workspace, View *view);
 // Takes the actions that choose panes.
 bool workspace_act(Workspace *workspace, View *view, Action action);
 void workspace_click(Workspace *workspace, View *view, int x, int y);

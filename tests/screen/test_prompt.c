@@ -175,6 +175,11 @@ TEST(help_and_suggestions_reach_the_screen) {
   see("Escape goes back.");
   type(CANCEL);
   AWAIT(is_reversed("Source"));
+  type(":h print\r");
+  see_no("Registers");
+  type(":print weight\r");
+  see("weight = 8");
+  see("Registers");
   terminal_quit();
 }
 

@@ -19,7 +19,7 @@ static const char *debugger_command(void) {
       scratch_path("status"));
 }
 
-static void work_and_leave(bool has_bracketed_paste) {
+static void work_and_leave(void) {
   see("▶ 128w 21");
   see("● breakpoint 128");
   type("2" RIGHT);
@@ -33,10 +33,11 @@ static void work_and_leave(bool has_bracketed_paste) {
   see("Enter open");
   type("1y");
   see_clipboard("block 0,0 thread 1,0");
-  if (has_bracketed_paste) {
-    type(PASTE("q"));
-    see("paste was ignored");
-  }
+  // A real terminal sends these only if it has been asked to.
+  assert_contains(terminal_bytes(), "\033[?2004h");
+  assert_contains(terminal_bytes(), "\033[?1002h");
+  type(PASTE("q"));
+  see("paste was ignored");
   const int border = column_of("5 SASS");
   drag_from("5 SASS", -1, 1, -10, 0);
   AWAIT(column_of("5 SASS") == border - 10);
@@ -57,7 +58,7 @@ TEST(inside_tmux_as_it_is_set_up_by_default) {
                  (const char *const[]){"tmux", "-S", scratch_path("tmux"), "-f", "/dev/null", "new-session",
                                        debugger_command(), ";", "set", "destroy-unattached", "on", ";", "set",
                                        "status", "off", NULL});
-  work_and_leave(true);
+  work_and_leave();
 }
 
 TEST(inside_gnu_screen) {
@@ -69,7 +70,7 @@ TEST(inside_gnu_screen) {
       (const char *const[]){"screen", "-U", "-c",
                             scratch_file("screenrc", "startup_message off\nautodetach off\n"), "sh", "-c",
                             debugger_command(), NULL});
-  work_and_leave(false);
+  work_and_leave();
 }
 
 static int free_port(void) {
@@ -116,7 +117,7 @@ TEST(over_ssh) {
   if (trial.status == 0) {
     terminal_start(100, 30, "",
                    (const char *const[]){"ssh", "-t", "-F", client, "own", debugger_command(), NULL});
-    work_and_leave(true);
+    work_and_leave();
   }
   kill(server, SIGTERM);
   const Ran served = job_finish(server);
