@@ -6,21 +6,29 @@
 
 typedef struct {
   bool is_full_screen;
-  PaneId before_help;
+  bool is_borrowed;
+  PaneId before_help, before_borrowing;
   // The tab on top of a box is the one that was raised last.
   uint64_t raised[PANE_COUNT], clock;
+  Arrangement arrangement;
   Layout layout;
+  Grip grip;
   Rect tabs[PANE_COUNT], insides[PANE_COUNT];  // as last drawn; empty if not shown
 } Workspace;
 
-void workspace_init(Workspace *workspace);
+void workspace_init(Workspace *workspace, const Settings *settings);
 void workspace_draw(Workspace *workspace, View *view, Canvas screen);
 // Puts a pane on top of its box, unless that would hide the active one.
 void workspace_reveal(Workspace *workspace, PaneId pane);
 // Makes sure that a pane is seen: it becomes the active one if that is what hides it.
 void workspace_present(Workspace *workspace, View *view, PaneId pane);
 void workspace_activate(Workspace *workspace, View *view, PaneId pane);
+// Lets a pane fill the screen until another is chosen or the user cancels.
+void workspace_borrow_screen(Workspace *workspace, View *view, PaneId pane);
+void workspace_give_screen_back(Workspace *workspace, View *view);
 // Takes the actions that choose panes.
 bool workspace_act(Workspace *workspace, View *view, Action action);
 void workspace_click(Workspace *workspace, View *view, int x, int y);
-void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows);
+// Moves the border on which the last click was, if it was on one.
+void workspace_drag(Workspace *workspace, int x, int y);
+void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows, bool is_sideways);
