@@ -44,6 +44,7 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -c -o $@ $<
 
+$(BUILD)/obj/tui/tour/material.o: $(wildcard tui/tour/*.zst tui/tour/sass/* docs/exercises/*.cu)
 $(BUILD)/obj/keymaps/keymap.o: $(wildcard keymaps/*.keymap)
 
 deps:

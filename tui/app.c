@@ -84,6 +84,7 @@ void app_handle_reply(App *app, const Reply *reply) {
              label_format("%*s", (int)MIN(reply->column, 46), reply->column <= 46 ? "^" : "").text);
   scrollback_print(&app->view.log, reply->text);
   if (!reply->ok) log_line(app, "! ", reply->error);
+  if (app->tour) tour_follow_reply(app->tour, reply, &app->view);
   if (reply->quits) app->wish = WISH_QUIT;
 
   // What a key or a stop did shows in the panes; what was typed is answered.
@@ -189,7 +190,13 @@ int app_draw(App *app, Canvas screen, const char *activity) {
   if (history_file_take_trouble(app->history, &error))
     log_line(app, "! History is not being saved: ", error.message);
   app->width = screen.width;
-  workspace_draw(&app->workspace, &app->view, screen);
+  if (app->tour) tour_follow_view(app->tour, &app->view);
+  const int tour_rows = app->tour ? tour_height(app->tour, &app->view, screen) : 0;
+  workspace_draw(&app->workspace, &app->view,
+                 canvas_part(screen, (Rect){0, 0, screen.width, screen.height - tour_rows}));
+  if (app->tour)
+    tour_draw(app->tour, &app->view,
+              canvas_part(screen, (Rect){0, screen.height - 1 - tour_rows, screen.width, tour_rows}));
   status_draw(&app->view, canvas_part(screen, (Rect){0, 0, screen.width, 1}), app->target_name, activity);
   if (app->stuck.activity) dialog_draw(&app->view, screen, &app->stuck);
   send_request(app);

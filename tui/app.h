@@ -7,6 +7,7 @@
 #include "tui/history_file.h"
 #include "tui/input.h"
 #include "tui/prompt.h"
+#include "tui/tour/tour.h"
 #include "tui/workspace.h"
 #include "views/dialog.h"
 
@@ -15,7 +16,7 @@
 enum { STUCK_MS = 5000, STUCK_AFTER_CANCEL_MS = 1000 };
 
 // What only the owner of the terminal can do.
-typedef enum { WISH_NONE, WISH_REDRAW, WISH_SUSPEND, WISH_QUIT } Wish;
+typedef enum { WISH_NONE, WISH_REDRAW, WISH_SUSPEND, WISH_OTHER_LESSON, WISH_QUIT } Wish;
 
 typedef struct {
   Session *session;
@@ -24,6 +25,7 @@ typedef struct {
   Prompt prompt;
   HistoryFile *history;
   ActionList actions;
+  Tour *tour;     // or NULL
   Key first_key;  // of two, while the second has yet to come
   const char *target_name;
   int program_input;  // the master side of the program's terminal
@@ -45,6 +47,7 @@ typedef struct {
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input);
 void app_deinit(App *app);
+static inline bool app_is_over(const App *app) { return app->wish >= WISH_OTHER_LESSON; }
 void app_say(App *app, bool is_error, const char *text);
 // Runs a command whose answer the user wants to see.
 void app_run_command(App *app, const char *line, Origin origin);

@@ -100,7 +100,9 @@ static void press(App *app, Key key) {
   const Binding *binding = keymap_lookup(view->keymap, view->active, whole);
   const Binding *alone = keymap_lookup(view->keymap, view->active, key);
   app->first_key = (Key){0};
-  if (binding && binding->command)
+  if (app->tour && !first.code && tour_take_key(app->tour, view, key))
+    app->wish = WISH_OTHER_LESSON;
+  else if (binding && binding->command)
     app_run_command(app, binding->command, FROM_USER);
   else if (binding)
     app_act(app, binding->action);

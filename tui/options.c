@@ -12,7 +12,8 @@ const char options_usage[] =
     "       gputui [OPTION...] -p PID                  attach to one that is running\n"
     "       gputui [OPTION...] CORE...                 open GPU core dumps (plain, gzip or zstd), one a "
     "rank\n"
-    "       gputui doctor [--json]                     say whether and why GPU debugging works here\n";
+    "       gputui doctor [--json]                     say whether and why GPU debugging works here\n"
+    "       gputui tour [LESSON]                       learn it on bundled dumps, with no GPU\n";
 
 // clang-format off
 const Flag option_flags[FLAG_COUNT] = {
@@ -141,13 +142,18 @@ static bool check(const Options *options, Error *error) {
                                                        : NULL;
   if (batch_only && !options->batch) return FAIL(error, "%s works only with --batch.", batch_only);
   const SessionConfig *session = &options->session;
+  if (options->is_tour)
+    return !(options->batch || session->attach || session->launch.on_fault) ||
+           FAIL(error, "The tour is for the screen, and brings its own dumps.");
   if (session->attach && (session->core || session->launch.arguments))
     return FAIL(error, "-p takes the place of a program or a dump.");
   if (session->launch.on_fault && (session->attach || session->core))
     return FAIL(error, "--on-fault is for a program that gputui launches.");
   if (session->core || session->attach) return true;
   if (!options->session.launch.arguments)
-    return FAIL(error, "Name a program or a GPU core dump; --help says more.");
+    return FAIL(
+        error,
+        "Name a program or a GPU core dump. \"gputui tour\" teaches the screen, and --help says more.");
   return launch_check(options->session.launch.arguments[0], error);
 }
 
@@ -177,6 +183,12 @@ bool options_parse(Options *options, char *const *arguments, Error *error) {
       in_options = false;
     } else if (in_options && **arguments == '-' && (*arguments)[1]) {
       if (!parse_option(options, &arguments, error)) return false;
+    } else if (options->is_tour && options->lesson) {
+      return FAIL(error, "The tour takes the number of one lesson, and not also \"%s\".", *arguments);
+    } else if (options->is_tour) {
+      options->lesson = *arguments;
+    } else if (in_options && !session->core && strcmp(*arguments, "tour") == 0) {
+      options->is_tour = true;
     } else if (session->core || starts_dumps(arguments)) {
       if (!session->core) session->core = *arguments;
       VEC_PUSH(session->cores, xstrdup(*arguments));

@@ -8,6 +8,8 @@ typedef struct {
   Strings commands;  // from -ex and -x, in order
   const char *keymap, *output;
   bool batch, ascii, fail_on_fault, wants_help, wants_version;
+  bool is_tour;
+  const char *lesson;  // with which it starts, or NULL
   int64_t timeout_ms;  // 0 for none
 } Options;
 

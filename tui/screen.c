@@ -11,6 +11,7 @@
 #include "tui/app.h"
 #include "tui/signals.h"
 #include "tui/terminal.h"
+#include "tui/tour/material.h"
 
 // Work that takes longer than the first is shown, with a clock that ticks at the second. A flood of output
 // is drawn no more often than the third.
@@ -97,7 +98,7 @@ static void take_signals(Screen *screen) {
 static void take_keys(Screen *screen) {
   struct pollfd *keyboard = &screen->sources[FROM_KEYBOARD];
   if (keyboard->revents && !input_read(screen->input)) lose_user(screen);
-  for (InputEvent event; screen->app.wish != WISH_QUIT;) {
+  for (InputEvent event; !app_is_over(&screen->app);) {
     keyboard->events = app_keys_wait_ms(&screen->app) ? 0 : POLLIN;
     if (!keyboard->events || !input_next(screen->input, &event)) break;
     const PaneId active = screen->app.view.active;
@@ -144,7 +145,7 @@ static int draw_if_needed(Screen *screen) {
 
 static void run_loop(Screen *screen) {
   App *app = &screen->app;
-  while (app->wish != WISH_QUIT) {
+  while (!app_is_over(app)) {
     if (app->wish == WISH_SUSPEND) terminal_suspend();
     if (app->wish) terminal_forget_contents();
     app->wish = WISH_NONE;
@@ -157,8 +158,7 @@ static void run_loop(Screen *screen) {
   }
 }
 
-static void run_session(Screen *screen, const Options *options, const Keymap *keymap) {
-  Error *error = &screen->outcome->error;
+static void run_session(Screen *screen, const Options *options, const Keymap *keymap, Tour *tour) {
   SessionConfig config = options->session;
   config.wants_snapshots = true;
   Launch *launch = &config.launch;
@@ -169,24 +169,50 @@ static void run_session(Screen *screen, const Options *options, const Keymap *ke
   launch->outlets[launch->outlet_count++] = screen->sources[FROM_PROGRAM].fd;
   AUTO_FREE char *name = config.attach ? xformat("process %d", config.attach)
                                        : xstrdup(path_base(config.core ? config.core : launch->arguments[0]));
+  Session *session = session_create(&config);
+  screen->outcome->status = session ? EXIT_FINE : EXIT_BAD_USAGE;
+  if (!session) {
+    error_set(&screen->outcome->error, "Cannot start: %s.", strerror(errno));
+    return;
+  }
+  screen->sources[FROM_WORKER].fd = session_wake_descriptor(session);
+  screen->needs_frame = true;
+  app_init(&screen->app, session, keymap, name, screen->sources[FROM_PROGRAM].fd);
+  screen->app.is_on_fault = launch->on_fault;
+  screen->app.tour = tour;
+  VEC_EACH (command, options->commands) app_run_command(&screen->app, *command, FROM_SCRIPT);
+  session_start_program(session);
+  run_loop(screen);
+  app_deinit(&screen->app);
+  outcome_close(screen->outcome, session, screen->ending,
+                screen->ending == ENDING_QUIT ? FORCED_EXIT_MS : HANG_UP_PATIENCE_MS);
+}
+
+// Each lesson is a session of its own, on the same terminal.
+static void run_tour(Screen *screen, const Options *options, const Keymap *keymap, Tour *tour) {
+  Outcome *outcome = screen->outcome;
+  char *folder = material_unpack(&outcome->error);
+  for (bool goes_on = folder; goes_on && tour_begin_lesson(tour);) {
+    AUTO_FREE char *dump = path_join(folder, lessons[tour->lesson].dump);
+    Options lesson = *options;
+    lesson.session.core = dump;
+    run_session(screen, &lesson, keymap, tour);
+    goes_on =
+        screen->app.wish == WISH_OTHER_LESSON && outcome->status == EXIT_FINE && !outcome->worker_is_stuck;
+  }
+  material_remove(folder);
+}
+
+static void run_on_terminal(Screen *screen, const Options *options, const Keymap *keymap, Tour *tour) {
+  Error *error = &screen->outcome->error;
   Settings settings = keymap->settings;
   if (options->ascii) settings.glyphs = GLYPHS_ASCII;
   if (!terminal_open(&settings, screen->driver_output, error)) return;
   screen->input = input_create(STDIN_FILENO);
-  Session *session = screen->input ? session_create(&config) : NULL;
-  if (!session) error_set(error, "Cannot start: %s.", strerror(errno));
-  if (session) {
-    screen->sources[FROM_WORKER].fd = session_wake_descriptor(session);
-    app_init(&screen->app, session, keymap, name, screen->sources[FROM_PROGRAM].fd);
-    screen->app.is_on_fault = launch->on_fault;
-    VEC_EACH (command, options->commands) app_run_command(&screen->app, *command, FROM_SCRIPT);
-    session_start_program(session);
-    screen->outcome->status = EXIT_FINE;
-    run_loop(screen);
-    app_deinit(&screen->app);
-    outcome_close(screen->outcome, session, screen->ending,
-                  screen->ending == ENDING_QUIT ? FORCED_EXIT_MS : HANG_UP_PATIENCE_MS);
-  }
+  if (screen->input)
+    (tour ? run_tour : run_session)(screen, options, keymap, tour);
+  else
+    error_set(error, "Cannot start: %s.", strerror(errno));
   input_destroy(screen->input);
   terminal_close();
 }
@@ -194,12 +220,15 @@ static void run_session(Screen *screen, const Options *options, const Keymap *ke
 void screen_run(const Options *options, Outcome *outcome) {
   outcome->status = EXIT_BAD_USAGE;
   Keymap keymap;
-  Screen screen = {.needs_frame = true, .outcome = outcome};
-  if (keymap_init(&keymap, options->keymap, &outcome->error)) {
+  Tour tour;
+  Screen screen = {.outcome = outcome};
+  if (keymap_init(&keymap, options->keymap, &outcome->error) &&
+      tour_init(&tour, options->lesson, &outcome->error)) {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-      error_set(&outcome->error, "There is no terminal here; use --batch.");
+      error_set(&outcome->error, "There is no terminal here%s.",
+                options->is_tour ? ", and the tour needs one" : "; use --batch");
     else if (open_channels(&screen, &outcome->error))
-      run_session(&screen, options, &keymap);
+      run_on_terminal(&screen, options, &keymap, options->is_tour ? &tour : NULL);
   }
   keymap_deinit(&keymap);
 }

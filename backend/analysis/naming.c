@@ -133,6 +133,8 @@ Naming name_address(const Analyst *analyst, Thread thread, const Access *access,
   enum { MOST_FRAMES = 8 };
   for (Context context = {arena, &stack, 0, false}; context.frame < MIN(stack.frames.count, MOST_FRAMES);
        context.frame++) {
+    // A library's frame would offer the kernel's parameters by number, where its caller has their names.
+    if (!frame_has_debug_info(&context) && context.frame + 1 < MIN(stack.frames.count, MOST_FRAMES)) continue;
     AUTO_FREE NamedValues variables = frame_variables(&context), shared = shared_variables(&context);
     VEC_EACH (variable, variables) consider(&search, &context, *variable);
     VEC_EACH (variable, shared) consider(&search, &context, *variable);

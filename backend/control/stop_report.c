@@ -82,7 +82,7 @@ static Stop *record_stop(Debugger *debugger, StopCause cause) {
   Error ignored;
   if (!focused_open(&focused, debugger, &ignored)) return stop;
   // Library code, such as that of a failed assertion, has no lines: its caller's are what the user knows.
-  if (!cause.frame && cause.reason == STOP_FAULT)
+  if (!cause.frame && (cause.reason == STOP_FAULT || cause.reason == STOP_INTERRUPT))
     debugger->frame = focused.context.frame = stack_first_with_line(&focused.stack);
   set_place(stop, cause.reason == STOP_STEP ? context_frame(&focused.context)->place
                                             : focused_shown_place(&focused, debugger));

@@ -1,6 +1,6 @@
 #include "tui/tour/lessons.h"
 
-// Each text fits three lines of 80 columns, and five of 40.
+// Each text fits two lines of 80 columns, and five of 40.
 // clang-format off
 const Lesson lessons[LESSON_COUNT] = {
     {"Read the heatmap", "directions.core.zst", {
@@ -10,7 +10,7 @@ const Lesson lessons[LESSON_COUNT] = {
         {"That is one variable in all 2,048 threads: the taller the bar, the longer the arrow. Press % to go on.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL}}},
     {"Follow a variable across a warp", "directions.core.zst", {
         {"The 32 threads of a warp are its lanes, and each has its own variables. Press % to see them.", GOAL_PANE, ACTION_SHOW_VARIABLES, NULL, NULL},
-        {"Each lane has a column, and gputui names the pattern: x is -18 + lane, and y is the same in all. Press % for the next lane.", GOAL_LANE, ACTION_NEXT_LANE, NULL, NULL},
+        {"Each lane has a column, and gputui names the pattern: x is -18 + lane. Press % for the next lane.", GOAL_LANE, ACTION_NEXT_LANE, NULL, NULL},
         {"A watch adds a row for any expression. Press %, type `x * 2` and press `Enter`.", GOAL_COMMAND, ACTION_ASK_WATCH, "disp", "x"},
         {"A lane that breaks a pattern is named, and is often the bug. Now for four real bugs. Press % to go on.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL}}},
     {"Find a wild store", "ages.core.zst", {
@@ -23,9 +23,9 @@ const Lesson lessons[LESSON_COUNT] = {
         {"Its amount is 0, so it returned on line 10, before passing the turn on line 13. Press % to go on.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL}}},
     {"Find a NaN", "directions.core.zst", {
         {"This program's sum is NaN, and any of 2,048 threads could be why. Ask them all: press %, type `isnan(east)` and press `Enter`.", GOAL_COMMAND, ACTION_ASK_WHICH, "whi", "east"},
-        {"Exactly one says yes. Press % to go to the odd one out.", GOAL_BLOCK, ACTION_NEXT_ODD, NULL, NULL},
-        {"That is block 9, thread 82. Press % for its variables.", GOAL_PANE, ACTION_SHOW_VARIABLES, NULL, NULL},
-        {"Here x, y and length are all 0, so line 8 divided 0 by 0. Press % to go on.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL}}},
+        {"Exactly one says yes. Press % to go to the odd one out.", GOAL_COMMAND, ACTION_NEXT_ODD, "odd", ""},
+        {"That is block 9, thread 82. What did it divide by? Press %, type `length` and press `Enter`.", GOAL_COMMAND, ACTION_ASK_PRINT, "p", "length"},
+        {"Its arrow has no length, so line 8 divided 0 by 0. Press % to go on.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL}}},
     {"Find a bank conflict", "transpose.core.zst", {
         {"This kernel is right, but slow. Shared memory has 32 banks, and lanes that use the same one take turns. Press % to see this warp's next access.", GOAL_COMMAND, ACTION_ACCESS, "access", ""},
         {"All 32 lanes read bank 0, since a row of tile is 32 words long. With tile[32][33] each has its own. Press % for the list of keys.", GOAL_PANE, ACTION_HELP, NULL, NULL},

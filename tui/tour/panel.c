@@ -7,13 +7,16 @@ static int draw_step(const LessonStep *step, const View *view, Canvas canvas) {
   for (const char *at = step->text; *at; at = skip_spaces(at)) {
     const size_t quoted = *at == '%' ? 1 : *at == '`' ? strcspn(at + 1, "`") + 2 : 0;
     const size_t length = strcspn(at + quoted, " ");
-    AUTO_FREE char *input = *at == '%' ? xstrdup(view_key(view, step->action).text) : xstrndup(at + 1, quoted ? quoted - 2 : 0);
+    AUTO_FREE char *input =
+        *at == '%' ? xstrdup(view_key(view, step->action).text) : xstrndup(at + 1, quoted ? quoted - 2 : 0);
     AUTO_FREE char *rest = xstrndup(at + quoted, length);
     if (x && x + text_width(input) + (quoted ? 2 : 0) + text_width(rest) > canvas.width) {
       x = 0;
       y++;
     }
-    if (quoted) x = canvas_printf(canvas, x, y, (Style){.role = ROLE_ACCENT, .bold = true, .reverse = true}, " %s ", input);
+    if (quoted)
+      x = canvas_printf(canvas, x, y, (Style){.role = ROLE_ACCENT, .bold = true, .reverse = true}, " %s ",
+                        input);
     x = canvas_text(canvas, x, y, rest, PLAIN(ROLE_TEXT)) + 1;
     at += quoted + length;
   }
@@ -34,9 +37,12 @@ void tour_draw(const Tour *tour, const View *view, Canvas canvas) {
   const Lesson *lesson = &lessons[tour->lesson];
   int x = canvas_printf(canvas, 1, 0, BOLD(ROLE_ACCENT), "Tour %zu/%d ", tour->lesson + 1, LESSON_COUNT);
   x = canvas_text(canvas, x, 0, lesson->title, BOLD(ROLE_TEXT));
-  AUTO_FREE char *keys = xformat("%s> skip  %s leave", tour->lesson ? "< back  " : "", view_key(view, ACTION_QUIT).text);
+  AUTO_FREE char *keys =
+      xformat("%s> skip  %s leave", tour->lesson ? "< back  " : "", view_key(view, ACTION_QUIT).text);
   if (x + text_width(keys) + 3 <= canvas.width)
     canvas_text(canvas, canvas.width - text_width(keys) - 1, 0, keys, PLAIN(ROLE_DIM));
   canvas_shade(canvas, (Rect){0, 0, canvas.width, 1}, SHADE_BAR);
-  draw_step(tour->step, view, canvas_part(canvas, (Rect){1, 1, canvas.width - 2, canvas.height - 1}));
+  // Keys do nothing until the dump is open.
+  if (tour->has_start)
+    draw_step(tour->step, view, canvas_part(canvas, (Rect){1, 1, canvas.width - 2, canvas.height - 1}));
 }

@@ -3,7 +3,9 @@
 bool tour_init(Tour *tour, const char *number, Error *error) {
   uint64_t first = 1;
   if (number && (!parse_number(number, &first) || first < 1 || first > LESSON_COUNT))
-    return FAIL(error, "The tour has lessons 1 to %d, and no \"%s\"; write ./tour for a program of that name.", LESSON_COUNT, number);
+    return FAIL(error,
+                "The tour has lessons 1 to %d, and no \"%s\"; write ./tour for a program of that name.",
+                LESSON_COUNT, number);
   *tour = (Tour){.lesson = first - 1};
   return true;
 }
@@ -46,11 +48,12 @@ void tour_follow_reply(Tour *tour, const Reply *reply, const View *view) {
 }
 
 bool tour_take_key(Tour *tour, const View *view, Key key) {
+  tour_follow_view(tour, view);
   const bool is_plain = !key.control && !key.alt;
-  const Binding *binding = keymap_find(view->keymap, SCOPE_GLOBAL, key);
+  const Binding *binding = keymap_lookup(view->keymap, SCOPE_GLOBAL, key);
   const bool goes_back = is_plain && key.code == '<' && tour->lesson;
-  const bool goes_on = (is_plain && key.code == '>') ||
-                       (tour->step->goal == GOAL_NEXT_LESSON && binding && binding->action == tour->step->action);
+  const bool goes_on = (is_plain && key.code == '>') || (tour->step->goal == GOAL_NEXT_LESSON && binding &&
+                                                         binding->action == tour->step->action);
   if (!goes_on && !goes_back) return false;
   tour->lesson = goes_on ? tour->lesson + 1 : tour->lesson - 1;
   tour->step = NULL;
