@@ -28,9 +28,9 @@ static void wake(DriverWakeInfo *info) {
   driver_wake();
 }
 
-void driver_clear_wake(void) {
+bool driver_clear_wake(void) {
   eventfd_t count;
-  eventfd_read(driver_wake_descriptor(), &count);
+  return eventfd_read(driver_wake_descriptor(), &count) == 0;
 }
 
 // The name is written before the call, so the last line of a trace shows a call that never returned.

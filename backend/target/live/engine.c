@@ -1,6 +1,7 @@
 // Switches the driver's debug engine on and off in a process of the program.
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -107,20 +108,30 @@ static void *start_driver(void *argument) {
   return NULL;
 }
 
-// The engine's two sides come up at once, the program's in cuInit. One after the other they take half a
-// second longer. Only this thread can keep the program's threads going, so another calls the driver.
+// The engine's two sides come up at once, the program's in cuInit: if gputui's does not find the other, it
+// looks again only half a second later. Only this thread can keep the program's threads going, so another
+// calls the driver.
 static bool start_both_sides(Live *live, Error *error) {
   AUTO_CLOSE const int done = eventfd(0, EFD_CLOEXEC);
   Start start = {&live->driver, error, done, false};
   pthread_t thread;
-  if (live->stopped || done < 0 || pthread_create(&thread, NULL, start_driver, &start) != 0)
+  if (done < 0 || pthread_create(&thread, NULL, start_driver, &start) != 0)
     return driver_start(&live->driver, error);
+  tracer_release(live->tracer, true);
+  // The program's side is a library that it has yet to load.
+  tracer_keep_traps(live->tracer, TRAP_ANY & ~TRAP_LOADER);
+  tracer_release(live->tracer, false);
   tracer_unpark(live->tracer, live->parked, false);
   live->parked = 0;
-  tracer_release(live->tracer, true);
   struct pollfd sources[] = {{done, POLLIN, 0}, {tracer_wake_descriptor(live->tracer), POLLIN, 0}};
   while (poll(sources, COUNT_OF(sources), -1) < 0 || !sources[0].revents) tracer_collect(live->tracer);
   pthread_join(thread, NULL);
+  tracer_keep_traps(live->tracer, TRAP_NONE);
+  AUTO_ARENA Arena *arena = arena_create();
+  if (!start.ok && process_library(live->gpu_process, "libcudadebugger.so", arena).path) {
+    error_set(error, "%s The program would wait for it for ever, so it has been ended.", error->message);
+    kill(live->gpu_process, SIGKILL);
+  }
   return start.ok;
 }
 
@@ -128,7 +139,9 @@ bool engine_start(Live *live, pid_t process, Error *error) {
   AUTO_CUDA const Cuda cuda = find_cuda(process);
   if (introduce(live, &cuda, error) && poke(&cuda, "cudbgIpcFlag", 1, error)) {
     live_watch_gpu_process(live, true);
-    if (start_both_sides(live, error)) return true;
+    // A job that was attached to must survive a failure, so it waits.
+    const bool may_go_ahead = live->mode == LIVE_LAUNCHED && !live->stopped;
+    if (may_go_ahead ? start_both_sides(live, error) : driver_start(&live->driver, error)) return true;
   }
   switch_off(&cuda);
   forget_for_good(live);
