@@ -28,7 +28,7 @@ SYSTEM_LIBRARIES := -lm -ldl -lutil
 SOURCES := $(sort $(shell find tui views keymaps backend -name '*.c' -not -path 'tui/packaging/*'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all deps demo dist clean
+.PHONY: all deps demo dist screenshots clean
 .DELETE_ON_ERROR:
 # Two goals are made one after the other, so that `make -j deps test` installs before it builds.
 ifneq ($(and $(filter deps,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
@@ -56,6 +56,9 @@ PREBUILT ?= $(if $(wildcard $(DIST)/gputui),$(if $(can_build),,$(DIST)/gputui))
 
 demo: $(if $(PREBUILT),,$(BUILD)/gputui)
 	@tests/demo $(or $(PREBUILT),$<)
+
+screenshots: $(BUILD)/gputui
+	GPUTUI=$< screenshots/take
 
 clean:
 	rm -rf build

@@ -1,9 +1,13 @@
 #!/usr/bin/python3
-"""Draws the output of `tmux capture-pane -e -p -N`, read from standard input, as a PNG file."""
+"""render.py IMAGE [CAPTURE...]
+
+Draws the output of `tmux capture-pane -e -p -N`, from standard input or files. Several captures make an animation.
+"""
 
 import re
 import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -11,6 +15,7 @@ Colour = tuple[int, int, int]
 
 FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSansMono{}.ttf"
 SIZE, WIDTH, HEIGHT, MARGIN = 15, 9, 18, 8
+FRAME_MS = 2500
 INK: Colour = (220, 220, 220)
 PAPER: Colour = (20, 20, 24)
 BASIC: list[Colour] = [
@@ -74,8 +79,8 @@ def read_cells(capture: str) -> list[list[tuple[str, Pen]]]:
     return rows
 
 
-def main() -> None:
-    rows = read_cells(sys.stdin.buffer.read().decode())
+def render(capture: bytes) -> Image.Image:
+    rows = read_cells(capture.decode())
     size = (max(map(len, rows)) * WIDTH + 2 * MARGIN, len(rows) * HEIGHT + 2 * MARGIN)
     image = Image.new("RGB", size, PAPER)
     draw = ImageDraw.Draw(image)
@@ -88,7 +93,16 @@ def main() -> None:
             draw.text((left, top), character, font=fonts[pen.bold], fill=ink)
             if pen.underline:
                 draw.line((left, top + HEIGHT - 2, left + WIDTH, top + HEIGHT - 2), fill=ink)
-    image.save(sys.argv[1], optimize=True)
+    return image
+
+
+def main() -> None:
+    captures = [Path(name).read_bytes() for name in sys.argv[2:]] or [sys.stdin.buffer.read()]
+    first, *rest = map(render, captures)
+    if rest:
+        first.save(sys.argv[1], optimize=True, save_all=True, append_images=rest, duration=FRAME_MS, loop=0)
+    else:
+        first.save(sys.argv[1], optimize=True)
 
 
 if __name__ == "__main__":
