@@ -43,6 +43,7 @@ TEST(visual_studios_keys_drive_a_program) {
   see("●▶ 128w 21");
   type("\033[20~");
   see("Deleted breakpoint 1");
+  see_no("●▶ 128w 21");
   type("\033[20~");
   see("Breakpoint 2");
   type("\033[21~");
