@@ -40,28 +40,32 @@ static Binding *find(const Keymap *keymap, PaneId scope, Key key) {
   return NULL;
 }
 
-static bool fail_action(const char *name, Error *error) {
+// Guessing is slow, so only the first few mistakes get a guess.
+static bool fail_action(const Keymap *keymap, const char *name, Error *error) {
+  enum { MOST_GUESSES = 5 };
   Guess guess = {.typed = name};
-  for (Action action = ACTION_NONE + 1; action < ACTION_COUNT; action++)
+  for (Action action = ACTION_NONE + 1; keymap->problems.count < MOST_GUESSES && action < ACTION_COUNT;
+       action++)
     guess_offer(&guess, action_info(action)->name);
   return *guess.best.text ? FAIL(error, "there is no action \"%s\"; did you mean %s?", name, guess.best.text)
                           : FAIL(error, "there is no action \"%s\"", name);
 }
 
-static bool parse_target(char *text, Binding *binding, Error *error) {
+static bool parse_target(const Keymap *keymap, char *text, Binding *binding, Error *error) {
   if (*text == ':' && *skip_spaces(text + 1))
     binding->command = xstrdup(skip_spaces(text + 1));
   else if (!*text || *text == ':')
     return FAIL(error, "an action or :COMMAND is missing");
   else if (!(binding->action = action_named(text)))
-    return fail_action(text, error);
+    return fail_action(keymap, text, error);
   return true;
 }
 
 // A key either does something or waits for a second one.
 static bool is_displaced(const Binding *old, PaneId scope, Key key, bool binds) {
-  return old->scope == scope && (key_equal(old->key, key) || key_equal(key_prefix(old->key), key) ||
-                                 (binds && key_equal(old->key, key_prefix(key))));
+  return old->scope == scope &&
+         (key_equal(old->key, key) || (old->key.prefix && key_equal(key_prefix(old->key), key)) ||
+          (binds && key.prefix && key_equal(old->key, key_prefix(key))));
 }
 
 static bool change_binding(Keymap *keymap, bool binds, char *line, Error *error) {
@@ -73,7 +77,7 @@ static bool change_binding(Keymap *keymap, bool binds, char *line, Error *error)
   if (!key_parse(key, &binding.key)) return FAIL(error, "there is no key \"%s\"", key);
   if (binds && keymap->bindings.count == MOST_BINDINGS && !find(keymap, binding.scope, binding.key))
     return FAIL(error, "a keymap can have at most %s bindings", with_commas(MOST_BINDINGS).text);
-  if (binds && !parse_target(trim(line), &binding, error)) return false;
+  if (binds && !parse_target(keymap, trim(line), &binding, error)) return false;
   for (size_t at = keymap->bindings.count; at--;) {
     if (!is_displaced(&keymap->bindings.items[at], binding.scope, binding.key, binds)) continue;
     free(keymap->bindings.items[at].command);
@@ -173,7 +177,8 @@ void keymap_deinit(Keymap *keymap) {
 
 static bool starts_pair(const Keymap *keymap, PaneId scope, Key key) {
   VEC_EACH (binding, keymap->bindings)
-    if (binding->scope == scope && key_equal(key_prefix(binding->key), key)) return true;
+    if (binding->scope == scope && binding->key.prefix && key_equal(key_prefix(binding->key), key))
+      return true;
   return false;
 }
 

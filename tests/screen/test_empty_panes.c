@@ -67,7 +67,7 @@ TEST(at_a_stop_in_host_code) {
 
 TEST(in_a_dump_with_no_memory) {
   START(100, 30, "-ex", "memory out", CORE("fault_address.lite"));
-  see("FAULT");
+  see("This memory is not in this dump.");
   see_in("m", "This memory is not in this dump.", "CUDA_COREDUMP_GENERATION_FLAGS");
   see_in("9", "This kernel uses no shared memory.", "M shows other memory.");
   see_in("0", "A dump holds no output.", "Look in the log");

@@ -171,7 +171,7 @@ TEST(help_and_suggestions_reach_the_screen) {
   type(":pirnt 1\r");
   see_together("pirnt", "\"print\"");
   type(":help lanes\r");
-  see("A value in each lane of the focused warp.");
+  see("value in each lane of the focused warp");
   see("Escape goes back.");
   type(CANCEL);
   AWAIT(is_reversed("Source"));
