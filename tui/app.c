@@ -1,22 +1,32 @@
 // What the screen does with the worker's news, and how it is drawn.
 #include "tui/app.h"
 
+#include <strings.h>
+
 #include "backend/session/history.h"
 #include "views/status.h"
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input) {
   *app = (App){.session = session, .target_name = target_name, .program_input = program_input};
   view_init(&app->view, keymap);
-  workspace_init(&app->workspace);
+  workspace_init(&app->workspace, &keymap->settings);
+  app->history = history_file_open(&app->prompt);
   VEC_EACH (problem, keymap->problems)
     app_handle_reply(app, &(Reply){.kind = REPLY_NOTICE, .text = *problem});
+  if (keymap->problems.count < 2) return;
+  AUTO_FREE char *first = xformat("%s The log has more; %s shows it.", *keymap->problems.items,
+                                  view_key(&app->view, ACTION_SHOW_LOG).text);
+  app_say(app, true, first);
 }
 
 void app_deinit(App *app) {
   view_deinit(&app->view);
+  history_file_close(app->history);
   prompt_deinit(&app->prompt);
   strings_free(&app->typed);
+  action_list_deinit(&app->actions);
   free(app->message);
+  free(app->copied);
 }
 
 void app_say(App *app, bool is_error, const char *text) {
@@ -33,6 +43,7 @@ static void log_line(App *app, const char *leader, const char *text) {
 static void show_log_from(App *app, size_t line) {
   Cursor *cursor = &app->view.cursors[PANE_LOG];
   cursor->at = cursor->top = line;
+  cursor->left = 0;
   cursor->has_left_end = true;
   workspace_present(&app->workspace, &app->view, PANE_LOG);
 }
@@ -45,7 +56,17 @@ static bool was_typed(App *app, const char *command) {
   return true;
 }
 
+static bool asks_for_help(const char *command) {
+  command = skip_spaces(command);
+  return strncasecmp(command, "help", strcspn(command, " \t")) == 0;
+}
+
 void app_handle_reply(App *app, const Reply *reply) {
+  if (reply->is_completion && strings_find(&app->typed, reply->command) == app->typed.count) {
+    app->awaits_completions = false;
+    prompt_complete(&app->prompt, reply->command, reply->text);
+    return;
+  }
   const size_t first_line = scrollback_count(&app->view.log);
   app->view.cursors[PANE_LOG].has_left_end = false;
   if (reply->kind == REPLY_OUTPUT) scrollback_print(&app->view.log, reply->text);
@@ -53,8 +74,8 @@ void app_handle_reply(App *app, const Reply *reply) {
   if (reply->kind == REPLY_OUTPUT) workspace_reveal(&app->workspace, PANE_LOG);
   if (reply->kind == REPLY_OUTPUT || reply->kind == REPLY_LOG) return;
   if (reply->kind == REPLY_NOTICE) {
-    log_line(app, "! ", reply->text);
-    app_say(app, true, reply->text);
+    log_line(app, reply->ok ? "" : "! ", reply->text);
+    app_say(app, !reply->ok, reply->text);
     return;
   }
   log_line(app, ": ", reply->command);
@@ -63,6 +84,7 @@ void app_handle_reply(App *app, const Reply *reply) {
              label_format("%*s", (int)MIN(reply->column, 46), reply->column <= 46 ? "^" : "").text);
   scrollback_print(&app->view.log, reply->text);
   if (!reply->ok) log_line(app, "! ", reply->error);
+  if (app->tour) tour_follow_reply(app->tour, reply, &app->view);
   if (reply->quits) app->wish = WISH_QUIT;
 
   // What a key or a stop did shows in the panes; what was typed is answered.
@@ -73,6 +95,12 @@ void app_handle_reply(App *app, const Reply *reply) {
     app_say(app, true, reply->error);
   else if (!reply->is_stop && !is_long && !reply->is_answer)
     app_say(app, false, reply->text);
+  if (reply->ok && !is_long) workspace_give_screen_back(&app->workspace, &app->view);
+  // A page of help is too wide for the log's box.
+  if (is_asked && is_long && asks_for_help(reply->command)) {
+    workspace_borrow_screen(&app->workspace, &app->view, PANE_LOG);
+    app_say(app, false, label_format("%s goes back.", view_key(&app->view, ACTION_CANCEL).text).text);
+  }
   if (is_asked && !reply->changes_panes && (is_long || reply->column || text_width(reply->text) > app->width))
     show_log_from(app, first_line);
 }
@@ -80,6 +108,8 @@ void app_handle_reply(App *app, const Reply *reply) {
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   const Snapshot *old = app->view.snapshot;
   const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
+  if (old->arena && (snapshot->state != old->state || snapshot->stop_serial != old->stop_serial))
+    workspace_give_screen_back(&app->workspace, &app->view);
   if (has_new_answer) {
     app->view.cursors[PANE_EXPLAIN].at = 0;
     workspace_present(&app->workspace, &app->view, PANE_EXPLAIN);
@@ -113,6 +143,18 @@ void app_handle_activity(App *app, Activity activity) {
                              app->view.snapshot->is_attached};
 }
 
+void app_handle_copied(App *app, bool was_sent) {
+  enum { LONGEST_SHOWN = 48 };
+  const bool is_short = text_width(app->copied) <= LONGEST_SHOWN && !strchr(app->copied, '\n');
+  AUTO_FREE char *text = !was_sent ? xstrdup("This terminal has no clipboard that a program can set.")
+                         : is_short
+                             ? xformat("Sent to the clipboard: %s", app->copied)
+                             : xformat("Sent %s to the clipboard.", size_label(strlen(app->copied)).text);
+  app_say(app, !was_sent, text);
+  free(app->copied);
+  app->copied = NULL;
+}
+
 static uint64_t window_digest(uint64_t key, const MemoryWindow *window) {
   const uint64_t parts[] = {window->rows.first, window->rows.count,         window->first_column,
                             window->width,      (uintptr_t)window->element, window->hex};
@@ -144,13 +186,27 @@ static void draw_message(const App *app, Canvas screen) {
 
 int app_draw(App *app, Canvas screen, const char *activity) {
   const Canvas last_line = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
+  Error error;
+  if (history_file_take_trouble(app->history, &error))
+    log_line(app, "! History is not being saved: ", error.message);
   app->width = screen.width;
-  workspace_draw(&app->workspace, &app->view, screen);
+  if (app->tour) tour_follow_view(app->tour, &app->view);
+  const int tour_rows = app->tour ? tour_height(app->tour, &app->view, screen) : 0;
+  workspace_draw(&app->workspace, &app->view,
+                 canvas_part(screen, (Rect){0, 0, screen.width, screen.height - tour_rows}));
+  if (app->tour)
+    tour_draw(app->tour, &app->view,
+              canvas_part(screen, (Rect){0, screen.height - 1 - tour_rows, screen.width, tour_rows}));
   status_draw(&app->view, canvas_part(screen, (Rect){0, 0, screen.width, 1}), app->target_name, activity);
   if (app->stuck.activity) dialog_draw(&app->view, screen, &app->stuck);
   send_request(app);
-  if (app->prompt.kind) return prompt_draw(&app->prompt, last_line);
-  if (app->message)
+  if (app->prompt.kind == PROMPT_ACTION)
+    action_list_draw(&app->actions, app->view.keymap,
+                     canvas_part(screen, (Rect){0, 0, screen.width, screen.height - 1}));
+  if (app->prompt.kind) return prompt_draw(&app->prompt, screen);
+  if (app->first_key.code)
+    second_keys_draw(&app->view, last_line, app->first_key);
+  else if (app->message)
     draw_message(app, screen);
   else
     hints_draw(&app->view, last_line);
