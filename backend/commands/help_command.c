@@ -34,8 +34,8 @@ static void describe_entry(Text *text, const ManualEntry *entry) {
   const Command *command = manual_command(entry);
   AUTO_FREE char *usage = command_usage(command);
   text_printf(text, "%s\n", usage);
-  add_paragraph(text, command->summary);
-  add_paragraph(text, entry->details);
+  AUTO_FREE char *description = manual_description(entry);
+  add_paragraph(text, description);
   text_printf(text, "  Example: %s\n", entry->example);
   const Label shortest = command_abbreviation(command->name);
   if (strcmp(shortest.text, entry->name) != 0) text_printf(text, "  Shortest: %s\n", shortest.text);

@@ -155,7 +155,7 @@ TEST(every_command_is_in_the_manual_with_an_example_of_itself) {
 
 TEST(help_explains_one_command_and_lists_a_family) {
   const Ran ran = RUN(gputui(), "--batch", "-ex", "help b", "true");
-  assert_true(starts_with(ran.out, "break [LOCATION] [if EXPR]\n  stop at "));
+  assert_true(starts_with(ran.out, "break [LOCATION] [if EXPR]\n  Stop at "));
   assert_contains(ran.out, "\n  Example: break matmul.cu:21 if ");
   BATCH("true", "help i cuda", "help SET");
   assert_field(0, "commands.0.name", "info cuda devices");
