@@ -36,9 +36,11 @@ static bool same_cell(const MosaicFit *fit, Dim3 a, Dim3 b) {
 
 static void draw_big_cell(const Mosaic *mosaic, Canvas cell, Dim3 place, uint8_t tone, bool is_cursor) {
   const Ink ink = palette_ink(mosaic->painting, tone);
-  const Style style = {.role = ink.style.role, .reverse = tone, .bold = is_cursor};
+  // A bar would be cut out of a solid tile, so it fills one that is not.
+  const bool is_bar = mosaic->painting && mosaic->painting->tones[tone].kind == TONE_RANGE;
+  const Style style = {.role = ink.style.role, .reverse = tone && !is_bar, .bold = is_cursor};
   for (int y = 0; y < cell.height; y++)
-    for (int x = 0; x < cell.width; x++) canvas_put(cell, x, y, ' ', style);
+    for (int x = 0; x < cell.width; x++) canvas_put(cell, x, y, is_bar ? ink.glyph : ' ', style);
   const Label caption =
       mosaic->slice_names.count ? label_format("w%u", place.x) : dim3_label(place, mosaic->size);
   const int y = (cell.height - 1) / 2, x = cell.width / 2;

@@ -103,6 +103,7 @@ static void explain_alike(Analyst *analyst, const GpuState *gpu, const Warp *fir
     draft->is_certain &= blame->is_certain;
   }
   const Blame *lead = blames.items;
+  if (!lead) return;
   const Thread thread = first_guilty(lead);
   const SourceLine place = own_place(
       analyst, lead->kind == BLAME_ASSERTION ? call_that_failed(analyst, thread) : lead->code, thread);

@@ -69,10 +69,9 @@ static bool base_of(const Search *search, const Context *context, Value value, u
         value_resolve_pointer(context, type_pointer(context->arena, &type_void, SPACE_GENERIC), place.offset);
   }
   *base = place.offset;
-  const LaneAccess *guides[] = {search->sound, search->own};
+  const LaneAccess *guides[] = {search->sound ? search->sound : search->own, search->own};
   const bool is_in_window = place.space == SPACE_SHARED || place.space == SPACE_LOCAL;
   for (size_t i = 0; i < COUNT_OF(guides); i++) {
-    if (!guides[i]) continue;
     const Space space = guides[i]->place.space;
     if (is_in_window && space == place.space) *base += guides[i]->raw - guides[i]->place.offset;
     if (is_in_window ? space == place.space : space == SPACE_GLOBAL || space == SPACE_GENERIC) return true;

@@ -53,7 +53,7 @@ static bool only_reads_shared(Analyst *analyst, const Codes *loop, Code *read) {
 
 static Meaning loop_meaning(Observer *observer, Code code) {
   size_t at = observer->loops.count;
-  if (index_find(&observer->loops_by_pc, code_pc(code), &at)) return observer->loops.items[at];
+  if (at && index_find(&observer->loops_by_pc, code_pc(code), &at)) return observer->loops.items[at];
   AUTO_FREE Codes loop = {0};
   Meaning meaning = {code_loop(observer->analyst, code, &loop) ? DOING_LOOP : DOING_WORK, code, {0}};
   VEC_EACH (each, loop) {

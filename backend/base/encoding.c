@@ -1,36 +1,11 @@
 #include "backend/base/encoding.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <iconv.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "backend/base/file.h"
 
-enum { LARGEST_MB = 256, REPLACEMENT = 0xfffd };
-
-static bool is_utf16(const Text *bytes) {
-  return starts_with(text_string(bytes), "\xff\xfe") || starts_with(text_string(bytes), "\xfe\xff");
-}
-
-// Gives up at the first zero of a binary file, which may have no end.
-static bool read_bytes_of(const char *path, Text *bytes, Error *error) {
-  AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  struct stat status;
-  if (file < 0 || fstat(file, &status) != 0) return FAIL(error, "Cannot open %s: %s.", path, strerror(errno));
-  if (S_ISDIR(status.st_mode)) return FAIL(error, "%s is a directory.", path);
-  char chunk[16384];
-  while (MAX((size_t)status.st_size, bytes->length) <= (size_t)LARGEST_MB << 20) {
-    const ssize_t size = read(file, chunk, sizeof chunk);
-    if (size < 0) return FAIL(error, "Cannot read %s: %s.", path, strerror(errno));
-    text_append(bytes, chunk, (size_t)size);
-    if (size == 0) return true;
-    if (!is_utf16(bytes) && memchr(chunk, 0, (size_t)size))
-      return FAIL(error, "%s is not UTF-8 text: it is binary, or is UTF-16 with no byte order mark.", path);
-  }
-  return FAIL(error, "%s is larger than %d MB.", path, LARGEST_MB);
-}
+enum { REPLACEMENT = 0xfffd };
 
 static uint32_t unit_at(const Text *bytes, size_t at) {
   const uint8_t *data = (const uint8_t *)bytes->data;
@@ -62,8 +37,8 @@ static void unify_line_ends(Text *text, size_t from) {
 
 bool file_read_as_saved(const char *path, Text *contents, Error *error) {
   static const char mark[] = "\xef\xbb\xbf";
-  if (!read_bytes_of(path, contents, error)) return false;
-  if (is_utf16(contents)) {
+  if (!file_read_raw_text(path, TEXT_LIMIT_MB, contents, error)) return false;
+  if (text_is_utf16(contents)) {
     AUTO_FREE const Text bytes = *contents;
     *contents = (Text){0};
     text_add(contents, "");

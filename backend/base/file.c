@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TEXT_LIMIT_MB = 256 };
-
 int file_open_regular(const char *path, Error *error) {
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   struct stat status;
@@ -22,25 +20,35 @@ int file_open_regular(const char *path, Error *error) {
   return -1;
 }
 
-bool file_read_short_text(const char *path, unsigned limit_mb, Text *contents, Error *error) {
-  AUTO_CLOSE const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+bool text_is_utf16(const Text *bytes) {
+  return starts_with(text_string(bytes), "\xff\xfe") || starts_with(text_string(bytes), "\xfe\xff");
+}
+
+bool file_read_raw_text(const char *path, unsigned limit_mb, Text *bytes, Error *error) {
+  AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
   struct stat status;
-  if (descriptor < 0 || fstat(descriptor, &status) != 0)
-    return FAIL(error, "Cannot open %s: %s.", path, strerror(errno));
+  if (file < 0 || fstat(file, &status) != 0) return FAIL(error, "Cannot open %s: %s.", path, strerror(errno));
   if (S_ISDIR(status.st_mode)) return FAIL(error, "%s is a directory.", path);
-  const size_t limit = (size_t)limit_mb << 20;
   char chunk[16384];
   // A pipe has no size to go by.
-  for (bool first = true; (size_t)status.st_size <= limit && contents->length <= limit; first = false) {
-    const ssize_t size = read(descriptor, chunk, sizeof chunk);
+  while (MAX((size_t)status.st_size, bytes->length) <= (size_t)limit_mb << 20) {
+    const ssize_t size = read(file, chunk, sizeof chunk);
     if (size < 0) return FAIL(error, "Cannot read %s: %s.", path, strerror(errno));
-    const size_t mark = first && size >= 3 && memcmp(chunk, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (memchr(chunk, 0, (size_t)size))
-      return FAIL(error, "%s is not UTF-8 text: it is binary, or was saved as UTF-16.", path);
-    text_append(contents, chunk + mark, (size_t)size - mark);
+    text_append(bytes, chunk, (size_t)size);
     if (size == 0) return true;
+    if (!text_is_utf16(bytes) && memchr(chunk, 0, (size_t)size))
+      return FAIL(error, "%s is not UTF-8 text: it is binary, or is UTF-16 with no byte order mark.", path);
   }
   return FAIL(error, "%s is larger than %u MB.", path, limit_mb);
+}
+
+bool file_read_short_text(const char *path, unsigned limit_mb, Text *contents, Error *error) {
+  AUTO_FREE Text bytes = {0};
+  if (!file_read_raw_text(path, limit_mb, &bytes, error)) return false;
+  if (text_is_utf16(&bytes)) return FAIL(error, "%s is not UTF-8 text: it was saved as UTF-16.", path);
+  const size_t mark = starts_with(bytes.data, "\xef\xbb\xbf") ? 3 : 0;
+  text_append(contents, bytes.data + mark, bytes.length - mark);
+  return true;
 }
 
 bool file_read_text(const char *path, Text *contents, Error *error) {

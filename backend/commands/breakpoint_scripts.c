@@ -16,7 +16,7 @@ static char *next_command(char **cursor) {
     if (*at == '\\' && at[1])
       at++;
     else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
-      quote = quote ? '\0' : *at;
+      quote = (char)(quote ? '\0' : *at);
   }
   *cursor = *at ? at + 1 : at;
   *at = '\0';

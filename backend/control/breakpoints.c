@@ -31,8 +31,12 @@ bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t o
 
 // Cuts " if CONDITION" off the text.
 static const char *take_condition(char *text) {
-  for (char *at = text; (at = strstr(at, "if")); at++) {
-    if ((at > text && at[-1] != ' ') || (at[2] && at[2] != ' ' && at[2] != '(')) continue;
+  for (char *at = text; *at; at++) {
+    // A path in quotes may have the word in it.
+    char *closing = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : NULL;
+    if (closing) at = closing;
+    if (!starts_with(at, "if") || (at > text && at[-1] != ' ') || (at[2] && at[2] != ' ' && at[2] != '('))
+      continue;
     *at = '\0';
     return skip_spaces(at + 2);
   }

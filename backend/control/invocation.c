@@ -28,7 +28,7 @@ static char *read_word(const char **cursor, Error *error) {
     if (!quote && strchr("|;&`", *at))
       return FAIL_NULL(error, "There is no shell here to read %c; quote it, or debug sh -c '...'.", *at);
     if (*at == quote || (!quote && (*at == '\'' || *at == '"'))) {
-      quote = quote ? '\0' : *at;
+      quote = (char)(quote ? '\0' : *at);
       continue;
     }
     at += *at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\", at[1])));

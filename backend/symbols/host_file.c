@@ -164,7 +164,7 @@ static void add_frame(const HostFile *file, HostFrame frame, const char *symbol,
   const bool is_launch_code = host_symbol_is_stub(file, symbol);
   frame.function = arena_strdup(arena, name);
   frame.library = arena_strdup(arena, path_base(file->path));
-  frame.is_stub = is_launch_code && !strstr(symbol, STUB_MARK);
+  frame.is_stub = is_launch_code && symbol && !strstr(symbol, STUB_MARK);
   frame.is_cuda = is_launch_code || starts_with(frame.library, "libcuda") || (name && is_cuda_name(name));
   VEC_PUSH(*frames, frame);
 }

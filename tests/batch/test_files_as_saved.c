@@ -135,6 +135,9 @@ TEST(commands_take_paths_with_spaces) {
   assert_field(1, "location", "a b.cu:11");
   assert_field(1, "condition", "n");
   assert_field(2, "location", "a b.cu:12");
+  BATCH("true", "break 'what if not.cu:3' if c == 'a'");
+  assert_field(0, "location", "what if not.cu:3");
+  assert_field(0, "condition", "c == 'a'");
   serve("typed_values", "", "");
   const char *quoted = scratch_path("a quoted.core"), *bare = scratch_path("a bare.core");
   BATCH(TARGET, "break " STOP, "run", format("generate-core-file '%s'", quoted), format("gcore %s", bare));

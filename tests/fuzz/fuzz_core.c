@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   REQUIRE(is_open || *error.message);
   for (size_t i = 0; is_open && i < COUNT_OF(commands); i++) {
     Result result;
-    command_run(&debugger, commands[i], false, &result);
+    command_run(&debugger, commands[i], (CommandMode){0}, &result);
     REQUIRE(result.ok || *result.error.message);
     result_deinit(&result);
   }

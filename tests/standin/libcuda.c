@@ -205,8 +205,9 @@ static DriverResult serve_launch_stack(uint32_t device, uint64_t grid, uint64_t 
 // The dump that it serves, as it is; or, if "endless", again and again until a write fails.
 static DriverResult serve_write_dump(const char *path, uint32_t flags) {
   ENTER();
-  AUTO_CLOSE const int from = open(getenv("STANDIN_CORE"), O_RDONLY | O_CLOEXEC),
-                       to = open(path, O_WRONLY | O_CLOEXEC);
+  const char *core = getenv("STANDIN_CORE");
+  if (!core) return DRIVER_INTERNAL;
+  AUTO_CLOSE const int from = open(core, O_RDONLY | O_CLOEXEC), to = open(path, O_WRONLY | O_CLOEXEC);
   char chunk[16384];
   for (int turn = 0; turn < PATIENCE_MS; turn++) {
     const ssize_t size = read(from, chunk, sizeof chunk);

@@ -37,7 +37,7 @@ TEST(many_attaches_leave_every_register_as_it_was) {
     for (int at = 1; at < 21; at++) commands[at] = at % 2 ? "detach" : "attach";
     const Ran ran = batch_with(attaching_to(job), commands);
     if (ran.status) FAIL_TEST("%s: %s%s", modes[i], ran.out, ran.err);
-    assert_int_equal(read_board().attaches, 11);
+    assert_int_equal(read_board()->attaches, 11);
     assert_standin_job_finishes(job);
   }
 }
@@ -61,13 +61,13 @@ TEST(a_program_can_be_attached_to_before_it_starts_cuda) {
 TEST(a_program_that_is_inside_cuinit_is_caught_afterwards) {
   serve("typed_values", "gated", "slow:cuInit");
   const pid_t job = JOB(PROGRAM, LIBRARY);
-  AWAIT(read_board().program);
+  AWAIT(read_board()->program);
   START(120, 30, "-p", format("%d", job));
   see("has not started CUDA");
   type("c");
   see("RUNNING");
   allow("unblock");
-  AWAIT(read_board().attaches);
+  AWAIT(read_board()->attaches);
   type("\003");
   see("block 0 thread");
   type("q");
@@ -152,7 +152,7 @@ TEST(a_detach_shows_its_stage_and_can_be_cancelled_until_the_driver_is_asked) {
   see("The detach was cancelled");
   type("?:print weight\r");
   see("weight = ");
-  assert_true(read_board().is_suspended);
+  assert_true(read_board()->is_suspended);
   type("D");
   see("DETACHED");
   assert_standin_job_finishes(job);
@@ -194,7 +194,7 @@ TEST(a_launched_program_ends_with_gputui) {
     see("STOPPED breakpoint 1");
     kill(terminal_pid(), signals[i]);
     AWAIT(has_ended(program_pid()));
-    assert_false(read_board().has_finished);
+    assert_false(read_board()->has_finished);
   }
 }
 
@@ -223,7 +223,7 @@ TEST(under_on_fault_a_program_outlives_gputui_and_its_output_goes_to_a_file) {
     const bool is_batch = i % 3 == 0, is_stopped = i % 3 == 2;
     serve("typed_values", "gated", "");
     start_on_fault(is_batch ? "--batch -ex run" : "");
-    AWAIT(read_board().launch_depth);
+    AWAIT(read_board()->launch_depth);
     if (is_stopped) {
       see("at full speed");
       type("\003");
@@ -262,7 +262,7 @@ TEST(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt) {
   serve("typed_values", "", "");
   assert_contains(BATCH("--on-fault|" TARGET, "run").err, "kernel done\n");
   // The one look for a lost fault, as it exits.
-  assert_int_equal(read_board().attaches, 1);
+  assert_int_equal(read_board()->attaches, 1);
   serve("fault_shared", "faults", "");
   BATCH("--on-fault|--timeout=30|sh|-c|" PROGRAM " " LIBRARY " 2>/dev/null; exit", "run",
         "cuda block 1 thread 13", "print bin");
@@ -274,7 +274,7 @@ TEST(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt) {
   BATCH("--on-fault|--timeout=1|" PROGRAM "|" LIBRARY, "run", "groups", "continue", "start");
   assert_int_equal(threads_on_line(1, 10, "barrier"), 127);
   assert_field(2, "reason", "interrupt");
-  assert_int_equal(read_board().attaches, 2);
+  assert_int_equal(read_board()->attaches, 2);
   assert_contains(field_text(3, "error"), "nothing watches the kernels");
 }
 

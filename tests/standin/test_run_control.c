@@ -170,11 +170,11 @@ TEST(modules_are_fetched_only_when_one_is_needed) {
   serve("fault_shared", "thousands", "");
   BATCH(TARGET, "run", "backtrace");
   assert_field(1, "frames.0.function", "past_shared");
-  assert_in_range(read_board().image_reads, 1, 10);
+  assert_in_range(read_board()->image_reads, 1, 10);
   serve("fault_shared", "thousands", "");
   BATCH(TARGET, "run", "list odd_load");
   assert_field(1, "ok", "true");
-  assert_in_range(read_board().image_reads, 3000, 3010);
+  assert_in_range(read_board()->image_reads, 3000, 3010);
 }
 
 TEST(two_devices_stop_step_and_show_in_the_kernel_list) {

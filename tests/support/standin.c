@@ -19,10 +19,11 @@ void serve(const char *core, const char *quirk, const char *fault) {
 
 void allow(const char *name) { scratch_file(name, ""); }
 
-Board read_board(void) {
-  Board copy = {0};
+Board *read_board(void) {
+  static Board copy;
   AUTO_CLOSE const int file = open(scratch_path("board"), O_RDONLY | O_CLOEXEC);
-  return file >= 0 && read(file, &copy, sizeof copy) == sizeof copy ? copy : (Board){0};
+  if (file < 0 || read(file, &copy, sizeof copy) != sizeof copy) memset(&copy, 0, sizeof copy);
+  return &copy;
 }
 
 pid_t program_pid(void) {
@@ -39,7 +40,7 @@ pid_t start_standin_job(const char *mode) {
   if (strcmp(mode, "late") == 0)
     program_pid();
   else
-    AWAIT(read_board().launch_depth);
+    AWAIT(read_board()->launch_depth);
   return job;
 }
 

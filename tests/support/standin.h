@@ -12,7 +12,8 @@
 void serve(const char *core, const char *quirk, const char *fault);
 // Creates a file that the stand-in waits for.
 void allow(const char *name);
-Board read_board(void);
+// A copy, until the next call.
+Board *read_board(void);
 // The pid of the program that was last started, in whatever way.
 pid_t program_pid(void);
 void assert_program_is_gone(void);
