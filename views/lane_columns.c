@@ -10,8 +10,7 @@ LaneColumns lane_columns(const View *view, int width, int name_width, int cell_w
   // Within one warp the values are all at hand, so the columns need not wait for the worker.
   if (view_thread(view).warp == columns.focus.warp) columns.focus = view_thread(view);
   const LaneMask valid = columns.focus.warp->valid;
-  const int total = __builtin_popcount(valid),
-            rank = __builtin_popcount(valid & ((1U << columns.focus.lane) - 1));
+  const int total = count_lanes(valid), rank = count_lanes(valid & ((1U << columns.focus.lane) - 1));
   const int room = CLAMP(
       (width - name_width - MIN(summary_width, width * 2 / 5) - 2) / (columns.cell_width + 1), 1, total);
   int skip = MIN(rank - rank % room, total - room);

@@ -10,7 +10,7 @@ typedef struct {
   LaneMask fits;
 } Line;
 
-static int count_of(LaneMask lanes) { return __builtin_popcount(lanes); }
+static int count_of(LaneMask lanes) { return count_lanes(lanes); }
 static bool is_zero(Number number) { return !number_is_true(number); }
 
 static LaneMask lanes_with_text(const LaneSample *samples, LaneMask known, const char *text) {

@@ -98,7 +98,7 @@ void samples_of_active_lanes(Samples *samples, const GpuState *gpu) {
   samples_init(samples, gpu, true);
   for (size_t at = 0; at < gpu->warp_count; at++) {
     const Warp *warp = &gpu->warps[at];
-    const int count = __builtin_popcount(warp->active);
+    const int count = count_lanes(warp->active);
     if (!marks[count])
       marks[count] = samples->labels.count < MOST_LABELLED_NUMBERS
                          ? mark_for(samples, xformat("%d active", count))

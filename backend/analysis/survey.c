@@ -138,7 +138,7 @@ static SourceLine count_threads(Surveyor *surveyor, Thread thread, LaneMask lane
     VEC_PUSH(surveyor->tallies, (Tally){group, SIZE_MAX});
   }
   Tally *tally = &surveyor->tallies.items[at];
-  tally->group.threads += (uint64_t)__builtin_popcount(lanes);
+  tally->group.threads += (uint64_t)count_lanes(lanes);
   tally->group.warps += tally->last_warp != warp;
   tally->last_warp = warp;
   return group.place;
@@ -200,7 +200,7 @@ static void survey_blocks(Surveyor *surveyor, Survey *survey) {
       warps[at] = survey_warp(surveyor, &gpu->warps[at], &block);
       block.state = MAX(block.state, warps[at].state);
       survey->warps_in[warps[at].state]++;
-      survey->thread_count += (uint64_t)__builtin_popcount(gpu->warps[at].valid);
+      survey->thread_count += (uint64_t)count_lanes(gpu->warps[at].valid);
     }
     VEC_PUSH(blocks, block);
   }

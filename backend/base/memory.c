@@ -76,3 +76,9 @@ size_t strings_find(const Strings *strings, const char *text) {
   while (at < strings->count && strcmp(strings->items[at], text) != 0) at++;
   return at;
 }
+
+static int compare_addresses(const void *a, const void *b) {
+  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+void addresses_sort(Addresses *addresses) { VEC_SORT(*addresses, compare_addresses); }

@@ -59,6 +59,7 @@ typedef VEC(uint64_t) Addresses;
 bool addresses_contain(const Addresses *addresses, uint64_t address);
 // Pushes unless it is there already.
 void addresses_add(Addresses *addresses, uint64_t address);
+void addresses_sort(Addresses *addresses);
 
 // Heap strings, owned by the array.
 typedef VEC(char *) Strings;

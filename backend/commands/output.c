@@ -32,6 +32,11 @@ json_t *json_add_row(json_t *list) {
   return row;
 }
 
+void json_put_thread(json_t *object, ThreadId thread) {
+  json_put(object, "block", json_of_dim3(thread.block));
+  json_put(object, "thread", json_of_dim3(thread.thread));
+}
+
 void json_put_place(json_t *object, const char *function, SourceLine place) {
   json_put(object, "function", json_of_text(function));
   json_put(object, "file", json_of_text(place.file));

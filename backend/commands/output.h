@@ -19,6 +19,7 @@ json_t *json_put_list(json_t *object, const char *key);
 // Appends a new object to a list, and lends it.
 json_t *json_add_row(json_t *list);
 // Sets `function`, `file` and `line`.
+void json_put_thread(json_t *object, ThreadId thread);
 void json_put_place(json_t *object, const char *function, SourceLine place);
 
 // "faults.cu:10", or "no line". It lives in `arena`.

@@ -48,11 +48,6 @@ static const char *short_name(const Table *table, const char *name) {
   return arena_strdup(table->arena, folded);
 }
 
-static void put_thread(json_t *row, ThreadId id) {
-  json_put(row, "block", json_of_dim3(id.block));
-  json_put(row, "thread", json_of_dim3(id.thread));
-}
-
 // Ends a row with a thread's pc and line.
 static void end_with_pc(const Table *table, json_t *row, Thread thread) {
   const uint64_t pc = thread.warp->pc[thread.lane];
@@ -70,7 +65,7 @@ static void describe_group(const Table *table, json_t *row, const Group *group, 
   json_put(row, "state", json_string(state_name(group->state)));
   json_put_place(row, group->function, group->place);
   json_put(row, "stopped_line", json_of_line(group->stopped_line));
-  put_thread(row, group->first);
+  json_put_thread(row, group->first);
   text_printf(text, "%7s\t%5s\t%s\t%s\t%s", with_commas(group->threads).text, with_commas(group->warps).text,
               state_name(group->state), short_name(table, group->function),
               place_text(table->arena, group->place));
@@ -213,7 +208,7 @@ bool handle_info_warps(const Call *call) {
     json_put(row, "kernel", json_of_count(warp->grid));
     json_put(row, "sm", json_of_sm(warp));
     json_put(row, "warp", json_of_count(warp->slot));
-    put_thread(row, thread_id(leader));
+    json_put_thread(row, thread_id(leader));
     json_put(row, "active", json_string(active.text));
     json_put(row, "diverged", json_string(diverged.text));
     json_put(row, "state", json_string(state_name(table.survey->warps[at].state)));
@@ -234,7 +229,7 @@ bool handle_info_lanes(const Call *call) {
     const char *state = state_name(survey_state(table.survey, thread));
     json_t *row = add_row(&table, lane == table.focus.lane);
     json_put(row, "lane", json_of_count(lane));
-    put_thread(row, thread_id(thread));
+    json_put_thread(row, thread_id(thread));
     json_put(row, "active", json_boolean(has_lane(thread.warp->active, lane)));
     json_put(row, "state", json_string(state));
     text_printf(call->text, "%u\t%s\t%s\t%s\t", lane,
@@ -256,7 +251,7 @@ static void add_run(const Table *table, const Run *run) {
   if (!run->count) return;
   json_t *row = add_row(table, run->has_focus);
   json_put(row, "kernel", json_of_count(run->first.warp->grid));
-  put_thread(row, thread_id(run->first));
+  json_put_thread(row, thread_id(run->first));
   json_put(row, "last_block", json_of_dim3(run->last.warp->block));
   json_put(row, "last_thread", json_of_dim3(thread_id(run->last).thread));
   json_put(row, "count", json_of_count(run->count));

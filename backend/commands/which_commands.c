@@ -23,8 +23,7 @@ static void describe_matches(const Call *call, const Matches *matches) {
     json_t *row = json_add_row(list);
     if (call->debugger->ranks) json_put(row, "rank", json_of_count(match->rank));
     json_put(row, "kernel", json_of_count(match->kernel));
-    json_put(row, "block", json_of_dim3(match->id.block));
-    json_put(row, "thread", json_of_dim3(match->id.thread));
+    json_put_thread(row, match->id);
     if (match < matches->rows + MOST_ROWS_PRINTED) text_printf(call->text, "  %s\n", match->text);
   }
   if (matches->count > MOST_ROWS_PRINTED)

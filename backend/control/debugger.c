@@ -1,6 +1,6 @@
 #include "backend/control/debugger.h"
 
-#include "backend/analysis/naming.h"
+#include "backend/analysis/explain/naming.h"
 #include "backend/base/file.h"
 #include "backend/control/colouring.h"
 #include "backend/control/dump_damage.h"

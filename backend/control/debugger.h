@@ -2,8 +2,8 @@
 // the worker thread. This header has what can be asked of it; run_control.h has what moves the program.
 #pragma once
 
-#include "backend/analysis/answer.h"
-#include "backend/analysis/code_map.h"
+#include "backend/analysis/explain/answer.h"
+#include "backend/analysis/machine/code_map.h"
 #include "backend/analysis/survey.h"
 #include "backend/control/api_errors.h"
 #include "backend/control/breakpoints.h"

@@ -1,7 +1,7 @@
 #include "backend/control/explain.h"
 
-#include "backend/analysis/fault.h"
-#include "backend/analysis/hang.h"
+#include "backend/analysis/explain/fault.h"
+#include "backend/analysis/explain/hang.h"
 #include "backend/control/ranks.h"
 #include "backend/control/run_control.h"
 
@@ -20,22 +20,22 @@ static bool can_watch(const Debugger *debugger) {
          debugger->gpu->warp_count;
 }
 
-static void look(Debugger *debugger, Samples *samples) {
+static void look(Debugger *debugger, Looks *looks) {
   AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
-  samples_add(samples, &analyst, debugger->gpu);
+  looks_add(looks, &analyst, debugger->gpu);
 }
 
-static bool watch(Debugger *debugger, Samples *samples, Error *error) {
-  if (can_watch(debugger)) look(debugger, samples);
+static bool watch(Debugger *debugger, Looks *looks, Error *error) {
+  if (can_watch(debugger)) look(debugger, looks);
   for (int moment = 0; moment < MOMENTS && can_watch(debugger); moment++) {
     if (!run_for_a_moment(debugger, MOMENT_MS, error)) return false;
     if (progress_cancelled(debugger->progress)) return FAIL(error, "Cancelled.");
-    if (debugger->state == RUN_STOPPED) look(debugger, samples);
+    if (debugger->state == RUN_STOPPED) look(debugger, looks);
   }
   return true;
 }
 
-static void explain_stillness(Debugger *debugger, const Samples *samples, Draft *draft) {
+static void explain_stillness(Debugger *debugger, const Looks *looks, Draft *draft) {
   AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
   if (debugger->state == RUN_EXITED) {
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
@@ -46,7 +46,7 @@ static void explain_stillness(Debugger *debugger, const Samples *samples, Draft 
               "Nothing has faulted. The GPU was stopped by a breakpoint or a step, so whoever waits is "
               "waiting for that. Races, and overruns that do not fault, need Compute Sanitizer.");
   } else {
-    explain_hang(&analyst, debugger->gpu, samples, &debugger->sources, draft);
+    explain_hang(&analyst, debugger->gpu, looks, &debugger->sources, draft);
   }
 }
 
@@ -54,14 +54,14 @@ bool explain_stop(Debugger *debugger, Draft *draft, Error *error) {
   if (debugger->state == RUN_RUNNING && !run_interrupt(debugger, error)) return false;
   if (!debugger_need_stop(debugger, error)) return false;
   const char *before = progress_set(debugger->progress, "explaining");
-  Samples samples = {0};
-  const bool ok = watch(debugger, &samples, error);
-  if (ok) explain_stillness(debugger, &samples, draft);
+  Looks looks = {0};
+  const bool ok = watch(debugger, &looks, error);
+  if (ok) explain_stillness(debugger, &looks, draft);
   if (ok && debugger->ranks)
     draft_add(draft, (AnswerRow){0},
               arena_format(draft->arena, "That is rank %u; \"rank apply all explain\" covers every rank.",
                            debugger->ranks->open.items[ranks_focus(debugger)].number));
-  VEC_FREE(samples.still);
+  VEC_FREE(looks.still);
   progress_set(debugger->progress, before);
   if (!ok || (progress_cancelled(debugger->progress) && !FAIL(error, "Cancelled."))) return false;
   if (draft->rows.items->has_thread) {

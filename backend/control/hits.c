@@ -1,6 +1,6 @@
 #include "backend/control/hits.h"
 
-#include "backend/analysis/derivation.h"
+#include "backend/analysis/machine/derivation.h"
 #include "backend/control/stop_report.h"
 #include "backend/symbols/instruction.h"
 #include "backend/values/condition.h"

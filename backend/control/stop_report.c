@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "backend/analysis/fault.h"
+#include "backend/analysis/explain/fault.h"
 #include "backend/control/step.h"
 #include "backend/doctor/diagnosis.h"
 

@@ -1,6 +1,6 @@
 #include "backend/session/photographer.h"
 
-#include "backend/analysis/operands.h"
+#include "backend/analysis/machine/operands.h"
 #include "backend/control/colouring.h"
 #include "backend/control/ranks.h"
 #include "backend/control/which.h"

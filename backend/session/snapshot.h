@@ -2,7 +2,7 @@
 // for, so that only what is visible gets read.
 #pragma once
 
-#include "backend/analysis/answer.h"
+#include "backend/analysis/explain/answer.h"
 #include "backend/analysis/painting.h"
 #include "backend/analysis/survey.h"
 #include "backend/control/matches.h"

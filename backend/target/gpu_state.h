@@ -18,6 +18,7 @@ static inline bool has_lane(LaneMask mask, uint32_t lane) { return mask >> lane 
 static inline uint32_t next_lane(LaneMask mask, uint32_t lane) {
   return lane < WARP_SIZE && mask >> lane ? lane + (uint32_t)__builtin_ctz(mask >> lane) : WARP_SIZE;
 }
+static inline int count_lanes(LaneMask mask) { return __builtin_popcount(mask); }
 static inline LaneMask lane_bit(uint32_t lane) { return lane < WARP_SIZE ? 1U << lane : 0; }
 #define EACH_LANE(lane, mask) \
   for (uint32_t lane = next_lane(mask, 0); (lane) < WARP_SIZE; (lane) = next_lane(mask, (lane) + 1))

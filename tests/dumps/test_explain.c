@@ -1,5 +1,5 @@
 // `explain`, `banks` and `stacks` on real dumps.
-#include "backend/analysis/waiting.h"
+#include "backend/analysis/explain/waiting.h"
 #include "backend/control/debugger.h"
 #include "tests/support/known_bugs.h"
 

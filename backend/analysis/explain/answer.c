@@ -1,0 +1,53 @@
+#include "backend/analysis/explain/answer.h"
+
+#include <ctype.h>
+
+Draft draft_create(void) { return (Draft){.arena = arena_create()}; }
+
+void draft_deinit(Draft *draft) {
+  arena_release(draft->arena);
+  VEC_FREE(draft->rows);
+  VEC_FREE(draft->culprits);
+}
+
+void draft_add(Draft *draft, AnswerRow row, const char *text) {
+  char *copy = arena_strdup(draft->arena, text);
+  if (!row.is_detail) *copy = (char)toupper((unsigned char)*copy);
+  row.text = copy;
+  VEC_PUSH(draft->rows, row);
+}
+
+void draft_set_place(Draft *draft, SourceLine place) {
+  if (!draft->place.file) draft->place = (SourceLine){arena_strdup(draft->arena, place.file), place.line};
+}
+
+static int compare_places(Dim3 a, Dim3 b) {
+  return a.z != b.z ? COMPARE(a.z, b.z) : a.y != b.y ? COMPARE(a.y, b.y) : COMPARE(a.x, b.x);
+}
+
+static int compare_culprits(const void *left, const void *right) {
+  const ThreadId a = ((const Culprit *)left)->thread, b = ((const Culprit *)right)->thread;
+  if (a.device != b.device) return COMPARE(a.device, b.device);
+  if (a.grid != b.grid) return COMPARE(a.grid, b.grid);
+  return dim3_equal(a.block, b.block) ? compare_places(a.thread, b.thread) : compare_places(a.block, b.block);
+}
+
+void draft_sort(Draft *draft) {
+  VEC_SORT(draft->culprits, compare_culprits);
+  size_t kept = 0;
+  VEC_EACH (culprit, draft->culprits)
+    if (!kept || compare_culprits(culprit, &draft->culprits.items[kept - 1]))
+      draft->culprits.items[kept++] = *culprit;
+  draft->culprits.count = kept;
+}
+
+const Answer *draft_answer(const Draft *draft, const char *title) {
+  Answer *answer = ARENA_NEW(draft->arena, Answer, 1);
+  *answer = (Answer){arena_retain(draft->arena), arena_strdup(draft->arena, title),
+                     ARENA_COPY_VEC(draft->arena, draft->rows), draft->rows.count};
+  return answer;
+}
+
+void draft_print(const Draft *draft, Text *text) {
+  VEC_EACH (row, draft->rows) text_printf(text, "%s%s\n", row->is_detail ? "  " : "", row->text);
+}

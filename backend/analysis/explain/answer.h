@@ -1,0 +1,52 @@
+// An answer for the screen and for a batch: paragraphs, of which some stand for a thread. It never changes
+// once it has been made.
+#pragma once
+
+#include "backend/symbols/source.h"
+#include "backend/target/gpu_state.h"
+
+typedef struct {
+  const char *text;
+  bool has_thread;
+  bool is_detail;  // of the row above
+  bool is_warning;
+  ThreadId thread;
+} AnswerRow;
+
+typedef struct {
+  Arena *arena;
+  const char *title;
+  const AnswerRow *rows;
+  size_t count;
+} Answer;
+
+typedef enum { TROUBLE_NONE, TROUBLE_FAULT, TROUBLE_HANG } TroubleKind;
+
+typedef struct {
+  ThreadId thread;
+  bool has_address;
+  uint64_t address;
+} Culprit;
+
+// An answer being made. For `explain`, the rest says what was found.
+typedef struct {
+  Arena *arena;
+  VEC(AnswerRow) rows;
+  TroubleKind kind;
+  SourceLine place;
+  VEC(Culprit) culprits;
+  bool is_certain;
+} Draft;
+
+Draft draft_create(void);
+void draft_deinit(Draft *draft);
+#define AUTO_DRAFT __attribute__((cleanup(draft_deinit)))
+// The first letter becomes a capital, unless the row is a detail.
+void draft_add(Draft *draft, AnswerRow row, const char *text);
+// The first place that is given stands for all.
+void draft_set_place(Draft *draft, SourceLine place);
+// Sorts the culprits, and drops those that are there twice.
+void draft_sort(Draft *draft);
+void draft_print(const Draft *draft, Text *text);
+// The caller releases its arena.
+const Answer *draft_answer(const Draft *draft, const char *title);

@@ -1,0 +1,15 @@
+// Explains the faults on a stopped GPU: which threads, doing what.
+#pragma once
+
+#include "backend/analysis/explain/answer.h"
+#include "backend/analysis/explain/blame.h"
+
+// Returns false, and adds nothing, if nothing has faulted.
+bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Draft *draft);
+
+// In fault_words.c: one sentence about the warp's first guilty lane.
+void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text *text);
+// For a thread that has failed an assertion.
+Code call_that_failed(const Analyst *analyst, Thread thread);
+// The text of a line, or NULL.
+const char *source_line_text(Sources *sources, SourceLine place);

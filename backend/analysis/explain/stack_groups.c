@@ -1,0 +1,67 @@
+#include "backend/analysis/explain/stack_groups.h"
+
+#include "backend/base/index.h"
+
+static Code shown_code(Inspector inspector, const Survey *survey, Thread thread) {
+  return program_locate(inspector.program, survey_shown_pc(survey, inspector.program, thread));
+}
+
+static bool is_alike(Inspector inspector, const Survey *survey, Thread thread, Thread like) {
+  const Place own = innermost_place(shown_code(inspector, survey, thread)),
+              other = innermost_place(shown_code(inspector, survey, like));
+  return survey_state(survey, thread) == survey_state(survey, like) && place_same_line(&own, &other) &&
+         same_text(own.function, other.function);
+}
+
+static size_t find_group(Inspector inspector, const Survey *survey, Thread thread, StackGroups *groups,
+                         Index *index, Arena *arena) {
+  AUTO_FREE Places places = {0};
+  AUTO_STACK Stack stack;
+  places_at(shown_code(inspector, survey, thread), &places);
+  stack_init(&stack, inspector, thread);
+  VEC_EACH (frame, stack.frames)
+    if (frame->depth) VEC_PUSH(places, frame->place);
+  uint64_t key = survey_state(survey, thread);
+  VEC_EACH (place, places) {
+    const char *name = place->function ? place->function : "";
+    key = (key * 31 + place->line) * 0x9e3779b97f4a7c15 +
+          bytes_hash((Bytes){(const uint8_t *)name, strlen(name)});
+  }
+  size_t at = groups->count;
+  if (index_find(index, key, &at)) return at;
+  index_put(index, key, at);
+  VEC_PUSH(*groups, (StackGroup){survey_state(survey, thread), ARENA_COPY_VEC(arena, places), places.count, 0,
+                                 thread_id(thread)});
+  return at;
+}
+
+static int compare_groups(const void *left, const void *right) {
+  const StackGroup *a = left, *b = right;
+  return a->threads != b->threads ? COMPARE(a->threads, b->threads) : COMPARE(a->depth, b->depth);
+}
+
+StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread like, const Progress *progress,
+                           Arena *arena) {
+  const GpuState *gpu = survey->gpu;
+  StackGroups groups = {0};
+  AUTO_FREE Index index = {0};
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count && !progress_cancelled(progress);
+       warp++) {
+    uint64_t last_pc = 0;
+    size_t group = SIZE_MAX;
+    bool is_in_kernel = false;
+    EACH_LANE (lane, warp->valid) {
+      const Thread thread = gpu_state_thread(gpu, warp, lane);
+      // In a kernel's own code, the stack follows from the pc.
+      if (warp->pc[lane] != last_pc || !is_in_kernel)
+        group = !like.warp || is_alike(inspector, survey, thread, like)
+                    ? find_group(inspector, survey, thread, &groups, &index, arena)
+                    : SIZE_MAX;
+      const Function *function = program_locate(inspector.program, last_pc = warp->pc[lane]).function;
+      is_in_kernel = function && function->is_kernel;
+      if (group < groups.count) groups.items[group].threads++;
+    }
+  }
+  VEC_SORT(groups, compare_groups);
+  return groups;
+}

@@ -1,0 +1,31 @@
+// Works out the registers that follow from a thread's coordinates and its launch alone, such as an index, in
+// place of reading them: the driver takes a minute over a million threads. It starts only after many real
+// reads, and keeps comparing some results with the real register; one that differs is never derived again.
+//
+// It is good for one stop of a program whose registers the user has not changed.
+#pragma once
+
+#include "backend/analysis/machine/machine.h"
+
+// One register at one instruction.
+typedef struct {
+  Code writer;  // no function if it cannot be derived
+  bool varies;  // between the lanes of a warp
+  bool is_busy;
+  const Warp *known_in;
+  uint32_t value;
+  uint64_t uses;
+} DerivedRegister;
+
+typedef struct {
+  RegisterSource source;
+  Analyst analyst;
+  VEC(DerivedRegister) registers;
+  Index index;
+  uint64_t reads;
+} Derivation;
+
+// Its analyst's inspector is the one to evaluate with: it also remembers the memory that threads share.
+void derivation_init(Derivation *derivation, Analyst analyst);
+void derivation_deinit(Derivation *derivation);
+#define AUTO_DERIVATION __attribute__((cleanup(derivation_deinit)))

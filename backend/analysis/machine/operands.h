@@ -1,0 +1,7 @@
+// The values that an instruction is about to use.
+#pragma once
+
+#include "backend/analysis/machine/code_map.h"
+
+// As in "R4=0x10 [R2.64]=0x7f00e0", for a thread that stands at the instruction. The caller frees it.
+char *operand_values(Analyst *analyst, Thread thread);
