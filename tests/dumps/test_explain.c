@@ -1,6 +1,6 @@
 // `explain`, `banks` and `stacks` on real dumps.
 #include "backend/analysis/explain/waiting.h"
-#include "backend/control/debugger.h"
+#include "backend/control/stop_report.h"
 #include "tests/support/known_bugs.h"
 
 #define NEED_NVDISASM()                                        \
@@ -42,6 +42,23 @@ TEST(equal_faults_fold_into_one_sentence) {
   assert_field(0, "count", "128");
   assert_field(0, "culprits.127.block", "[3,0,0]");
   assert_contains(field_text(0, "text"), "127 more threads did the same");
+}
+
+// Which of the block's warps the GPU catches first is a matter of chance.
+TEST(the_stop_is_in_a_warp_that_has_faulted) {
+  Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+  Error error;
+  assert_true(debugger_open_core(&debugger, CORE("triton_fault"), &error));
+  Warp *first = (Warp *)gpu_state_find(debugger.gpu, debugger.focus).warp;
+  assert_int_equal(first->first_thread, 0);
+  first[1].fault = first->fault;
+  first->fault = (Fault){0};
+  assert_true(report_fault(&debugger));
+  assert_int_equal(debugger.stop->place.line, 12);
+  assert_int_equal(debugger.stop->stopped_line, 13);
+  assert_int_equal(debugger.focus.thread.x, 32);
+  assert_contains(debugger.stop->remark, "127 more threads did the same");
+  debugger_deinit(&debugger);
 }
 
 TEST(a_hang_in_a_dump_is_named_but_never_certain) {
@@ -187,6 +204,6 @@ RUN_TESTS(T(each_sample_fault_is_laid_at_block_1_thread_13), T(equal_faults_fold
           T(every_known_fault_is_explained_in_both_builds), T(every_known_hang_is_explained_in_both_builds),
           T(float_strides_of_1_2_32_and_33_conflict_1_2_32_and_1_ways),
           T(the_passes_are_those_that_the_profiler_counts), T(banks_fails_until_the_address_is_computed),
-          T(a_group_splits_by_stack), T(a_spinner_looks_the_same_all_round_its_loop),
-          T(among_ranks_the_odd_one_is_explained_and_named),
+          T(a_group_splits_by_stack), T(the_stop_is_in_a_warp_that_has_faulted),
+          T(a_spinner_looks_the_same_all_round_its_loop), T(among_ranks_the_odd_one_is_explained_and_named),
           T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain))

@@ -21,9 +21,10 @@ static void explain_job(const char *name, bool is_optimised, const char *words) 
   const char *target = format("--timeout=10|-p|%d", job);
   AWAIT(strstr(RUN("sh", "-c", format("cat /proc/%d/task/*/comm", job)).out, "cuda-EvtHandlr"));
   AWAIT(BATCH(target, "info cuda kernels").status == 0 && field(0, "kernels.0"));
-  BATCH(target, "explain");
+  const Ran ran = BATCH(target, "explain");
   kill(job, SIGKILL);
   job_finish(job);
+  if (ran.status) FAIL_TEST("%s: %s%s", name, ran.out, ran.err);
   assert_contains(field_text(0, "text"), words);
 }
 

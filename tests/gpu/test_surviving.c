@@ -82,6 +82,7 @@ TEST(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs) {
     see("SM ");
     type(cases[i].keys);
     see(cases[i].sign);
+    print_message("killing the %s at \"%s\"\n", cases[i].spares_front ? "debugger" : "front", cases[i].sign);
     kill(cases[i].spares_front ? tracer_of(job) : terminal_pid(), SIGKILL);
     assert_steady_finishes(job);
   }

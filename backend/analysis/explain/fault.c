@@ -95,6 +95,9 @@ static void explain_alike(Analyst *analyst, const GpuState *gpu, const Warp *fir
     else
       VEC_PUSH(blames, blame_warp(analyst, gpu_state_thread(gpu, warp, warp_leader(warp))));
   }
+  if (!blames.count) return;
+  // The sentence is about a warp that has faulted, and not one that only did the same.
+  const Blame lead_blame = blames.items[0], *lead = &lead_blame;
   add_accomplices(analyst, gpu, &blames);
   VEC_SORT(blames, compare_blames);
   const size_t before = draft->culprits.count;
@@ -102,8 +105,6 @@ static void explain_alike(Analyst *analyst, const GpuState *gpu, const Warp *fir
     add_culprits(draft, blame);
     draft->is_certain &= blame->is_certain;
   }
-  const Blame *lead = blames.items;
-  if (!lead) return;
   const Thread thread = first_guilty(lead);
   const SourceLine place = own_place(
       analyst, lead->kind == BLAME_ASSERTION ? call_that_failed(analyst, thread) : lead->code, thread);

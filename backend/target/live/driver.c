@@ -28,9 +28,9 @@ static void wake(DriverWakeInfo *info) {
   driver_wake();
 }
 
-bool driver_clear_wake(void) {
+void driver_clear_wake(void) {
   eventfd_t count;
-  return eventfd_read(driver_wake_descriptor(), &count) == 0;
+  eventfd_read(driver_wake_descriptor(), &count);
 }
 
 // The name is written before the call, so the last line of a trace shows a call that never returned.

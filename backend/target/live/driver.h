@@ -21,9 +21,9 @@ typedef struct {
 bool driver_load(Driver *driver, const char *path, Progress *progress, Error *error);
 bool driver_start(Driver *driver, Error *error);
 void driver_unload(Driver *driver);
-// Readable when the engine has events; driver_clear_wake resets it, and says whether it was.
+// Readable when the engine has events; driver_clear_wake resets it.
 int driver_wake_descriptor(void);
-bool driver_clear_wake(void);
+void driver_clear_wake(void);
 void driver_wake(void);
 
 // Each call is traced, and timed so that the screen can tell when one never returns.

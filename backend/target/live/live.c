@@ -75,8 +75,7 @@ static bool take_notice(Live *live, Error *notice) {
 
 static TargetEvent poll_driver(Live *live) {
   if (!live->code_changed) live_acknowledge(live);
-  // The worker comes here between any two commands.
-  if (!live->stopped || driver_clear_wake()) live_drain_events(live);
+  live_drain_events(live);
   if (live->code_changed) {
     live->code_changed = false;
     return (TargetEvent){.kind = TARGET_CODE_CHANGED};
