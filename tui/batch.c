@@ -54,9 +54,14 @@ static void write_result(Batch *batch, const Reply *reply) {
   complain(message);
 }
 
+// Once the user has gone, what a program that runs on writes is left for the guardian's log.
+static void pass_output_on(Batch *batch) {
+  if (!batch->options->session.launch.on_fault || !signals_end_is_pending()) relay_flush(&batch->relay);
+}
+
 // Returns whether that was the reply that is being waited for.
 static bool handle_reply(Batch *batch, const Reply *reply) {
-  relay_flush(&batch->relay);
+  pass_output_on(batch);
   if (reply->kind == REPLY_NOTICE) complain(reply->text);
   if (reply->kind == REPLY_OUTPUT) write_result(batch, &(Reply){.ok = true, .text = reply->text});
   if (reply->kind != REPLY_COMMAND && reply->kind != REPLY_OPENED) return false;
@@ -85,7 +90,7 @@ static void wait_for_news(Batch *batch, int64_t deadline) {
     sources[2 + at] = (struct pollfd){batch->relay.channels[at].from, POLLIN, 0};
   const int64_t longest = session_activity(batch->session).name ? BUSY_CHECK_MS : INT32_MAX;
   poll(sources, 2 + batch->relay.count, (int)CLAMP(deadline ? deadline - now_ms() : longest, 0, longest));
-  relay_flush(&batch->relay);
+  pass_output_on(batch);
 }
 
 static void give_up(Batch *batch, const char *why) {

@@ -150,7 +150,8 @@ static void run_loop(Screen *screen) {
     if (app->wish) terminal_forget_contents();
     app->wish = WISH_NONE;
     poll(screen->sources, SOURCE_COUNT, draw_if_needed(screen));
-    take_text(screen, FROM_PROGRAM);
+    // Once the user has gone, the program's output is left for the guardian's log.
+    if (!signals_end_is_pending()) take_text(screen, FROM_PROGRAM);
     take_text(screen, FROM_DRIVER);
     take_news(screen);
     take_keys(screen);

@@ -36,3 +36,8 @@ int signals_next(int descriptor) {
   }
   return 0;
 }
+
+bool signals_end_is_pending(void) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && (sigismember(&pending, SIGHUP) || sigismember(&pending, SIGTERM));
+}

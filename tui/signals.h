@@ -7,3 +7,5 @@
 int signals_open(bool has_screen);
 // The next pending signal, or 0.
 int signals_next(int descriptor);
+// Whether SIGHUP or SIGTERM waits to be taken.
+bool signals_end_is_pending(void);
