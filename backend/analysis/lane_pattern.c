@@ -113,12 +113,15 @@ static bool is_good_fit(LaneMask fits, LaneMask known, int fewest) {
 
 static void add_known(Text *text, const LaneSample *samples, LaneMask known, SampleKind kind) {
   LaneMask commonest = 0, finite = 0, firsts = 0;
-  EACH_LANE (lane, known) {
-    const LaneMask alike = lanes_with_text(samples, known, samples[lane].text);
+  for (LaneMask left = known; left;) {
+    const uint32_t first = next_lane(left, 0);
+    const LaneMask alike = lanes_with_text(samples, left, samples[first].text);
     if (count_of(alike) > count_of(commonest)) commonest = alike;
-    firsts |= lane_bit(next_lane(alike, 0));
-    if (kind != SAMPLES_TEXT && isfinite(number_as_real(samples[lane].number))) finite |= lane_bit(lane);
+    firsts |= lane_bit(first);
+    left &= ~alike;
   }
+  EACH_LANE (lane, known)
+    if (kind != SAMPLES_TEXT && isfinite(number_as_real(samples[lane].number))) finite |= lane_bit(lane);
   const Line line = best_line(samples, finite, kind);
   const bool is_constant = is_good_fit(commonest, known, 1);
   if (is_constant || is_good_fit(line.fits, known, 3)) {

@@ -3,8 +3,15 @@
 #include "backend/values/variables.h"
 
 void lanes_init(Lanes *lanes, const Context *focus) {
+  lanes_init_at(lanes, focus, focus->stack->thread.warp);
+}
+
+void lanes_init_at(Lanes *lanes, const Context *focus, const Warp *warp) {
   Thread thread = focus->stack->thread;
-  *lanes = (Lanes){.valid = thread.warp->valid, .focus = thread.lane};
+  const bool has_focus = warp == thread.warp;
+  *lanes = (Lanes){
+      .valid = warp->valid, .focus = has_focus ? thread.lane : warp_leader(warp), .has_focus = has_focus};
+  thread.warp = warp;
   EACH_LANE (lane, lanes->valid) {
     Stack *stack = &lanes->stacks[lane];
     thread.lane = lane;
@@ -19,9 +26,15 @@ void lanes_deinit(Lanes *lanes) {
   EACH_LANE (lane, lanes->valid) stack_deinit(&lanes->stacks[lane]);
 }
 
+const Type *lanes_type(const Lanes *lanes, const LaneValues *values) {
+  EACH_LANE (lane, lanes->has_focus ? 0 : lanes->valid)
+    if (values->of[lane].type->kind != TYPE_UNKNOWN) return values->of[lane].type;
+  return values->of[lanes->focus].type;
+}
+
 // Lanes in different blocks of code can have different variables of one name.
 static void keep_one_type(const Lanes *lanes, LaneValues *values) {
-  const Type *type = values->of[lanes->focus].type;
+  const Type *type = lanes_type(lanes, values);
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
     Value *value = &values->of[lane];
     if (!has_lane(lanes->valid, lane))
@@ -33,11 +46,12 @@ static void keep_one_type(const Lanes *lanes, LaneValues *values) {
 
 bool lanes_evaluate(const Lanes *lanes, const Expression *expression, LaneValues *values, Error *error) {
   EACH_LANE (lane, lanes->valid) {
+    const bool is_focus = lanes->has_focus && lane == lanes->focus;
     Error ignored;
     if (expression_evaluate(&lanes->contexts[lane], expression, &values->of[lane],
-                            lane == lanes->focus ? error : &ignored) == EVALUATED)
+                            is_focus ? error : &ignored) == EVALUATED)
       continue;
-    if (lane == lanes->focus) return false;
+    if (is_focus) return false;
     values->of[lane] = value_unknown(&type_unknown, UNKNOWN_NOT_IN_SCOPE);
   }
   keep_one_type(lanes, values);
@@ -63,7 +77,7 @@ static SampleKind sample_kind(const Type *type, FormatLetter letter) {
 }
 
 void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, LaneTexts *texts) {
-  const SampleKind kind = sample_kind(values->of[lanes->focus].type, format.letter);
+  const SampleKind kind = sample_kind(lanes_type(lanes, values), format.letter);
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
     LaneSample *sample = &texts->of[lane];
     *sample = (LaneSample){UNKNOWN_NO_THREAD, "", {0}};

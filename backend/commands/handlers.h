@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "backend/commands/command.h"
+#include "backend/values/format.h"
 
 typedef struct {
   Debugger *debugger;
@@ -25,6 +26,7 @@ typedef enum { CHANGE_DELETE, CHANGE_ENABLE, CHANGE_DISABLE } ChangeVariant;
 typedef enum { RUN_TO_BREAKPOINT, RUN_TO_FIRST_KERNEL } RunVariant;
 typedef enum { SETTING_SET, SETTING_UNSET, SETTING_SHOW } SettingVariant;
 typedef enum { THREADS_LISTED, THREADS_WITH_STACKS } ThreadsVariant;
+typedef enum { ACROSS_WARP, ACROSS_BLOCK } LanesVariant;
 typedef enum { LIST_LOCALS, LIST_ARGUMENTS } VariablesVariant;
 
 Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
@@ -71,3 +73,10 @@ bool describe_instructions(const Call *call, Code code, size_t count);
 bool evaluate_arguments(const Call *call, Focused *focused, Value *value);
 // The file that a bare line number refers to, or NULL. It lasts until the debugger next changes.
 const char *current_file(Debugger *debugger);
+
+// Text is for people and is cut short. JSON never is: a value beyond its limit is refused.
+enum { TEXT_SCALARS = 256, JSON_SCALARS = 1 << 22 };
+
+// The format after the slash, and the expression after that.
+bool parse_letter(const Call *call, FormatLetter *letter);
+const Expression *parse_arguments(const Call *call, Arena *arena);

@@ -84,6 +84,7 @@ static const ManualEntry threads[] = {
 static const ManualEntry values[] = {
     {"print", "It takes a C expression, with `threadIdx` and its kin, registers such as `$R4`, and `*pointer@count` for an array. The formats are x, z, d, u, o, t, c, f and a. Variables need `-G`.", "print/x row * side + col", VALUE},
     {"lanes", "It starts with the pattern, such as `base + 4*lane`, and names the lanes that break it.", "lanes &c[row * side + col]", "`values` (32), `summary`, `type`"},
+    {"warps", "Each row is the pattern that `lanes` would give for that warp. Warps that have exited are left out.", "warps total", "`block`, `warps`: `thread` (that of lane 0), `values` (32), `summary`, `type`"},
     {"info locals", "They need `-G`. One that the compiler keeps nowhere at this instruction is `not live here`.", "info locals", "`variables`: `name`, `shadowed`, " VALUE "; `reason`"},
     {"info args", "Raw parameters are named `param0`, `param1` and so on, in expressions too.", "info args", "as for `info locals`"},
     {"info registers", "Each is shown in hex, as an integer and as a float. With no name, all of them.", "info registers R4 UR4 P0 pc", "`registers`, by name"},

@@ -1,19 +1,16 @@
 // Commands that show and change values.
-#include "backend/analysis/lanes.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+#include "backend/values/format.h"
 #include "backend/values/variables.h"
 
-// Text is for people and is cut short. JSON never is: a value beyond its limit is refused.
-enum { TEXT_SCALARS = 256, JSON_SCALARS = 1 << 22 };
-
-static bool parse_letter(const Call *call, FormatLetter *letter) {
+bool parse_letter(const Call *call, FormatLetter *letter) {
   *letter = (FormatLetter)*call->modifier;
   return !*letter || (!call->modifier[1] && strchr(FORMAT_LETTERS, (int)*letter)) ||
          FAIL(call->error, "/%s is not a format; they are x, z, d, u, o, t, c, f and a.", call->modifier);
 }
 
-static const Expression *parse_arguments(const Call *call, Arena *arena) {
+const Expression *parse_arguments(const Call *call, Arena *arena) {
   return *call->arguments ? expression_parse(arena, call->arguments, call->error)
                           : FAIL_NULL(call->error, "Give an expression.");
 }
@@ -76,60 +73,6 @@ bool handle_set_variable(const Call *call) {
   const char *place = trim(arena_strndup(arena, call->arguments, expression_place_length(expression)));
   describe_value(call, &focused.context, place, value, FORMAT_NATURAL, call->fields);
   return true;
-}
-
-static void add_lane_rows(Text *text, const Lanes *lanes, const LaneTexts *texts) {
-  enum { PER_ROW = 8, WIDEST_CELL = 16 };
-  uint32_t per_row = PER_ROW;
-  EACH_LANE (lane, lanes->valid)
-    if (strlen(texts->of[lane].text) > WIDEST_CELL) per_row = 1;
-  const size_t from = text->length;
-  for (uint32_t first = 0; first < WARP_SIZE; first += per_row) {
-    if (next_lane(lanes->valid, first) >= first + per_row) continue;
-    text_printf(text, "  lane %u\t", first);
-    for (uint32_t lane = first; lane < first + per_row; lane++)
-      text_printf(text, "%s\t", has_lane(lanes->valid, lane) ? texts->of[lane].text : "-");
-    text_add(text, "\n");
-  }
-  text_align_columns(text, from);
-}
-
-static bool describe_lanes(const Call *call, const Lanes *lanes, const Expression *expression,
-                           FormatLetter letter) {
-  LaneValues values;
-  LaneTexts texts;
-  if (!lanes_evaluate(lanes, expression, &values, call->error)) return false;
-  const Type *type = values.of[lanes->focus].type;
-  if (type->size > JSON_SCALARS / WARP_SIZE)
-    return FAIL(call->error, "That is too large to show for every lane; ask for a part of it.");
-  lanes_format(lanes, &values, (Format){letter, call->wants_json ? JSON_SCALARS : TEXT_SCALARS, false},
-               &texts);
-  json_t *list = json_put_list(call->fields, "values");
-  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
-    json_array_append_new(list,
-                          json_of_text(texts.of[lane].availability == KNOWN ? texts.of[lane].text : NULL));
-  json_put(call->fields, "summary", json_of_text(texts.summary));
-  json_put(
-      call->fields, "type",
-      json_of_text(type->kind == TYPE_UNKNOWN ? NULL : type_name(lanes->contexts[lanes->focus].arena, type)));
-  text_printf(call->text, "%s: %s\n", call->arguments, texts.summary);
-  add_lane_rows(call->text, lanes, &texts);
-  return true;
-}
-
-bool handle_lanes(const Call *call) {
-  AUTO_ARENA Arena *arena = arena_create();
-  AUTO_FOCUSED Focused focused = {0};
-  FormatLetter letter;
-  const Expression *expression = parse_letter(call, &letter) ? parse_arguments(call, arena) : NULL;
-  if (!expression || !focused_open(&focused, call->debugger, call->error)) return false;
-  if (expression_assigns(expression))
-    return FAIL(call->error, "\"lanes\" only reads; == compares, and \"set var\" assigns.");
-  Lanes lanes;
-  lanes_init(&lanes, &focused.context);
-  const bool ok = describe_lanes(call, &lanes, expression, letter);
-  lanes_deinit(&lanes);
-  return ok;
 }
 
 bool handle_info_variables(const Call *call) {

@@ -225,17 +225,19 @@ static const Scope *innermost(const DebugInfo *debug, const Scope *scope, uint64
 }
 
 const Scope *debug_info_scope(Module *module, uint64_t address) {
-  const DebugInfo *debug = debug_info_of(module);
+  DebugInfo *debug = debug_info_of(module);
+  if (debug->last_scope.scope && debug->last_scope.address == address) return debug->last_scope.scope;
   const size_t after = COUNT_UP_TO(debug->subprograms.items, debug->subprograms.count, start, address);
   Subprogram *subprogram = after ? &debug->subprograms.items[after - 1] : NULL;
   Dwarf_Die entry;
   if (!subprogram || address >= subprogram->end || !dwarf_offdie(debug->dwarf, subprogram->entry, &entry))
     return NULL;
   if (!subprogram->scope) subprogram->scope = build_scope(module, &entry, NULL, 0);
-  return innermost(debug, subprogram->scope, address);
+  debug->last_scope.address = address;
+  return debug->last_scope.scope = innermost(debug, subprogram->scope, address);
 }
 
-void variable_location(Module *module, const Variable *variable, uint64_t address, Location *location) {
+static void read_location(Module *module, const Variable *variable, uint64_t address, Location *location) {
   *location = (Location){.availability = UNKNOWN_NOT_LIVE};
   Dwarf_Die entry;
   Dwarf_Attribute attribute;
@@ -258,4 +260,14 @@ void variable_location(Module *module, const Variable *variable, uint64_t addres
   location->count = count;
   for (size_t i = 0; i < count; i++)
     location->ops[i] = (LocationOp){ops[i].atom, ops[i].number, ops[i].number2};
+}
+
+void variable_location(Module *module, const Variable *variable, uint64_t address, Location *location) {
+  DebugInfo *debug = debug_info_of(module);
+  if (debug->last_location.entry != variable->entry || debug->last_location.address != address) {
+    read_location(module, variable, address, &debug->last_location.location);
+    debug->last_location.entry = variable->entry;
+    debug->last_location.address = address;
+  }
+  *location = debug->last_location.location;
 }

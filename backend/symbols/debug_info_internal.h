@@ -33,6 +33,15 @@ struct DebugInfo {
   VEC(const Type *) types;
   Index types_by_entry;
   int types_since_record;  // among those that are being built
+  // The last answers, since the lanes of a warp ask the same one after another.
+  struct {
+    uint64_t address;
+    const Scope *scope;  // NULL if there is none yet
+  } last_scope;
+  struct {
+    uint64_t entry, address;  // no variable is at entry 0
+    Location location;
+  } last_location;
 };
 
 // Indexed, and never NULL.

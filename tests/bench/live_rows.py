@@ -240,13 +240,12 @@ def check_totals(values: Sequence[str | None]) -> str:
 
 def variable(rig: Rig) -> list[Result]:
     start = ["break tiled_matmul.cu:21", "run"]
-    by_warp = [command for y in range(0, 16, 2) for command in (f"cuda thread 0,{y},0", "lanes total")]
     by_thread = [command for at in range(256) for command in (f"cuda thread {at % 16},{at // 16},0", "print total")]
 
     def check_ours(session: Session) -> str:
-        return check_totals([value for each in session.answers[2].objects for value in each.get("values", [])])
+        return check_totals([value for warp in session.answers[2].get("warps") or [] for value in warp["values"]])
 
-    ours = Script([*start, by_warp], (1, 2), check_ours)
+    ours = Script([*start, "warps total"], (1, 2), check_ours)
     theirs = Script([*start, by_thread], (1, 2), lambda session: check_totals(printed_values(session.answers[2])))
     return [compare(rig, "one variable in 256 threads", "tiled_matmul", 0.2, ours, theirs)]
 

@@ -183,6 +183,29 @@ TEST(lanes_gives_all_32_and_a_summary) {
   assert_field(3, "summary", "200 + lane");
 }
 
+TEST(warps_gives_a_whole_block_as_lanes_gives_each_warp) {
+  BATCH(CORE("tiled_matmul"), "cuda block 1,2 thread 3,4", "warps total", "warps missing", "warps total = 1",
+        "cuda");
+  assert_field(1, "block", "[1,2,0]");
+  assert_int_equal(json_array_size(field(1, "warps")), 8);
+  for (int at = 0; at < 256; at++)
+    assert_field(1, format("warps.%d.values.%d", at / 32, at % 32),
+                 format("%d", 2 * (100 * (32 + at / 16) + 16 + at % 16)));
+  assert_field(1, "warps.7.thread", "[0,14,0]");
+  assert_contains(field_text(2, "error"), "missing");
+  assert_null(field(2, "warps"));
+  assert_contains(field_text(3, "error"), "only reads");
+  assert_field(4, "thread", "[3,4,0]");
+  BATCH(CORE("partial_warp"), "warps/x before");
+  assert_field(0, "warps.0.values.3", "0x28");
+  assert_field(0, "warps.0.values.4", "null");
+  // One thread is left in the loop, and the other warps have no such variable.
+  BATCH("tests/fixtures/bugs/bug_chase.core.zst", "warps node");
+  assert_field(0, "warps.0.summary", "not in scope");
+  assert_field(0, "warps.0.values.0", "null");
+  assert_field(0, "warps.1.summary", "all 0xdead00; not in scope in 31 lanes");
+}
+
 TEST(locals_arguments_and_displays) {
   BATCH(CORE("typed_values"), "cuda thread 37", "info locals", "info args", "display/x history[0]",
         "display pixel", "up", "display", "undisplay 1", "info display");
@@ -214,5 +237,5 @@ RUN_TESTS(T(every_known_value_reads_right), T(an_unknown_value_says_which_kind_i
           T(one_bad_part_does_not_hide_the_others), T(operators_follow_c), T(casts_pointers_and_arrays),
           T(coordinates_registers_and_formats), T(without_debug_information_the_raw_parameters_show),
           T(a_mistake_is_named_and_a_syntax_error_has_its_column), T(random_expressions_never_crash),
-          T(lanes_gives_all_32_and_a_summary), T(locals_arguments_and_displays),
-          T(memory_is_read_in_every_space))
+          T(lanes_gives_all_32_and_a_summary), T(warps_gives_a_whole_block_as_lanes_gives_each_warp),
+          T(locals_arguments_and_displays), T(memory_is_read_in_every_space))

@@ -16,8 +16,9 @@ TEST(the_culprit_of_a_fault_has_its_value) {
 TEST(set_var_changes_what_the_program_prints) {
   NEED_GPU();
   Ran ran = BATCH(LIVE("partial_warp"), "tbreak partial_warp.cu:7", "run", "set var cells[1] += 500", "next",
-                  "cuda thread 3", "set var before = -8", "lanes before", "continue");
+                  "cuda thread 3", "set var before = -8", "lanes before", "warps before", "continue");
   assert_field(6, "values.3", "-8");
+  assert_field(7, "warps.0.values.3", "-8");
   assert_string_equal(ran.err, "11 521 31 -7\n");
   ran = BATCH(LIVE("dynamic_shared"), "tbreak dynamic_shared.cu:14 if threadIdx.x == 0", "run",
               "set var scratch[63] = 1234", "continue");
