@@ -62,10 +62,8 @@ static void run_kernel(void) {
   }
   gpu.has_launched = true;
   board()->is_suspended = stops;
-  if (stops)
-    announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_SUSPENDED});
-  else if (!has_quirk("spin"))
-    board()->has_finished = true;
+  if (stops && !has_quirk("mute")) announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_SUSPENDED});
+  if (!stops && !has_quirk("spin")) board()->has_finished = true;
 }
 
 static Thread thread_at(uint32_t sm, uint32_t slot, uint32_t lane) {
@@ -158,8 +156,7 @@ static DriverResult serve_acknowledge(void) {
 
 static DriverResult serve_suspend(uint32_t device) {
   ENTER();
-  board()->is_suspended = true;
-  return DRIVER_OK;
+  return atomic_exchange(&board()->is_suspended, true) ? DRIVER_ALREADY_SUSPENDED : DRIVER_OK;
 }
 
 static DriverResult serve_resume(uint32_t device) {
@@ -170,6 +167,8 @@ static DriverResult serve_resume(uint32_t device) {
   } else if (!gpu.has_launched && !gpu.was_attached) {
     board()->is_suspended = false;
   } else if (device == 0) {
+    if (has_quirk("late-stop") && gpu.warps->trapped)
+      announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_SUSPENDED});
     run_kernel();
   }
   return DRIVER_OK;

@@ -71,6 +71,15 @@ EXPORT int cuFailToLaunch(void) { return report_error("cuLaunchKernel", "CUDA_ER
 
 EXPORT int cuFailToFree(void) { return report_error("cuMemFree", "CUDA_ERROR_INVALID_VALUE"); }
 
+EXPORT __attribute__((noinline)) int cuModuleUnload(void) { return !board()->program; }
+
+// Unloads a module while the kernel stands at a breakpoint.
+static void *unload(void *unused) {
+  for (int waited = 0; !board()->is_suspended && waited < PATIENCE_MS; waited++) usleep(1000);
+  cuModuleUnload();
+  return unused;
+}
+
 // Returns whether four sums, all kept in one wide register, came out right.
 __attribute__((target("avx"))) static bool compute(void) {
   enum { ROUNDS = 1 << 20 };
@@ -87,6 +96,8 @@ __attribute__((target("avx"))) static bool compute(void) {
 // until the test makes the file "go"; and it fails if it has been left with a breakpoint.
 EXPORT int cuCtxSynchronize(void) {
   board()->launch_depth = backtrace(board()->launch_stack, MOST_FRAMES);
+  pthread_t thread;
+  if (has_quirk("unloads")) pthread_create(&thread, NULL, unload, NULL);
   const bool waits_at_fault = has_quirk("faults") && getenv("CUDA_DEVICE_WAITS_ON_EXCEPTION");
   if (waits_at_fault)
     fprintf(stderr, "stand-in: CUDA_DEVICE_WAITS_ON_EXCEPTION is set (PID %d).\n", getpid());

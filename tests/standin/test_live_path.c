@@ -35,6 +35,24 @@ TEST(odd_events_and_other_revisions_change_nothing) {
   }
 }
 
+TEST(word_of_a_stop_that_comes_after_the_resume_is_no_new_stop) {
+  serve("partial_warp", "spin late-stop", "");
+  const Ran ran =
+      BATCH("--timeout=2|" PROGRAM "|" LIBRARY, "break partial_warp.cu:8", "run", "continue", "print before");
+  assert_field(1, "reason", "breakpoint");
+  assert_field(2, "reason", "interrupt");
+  assert_field(2, "ok", "true");
+  assert_field(3, "value", "10");
+  assert_int_equal(ran.status, 0);
+}
+
+TEST(the_look_for_a_lost_fault_does_not_pass_a_stop_that_is_yet_to_be_announced) {
+  serve("partial_warp", "mute unloads", "");
+  BATCH(TARGET, "break partial_warp.cu:8", "run", "print before");
+  assert_field(1, "reason", "breakpoint");
+  assert_field(2, "value", "10");
+}
+
 TEST(a_driver_that_is_too_old_or_will_not_start_is_not_a_normal_exit) {
   serve("typed_values", "", "");
   setenv("STANDIN_REVISION", "130", 1);
@@ -206,6 +224,8 @@ TEST(a_suspend_that_fails_is_reported_and_the_program_can_still_be_killed) {
 }
 
 RUN_TESTS(T(odd_events_and_other_revisions_change_nothing),
+          T(word_of_a_stop_that_comes_after_the_resume_is_no_new_stop),
+          T(the_look_for_a_lost_fault_does_not_pass_a_stop_that_is_yet_to_be_announced),
           T(a_driver_that_is_too_old_or_will_not_start_is_not_a_normal_exit),
           T(faults_reruns_and_a_second_device), T(a_step_on_a_waiting_warp_never_enters_the_call_that_blocks),
           T(any_call_may_fail_or_return_nonsense_and_the_program_may_die_in_it),

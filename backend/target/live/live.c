@@ -14,6 +14,8 @@ bool live_suspend_devices(Live *live, Error *error) {
   VEC_EACH (device, live->devices) {
     const DriverResult result =
         device->contexts.count ? DRIVER_CALL(&live->driver, suspend, device->id) : DRIVER_OK;
+    // A trap got there first, and word of it may be yet to come.
+    live->gpu_stopped |= result == DRIVER_ALREADY_SUSPENDED;
     if (result == DRIVER_ALREADY_SUSPENDED || driver_check(&live->driver, result, "stop the GPU", error))
       continue;
     // The program runs on, so the devices that have stopped must too.
@@ -73,6 +75,13 @@ static bool take_notice(Live *live, Error *notice) {
   return true;
 }
 
+// Word of a stop can come late, after the resume that ended that stop. A GPU that was then taken to be still
+// would be resumed once more, past whatever trap it had reached meanwhile. One that is still only says so.
+static void make_sure_of_stop(const Live *live) {
+  VEC_EACH (device, live->devices)
+    if (device->contexts.count) DRIVER_CALL(&live->driver, suspend, device->id);
+}
+
 static TargetEvent poll_driver(Live *live) {
   if (!live->code_changed) live_acknowledge(live);
   live_drain_events(live);
@@ -84,6 +93,7 @@ static TargetEvent poll_driver(Live *live) {
   if (!live->gpu_stopped || live->stopped) return (TargetEvent){0};
   live->gpu_stopped = false;
   live->stopped = true;
+  make_sure_of_stop(live);
   tracer_hold(live->tracer);
   return (TargetEvent){.kind = TARGET_STOPPED};
 }
