@@ -30,6 +30,12 @@ static void describe_matches(const Call *call, const Matches *matches) {
     text_printf(call->text, "  and %s more\n", with_commas(matches->count - MOST_ROWS_PRINTED).text);
 }
 
+static bool fail_as_cancelled(const Call *call, const Matches *matches) {
+  return FAIL(call->error, "Cancelled after %s of %s threads; it was true in %s.",
+              with_commas(matches->done).text, with_commas(matches->total).text,
+              with_commas(matches->count).text);
+}
+
 bool handle_which(const Call *call) {
   Debugger *debugger = call->debugger;
   if (!*call->arguments) return FAIL(call->error, "Give a condition, as in \"which isnan(level)\".");
@@ -40,10 +46,7 @@ bool handle_which(const Call *call) {
   progress_set(debugger->progress, before);
   const Matches *matches = which_matches(debugger);
   if (matches->state == SEARCH_FAILED) return FAIL(call->error, "%s", matches->doubt);
-  if (matches->state == SEARCH_CANCELLED)
-    return FAIL(call->error, "Cancelled after %s of %s threads; it was true in %s.",
-                with_commas(matches->done).text, with_commas(matches->total).text,
-                with_commas(matches->count).text);
+  if (matches->state == SEARCH_CANCELLED) return fail_as_cancelled(call, matches);
   if (matches->state == SEARCH_DONE) describe_matches(call, matches);
   return true;
 }
@@ -113,9 +116,19 @@ bool handle_colour(const Call *call) {
   return true;
 }
 
+static bool await_first_match(const Call *call) {
+  Debugger *debugger = call->debugger;
+  if (colouring_of(debugger)->mode != COLOUR_WHICH) return true;
+  const char *before = progress_set(debugger->progress, "reading every thread");
+  const bool ok = background_await_match(debugger);
+  progress_set(debugger->progress, before);
+  return ok || fail_as_cancelled(call, which_matches(debugger));
+}
+
 bool handle_odd(const Call *call) {
   Debugger *debugger = call->debugger;
-  if (!debugger_need_stop(debugger, call->error) || !fill_colouring(call)) return false;
+  if (!debugger_need_stop(debugger, call->error) || !await_first_match(call) || !fill_colouring(call))
+    return false;
   const Tone *tone = colouring_focus_next_odd(debugger);
   const Painting *painting = debugger->colouring->painting;
   json_put(call->fields, "class", json_of_text(tone ? tone->label : NULL));

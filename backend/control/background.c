@@ -40,6 +40,14 @@ bool background_work(Debugger *debugger) {
   return colouring->state != SEARCH_GOING;
 }
 
+bool background_await_match(Debugger *debugger) {
+  while (background_has_work(debugger) && is_searching(debugger) && !which_matches(debugger)->count) {
+    background_work(debugger);
+    if (debugger->which->state == SEARCH_CANCELLED) return false;
+  }
+  return true;
+}
+
 bool background_cancel(Debugger *debugger) {
   const bool had_work = background_has_work(debugger);
   if (is_searching(debugger)) {

@@ -27,6 +27,7 @@ struct Session {
   Ending ending;         // set before `closing`
   char *parting_words;   // set before `finished`
   uint64_t last_serial;  // the screen's own
+  size_t replies_taken;  // by the caller, since it last cleared the wake
 
   pthread_mutex_t lock;
   VEC(Request) requests;

@@ -154,12 +154,18 @@ void session_interrupt(Session *session) {
 
 int session_wake_descriptor(const Session *session) { return session->from_worker; }
 
-void session_clear_wake(const Session *session) {
+void session_clear_wake(Session *session) {
+  session->replies_taken = 0;
   eventfd_t count;
   eventfd_read(session->from_worker, &count);
 }
 
 bool session_take_reply(Session *session, Reply *reply) {
+  enum { MOST_AT_ONCE = 256 };
+  if (session->replies_taken++ >= MOST_AT_ONCE) {
+    eventfd_write(session->from_worker, 1);
+    return false;
+  }
   pthread_mutex_lock(&session->lock);
   const bool any = session->replies.count;
   if (any) {

@@ -77,7 +77,9 @@ void session_kill_program(const Session *session);
 
 // Readable when there may be a reply, a snapshot or a new activity. Clear it before looking.
 int session_wake_descriptor(const Session *session);
-void session_clear_wake(const Session *session);
+void session_clear_wake(Session *session);
+// After some hundreds it gives no more until the wake has been cleared again, so that a flood cannot keep the
+// caller from its keys and deadlines.
 bool session_take_reply(Session *session, Reply *reply);
 void reply_deinit(Reply *reply);
 // NULL unless there is a new one. The caller releases its arena.

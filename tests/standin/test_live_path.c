@@ -205,6 +205,8 @@ TEST(events_that_fail_or_make_no_sense_cost_no_more_than_the_stop) {
     const Ran ran = BATCH("--timeout=1|" PROGRAM "|" LIBRARY, "break typed_values.cu:24", "run", "help");
     assert_field(2, "ok", "true");
     if (i < 3) assert_contains(ran.err, "gputui: The driver");
+    const char *complaint = strstr(ran.err, "could not tell");
+    if (i == 0) assert_lacks(complaint + 1, "could not tell");
     assert_program_is_gone();
   }
 }

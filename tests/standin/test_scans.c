@@ -148,7 +148,23 @@ TEST(an_interrupt_cancels_it_in_a_batch) {
   assert_int_equal(ran.status, 1);
 }
 
-RUN_TESTS(T(a_conditional_stop_and_which_agree_on_the_nan), T(no_more_is_read_than_is_needed),
+TEST(the_odd_one_out_is_waited_for_while_a_search_has_found_none) {
+  serve("tiled_matmul", "", "crawl:read_registers");
+  START(160, 48, "-b", "tiled_matmul.cu:21", PROGRAM, LIBRARY);
+  see("STOPPED breakpoint 1");
+  type("Wtotal == 7238\rO");
+  see("reading every thread… 1.");
+  type(CANCEL);
+  see("cancelled at");
+  type("Wtotal == 7238\rO");
+  see("reading every thread… 1.");
+  allow("unblock");
+  see("block 1,2 thread 3,4  SM");
+  terminal_quit();
+}
+
+RUN_TESTS(T(the_odd_one_out_is_waited_for_while_a_search_has_found_none),
+          T(a_conditional_stop_and_which_agree_on_the_nan), T(no_more_is_read_than_is_needed),
           T(a_condition_on_an_index_reads_few_registers), T(memory_reads_the_same_through_the_cache),
           T(the_threads_of_two_kernels_sort_by_block_and_thread), T(a_failed_read_is_unknown_and_never_zero),
           T(the_screen_works_while_an_answer_fills_in_and_can_cancel_it),

@@ -45,8 +45,13 @@ static bool handle_event(Live *live, const DriverEvent *event, Error *error) {
 static bool next_event(Live *live, DriverQueue queue, DriverEvent *event) {
   Error error;
   const DriverResult result = DRIVER_CALL(&live->driver, next_event, queue, event);
-  if (result == DRIVER_INTERNAL && !driver_check(&live->driver, result, "tell what has happened", &error))
+  // A notice makes the worker look again at once, so one for each failure would never let it rest.
+  if (result == DRIVER_INTERNAL && !live->has_told_of_lost_events) {
+    driver_check(&live->driver, result, "tell what has happened", &error);
     live_add_notice(live, &error);
+    live->has_told_of_lost_events = true;
+  }
+  if (result == DRIVER_OK && event->kind != EVENT_NONE) live->has_told_of_lost_events = false;
   return result == DRIVER_OK && event->kind != EVENT_NONE;
 }
 

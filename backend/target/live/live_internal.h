@@ -65,6 +65,7 @@ typedef struct {
 
   // Seen among the driver's events, and not yet acted on.
   bool code_changed, gpu_stopped, owes_acknowledgement, attach_is_complete, detach_is_complete;
+  bool has_told_of_lost_events;  // since the last one that could be read
   Strings notices;
   Arena *scratch;  // for the strings of the last event
 
