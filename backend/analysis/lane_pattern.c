@@ -166,3 +166,9 @@ char *lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
     text_printf(&text, " in %d lane%s", count_of(unknown), plural((uint64_t)count_of(unknown)));
   return text_take(&text);
 }
+
+const char *lane_pattern_bars(const char *phrase) {
+  // In UTF-8 the bars differ only in their last byte.
+  const char *gap = strstr(phrase, " \xe2\x96");
+  return gap ? gap + 1 : NULL;
+}

@@ -21,3 +21,5 @@ typedef struct {
 
 // The caller frees the result.
 char *lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind);
+// Where the bars of such a phrase start, after a space; NULL if it has none.
+const char *lane_pattern_bars(const char *phrase);

@@ -67,6 +67,14 @@ static bool describe_warp(const Call *call, const Question *question) {
   return true;
 }
 
+// The bars get a column of their own, so that lanes can be compared from row to row.
+static void add_warp_row(Text *rows, bool is_focused, Label start, const char *summary) {
+  const char *bars = lane_pattern_bars(summary);
+  text_printf(rows, "%c from thread %s\t", is_focused ? '*' : ' ', start.text);
+  if (bars) text_printf(rows, "%.*s\t", (int)(bars - summary) - 1, summary);
+  text_printf(rows, "%s\n", bars ? bars : summary);
+}
+
 static bool describe_block(const Call *call, const Question *question) {
   const GpuState *gpu = call->debugger->gpu;
   const Thread focus = question->focused.stack.thread;
@@ -82,9 +90,7 @@ static bool describe_block(const Call *call, const Question *question) {
     json_put(row, "thread", json_of_dim3(start));
     LaneTexts texts;
     ok = ask_warp(call, question, warp, (size_t)(end - first), row, &texts);
-    if (ok)
-      text_printf(&rows, "%c from thread %s\t%s\t\n", warp == focus.warp ? '*' : ' ',
-                  dim3_label(start, focus.grid->block_dim).text, texts.summary);
+    if (ok) add_warp_row(&rows, warp == focus.warp, dim3_label(start, focus.grid->block_dim), texts.summary);
   }
   if (!ok) {
     json_decref(list);

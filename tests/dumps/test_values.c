@@ -196,6 +196,9 @@ TEST(warps_gives_a_whole_block_as_lanes_gives_each_warp) {
   assert_null(field(2, "warps"));
   assert_contains(field_text(3, "error"), "only reads");
   assert_field(4, "thread", "[3,4,0]");
+  const char *text = RUN(gputui(), "--batch", "-ex", "warps total", CORE("tiled_matmul")).out;
+  assert_contains(text, "* from thread 0,0   0 to 230      ▁");
+  assert_contains(text, "  from thread 0,14  2800 to 3030  ▁");
   BATCH(CORE("partial_warp"), "warps/x before");
   assert_field(0, "warps.0.values.3", "0x28");
   assert_field(0, "warps.0.values.4", "null");
