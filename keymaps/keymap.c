@@ -132,10 +132,8 @@ static const char *base_of(const Text *contents) {
 
 // NULL if the user has none.
 static char *own_keymap_path(void) {
-  const char *chosen = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
-  char *path = chosen && *chosen == '/' ? xformat("%s/gputui/keymap", chosen)
-               : home && *home == '/'   ? xformat("%s/.config/gputui/keymap", home)
-                                        : NULL;
+  AUTO_FREE char *root = path_xdg("XDG_CONFIG_HOME", ".config");
+  char *path = root ? xformat("%s/gputui/keymap", root) : NULL;
   if (path && access(path, F_OK) == 0) return path;
   free(path);
   return NULL;

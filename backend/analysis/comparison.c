@@ -21,8 +21,7 @@ typedef struct {
 } Placed;
 
 static uint64_t hash_with(uint64_t hash, uint64_t number, const char *text) {
-  const uint64_t parts[] = {hash, number,
-                            text ? bytes_hash((Bytes){(const uint8_t *)text, strlen(text)}) : 0};
+  const uint64_t parts[] = {hash, number, text ? bytes_hash(bytes_of_text(text)) : 0};
   const uint64_t mixed = bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
   return mixed ^ mixed >> 29;
 }

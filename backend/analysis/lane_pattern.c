@@ -10,7 +10,6 @@ typedef struct {
   LaneMask fits;
 } Line;
 
-static int count_of(LaneMask lanes) { return count_lanes(lanes); }
 static bool is_zero(Number number) { return !number_is_true(number); }
 
 static LaneMask lanes_with_text(const LaneSample *samples, LaneMask known, const char *text) {
@@ -46,10 +45,10 @@ static Line line_through(const LaneSample *samples, LaneMask known, uint32_t a, 
 static Line best_line(const LaneSample *samples, LaneMask known, SampleKind kind) {
   Line best = {0};
   LaneMask left = known;
-  for (int pair = 0; pair <= MOST_EXCEPTIONS && count_of(left) >= 2; pair++) {
+  for (int pair = 0; pair <= MOST_EXCEPTIONS && count_lanes(left) >= 2; pair++) {
     const uint32_t a = next_lane(left, 0), b = 31 - (uint32_t)__builtin_clz(left);
     const Line line = line_through(samples, known, a, b, kind);
-    if (count_of(line.fits) > count_of(best.fits)) best = line;
+    if (count_lanes(line.fits) > count_lanes(best.fits)) best = line;
     left &= ~(lane_bit(a) | lane_bit(b));
   }
   return best;
@@ -80,7 +79,7 @@ static void add_line(Text *text, const Line *line, SampleKind kind) {
 
 // "lane 3", "lanes 3, 9" or "lanes 4-15"
 static void add_lanes(Text *text, LaneMask lanes) {
-  text_printf(text, "lane%s ", plural((uint64_t)count_of(lanes)));
+  text_printf(text, "lane%s ", plural((uint64_t)count_lanes(lanes)));
   for (uint32_t first = next_lane(lanes, 0), last; first < WARP_SIZE; first = next_lane(lanes, last + 1)) {
     last = next_lane(~lanes, first) - 1;
     text_printf(text, "%s%u", first == next_lane(lanes, 0) ? "" : ", ", first);
@@ -108,7 +107,8 @@ static void add_range(Text *text, const LaneSample *samples, LaneMask finite) {
 }
 
 static bool is_good_fit(LaneMask fits, LaneMask known, int fewest) {
-  return count_of(fits) >= fewest && count_of(known & ~fits) <= MIN(MOST_EXCEPTIONS, count_of(known) / 4);
+  return count_lanes(fits) >= fewest &&
+         count_lanes(known & ~fits) <= MIN(MOST_EXCEPTIONS, count_lanes(known) / 4);
 }
 
 static void add_known(Text *text, const LaneSample *samples, LaneMask known, SampleKind kind) {
@@ -116,7 +116,7 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
   for (LaneMask left = known; left;) {
     const uint32_t first = next_lane(left, 0);
     const LaneMask alike = lanes_with_text(samples, left, samples[first].text);
-    if (count_of(alike) > count_of(commonest)) commonest = alike;
+    if (count_lanes(alike) > count_lanes(commonest)) commonest = alike;
     firsts |= lane_bit(first);
     left &= ~alike;
   }
@@ -138,14 +138,14 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
   } else if (finite) {
     if (known & ~finite)
       text_printf(text, "%s in %d lane%s; ", samples[next_lane(known & ~finite, 0)].text,
-                  count_of(known & ~finite), plural((uint64_t)count_of(known & ~finite)));
+                  count_lanes(known & ~finite), plural((uint64_t)count_lanes(known & ~finite)));
     add_range(text, samples, finite);
-  } else if (count_of(firsts) <= MOST_EXCEPTIONS && strlen(samples[next_lane(known, 0)].text) <= 24) {
+  } else if (count_lanes(firsts) <= MOST_EXCEPTIONS && strlen(samples[next_lane(known, 0)].text) <= 24) {
     EACH_LANE (lane, firsts)
       text_printf(text, "%s%s in %d", text->length ? ", " : "", samples[lane].text,
-                  count_of(lanes_with_text(samples, known, samples[lane].text)));
+                  count_lanes(lanes_with_text(samples, known, samples[lane].text)));
   } else {
-    text_printf(text, "%d different values", count_of(firsts));
+    text_printf(text, "%d different values", count_lanes(firsts));
   }
 }
 
@@ -163,7 +163,7 @@ char *lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
     text_printf(&text, "%s%s", known ? "; " : "",
                 availability_text(samples[next_lane(unknown, 0)].availability));
   if (known && unknown)
-    text_printf(&text, " in %d lane%s", count_of(unknown), plural((uint64_t)count_of(unknown)));
+    text_printf(&text, " in %d lane%s", count_lanes(unknown), plural((uint64_t)count_lanes(unknown)));
   return text_take(&text);
 }
 

@@ -45,7 +45,7 @@ const char *state_name(ThreadState state) {
 }
 
 static uint64_t mix(const char *text, uint64_t number) {
-  return bytes_hash((Bytes){(const uint8_t *)text, text ? strlen(text) : 0}) ^ number * 0x9e3779b97f4a7c15;
+  return bytes_hash(bytes_of_text(text ? text : "")) ^ number * 0x9e3779b97f4a7c15;
 }
 
 static size_t line_for(Surveyor *surveyor, const Place *place) {
@@ -194,7 +194,7 @@ static void survey_blocks(Surveyor *surveyor, Survey *survey) {
   WarpSurvey *warps = ARENA_NEW(survey->arena, WarpSurvey, gpu->warp_count);
   AUTO_FREE VEC(BlockSurvey) blocks = {0};
   for (uint32_t first = 0, end = 0; first < gpu->warp_count; first = end) {
-    while (end < gpu->warp_count && warps_share_block(&gpu->warps[first], &gpu->warps[end])) end++;
+    end = (uint32_t)(gpu_state_block(gpu, &gpu->warps[first]).end - gpu->warps);
     BlockSurvey block = {first, end - first, STATE_ABSENT};
     for (uint32_t at = first; at < end; at++) {
       warps[at] = survey_warp(surveyor, &gpu->warps[at], &block);

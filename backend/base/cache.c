@@ -30,12 +30,9 @@ static int open_own(int parent, const char *path, bool creates, mode_t forbidden
 }
 
 static int open_folder(Cache cache, bool creates) {
-  const char *chosen = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-  AUTO_FREE char *path = chosen && *chosen == '/' ? xstrdup(chosen)
-                         : home && *home == '/'   ? xformat("%s/.cache", home)
-                                                  : NULL;
+  AUTO_FREE char *path = path_xdg("XDG_CACHE_HOME", ".cache");
   // Under sudo, HOME may still be another user's, who must not be left with a folder of root's.
-  AUTO_FREE char *above = path && !(chosen && *chosen == '/') ? path_directory(path) : NULL;
+  AUTO_FREE char *above = path && !same_text(path, getenv("XDG_CACHE_HOME")) ? path_directory(path) : NULL;
   AUTO_CLOSE const int own_home = above ? open_own(AT_FDCWD, above, false, 0) : -1;
   AUTO_CLOSE const int root = path && (!above || own_home >= 0) ? open_own(AT_FDCWD, path, creates, 0) : -1;
   AUTO_CLOSE const int ours = root < 0 ? -1 : open_own(root, "gputui", creates, S_IWGRP | S_IWOTH);

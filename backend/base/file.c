@@ -155,6 +155,12 @@ bool path_ends_with(const char *path, const char *tail) {
 
 static bool is_executable(const char *path) { return file_is_regular(path) && access(path, X_OK) == 0; }
 
+char *path_xdg(const char *variable, const char *fallback) {
+  const char *chosen = getenv(variable), *home = getenv("HOME");
+  if (chosen && *chosen == '/') return xstrdup(chosen);
+  return home && *home == '/' ? xformat("%s/%s", home, fallback) : NULL;
+}
+
 char *path_find_program(const char *name) {
   if (strchr(name, '/')) return is_executable(name) ? xstrdup(name) : NULL;
   const char *search = getenv("PATH");

@@ -40,6 +40,8 @@ char *path_directory(const char *path);
 char *path_join(const char *directory, const char *path);
 // Whether `tail` is the whole of `path` or its last components.
 bool path_ends_with(const char *path, const char *tail);
+// The folder that an XDG variable names, or else `fallback` under HOME. NULL if neither is an absolute path.
+char *path_xdg(const char *variable, const char *fallback);
 // Where a shell would find the executable `name`, or NULL.
 char *path_find_program(const char *name);
 // Replaces %r by this process's rank in a parallel job, %h by the host's name, and %% by %.

@@ -24,6 +24,8 @@ const char *bytes_string(Bytes bytes, uint64_t offset);
 // FNV-1a. Names of stored files are made from it, so it must not change.
 uint64_t bytes_hash(Bytes bytes);
 
+// Without the terminator.
+static inline Bytes bytes_of_text(const char *text) { return (Bytes){(const uint8_t *)text, strlen(text)}; }
 static inline Reader reader_of(Bytes bytes) { return (Reader){.bytes = bytes}; }
 static inline bool reader_more(const Reader *reader) {
   return !reader->failed && reader->at < reader->bytes.size;

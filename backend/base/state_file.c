@@ -41,11 +41,9 @@ static bool lock(const StateFile *file, Error *error) {
 
 bool state_file_open(StateFile *file, const char *folder, const char *name, bool will_change, Error *error) {
   *file = (StateFile){.folder = -1};
-  const char *chosen = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-  AUTO_FREE char *path = chosen && *chosen == '/' ? xformat("%s/gputui/%s", chosen, folder)
-                         : home && *home == '/'   ? xformat("%s/.local/state/gputui/%s", home, folder)
-                                                  : NULL;
-  if (!path) return !will_change || FAIL(error, "Neither XDG_STATE_HOME nor HOME is set.");
+  AUTO_FREE char *root = path_xdg("XDG_STATE_HOME", ".local/state");
+  if (!root) return !will_change || FAIL(error, "Neither XDG_STATE_HOME nor HOME is set.");
+  AUTO_FREE char *path = xformat("%s/gputui/%s", root, folder);
   file->path = xformat("%s/%s", path, name);
   if (will_change && !make_folders(path, error)) return false;
   file->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

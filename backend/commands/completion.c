@@ -22,7 +22,7 @@ static void add(Completion *completion, const char *word, const char *choice) {
   // Names come from files, and a line end in one would pass for two rows.
   for (const char *at = choice; *at;)
     if (is_control(utf8_next(&at))) return;
-  const uint64_t key = bytes_hash((Bytes){(const uint8_t *)choice, strlen(choice)}) + (uintptr_t)word;
+  const uint64_t key = bytes_hash(bytes_of_text(choice)) + (uintptr_t)word;
   size_t unused;
   if (index_find(&completion->seen, key, &unused) || completion_is_full(completion)) return;
   index_put(&completion->seen, key, 0);

@@ -78,18 +78,16 @@ static void add_warp_row(Text *rows, bool is_focused, Label start, const char *s
 static bool describe_block(const Call *call, const Question *question) {
   const GpuState *gpu = call->debugger->gpu;
   const Thread focus = question->focused.stack.thread;
-  const Warp *first = focus.warp, *end = focus.warp + 1;
-  while (first > gpu->warps && warps_share_block(first - 1, focus.warp)) first--;
-  while (end < gpu->warps + gpu->warp_count && warps_share_block(end, focus.warp)) end++;
+  const WarpRange block = gpu_state_block(gpu, focus.warp);
   AUTO_FREE Text rows = {0};
   json_t *list = json_array();
   bool ok = true;
-  for (const Warp *warp = first; ok && warp < end; warp++) {
+  for (const Warp *warp = block.first; ok && warp < block.end; warp++) {
     const Dim3 start = thread_id(gpu_state_thread(gpu, warp, 0)).thread;
     json_t *row = json_add_row(list);
     json_put(row, "thread", json_of_dim3(start));
     LaneTexts texts;
-    ok = ask_warp(call, question, warp, (size_t)(end - first), row, &texts);
+    ok = ask_warp(call, question, warp, (size_t)(block.end - block.first), row, &texts);
     if (ok) add_warp_row(&rows, warp == focus.warp, dim3_label(start, focus.grid->block_dim), texts.summary);
   }
   if (!ok) {

@@ -19,8 +19,8 @@ static const char *program_name(const Identity *identity) {
 
 static bool open_file(const Identity *identity, bool will_change, StateFile *file, Error *error) {
   AUTO_FREE char *key = xformat("%s\n%s", identity->program, identity->script ? identity->script : "");
-  AUTO_FREE char *name = xformat("%.64s-%016" PRIx64 ".json", program_name(identity),
-                                 bytes_hash((Bytes){(const uint8_t *)key, strlen(key)}));
+  AUTO_FREE char *name =
+      xformat("%.64s-%016" PRIx64 ".json", program_name(identity), bytes_hash(bytes_of_text(key)));
   return state_file_open(file, "programs", name, will_change, error);
 }
 

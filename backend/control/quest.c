@@ -77,10 +77,8 @@ static bool has_come_true(Quest *quest, const GpuState *gpu, Inspector inspector
                           size_t *frame, Text *remark) {
   AUTO_TESTER Tester tester = tester_for(inspector, quest->expression, SEARCH_CALLERS);
   Thread found = is_true_in(quest, &tester, *thread) ? *thread : (Thread){0};
-  ThreadId first = thread_id(*thread);
-  first.thread = (Dim3){0};
-  for (const Warp *warp = &gpu->warps[gpu_state_seek(gpu, first)];
-       !found.warp && warp < gpu->warps + gpu->warp_count && warps_share_block(warp, thread->warp); warp++)
+  const WarpRange block = gpu_state_block(gpu, thread->warp);
+  for (const Warp *warp = block.first; !found.warp && warp < block.end; warp++)
     EACH_LANE (lane, warp->valid)
       if (!found.warp && is_true_in(quest, &tester, gpu_state_thread(gpu, warp, lane)))
         found = gpu_state_thread(gpu, warp, lane);

@@ -57,9 +57,10 @@ static void begin(Debugger *debugger, Step *step, Thread thread, size_t frame) {
               : MIN(frame, focus.frames.count - 1);
   forget_walkers(step);
   add_walker(step, &focus, frame);
-  for (const Warp *warp = gpu->warps;
-       step->whole_block && step->walkers.count && warp < gpu->warps + gpu->warp_count; warp++) {
-    if (warp == thread.warp || !warps_share_block(warp, thread.warp)) continue;
+  if (!step->whole_block || !step->walkers.count) return;
+  const WarpRange block = gpu_state_block(gpu, thread.warp);
+  for (const Warp *warp = block.first; warp < block.end; warp++) {
+    if (warp == thread.warp) continue;
     AUTO_STACK Stack stack;
     stack_init(
         &stack, debugger_inspector(debugger),

@@ -61,11 +61,8 @@ void which_advance(Debugger *debugger, int64_t deadline_ms) {
 
 static int compare_matches(const void *left, const void *right) {
   const Match *a = left, *b = right;
-  const uint32_t pairs[][2] = {{a->id.block.z, b->id.block.z},   {a->id.block.y, b->id.block.y},
-                               {a->id.block.x, b->id.block.x},   {a->id.thread.z, b->id.thread.z},
-                               {a->id.thread.y, b->id.thread.y}, {a->id.thread.x, b->id.thread.x}};
-  for (size_t i = 0; i < COUNT_OF(pairs); i++)
-    if (pairs[i][0] != pairs[i][1]) return COMPARE(pairs[i][0], pairs[i][1]);
+  if (!dim3_equal(a->id.block, b->id.block)) return dim3_compare(a->id.block, b->id.block);
+  if (!dim3_equal(a->id.thread, b->id.thread)) return dim3_compare(a->id.thread, b->id.thread);
   return COMPARE(a->kernel, b->kernel);
 }
 

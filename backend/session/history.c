@@ -30,7 +30,7 @@ uint64_t key_with(uint64_t key, uint64_t part) {
 }
 
 uint64_t key_with_text(uint64_t key, const char *part) {
-  return key_with(key, bytes_hash((Bytes){(const uint8_t *)part, strlen(part)}));
+  return key_with(key, bytes_hash(bytes_of_text(part)));
 }
 
 uint64_t key_of_block(Thread thread) {

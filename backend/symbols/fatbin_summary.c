@@ -14,7 +14,7 @@ Label fatbin_architecture_name(const FatbinArchitecture *architecture) {
 }
 
 static void add_once(Strings *strings, Index *seen, const char *text) {
-  const uint64_t key = bytes_hash((Bytes){(const uint8_t *)text, strlen(text)});
+  const uint64_t key = bytes_hash(bytes_of_text(text));
   size_t unused;
   if (index_find(seen, key, &unused)) return;
   index_put(seen, key, 0);

@@ -27,8 +27,8 @@ static void chain_from_rows(const LineRow *row, Place place, Places *places) {
   for (size_t at = places->count - 1; at--;) {
     const Place *caller = &places->items[at + 1];
     const char *name = places->items[at].function;
-    places->items[at].instance = (caller->instance * 31 + caller->line) * 31 +
-                                 bytes_hash((Bytes){(const uint8_t *)name, strlen(name)});
+    places->items[at].instance =
+        (caller->instance * 31 + caller->line) * 31 + bytes_hash(bytes_of_text(name));
   }
 }
 

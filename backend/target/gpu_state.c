@@ -4,6 +4,9 @@ enum { LONGEST_DEVICE_NAME = 256 };
 
 uint64_t dim3_volume(Dim3 size) { return (uint64_t)size.x * size.y * size.z; }
 bool dim3_equal(Dim3 a, Dim3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+int dim3_compare(Dim3 a, Dim3 b) {
+  return a.z != b.z ? COMPARE(a.z, b.z) : a.y != b.y ? COMPARE(a.y, b.y) : COMPARE(a.x, b.x);
+}
 bool dim3_inside(Dim3 at, Dim3 size) { return at.x < size.x && at.y < size.y && at.z < size.z; }
 uint64_t dim3_flatten(Dim3 at, Dim3 size) { return at.x + size.x * (at.y + (uint64_t)size.y * at.z); }
 
@@ -82,12 +85,17 @@ bool warps_share_block(const Warp *a, const Warp *b) {
   return a->grid == b->grid && dim3_equal(a->block, b->block);
 }
 
+WarpRange gpu_state_block(const GpuState *state, const Warp *warp) {
+  WarpRange block = {warp, warp + 1};
+  while (block.first > state->warps && warps_share_block(block.first - 1, warp)) block.first--;
+  while (block.end < state->warps + state->warp_count && warps_share_block(block.end, warp)) block.end++;
+  return block;
+}
+
 static int compare_warps(const void *left, const void *right) {
   const Warp *a = left, *b = right;
   if (a->grid != b->grid) return COMPARE(a->grid, b->grid);
-  if (a->block.z != b->block.z) return COMPARE(a->block.z, b->block.z);
-  if (a->block.y != b->block.y) return COMPARE(a->block.y, b->block.y);
-  if (a->block.x != b->block.x) return COMPARE(a->block.x, b->block.x);
+  if (!dim3_equal(a->block, b->block)) return dim3_compare(a->block, b->block);
   return COMPARE(a->first_thread, b->first_thread);
 }
 

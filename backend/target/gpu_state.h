@@ -29,6 +29,8 @@ typedef struct {
 
 uint64_t dim3_volume(Dim3 size);
 bool dim3_equal(Dim3 a, Dim3 b);
+// In flat order, for sorting.
+int dim3_compare(Dim3 a, Dim3 b);
 bool dim3_inside(Dim3 at, Dim3 size);
 // Flat order has x running fastest.
 uint64_t dim3_flatten(Dim3 at, Dim3 size);
@@ -147,3 +149,10 @@ Thread gpu_state_find(const GpuState *state, ThreadId id);
 size_t gpu_state_seek(const GpuState *state, ThreadId id);
 Thread gpu_state_thread(const GpuState *state, const Warp *warp, uint32_t lane);
 bool warps_share_block(const Warp *a, const Warp *b);
+
+typedef struct {
+  const Warp *first, *end;
+} WarpRange;
+
+// The resident warps of the block that one of the state's own warps is in.
+WarpRange gpu_state_block(const GpuState *state, const Warp *warp);

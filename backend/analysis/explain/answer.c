@@ -21,15 +21,11 @@ void draft_set_place(Draft *draft, SourceLine place) {
   if (!draft->place.file) draft->place = (SourceLine){arena_strdup(draft->arena, place.file), place.line};
 }
 
-static int compare_places(Dim3 a, Dim3 b) {
-  return a.z != b.z ? COMPARE(a.z, b.z) : a.y != b.y ? COMPARE(a.y, b.y) : COMPARE(a.x, b.x);
-}
-
 static int compare_culprits(const void *left, const void *right) {
   const ThreadId a = ((const Culprit *)left)->thread, b = ((const Culprit *)right)->thread;
   if (a.device != b.device) return COMPARE(a.device, b.device);
   if (a.grid != b.grid) return COMPARE(a.grid, b.grid);
-  return dim3_equal(a.block, b.block) ? compare_places(a.thread, b.thread) : compare_places(a.block, b.block);
+  return dim3_equal(a.block, b.block) ? dim3_compare(a.thread, b.thread) : dim3_compare(a.block, b.block);
 }
 
 void draft_sort(Draft *draft) {

@@ -38,8 +38,9 @@ static void add_accomplices(Analyst *analyst, const GpuState *gpu, Blames *blame
     if (like.kind != BLAME_ADDRESS || !like.is_certain ||
         (at && warps_share_block(like.any.warp, blames->items[at - 1].any.warp)))
       continue;
-    for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
-      if (warp->fault.code || !warps_share_block(warp, like.any.warp)) continue;
+    const WarpRange block = gpu_state_block(gpu, like.any.warp);
+    for (const Warp *warp = block.first; warp < block.end; warp++) {
+      if (warp->fault.code) continue;
       const Blame blame = blame_likewise(analyst, gpu_state_thread(gpu, warp, warp_leader(warp)), &like);
       if (blame.guilty) VEC_PUSH(*blames, blame);
     }

@@ -24,8 +24,7 @@ static size_t find_group(Inspector inspector, const Survey *survey, Thread threa
   uint64_t key = survey_state(survey, thread);
   VEC_EACH (place, places) {
     const char *name = place->function ? place->function : "";
-    key = (key * 31 + place->line) * 0x9e3779b97f4a7c15 +
-          bytes_hash((Bytes){(const uint8_t *)name, strlen(name)});
+    key = (key * 31 + place->line) * 0x9e3779b97f4a7c15 + bytes_hash(bytes_of_text(name));
   }
   size_t at = groups->count;
   if (index_find(index, key, &at)) return at;

@@ -144,7 +144,7 @@ Parties find_parties(Analyst *analyst, const GpuState *gpu) {
   for (const Warp *block = gpu->warps, *next; block < end && !progress_cancelled(analyst->progress);
        block = next) {
     bool is_signed = false;
-    for (next = block; next < end && warps_share_block(next, block);) next++;
+    next = gpu_state_block(gpu, block).end;
     for (const Warp *warp = block; warp < next; warp++) {
       for (LaneMask left = warp->valid; left;) {
         Party party = party_of(&observer, gpu_state_thread(gpu, warp, next_lane(left, 0)), block,

@@ -73,7 +73,7 @@ uint64_t library_find_code(const Library *library, Bytes wanted) {
 static uint64_t find_string(Elf *elf, const char *phrase) {
   Segment segment;
   for (int at = 0; segment_at(elf, at, &segment); at++) {
-    const uint8_t *found = find_in(segment.bytes, (Bytes){(const uint8_t *)phrase, strlen(phrase)});
+    const uint8_t *found = find_in(segment.bytes, bytes_of_text(phrase));
     while (found && found > segment.bytes.data && found[-1]) found--;
     if (found) return segment.address + (uint64_t)(found - segment.bytes.data);
   }
