@@ -8,6 +8,8 @@ enum { WINDOW_SIZE = 1 << 24, MOST_CACHED_THREADS = 256 };
 void live_forget_reads(Live *live) {
   VEC_FREE(live->cache);
   index_free(&live->cache_index);
+  arena_release(live->cached_values);
+  live->cached_values = NULL;
 }
 
 // What a warp's lanes have in common is kept with its first.
@@ -55,15 +57,17 @@ static DriverResult fetch_bank(Live *live, Thread thread, RegisterBank bank, Reg
 Availability live_registers(Target *target, Thread thread, RegisterBank bank, RegisterValues *values) {
   Live *live = (Live *)target;
   const bool per_lane = bank == BANK_GENERAL || bank == BANK_PREDICATE;
-  const CachedThread *known = cached(live, thread, per_lane);
-  if (known->has_bank[bank]) {
-    *values = known->banks[bank];
+  const CachedBank known = cached(live, thread, per_lane)->banks[bank];
+  if (known.values) {
+    values->count = known.count;
+    memcpy(values->values, known.values, known.count * sizeof *known.values);
     return KNOWN;
   }
   if (fetch_bank(live, thread, bank, values) != DRIVER_OK) return UNKNOWN_READ_FAILED;
   CachedThread *entry = cached(live, thread, per_lane);
-  entry->has_bank[bank] = true;
-  entry->banks[bank] = *values;
+  if (!live->cached_values) live->cached_values = arena_create();
+  entry->banks[bank] = (CachedBank){
+      arena_copy(live->cached_values, values->values, values->count, sizeof *values->values), values->count};
   return KNOWN;
 }
 

@@ -22,10 +22,16 @@ typedef struct {
   bool sms_are_current;  // whether the driver's next report may be an update
 } LiveDevice;
 
+// No larger than what was read, since fresh pages cost as much as the driver's calls.
+typedef struct {
+  const uint32_t *values;  // NULL until they have been read
+  uint32_t count;
+} CachedBank;
+
 // What has been read of one thread since the GPU last moved.
 typedef struct {
-  bool has_bank[BANK_COUNT], has_resources;
-  RegisterValues banks[BANK_COUNT];
+  CachedBank banks[BANK_COUNT];
+  bool has_resources;
   DriverResources resources;
 } CachedThread;
 
@@ -71,6 +77,7 @@ typedef struct {
 
   VEC(CachedThread) cache;
   Index cache_index;
+  Arena *cached_values;
 } Live;
 
 // The first three arguments of a driver call about this thread's warp, and the first four for its lane.
