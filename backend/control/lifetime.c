@@ -4,6 +4,7 @@
 #include "backend/control/run_control.h"
 #include "backend/control/stop_report.h"
 #include "backend/doctor/diagnosis.h"
+#include "backend/target/live/live_host.h"
 #include "backend/target/live/process.h"
 
 static void begin_run(Debugger *debugger) {
@@ -21,7 +22,9 @@ static bool fail_with(char *diagnosis, Error *error) {
   return false;
 }
 
-static char *explain_lack_of_cuda(pid_t process) {
+static char *explain_lack_of_cuda(const Target *target, pid_t process) {
+  if (live_is_exiting(target, process))
+    return xformat("Process %d is exiting, and does not use CUDA now.", process);
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Pids descendants = process_descendants(process);
   VEC_EACH (each, descendants)
@@ -44,8 +47,9 @@ bool lifetime_attach(Debugger *debugger, pid_t pid, Error *error) {
     debugger->attached_pid = live_pid(debugger->target);
     VEC_PUSH(debugger->sources.directories, xformat("/proc/%d/cwd", debugger->attached_pid));
     begin_run(debugger);
-    AUTO_FREE char *remark =
-        live_gpu_process(debugger->target) ? NULL : explain_lack_of_cuda(debugger->attached_pid);
+    AUTO_FREE char *remark = live_gpu_process(debugger->target)
+                                 ? NULL
+                                 : explain_lack_of_cuda(debugger->target, debugger->attached_pid);
     run_report_halt(debugger, "attached", remark);
   }
   progress_set(debugger->progress, before);

@@ -88,6 +88,23 @@ TEST(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs) {
   }
 }
 
+// The guardian attaches about 100 ms after the kill, and the job's exit handlers take about as long.
+TEST(a_job_that_exits_as_the_guardian_attaches_is_unharmed) {
+  NEED_GPU();
+  for (int delay_ms = 0; delay_ms <= 150; delay_ms += 15) {
+    const pid_t job = start_steady();
+    const pid_t debugger =
+        JOB(gputui(), "--batch", "-p", format("%d", job), "-ex", "print 1", "-ex", "continue");
+    AWAIT(strstr(job_output(debugger), "1 = 1"));
+    // Long enough to be past the driver's call that resumes the GPU.
+    poll(NULL, 0, 150);
+    kill(tracer_of(job), SIGKILL);
+    poll(NULL, 0, delay_ms);
+    assert_steady_finishes(job);
+    job_finish(debugger);
+  }
+}
+
 TEST(the_job_finishes_after_tmux_kill_pane) {
   NEED_GPU();
   if (!has_program("tmux")) SKIP("this needs tmux");
@@ -155,7 +172,7 @@ TEST(under_on_fault_each_fault_is_caught) {
 
 RUN_TESTS(T(one_gputui_attaches_again_and_again), T(a_program_is_attached_to_before_it_starts_cuda),
           T(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs),
-          T(the_job_finishes_after_tmux_kill_pane),
+          T(a_job_that_exits_as_the_guardian_attaches_is_unharmed), T(the_job_finishes_after_tmux_kill_pane),
           T(next_on_a_waiting_warp_is_cancelled_and_debugging_goes_on),
           T(under_on_fault_a_job_outlives_gputui), T(under_on_fault_each_fault_is_caught),
           T(fifty_attaches_and_detaches_leave_the_result_unchanged))

@@ -20,7 +20,7 @@ enum { PATIENCE_MS = 60000, MOST_BREAKPOINTS = 256, MOST_FRAMES = 32 };
 
 typedef struct {
   _Atomic pid_t program;
-  atomic_bool is_suspended, has_finished, is_attaching, is_starting;
+  atomic_bool is_suspended, has_finished, is_attaching, is_starting, is_exiting;
   _Atomic uint64_t breakpoints[MOST_BREAKPOINTS];
   atomic_int image_reads, attaches;
   void *launch_stack[MOST_FRAMES];

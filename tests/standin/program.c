@@ -49,18 +49,27 @@ static int run_kernel(void) {
 
 static void *finish(void *unused) { exit(run_kernel()); }
 
+static void await_start(void) {
+  for (int waited = 0; access(in_folder("start"), F_OK) != 0 && waited < 60000; waited++) usleep(1000);
+}
+
+static void *leave(void *unused) {
+  await_start();
+  fputs("leaving\n", stderr);
+  exit(0);
+}
+
 int main(int count, char **arguments) {
   FILE *file = fopen(in_folder("pid"), "w");
   if (!file || count < 2) abort();
   if (count > 2) mode = arguments[2];
   fprintf(file, "%d", getpid());
   fclose(file);
-  for (int waited = 0; !strcmp(mode, "late") && access(in_folder("start"), F_OK) != 0 && waited < 60000;
-       waited++)
-    usleep(1000);
+  if (!strcmp(mode, "late")) await_start();
   if (!(cuda = dlopen(arguments[1], RTLD_NOW))) abort();
   pthread_t thread;
   if (!strcmp(mode, "churn")) pthread_create(&thread, NULL, churn, NULL);
+  if (!strcmp(mode, "leaves")) pthread_create(&thread, NULL, leave, NULL);
   if (!strcmp(mode, "orphan") && pthread_create(&thread, NULL, finish, NULL) == 0) pthread_exit(NULL);
   if (!strcmp(mode, "launcher") && call("cuInit") == 0) {
     if (fork() == 0) execl(arguments[0], arguments[0], arguments[1], NULL);

@@ -1,7 +1,9 @@
 // What the stand-in driver does inside the program.
 #include <execinfo.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tests/standin/board.h"
@@ -20,6 +22,12 @@ static void *idle(void *unused) {
   return unused;
 }
 
+static void take_apart(void) {
+  if (has_quirk("shuts-down")) cudbgAttachHandlerAvailable = 0;
+  board()->is_exiting = true;
+  for (int waited = 0; !test_has_made("gone") && waited < PATIENCE_MS; waited++) usleep(1000);
+}
+
 EXPORT int cuInit(unsigned flags) {
   pthread_t thread;
   if (cudbgAttachHandlerAvailable) return 0;
@@ -29,6 +37,7 @@ EXPORT int cuInit(unsigned flags) {
   board()->launch_depth = 0;
   board()->is_starting = cudbgIpcFlag != 0;
   misbehave("cuInit");
+  if (has_quirk("lingers") || has_quirk("hangs-at-exit")) atexit(take_apart);
   pthread_create(&thread, NULL, idle, NULL);
   pthread_setname_np(thread, "cuda-EvtHandlr");
   cudbgAttachHandlerAvailable = 1;
@@ -40,10 +49,16 @@ static void clobber_registers(void) {
   if (__builtin_cpu_supports("avx")) __asm__ volatile("vzeroall" ::: "memory");
 }
 
+// Like the real driver, it cannot be called once its exit handler has begun.
+static void crash_if_taken_apart(void) {
+  if (board()->is_exiting && !has_quirk("hangs-at-exit")) raise(SIGSEGV);
+}
+
 EXPORT void cudbgApiAttach(void) {
   static int calls;
   clobber_registers();
   if (misbehave("attach")) cudbgReportedDriverInternalErrorCode = NOT_SUPPORTED;
+  crash_if_taken_apart();
   if (has_quirk("busy") && calls++ % 4 != 3) cudbgReportedDriverInternalErrorCode = CANNOT_ATTACH;
   cudbgResumeForAttachDetach = !cudbgReportedDriverInternalErrorCode;
   board()->is_attaching = cudbgResumeForAttachDetach != 0;
@@ -52,6 +67,7 @@ EXPORT void cudbgApiAttach(void) {
 EXPORT void cudbgApiDetach(void) {
   clobber_registers();
   misbehave("detach");
+  crash_if_taken_apart();
   cudbgResumeForAttachDetach = 1;
 }
 

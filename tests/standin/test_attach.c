@@ -90,6 +90,56 @@ TEST(a_failed_attach_leaves_the_program_running_as_it_was) {
   assert_contains(RUN(gputui(), "--batch", "-p", "5", "true").err, "takes the place of");
 }
 
+TEST(a_program_that_is_exiting_is_left_to_exit) {
+  serve("typed_values", "lingers", "");
+  const pid_t job = start_standin_job("");
+  AWAIT(read_board()->is_exiting);
+  START(120, 30, "-p", format("%d", job));
+  see("the program is exiting");
+  allow("gone");
+  assert_standin_job_finishes(job);
+  assert_int_equal(terminal_finish(), 2);
+  assert_contains(terminal_bytes(), "has ended");
+
+  serve("typed_values", "lingers shuts-down", "");
+  const pid_t late = start_standin_job("");
+  AWAIT(read_board()->is_exiting);
+  BATCH(attaching_to(late), "info program");
+  assert_contains(field_text(0, "note"), "is exiting");
+  allow("gone");
+  assert_standin_job_finishes(late);
+}
+
+TEST(a_program_that_hangs_in_an_exit_handler_is_attached_to) {
+  serve("typed_values", "hangs-at-exit", "");
+  const pid_t job = start_standin_job("");
+  AWAIT(read_board()->is_exiting);
+  assert_int_equal(BATCH(attaching_to(job), "info program").status, 0);
+  assert_int_equal(read_board()->attaches, 1);
+  allow("gone");
+  assert_standin_job_finishes(job);
+}
+
+TEST(a_program_does_not_begin_to_exit_during_an_attach_or_a_detach) {
+  serve("typed_values", "gated lingers", "slow:attach");
+  const pid_t job = start_standin_job("leaves");
+  START(120, 30, "-p", format("%d", job));
+  see("asking the driver");
+  allow("start");
+  AWAIT(strstr(job_output(job), "leaving"));
+  // It needs no more than a few instructions to get there.
+  poll(NULL, 0, 50);
+  assert_false(read_board()->is_exiting);
+  allow("unblock");
+  see("STOPPED attached");
+  type("D");
+  see("DETACHED");
+  allow("gone");
+  assert_int_equal(job_finish(job).status, 0);
+  type("q");
+  assert_int_equal(terminal_finish(), 0);
+}
+
 TEST(a_suspended_or_traced_program_is_refused_with_the_remedy) {
   serve("typed_values", "gated", "");
   const pid_t job = start_standin_job("");
@@ -285,6 +335,9 @@ RUN_TESTS(T(an_attached_program_is_debugged_and_then_finishes),
           T(a_program_can_be_attached_to_before_it_starts_cuda),
           T(a_program_that_is_inside_cuinit_is_caught_afterwards),
           T(a_failed_attach_leaves_the_program_running_as_it_was),
+          T(a_program_that_is_exiting_is_left_to_exit),
+          T(a_program_that_hangs_in_an_exit_handler_is_attached_to),
+          T(a_program_does_not_begin_to_exit_during_an_attach_or_a_detach),
           T(a_suspended_or_traced_program_is_refused_with_the_remedy),
           T(an_attached_program_survives_whatever_ends_gputui), T(gputui_can_be_killed_at_any_moment),
           T(a_detach_shows_its_stage_and_can_be_cancelled_until_the_driver_is_asked),

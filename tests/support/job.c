@@ -66,7 +66,12 @@ static pid_t status_number(pid_t pid, const char *field) {
   return number;
 }
 
-pid_t tracer_of(pid_t pid) { return status_number(status_number(pid, "TracerPid:"), "Tgid:"); }
+// Never 0, which kill would take for the whole process group.
+pid_t tracer_of(pid_t pid) {
+  pid_t tracer;
+  AWAIT((tracer = status_number(status_number(pid, "TracerPid:"), "Tgid:")) > 0);
+  return tracer;
+}
 
 bool has_ended(pid_t pid) {
   const char *status = file_text(format("/proc/%d/status", pid));

@@ -7,7 +7,7 @@
 #include "tests/support/job.h"
 
 void serve(const char *core, const char *quirk, const char *fault) {
-  static const char *const files[] = {"board", "pid", "go", "start", "unblock"};
+  static const char *const files[] = {"board", "pid", "go", "start", "unblock", "gone"};
   for (size_t i = 0; i < COUNT_OF(files); i++) unlink(scratch_path(files[i]));
   unsetenv("STANDIN_REVISION");
   AUTO_FREE char *path = realpath(format(CORE("%s"), core), NULL);

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "backend/target/live/live_host.h"
 #include "backend/target/live/live_internal.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
   LOCK_PATIENCE_MS = 5000,
   ATTACH_PATIENCE_MS = 300000,  // every module is announced first, and the user can cancel
   DETACH_PATIENCE_MS = 20000,
+  EXIT_PATIENCE_MS = 3000,
   NAP_MS = 20,
 };
 
@@ -196,6 +198,19 @@ static bool is_cancelled(const Live *live, Error *error) {
   return progress_cancelled(live->oversight.progress) && !FAIL(error, "Cancelled.");
 }
 
+// A call of the driver would crash a program that is on its way out. One that is still there after a while
+// hangs in an exit handler, which is worth a look. False if it has gone.
+static bool outlast_exit(Live *live, pid_t process, Error *error) {
+  if (!live_is_exiting(&live->target, process)) return true;
+  progress_set(live->oversight.progress, "attaching: the program is exiting");
+  tracer_release(live->tracer, false);
+  bool ok = true;
+  for (const int64_t deadline = now_ms() + EXIT_PATIENCE_MS; ok && now_ms() < deadline;)
+    ok = serve(live, process, NAP_MS, error) && !is_cancelled(live, error);
+  tracer_hold(live->tracer);
+  return ok && (engine_can_attach(process) || FAIL(error, "The program is exiting, and has shut CUDA down."));
+}
+
 static pid_t find_caller(Live *live, pid_t process, bool may_cancel, Error *error) {
   for (const int64_t deadline = now_ms() + CALLER_PATIENCE_MS; !may_cancel || !is_cancelled(live, error);) {
     const pid_t thread = tracer_find_caller(live->tracer, process);
@@ -285,10 +300,10 @@ static bool leave_engine(Live *live, const Cuda *cuda, pid_t thread, Error *erro
   return ok;
 }
 
-bool engine_attach(Live *live, pid_t process, Error *error) {
+static bool enter_engine(Live *live, pid_t process, Error *error) {
   AUTO_CUDA const Cuda cuda = find_cuda(process);
   Progress *progress = live->oversight.progress;
-  const char *before = progress_set(progress, "attaching: asking the driver");
+  progress_set(progress, "attaching: asking the driver");
   live->attach_is_complete = false;
   bool ok = introduce(live, &cuda, error);
   const bool has_asked = ok && ask_to_attach(live, &cuda, error);
@@ -306,7 +321,16 @@ bool engine_attach(Live *live, pid_t process, Error *error) {
     switch_off(&cuda);
     forget_for_good(live);
   }
-  progress_set(progress, before);
+  return ok;
+}
+
+bool engine_attach(Live *live, pid_t process, Error *error) {
+  const char *before = progress_set(live->oversight.progress, "attaching: looking at the host threads");
+  bool ok = outlast_exit(live, process, error);
+  live_bar_exit(live, process, true);
+  ok = ok && enter_engine(live, process, error);
+  live_bar_exit(live, process, false);
+  progress_set(live->oversight.progress, before);
   return ok;
 }
 
@@ -316,8 +340,10 @@ bool engine_detach(Live *live, Error *error) {
   const char *before = progress_set(progress, "detaching: stopping a host thread");
   // Until cuInit is under way there is only a flag to take back.
   const bool has_begun = live->devices.count || driver_threads(cuda.process) != CUDA_UNUSED;
+  live_bar_exit(live, cuda.process, true);
   const pid_t thread = has_begun ? find_caller(live, cuda.process, true, error) : 0;
   const bool ok = !has_begun || (thread && leave_engine(live, &cuda, thread, error));
+  live_bar_exit(live, cuda.process, false);
   if (ok) {
     switch_off(&cuda);
     forget_for_good(live);

@@ -20,7 +20,12 @@ static void wait_until_gputui_has_gone(int patience_ms) {
   poll(&(struct pollfd){GUARDIAN_LIFELINE, POLLIN, 0}, 1, patience_ms);
 }
 
-static bool rescue(const Ledger *ledger) {
+static void lift_host_traps(const Ledger *ledger) {
+  for (const LedgerHostTrap *trap = ledger->host; trap < ledger->host + ledger->host_count; trap++)
+    if (trap->process) host_trap_lift(trap->process, trap->address, trap->original);
+}
+
+static bool rescue(Ledger *ledger) {
   // The driver's engine must have lost its old client before it takes a new one.
   wait_until_gputui_has_gone(EXIT_PATIENCE_MS);
   // It has a thread that has to notice that, too.
@@ -53,12 +58,13 @@ static void keep_output(const Ledger *ledger) {
 }
 
 // Each try has a process of its own, so that a driver that crashes or blocks costs only that try.
-static void rescue_until_done(const Ledger *ledger) {
+static void rescue_until_done(Ledger *ledger) {
   int status = 1;
   for (int tries = 0; tries < RESCUE_TRIES && status; tries++) {
     const pid_t child = fork();
     if (child == 0) _exit(!rescue(ledger));
     if (child > 0) waitpid(child, &status, 0);
+    if (status) lift_host_traps(ledger);
   }
 }
 
@@ -68,8 +74,7 @@ int guardian_run(void) {
   if (ledger == MAP_FAILED) return EXIT_FAILURE;
   if (pthread_mutex_lock(&ledger->life) == EOWNERDEAD) pthread_mutex_consistent(&ledger->life);
   // At once: the program's threads are about to run into them.
-  for (const LedgerHostTrap *trap = ledger->host; trap < ledger->host + ledger->host_count; trap++)
-    if (trap->process) host_trap_lift(trap->process, trap->address, trap->original);
+  lift_host_traps(ledger);
   const bool keeps_output = ledger->wants_output_kept;
   if (ledger->engaged && (!keeps_output || fork() == 0)) {
     rescue_until_done(ledger);

@@ -15,7 +15,9 @@ typedef enum {
   TRAP_EXIT = 16,
   // A thread has to step over it.
   TRAP_BREAKPOINT = 32,
-  TRAP_ANY = 63,
+  // A thread waits there until it is lifted. It is planted even in a release without traps.
+  TRAP_BARRED = 64,
+  TRAP_ANY = 127,
 } TrapUse;
 
 typedef struct {

@@ -23,7 +23,8 @@ static void close_library(const Opened *opened) {
 
 #define AUTO_OPENED __attribute__((cleanup(close_library)))
 
-uint64_t library_symbol(const Library *library, const char *name) {
+// With its address in the process, which is 0 if there is no such symbol.
+static GElf_Sym find_symbol(const Library *library, const char *name) {
   AUTO_OPENED const Opened opened = open_library(library);
   for (Elf_Scn *section = NULL; (section = elf_nextscn(opened.elf, section));) {
     GElf_Shdr header;
@@ -33,9 +34,20 @@ uint64_t library_symbol(const Library *library, const char *name) {
     for (int at = 0; gelf_getsym(data, at, &symbol); at++)
       if (symbol.st_shndx != SHN_UNDEF &&
           same_text(elf_strptr(opened.elf, header.sh_link, symbol.st_name), name))
-        return library->base + symbol.st_value;
+        return (GElf_Sym){.st_value = library->base + symbol.st_value, .st_size = symbol.st_size};
   }
-  return 0;
+  return (GElf_Sym){0};
+}
+
+uint64_t library_symbol(const Library *library, const char *name) {
+  return find_symbol(library, name).st_value;
+}
+
+bool library_function_holds(const Library *library, const char *name, const Addresses *addresses) {
+  const GElf_Sym symbol = find_symbol(library, name);
+  VEC_EACH (address, *addresses)
+    if (*address - symbol.st_value < symbol.st_size) return true;
+  return false;
 }
 
 // A loaded segment, and its address from the library's base.

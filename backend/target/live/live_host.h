@@ -15,6 +15,8 @@ typedef struct {
 
 // Of a thread that stands still. The caller frees `pcs`.
 HostTrace live_thread_trace(pid_t thread);
+// Whether a thread of the stopped process is running its exit handlers.
+bool live_is_exiting(const Target *target, pid_t process);
 // Of the thread that launched a kernel, at the time. It is empty if the driver did not keep it.
 HostTrace live_launch_trace(Target *target, const Grid *grid);
 

@@ -93,6 +93,9 @@ bool live_resume_devices(Live *live, Error *error);
 // Stops the GPU and the host.
 bool live_suspend(Target *target, Error *error);
 
+// live_exit.c. While it is barred, a thread that calls exit waits there.
+void live_bar_exit(Live *live, pid_t process, bool is_barred);
+
 // live_lifetime.c
 void live_destroy(Target *target);
 

@@ -110,7 +110,7 @@ void live_destroy(Target *target) {
   free(live);
 }
 
-bool live_rescue(const Ledger *ledger, Error *error) {
+bool live_rescue(Ledger *ledger, Error *error) {
   const pid_t process = ledger->engaged;
   // The kernel lets go of the program a moment after gputui has gone.
   for (const int64_t deadline = now_ms() + RELEASE_PATIENCE_MS;
@@ -119,7 +119,7 @@ bool live_rescue(const Ledger *ledger, Error *error) {
   Progress progress = {.activity = NULL};
   ProgramPids pids = {0};
   Live *live = create(LIVE_ATTACHED, (Oversight){&progress, &pids});
-  bool ok = follow(live, tracer_attach(process, NULL, error), error);
+  bool ok = follow(live, tracer_attach(process, ledger, error), error);
   if (ok) {
     tracer_hold(live->tracer);
     ok = engine_attach(live, process, error);

@@ -37,6 +37,8 @@ Libraries process_libraries(pid_t pid, Arena *arena);
 Library process_library(pid_t pid, const char *prefix, Arena *arena);
 // Where an exported symbol lies in the process, or 0.
 uint64_t library_symbol(const Library *library, const char *name);
+// Whether any of the addresses lies in an exported function.
+bool library_function_holds(const Library *library, const char *name, const Addresses *addresses);
 // Where the library's code has these bytes, or 0.
 uint64_t library_find_code(const Library *library, Bytes wanted);
 // The instruction that takes the address of the string that contains `phrase`, or 0.

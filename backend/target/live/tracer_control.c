@@ -63,7 +63,7 @@ static void step_over_traps(Tracer *tracer) {
 
 void tracer_release(Tracer *tracer, bool with_traps) {
   if (with_traps && tracer->is_holding) step_over_traps(tracer);
-  set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept);
+  set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept | TRAP_BARRED);
   tracer->is_holding = false;
   VEC_EACH (thread, tracer->threads) {
     if (!thread->is_stopped || thread->is_parked) continue;

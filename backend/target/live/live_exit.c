@@ -1,0 +1,24 @@
+// Keeps the program's exit handlers, which take the driver apart, away from an attach or a detach.
+#include "backend/target/live/live_host.h"
+#include "backend/target/live/live_internal.h"
+
+// A thread that has only come to the first instruction of exit has done nothing yet.
+bool live_is_exiting(const Target *target, pid_t process) {
+  const Live *live = (const Live *)target;
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE Pids threads = tracer_threads(live->tracer, process);
+  AUTO_FREE Addresses calls = {0};
+  VEC_EACH (thread, threads) {
+    HostTrace trace = live_thread_trace(*thread);
+    for (size_t at = 1; at < trace.pcs.count; at++) VEC_PUSH(calls, trace.pcs.items[at]);
+    VEC_FREE(trace.pcs);
+  }
+  const Library libc = process_library(process, "libc.so", arena);
+  return library_function_holds(&libc, "exit", &calls);
+}
+
+void live_bar_exit(Live *live, pid_t process, bool is_barred) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const Library libc = is_barred ? process_library(process, "libc.so", arena) : (Library){0};
+  live_set_trap(live, process, TRAP_BARRED, library_symbol(&libc, "exit"));
+}
