@@ -25,6 +25,12 @@ static Gutter gutter_for(const View *view, uint32_t line) {
   return gutter;
 }
 
+static bool has_caller_with_line(const Detail *detail) {
+  for (size_t at = detail->frame + 1; at < detail->frame_count; at++)
+    if (detail->frames[at].place.line) return true;
+  return false;
+}
+
 static void explain_absence(const View *view, Canvas canvas) {
   const SourceText *source = view->snapshot->source;
   if (source && source->problem)
@@ -34,7 +40,12 @@ static void explain_absence(const View *view, Canvas canvas) {
                   "If that is the wrong file, name its folder with --source-map.");
   else if (view->snapshot->detail && view->snapshot->detail->host_thread)
     canvas_advice(canvas, "This host code has no line information.", "Build it with -g.");
-  else if (view_detail(view, canvas))
+  else if (!view_detail(view, canvas))
+    return;
+  else if (has_caller_with_line(view->snapshot->detail))
+    canvas_advice(canvas, "This function has no line information.", "%s shows its caller.",
+                  view_key(view, ACTION_FRAME_UP).text);
+  else
     canvas_advice(canvas, "This code has no line information.",
                   "Build it with -lineinfo, or with -G for variables too.");
 }
@@ -87,7 +98,11 @@ static void draw_line(const View *view, Canvas canvas, int y, uint32_t line, int
 static void draw(View *view, Canvas canvas, Text *title) {
   const SourceText *source = view->snapshot->source;
   Cursor *cursor = &view->cursors[PANE_SOURCE];
+  const Detail *detail = view->snapshot->detail;
   if (source) text_add(title, path_base(source->path));
+  if (source && detail && detail->frame && !view->snapshot->listed_line &&
+      detail->frames[detail->frame - 1].function)
+    text_printf(title, "\tcalling %s", detail->frames[detail->frame - 1].function);
   if (!source || !source->count) {
     cursor->count = 0;
     explain_absence(view, canvas);

@@ -163,6 +163,13 @@ void debugger_select_own_frame(Debugger *debugger) {
   if (focused_open(&focused, debugger, &ignored)) debugger_select_frame(debugger, own_frame(&focused.stack));
 }
 
+void debugger_select_frame_with_line(Debugger *debugger) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (!debugger->frame && focused_open(&focused, debugger, &ignored))
+    debugger->frame = stack_first_with_line(&focused.stack);
+}
+
 void debugger_list(Debugger *debugger, const char *file, uint32_t line) {
   char *copy = file ? xstrdup(file) : NULL;
   free(debugger->listed_file);

@@ -113,6 +113,8 @@ const HostFrames *debugger_host_stack(Debugger *debugger);
 void debugger_select_frame(Debugger *debugger, size_t frame);
 // The innermost that has a line and is not in one of CUDA's headers.
 void debugger_select_own_frame(Debugger *debugger);
+// Leaves an innermost frame that has no line, as in one of CUDA's own functions, for its caller.
+void debugger_select_frame_with_line(Debugger *debugger);
 void debugger_list(Debugger *debugger, const char *file, uint32_t line);
 
 // The focused thread and frame, ready to have values read. It must not be moved once it is open.

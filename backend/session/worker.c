@@ -169,12 +169,18 @@ static void start_program(Worker *worker) {
 
 static void serve(Worker *worker, Request request) {
   Debugger *debugger = &worker->debugger;
+  const ThreadId focus = debugger->focus;
+  const uint64_t stop = debugger->stop_serial;
   worker->is_dirty = true;
   if (request.kind == REQUEST_COMMAND) run_command(worker, request.line, request.origin);
   if (request.kind == REQUEST_START) start_program(worker);
   worker->served = MAX(worker->served, request.serial);
   if (request.kind == REQUEST_FOCUS && debugger->state == RUN_STOPPED)
     debugger_set_focus(debugger, request.focus);
+  // Whoever goes to a thread on the screen wants to see its source and variables.
+  if (worker->session->config.wants_snapshots && request.origin != FROM_SCRIPT &&
+      debugger->stop_serial == stop && !thread_id_equal(debugger->focus, focus))
+    debugger_select_frame_with_line(debugger);
 }
 
 // While the program runs, a script waits, and so do keys that were typed ahead of a step; but `interrupt` and

@@ -91,6 +91,25 @@ TEST(a_full_gpu_fits_and_its_odd_warp_shows) {
   terminal_quit();
 }
 
+TEST(a_thread_in_a_function_with_no_source_is_shown_in_its_caller) {
+  START(160, 48, CORE("full_gpu"));
+  see("block 0 thread 0");
+  type(":cuda block 3 thread 232\r");
+  see("full_gpu.cu, calling nanf");
+  see_together("cell ", "992 + lane");
+  type("d");
+  see("This function has no line information.");
+  see("u shows its caller.");
+  type(".");
+  see("block 3 thread 233");
+  see("__syncthreads");
+  type(",");
+  see("full_gpu.cu, calling nanf");
+  terminal_quit();
+  BATCH(CORE("full_gpu"), "cuda block 3 thread 232", "frame");
+  assert_field(1, "function", "nanf");
+}
+
 TEST(a_hang_opens_on_the_thread_that_the_others_wait_for) {
   START(160, 48, CORE("stuck_barrier"));
   see("block 2 thread 37");
@@ -219,6 +238,7 @@ RUN_TESTS(T(a_fault_opens_on_its_explanation_with_the_culprit_in_focus),
           T(the_rows_of_an_explanation_move_the_focus), T(the_current_instruction_has_its_operands_beside_it),
           T(the_demo_fills_every_pane_with_no_nvdisasm), T(it_is_useful_at_80_by_24),
           T(one_focus_follows_keys_the_mouse_and_commands), T(a_full_gpu_fits_and_its_odd_warp_shows),
+          T(a_thread_in_a_function_with_no_source_is_shown_in_its_caller),
           T(a_hang_opens_on_the_thread_that_the_others_wait_for),
           T(a_fault_shows_where_it_faulted_and_where_it_stopped),
           T(source_and_sass_scroll_together_and_can_be_searched), T(registers_show_as_hex_integer_or_float),
