@@ -58,6 +58,9 @@ bool target_write(Target *target, Thread thread, Address address, Bytes bytes, E
 }
 
 Availability target_read_register(Target *target, Thread thread, Register where, uint32_t *value) {
+  if (where.bank == BANK_GENERAL && target->reads->lone_register &&
+      target->reads->lone_register(target, thread, where.number, value))
+    return KNOWN;
   RegisterValues values;
   const Availability availability = target->reads->registers(target, thread, where.bank, &values);
   if (availability != KNOWN) return availability;

@@ -111,6 +111,8 @@ typedef struct {
                                 uint32_t *size);
   // Innermost first.
   Availability (*return_addresses)(Target *target, Thread thread, Addresses *addresses);
+  // A cheaper way to one general register, or NULL. If it declines, `registers` has the answer.
+  bool (*lone_register)(Target *target, Thread thread, uint32_t number, uint32_t *value);
 } TargetReads;
 
 typedef struct {

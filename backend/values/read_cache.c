@@ -98,6 +98,11 @@ static Availability registers(Target *target, Thread thread, RegisterBank bank, 
   return inner_of(target)->reads->registers(inner_of(target), thread, bank, values);
 }
 
+static bool lone_register(Target *target, Thread thread, uint32_t number, uint32_t *value) {
+  return inner_of(target)->reads->lone_register &&
+         inner_of(target)->reads->lone_register(inner_of(target), thread, number, value);
+}
+
 static Availability shared_size(Target *target, Thread thread, uint32_t *size) {
   return inner_of(target)->reads->shared_size(inner_of(target), thread, size);
 }
@@ -114,7 +119,8 @@ Target *read_cache_create(Target *inner) {
                                     .resolve = resolve,
                                     .shared_size = shared_size,
                                     .constant_bank = constant_bank,
-                                    .return_addresses = return_addresses};
+                                    .return_addresses = return_addresses,
+                                    .lone_register = lone_register};
   ReadCache *cache = xcalloc(1, sizeof *cache);
   cache->target.reads = &reads;
   cache->inner = inner;

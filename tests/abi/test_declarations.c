@@ -29,7 +29,7 @@
   X(read_shared, readSharedMemory) X(read_local, readLocalMemory) X(write_parameters, writeParamMemory) X(write_shared, writeSharedMemory) \
   X(write_local, writeLocalMemory) X(write_register, writeRegister) X(sm_name, getSmType) X(sm_count, getNumSMs) X(warp_count, getNumWarps) \
   X(register_count, getNumRegisters) X(set_breakpoint, setBreakpoint) X(clear_breakpoint, unsetBreakpoint) \
-  X(host_address, getHostAddrFromDeviceAddr) X(set_wake, setNotifyNewEventCallback41) X(acknowledge, acknowledgeSyncEvents) \
+  X(read_register, readRegister) X(host_address, getHostAddrFromDeviceAddr) X(set_wake, setNotifyNewEventCallback41) X(acknowledge, acknowledgeSyncEvents) \
   X(set_launch_events, setKernelLaunchNotificationMode) X(next_event, getNextEvent) X(read_image, getElfImageByHandle) \
   X(run_warps_to, resumeWarpsUntilPC60) X(read_registers, readRegisterRange60) X(read_generic, readGenericMemory) \
   X(write_generic, writeGenericMemory) X(read_global, readGlobalMemory) X(write_global, writeGlobalMemory) X(read_predicates, readPredicates) \

@@ -16,8 +16,8 @@ static pid_t start_steady(void) {
 static void assert_steady_finishes(pid_t job) {
   scratch_file("finish", "");
   const Ran ran = job_finish(job);
-  assert_int_equal(ran.status, 0);
   assert_string_equal(ran.out, "started\nresult right\n");
+  assert_int_equal(ran.status, 0);
 }
 
 TEST(fifty_attaches_and_detaches_leave_the_result_unchanged) {
@@ -94,8 +94,8 @@ TEST(a_job_that_exits_as_the_guardian_attaches_is_unharmed) {
   for (int delay_ms = 0; delay_ms <= 150; delay_ms += 15) {
     const pid_t job = start_steady();
     const pid_t debugger =
-        JOB(gputui(), "--batch", "-p", format("%d", job), "-ex", "print 1", "-ex", "continue");
-    AWAIT(strstr(job_output(debugger), "1 = 1"));
+        JOB(gputui(), "--batch", "-p", format("%d", job), "-ex", "info program", "-ex", "continue");
+    AWAIT(strstr(job_output(debugger), "attached"));
     // Long enough to be past the driver's call that resumes the GPU.
     poll(NULL, 0, 150);
     kill(tracer_of(job), SIGKILL);

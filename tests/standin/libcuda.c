@@ -283,8 +283,17 @@ SERVE_REGISTERS(read_predicates, BANK_PREDICATE, lane, AT_LANE)
 SERVE_REGISTERS(read_uniform, BANK_UNIFORM, WARP_SIZE, AT_WARP, uint32_t first)
 SERVE_REGISTERS(read_uniform_predicates, BANK_UNIFORM_PREDICATE, WARP_SIZE, AT_WARP)
 
-static DriverResult serve_read_global(INTO_BYTES) {
+// It misbehaves with read_registers too.
+static DriverResult serve_read_register(AT_LANE, uint32_t number, uint32_t *value) {
   // clang-format on
+  ENTER();
+  uint32_t all[MAX_REGISTERS] = {0};
+  const DriverResult result = serve_read_registers(device, sm, warp, lane, 0, number + 1, all);
+  *value = all[number];
+  return result ? result : ANSWER(value, sizeof *value);
+}
+
+static DriverResult serve_read_global(INTO_BYTES) {
   ENTER();
   return target_read(gpu.dump, gpu_state_thread(gpu.state, gpu.warps, 0), (Address){SPACE_GLOBAL, address},
                      bytes, size) == KNOWN
@@ -441,6 +450,7 @@ EXPORT DriverResult cudbgGetAPI(uint32_t major, uint32_t minor, uint32_t wanted,
       S(next_event),
       S(read_image),
       S(run_warps_to),
+      S(read_register),
       S(read_registers),
       S(read_generic),
       S(read_global),

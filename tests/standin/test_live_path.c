@@ -99,7 +99,7 @@ static const char *const calls[] = {
     "sm_count",        "warp_count",  "register_count",   "set_breakpoint", "clear_breakpoint",
     "set_wake",        "read_image",  "run_warps_to",     "read_registers", "read_global",
     "read_predicates", "device_name", "uniform_count",    "read_uniform",   "grid_info",
-    "report_sizes",    "report",      "return_addresses", "warp_resources"};
+    "report_sizes",    "report",      "return_addresses", "warp_resources", "read_register"};
 
 TEST(any_call_may_fail_or_return_nonsense_and_the_program_may_die_in_it) {
   static const char *const faults[] = {"fail", "garble", "die"};

@@ -15,11 +15,13 @@ TEST(a_conditional_stop_and_which_agree_on_the_nan) {
   assert_field(3, "thread", "[17,0,0]");
 }
 
-static int traced_calls(void) {
+static int in_trace(const char *text) {
   int count = 0;
-  for (const char *at = file_text(scratch_path("trace")); (at = strstr(at, " = 0x")); at++) count++;
+  for (const char *at = file_text(scratch_path("trace")); (at = strstr(at, text)); at++) count++;
   return count;
 }
+
+static int traced_calls(void) { return in_trace(" = 0x"); }
 
 // How many of a batch's driver calls read a thread's state.
 static int reads_of(const char *core, const char *place, const char *command) {
@@ -31,8 +33,7 @@ static int reads_of(const char *core, const char *place, const char *command) {
   assert_field(2, "ok", "true");
   int count = 0;
   static const char *const names[] = {" read_", " return_addresses", " warp_resources", " constant_bank"};
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    for (const char *at = file_text(scratch_path("trace")); (at = strstr(at, names[i])); at++) count++;
+  for (size_t i = 0; i < COUNT_OF(names); i++) count += in_trace(names[i]);
   return count;
 }
 
@@ -50,9 +51,21 @@ TEST(no_more_is_read_than_is_needed) {
   assert_in_range(reads_of("tiled_matmul", place, "which a_tile[4][3] == 3651") - base, BLOCKS,
                   BLOCKS + WARPS);
   assert_field(2, "count", "1024");
+  // Once in 256 threads, a lone register may turn out not to be enough.
   assert_in_range(reads_of("tiled_matmul", place, "which row == 36 && col == 19 && total == 7238") - base,
-                  THREADS - 32, THREADS + WARPS);
+                  THREADS - 32, THREADS + WARPS + THREADS / 256);
   assert_field(2, "threads.0.block", "[1,2,0]");
+}
+
+TEST(a_value_in_one_register_takes_the_cheaper_call) {
+  reads_of("tiled_matmul", "tiled_matmul.cu:21", "warps total");
+  assert_field(2, "warps.7.values.0", "2800");
+  assert_int_equal(in_trace(" read_register "), 256);
+  assert_int_equal(in_trace(" read_registers "), 0);
+  reads_of("tiled_matmul", "tiled_matmul.cu:21", "warps row + col");
+  assert_field(2, "warps.7.values.31", "30");
+  assert_int_equal(in_trace(" read_register "), 1);
+  assert_int_equal(in_trace(" read_registers "), 256);
 }
 
 TEST(a_condition_on_an_index_reads_few_registers) {
@@ -165,7 +178,8 @@ TEST(the_odd_one_out_is_waited_for_while_a_search_has_found_none) {
 
 RUN_TESTS(T(the_odd_one_out_is_waited_for_while_a_search_has_found_none),
           T(a_conditional_stop_and_which_agree_on_the_nan), T(no_more_is_read_than_is_needed),
-          T(a_condition_on_an_index_reads_few_registers), T(memory_reads_the_same_through_the_cache),
-          T(the_threads_of_two_kernels_sort_by_block_and_thread), T(a_failed_read_is_unknown_and_never_zero),
+          T(a_value_in_one_register_takes_the_cheaper_call), T(a_condition_on_an_index_reads_few_registers),
+          T(memory_reads_the_same_through_the_cache), T(the_threads_of_two_kernels_sort_by_block_and_thread),
+          T(a_failed_read_is_unknown_and_never_zero),
           T(the_screen_works_while_an_answer_fills_in_and_can_cancel_it),
           T(an_interrupt_cancels_it_in_a_batch))

@@ -141,8 +141,8 @@ static Availability return_addresses(Target *target, Thread thread, Addresses *a
 }
 
 Target *core_open(const char *path, Progress *progress, Error *error) {
-  static const TargetReads reads = {destroy, state,       registers,     memory,
-                                    resolve, shared_size, constant_bank, return_addresses};
+  static const TargetReads reads = {destroy,     state,         registers,        memory, resolve,
+                                    shared_size, constant_bank, return_addresses, NULL};
   Core *core = xcalloc(1, sizeof *core);
   core->target.reads = &reads;
   if (!core_file_open(&core->file, path, progress, error) ||

@@ -147,6 +147,7 @@ typedef void DriverWake(DriverWakeInfo *info);
   X(read_parameters, 17, 0, (AT_WARP, INTO_BYTES)) \
   X(read_shared, 18, 0, (AT_WARP, INTO_BYTES)) \
   X(read_local, 19, 0, (AT_LANE, INTO_BYTES)) \
+  X(read_register, 20, 0, (AT_LANE, uint32_t number, uint32_t *value)) \
   X(write_parameters, 25, 0, (AT_WARP, FROM_BYTES)) \
   X(write_shared, 26, 0, (AT_WARP, FROM_BYTES)) \
   X(write_local, 27, 0, (AT_LANE, FROM_BYTES)) \

@@ -141,8 +141,9 @@ static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, ui
       live, DRIVER_CALL(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
 }
 
-const TargetReads live_reads = {live_destroy, live_state,       live_registers,     live_memory,
-                                live_resolve, live_shared_size, live_constant_bank, live_return_addresses};
+const TargetReads live_reads = {
+    live_destroy,     live_state,         live_registers,        live_memory,       live_resolve,
+    live_shared_size, live_constant_bank, live_return_addresses, live_lone_register};
 const TargetControl live_control = {wake_descriptor, poll_target,         resume,
                                     interrupt,       set_breakpoint,      step_warp,
                                     run_warps_to,    live_write_register, live_write_memory};

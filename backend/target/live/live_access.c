@@ -10,6 +10,7 @@ void live_forget_reads(Live *live) {
   index_free(&live->cache_index);
   arena_release(live->cached_values);
   live->cached_values = NULL;
+  live->needs_whole_banks = false;
 }
 
 // What a warp's lanes have in common is kept with its first.
@@ -69,6 +70,24 @@ Availability live_registers(Target *target, Thread thread, RegisterBank bank, Re
   entry->banks[bank] = (CachedBank){
       arena_copy(live->cached_values, values->values, values->count, sizeof *values->values), values->count};
   return KNOWN;
+}
+
+// One register costs the driver over half as much as all of them. So when a thread needs a second, those that
+// follow are taken to need one too.
+bool live_lone_register(Target *target, Thread thread, uint32_t number, uint32_t *value) {
+  Live *live = (Live *)target;
+  DriverResources resources;
+  if (!read_resources(live, thread, &resources) || number >= resources.register_count) return false;
+  CachedThread *known = cached(live, thread, true);
+  if (known->banks[BANK_GENERAL].values) return false;
+  live->needs_whole_banks |= known->has_lone && known->lone_number != number;
+  if (live->needs_whole_banks) return false;
+  if (!known->has_lone)
+    known->has_lone =
+        DRIVER_CALL(&live->driver, read_register, LANE_OF(thread), number, &known->lone_value) == DRIVER_OK;
+  known->lone_number = number;
+  if (known->has_lone) *value = known->lone_value;
+  return known->has_lone;
 }
 
 // Pinned host memory is not the driver's to read: it tells where the bytes lie in the program.

@@ -31,7 +31,8 @@ typedef struct {
 // What has been read of one thread since the GPU last moved.
 typedef struct {
   CachedBank banks[BANK_COUNT];
-  bool has_resources;
+  bool has_lone, has_resources;
+  uint32_t lone_number, lone_value;  // a general register that was read by itself
   DriverResources resources;
 } CachedThread;
 
@@ -78,6 +79,7 @@ typedef struct {
   VEC(CachedThread) cache;
   Index cache_index;
   Arena *cached_values;
+  bool needs_whole_banks;  // one register was not enough for a thread in the cache
 } Live;
 
 // The first three arguments of a driver call about this thread's warp, and the first four for its lane.
@@ -147,6 +149,7 @@ const GpuState *live_state(Target *target, Error *error);
 // live_access.c
 void live_forget_reads(Live *live);
 Availability live_registers(Target *target, Thread thread, RegisterBank bank, RegisterValues *values);
+bool live_lone_register(Target *target, Thread thread, uint32_t number, uint32_t *value);
 Availability live_memory(Target *target, Thread thread, Address address, uint8_t *bytes, size_t size);
 Address live_resolve(Target *target, Thread thread, Address address);
 Availability live_shared_size(Target *target, Thread thread, uint32_t *size);
