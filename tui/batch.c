@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "tui/crash.h"
 #include "tui/relay.h"
 #include "tui/signals.h"
 
@@ -161,6 +162,7 @@ void batch_run(const Options *options, Outcome *outcome) {
     error_set(&outcome->error, "Cannot start: %s.", strerror(errno));
     return;
   }
+  crash_set_session(batch.session);
   outcome->status = run_commands(&batch);
   const bool is_forced = batch.is_over && batch.failed;
   outcome_close(outcome, batch.session, batch.ending,

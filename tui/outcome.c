@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "backend/base/text.h"
+#include "tui/crash.h"
 
 void outcome_close(Outcome *outcome, Session *session, Ending ending, int patience_ms) {
+  crash_set_session(NULL);
   const Parting parting = session_destroy(session, ending, patience_ms);
   outcome->worker_is_stuck = parting.is_stuck;
   outcome->parting_words = parting.words;

@@ -9,6 +9,7 @@
 
 #include "backend/base/file.h"
 #include "tui/app.h"
+#include "tui/crash.h"
 #include "tui/signals.h"
 #include "tui/terminal.h"
 #include "tui/tour/material.h"
@@ -171,6 +172,7 @@ static void run_session(Screen *screen, const Options *options, const Keymap *ke
   AUTO_FREE char *name = config.attach ? xformat("process %d", config.attach)
                                        : xstrdup(path_base(config.core ? config.core : launch->arguments[0]));
   Session *session = session_create(&config);
+  crash_set_session(session);
   screen->outcome->status = session ? EXIT_FINE : EXIT_BAD_USAGE;
   if (!session) {
     error_set(&screen->outcome->error, "Cannot start: %s.", strerror(errno));

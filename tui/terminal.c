@@ -9,6 +9,7 @@
 
 #include "backend/base/file.h"
 #include "tui/clipboard.h"
+#include "tui/crash.h"
 #include "tui/painter.h"
 
 // A terminal ignores the modes that it lacks: the other screen, a hidden cursor, bracketed paste, and clicks
@@ -17,23 +18,15 @@
 #define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
 #define MODES_OFF "\033[?1006l\033[?1002l\033[?1000l\033[?2004l\033[m\033[999H\033[K\033[?25h\033[?1049l"
 
-static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGQUIT};
-
 static struct {
   int output, errors;  // where standard output and error pointed
   Settings settings;
   Painter painter;
   bool shows_cursor, awaits_background;
   struct termios original;
-  struct sigaction handlers[COUNT_OF(crash_signals)];
 } terminal;
 
 static void send(int descriptor, const char *text) { write_all(descriptor, text, strlen(text)); }
-
-static void restore_handlers(void) {
-  for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
-    sigaction(crash_signals[i], &terminal.handlers[i], NULL);
-}
 
 // GNU screen knows nothing of bracketed paste, but lets the terminal outside be asked for it.
 static void send_past_screen(const char *wrapped) {
@@ -60,14 +53,12 @@ static void leave_screen(void) {
   tcsetattr(terminal.output, TCSANOW, &terminal.original);
 }
 
-static void on_crash(int signal) {
+static void on_crash(void) {
   leave_screen();
   dup2(terminal.errors, STDERR_FILENO);
   send(STDERR_FILENO,
        "gputui has crashed. An attached program, or one under --on-fault, runs on; any other has been "
        "ended.\n");
-  restore_handlers();
-  raise(signal);
 }
 
 bool terminal_open(const Settings *settings, int capture, Error *error) {
@@ -77,8 +68,7 @@ bool terminal_open(const Settings *settings, int capture, Error *error) {
   terminal.errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
   if (terminal.output < 0) return FAIL(error, "Cannot use the terminal: %s.", strerror(errno));
   enter_screen();
-  for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
-    sigaction(crash_signals[i], &(struct sigaction){.sa_handler = on_crash}, &terminal.handlers[i]);
+  crash_set_terminal_hook(on_crash);
   dup2(capture, STDOUT_FILENO);
   dup2(capture, STDERR_FILENO);
   return true;
@@ -87,7 +77,7 @@ bool terminal_open(const Settings *settings, int capture, Error *error) {
 void terminal_close(void) {
   leave_screen();
   terminal_forget_contents();
-  restore_handlers();
+  crash_set_terminal_hook(NULL);
   dup2(terminal.output, STDOUT_FILENO);
   dup2(terminal.errors, STDERR_FILENO);
   close(terminal.output);

@@ -42,9 +42,12 @@ void session_kill_program(const Session *session) {
     if (pids[i] > 0) kill(pids[i], SIGKILL);
 }
 
+static bool program_runs_on(const Session *session, Ending ending) {
+  return atomic_load(&session->is_attached) || (session->config.launch.on_fault && ending == ENDING_HANG_UP);
+}
+
 static Parting wait_for_worker(Session *session, int patience_ms) {
-  const bool must_run_on = atomic_load(&session->is_attached) ||
-                           (session->config.launch.on_fault && session->ending == ENDING_HANG_UP);
+  const bool must_run_on = program_runs_on(session, session->ending);
   const int64_t start = now_ms();
   for (bool killed = false; !atomic_load(&session->finished); session_clear_wake(session)) {
     const int64_t waited = now_ms() - start;
@@ -94,6 +97,19 @@ void session_linger(const Session *session) {
   for (const int64_t deadline = now_ms() + LONGEST_WAIT_MS;
        !atomic_load(&session->finished) && session_activity(session).in_driver_ms < LONGEST_SILENCE_MS &&
        now_ms() < deadline;)
+    poll(NULL, 0, CHECK_MS);
+}
+
+void session_free_program(Session *session, int patience_ms) {
+  enum { CHECK_MS = 5 };
+  if (!program_runs_on(session, ENDING_HANG_UP) || pthread_equal(pthread_self(), session->worker)) return;
+  // This thread may hold the lock. So the cancel comes first, for the worker to clear before it detaches.
+  atomic_store(&session->progress.cancelled, true);
+  session->ending = ENDING_HANG_UP;
+  atomic_store(&session->closing, true);
+  eventfd_write(session->to_worker, 1);
+  for (const int64_t deadline = now_ms() + patience_ms;
+       !atomic_load(&session->finished) && now_ms() < deadline;)
     poll(NULL, 0, CHECK_MS);
 }
 

@@ -58,6 +58,10 @@ typedef struct {
 Parting session_destroy(Session *session, Ending ending, int patience_ms);
 // After a session_destroy that gave up: waits for the worker for as long as the driver shows signs of life.
 void session_linger(const Session *session);
+// For a crash's signal handler. Has the worker, if it is not the one that crashed, detach from a program that
+// is to run on. The guardian would do that too, but the driver can crash a program that is launching a kernel
+// as its debugger dies.
+void session_free_program(Session *session, int patience_ms);
 
 // Requests are numbered: this and session_move_focus return what Snapshot.served will reach.
 uint64_t session_command(Session *session, const char *line, Origin origin);

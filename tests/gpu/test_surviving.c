@@ -64,17 +64,21 @@ TEST(a_program_is_attached_to_before_it_starts_cuda) {
   assert_steady_finishes(job);
 }
 
-TEST(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs) {
+// The debugger itself is not killed while this job runs: the driver can crash a launch that is under way.
+TEST(the_job_finishes_after_kill_9_or_a_crash) {
   NEED_GPU();
   static const struct {
     const char *keys, *sign;
-    bool spares_front;  // so that only the guardian is left
-  } cases[] = {{"", "STOPPED", false},
-               {":condition 1 round == 0\rc", "hits skipped", false},
-               {":stepi 500\r", "stepping", false},
-               {"", "STOPPED", true},
-               {":delete\r", "Deleted", true},
-               {":disable\rc", "RUNNING", true}};
+    bool spares_front;
+    int signal;
+  } cases[] = {{"", "STOPPED", false, SIGKILL},
+               {":condition 1 round == 0\rc", "hits skipped", false, SIGKILL},
+               {":stepi 500\r", "stepping", false, SIGKILL},
+               {":disable\rc", "RUNNING", false, SIGKILL},
+               {"", "STOPPED", true, SIGKILL},
+               {":delete\r", "Deleted", true, SIGKILL},
+               {":condition 1 round == 0\rc", "hits skipped", true, SIGSEGV},
+               {":disable\rc", "RUNNING", true, SIGSEGV}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     const pid_t job = start_steady();
     START(160, 40, "-b", i == 2 ? "accumulate" : store(), "-b", "-host puts", "-p", format("%d", job));
@@ -82,23 +86,30 @@ TEST(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs) {
     see("SM ");
     type(cases[i].keys);
     see(cases[i].sign);
-    print_message("killing the %s at \"%s\"\n", cases[i].spares_front ? "debugger" : "front", cases[i].sign);
-    kill(cases[i].spares_front ? tracer_of(job) : terminal_pid(), SIGKILL);
+    print_message("signal %d to the %s at \"%s\"\n", cases[i].signal,
+                  cases[i].spares_front ? "debugger" : "front", cases[i].sign);
+    kill(cases[i].spares_front ? tracer_of(job) : terminal_pid(), cases[i].signal);
     assert_steady_finishes(job);
   }
 }
 
-// The guardian attaches about 100 ms after the kill, and the job's exit handlers take about as long.
-TEST(a_job_that_exits_as_the_guardian_attaches_is_unharmed) {
+TEST(the_guardian_frees_a_job_whose_kernel_was_running) {
   NEED_GPU();
-  for (int delay_ms = 0; delay_ms <= 150; delay_ms += 15) {
+  const pid_t job = JOB(PROGRAM("stuck_barrier"), "4");
+  AWAIT(BATCH(format("--timeout=10|-p|%d", job), "groups").status == 0 &&
+        threads_on_line(0, 10, "barrier") == 127);
+  START(160, 40, "-b", "stuck_barrier.cu:11", "-p", format("%d", job));
+  see("RUNNING");
+  kill(tracer_of(job), SIGKILL);
+  assert_string_equal(job_finish(job).out, "cudaSuccess\n");
+}
+
+// An attach takes about 100 ms, and so do the job's exit handlers.
+TEST(a_job_that_exits_as_gputui_attaches_is_unharmed) {
+  NEED_GPU();
+  for (int delay_ms = 0; delay_ms < 150; delay_ms += 5 + delay_ms / 2) {
     const pid_t job = start_steady();
-    const pid_t debugger =
-        JOB(gputui(), "--batch", "-p", format("%d", job), "-ex", "info program", "-ex", "continue");
-    AWAIT(strstr(job_output(debugger), "attached"));
-    // Long enough to be past the driver's call that resumes the GPU.
-    poll(NULL, 0, 150);
-    kill(tracer_of(job), SIGKILL);
+    const pid_t debugger = JOB(gputui(), "--batch", "-p", format("%d", job), "-ex", "info program");
     poll(NULL, 0, delay_ms);
     assert_steady_finishes(job);
     job_finish(debugger);
@@ -171,8 +182,8 @@ TEST(under_on_fault_each_fault_is_caught) {
 }
 
 RUN_TESTS(T(one_gputui_attaches_again_and_again), T(a_program_is_attached_to_before_it_starts_cuda),
-          T(the_job_finishes_after_kill_9_at_a_breakpoint_or_while_it_runs),
-          T(a_job_that_exits_as_the_guardian_attaches_is_unharmed), T(the_job_finishes_after_tmux_kill_pane),
+          T(the_job_finishes_after_kill_9_or_a_crash), T(the_guardian_frees_a_job_whose_kernel_was_running),
+          T(a_job_that_exits_as_gputui_attaches_is_unharmed), T(the_job_finishes_after_tmux_kill_pane),
           T(next_on_a_waiting_warp_is_cancelled_and_debugging_goes_on),
           T(under_on_fault_a_job_outlives_gputui), T(under_on_fault_each_fault_is_caught),
           T(fifty_attaches_and_detaches_leave_the_result_unchanged))

@@ -22,7 +22,7 @@ typedef struct {
   _Atomic pid_t program;
   atomic_bool is_suspended, has_finished, is_attaching, is_starting, is_exiting;
   _Atomic uint64_t breakpoints[MOST_BREAKPOINTS];
-  atomic_int image_reads, attaches;
+  atomic_int image_reads, attaches, detaches;
   void *launch_stack[MOST_FRAMES];
   atomic_int launch_depth;  // 0 until the program waits for its kernel
 } Board;

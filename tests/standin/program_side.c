@@ -67,6 +67,7 @@ EXPORT void cudbgApiAttach(void) {
 EXPORT void cudbgApiDetach(void) {
   clobber_registers();
   misbehave("detach");
+  board()->detaches++;
   crash_if_taken_apart();
   cudbgResumeForAttachDetach = 1;
 }

@@ -173,6 +173,24 @@ TEST(an_attached_program_survives_whatever_ends_gputui) {
   }
 }
 
+// The guardian would have to attach once more.
+TEST(after_a_crash_of_the_screen_or_a_batch_the_worker_detaches) {
+  for (int is_batch = 0; is_batch < 2; is_batch++) {
+    serve("typed_values", "gated spin", "");
+    const pid_t job = start_standin_job("");
+    START(120, 30, "-p", format("%d", job), "-ex", "info program", "-ex", "continue",
+          is_batch ? "--batch" : NULL);
+    see(is_batch ? "attached" : "RUNNING");
+    const pid_t debugger = tracer_of(job);
+    kill(debugger, SIGABRT);
+    AWAIT(has_ended(debugger));
+    assert_false(is_traced(job));
+    assert_standin_job_finishes(job);
+    assert_int_equal(read_board()->attaches, 1);
+    assert_int_equal(read_board()->detaches, 1);
+  }
+}
+
 TEST(gputui_can_be_killed_at_any_moment) {
   for (int round = 0; round < 25; round++) {
     serve("partial_warp", "gated spin", "");
@@ -339,7 +357,9 @@ RUN_TESTS(T(an_attached_program_is_debugged_and_then_finishes),
           T(a_program_that_hangs_in_an_exit_handler_is_attached_to),
           T(a_program_does_not_begin_to_exit_during_an_attach_or_a_detach),
           T(a_suspended_or_traced_program_is_refused_with_the_remedy),
-          T(an_attached_program_survives_whatever_ends_gputui), T(gputui_can_be_killed_at_any_moment),
+          T(an_attached_program_survives_whatever_ends_gputui),
+          T(after_a_crash_of_the_screen_or_a_batch_the_worker_detaches),
+          T(gputui_can_be_killed_at_any_moment),
           T(a_detach_shows_its_stage_and_can_be_cancelled_until_the_driver_is_asked),
           T(leaving_a_stuck_driver_still_frees_an_attached_program), T(a_launched_program_ends_with_gputui),
           T(under_on_fault_a_program_outlives_gputui_and_its_output_goes_to_a_file),
