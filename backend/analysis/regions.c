@@ -30,9 +30,8 @@ static const char *take_clause(char *text, const char *word) {
 }
 
 static uint64_t size_left(const Context *context, Address address) {
-  enum { LOCAL_WINDOW = 1 << 24 };
   Target *target = context->stack->inspector.target;
-  uint32_t end = LOCAL_WINDOW;
+  uint32_t end = WINDOW_SIZE;
   if (address.space != SPACE_LOCAL &&
       (address.space != SPACE_SHARED ||
        target->reads->shared_size(target, context->stack->thread, &end) != KNOWN))

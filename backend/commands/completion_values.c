@@ -1,6 +1,4 @@
 // Completes the names in an expression.
-#include <ctype.h>
-
 #include "backend/commands/completion.h"
 #include "backend/commands/handlers.h"
 #include "backend/symbols/demangle.h"
@@ -9,10 +7,6 @@
 enum { MOST_MEMBERS = 10000, DEEPEST_BASE = 16, MOST_MODULES_PARSED = 8 };
 
 static const char *const coordinates[] = {"threadIdx", "blockIdx", "blockDim", "gridDim"};
-
-static bool is_in_name(char character) {
-  return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
 
 // The compiler's own names are offered only to someone who asks for them.
 static void offer_name(Completion *completion, const char *word, const char *name) {
@@ -41,7 +35,7 @@ static const char *operand_start(const char *text, const char *end) {
       depth -= last == '(' || last == '[';
     else if (last == '>' && end - text > 1 && end[-2] == '-')
       end--;
-    else if (!is_in_name(last) && last != '.' && last != ':')
+    else if (!expression_is_name_part(last) && last != '.' && last != ':')
       break;
   }
   return end;
@@ -69,7 +63,7 @@ static void complete_member(Completion *completion, const char *text, const char
 }
 
 static void offer_scope(Completion *completion, const char *word, Module *module, const Scope *scope) {
-  for (; scope; scope = scope->kind == SCOPE_BLOCK ? scope->parent : NULL) {
+  for (; scope; scope = scope_enclosing(scope)) {
     for (size_t i = 0; i < scope->variables.count; i++) {
       const Variable *variable = &scope->variables.items[i];
       offer_name(completion, word, variable->name);
@@ -138,7 +132,7 @@ void complete_expression(Completion *completion, const char *expression, const c
   static const char *const places[] = {"$lane", "$warp", "$sm"};
   static const char *const functions[] = {"isnan(", "isinf(", "isfinite(", "abs(", "sizeof("};
   const char *word = expression + strlen(expression);
-  while (word > expression && (is_in_name(word[-1]) || word[-1] == ':')) word--;
+  while (word > expression && (expression_is_name_part(word[-1]) || word[-1] == ':')) word--;
   if (*word == ':' && word[1] != ':') word++;
   const size_t before = (size_t)(word - expression), joint = before && word[-1] == '.'                   ? 1
                                                              : before > 1 && starts_with(word - 2, "->") ? 2

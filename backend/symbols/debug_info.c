@@ -25,7 +25,8 @@ void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what) {
   module_note_damage(module, "%s at byte %lu of .debug_info cannot be read", what, dwarf_dieoffset(entry));
 }
 
-bool entry_may_descend(Module *module, int depth) {
+// Whether the entries below this one may be read, at this depth; if not, the module is damaged.
+static bool entry_may_descend(Module *module, int depth) {
   if (depth >= DEEPEST_ENTRY)
     module_note_damage(module, ".debug_info is nested more than %d deep", DEEPEST_ENTRY);
   return depth < DEEPEST_ENTRY;

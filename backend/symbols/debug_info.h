@@ -29,6 +29,11 @@ typedef struct Scope {
   Variables variables;
 } Scope;
 
+// The scope around this one in the same frame, or NULL.
+static inline const Scope *scope_enclosing(const Scope *scope) {
+  return scope->kind == SCOPE_BLOCK ? scope->parent : NULL;
+}
+
 // One operation of a DWARF location expression.
 typedef struct {
   uint8_t code;

@@ -53,8 +53,6 @@ Space entry_space(Dwarf_Die *entry);
 
 // Notes that libdw could not read `what` at this entry.
 void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what);
-// Whether the entries below this one may be read, at this depth; if not, the module is damaged.
-bool entry_may_descend(Module *module, int depth);
 // Each gives NULL at the end, and notes the damage if that is why.
 Dwarf_Die *entry_first_child(Module *module, Dwarf_Die *parent, Dwarf_Die *child);
 Dwarf_Die *entry_next_sibling(Module *module, Dwarf_Die *entry);

@@ -10,6 +10,9 @@
 #include "backend/target/gpu_state.h"
 
 enum { MAX_REGISTERS = 255, PREDICATE_COUNT = 7, MAX_CALL_DEPTH = 1024 };
+// Shared and local memory each have a window of this size, and aligned to it, in the generic space. Neither
+// the driver nor a dump says so.
+enum { WINDOW_SIZE = 1 << 24 };
 
 typedef enum {
   SPACE_GENERIC,

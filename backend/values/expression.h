@@ -7,6 +7,7 @@ typedef struct Expression Expression;
 
 // A syntax error carries its column. The result lives in `arena`.
 const Expression *expression_parse(Arena *arena, const char *text, Error *error);
+bool expression_is_name_part(char c);
 bool expression_assigns(const Expression *expression);
 // Of an assignment, how much of its text comes before the operator.
 size_t expression_place_length(const Expression *expression);

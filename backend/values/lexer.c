@@ -33,7 +33,7 @@ bool syntax_error(Error *error, size_t offset, const char *format, ...) {
   return false;
 }
 
-static bool is_name_part(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
+bool expression_is_name_part(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
 
 static const Type *integer_type(uint64_t value, bool is_decimal, bool is_unsigned, bool is_long) {
   if (!is_long && !is_unsigned && value <= INT32_MAX) return &type_int;
@@ -64,7 +64,8 @@ static bool lex_number(const char *text, Token *token, Error *error) {
     end += suffix;
   }
   token->end = (size_t)(end - text);
-  return !is_name_part(*end) || syntax_error(error, token->end, "a number cannot go on with '%c'", *end);
+  return !expression_is_name_part(*end) ||
+         syntax_error(error, token->end, "a number cannot go on with '%c'", *end);
 }
 
 static bool lex_character(const char *text, Token *token, Error *error) {
@@ -84,7 +85,7 @@ static bool lex_character(const char *text, Token *token, Error *error) {
 
 static void lex_name(Arena *arena, const char *text, Token *token) {
   const char *start = text + token->start, *end = start;
-  while (is_name_part(*end) || starts_with(end, "::")) end += *end == ':' ? 2 : 1;
+  while (expression_is_name_part(*end) || starts_with(end, "::")) end += *end == ':' ? 2 : 1;
   token->kind = TOKEN_NAME;
   token->end = (size_t)(end - text);
   token->name = arena_strndup(arena, start, (size_t)(end - start));
@@ -120,7 +121,7 @@ bool lex_expression(Arena *arena, const char *text, Tokens *tokens, Error *error
       ok = lex_number(text, &token, error);
     else if (*at == '\'')
       ok = lex_character(text, &token, error);
-    else if (is_name_part(*at) || starts_with(at, "::"))
+    else if (expression_is_name_part(*at) || starts_with(at, "::"))
       lex_name(arena, text, &token);
     else if (*at)
       ok = lex_operator(text, &token, error);

@@ -62,13 +62,8 @@ static Value variable_value(const Context *context, const Variable *variable) {
   return is_dynamic ? with_launch_length(context, value) : value;
 }
 
-// The scope around this one in the same frame.
-static const Scope *enclosing(const Scope *scope) {
-  return scope->kind == SCOPE_BLOCK ? scope->parent : NULL;
-}
-
 static void add_scope(const Context *context, const Scope *scope, NamedValues *values) {
-  if (enclosing(scope)) add_scope(context, enclosing(scope), values);
+  if (scope_enclosing(scope)) add_scope(context, scope_enclosing(scope), values);
   for (size_t i = 0; i < scope->variables.count; i++) {
     const Variable *variable = &scope->variables.items[i];
     VEC_EACH (outer, *values) outer->is_shadowed |= strcmp(outer->name, variable->name) == 0;
@@ -188,7 +183,7 @@ bool lookup_member(Value record, const char *name, Value *member) {
 }
 
 static bool lookup_local(const Context *context, const char *name, Value *value) {
-  for (const Scope *scope = context_frame(context)->place.scope; scope; scope = enclosing(scope)) {
+  for (const Scope *scope = context_frame(context)->place.scope; scope; scope = scope_enclosing(scope)) {
     for (size_t i = scope->variables.count; i--;) {
       if (strcmp(scope->variables.items[i].name, name) != 0) continue;
       *value = variable_value(context, &scope->variables.items[i]);

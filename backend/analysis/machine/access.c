@@ -1,8 +1,7 @@
 #include "backend/analysis/machine/access.h"
 
-// Shared and local memory each have a window of this size in the generic space. The byte above it in a shared
-// address names a block of the cluster.
-enum { WINDOW_SIZE = 1 << 24, LARGEST_CLUSTER = 16, LOWEST_MAPPING = 1 << 16, ADDRESS_BITS = 57 };
+// In a shared address, the byte above the window names a block of the cluster.
+enum { LARGEST_CLUSTER = 16, LOWEST_MAPPING = 1 << 16, ADDRESS_BITS = 57 };
 
 const Operand *access_operand(const Sass *sass, size_t number) {
   if (!sass ||

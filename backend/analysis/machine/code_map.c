@@ -68,7 +68,7 @@ Codes code_before(Analyst *analyst, Code code) {
   return before;
 }
 
-Codes code_after(Code code) {
+static Codes code_after(Code code) {
   const Flow flow = instruction_flow(code);
   Codes after = {0};
   if (flow.kind == FLOW_BRANCH) VEC_PUSH(after, (Code){code.function, flow.target});

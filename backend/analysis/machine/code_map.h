@@ -31,9 +31,8 @@ void analyst_deinit(Analyst *analyst);
 
 // NULL if the code is not known or cannot be disassembled.
 const Sass *sass_at(Analyst *analyst, Code code);
-// The instructions that can run just before and just after this one, in its function.
+// The instructions that can run just before this one, in its function.
 Codes code_before(Analyst *analyst, Code code);
-Codes code_after(Code code);
 // The instructions on the ways from `from` to `to`, with the first and without the last; a way does not pass
 // `from` twice. Returns false if there is no way.
 bool code_between(Analyst *analyst, Code from, Code to, Codes *between);

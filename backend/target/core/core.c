@@ -93,9 +93,9 @@ static Availability memory(Target *target, Thread thread, Address address, uint8
 static Address resolve(Target *target, Thread thread, Address address) {
   const CoreGrid *grid = grid_of(target, thread);
   uint8_t byte;
-  if (grid->shared_window && address.offset - grid->shared_window < CORE_WINDOW_SIZE)
+  if (grid->shared_window && address.offset - grid->shared_window < WINDOW_SIZE)
     return (Address){SPACE_SHARED, address.offset - grid->shared_window};
-  if (grid->local_window && address.offset - grid->local_window < CORE_WINDOW_SIZE)
+  if (grid->local_window && address.offset - grid->local_window < WINDOW_SIZE)
     return (Address){SPACE_LOCAL, address.offset - grid->local_window};
   return read_global(index_of(target), address.offset, &byte, 1) == KNOWN
              ? (Address){SPACE_GLOBAL, address.offset}

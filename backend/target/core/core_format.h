@@ -2,13 +2,9 @@
 // its own row size, and a field that an older driver did not write reads as 0.
 #pragma once
 
-#include "backend/target/gpu_state.h"
+#include "backend/target/target.h"
 
-enum {
-  CORE_MACHINE = 190,
-  // How far the generic windows onto shared and local memory reach; dumps do not record it.
-  CORE_WINDOW_SIZE = 1 << 24
-};
+enum { CORE_MACHINE = 190 };
 #define CORE_SECTION_BASE 0x80000000U
 
 // A section's type, less CORE_SECTION_BASE. Its sh_link is its parent table and its sh_info the row there.

@@ -35,8 +35,8 @@ static bool read_device(const Walk *walk, uint64_t offset, DeviceRow *row) {
 
 static bool read_context(const Walk *walk, uint64_t offset, uint32_t devices, ContextRow *row) {
   return bytes_copy(walk->file, offset, row, sizeof *row) && row->known.id && row->device < devices &&
-         row->known.shared_window && row->known.shared_window % CORE_WINDOW_SIZE == 0 &&
-         row->known.local_window && row->known.local_window % CORE_WINDOW_SIZE == 0;
+         row->known.shared_window && row->known.shared_window % WINDOW_SIZE == 0 && row->known.local_window &&
+         row->known.local_window % WINDOW_SIZE == 0;
 }
 
 // The walk follows the first GPU that has a context.

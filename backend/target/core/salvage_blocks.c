@@ -97,7 +97,7 @@ static bool threads_fit(const Walk *walk, const WarpRows *warp, uint64_t local_s
     const ThreadLayout layout = layout_of(warp, at, start, local_size);
     if (layout.end > walk->file.size) break;
     if (!thread_fits(walk, layout)) return false;
-    const uint64_t used = (uint64_t)CORE_WINDOW_SIZE - walk_word(walk, layout.registers + WORD);
+    const uint64_t used = (uint64_t)WINDOW_SIZE - walk_word(walk, layout.registers + WORD);
     is_vouched_for |= used <= (local_size ? local_size : MOST_LOCAL_BYTES);
     start = layout.end;
   }
@@ -123,7 +123,7 @@ static bool take_threads(Walk *walk, const WarpRows *warp, uint32_t lanes) {
     if (layout.end > walk->file.size) return false;
     if (walk->local_size) {
       const uint32_t local = walk_take(walk, CORE_LOCAL, walk->local_size, 0, lane);
-      walk->found.sections.items[local].sh_addr = CORE_WINDOW_SIZE - walk->local_size;
+      walk->found.sections.items[local].sh_addr = WINDOW_SIZE - walk->local_size;
     }
     walk_take(walk, CORE_RETURNS, layout.registers - layout.returns, RETURN_ROW, lane);
     walk_take(walk, CORE_REGISTERS, layout.predicates - layout.registers, WORD, lane);

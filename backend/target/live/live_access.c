@@ -2,8 +2,7 @@
 #include "backend/target/live/live_internal.h"
 #include "backend/target/live/process.h"
 
-// The generic windows onto shared and local memory are this large, and aligned to it.
-enum { WINDOW_SIZE = 1 << 24, MOST_CACHED_THREADS = 256 };
+enum { MOST_CACHED_THREADS = 256 };
 
 void live_forget_reads(Live *live) {
   VEC_FREE(live->cache);
