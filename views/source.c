@@ -31,6 +31,16 @@ static bool has_caller_with_line(const Detail *detail) {
   return false;
 }
 
+static void explain_lack_of_lines(const View *view, Canvas canvas) {
+  const Detail *detail = view_detail(view, canvas);
+  if (detail && has_caller_with_line(detail))
+    canvas_advice(canvas, "This function has no line information.", "%s shows its caller.",
+                  view_key(view, ACTION_FRAME_UP).text);
+  else if (detail)
+    canvas_advice(canvas, "This code has no line information.",
+                  "Build it with -lineinfo, or with -G for variables too.");
+}
+
 static void explain_absence(const View *view, Canvas canvas) {
   const SourceText *source = view->snapshot->source;
   if (source && source->problem)
@@ -40,14 +50,8 @@ static void explain_absence(const View *view, Canvas canvas) {
                   "If that is the wrong file, name its folder with --source-map.");
   else if (view->snapshot->detail && view->snapshot->detail->host_thread)
     canvas_advice(canvas, "This host code has no line information.", "Build it with -g.");
-  else if (!view_detail(view, canvas))
-    return;
-  else if (has_caller_with_line(view->snapshot->detail))
-    canvas_advice(canvas, "This function has no line information.", "%s shows its caller.",
-                  view_key(view, ACTION_FRAME_UP).text);
   else
-    canvas_advice(canvas, "This code has no line information.",
-                  "Build it with -lineinfo, or with -G for variables too.");
+    explain_lack_of_lines(view, canvas);
 }
 
 // As much of a line as can be scrolled to, with spaces for its tabs. The caller frees it.
