@@ -66,6 +66,8 @@ TEST(a_fault_that_the_program_would_lose_is_reported) {
     assert_stop(0, "fault", 10);
     assert_field(1, "kind", "fault");
     assert_field(1, "line", "10");
+    BATCH(live(options[i], "faults", true, "address|reset"), "run");
+    assert_stop(0, "fault", 10);
     BATCH(live(options[i], "bugs", true, "last|reset"), "run");
     assert_stop(0, "fault", line_marked("tests/programs/bugs.cu", "last"));
   }

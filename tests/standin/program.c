@@ -41,6 +41,7 @@ static void *churn(void *unused) {
 static int run_kernel(void) {
   const int status = call("cuInit") || call("cuCtxSynchronize");  // LAUNCH
   is_over = true;
+  if (!strcmp(mode, "resets")) call("cuDevicePrimaryCtxReset");
   int rounds = 0;
   while (rounds < 5) rounds = tally(rounds);
   puts(status ? "kernel failed" : "kernel done");

@@ -90,6 +90,8 @@ EXPORT int cuFailToFree(void) { return report_error("cuMemFree", "CUDA_ERROR_INV
 
 EXPORT __attribute__((noinline)) int cuModuleUnload(void) { return !board()->program; }
 
+EXPORT int cuDevicePrimaryCtxReset(void) { return puts("reset") < 0 || fflush(stdout); }
+
 // Unloads a module while the kernel stands at a breakpoint.
 static void *unload(void *unused) {
   for (int waited = 0; !board()->is_suspended && waited < PATIENCE_MS; waited++) usleep(1000);

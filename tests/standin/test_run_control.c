@@ -75,6 +75,17 @@ TEST(a_fault_that_raised_no_event_is_found_at_the_exit) {
   }
 }
 
+TEST(a_fault_that_raised_no_event_is_found_before_the_device_is_reset) {
+  static const char *const targets[] = {TARGET "|resets", "--on-fault|" TARGET "|resets"};
+  for (size_t i = 0; i < COUNT_OF(targets); i++) {
+    serve("fault_address", "lost", "");
+    assert_lacks(BATCH(targets[i], "run").err, "reset");
+    assert_field(0, "line", "10");
+    serve("fault_address", "lost", "");
+    assert_contains(BATCH(targets[i], "run", "continue").err, "reset");
+  }
+}
+
 TEST(in_a_batch_the_programs_control_characters_do_not_reach_a_terminal) {
   START(80, 24, "--batch", "-ex", "run", "sh", "-c",
         "test -t 1 && printf 'a\\033]0;title\\007b\\033[2Jc\\302\\233d\\016\\302\\251\\n' >&2");
@@ -274,6 +285,7 @@ RUN_TESTS(T(host_functions_and_lines_stop_with_their_stacks),
           T(threads_and_children_may_come_and_go_at_any_time),
           T(a_launcher_that_has_started_cuda_hands_over_to_its_child),
           T(a_fault_that_raised_no_event_is_found_at_the_exit),
+          T(a_fault_that_raised_no_event_is_found_before_the_device_is_reset),
           T(in_a_batch_the_programs_control_characters_do_not_reach_a_terminal), T(a_host_crash_shows_where),
           T(the_launching_stack_and_failed_calls_are_told), T(a_breakpoint_runs_its_commands),
           T(skipped_hits_are_counted_and_can_be_interrupted), T(one_key_runs_to_a_line_in_a_named_thread),

@@ -15,9 +15,12 @@
 typedef enum { EXITS_OF_PROCESS, EXITS_OF_CODE } ExitKind;
 
 static void add_exits(pid_t process, ExitKind kind, Addresses *addresses) {
-  static const char *const names[][5] = {[EXITS_OF_PROCESS] = {"exit", "_exit"},
-                                         [EXITS_OF_CODE] = {"cuDevicePrimaryCtxReset_v2", "cuCtxDestroy_v2",
-                                                            "cuModuleUnload", "cuLibraryUnload"}};
+  // The CUDA runtime calls the versions with no suffix.
+  static const char *const names[][9] = {
+      [EXITS_OF_PROCESS] = {"exit", "_exit"},
+      [EXITS_OF_CODE] = {"cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2", "cuDevicePrimaryCtxRelease",
+                         "cuDevicePrimaryCtxRelease_v2", "cuCtxDestroy", "cuCtxDestroy_v2", "cuModuleUnload",
+                         "cuLibraryUnload"}};
   AUTO_ARENA Arena *arena = arena_create();
   const Library library = process_library(process, kind == EXITS_OF_CODE ? "libcuda.so" : "libc.so", arena);
   for (const char *const *name = names[kind]; *name; name++) {
