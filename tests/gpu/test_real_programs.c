@@ -101,7 +101,9 @@ TEST(kernels_of_two_streams_are_listed_and_chosen) {
   assert_field(2, "kernels.0.function", "sleeper");
   assert_field(2, "kernels.1.function", "waker");
   assert_field(3, "value", "42");
-  assert_field(5, "function", "sleeper");
+  // It was stopped anywhere in its loop, which calls clock64.
+  assert_field(5, "reason", "step");
+  if (strcmp(field_text(5, "function"), "clock64") != 0) assert_field(5, "function", "sleeper");
   assert_string_equal(ran.err, "sum 42\n");
 }
 

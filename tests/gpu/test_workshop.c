@@ -1,4 +1,4 @@
-// The workshop's answers and mends, on a real GPU.
+// The workshop's answers and mends, and students side by side, on a real GPU.
 #include "tests/gpu/gpu.h"
 #include "tests/support/workshop.h"
 
@@ -31,4 +31,25 @@ TEST(every_answer_holds_and_every_mend_works) {
   assert_field(2, "ways", "1");
 }
 
-RUN_TESTS(T(every_answer_holds_and_every_mend_works))
+// Without the condition, the thread could be anywhere near the line when another warp reaches it.
+TEST(four_debuggers_share_the_gpu) {
+  NEED_GPU();
+  enum { STUDENTS = 4, ROUNDS = 8 };
+  for (int round = 0; round < ROUNDS; round++) {
+    pid_t jobs[STUDENTS];
+    const char *traces[STUDENTS];
+    for (int at = 0; at < STUDENTS; at++) {
+      traces[at] = scratch_path(format("trace-%d-%d", round, at));
+      jobs[at] = JOB("env", format("GPUTUI_TRACE=%s", traces[at]), gputui(), "--batch", "--timeout=10", "-b",
+                     "tiled_matmul.cu:21 if row == 36 && col == 19", "-ex", "run", "-ex", "print total",
+                     "-ex", "delete", "-ex", "continue", PROGRAM("tiled_matmul"));
+    }
+    for (int at = 0; at < STUDENTS; at++) {
+      const Ran ran = job_finish(jobs[at]);
+      if (strstr(ran.out, "total = 7238") && strstr(ran.out, "exit status 0")) continue;
+      FAIL_TEST("round %d:\n%s\n%s", round, ran.out, RUN("tail", "-n", "15", traces[at]).out);
+    }
+  }
+}
+
+RUN_TESTS(T(every_answer_holds_and_every_mend_works), T(four_debuggers_share_the_gpu))
