@@ -26,6 +26,14 @@ def total(calls: list[Call]) -> float:
     return sum(call.end - call.start for call in calls)
 
 
+def time_to_stops(calls: list[Call]) -> float:
+    """From each time that the kernel is let go, by its loading or a resume, until the GPU is known to be still."""
+    marks = [call for call in calls if call.name in ("loaded_functions", "resume", "suspend")]
+    return sum(
+        stop.start - go.end for go, stop in zip(marks, marks[1:]) if go.name != "suspend" and stop.name == "suspend"
+    )
+
+
 def costliest(calls: list[Call]) -> str:
     counts = Counter(call.name for call in calls)
     spent = Counter[str]()

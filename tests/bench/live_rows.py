@@ -27,6 +27,7 @@ class Script:
     timed: tuple[int, int]
     check: Callable[[Session], str]
     repeats: int = 1  # how many times the timed steps do the work
+    passes_traps: bool = False  # whether the GPU stops and goes on many times in them
 
     def span(self, session: Session) -> tuple[float, float]:
         first, last = self.timed
@@ -78,6 +79,15 @@ def beside_cuda_gdb(rig: Rig, work: str, target: float, ours: Side, theirs: Side
     return Result(work, own, target, "cuda-gdb", other)
 
 
+def time_stopping(rig: Rig, name: str, calls: list[driver_trace.Call]) -> float:
+    """The driver stops the GPU by itself, outside any call. The kernel's own time is that of a run with no trap."""
+    run_ours(rig, name, ["run"], fresh_trace(rig))
+    own = driver_trace.time_to_stops(driver_trace.calls_between(rig.scratch / "trace", 0, time.monotonic()))
+    waits = driver_trace.time_to_stops(calls)
+    print(f"{rig.row}: {seconds(waits)} waiting for stops; the kernel alone takes {seconds(own)}", file=sys.stderr)
+    return max(0.0, waits - own)
+
+
 def compare(rig: Rig, work: str, name: str, target: float, ours: Script, theirs: Script | None) -> Result:
     """A first run warms the caches and is traced; the timed ones are not, since tracing takes time."""
     need_gpu(rig)
@@ -87,6 +97,8 @@ def compare(rig: Rig, work: str, name: str, target: float, ours: Script, theirs:
     start, end = ours.span(traced)
     calls = driver_trace.calls_between(rig.scratch / "trace", start, end)
     in_driver = time_in_driver(rig, end - start, calls) / ours.repeats
+    if ours.passes_traps:
+        in_driver += time_stopping(rig, name, calls)
 
     def their_side() -> Sample:
         assert theirs
@@ -138,7 +150,7 @@ def triton(rig: Rig) -> list[Result]:
 
 def condition(rig: Rig, text: str, target: float, runs_cuda_gdb: bool) -> list[Result]:
     place = f"break full_gpu.cu:10 if {text}"
-    ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed("1024007"))
+    ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed("1024007"), passes_traps=True)
     # cuda-gdb knows the names only once it is in the kernel.
     steps = ["tbreak relax", "run", place, "continue", "print cell"]
     theirs = Script(steps, (FROM_LAUNCH, 3), theirs_printed("1024007"))

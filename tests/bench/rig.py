@@ -94,7 +94,8 @@ class Rig:
         folder = self.scratch / "standin"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        return {"STANDIN_FOLDER": str(folder), "STANDIN_CORE": str(self.core(core)), **settings}
+        paths = {"STANDIN_FOLDER": folder, "STANDIN_CORE": self.core(core), "GPUTUI_TURNS": folder / "turns"}
+        return {**{name: str(path) for name, path in paths.items()}, **settings}
 
     def gputui(
         self,

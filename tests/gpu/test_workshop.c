@@ -31,25 +31,37 @@ TEST(every_answer_holds_and_every_mend_works) {
   assert_field(2, "ways", "1");
 }
 
-// Without the condition, the thread could be anywhere near the line when another warp reaches it.
-TEST(four_debuggers_share_the_gpu) {
+// The conditions pin the thread, which could be anywhere near a line when another warp reaches it.
+static const char student_commands[] =
+    "break tiled_matmul.cu:10 if blockIdx.x == 1 && blockIdx.y == "
+    "2\nrun\ndelete\nnext\nnext\nnext\nnext\nnext\n"
+    "break tiled_matmul.cu:21 if row == 36 && col == 19\ncontinue\nprint total\ndelete\ncontinue\n";
+
+static bool has_every_stop(const char *output) {
+  static const int lines[] = {10, 11, 12, 13, 14, 15, 21};
+  for (size_t at = 0; output && at < COUNT_OF(lines); at++)
+    output = strstr(output, format("tiled_matmul.cu:%d, block 1,2", lines[at]));
+  return output && strstr(output, "total = 7238") && strstr(output, "exit status 0");
+}
+
+TEST(eight_debuggers_step_on_one_gpu) {
   NEED_GPU();
-  enum { STUDENTS = 4, ROUNDS = 8 };
+  enum { STUDENTS = 8, ROUNDS = 3 };
+  const char *commands = scratch_file("commands", student_commands);
   for (int round = 0; round < ROUNDS; round++) {
     pid_t jobs[STUDENTS];
     const char *traces[STUDENTS];
     for (int at = 0; at < STUDENTS; at++) {
       traces[at] = scratch_path(format("trace-%d-%d", round, at));
-      jobs[at] = JOB("env", format("GPUTUI_TRACE=%s", traces[at]), gputui(), "--batch", "--timeout=10", "-b",
-                     "tiled_matmul.cu:21 if row == 36 && col == 19", "-ex", "run", "-ex", "print total",
-                     "-ex", "delete", "-ex", "continue", PROGRAM("tiled_matmul"));
+      jobs[at] = JOB("env", format("GPUTUI_TRACE=%s", traces[at]), gputui(), "--batch", "--timeout=15", "-x",
+                     commands, PROGRAM("tiled_matmul"));
     }
     for (int at = 0; at < STUDENTS; at++) {
       const Ran ran = job_finish(jobs[at]);
-      if (strstr(ran.out, "total = 7238") && strstr(ran.out, "exit status 0")) continue;
-      FAIL_TEST("round %d:\n%s\n%s", round, ran.out, RUN("tail", "-n", "15", traces[at]).out);
+      if (!has_every_stop(ran.out))
+        FAIL_TEST("round %d:\n%s\n%s", round, ran.out, RUN("tail", "-n", "15", traces[at]).out);
     }
   }
 }
 
-RUN_TESTS(T(every_answer_holds_and_every_mend_works), T(four_debuggers_share_the_gpu))
+RUN_TESTS(T(every_answer_holds_and_every_mend_works), T(eight_debuggers_step_on_one_gpu))

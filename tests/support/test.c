@@ -67,6 +67,7 @@ void keep_away_from_home(void) {
   setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);
   setenv("XDG_CONFIG_HOME", scratch_path("config"), 1);
   setenv("XDG_STATE_HOME", scratch_path("state"), 1);
+  setenv("GPUTUI_TURNS", scratch_path("turns"), 1);
   setenv("GPUTUI_NO_RESTORE", "1", 1);
 }
 

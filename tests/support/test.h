@@ -43,8 +43,8 @@ const char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
 // A path in a folder that is removed at exit, and a file there.
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *contents);
-// Points the XDG folders at scratch. Breakpoints are not carried from one run to the next, unless a test asks
-// for that with an empty GPUTUI_NO_RESTORE.
+// Points the XDG folders and GPUTUI_TURNS at scratch. Breakpoints are not carried from one run to the next,
+// unless a test asks for that with an empty GPUTUI_NO_RESTORE.
 void keep_away_from_home(void);
 bool has_program(const char *name);
 // The binary under test, and the folder that it was built in.

@@ -7,6 +7,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "backend/target/live/turns.h"
+
 typedef void DriverSlot(void);
 typedef DriverResult GetVersion(uint32_t *major, uint32_t *minor, uint32_t *revision);
 typedef DriverResult GetTable(uint32_t major, uint32_t minor, uint32_t revision, DriverSlot *const **table);
@@ -44,6 +46,13 @@ void driver_trace_call(const Driver *driver, const char *name) {
 DriverResult driver_trace_result(const Driver *driver, DriverResult result) {
   if (driver->progress) atomic_store(&driver->progress->in_driver_since_ms, driver->awaited_since_ms);
   if (driver->trace) fprintf(driver->trace, " = 0x%x at %" PRId64 "\n", result, now_ms());
+  return result;
+}
+
+void driver_begin_turn(Driver *driver) { driver->turn = turn_begin(driver->progress); }
+
+DriverResult driver_end_turn(Driver *driver, DriverResult result) {
+  driver->last_turn = turn_end(driver->turn);
   return result;
 }
 
@@ -114,7 +123,8 @@ bool driver_check(const Driver *driver, DriverResult result, const char *action,
 bool driver_load(Driver *driver, const char *path, Progress *progress, Error *error) {
   const char *name = getenv("GPUTUI_TRACE");
   const int trace = name && *name ? open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
-  *driver = (Driver){.progress = progress, .trace = trace >= 0 ? fdopen(trace, "a") : NULL};
+  *driver = (Driver){
+      .progress = progress, .last_turn = turns_stamp(), .trace = trace >= 0 ? fdopen(trace, "a") : NULL};
   if (driver->trace) setvbuf(driver->trace, NULL, _IONBF, 0);
   // Never closed: the library leaves threads and exit handlers behind.
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);

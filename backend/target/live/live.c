@@ -13,14 +13,14 @@ bool live_suspend_devices(Live *live, Error *error) {
   live_acknowledge(live);
   VEC_EACH (device, live->devices) {
     const DriverResult result =
-        device->contexts.count ? DRIVER_CALL(&live->driver, suspend, device->id) : DRIVER_OK;
+        device->contexts.count ? DRIVER_MOVE(&live->driver, suspend, device->id) : DRIVER_OK;
     // A trap got there first, and word of it may be yet to come.
     live->gpu_stopped |= result == DRIVER_ALREADY_SUSPENDED;
     if (result == DRIVER_ALREADY_SUSPENDED || driver_check(&live->driver, result, "stop the GPU", error))
       continue;
     // The program runs on, so the devices that have stopped must too.
     for (const LiveDevice *other = live->devices.items; other < device; other++)
-      DRIVER_CALL(&live->driver, resume, other->id);
+      DRIVER_MOVE(&live->driver, resume, other->id);
     return false;
   }
   return true;
@@ -31,7 +31,7 @@ bool live_resume_devices(Live *live, Error *error) {
   live_forget_reads(live);
   VEC_EACH (device, live->devices) {
     const DriverResult result =
-        device->contexts.count ? DRIVER_CALL(&live->driver, resume, device->id) : DRIVER_OK;
+        device->contexts.count ? DRIVER_MOVE(&live->driver, resume, device->id) : DRIVER_OK;
     if (result != DRIVER_ALREADY_RUNNING && !driver_check(&live->driver, result, "resume the GPU", error))
       return false;
   }
@@ -64,6 +64,7 @@ static bool resume(Target *target, Error *error) {
   if (!live_resume_devices(live, error)) return false;
   tracer_release(live->tracer, true);
   live->stopped = false;
+  live_expect_stop(live, false);
   return true;
 }
 
@@ -77,9 +78,19 @@ static bool take_notice(Live *live, Error *notice) {
 
 // Word of a stop can come late, after the resume that ended that stop. A GPU that was then taken to be still
 // would be resumed once more, past whatever trap it had reached meanwhile. One that is still only says so.
-static void make_sure_of_stop(const Live *live) {
+static void make_sure_of_stop(Live *live) {
   VEC_EACH (device, live->devices)
-    if (device->contexts.count) DRIVER_CALL(&live->driver, suspend, device->id);
+    if (device->contexts.count) DRIVER_MOVE(&live->driver, suspend, device->id);
+}
+
+// Any stop will do: one with no trap or fault in it is resumed.
+static TargetEvent look_for_lost_stop(Live *live) {
+  Error ignored;
+  if (!live_may_have_lost_stop(live)) return (TargetEvent){0};
+  driver_trace_note(&live->driver, "look for a lost stop", (uint64_t)live->lost_stops.patience_ms);
+  if (live_suspend(&live->target, &ignored)) return (TargetEvent){.kind = TARGET_STOPPED};
+  live_expect_stop(live, false);
+  return (TargetEvent){0};
 }
 
 static TargetEvent poll_driver(Live *live) {
@@ -90,7 +101,7 @@ static TargetEvent poll_driver(Live *live) {
     return (TargetEvent){.kind = TARGET_CODE_CHANGED};
   }
   if (live->owes_acknowledgement || live->notices.count) return (TargetEvent){.kind = TARGET_BUSY};
-  if (!live->gpu_stopped || live->stopped) return (TargetEvent){0};
+  if (!live->gpu_stopped || live->stopped) return look_for_lost_stop(live);
   live->gpu_stopped = false;
   live->stopped = true;
   make_sure_of_stop(live);
@@ -131,14 +142,14 @@ static MoveResult step_warp(Target *target, Thread thread, Error *error) {
   uint64_t moved;
   // Without the flag, a step onto a convergence barrier waits for the warp's other lanes, maybe for good.
   return finish_move(
-      live, DRIVER_CALL(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved),
+      live, DRIVER_MOVE(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved),
       error);
 }
 
 static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, uint64_t pc, Error *error) {
   Live *live = (Live *)target;
   return finish_move(
-      live, DRIVER_CALL(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
+      live, DRIVER_MOVE(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
 }
 
 const TargetReads live_reads = {

@@ -61,6 +61,7 @@ static void drain_queue(Live *live, DriverQueue queue) {
     Error error;
     if (!next_event(live, queue, &event)) return;
     driver_trace_bytes(&live->driver, "event", (Bytes){(const uint8_t *)&event, 48});
+    live_expect_stop(live, true);
     live->owes_acknowledgement |= queue == QUEUE_SYNCHRONOUS;
     if (!handle_event(live, &event, &error)) live_add_notice(live, &error);
   }

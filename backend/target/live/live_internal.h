@@ -45,6 +45,12 @@ typedef struct {
   LoadedSections loaded;  // until then
 } LiveModule;
 
+typedef struct {
+  int timer;  // ends the wait for a stop to be announced
+  int watch;  // tells of another debugger's turn; -1 until it is needed
+  int patience_ms;
+} LostStops;
+
 typedef enum { LIVE_LAUNCHED, LIVE_ON_FAULT, LIVE_ATTACHED } LiveMode;
 
 typedef struct {
@@ -55,7 +61,7 @@ typedef struct {
   Guardian guardian;
   Tracer *tracer;
   Driver driver;
-  int wake;           // an epoll set of the tracer's and the driver's descriptors, and the timer
+  int wake;           // an epoll set of the tracer's and the driver's descriptors, and the timers
   int timer;          // ticks while an attached process has loaded libcuda and not yet started it
   pid_t gpu_process;  // the process whose GPU is being debugged, or 0
   pid_t parked;       // the thread that waits for the last event to be dealt with
@@ -65,6 +71,7 @@ typedef struct {
   bool has_lost_fault;       // and it is not in the driver's reports
   Addresses spent_exits;     // exit traps that have been hit, and stay lifted until more code is loaded
   Addresses cuda_processes;  // under --on-fault, those that are watched for faults
+  LostStops lost_stops;
   const char *output_path;
   VEC(LiveDevice) devices;
   VEC(LiveModule) modules;  // in the order of their arrival; one that has gone has no size
@@ -129,6 +136,12 @@ void live_watch_for_fault(Live *live, pid_t process);
 void live_renew_exit_traps(Live *live);
 // It leaves the target stopped if it finds one.
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap);
+
+// live_lost_stops.c
+// Starts the wait for a stop again: `is_afresh` after any word from the driver.
+void live_expect_stop(Live *live, bool is_afresh);
+// Whether it is time to stop the GPU and see.
+bool live_may_have_lost_stop(Live *live);
 
 // live_events.c
 void live_drain_events(Live *live);

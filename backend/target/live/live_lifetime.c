@@ -16,6 +16,7 @@ static Live *create(LiveMode mode, Oversight oversight) {
                  .oversight = oversight,
                  .wake = epoll_create1(EPOLL_CLOEXEC),
                  .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
+                 .lost_stops = {timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), -1, 0},
                  .runs_on = mode == LIVE_ATTACHED};
   return live;
 }
@@ -24,7 +25,8 @@ static bool follow(Live *live, Tracer *tracer, Error *error) {
   live->tracer = tracer;
   if (!tracer) return false;
   atomic_store(&live->oversight.pids->first, tracer_pid(tracer));
-  const int sources[] = {tracer_wake_descriptor(tracer), driver_wake_descriptor(), live->timer};
+  const int sources[] = {tracer_wake_descriptor(tracer), driver_wake_descriptor(), live->timer,
+                         live->lost_stops.timer};
   for (size_t at = 0; at < COUNT_OF(sources); at++)
     if (epoll_ctl(live->wake, EPOLL_CTL_ADD, sources[at], &(struct epoll_event){.events = EPOLLIN}) != 0)
       return FAIL(error, "Cannot wait for the program: %s.", strerror(errno));
@@ -103,6 +105,8 @@ void live_destroy(Target *target) {
   atomic_store(&live->oversight.pids->first, 0);
   close_pointee(&live->wake);
   close_pointee(&live->timer);
+  close_pointee(&live->lost_stops.timer);
+  close_pointee(&live->lost_stops.watch);
   strings_free(&live->notices);
   VEC_FREE(live->cuda_processes);
   VEC_FREE(live->spent_exits);

@@ -1,0 +1,49 @@
+// Finds a stop that the driver never announces, as happens when a kernel traps during another debugger's
+// turn. Each look pauses the program, so there is one only after such a turn, and ever more seldom.
+#include <sys/epoll.h>
+#include <sys/inotify.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "backend/target/live/live_internal.h"
+#include "backend/target/live/turns.h"
+
+enum { FIRST_PATIENCE_MS = 400, LAST_PATIENCE_MS = 8000 };
+
+static void wait_again(LostStops *lost) {
+  const struct timespec delay = {lost->patience_ms / 1000, lost->patience_ms % 1000 * 1000000L};
+  timerfd_settime(lost->timer, 0, &(struct itimerspec){.it_value = delay}, NULL);
+}
+
+void live_expect_stop(Live *live, bool is_afresh) {
+  if (is_afresh || !live->lost_stops.patience_ms) live->lost_stops.patience_ms = FIRST_PATIENCE_MS;
+  wait_again(&live->lost_stops);
+}
+
+// Not made sooner, since closing one takes the kernel some milliseconds.
+static bool watch_turns(Live *live) {
+  int *watch = &live->lost_stops.watch;
+  if (*watch < 0 && (*watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) >= 0)
+    epoll_ctl(live->wake, EPOLL_CTL_ADD, *watch, &(struct epoll_event){.events = EPOLLIN});
+  return turns_watch(*watch);
+}
+
+static bool is_readable(int descriptor) {
+  char news[256];
+  return descriptor >= 0 && read(descriptor, news, sizeof news) > 0;
+}
+
+bool live_may_have_lost_stop(Live *live) {
+  LostStops *lost = &live->lost_stops;
+  const bool is_due = is_readable(lost->timer), has_seen_turn = is_readable(lost->watch);
+  if (live->stopped || !live_has_context(live)) return false;
+  if (!is_due) {
+    if (has_seen_turn) wait_again(lost);
+    return false;
+  }
+  // The watch comes first, so that no turn falls between the two.
+  if (!watch_turns(live)) wait_again(lost);
+  if (turns_stamp() == live->driver.last_turn) return false;
+  lost->patience_ms = MIN(2 * lost->patience_ms, LAST_PATIENCE_MS);
+  return true;
+}

@@ -1,0 +1,94 @@
+#include "backend/target/live/turns.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "backend/base/memory.h"
+
+// Resuming a full GPU takes some 600 ms. A holder needs a moment to set the date.
+enum { LONGEST_TURN_MS = 3000, SHORTEST_WAIT_MS = 100, LONGEST_WAIT_MS = 10000, NS_PER_MS = 1000000 };
+
+static const char *file_path(void) {
+  const char *chosen = getenv("GPUTUI_TURNS");
+  return chosen && *chosen ? chosen : "/tmp/.gputui-turns";
+}
+
+// Where /tmp is protected, O_CREAT fails on another user's file.
+static int open_file(void) {
+  enum { FOR_ALL = 0666, FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC };
+  int file = open(file_path(), FLAGS);
+  if (file < 0 && errno == ENOENT) {
+    file = open(file_path(), FLAGS | O_CREAT | O_EXCL, FOR_ALL);
+    if (file >= 0) fchmod(file, FOR_ALL);
+    if (file < 0) file = open(file_path(), FLAGS);
+  }
+  struct stat status;
+  if (file < 0 || (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1)) return file;
+  close(file);
+  return -1;
+}
+
+static int64_t nanoseconds(struct timespec time) {
+  return (int64_t)((uint64_t)time.tv_sec * 1000 * NS_PER_MS + (uint64_t)time.tv_nsec);
+}
+
+static int64_t stamp_of(int file) {
+  struct stat status;
+  return file >= 0 && fstat(file, &status) == 0 ? nanoseconds(status.st_mtim) : 0;
+}
+
+static bool is_taken(int file) { return flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; }
+
+static bool is_worth_waiting(int file, int64_t waited_ms) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  const int64_t held_ms = nanoseconds(now) / NS_PER_MS - stamp_of(file) / NS_PER_MS;
+  return waited_ms < (held_ms < LONGEST_TURN_MS ? LONGEST_WAIT_MS : SHORTEST_WAIT_MS);
+}
+
+static bool wait_for_lock(int file, Progress *progress) {
+  const char *before = atomic_exchange(&progress->activity, "waiting for another debugger");
+  bool has_lock = false;
+  for (const int64_t start = now_ms(); !has_lock && is_worth_waiting(file, now_ms() - start);) {
+    poll(NULL, 0, 1);
+    has_lock = !is_taken(file);
+  }
+  atomic_store(&progress->activity, before);
+  return has_lock;
+}
+
+int turn_begin(Progress *progress) {
+  const int file = open_file();
+  if (file < 0) return -1;
+  if (is_taken(file) && !wait_for_lock(file, progress)) {
+    close(file);
+    return -1;
+  }
+  futimens(file, NULL);
+  return file;
+}
+
+int64_t turn_end(int turn) {
+  if (turn < 0) return turns_stamp();
+  futimens(turn, NULL);
+  const int64_t stamp = stamp_of(turn);
+  // A child that is being started shares the lock, so closing may not be enough.
+  flock(turn, LOCK_UN);
+  close(turn);
+  return stamp;
+}
+
+int64_t turns_stamp(void) {
+  AUTO_CLOSE const int file = open_file();
+  return stamp_of(file);
+}
+
+bool turns_watch(int inotify) {
+  return inotify_add_watch(inotify, file_path(), IN_ATTRIB | IN_ONESHOT | IN_DONT_FOLLOW) >= 0;
+}

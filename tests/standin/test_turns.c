@@ -1,0 +1,113 @@
+// Several debuggers on one machine. The test plays the other one.
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "backend/target/live/turns.h"
+#include "tests/support/job.h"
+#include "tests/support/standin.h"
+
+static Progress progress;
+
+static const char *turns_file(void) { return getenv("GPUTUI_TURNS"); }
+static const char *trace(void) { return file_text(scratch_path("trace")); }
+
+static pid_t start_visit(void) {
+  unlink(scratch_path("trace"));
+  return JOB("env", format("GPUTUI_TRACE=%s", scratch_path("trace")), gputui(), "--batch", "--timeout=60",
+             "-b", "partial_warp.cu:8", "-ex", "run", "-ex", "stepi", "-ex", "print before", PROGRAM,
+             LIBRARY);
+}
+
+static void assert_visit_finishes(pid_t job) {
+  const Ran ran = job_finish(job);
+  assert_contains(ran.out, "Stopped: breakpoint 1");
+  assert_contains(ran.out, "Stopped: step");
+  assert_contains(ran.out, "before = 10");
+  assert_int_equal(ran.status, 0);
+}
+
+TEST(the_gpu_is_not_moved_during_anothers_turn) {
+  serve("partial_warp", "", "");
+  const int turn = turn_begin(&progress);
+  const pid_t job = start_visit();
+  AWAIT(futimens(turn, NULL) == 0 && read_board()->is_suspended);
+  poll(NULL, 0, 400);
+  assert_lacks(trace(), " suspend");
+  assert_lacks(trace(), " run_warps_to");
+  const int64_t stamp = turn_end(turn);
+  assert_visit_finishes(job);
+  assert_contains(trace(), " run_warps_to");
+  assert_true(turns_stamp() > stamp);
+}
+
+TEST(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up) {
+  serve("partial_warp", "", "");
+  const int turn = turn_begin(&progress);
+  assert_int_equal(futimens(turn, (const struct timespec[]){{1, 0}, {1, 0}}), 0);
+  assert_visit_finishes(start_visit());
+  turn_end(turn);
+}
+
+TEST(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
+  serve("partial_warp", "mute", "");
+  const pid_t job = start_visit();
+  AWAIT(read_board()->is_suspended);
+  poll(NULL, 0, 1000);
+  assert_lacks(trace(), " suspend");
+  turn_end(turn_begin(&progress));
+  assert_visit_finishes(job);
+}
+
+TEST(a_look_that_finds_nothing_goes_unnoticed) {
+  serve("partial_warp", "spin", "");
+  START(100, 30, "-b", "partial_warp.cu:8", PROGRAM, LIBRARY);
+  see("STOPPED");
+  type("c");
+  see("RUNNING");
+  for (int look = 0; look < 2; look++) {
+    poll(NULL, 0, 50);
+    const int64_t stamp = turn_end(turn_begin(&progress));
+    AWAIT(turns_stamp() != stamp && !read_board()->is_suspended);
+  }
+  assert_contains(screen_text(), "RUNNING");
+  type("\003");
+  see("STOPPED");
+  terminal_quit();
+}
+
+TEST(the_file_is_for_every_user_whatever_the_umask) {
+  unlink(turns_file());
+  const mode_t before = umask(077);
+  turn_end(turn_begin(&progress));
+  umask(before);
+  struct stat status;
+  assert_int_equal(stat(turns_file(), &status), 0);
+  assert_int_equal(status.st_mode & 0777, 0666);
+}
+
+TEST(anything_else_in_its_place_is_left_alone) {
+  const char *other = scratch_file("other", "mine");
+  assert_int_equal(utimensat(AT_FDCWD, other, (const struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
+  for (int kind = 0; kind < 4; kind++) {
+    remove(turns_file());
+    assert_int_equal(kind == 0   ? symlink(other, turns_file())
+                     : kind == 1 ? link(other, turns_file())
+                     : kind == 2 ? mkfifo(turns_file(), 0600)
+                                 : mkdir(turns_file(), 0700),
+                     0);
+    serve("partial_warp", "", "");
+    assert_visit_finishes(start_visit());
+  }
+  remove(turns_file());
+  struct stat status;
+  assert_int_equal(stat(other, &status), 0);
+  assert_int_equal(status.st_mtime, 1);
+}
+
+RUN_TESTS(T(the_gpu_is_not_moved_during_anothers_turn),
+          T(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up),
+          T(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn),
+          T(a_look_that_finds_nothing_goes_unnoticed), T(the_file_is_for_every_user_whatever_the_umask),
+          T(anything_else_in_its_place_is_left_alone))
