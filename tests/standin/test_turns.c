@@ -32,10 +32,10 @@ TEST(the_gpu_is_not_moved_during_anothers_turn) {
   serve("partial_warp", "", "");
   const int turn = turn_begin(&progress);
   const pid_t job = start_visit();
-  AWAIT(futimens(turn, NULL) == 0 && read_board()->is_suspended);
+  AWAIT(futimens(turn, NULL) == 0 && strstr(trace(), " set_breakpoint"));
   poll(NULL, 0, 400);
+  assert_false(read_board()->is_suspended);
   assert_lacks(trace(), " suspend");
-  assert_lacks(trace(), " run_warps_to");
   const int64_t stamp = turn_end(turn);
   assert_visit_finishes(job);
   assert_contains(trace(), " run_warps_to");
@@ -58,6 +58,27 @@ TEST(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
   assert_lacks(trace(), " suspend");
   turn_end(turn_begin(&progress));
   assert_visit_finishes(job);
+}
+
+TEST(the_turn_is_kept_for_a_moment_while_a_trap_is_likely) {
+  serve("partial_warp", "mute", "");
+  const pid_t job = start_visit();
+  AWAIT(read_board()->is_suspended);
+  const int turn = turn_begin(&progress);
+  assert_true(turn >= 0);
+  assert_contains(trace(), "kept the turn in vain");
+  turn_end(turn);
+  assert_visit_finishes(job);
+}
+
+TEST(a_stopped_program_keeps_no_turn) {
+  serve("partial_warp", "", "");
+  START(100, 30, "-b", "partial_warp.cu:8", PROGRAM, LIBRARY);
+  see("STOPPED");
+  AUTO_CLOSE const int file = open(turns_file(), O_RDONLY | O_CLOEXEC);
+  assert_int_equal(flock(file, LOCK_EX | LOCK_NB), 0);
+  assert_int_equal(flock(file, LOCK_UN), 0);
+  terminal_quit();
 }
 
 TEST(a_look_that_finds_nothing_goes_unnoticed) {
@@ -109,5 +130,6 @@ TEST(anything_else_in_its_place_is_left_alone) {
 RUN_TESTS(T(the_gpu_is_not_moved_during_anothers_turn),
           T(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up),
           T(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn),
+          T(the_turn_is_kept_for_a_moment_while_a_trap_is_likely), T(a_stopped_program_keeps_no_turn),
           T(a_look_that_finds_nothing_goes_unnoticed), T(the_file_is_for_every_user_whatever_the_umask),
           T(anything_else_in_its_place_is_left_alone))

@@ -49,10 +49,12 @@ DriverResult driver_trace_result(const Driver *driver, DriverResult result) {
   return result;
 }
 
-void driver_begin_turn(Driver *driver) { driver->turn = turn_begin(driver->progress); }
+void driver_begin_turn(Driver *driver) {
+  if (driver->turn_depth++ == 0) driver->turn = turn_begin(driver->progress);
+}
 
 DriverResult driver_end_turn(Driver *driver, DriverResult result) {
-  driver->last_turn = turn_end(driver->turn);
+  if (--driver->turn_depth == 0) driver->last_turn = turn_end(driver->turn);
   return result;
 }
 

@@ -14,9 +14,9 @@ typedef struct {
   bool started;
   Progress *progress;
   int64_t awaited_since_ms;
-  int turn;           // the one that is being taken
-  int64_t last_turn;  // turns_stamp after the last
-  FILE *trace;        // the file that GPUTUI_TRACE names, or NULL
+  int turn, turn_depth;  // the one that is being taken, and how many times it has been begun
+  int64_t last_turn;     // turns_stamp after the last
+  FILE *trace;           // the file that GPUTUI_TRACE names, or NULL
 } Driver;
 
 // `path` is the program's own libcuda, so that the two sides cannot differ in version.
@@ -41,7 +41,7 @@ void driver_trace_bytes(const Driver *driver, const char *name, Bytes bytes);
    driver_trace_result(driver,         \
                        (driver)->calls.name ? (driver)->calls.name(__VA_ARGS__) : DRIVER_NOT_SUPPORTED))
 
-// For a call that starts or stops warps, and so has to wait for its turn: see turns.h.
+// For a call that starts or stops warps, and so has to wait for its turn: see turns.h. Turns nest.
 void driver_begin_turn(Driver *driver);
 DriverResult driver_end_turn(Driver *driver, DriverResult result);
 #define DRIVER_MOVE(driver, name, ...) \

@@ -78,7 +78,9 @@ static bool introduce(Live *live, const Cuda *cuda, Error *error) {
 
 void engine_forget(Live *live) {
   live_watch_gpu_process(live, false);
+  live_give_up_turn(live);
   driver_unload(&live->driver);
+  live->gpu_traps = 0;
   live_forget_modules(live);
   VEC_EACH (device, live->devices) {
     VEC_FREE(device->contexts);

@@ -39,13 +39,18 @@ bool live_resume_devices(Live *live, Error *error) {
   return true;
 }
 
+void live_settle(Live *live) {
+  live_give_up_turn(live);
+  tracer_hold(live->tracer);
+  live->stopped = true;
+}
+
 bool live_suspend(Target *target, Error *error) {
   Live *live = (Live *)target;
   // The driver may need its threads in the program to finish a trap first.
   if (!live->stopped && tracer_is_holding(live->tracer)) tracer_release(live->tracer, false);
   if (!live_suspend_devices(live, error)) return false;
-  tracer_hold(live->tracer);
-  live->stopped = true;
+  live_settle(live);
   return true;
 }
 
@@ -61,9 +66,15 @@ static bool resume(Target *target, Error *error) {
   Live *live = (Live *)target;
   // Stepping a warp can queue a stop of its own, which must not be taken for the next one.
   live_drain_events(live);
-  if (!live_resume_devices(live, error)) return false;
+  live_keep_turn(live);
+  if (!live_resume_devices(live, error)) {
+    live_give_up_turn(live);
+    return false;
+  }
   tracer_release(live->tracer, true);
   live->stopped = false;
+  // The moment counts from here, since resuming a full GPU takes longer.
+  live_keep_turn(live);
   live_expect_stop(live, false);
   return true;
 }
@@ -103,9 +114,8 @@ static TargetEvent poll_driver(Live *live) {
   if (live->owes_acknowledgement || live->notices.count) return (TargetEvent){.kind = TARGET_BUSY};
   if (!live->gpu_stopped || live->stopped) return look_for_lost_stop(live);
   live->gpu_stopped = false;
-  live->stopped = true;
   make_sure_of_stop(live);
-  tracer_hold(live->tracer);
+  live_settle(live);
   return (TargetEvent){.kind = TARGET_STOPPED};
 }
 
@@ -120,7 +130,7 @@ static TargetEvent poll_target(Target *target, Error *notice) {
 }
 
 static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool enabled, Error *error) {
-  const Live *live = (Live *)target;
+  Live *live = (Live *)target;
   const Driver *driver = &live->driver;
   if (enabled && !ledger_add_gpu_trap(live->guardian.ledger, device, pc))
     return FAIL(error, "There can be no more than %s breakpoints in GPU code.",
@@ -128,6 +138,9 @@ static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool en
   const DriverResult result = enabled ? DRIVER_CALL(driver, set_breakpoint, device, pc)
                                       : DRIVER_CALL(driver, clear_breakpoint, device, pc);
   if (enabled != (result == DRIVER_OK)) ledger_lift_gpu_trap(live->guardian.ledger, device, pc);
+  if (result == DRIVER_OK) live->gpu_traps = enabled ? live->gpu_traps + 1 : MAX(live->gpu_traps, 1) - 1;
+  // A function is loaded when it is about to be launched.
+  if (result == DRIVER_OK && enabled && !live->stopped) live_keep_turn(live);
   return driver_check(driver, result, enabled ? "set a breakpoint" : "remove a breakpoint", error);
 }
 

@@ -92,8 +92,8 @@ static bool find_lost_fault(Live *live) {
   if (live->has_fault || live->stopped || !live_has_context(live) || !live_suspend_devices(live, &ignored))
     return false;
   if (any_sm_has_faulted(live)) {
-    live->has_fault = live->has_lost_fault = live->stopped = true;
-    tracer_hold(live->tracer);
+    live->has_fault = live->has_lost_fault = true;
+    live_settle(live);
     return true;
   }
   // A breakpoint that was hit meanwhile is still to be reported.

@@ -115,8 +115,7 @@ static TargetEvent halt(Live *live, TargetEventKind kind, const TraceEvent *even
   Error error;
   if (!live_suspend(&live->target, &error)) {
     live_add_notice(live, &error);
-    tracer_hold(live->tracer);
-    live->stopped = true;
+    live_settle(live);
   }
   return (TargetEvent){.kind = kind,
                        .signal = event->signal,

@@ -49,6 +49,7 @@ typedef struct {
   int timer;  // ends the wait for a stop to be announced
   int watch;  // tells of another debugger's turn; -1 until it is needed
   int patience_ms;
+  bool keeps_turn;
 } LostStops;
 
 typedef enum { LIVE_LAUNCHED, LIVE_ON_FAULT, LIVE_ATTACHED } LiveMode;
@@ -66,6 +67,7 @@ typedef struct {
   pid_t gpu_process;  // the process whose GPU is being debugged, or 0
   pid_t parked;       // the thread that waits for the last event to be dealt with
   bool stopped, runs_on;
+  size_t gpu_traps;
   bool watches_host_code, wants_all_images;
   bool has_fault;            // one has been found, so no more are looked for
   bool has_lost_fault;       // and it is not in the driver's reports
@@ -99,6 +101,8 @@ extern const TargetControl live_control;
 void live_add_notice(Live *live, const Error *error);
 bool live_suspend_devices(Live *live, Error *error);
 bool live_resume_devices(Live *live, Error *error);
+// Holds the host, now that the GPU has stopped.
+void live_settle(Live *live);
 // Stops the GPU and the host.
 bool live_suspend(Target *target, Error *error);
 
@@ -138,6 +142,9 @@ void live_renew_exit_traps(Live *live);
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap);
 
 // live_lost_stops.c
+// Holds the other debuggers off if there is a trap in GPU code: until the stop, or for a moment.
+void live_keep_turn(Live *live);
+void live_give_up_turn(Live *live);
 // Starts the wait for a stop again: `is_afresh` after any word from the driver.
 void live_expect_stop(Live *live, bool is_afresh);
 // Whether it is time to stop the GPU and see.

@@ -1,5 +1,6 @@
-// Finds a stop that the driver never announces, as happens when a kernel traps during another debugger's
-// turn. Each look pauses the program, so there is one only after such a turn, and ever more seldom.
+// When a kernel traps during another debugger's turn, the driver may never announce the stop. So the turn is
+// kept while a trap is likely, and a stop that comes later is looked for. Each look pauses the program, so
+// there is one only after such a turn, and ever more seldom.
 #include <sys/epoll.h>
 #include <sys/inotify.h>
 #include <sys/timerfd.h>
@@ -8,11 +9,28 @@
 #include "backend/target/live/live_internal.h"
 #include "backend/target/live/turns.h"
 
-enum { FIRST_PATIENCE_MS = 400, LAST_PATIENCE_MS = 8000 };
+enum { KEPT_TURN_MS = 200, FIRST_PATIENCE_MS = 400, LAST_PATIENCE_MS = 8000 };
 
-static void wait_again(LostStops *lost) {
-  const struct timespec delay = {lost->patience_ms / 1000, lost->patience_ms % 1000 * 1000000L};
+static void set_timer(const LostStops *lost, int delay_ms) {
+  const struct timespec delay = {delay_ms / 1000, delay_ms % 1000 * 1000000L};
   timerfd_settime(lost->timer, 0, &(struct itimerspec){.it_value = delay}, NULL);
+}
+
+static void wait_again(const LostStops *lost) {
+  if (!lost->keeps_turn) set_timer(lost, lost->patience_ms);
+}
+
+void live_keep_turn(Live *live) {
+  if (!live->gpu_traps || !live_has_context(live)) return;
+  if (!live->lost_stops.keeps_turn) driver_begin_turn(&live->driver);
+  live->lost_stops.keeps_turn = true;
+  set_timer(&live->lost_stops, KEPT_TURN_MS);
+}
+
+void live_give_up_turn(Live *live) {
+  if (live->lost_stops.keeps_turn) driver_end_turn(&live->driver, DRIVER_OK);
+  live->lost_stops.keeps_turn = false;
+  set_timer(&live->lost_stops, 0);
 }
 
 void live_expect_stop(Live *live, bool is_afresh) {
@@ -36,6 +54,12 @@ static bool is_readable(int descriptor) {
 bool live_may_have_lost_stop(Live *live) {
   LostStops *lost = &live->lost_stops;
   const bool is_due = is_readable(lost->timer), has_seen_turn = is_readable(lost->watch);
+  if (is_due && lost->keeps_turn) {
+    driver_trace_note(&live->driver, "kept the turn in vain", KEPT_TURN_MS);
+    live_give_up_turn(live);
+    live_expect_stop(live, false);
+    return false;
+  }
   if (live->stopped || !live_has_context(live)) return false;
   if (!is_due) {
     if (has_seen_turn) wait_again(lost);

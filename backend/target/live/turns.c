@@ -11,8 +11,8 @@
 
 #include "backend/base/memory.h"
 
-// Resuming a full GPU takes some 600 ms. A holder needs a moment to set the date.
-enum { LONGEST_TURN_MS = 3000, SHORTEST_WAIT_MS = 100, LONGEST_WAIT_MS = 10000, NS_PER_MS = 1000000 };
+// The driver gives up on a lost warp after five or six seconds. A holder needs a moment to set the date.
+enum { LONGEST_TURN_MS = 7000, SHORTEST_WAIT_MS = 100, LONGEST_WAIT_MS = 15000, NS_PER_MS = 1000000 };
 
 static const char *file_path(void) {
   const char *chosen = getenv("GPUTUI_TURNS");
