@@ -21,14 +21,35 @@ static int add_frame(Dwfl_Frame *frame, void *addresses) {
   return DWARF_CB_OK;
 }
 
-HostTrace live_thread_trace(pid_t thread) {
+// It serves every thread of that thread's process, and reads each library once. NULL if the thread has gone.
+static Dwfl *open_process(pid_t thread) {
   static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                            .find_debuginfo = find_no_debug_file};
-  HostTrace trace = {.process = (pid_t)process_status(thread, "Tgid", 10)};
   Dwfl *dwfl = dwfl_begin(&callbacks);
   if (dwfl && dwfl_linux_proc_report(dwfl, thread) == 0 && dwfl_report_end(dwfl, NULL, NULL) == 0 &&
       dwfl_linux_proc_attach(dwfl, thread, true) == 0)
-    dwfl_getthread_frames(dwfl, thread, add_frame, &trace.pcs);
+    return dwfl;
+  dwfl_end(dwfl);
+  return NULL;
+}
+
+HostTrace live_thread_trace(pid_t thread) {
+  HostTrace trace = {.process = (pid_t)process_status(thread, "Tgid", 10)};
+  Dwfl *dwfl = open_process(thread);
+  if (dwfl) dwfl_getthread_frames(dwfl, thread, add_frame, &trace.pcs);
   dwfl_end(dwfl);
   return trace;
+}
+
+Addresses live_calls_under_way(const Pids *threads) {
+  Addresses calls = {0};
+  Dwfl *dwfl = NULL;
+  VEC_EACH (thread, *threads) {
+    AUTO_FREE Addresses pcs = {0};
+    if (!dwfl) dwfl = open_process(*thread);
+    if (dwfl) dwfl_getthread_frames(dwfl, *thread, add_frame, &pcs);
+    for (size_t at = 1; at < pcs.count; at++) VEC_PUSH(calls, pcs.items[at]);
+  }
+  dwfl_end(dwfl);
+  return calls;
 }

@@ -7,12 +7,7 @@ bool live_is_exiting(const Target *target, pid_t process) {
   const Live *live = (const Live *)target;
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Pids threads = tracer_threads(live->tracer, process);
-  AUTO_FREE Addresses calls = {0};
-  VEC_EACH (thread, threads) {
-    HostTrace trace = live_thread_trace(*thread);
-    for (size_t at = 1; at < trace.pcs.count; at++) VEC_PUSH(calls, trace.pcs.items[at]);
-    VEC_FREE(trace.pcs);
-  }
+  AUTO_FREE Addresses calls = live_calls_under_way(&threads);
   const Library libc = process_library(process, "libc.so", arena);
   return library_function_holds(&libc, "exit", &calls);
 }

@@ -15,6 +15,8 @@ typedef struct {
 
 // Of a thread that stands still. The caller frees `pcs`.
 HostTrace live_thread_trace(pid_t thread);
+// Every frame but the innermost, of still threads of one process. The caller frees them.
+Addresses live_calls_under_way(const Pids *threads);
 // Whether a thread of the stopped process is running its exit handlers.
 bool live_is_exiting(const Target *target, pid_t process);
 // Of the thread that launched a kernel, at the time. It is empty if the driver did not keep it.
