@@ -32,9 +32,9 @@ TEST(every_answer_holds_and_every_mend_works) {
 }
 
 // The conditions pin the thread, which could be anywhere near a line when another warp reaches it.
-static const char student_commands[] =
-    "break tiled_matmul.cu:10 if blockIdx.x == 1 && blockIdx.y == "
-    "2\nrun\ndelete\nnext\nnext\nnext\nnext\nnext\n"
+static const char stepping_commands[] =
+    "break tiled_matmul.cu:10 if blockIdx.x == 1 && blockIdx.y == 2\n"
+    "run\ndelete\nnext\nnext\nnext\nnext\nnext\n"
     "break tiled_matmul.cu:21 if row == 36 && col == 19\ncontinue\nprint total\ndelete\ncontinue\n";
 
 static bool has_every_stop(const char *output) {
@@ -44,24 +44,48 @@ static bool has_every_stop(const char *output) {
   return output && strstr(output, "total = 7238") && strstr(output, "exit status 0");
 }
 
-TEST(eight_debuggers_step_on_one_gpu) {
+static bool has_last_wave(const char *output) {
+  return strstr(output, "cell = 1024007") && strstr(output, "cudaSuccess");
+}
+
+static bool has_outlasted_hang(const char *output) {
+  return strstr(output, "Stopped") && strstr(output, "cudaSuccess");
+}
+
+typedef struct {
+  const char *program, *argument, *commands;
+  bool (*is_right)(const char *output);
+} Student;
+
+// Most step. Two stop a kernel that fills the GPU, and two wait for one that spins.
+static Student student_at(int seat) {
+  if (seat < 2)
+    return (Student){PROGRAM("full_gpu"), "",
+                     "break full_gpu.cu:10 if blockIdx.x == 4000 && threadIdx.x == 7\n"
+                     "run\nprint cell\ndelete\ncontinue\n",
+                     has_last_wave};
+  if (seat < 4) return (Student){PROGRAM("stuck_barrier"), "3", "start\ncontinue\n", has_outlasted_hang};
+  return (Student){PROGRAM("tiled_matmul"), "", stepping_commands, has_every_stop};
+}
+
+TEST(a_class_of_thirty_debugs_on_one_gpu) {
   NEED_GPU();
-  enum { STUDENTS = 8, ROUNDS = 3 };
-  const char *commands = scratch_file("commands", student_commands);
-  for (int round = 0; round < ROUNDS; round++) {
-    pid_t jobs[STUDENTS];
-    const char *traces[STUDENTS];
-    for (int at = 0; at < STUDENTS; at++) {
-      traces[at] = scratch_path(format("trace-%d-%d", round, at));
-      jobs[at] = JOB("env", format("GPUTUI_TRACE=%s", traces[at]), gputui(), "--batch", "--timeout=15", "-x",
-                     commands, PROGRAM("tiled_matmul"));
-    }
-    for (int at = 0; at < STUDENTS; at++) {
-      const Ran ran = job_finish(jobs[at]);
-      if (!has_every_stop(ran.out))
-        FAIL_TEST("round %d:\n%s\n%s", round, ran.out, RUN("tail", "-n", "15", traces[at]).out);
-    }
+  enum { SEATS = 30 };
+  pid_t jobs[SEATS];
+  for (int seat = 0; seat < SEATS; seat++) {
+    const Student student = student_at(seat);
+    jobs[seat] =
+        JOB("env", format("GPUTUI_TRACE=%s", scratch_path(format("trace-%d", seat))), gputui(), "--batch",
+            "--timeout=40", "-x", scratch_file(format("commands-%d", seat), student.commands),
+            student.program, student.argument);
+  }
+  // The slowest come last, since each has only so long from when it is waited for.
+  for (int seat = SEATS; seat--;) {
+    const Ran ran = job_finish(jobs[seat]);
+    if (!student_at(seat).is_right(ran.out))
+      FAIL_TEST("seat %d:\n%s\n%s", seat, ran.out,
+                RUN("tail", "-n", "15", scratch_path(format("trace-%d", seat))).out);
   }
 }
 
-RUN_TESTS(T(every_answer_holds_and_every_mend_works), T(eight_debuggers_step_on_one_gpu))
+RUN_TESTS(T(every_answer_holds_and_every_mend_works), T(a_class_of_thirty_debugs_on_one_gpu))
