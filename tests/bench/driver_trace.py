@@ -7,6 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+TICK = 0.001
+
 
 @dataclass(frozen=True)
 class Call:
@@ -32,6 +34,10 @@ def time_to_stops(calls: list[Call]) -> float:
     return sum(
         stop.start - go.end for go, stop in zip(marks, marks[1:]) if go.name != "suspend" and stop.name == "suspend"
     )
+
+
+def longest_rest(calls: list[Call]) -> float:
+    return max((later.start - earlier.end for earlier, later in zip(calls, calls[1:])), default=0.0)
 
 
 def costliest(calls: list[Call]) -> str:

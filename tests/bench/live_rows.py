@@ -267,6 +267,14 @@ def time_per_launch(job: Job) -> Sample:
     return Sample(float(found[1]) * 1e-6) if found else Sample(job.seconds, "did not let the program finish")
 
 
+def sleeps_through_launches(rig: Rig, argv: list[str]) -> bool:
+    """If gputui makes no call for as long as the launches take, what they cost is the driver's doing."""
+    spent = int(argv[-1]) * time_per_launch(rig.gputui(argv, ["run"], fresh_trace(rig)).job).value
+    rest = driver_trace.longest_rest(driver_trace.calls_between(rig.scratch / "trace", 0, time.monotonic()))
+    print(f"{rig.row}: the launches took {seconds(spent)}; gputui rested for {seconds(rest)}", file=sys.stderr)
+    return rest + driver_trace.TICK >= spent
+
+
 def launches(rig: Rig) -> list[Result]:
     need_gpu(rig)
     if rig.uses_standin:
@@ -280,6 +288,8 @@ def launches(rig: Rig) -> list[Result]:
         lambda: time_per_launch(rig.gputui(few, ["run"]).job),
         lambda: time_per_launch(rig.cuda_gdb(["--args", *few], ["run"]).job),
     )
+    if sleeps_through_launches(rig, few):
+        debugged.in_driver = debugged.ours.value
     waiting, alone = medians(
         rig.runs,
         [
