@@ -1,3 +1,4 @@
+// Reads the command line, and hands over to the screen, a batch, the doctor or the tour.
 #include <locale.h>
 #include <stdio.h>
 #include <unistd.h>
