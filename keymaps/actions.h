@@ -3,6 +3,10 @@
 
 #include <stdbool.h>
 
+// The order counts in these ways:
+// - Those up to KILL move the program, and are not hinted at in a dump.
+// - NEXT_WARP to NEXT_GROUP, UP to RIGHT, and the SHOW_ actions are each used as a range.
+// - An action is followed by its opposite, if the two share a hint.
 // X(identifier, name in keymap files, hint, command that it runs or NULL, description)
 // clang-format off
 #define ACTIONS(X) \

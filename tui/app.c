@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-#include "backend/session/history.h"
+#include "backend/base/index.h"
 #include "views/status.h"
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input) {
@@ -158,17 +158,17 @@ void app_handle_copied(App *app, bool was_sent) {
 static uint64_t window_digest(uint64_t key, const MemoryWindow *window) {
   const uint64_t parts[] = {window->rows.first, window->rows.count,         window->first_column,
                             window->width,      (uintptr_t)window->element, window->hex};
-  for (size_t i = 0; i < COUNT_OF(parts); i++) key = key_with(key, parts[i]);
+  for (size_t i = 0; i < COUNT_OF(parts); i++) key = hash_with(key, parts[i]);
   return key;
 }
 
 static void send_request(App *app) {
   const ViewRequest *request = &app->view.request;
-  uint64_t digest = key_with(key_with(request->variables.first, request->variables.count),
-                             (uint64_t)request->browsed_line << 2 | (uint64_t)request->wants_host_rows << 1 |
-                                 request->variables_in_hex);
+  uint64_t digest = hash_with(hash_with(request->variables.first, request->variables.count),
+                              (uint64_t)request->browsed_line << 2 | (uint64_t)request->wants_host_rows << 1 |
+                                  request->variables_in_hex);
   digest = window_digest(window_digest(digest, &request->shared), &request->memory);
-  VEC_EACH (path, request->expanded) digest = key_with_text(digest, *path);
+  VEC_EACH (path, request->expanded) digest = hash_with_text(digest, *path);
   if (digest != app->request_digest) session_request_view(app->session, request);
   app->request_digest = digest;
 }

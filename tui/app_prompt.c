@@ -3,6 +3,7 @@
 
 #include "backend/base/file.h"
 #include "tui/app.h"
+#include "views/focus.h"
 #include "views/pane.h"
 
 static void send_to_program(App *app, const char *text) {
@@ -97,14 +98,11 @@ void app_paste(App *app, const char *text) {
 
 static char *run_to_line(const View *view) {
   const SourceText *source = view->snapshot->source;
-  const Grid *grid = view_grid(view);
   Text line = {0};
   text_add(&line, "run-to ");
   if (source && source->count)
     text_printf(&line, "%s:%lu ", path_base(source->path), view->cursors[PANE_SOURCE].at + 1);
-  if (source && source->count && grid)
-    text_printf(&line, "block %s thread %s", dim3_label(view->focus.block, grid->grid_dim).text,
-                dim3_label(view->focus.thread, grid->block_dim).text);
+  if (source && source->count) focus_copy(view, &line);
   return text_take(&line);
 }
 

@@ -11,6 +11,7 @@
 #include "backend/symbols/nvdisasm.h"
 #include "tui/doctor_report.h"
 #include "tui/doctor_stop.h"
+#include "tui/options.h"
 
 enum { DEFAULT_LIMIT_SECONDS = 30 };
 
@@ -49,10 +50,8 @@ static char *const *take_options(char *const *arguments, DoctorOptions *options)
 }
 
 static bool parse_limit(const char *text, double *seconds, Error *error) {
-  char *end = NULL;
-  *seconds = text ? strtod(text, &end) : DEFAULT_LIMIT_SECONDS;
-  return !text || (!*end && *seconds > 0 && *seconds < 1e9) ||
-         FAIL(error, "--timeout takes a number of seconds above 0, not \"%s\".", text);
+  *seconds = DEFAULT_LIMIT_SECONDS;
+  return !text || options_parse_timeout(text, seconds, error);
 }
 
 static bool print(const char *text, Error *error) {
@@ -100,7 +99,7 @@ bool doctor_run(char *const *arguments, Outcome *outcome) {
     outcome->status =
         run_job(*arguments + strlen(CHILD_ARGUMENT), &outcome->error) ? EXIT_FINE : EXIT_COMMAND_FAILED;
     // The driver's exit handlers could block, and a leak checker cannot run under ptrace.
-    outcome->worker_is_stuck = true;
+    outcome->skips_exit_handlers = true;
     return true;
   }
   DoctorOptions options = {0};

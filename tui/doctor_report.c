@@ -15,14 +15,14 @@ typedef struct {
   int column;
 } Page;
 
-static int character_width(const Page *page, uint32_t codepoint) {
+static int width_on_page(const Page *page, uint32_t codepoint) {
   const int width = page->ascii ? 1 : wcwidth((wchar_t)codepoint);
   return width < 0 ? 1 : width;
 }
 
 static int span_width(const Page *page, const char *at, const char *end) {
   int width = 0;
-  while (at < end) width += character_width(page, utf8_next(&at));
+  while (at < end) width += width_on_page(page, utf8_next(&at));
   return width;
 }
 
@@ -35,7 +35,7 @@ static void new_line(Page *page, int indent) {
 static void put_span(Page *page, const char *at, const char *end, int indent) {
   while (at < end) {
     const uint32_t codepoint = utf8_next(&at);
-    const int width = character_width(page, codepoint);
+    const int width = width_on_page(page, codepoint);
     if (page->column + width > WIDTH) new_line(page, indent);
     text_add_codepoint(&page->text, page->ascii && codepoint > 0x7e ? '?' : codepoint);
     page->column += width;

@@ -40,7 +40,7 @@ int main(int argument_count, char **arguments) {
   if (outcome.parting_words) complain(outcome.parting_words);
   free(outcome.parting_words);
   if (outcome.unfinished && front_release((int)outcome.status)) session_linger(outcome.unfinished);
-  if (outcome.worker_is_stuck) _exit((int)outcome.status);
+  if (outcome.worker_is_stuck || outcome.skips_exit_handlers) _exit((int)outcome.status);
   options_deinit(&options);
   return (int)outcome.status;
 }

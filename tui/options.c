@@ -62,11 +62,16 @@ static bool read_command_file(Options *options, const char *path, Error *error) 
   return true;
 }
 
-static bool set_timeout(Options *options, const char *text, Error *error) {
+bool options_parse_timeout(const char *text, double *seconds, Error *error) {
   char *end;
-  const double seconds = strtod(text, &end);
-  if (*end || !(seconds > 0 && seconds < 1e9))
-    return FAIL(error, "--timeout takes a number of seconds above 0, not \"%s\".", text);
+  *seconds = strtod(text, &end);
+  return (!*end && *seconds > 0 && *seconds < 1e9) ||
+         FAIL(error, "--timeout takes a number of seconds above 0, not \"%s\".", text);
+}
+
+static bool set_timeout(Options *options, const char *text, Error *error) {
+  double seconds;
+  if (!options_parse_timeout(text, &seconds, error)) return false;
   options->timeout_ms = (int64_t)(seconds * 1000) + 1;
   return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
 
 // The options point into `arguments`, whose last is NULL. Deinit them even after a failure.
 bool options_parse(Options *options, char *const *arguments, Error *error);
+bool options_parse_timeout(const char *text, double *seconds, Error *error);
 void options_deinit(Options *options);
 void options_print_help(void);
 

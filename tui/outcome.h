@@ -10,10 +10,11 @@ enum { FORCED_EXIT_MS = 1700, HANG_UP_PATIENCE_MS = 5000 };
 
 typedef struct {
   ExitStatus status;
-  bool worker_is_stuck;  // so exit handlers must not run
-  Error error;           // to print, unless it is empty
-  char *parting_words;   // to print too, or NULL
-  Session *unfinished;   // whose worker has yet to let go of a program that runs on, or NULL
+  bool worker_is_stuck;      // so exit handlers must not run
+  bool skips_exit_handlers;  // for some other reason
+  Error error;               // to print, unless it is empty
+  char *parting_words;       // to print too, or NULL
+  Session *unfinished;       // whose worker has yet to let go of a program that runs on, or NULL
 } Outcome;
 
 // Destroys the session, and notes how that went.

@@ -10,9 +10,7 @@ enum { NAME_WIDTH = 4, SUMMARY_WIDTH = 24 };
 
 static const char *const format_names[REGISTER_FORMAT_COUNT] = {"hex", "integer", "float"};
 
-static bool is_predicate(const RegisterRow *row) {
-  return row->name.bank == BANK_PREDICATE || row->name.bank == BANK_UNIFORM_PREDICATE;
-}
+static bool is_predicate(const RegisterRow *row) { return bank_is_predicate(row->name.bank); }
 
 static RegisterFormat format_of(const View *view, const RegisterRow *row) {
   return is_predicate(row)

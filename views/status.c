@@ -2,6 +2,7 @@
 
 #include "backend/base/file.h"
 #include "backend/symbols/demangle.h"
+#include "views/focus.h"
 #include "views/pane.h"
 
 enum { GAP = 2, LONGEST_KERNEL = 40 };
@@ -97,9 +98,9 @@ static void add_focus(Segments *segments, const View *view) {
   add(segments, 6, PLAIN(ROLE_TYPE),
       xformat("%s <<<%s, %s>>>", kernel, dim3_size_label(grid->grid_dim).text,
               dim3_size_label(grid->block_dim).text));
-  add(segments, 2, BOLD(ROLE_TEXT),
-      xformat("block %s thread %s", dim3_label(view->focus.block, grid->grid_dim).text,
-              dim3_label(view->focus.thread, grid->block_dim).text));
+  Text focus = {0};
+  focus_copy(view, &focus);
+  add(segments, 2, BOLD(ROLE_TEXT), text_take(&focus));
   if (thread.warp)
     add(segments, 5, PLAIN(ROLE_TEXT),
         xformat("SM %s warp %u lane %u", warp_sm_label(thread.warp).text, thread.warp->slot, thread.lane));

@@ -20,14 +20,14 @@ typedef struct {
   size_t place;
 } Placed;
 
-static uint64_t hash_with(uint64_t hash, uint64_t number, const char *text) {
+static uint64_t mixed_with(uint64_t hash, uint64_t number, const char *text) {
   const uint64_t parts[] = {hash, number, text ? bytes_hash(bytes_of_text(text)) : 0};
   const uint64_t mixed = bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
   return mixed ^ mixed >> 29;
 }
 
 static uint64_t group_key(const Group *group) {
-  return hash_with(hash_with(0, group->state, group->function), group->place.line, group->place.file);
+  return mixed_with(mixed_with(0, group->state, group->function), group->place.line, group->place.file);
 }
 
 static void merge(Comparison *comparison, Index *index, const Survey *survey, Profile *profile) {
@@ -43,7 +43,7 @@ static void merge(Comparison *comparison, Index *index, const Survey *survey, Pr
     }
     VEC_PUSH(comparison->groups.items[at].ranks, profile->rank);
     profile->hashes[BY_PLACES] += key;
-    profile->hashes[BY_COUNTS] += hash_with(key, group->threads, NULL);
+    profile->hashes[BY_COUNTS] += mixed_with(key, group->threads, NULL);
     profile->worst = MAX(profile->worst, group->state);
   }
   if (survey->gpu->orphan_count) profile->worst = STATE_FAULT;

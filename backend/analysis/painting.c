@@ -25,7 +25,7 @@ typedef struct {
   Span fence, usual, spans[SLOT_COUNT];
   uint8_t *label_slots;
   Tone tones[SLOT_COUNT];
-} Painter;
+} Sorter;
 
 // Where a slot or a label comes in some order.
 typedef struct {
@@ -39,8 +39,8 @@ static void widen(Span *span, double number) {
   *span = (Span){MIN(span->low, number), MAX(span->high, number)};
 }
 
-static bool is_resident(const Painter *painter, size_t at) {
-  return has_lane(painter->samples->gpu->warps[at / WARP_SIZE].valid, at % WARP_SIZE);
+static bool is_resident(const Sorter *sorter, size_t at) {
+  return has_lane(sorter->samples->gpu->warps[at / WARP_SIZE].valid, at % WARP_SIZE);
 }
 
 static int compare_numbers(const void *a, const void *b) {
@@ -55,62 +55,61 @@ static int compare_standings(const void *left, const void *right) {
 
 // One wild number must not squeeze all the others into a single range, so those far from the middle half are
 // set apart.
-static void measure(Painter *painter) {
-  const Samples *samples = painter->samples;
+static void measure(Sorter *sorter) {
+  const Samples *samples = sorter->samples;
   size_t total = 0, seen = 0;
-  for (size_t at = 0; at < painter->count; at++) {
+  for (size_t at = 0; at < sorter->count; at++) {
     total += samples->marks[at] >= MARK_NUMBER;
-    painter->has_ranges |= samples->marks[at] == MARK_NUMBER;
+    sorter->has_ranges |= samples->marks[at] == MARK_NUMBER;
   }
-  if (!painter->has_ranges) return;
+  if (!sorter->has_ranges) return;
   // An odd stride does not fall in step with the lanes.
   const size_t stride = total / MOST_PROBES | 1;
   AUTO_FREE VEC(double) probes = {0};
-  for (size_t at = 0; at < painter->count; at++)
+  for (size_t at = 0; at < sorter->count; at++)
     if (samples->marks[at] >= MARK_NUMBER && seen++ % stride == 0) VEC_PUSH(probes, samples->numbers[at]);
   if (!probes.count) return;
   VEC_SORT(probes, compare_numbers);
   const double low = probes.items[probes.count / 4], high = probes.items[probes.count * 3 / 4];
-  painter->fence = (Span){low - FENCE_SPREADS * (high - low), high + FENCE_SPREADS * (high - low)};
-  for (size_t at = 0; at < painter->count; at++)
-    if (samples->marks[at] >= MARK_NUMBER && samples->numbers[at] >= painter->fence.low &&
-        samples->numbers[at] <= painter->fence.high)
-      widen(&painter->usual, samples->numbers[at]);
+  sorter->fence = (Span){low - FENCE_SPREADS * (high - low), high + FENCE_SPREADS * (high - low)};
+  for (size_t at = 0; at < sorter->count; at++)
+    if (samples->marks[at] >= MARK_NUMBER && samples->numbers[at] >= sorter->fence.low &&
+        samples->numbers[at] <= sorter->fence.high)
+      widen(&sorter->usual, samples->numbers[at]);
 }
 
-static void rank_labels(Painter *painter) {
-  const Samples *samples = painter->samples;
+static void rank_labels(Sorter *sorter) {
+  const Samples *samples = sorter->samples;
   const size_t count = samples->labels.count;
   AUTO_FREE Standing *order = xcalloc(count + 1, sizeof *order);
   for (uint32_t at = 0; at < count; at++) order[at].id = at;
-  for (size_t at = 0; at < painter->count; at++)
-    if (samples->marks[at] >= MARK_LABELLED && is_resident(painter, at))
+  for (size_t at = 0; at < sorter->count; at++)
+    if (samples->marks[at] >= MARK_LABELLED && is_resident(sorter, at))
       order[samples->marks[at] - MARK_LABELLED].threads++;
   sort_items(order, count, sizeof *order, compare_standings);
   for (uint32_t at = 0; at < count; at++) {
-    painter->label_slots[order[at].id] = (uint8_t)(at < MOST_NAMED_TONES ? FIRST_NAME + at : TONE_OTHERS);
+    sorter->label_slots[order[at].id] = (uint8_t)(at < MOST_NAMED_TONES ? FIRST_NAME + at : TONE_OTHERS);
     if (at < MOST_NAMED_TONES)
-      painter->tones[FIRST_NAME + at] =
+      sorter->tones[FIRST_NAME + at] =
           (Tone){.kind = TONE_NAMED, .step = at, .label = samples->labels.items[order[at].id]};
   }
 }
 
-static uint8_t slot_of(Painter *painter, size_t at) {
+static uint8_t slot_of(Sorter *sorter, size_t at) {
   static const uint8_t plain[] = {TONE_PENDING, TONE_INACTIVE, TONE_FALSE, TONE_TRUE,
                                   TONE_UNKNOWN, TONE_INFINITE, TONE_NAN};
-  const uint32_t mark = painter->samples->marks[at];
-  if (!is_resident(painter, at)) return TONE_ABSENT;
+  const uint32_t mark = sorter->samples->marks[at];
+  if (!is_resident(sorter, at)) return TONE_ABSENT;
   if (mark < MARK_NUMBER) return plain[mark];
-  if (!painter->has_ranges) return painter->label_slots[mark - MARK_LABELLED];
+  if (!sorter->has_ranges) return sorter->label_slots[mark - MARK_LABELLED];
   // Halves, since the span of two doubles can overflow.
-  const double number = painter->samples->numbers[at],
-               width = painter->usual.high / 2 - painter->usual.low / 2;
-  const double part = width > 0 ? (number / 2 - painter->usual.low / 2) / width * RANGE_COUNT : 0;
-  const uint8_t slot = number < painter->fence.low ? TONE_LOW
-                       : number > painter->fence.high
+  const double number = sorter->samples->numbers[at], width = sorter->usual.high / 2 - sorter->usual.low / 2;
+  const double part = width > 0 ? (number / 2 - sorter->usual.low / 2) / width * RANGE_COUNT : 0;
+  const uint8_t slot = number < sorter->fence.low ? TONE_LOW
+                       : number > sorter->fence.high
                            ? TONE_HIGH
                            : (uint8_t)(FIRST_RANGE + (int)CLAMP(part, 0, RANGE_COUNT - 1));
-  widen(&painter->spans[slot], number);
+  widen(&sorter->spans[slot], number);
   return slot;
 }
 
@@ -121,16 +120,16 @@ static Label number_label(double number, Scale scale) {
   return label_format("%.*g", fabs(number) >= 1e3 && fabs(number) < 1e7 ? 7 : 4, number);
 }
 
-static const char *tone_label(const Painter *painter, Arena *arena, uint32_t slot) {
+static const char *tone_label(const Sorter *sorter, Arena *arena, uint32_t slot) {
   static const char *const fixed[SLOT_COUNT] = {
       [TONE_ABSENT] = "not resident", [TONE_PENDING] = "not read", [TONE_INACTIVE] = "inactive",
       [TONE_FALSE] = "false",         [TONE_OTHERS] = "others",    [TONE_UNKNOWN] = "unknown",
       [TONE_TRUE] = "true",           [TONE_INFINITE] = "inf",     [TONE_NAN] = "nan"};
   if (fixed[slot]) return fixed[slot];
-  if (slot >= FIRST_NAME) return arena_strdup(arena, painter->tones[slot].label);
-  const Span span = painter->spans[slot];
-  const Label low = number_label(span.low, painter->samples->scale),
-              high = number_label(span.high, painter->samples->scale);
+  if (slot >= FIRST_NAME) return arena_strdup(arena, sorter->tones[slot].label);
+  const Span span = sorter->spans[slot];
+  const Label low = number_label(span.low, sorter->samples->scale),
+              high = number_label(span.high, sorter->samples->scale);
   return span.low == span.high ? arena_strdup(arena, low.text)
                                : arena_format(arena, "%s..%s", low.text, high.text);
 }
@@ -144,22 +143,22 @@ static uint32_t level_of(const Tone *tone, uint64_t total) {
 
 // Fills in the painting's tones, and which of them each slot has become. Within a level the rarer comes
 // later, and among ranges the higher.
-static void order_tones(const Painter *painter, Painting *painting, uint8_t renamed[SLOT_COUNT]) {
+static void order_tones(const Sorter *sorter, Painting *painting, uint8_t renamed[SLOT_COUNT]) {
   Standing order[SLOT_COUNT];
   uint64_t total = 0;
-  for (uint32_t slot = 1; slot < SLOT_COUNT; slot++) total += painter->tones[slot].threads;
+  for (uint32_t slot = 1; slot < SLOT_COUNT; slot++) total += sorter->tones[slot].threads;
   for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
-    if (!slot || painter->tones[slot].threads)
+    if (!slot || sorter->tones[slot].threads)
       order[painting->tone_count++] =
-          (Standing){slot, level_of(&painter->tones[slot], total),
-                     painter->tones[slot].kind == TONE_RANGE ? 0 : painter->tones[slot].threads};
+          (Standing){slot, level_of(&sorter->tones[slot], total),
+                     sorter->tones[slot].kind == TONE_RANGE ? 0 : sorter->tones[slot].threads};
   sort_items(order, painting->tone_count, sizeof *order, compare_standings);
   Tone *tones = ARENA_NEW(painting->arena, Tone, painting->tone_count);
   for (size_t at = 0; at < painting->tone_count; at++) {
     Tone *tone = &tones[at];
-    *tone = painter->tones[order[at].id];
-    tone->label = tone_label(painter, painting->arena, order[at].id);
-    tone->is_odd = tone->kind == TONE_NAMED     ? tone->threads < painter->tones[FIRST_NAME].threads
+    *tone = sorter->tones[order[at].id];
+    tone->label = tone_label(sorter, painting->arena, order[at].id);
+    tone->is_odd = tone->kind == TONE_NAMED     ? tone->threads < sorter->tones[FIRST_NAME].threads
                    : tone->kind == TONE_UNKNOWN ? tone->threads < total
                                                 : tone->kind > TONE_NAMED;
     renamed[order[at].id] = (uint8_t)at;
@@ -170,30 +169,30 @@ static void order_tones(const Painter *painter, Painting *painting, uint8_t rena
 const Painting *painting_create(const Samples *samples, const char *name) {
   const GpuState *gpu = samples->gpu;
   AUTO_FREE uint8_t *label_slots = xcalloc(samples->labels.count + 1, 1);
-  Painter painter = {
+  Sorter sorter = {
       .samples = samples, .count = gpu->warp_count * WARP_SIZE, .usual = no_span, .label_slots = label_slots};
   for (uint32_t slot = 0; slot < FIRST_NAME; slot++) {
-    painter.tones[slot] =
+    sorter.tones[slot] =
         slot < FIRST_RANGE ? (Tone){.kind = slot} : (Tone){.kind = TONE_RANGE, .step = slot - FIRST_RANGE};
-    painter.spans[slot] = no_span;
+    sorter.spans[slot] = no_span;
   }
-  if (samples->numbers) measure(&painter);
-  if (!painter.has_ranges) rank_labels(&painter);
+  if (samples->numbers) measure(&sorter);
+  if (!sorter.has_ranges) rank_labels(&sorter);
 
   Arena *arena = arena_create();
   arena_hold(arena, gpu->arena);
-  uint8_t *lanes = ARENA_NEW(arena, uint8_t, painter.count),
+  uint8_t *lanes = ARENA_NEW(arena, uint8_t, sorter.count),
           *warps = ARENA_NEW(arena, uint8_t, gpu->warp_count);
   Painting *painting = ARENA_NEW(arena, Painting, 1);
   *painting = (Painting){
       .arena = arena, .gpu = gpu, .name = arena_strdup(arena, name), .lanes = lanes, .warps = warps};
-  for (size_t at = 0; at < painter.count; at++) {
-    lanes[at] = slot_of(&painter, at);
-    painter.tones[lanes[at]].threads++;
+  for (size_t at = 0; at < sorter.count; at++) {
+    lanes[at] = slot_of(&sorter, at);
+    sorter.tones[lanes[at]].threads++;
   }
   uint8_t renamed[SLOT_COUNT] = {0};
-  order_tones(&painter, painting, renamed);
-  for (size_t at = 0; at < painter.count; at++) {
+  order_tones(&sorter, painting, renamed);
+  for (size_t at = 0; at < sorter.count; at++) {
     lanes[at] = renamed[lanes[at]];
     warps[at / WARP_SIZE] = MAX(warps[at / WARP_SIZE], lanes[at]);
   }

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "backend/target/read_cache.h"
 #include "backend/values/condition.h"
 #include "backend/values/format.h"
 #include "backend/values/operators.h"
-#include "backend/values/read_cache.h"
 
 const Expression *scan_parse(Arena *arena, const char *text, Error *error) {
   const Expression *expression = expression_parse(arena, text, error);

@@ -97,9 +97,13 @@ bool write_all(int descriptor, const void *bytes, size_t size) {
   return true;
 }
 
+const char *path_temporary_folder(void) {
+  const char *given = getenv("TMPDIR");
+  return given && *given ? given : "/tmp";
+}
+
 int file_create_temporary(Error *error) {
-  const char *directory = getenv("TMPDIR");
-  if (!directory || !*directory) directory = "/tmp";
+  const char *directory = path_temporary_folder();
   AUTO_FREE char *name = xformat("%s/gputui-XXXXXX", directory);
   const int descriptor = mkostemp(name, O_CLOEXEC);
   if (descriptor < 0)

@@ -42,6 +42,8 @@ char *path_join(const char *directory, const char *path);
 bool path_ends_with(const char *path, const char *tail);
 // The folder that an XDG variable names, or else `fallback` under HOME. NULL if neither is an absolute path.
 char *path_xdg(const char *variable, const char *fallback);
+// TMPDIR, or else /tmp. It is not to be freed.
+const char *path_temporary_folder(void);
 // Where a shell would find the executable `name`, or NULL.
 char *path_find_program(const char *name);
 // Replaces %r by this process's rank in a parallel job, %h by the host's name, and %% by %.

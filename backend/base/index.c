@@ -1,5 +1,7 @@
 #include "backend/base/index.h"
 
+#include "backend/base/reader.h"
+
 static IndexSlot *slot_for(const Index *index, uint64_t key) {
   for (size_t at = (key ^ key >> 32) * 0x9e3779b97f4a7c15 >> 32;; at++) {
     IndexSlot *slot = &index->slots[at & (index->capacity - 1)];
@@ -44,4 +46,13 @@ size_t count_up_to(const void *items, size_t count, size_t size, size_t member_o
       count = middle;
   }
   return low;
+}
+
+uint64_t hash_with(uint64_t key, uint64_t part) {
+  const uint64_t parts[] = {key, part};
+  return bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
+}
+
+uint64_t hash_with_text(uint64_t key, const char *part) {
+  return hash_with(key, bytes_hash(bytes_of_text(part)));
 }

@@ -95,6 +95,14 @@ char *trim(char *text) {
   return text;
 }
 
+char *unquote(char *text) {
+  const size_t length = strlen(text);
+  if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text) return text;
+  memmove(text, text + 1, length - 2);
+  text[length - 2] = '\0';
+  return text;
+}
+
 char *next_word(char **cursor) {
   char *word = *cursor + (skip_spaces(*cursor) - *cursor), *end = word;
   while (*end && !isspace((unsigned char)*end)) end++;

@@ -2,9 +2,9 @@
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 
-static bool add_command(Breakpoint *breakpoint, const char *line, Error *error) {
+bool add_script_command(Strings *commands, const char *line, Error *error) {
   if (strcmp(line, "silent") != 0 && !command_check(line, error)) return false;
-  VEC_PUSH(breakpoint->commands, xstrdup(line));
+  VEC_PUSH(*commands, xstrdup(line));
   return true;
 }
 
@@ -47,7 +47,7 @@ bool handle_commands(const Call *call) {
                 id, id);
   Breakpoint draft = {0};
   for (const char *line; (line = next_command(&cursor)) && strcmp(line, "end") != 0;) {
-    if (!*line || add_command(&draft, line, call->error)) continue;
+    if (!*line || add_script_command(&draft.commands, line, call->error)) continue;
     strings_free(&draft.commands);
     return false;
   }
@@ -64,7 +64,7 @@ bool record_command(const Call *call) {
   Debugger *debugger = call->debugger;
   Breakpoint *breakpoint = need_breakpoint(call, debugger->recording);
   if (breakpoint && strcmp(call->arguments, "end") != 0)
-    return add_command(breakpoint, call->arguments, call->error);
+    return add_script_command(&breakpoint->commands, call->arguments, call->error);
   debugger->recording = 0;
   if (breakpoint) describe(call, breakpoint);
   return breakpoint;

@@ -33,17 +33,17 @@ Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attac
     handle_info_program, handle_save_dump;
 Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
 Handler handle_explain, handle_stacks, handle_access;
-Handler handle_arguments, handle_environment, handle_launch_stacks;
+Handler handle_arguments, handle_environment, handle_set_launch_stacks;
 Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
     handle_info_breakpoints, handle_commands, handle_forget;
-Handler handle_host_threads, handle_thread, handle_launch_stack, handle_info_errors;
+Handler handle_host_threads, handle_thread, handle_info_launch, handle_info_errors;
 Handler handle_cuda, handle_info_cuda_program, handle_help, handle_complete, handle_quit;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_list, handle_disassemble;
 Handler handle_print, handle_lanes, handle_set_variable, handle_info_variables, handle_display,
     handle_undisplay, handle_info_display;
 Handler handle_examine, handle_memory, handle_info_registers;
 Handler handle_groups, handle_info_devices, handle_info_kernels, handle_info_blocks, handle_info_warps,
-    handle_info_lanes, handle_info_threads;
+    handle_info_lanes, handle_info_cuda_threads;
 Handler handle_which, handle_colour, handle_odd, handle_rank, handle_rank_apply, handle_info_ranks;
 
 // With several dumps, these add the focused rank: as `rank`, and as "rank 2 ". Otherwise they do nothing.
@@ -57,6 +57,8 @@ Handler record_command;
 Handler set_arguments;
 // Fails if there is no such breakpoint.
 Breakpoint *need_breakpoint(const Call *call, uint64_t id);
+// Checks a line of a breakpoint's script, and adds a copy.
+bool add_script_command(Strings *commands, const char *line, Error *error);
 void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, size_t number);
 void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, uint64_t most);
 // Adds the value of every `display` expression.

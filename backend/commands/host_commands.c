@@ -39,7 +39,7 @@ void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, 
   if (!frames->count) text_add(text, "This thread's stack cannot be read.\n");
 }
 
-bool handle_launch_stack(const Call *call) {
+bool handle_info_launch(const Call *call) {
   Debugger *debugger = call->debugger;
   if (!need_host(call)) return false;
   const Grid *grid = debugger->has_focus ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;

@@ -61,13 +61,6 @@ static void tidy_keywords(const Command *command, char *arguments) {
   strings_free(&keywords);
 }
 
-static void unquote(char *path) {
-  const size_t length = strlen(path);
-  if (length < 2 || (*path != '"' && *path != '\'') || path[length - 1] != *path) return;
-  memmove(path, path + 1, length - 2);
-  path[length - 2] = '\0';
-}
-
 static void tidy_list(char *list) {
   for (char *line = list + strspn(list, "0123456789"); line;) {
     char *end = strchr(line, ';');

@@ -13,13 +13,15 @@ json_t *json_of_count(uint64_t count);
 json_t *json_of_address(uint64_t address);
 json_t *json_of_dim3(Dim3 at);
 json_t *json_of_sm(const Warp *warp);
-// Both take over the value.
+// Takes over the value.
 void json_put(json_t *object, const char *key, json_t *value);
+// Adds a new list, and lends it.
 json_t *json_put_list(json_t *object, const char *key);
 // Appends a new object to a list, and lends it.
 json_t *json_add_row(json_t *list);
-// Sets `function`, `file` and `line`.
+// Sets `block` and `thread`.
 void json_put_thread(json_t *object, ThreadId thread);
+// Sets `function`, `file` and `line`.
 void json_put_place(json_t *object, const char *function, SourceLine place);
 
 // "faults.cu:10", or "no line". It lives in `arena`.

@@ -94,8 +94,7 @@ static bool read_commands(const json_t *list, Strings *commands, Error *error) {
   for (size_t at = 0; at < json_array_size(list); at++) {
     const char *line = json_string_value(json_array_get(list, at));
     if (!line) return FAIL(error, "A command is not text.");
-    if (strcmp(line, "silent") != 0 && !command_check(line, error)) return false;
-    VEC_PUSH(*commands, xstrdup(line));
+    if (!add_script_command(commands, line, error)) return false;
   }
   return true;
 }

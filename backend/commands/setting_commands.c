@@ -53,7 +53,7 @@ bool handle_environment(const Call *call) {
   return true;
 }
 
-bool handle_launch_stacks(const Call *call) {
+bool handle_set_launch_stacks(const Call *call) {
   const bool is_on = strcmp(call->arguments, "on") == 0;
   if (!need_program(call)) return false;
   if (!is_on && strcmp(call->arguments, "off") != 0) return FAIL(call->error, "Say \"on\" or \"off\".");

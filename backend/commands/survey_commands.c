@@ -263,7 +263,7 @@ static void add_run(const Table *table, const Run *run) {
   end_with_pc(table, row, run->first);
 }
 
-bool handle_info_threads(const Call *call) {
+bool handle_info_cuda_threads(const Call *call) {
   AUTO_TABLE Table table = {0};
   if (!table_open(&table, call, "threads", "Kernel\tFrom\tTo\tCount\tPC\tPlace", false)) return false;
   Run run = {0};

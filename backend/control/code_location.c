@@ -19,13 +19,6 @@ static bool parse_line(Arena *arena, const char *file, const char *line, CodeLoc
   return true;
 }
 
-static char *unquote(char *text) {
-  const size_t length = strlen(text);
-  if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text) return text;
-  text[length - 1] = '\0';
-  return text + 1;
-}
-
 static bool parse_place(Arena *arena, const char *text, const char *current_file, CodeLocation *location,
                         Error *error) {
   char *whole = unquote(trim(arena_strdup(arena, text)));

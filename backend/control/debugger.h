@@ -111,9 +111,9 @@ void debugger_focus_host(Debugger *debugger, pid_t thread);
 // The stack of the host thread in focus. It settles `host_frame`.
 const HostFrames *debugger_host_stack(Debugger *debugger);
 void debugger_select_frame(Debugger *debugger, size_t frame);
-// The innermost that has a line and is not in one of CUDA's headers.
+// For an explanation: the innermost that has a line and is not in one of CUDA's headers.
 void debugger_select_own_frame(Debugger *debugger);
-// Leaves an innermost frame that has no line, as in one of CUDA's own functions, for its caller.
+// For the screen: leaves an innermost frame that has no line for its caller, but stays in a header.
 void debugger_select_frame_with_line(Debugger *debugger);
 void debugger_list(Debugger *debugger, const char *file, uint32_t line);
 

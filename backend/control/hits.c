@@ -14,13 +14,11 @@ typedef struct {
 static void search_deinit(Search *search) { VEC_FREE(search->ignored); }
 #define AUTO_SEARCH __attribute__((cleanup(search_deinit)))
 
-static uint64_t launch_key(const Grid *grid) { return grid->id << 8 | grid->device; }
-
 // A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
 static Hit test_lanes(Search *search, Breakpoint *breakpoint, const Warp *warp, LaneMask lanes) {
   Debugger *debugger = search->debugger;
   if (!breakpoint_is_at(breakpoint, warp->pc[next_lane(lanes, 0)]) ||
-      addresses_contain(&breakpoint->launches, launch_key(&debugger->gpu->grids[warp->grid])))
+      addresses_contain(&breakpoint->launches, grid_launch_key(&debugger->gpu->grids[warp->grid])))
     return (Hit){0};
   AUTO_TESTER Tester tester =
       tester_for(search->derivation ? search->derivation->analyst.inspector : debugger_inspector(debugger),
@@ -49,7 +47,7 @@ static void note_launch(const GpuState *gpu, Breakpoint *breakpoint, ThreadId th
   enum { MOST_REMEMBERED = 1024 };
   if (breakpoint->location.kind != AT_LAUNCH) return;
   if (breakpoint->launches.count == MOST_REMEMBERED) VEC_REMOVE(breakpoint->launches, 0);
-  VEC_PUSH(breakpoint->launches, launch_key(gpu_state_grid(gpu, thread)));
+  VEC_PUSH(breakpoint->launches, grid_launch_key(gpu_state_grid(gpu, thread)));
 }
 
 static Hit find_hit(Search *search, const Warp *warp, LaneMask lanes) {

@@ -51,7 +51,7 @@ const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread) 
   host_view_threads(view, target);
   VEC_EACH (each, view->threads) {
     if (each->id != thread) continue;
-    if (!each->has_frames) each->frames = describe(view, live_thread_trace(thread), view->arena);
+    if (!each->has_frames) each->frames = describe(view, host_thread_trace(thread), view->arena);
     each->has_frames = true;
     return &each->frames;
   }
@@ -59,7 +59,7 @@ const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread) 
 }
 
 const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *grid) {
-  const uint64_t key = (grid->id << 8 | grid->device) + 1;
+  const uint64_t key = grid_launch_key(grid) + 1;
   host_view_threads(view, target);
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
@@ -74,7 +74,7 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
 }
 
 HostFrames host_view_passing_stack(HostView *view, pid_t thread, Arena *arena) {
-  return describe(view, live_thread_trace(thread), arena);
+  return describe(view, host_thread_trace(thread), arena);
 }
 
 size_t host_frames_own(const HostFrames *frames) {

@@ -96,7 +96,7 @@ bool lifetime_kill(Debugger *debugger, Error *error) {
   if (!run_need_live(debugger, error)) return false;
   if (!debugger->target) return FAIL(error, "The program is not running.");
   const char *before = progress_set(debugger->progress, "ending the program");
-  live_kill(debugger->target);
+  live_kill_on_destroy(debugger->target);
   report_kill(debugger);
   progress_set(debugger->progress, before);
   return true;
@@ -159,7 +159,8 @@ bool lifetime_detach(Debugger *debugger, Error *error) {
 
 char *lifetime_end(Debugger *debugger, bool has_lost_user) {
   Error error;
-  const bool must_run_on = debugger->attached_pid || (debugger->invocation.launch.on_fault && has_lost_user);
+  const bool must_run_on =
+      lifetime_must_run_on(debugger->attached_pid, &debugger->invocation.launch, has_lost_user);
   if (debugger->target && must_run_on && !lifetime_detach(debugger, &error))
     leave_to_guardian(debugger, &error);
   const Stop *stop = debugger->state == RUN_EXITED ? debugger->stop : NULL;

@@ -10,6 +10,10 @@ bool lifetime_attach(Debugger *debugger, pid_t pid, Error *error);
 // If it fails or is cancelled, the program is left stopped.
 bool lifetime_detach(Debugger *debugger, Error *error);
 bool lifetime_kill(Debugger *debugger, Error *error);
-// For when gputui ends. An attached program is detached; so is one under --on-fault, if `has_lost_user`.
+// Whether the program outlives gputui.
+static inline bool lifetime_must_run_on(bool is_attached, const Launch *launch, bool has_lost_user) {
+  return is_attached || (launch->on_fault && has_lost_user);
+}
+// For when gputui ends: detaches from a program that must run on.
 // Returns what the user should be told, or NULL. The caller frees it.
 char *lifetime_end(Debugger *debugger, bool has_lost_user);

@@ -16,13 +16,3 @@ const char *system_read(SystemFiles files, const char *path) {
   if (!file_read_text(system_path(files, path), &text, &ignored)) return NULL;
   return arena_strdup(files.arena, trim(text.data));
 }
-
-const char *status_field(const char *status, const char *name) {
-  const Label heading = label_format("\n%s:", name);
-  const char *found = status ? strstr(status, heading.text) : NULL;
-  return found ? skip_spaces(found + strlen(heading.text)) : "";
-}
-
-uint64_t status_number(const char *status, const char *name, int base) {
-  return strtoull(status_field(status, name), NULL, base);
-}

@@ -1,7 +1,5 @@
 #include "backend/session/history.h"
 
-#include "backend/base/reader.h"
-
 void history_enter_stop(History *history, uint64_t stop_serial) {
   if (history->stop_serial == stop_serial) return;
   index_free(&history->before);
@@ -24,20 +22,11 @@ void history_deinit(History *history) {
   *history = (History){0};
 }
 
-uint64_t key_with(uint64_t key, uint64_t part) {
-  const uint64_t parts[] = {key, part};
-  return bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
-}
-
-uint64_t key_with_text(uint64_t key, const char *part) {
-  return key_with(key, bytes_hash(bytes_of_text(part)));
-}
-
 uint64_t key_of_block(Thread thread) {
-  return key_with(key_with(thread.grid->device, thread.grid->id),
-                  dim3_flatten(thread.warp->block, thread.grid->grid_dim));
+  return hash_with(hash_with(thread.grid->device, thread.grid->id),
+                   dim3_flatten(thread.warp->block, thread.grid->grid_dim));
 }
 
 uint64_t key_of_thread(Thread thread) {
-  return key_with(key_of_block(thread), thread.warp->first_thread + thread.lane);
+  return hash_with(key_of_block(thread), thread.warp->first_thread + thread.lane);
 }

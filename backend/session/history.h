@@ -15,8 +15,6 @@ void history_enter_stop(History *history, uint64_t stop_serial);
 bool history_note(History *history, uint64_t key, uint64_t value);
 void history_deinit(History *history);
 
-// Keys are built up from their owner and their parts.
-uint64_t key_with(uint64_t key, uint64_t part);
-uint64_t key_with_text(uint64_t key, const char *part);
+// The owners of values; hash_with adds the rest of a key.
 uint64_t key_of_block(Thread thread);
 uint64_t key_of_thread(Thread thread);

@@ -19,10 +19,10 @@ typedef struct {
 // A cell, with what is needed to colour it once the others are known.
 typedef struct {
   ValueCell *cell;
-  double size;
-} Sample;
+  double half_value;  // so that the difference of two cannot overflow
+} HeatCell;
 
-typedef VEC(Sample) Samples;
+typedef VEC(HeatCell) HeatCells;
 
 static uint32_t usual_width(const Type *type, bool hex) {
   if (!type_is_scalar(type)) return 30;
@@ -41,7 +41,7 @@ static const char *cell_text(const Context *context, Value value, Number number,
              : text;
 }
 
-static void read_cell(Builder *builder, Value value, ValueCell *cell, Samples *samples) {
+static void read_cell(Builder *builder, Value value, ValueCell *cell, HeatCells *heat_cells) {
   const Context *context = builder->context;
   const Thread thread = context->stack->thread;
   value = value_prefetch(context, value);
@@ -61,21 +61,21 @@ static void read_cell(Builder *builder, Value value, ValueCell *cell, Samples *s
                          : space == SPACE_SHARED || space == SPACE_PARAMETER ? key_of_block(thread)
                                                                              : 0;
   cell->changed = history_note(
-      builder->history, key_with(key_with(key_with(owner, space), value.address.offset), value.type->size),
+      builder->history, hash_with(hash_with(hash_with(owner, space), value.address.offset), value.type->size),
       bytes_hash((Bytes){value.contents, value.type->size}));
   if (type_is_scalar(value.type) && !cell->is_odd)
-    VEC_PUSH(*samples, (Sample){cell, number_as_real(number) / 2});
+    VEC_PUSH(*heat_cells, (HeatCell){cell, number_as_real(number) / 2});
 }
 
-static void assign_heat(const Samples *samples) {
+static void assign_heat(const HeatCells *heat_cells) {
   double low = INFINITY, high = -INFINITY;
-  VEC_EACH (sample, *samples) {
-    low = MIN(low, sample->size);
-    high = MAX(high, sample->size);
+  VEC_EACH (each, *heat_cells) {
+    low = MIN(low, each->half_value);
+    high = MAX(high, each->half_value);
   }
-  VEC_EACH (sample, *samples)
+  VEC_EACH (each, *heat_cells)
     if (high > low)
-      sample->cell->heat = (uint8_t)(1 + lround((sample->size - low) / (high - low) * (HEAT_LEVELS - 1)));
+      each->cell->heat = (uint8_t)(1 + lround((each->half_value - low) / (high - low) * (HEAT_LEVELS - 1)));
 }
 
 // How one region is cut into rows.
@@ -108,7 +108,7 @@ static MemoryRow ruler(Builder *builder, const Shape *shape) {
 }
 
 static MemoryRow values_row(Builder *builder, const Region *region, const Shape *shape, uint64_t number,
-                            Samples *samples) {
+                            HeatCells *heat_cells) {
   const Context *context = builder->context;
   const uint64_t first = number * shape->per_row + shape->first_column,
                  count = first < region->count ? MIN(shape->columns, region->count - first) : 0;
@@ -117,7 +117,7 @@ static MemoryRow values_row(Builder *builder, const Region *region, const Shape 
       value_prefetch(context, value_at(type_array(context->arena, region->element, count), address));
   ValueCell *cells = ARENA_NEW(context->arena, ValueCell, count);
   for (uint64_t at = 0; at < count; at++)
-    read_cell(builder, value_element(array, (int64_t)at), &cells[at], samples);
+    read_cell(builder, value_element(array, (int64_t)at), &cells[at], heat_cells);
   return (MemoryRow){.kind = ROW_VALUES,
                      .label = arena_format(context->arena, "%lu", region->columns ? number : first),
                      .cells = cells,
@@ -132,7 +132,7 @@ static void add_region(Builder *builder, const Region *region) {
   const size_t first_added = builder->rows.count;
   builder->table.total += headings + shape.row_count;
   builder->table.most_columns = MAX(builder->table.most_columns, region->columns);
-  AUTO_FREE Samples samples = {0};
+  AUTO_FREE HeatCells heat_cells = {0};
   uint32_t width = 1;
   for (uint64_t at = MAX(start, window.first); at < MIN(builder->table.total, window.first + window.count);
        at++) {
@@ -140,9 +140,10 @@ static void add_region(Builder *builder, const Region *region) {
     const uint64_t line = at - MAX(start, window.first) < headings && at < builder->table.total - 1
                               ? at - MAX(start, window.first)
                               : at - start;
-    const MemoryRow row = line == 0         ? (MemoryRow){.kind = ROW_TITLE}
-                          : line < headings ? ruler(builder, &shape)
-                                            : values_row(builder, region, &shape, line - headings, &samples);
+    const MemoryRow row = line == 0 ? (MemoryRow){.kind = ROW_TITLE}
+                          : line < headings
+                              ? ruler(builder, &shape)
+                              : values_row(builder, region, &shape, line - headings, &heat_cells);
     for (size_t i = 0; i < row.count; i++) width = MAX(width, (uint32_t)strlen(row.cells[i].text));
     VEC_PUSH(builder->rows, row);
   }
@@ -153,7 +154,7 @@ static void add_region(Builder *builder, const Region *region) {
     row->cell_width =
         region->columns ? width : MAX(width, usual_width(region->element, builder->window->hex));
   }
-  assign_heat(&samples);
+  assign_heat(&heat_cells);
 }
 
 static MemoryTable lay_out(const Context *context, const Regions *regions, const MemoryWindow *window,

@@ -19,7 +19,7 @@ static Availability add_bank(const Context *context, RegisterBank bank, History 
       RegisterRow *row = &rows->items[first + number];
       row->values[lane] = values.values[number];
       row->known |= lane_bit(lane);
-      if (history_note(history, key_with(key_of_thread(thread), bank << 8 | number), values.values[number]))
+      if (history_note(history, hash_with(key_of_thread(thread), bank << 8 | number), values.values[number]))
         row->changed |= lane_bit(lane);
     }
   }

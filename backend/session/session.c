@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "backend/commands/command.h"
+#include "backend/control/lifetime.h"
 #include "backend/session/mailbox.h"
 
 // Stacks and expressions recurse, so the size is not left to the ulimit.
@@ -43,7 +44,8 @@ void session_kill_program(const Session *session) {
 }
 
 static bool program_runs_on(const Session *session, Ending ending) {
-  return atomic_load(&session->is_attached) || (session->config.launch.on_fault && ending == ENDING_HANG_UP);
+  return lifetime_must_run_on(atomic_load(&session->is_attached), &session->config.launch,
+                              ending == ENDING_HANG_UP);
 }
 
 static Parting wait_for_worker(Session *session, int patience_ms) {

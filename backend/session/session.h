@@ -1,5 +1,5 @@
-// The worker thread, which owns the target. Requests go in; replies and snapshots come out. No function here
-// waits for the worker, but for session_destroy, which gives up after its time.
+// The worker thread, which owns the target. Requests go in; replies and snapshots come out. Only
+// session_destroy, session_linger and session_free_program wait for it, and each gives up after its time.
 #pragma once
 
 #include "backend/session/snapshot.h"

@@ -1,4 +1,5 @@
-// Reads the contents of the register, variable and memory panes. Results live in the context's arena.
+// Reads the contents of the register, variable and memory panes, and the stack pane's host rows. Results live
+// in the context's arena.
 #pragma once
 
 #include "backend/control/debugger.h"

@@ -47,16 +47,16 @@ static void fill_lanes(Builder *builder, const LaneValues *values, VariableRow *
   const bool is_hex = builder->request->variables_in_hex && !builder->letter;
   lanes_format(lanes, values, (Format){is_hex ? FORMAT_HEX : builder->letter, CELL_SCALARS, false}, &texts);
   ValueCell *cells = ARENA_NEW(builder->arena, ValueCell, WARP_SIZE);
-  const uint64_t place = key_with_text(
-      key_with(context_frame(focus)->place.instance, focus->stack->frames.count - focus->frame), row->path);
+  const uint64_t place = hash_with_text(
+      hash_with(context_frame(focus)->place.instance, focus->stack->frames.count - focus->frame), row->path);
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
     const LaneSample *sample = &texts.of[lane];
     cells[lane] = (ValueCell){.text = sample->text, .availability = sample->availability};
     if (sample->availability != KNOWN) continue;
     cells[lane].is_odd = is_odd(sample);
     cells[lane].changed = history_note(
-        builder->history, key_with(key_with(place, is_hex), key_of_thread(lanes->stacks[lane].thread)),
-        key_with_text(0, sample->text));
+        builder->history, hash_with(hash_with(place, is_hex), key_of_thread(lanes->stacks[lane].thread)),
+        hash_with_text(0, sample->text));
   }
   row->lanes = cells;
   row->summary = texts.summary;

@@ -29,7 +29,7 @@ static const FrameTable *table_of(Module *module) {
   if (module->frames) return module->frames;
   AUTO_FREE VEC(FrameEntry) entries = {0};
   FrameEntry entry = {0};
-  for (Reader section = reader_of(module_section_bytes(module, ".debug_frame")); reader_more(&section);) {
+  for (Reader section = reader_of(module_debug_section(module, ".debug_frame")); reader_more(&section);) {
     size_t offset_size;
     Reader record = reader_of(read_dwarf_unit(&section, &offset_size));
     if (section.failed)

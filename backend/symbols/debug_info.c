@@ -75,7 +75,7 @@ static bool check_units(Module *module, Dwarf *dwarf, size_t size) {
 static DebugInfo *open_debug_info(Module *module) {
   if (module->debug) return module->debug;
   DebugInfo *debug = module->debug = xcalloc(1, sizeof *module->debug);
-  const size_t size = module_section_bytes(module, ".debug_info").size;
+  const size_t size = module_debug_section(module, ".debug_info").size;
   if (!size) return debug;
   debug->dwarf = dwarf_begin_elf(module_debug_elf(module), DWARF_C_READ, NULL);
   if (!debug->dwarf) module_note_damage(module, ".debug_info cannot be opened (%s)", dwarf_errmsg(-1));

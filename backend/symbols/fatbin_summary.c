@@ -36,7 +36,7 @@ static void add_module(Summarizer *summarizer, Module *module, FatbinArchitectur
     }
   }
   // The device linker adds a cubin with no functions, whose sections say nothing of the program's.
-  architecture->has_variables |= module->functions.count && module_section_bytes(module, ".debug_info").size;
+  architecture->has_variables |= module->functions.count && module_debug_section(module, ".debug_info").size;
 }
 
 static bool inspect(Summarizer *summarizer, const FatbinImage *stored, FatbinArchitecture *architecture,

@@ -37,7 +37,7 @@ typedef enum {
   OP_STS = 0x188,
 } Opcode;
 
-enum { ALWAYS = 7, BAR_ARRIVE = 1, CLUSTER_WAIT_FORM = 6, FIRST_FORM = 4, REGISTER_FORM = 1, R1 = 1 };
+enum { ALWAYS = 7, BAR_ARRIVE = 1, CLUSTER_WAIT_FORM = 6, FIRST_FORM = 4, REGISTER_FORM = 1 };
 
 __extension__ typedef unsigned __int128 Word;
 
@@ -159,7 +159,9 @@ static bool has_rounded_stack(Code code) {
   Word word;
   Code at = {code.function, code.function->start};
   for (int i = 0; i < PROLOGUE && at.address < code.address && fetch(at, &word); i++, at = code_step(at, 1))
-    if (field(word, 0, 9) == OP_LOP3 && field(word, 16, 8) == R1 && field(word, 24, 8) == R1) return true;
+    if (field(word, 0, 9) == OP_LOP3 && field(word, 16, 8) == STACK_POINTER &&
+        field(word, 24, 8) == STACK_POINTER)
+      return true;
   return false;
 }
 
@@ -168,15 +170,15 @@ KeptStackPointer callers_stack_pointer(Code code) {
   if (!has_rounded_stack(code)) return (KeptStackPointer){KEPT_BY_FRAME, 0};
   Word word;
   Code at = code;
-  while (fetch(at, &word) &&
-         !(is_register_move(word) && field(word, 16, 8) == R1 && field(word, 32, 8) != R1))
+  while (fetch(at, &word) && !(is_register_move(word) && field(word, 16, 8) == STACK_POINTER &&
+                               field(word, 32, 8) != STACK_POINTER))
     at = code_step(at, 1);
   if (!fetch(at, &word))
     return (KeptStackPointer){instruction_flow(code).kind == FLOW_RETURN ? KEPT_BY_FRAME : KEPT_NOWHERE, 0};
-  KeptStackPointer kept = {KEPT_IN_REGISTER, R1};
+  KeptStackPointer kept = {KEPT_IN_REGISTER, STACK_POINTER};
   for (; at.address >= code.address && fetch(at, &word); at = code_step(at, -1)) {
     const uint32_t source = (uint32_t)field(word, 32, 8), offset = (uint32_t)field(word, 40, 24);
-    const bool is_on_stack = field(word, 24, 8) == R1;
+    const bool is_on_stack = field(word, 24, 8) == STACK_POINTER;
     if (kept.kind == KEPT_ON_STACK) {
       if (field(word, 0, 9) == OP_STL && is_on_stack && offset == kept.where)
         kept = (KeptStackPointer){KEPT_IN_REGISTER, source};

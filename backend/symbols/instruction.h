@@ -12,8 +12,8 @@ typedef enum {
   FLOW_CALL,
   FLOW_RETURN,
   FLOW_EXIT,
-  FLOW_CONVERGE,  // waits for other lanes of the warp
-  FLOW_BARRIER,   // waits for other warps
+  FLOW_CONVERGE,  // waits for, or gives way to, other lanes of the warp
+  FLOW_BARRIER,   // waits for other warps, or for a transfer
   FLOW_TRAP,
 } FlowKind;
 

@@ -159,8 +159,8 @@ static int compare_sequences(const void *a, const void *b) {
 
 const LineTable *line_table_of(Module *module) {
   if (module->lines) return module->lines;
-  Parser parser = {.module = module, .names = module_section_bytes(module, ".debug_str")};
-  for (Reader section = reader_of(module_section_bytes(module, ".debug_line")); reader_more(&section);) {
+  Parser parser = {.module = module, .names = module_debug_section(module, ".debug_str")};
+  for (Reader section = reader_of(module_debug_section(module, ".debug_line")); reader_more(&section);) {
     size_t offset_size;
     parser.unit = (LineUnit){.offset = section.at};
     Reader unit = reader_of(read_dwarf_unit(&section, &offset_size));

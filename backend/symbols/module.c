@@ -292,7 +292,7 @@ Elf *module_debug_elf(Module *module) {
   return module->debug_elf = elf_memory((char *)copy, size);
 }
 
-Bytes module_section_bytes(Module *module, const char *name) {
+Bytes module_debug_section(Module *module, const char *name) {
   Elf_Scn *section = module_debug_elf(module) ? find_section(module->elf, name) : NULL;
   const Bytes bytes = bytes_of(module, section);
   if (section && !bytes.data) module_note_damage(module, "%s is cut off", name);

@@ -65,9 +65,11 @@ bool module_has_room(Module *module, const char *section);
 CodeSection *module_section(const Module *module, uint32_t number);
 // The smallest function that covers the address, or NULL.
 Function *module_function_at(const Module *module, uint64_t address);
-// The cubin with its debug sections relocated to link addresses; NULL if it cannot be read.
+// The cubin with its debug sections relocated to link addresses; NULL if it is unreadable or has no
+// .debug_line.
 Elf *module_debug_elf(Module *module);
-Bytes module_section_bytes(Module *module, const char *name);
+// From that copy, and so empty without it.
+Bytes module_debug_section(Module *module, const char *name);
 // Whether the section has this text anywhere. Nothing is parsed or copied to find out.
 bool module_mentions(const Module *module, const char *section, const char *text);
 

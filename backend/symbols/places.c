@@ -177,41 +177,42 @@ typedef struct {
   size_t first;  // of its entries
   uint64_t last_end, last_instance;
   uint64_t loop_head;  // of its first loop that comes before the line in the source
-} Scan;
+} EntrySearch;
 
 // The optimiser scatters and copies lines, so each straight run of code that has some of the line is an
 // entry. But what has been hoisted above an earlier loop is not: nobody means to stop there.
-static void add_optimised_entry(Scan *scan, const Stretch *stretch, const Place *place, Codes *found) {
+static void add_optimised_entry(EntrySearch *search, const Stretch *stretch, const Place *place,
+                                Codes *found) {
   const Code entry = stretch->code;
   const bool goes_on =
-      scan->last_end && scan->last_instance == place->instance &&
-      runs_straight((Code){entry.function, scan->last_end - INSTRUCTION_SIZE}, entry.address);
-  scan->last_end = stretch->end;
-  scan->last_instance = place->instance;
+      search->last_end && search->last_instance == place->instance &&
+      runs_straight((Code){entry.function, search->last_end - INSTRUCTION_SIZE}, entry.address);
+  search->last_end = stretch->end;
+  search->last_instance = place->instance;
   if (goes_on) return;
-  while (found->count > scan->first && found->items[scan->first].address < scan->loop_head)
-    VEC_REMOVE(*found, scan->first);
+  while (found->count > search->first && found->items[search->first].address < search->loop_head)
+    VEC_REMOVE(*found, search->first);
   VEC_PUSH(*found, entry);
 }
 
 uint32_t find_line(Module *module, const char *file, uint32_t line, Codes *found) {
   line = find_file(module, file) ? line_with_code(module, file, line) : 0;
   AUTO_FREE Index seen = {0};
-  Scan scan = {0};
+  EntrySearch search = {0};
   for (Stretch stretch = {.module = module}; line && next_stretch(&stretch);) {
-    if (!scan.function || scan.function != stretch.code.function)
-      scan = (Scan){.function = stretch.code.function, .first = found->count};
+    if (!search.function || search.function != stretch.code.function)
+      search = (EntrySearch){.function = stretch.code.function, .first = found->count};
     const Place *outermost = &stretch.places.items[stretch.places.count - 1];
-    if (!outermost->scope && !scan.loop_head && outermost->line < line && is_in_file(outermost, file))
-      scan.loop_head = loop_closed_by(&stretch);
+    if (!outermost->scope && !search.loop_head && outermost->line < line && is_in_file(outermost, file))
+      search.loop_head = loop_closed_by(&stretch);
     VEC_EACH (place, stretch.places) {
       if (place->line != line || !is_in_file(place, file)) continue;
       // Under -G each copy of a line is entered once, at its first instruction.
       if (!place->scope)
-        add_optimised_entry(&scan, &stretch, place, found);
+        add_optimised_entry(&search, &stretch, place, found);
       else if (is_first_sight(&seen, &stretch, place))
-        VEC_PUSH(*found,
-                 stretch.code.address == scan.function->start ? function_body(scan.function) : stretch.code);
+        VEC_PUSH(*found, stretch.code.address == search.function->start ? function_body(search.function)
+                                                                        : stretch.code);
       break;
     }
   }

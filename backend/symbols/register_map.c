@@ -80,7 +80,7 @@ static const FunctionMap *map_for(Code code) {
   Module *module = code_module(code);
   if (!module->register_map) {
     AUTO_FREE VEC(FunctionMap) functions = {0};
-    for (Reader reader = reader_of(module_section_bytes(module, ".nv_debug_info_reg_sass"));
+    for (Reader reader = reader_of(module_debug_section(module, ".nv_debug_info_reg_sass"));
          reader_more(&reader);) {
       const FunctionMap function = read_function(module, &reader);
       if (reader.failed) module_note_damage(module, "its register map, .nv_debug_info_reg_sass, is cut off");

@@ -12,7 +12,7 @@ typedef struct {
   uint32_t offset;  // in bytes, into the register, from the base or in local memory
 } Home;
 
-enum { MOST_HOMES = 8, ZERO_REGISTER = 255, STACK_POINTER = 1 };
+enum { MOST_HOMES = 8, ZERO_REGISTER = 255 };
 
 typedef struct {
   size_t count;

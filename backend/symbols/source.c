@@ -100,3 +100,8 @@ void sources_deinit(Sources *sources) {
   strings_free(&sources->directories);
   strings_free(&sources->doubted);
 }
+
+const char *source_line_text(Sources *sources, SourceLine place) {
+  const SourceText *source = place.file ? sources_load(sources, place.file) : NULL;
+  return source && place.line - 1 < source->count ? source->lines[place.line - 1] : NULL;
+}

@@ -41,5 +41,7 @@ bool sources_add_mapping(Sources *sources, const char *rule, Error *error);
 void sources_look_beside(Sources *sources, const char *path);
 // Never NULL; `sources` holds the result until sources_forget.
 const SourceText *sources_load(Sources *sources, const char *path);
+// The text of a line, or NULL.
+const char *source_line_text(Sources *sources, SourceLine place);
 void sources_forget(Sources *sources);
 void sources_deinit(Sources *sources);

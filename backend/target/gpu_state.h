@@ -143,6 +143,8 @@ typedef struct {
 void gpu_state_add_sm_fault(GpuStateBuilder *builder, OrphanFault fault);
 // Empties the builder. Warps that cannot belong to their grid, or that repeat another, are left out.
 const GpuState *gpu_state_build(GpuStateBuilder *builder);
+// Tells launches apart, on all devices.
+static inline uint64_t grid_launch_key(const Grid *grid) { return grid->id << 8 | grid->device; }
 const Grid *gpu_state_grid(const GpuState *state, ThreadId id);
 Thread gpu_state_find(const GpuState *state, ThreadId id);
 // The index of the first warp that does not come before this thread's.

@@ -17,7 +17,7 @@ const char *bank_prefix(RegisterBank bank) {
 bool register_parse(const char *name, Register *result) {
   for (RegisterBank bank = 0; bank < BANK_COUNT; bank++) {
     const size_t length = strlen(bank_prefix(bank));
-    const bool is_predicate = bank == BANK_PREDICATE || bank == BANK_UNIFORM_PREDICATE;
+    const bool is_predicate = bank_is_predicate(bank);
     uint64_t number;
     if (strncasecmp(name, bank_prefix(bank), length) != 0 || !parse_number(name + length, &number)) continue;
     *result = (Register){bank, (uint32_t)number};

@@ -33,11 +33,16 @@ typedef struct {
 typedef enum { BANK_GENERAL, BANK_PREDICATE, BANK_UNIFORM, BANK_UNIFORM_PREDICATE, BANK_COUNT } RegisterBank;
 // "R", "P", "UR" or "UP"
 const char *bank_prefix(RegisterBank bank);
+static inline bool bank_is_predicate(RegisterBank bank) {
+  return bank == BANK_PREDICATE || bank == BANK_UNIFORM_PREDICATE;
+}
 
 typedef struct {
   RegisterBank bank;
   uint32_t number;
 } Register;
+
+enum { STACK_POINTER = 1 };  // in BANK_GENERAL
 
 // Reads a name such as "UR4".
 bool register_parse(const char *name, Register *result);
@@ -55,7 +60,7 @@ typedef struct {
 
 typedef VEC(LoadedSection) LoadedSections;
 
-// A cubin on the GPU. Its `bytes` and `loaded` belong to its arena.
+// A cubin on the GPU. Its `bytes` belong to its arena.
 typedef struct {
   Arena *arena;
   uint64_t id;

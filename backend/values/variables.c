@@ -256,7 +256,7 @@ static bool lookup_built_in(const Context *context, const char *name, Value *val
   }
   Register where;
   if (*name != '$' || !register_parse(name + 1, &where)) return false;
-  const bool is_predicate = where.bank == BANK_PREDICATE || where.bank == BANK_UNIFORM_PREDICATE;
+  const bool is_predicate = bank_is_predicate(where.bank);
   *value = value_in_slot(context, is_predicate ? &type_byte : &type_unsigned,
                          stack_register(context->stack, context_frame(context)->depth, where));
   return true;

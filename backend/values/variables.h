@@ -23,7 +23,7 @@ Availability dynamic_shared_extent(const Context *context, uint32_t *start, uint
 uint32_t shared_reserved_size(const Context *context);
 
 bool frame_has_debug_info(const Context *context);
-// Looks a name up as C++ would, then among the built-ins. A `$` starts a register's name.
+// Tries the locals, the built-ins, the globals, and then `paramN`. A `$` starts a register's name.
 bool lookup_name(const Context *context, const char *name, Value *value);
 // Finds a member, also in base classes and anonymous unions.
 bool lookup_member(Value record, const char *name, Value *member);

@@ -10,7 +10,7 @@ typedef enum {
   GOAL_BLOCK,
   GOAL_LANE,
   GOAL_PANE,
-  GOAL_COMMAND,  // one has succeeded that has both `command` and `word` in it
+  GOAL_COMMAND,  // one has succeeded that starts with `command` and has `word` in it
   GOAL_NEXT_LESSON,
 } Goal;
 

@@ -52,7 +52,7 @@ static bool write_files(const char *folder) {
 }
 
 char *material_unpack(Error *error) {
-  const char *given = getenv("TMPDIR"), *parent = given && *given ? given : "/tmp";
+  const char *parent = path_temporary_folder();
   char *folder = xformat("%s/gputui-tour-XXXXXX", parent);
   const bool exists = mkdtemp(folder);
   if (exists && write_files(folder)) return folder;

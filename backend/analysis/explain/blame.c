@@ -116,7 +116,7 @@ static bool blame_stack(const Analyst *analyst, Blame *blame) {
   LaneMask deepest = 0;
   EACH_LANE (lane, warp->valid) {
     if (target_read_register(analyst->inspector.target, (Thread){blame->any.grid, warp, lane},
-                             (Register){BANK_GENERAL, 1}, &pointer) != KNOWN)
+                             (Register){BANK_GENERAL, STACK_POINTER}, &pointer) != KNOWN)
       return false;
     deepest = pointer < lowest ? lane_bit(lane) : deepest | (pointer == lowest ? lane_bit(lane) : 0);
     lowest = MIN(lowest, pointer);

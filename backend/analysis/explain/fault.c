@@ -9,11 +9,6 @@ enum { MOST_WARPS_EXAMINED = 256, MOST_DETAIL_ROWS = 12 };
 
 typedef VEC(Blame) Blames;
 
-const char *source_line_text(Sources *sources, SourceLine place) {
-  const SourceText *source = place.file ? sources_load(sources, place.file) : NULL;
-  return source && place.line - 1 < source->count ? source->lines[place.line - 1] : NULL;
-}
-
 static uint64_t fault_key(const Warp *warp) {
   return (warp->fault.has_pc ? warp->fault.pc : warp->pc[warp_leader(warp)]) * 64 + warp->fault.code;
 }

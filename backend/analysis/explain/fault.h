@@ -11,5 +11,3 @@ bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Dra
 void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text *text);
 // For a thread that has failed an assertion.
 Code call_that_failed(const Analyst *analyst, Thread thread);
-// The text of a line, or NULL.
-const char *source_line_text(Sources *sources, SourceLine place);

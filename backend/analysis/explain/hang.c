@@ -1,6 +1,5 @@
 #include "backend/analysis/explain/hang.h"
 
-#include "backend/analysis/explain/fault.h"
 #include "backend/analysis/explain/naming.h"
 #include "backend/base/file.h"
 #include "backend/symbols/instruction.h"

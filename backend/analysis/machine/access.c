@@ -46,8 +46,8 @@ Address access_place(const Analyst *analyst, Thread thread, Space space, uint64_
   const uint64_t offset = raw % WINDOW_SIZE, window = raw - offset;
   uint32_t stack_pointer;
   if (resolve(analyst, thread, window).space == SPACE_SHARED) return (Address){SPACE_SHARED, offset};
-  if (target_read_register(analyst->inspector.target, thread, (Register){BANK_GENERAL, 1}, &stack_pointer) ==
-          KNOWN &&
+  if (target_read_register(analyst->inspector.target, thread, (Register){BANK_GENERAL, STACK_POINTER},
+                           &stack_pointer) == KNOWN &&
       resolve(analyst, thread, window + MIN(stack_pointer, WINDOW_SIZE - 1)).space == SPACE_LOCAL)
     return (Address){SPACE_LOCAL, offset};
   return place;

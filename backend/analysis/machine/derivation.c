@@ -2,7 +2,7 @@
 
 #include "backend/analysis/machine/hindsight.h"
 #include "backend/symbols/instruction.h"
-#include "backend/values/read_cache.h"
+#include "backend/target/read_cache.h"
 
 // The last is odd, so that the checks go round the lanes.
 enum { READS_BEFORE_DERIVING = 1024, FIRST_CHECKS = 2 * WARP_SIZE, CHECK_EVERY = 127 };

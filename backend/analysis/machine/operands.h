@@ -3,5 +3,5 @@
 
 #include "backend/analysis/machine/code_map.h"
 
-// As in "R4=0x10 [R2.64]=0x7f00e0", for a thread that stands at the instruction. The caller frees it.
+// As in "R4=16 @0x7f00e0", for a thread that stands at the instruction. The caller frees it.
 char *operand_values(Analyst *analyst, Thread thread);

@@ -10,8 +10,7 @@ static bool parse_register(const char *text, Operand *operand) {
   }
   if (!register_parse(name.text, &operand->base)) return false;
   operand->kind = OPERAND_REGISTER;
-  operand->is_predicate =
-      operand->base.bank == BANK_PREDICATE || operand->base.bank == BANK_UNIFORM_PREDICATE;
+  operand->is_predicate = bank_is_predicate(operand->base.bank);
   return true;
 }
 

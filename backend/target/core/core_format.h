@@ -34,8 +34,10 @@ typedef enum {
 } CoreKind;
 
 typedef struct {
-  uint64_t name, unused_strings[2];
-  uint32_t id, unused_bus[2], sm_count, warps_per_sm, unused_counts[3], sm_major, sm_minor;
+  uint64_t name, unused_type_name, architecture_name;
+  uint32_t id, unused_bus[2], sm_count, warps_per_sm;
+  uint32_t lane_limits[3];  // lanes in a warp, and registers and predicates in a lane
+  uint32_t sm_major, sm_minor;
 } CoreDeviceRow;
 
 typedef struct {
@@ -65,7 +67,8 @@ typedef struct {
 
 typedef struct {
   uint64_t fault_pc;
-  uint32_t slot, valid, active, trapped, has_fault_pc, unused[3], shared_size;
+  uint32_t slot, valid, active, trapped, has_fault_pc, unused_padding, register_count, unused_word,
+      shared_size;
 } CoreWarpRow;
 
 typedef struct {

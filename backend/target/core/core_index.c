@@ -4,7 +4,7 @@
 
 #include "backend/base/index.h"
 
-enum { MOST_DEVICES = 256, MOST_GRIDS = 1 << 16, MOST_WARPS = 1 << 19, MOST_MODULES = 1 << 18 };
+enum { MOST_CORE_DEVICES = 256, MOST_GRIDS = 1 << 16, MOST_WARPS = 1 << 19, MOST_MODULES = 1 << 18 };
 
 typedef VEC(SectionNumber) SectionNumbers;
 
@@ -84,9 +84,9 @@ static bool check_limits(const Indexer *indexer, const char *path, Error *error)
     CoreKind kind;
     uint32_t most;
     const char *what;
-  } limits[] = {{CORE_DEVICES, MOST_DEVICES, "GPUs"},    {CORE_SMS, MOST_DEVICES * MAX_SMS, "SMs"},
-                {CORE_CONTEXTS, MOST_GRIDS, "contexts"}, {CORE_GRIDS, MOST_GRIDS, "kernels"},
-                {CORE_WARPS, MOST_WARPS, "warps"},       {CORE_IMAGE, MOST_MODULES, "modules"}};
+  } limits[] = {{CORE_DEVICES, MOST_CORE_DEVICES, "GPUs"}, {CORE_SMS, MOST_CORE_DEVICES * MAX_SMS, "SMs"},
+                {CORE_CONTEXTS, MOST_GRIDS, "contexts"},   {CORE_GRIDS, MOST_GRIDS, "kernels"},
+                {CORE_WARPS, MOST_WARPS, "warps"},         {CORE_IMAGE, MOST_MODULES, "modules"}};
   for (size_t i = 0; i < COUNT_OF(limits); i++) {
     uint64_t count = 0, bytes = 0;
     VEC_EACH (number, indexer->by_kind[limits[i].kind]) {

@@ -27,7 +27,7 @@ static const uint32_t device_mark[] = {WARP_SIZE, 255, PREDICATES_STORED};
 
 static bool read_device(const Walk *walk, uint64_t offset, DeviceRow *row) {
   return bytes_copy(walk->file, offset, row, sizeof *row) &&
-         memcmp(row->known.unused_counts, device_mark, sizeof device_mark) == 0 &&
+         memcmp(row->known.lane_limits, device_mark, sizeof device_mark) == 0 &&
          row->instruction_size == INSTRUCTION_SIZE && row->known.sm_count - 1 < MAX_SMS &&
          row->known.warps_per_sm - 1 < MAX_WARPS_PER_SM && row->uniform_registers <= UINT8_MAX &&
          row->uniform_predicates <= WARP_SIZE && row->convergence_barriers <= UINT8_MAX;
@@ -50,7 +50,7 @@ static bool take_devices(Walk *walk, uint64_t last) {
   if (!read_context(walk, last + DEVICE_ROW, count, &context)) return false;
   read_device(walk, walk->at + (uint64_t)context.device * DEVICE_ROW, &row);
   walk->sm_count = row.known.sm_count;
-  walk->architecture_name = row.known.unused_strings[1];
+  walk->architecture_name = row.known.architecture_name;
   // The zero register is stored too.
   walk->uniform_registers = row.uniform_registers + 1;
   walk->uniform_predicates = row.uniform_predicates;
@@ -72,7 +72,7 @@ static bool find_devices(Walk *walk, const CoreFile *file, Progress *progress) {
     const uint8_t *at = file->bytes.data + start;
     const uint8_t *end = at + MIN(size - start, SEARCH_STEP + sizeof device_mark - 1);
     for (; (at = memmem(at, (size_t)(end - at), device_mark, sizeof device_mark)); at++)
-      if (take_devices(walk, (uint64_t)(at - file->bytes.data) - offsetof(CoreDeviceRow, unused_counts)))
+      if (take_devices(walk, (uint64_t)(at - file->bytes.data) - offsetof(CoreDeviceRow, lane_limits)))
         return true;
   }
   return false;

@@ -25,12 +25,12 @@ static const Grid *grid_of_block(const Walk *walk, uint64_t offset) {
   return dim3_inside(row.index, walk->grids.items[at].grid_dim) ? &walk->grids.items[at] : NULL;
 }
 
-static uint32_t register_count(const CoreWarpRow *row) { return row->unused[1] - UNSTORED_REGISTERS; }
+static uint32_t register_count(const CoreWarpRow *row) { return row->register_count - UNSTORED_REGISTERS; }
 
 static bool read_warp(const Walk *walk, uint64_t offset, CoreWarpRow *row) {
   return bytes_copy(walk->file, offset, row, sizeof *row) && row->valid && row->slot < MAX_WARPS_PER_SM &&
          !(row->active & ~row->valid) && row->trapped <= 1 && row->has_fault_pc <= 1 &&
-         register_count(row) - 2 <= MAX_REGISTERS;
+         register_count(row) > STACK_POINTER && register_count(row) <= MAX_REGISTERS + UNSTORED_REGISTERS;
 }
 
 // What lies between a warp's start and its list of threads.

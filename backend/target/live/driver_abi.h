@@ -4,7 +4,7 @@
 
 #include "backend/target/gpu_state.h"
 
-// The revision that these declarations describe, and the oldest that has every call below.
+// The revision that these declarations describe, and the oldest that is accepted, which lacks some calls.
 enum { DRIVER_MAJOR = 13, DRIVER_MINOR = 0, DRIVER_REVISION = 163, DRIVER_OLDEST_REVISION = 145 };
 
 typedef enum {

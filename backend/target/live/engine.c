@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "backend/target/live/library.h"
 #include "backend/target/live/live_host.h"
 #include "backend/target/live/live_internal.h"
 
@@ -23,30 +24,30 @@ typedef struct {
   Arena *arena;
   pid_t process;
   Library library;
-} Cuda;
+} ProgramCuda;
 
-static Cuda find_cuda(pid_t process) {
+static ProgramCuda find_cuda(pid_t process) {
   Arena *arena = arena_create();
-  return (Cuda){arena, process, process_library(process, "libcuda.so", arena)};
+  return (ProgramCuda){arena, process, process_library(process, "libcuda.so", arena)};
 }
 
 #define AUTO_CUDA __attribute__((cleanup(release_cuda)))
-static void release_cuda(const Cuda *cuda) { arena_release(cuda->arena); }
+static void release_cuda(const ProgramCuda *cuda) { arena_release(cuda->arena); }
 
-static bool poke(const Cuda *cuda, const char *name, uint32_t value, Error *error) {
+static bool poke(const ProgramCuda *cuda, const char *name, uint32_t value, Error *error) {
   const uint64_t address = library_symbol(&cuda->library, name);
   return (address && process_write(cuda->process, address, &value, sizeof value)) ||
          FAIL(error, "Cannot set %s in the program's libcuda.", name);
 }
 
-static uint32_t peek(const Cuda *cuda, const char *name) {
+static uint32_t peek(const ProgramCuda *cuda, const char *name) {
   const uint64_t address = library_symbol(&cuda->library, name);
   uint32_t value;
   return address && process_read(cuda->process, address, &value, sizeof value) ? value : 0;
 }
 
 // Left on, the program would wait for a debugger that is not there.
-static void switch_off(const Cuda *cuda) {
+static void switch_off(const ProgramCuda *cuda) {
   Error ignored;
   poke(cuda, "cudbgIpcFlag", 0, &ignored);
   poke(cuda, "cudbgDebuggerCapabilities", 0, &ignored);
@@ -62,7 +63,7 @@ static bool wants_launch_stacks(const Live *live) {
   return live->mode != LIVE_LAUNCHED || live->wants_all_images || live->launch.wants_launch_stacks;
 }
 
-static bool introduce(Live *live, const Cuda *cuda, Error *error) {
+static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
   const uint32_t capabilities = CAPABILITY_LAZY_LOADING | CAPABILITY_SUSPEND_EVENTS |
                                 CAPABILITY_EXITED_WARP_FAULTS | CAPABILITY_NO_CONTEXT_SWITCH_EVENTS |
                                 (wants_launch_stacks(live) ? CAPABILITY_LAUNCH_STACKS : 0);
@@ -140,7 +141,7 @@ static bool start_both_sides(Live *live, Error *error) {
 }
 
 bool engine_start(Live *live, pid_t process, Error *error) {
-  AUTO_CUDA const Cuda cuda = find_cuda(process);
+  AUTO_CUDA const ProgramCuda cuda = find_cuda(process);
   if (introduce(live, &cuda, error) && poke(&cuda, "cudbgIpcFlag", 1, error)) {
     live_watch_gpu_process(live, true);
     // A job that was attached to must survive a failure, so it waits.
@@ -153,7 +154,7 @@ bool engine_start(Live *live, pid_t process, Error *error) {
 }
 
 bool engine_can_attach(pid_t process) {
-  AUTO_CUDA const Cuda cuda = find_cuda(process);
+  AUTO_CUDA const ProgramCuda cuda = find_cuda(process);
   return peek(&cuda, "cudbgAttachHandlerAvailable");
 }
 
@@ -247,12 +248,12 @@ static bool call_in(Live *live, pid_t process, pid_t thread, HostCall call, Erro
                 FAIL(error, "The program could not start a thread for the driver."));
 }
 
-static HostCall driver_function(const Cuda *cuda, const char *name) {
+static HostCall driver_function(const ProgramCuda *cuda, const char *name) {
   return (HostCall){.function = library_symbol(&cuda->library, name), .needs_own_thread = true};
 }
 
 // The driver refuses while another thread holds one of its locks, so this tries for a while.
-static bool ask_to_attach(Live *live, const Cuda *cuda, Error *error) {
+static bool ask_to_attach(Live *live, const ProgramCuda *cuda, Error *error) {
   const char *const refusal = "cudbgReportedDriverInternalErrorCode";
   for (const int64_t deadline = now_ms() + LOCK_PATIENCE_MS;;) {
     const pid_t thread = find_caller(live, cuda->process, true, error);
@@ -278,7 +279,7 @@ static bool run_until(Live *live, const bool *is_complete, bool may_cancel, Erro
 }
 
 // There is no way back once the driver has been called.
-static bool leave_engine(Live *live, const Cuda *cuda, pid_t thread, Error *error) {
+static bool leave_engine(Live *live, const ProgramCuda *cuda, pid_t thread, Error *error) {
   Progress *progress = live->oversight.progress;
   progress_set(progress, "detaching, past cancelling: asking the driver");
   live->detach_is_complete = false;
@@ -303,7 +304,7 @@ static bool leave_engine(Live *live, const Cuda *cuda, pid_t thread, Error *erro
 }
 
 static bool enter_engine(Live *live, pid_t process, Error *error) {
-  AUTO_CUDA const Cuda cuda = find_cuda(process);
+  AUTO_CUDA const ProgramCuda cuda = find_cuda(process);
   Progress *progress = live->oversight.progress;
   progress_set(progress, "attaching: asking the driver");
   live->attach_is_complete = false;
@@ -337,7 +338,7 @@ bool engine_attach(Live *live, pid_t process, Error *error) {
 }
 
 bool engine_detach(Live *live, Error *error) {
-  AUTO_CUDA const Cuda cuda = find_cuda(live->gpu_process);
+  AUTO_CUDA const ProgramCuda cuda = find_cuda(live->gpu_process);
   Progress *progress = live->oversight.progress;
   const char *before = progress_set(progress, "detaching: stopping a host thread");
   // Until cuInit is under way there is only a flag to take back.

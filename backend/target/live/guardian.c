@@ -71,9 +71,7 @@ const char *guardian_keep_output(Guardian *guardian, const Launch *launch, pid_t
   Ledger *ledger = guardian->ledger;
   if (!ledger || !launch->outlet_count) return NULL;
   AUTO_FREE char *here = getcwd(NULL, 0);
-  const char *spare = getenv("TMPDIR"), *directory = here && access(here, W_OK) == 0 ? here
-                                                     : spare && *spare               ? spare
-                                                                                     : "/tmp";
+  const char *directory = here && access(here, W_OK) == 0 ? here : path_temporary_folder();
   for (int copy = 0; !ledger->wants_output_kept; copy++) {
     snprintf(ledger->output_path, sizeof ledger->output_path, "%s/gputui-%d%s.log", directory, program,
              copy ? label_format("-%d", copy).text : "");

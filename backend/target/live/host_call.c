@@ -12,6 +12,7 @@
 #include <sys/user.h>
 
 #include "backend/base/file.h"
+#include "backend/target/live/library.h"
 
 #ifndef __x86_64__
 #error "gputui drives x86-64 programs only."

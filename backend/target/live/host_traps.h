@@ -12,10 +12,11 @@ typedef enum {
   // Lifted for good at the first hit.
   TRAP_CUDA_INIT = 4,
   TRAP_FAULT_MESSAGE = 8,
-  TRAP_EXIT = 16,
+  TRAP_EXIT = 16,  // on the ways out, for a look at lost faults
   // A thread has to step over it.
   TRAP_BREAKPOINT = 32,
-  // A thread waits there until it is lifted. It is planted even in a release without traps.
+  // On `exit`, in an attach or a detach: a thread waits until it is lifted, and nothing is reported. It is
+  // planted even in a release without traps.
   TRAP_BARRED = 64,
   TRAP_ANY = 127,
 } TrapUse;

@@ -1,7 +1,6 @@
-// Unwinds a host thread with libdwfl.
-#include <elfutils/libdwfl.h>
+#include "backend/target/live/host_unwind.h"
 
-#include "backend/target/live/live_host.h"
+#include <elfutils/libdwfl.h>
 
 enum { MOST_HOST_FRAMES = 256 };
 
@@ -33,7 +32,7 @@ static Dwfl *open_process(pid_t thread) {
   return NULL;
 }
 
-HostTrace live_thread_trace(pid_t thread) {
+HostTrace host_thread_trace(pid_t thread) {
   HostTrace trace = {.process = (pid_t)process_status(thread, "Tgid", 10)};
   Dwfl *dwfl = open_process(thread);
   if (dwfl) dwfl_getthread_frames(dwfl, thread, add_frame, &trace.pcs);
@@ -41,7 +40,7 @@ HostTrace live_thread_trace(pid_t thread) {
   return trace;
 }
 
-Addresses live_calls_under_way(const Pids *threads) {
+Addresses host_calls_under_way(const Pids *threads) {
   Addresses calls = {0};
   Dwfl *dwfl = NULL;
   VEC_EACH (thread, *threads) {

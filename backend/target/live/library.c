@@ -1,9 +1,8 @@
-// Finds things in the file of a library that a process has mapped.
+#include "backend/target/live/library.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <unistd.h>
-
-#include "backend/target/live/process.h"
 
 typedef struct {
   int file;

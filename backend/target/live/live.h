@@ -26,7 +26,7 @@ Target *live_attach(pid_t pid, Oversight oversight, Error *error);
 bool live_detach(Target *target, Error *error);
 // Gives up a program that cannot be detached from, and leaves it to the guardian.
 void live_abandon(Target *target);
-void live_kill(Target *target);
+void live_kill_on_destroy(Target *target);
 // For the guardian: frees a program whose debugger has died.
 bool live_rescue(Ledger *ledger, Error *error);
 

@@ -34,7 +34,7 @@ static bool handle_event(Live *live, const DriverEvent *event, Error *error) {
     case EVENT_ATTACH_COMPLETE: live->attach_is_complete = true; break;
     case EVENT_DETACH_COMPLETE: live->detach_is_complete = true; break;
     case EVENT_CONTEXT_CREATED:
-      if (event->context.device < MOST_DEVICES)
+      if (event->context.device < MOST_LIVE_DEVICES)
         addresses_add(&live_device(live, event->context.device)->contexts, event->context.id);
       break;
     default: break;

@@ -1,4 +1,5 @@
 // Keeps the program's exit handlers, which take the driver apart, away from an attach or a detach.
+#include "backend/target/live/library.h"
 #include "backend/target/live/live_host.h"
 #include "backend/target/live/live_internal.h"
 
@@ -7,7 +8,7 @@ bool live_is_exiting(const Target *target, pid_t process) {
   const Live *live = (const Live *)target;
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Pids threads = tracer_threads(live->tracer, process);
-  AUTO_FREE Addresses calls = live_calls_under_way(&threads);
+  AUTO_FREE Addresses calls = host_calls_under_way(&threads);
   const Library libc = process_library(process, "libc.so", arena);
   return library_function_holds(&libc, "exit", &calls);
 }

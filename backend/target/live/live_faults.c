@@ -8,6 +8,7 @@
 // up a context or a module.
 #include <sys/prctl.h>
 
+#include "backend/target/live/library.h"
 #include "backend/target/live/live_internal.h"
 
 #define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"

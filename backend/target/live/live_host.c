@@ -4,6 +4,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "backend/target/live/library.h"
 #include "backend/target/live/live_internal.h"
 
 enum { TIMER_MS = 100, MOST_LAUNCH_FRAMES = 128, LONGEST_NAME = 256 };

@@ -1,22 +1,12 @@
 // The host side of a live program: its threads, their stacks, and breakpoints in its host code.
 #pragma once
 
-#include "backend/target/live/process.h"
+#include "backend/target/live/host_unwind.h"
 #include "backend/target/target.h"
 
 Pids live_processes(const Target *target);
 Pids live_threads(const Target *target, pid_t process);
 
-// Code addresses, innermost first. That of a caller lies inside its call instruction.
-typedef struct {
-  pid_t process;
-  Addresses pcs;
-} HostTrace;
-
-// Of a thread that stands still. The caller frees `pcs`.
-HostTrace live_thread_trace(pid_t thread);
-// Every frame but the innermost, of still threads of one process. The caller frees them.
-Addresses live_calls_under_way(const Pids *threads);
 // Whether a thread of the stopped process is running its exit handlers.
 bool live_is_exiting(const Target *target, pid_t process);
 // Of the thread that launched a kernel, at the time. It is empty if the driver did not keep it.

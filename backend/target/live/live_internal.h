@@ -8,7 +8,7 @@
 #include "backend/target/live/live.h"
 #include "backend/target/live/tracer.h"
 
-enum { MOST_DEVICES = 64 };
+enum { MOST_LIVE_DEVICES = 64 };
 
 typedef struct {
   uint32_t id;
@@ -125,13 +125,13 @@ CudaUse engine_use_of_cuda(pid_t process);
 void engine_forget(Live *live);
 
 // live_host.c
-// Plants the traps that tell when the process loads libraries, starts CUDA or faults.
+// Plants the traps that tell when the process loads libraries or starts CUDA.
 void live_watch_process(Live *live, pid_t process);
 void live_set_trap(Live *live, pid_t process, TrapUse use, uint64_t address);  // 0 for none
 TargetEvent live_poll_host(Live *live);
 // Attaches the engine to a process that uses CUDA, if there is one and it is not on. A failure is a notice.
 void live_engage(Live *live, pid_t preferred);
-// The traps that go with the engine: on failed calls, and on the exit.
+// The traps that go with the engine: on failed calls, and on the exit. Only the first is ever lifted.
 void live_watch_gpu_process(Live *live, bool wanted);
 
 // live_faults.c

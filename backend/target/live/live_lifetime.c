@@ -93,7 +93,7 @@ bool live_detach(Target *target, Error *error) {
   return true;
 }
 
-void live_kill(Target *target) { ((Live *)target)->runs_on = false; }
+void live_kill_on_destroy(Target *target) { ((Live *)target)->runs_on = false; }
 
 void live_destroy(Target *target) {
   Live *live = (Live *)target;

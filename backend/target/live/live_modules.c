@@ -46,7 +46,7 @@ void live_want_all_images(Target *target, bool wants_all) {
 
 bool live_add_module(Live *live, const DriverEvent *event, Error *error) {
   const uint32_t device = event->image.device;
-  if (device >= MOST_DEVICES || !event->image.size || event->image.size >> 20 >= MOST_IMAGE_MB)
+  if (device >= MOST_LIVE_DEVICES || !event->image.size || event->image.size >> 20 >= MOST_IMAGE_MB)
     return FAIL(error, "The driver announced a module that makes no sense; it is skipped.");
   // A module can arrive before its context has been announced.
   addresses_add(&live_device(live, device)->contexts, event->image.context);

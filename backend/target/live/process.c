@@ -65,11 +65,19 @@ bool process_write(pid_t pid, uint64_t address, const void *bytes, size_t size) 
          transfer(living_thread(pid), address, NULL, bytes, size);
 }
 
+const char *status_field(const char *status, const char *name) {
+  const Label heading = label_format("\n%s:", name);
+  const char *found = status ? strstr(status, heading.text) : NULL;
+  return found ? skip_spaces(found + strlen(heading.text)) : "";
+}
+
+uint64_t status_number(const char *status, const char *name, int base) {
+  return strtoull(status_field(status, name), NULL, base);
+}
+
 uint64_t process_status(pid_t pid, const char *field, int base) {
   AUTO_FREE Text status = {0};
-  const Label heading = label_format("\n%s:", field);
-  const char *found = read_entry(pid, "status", &status) ? strstr(status.data, heading.text) : NULL;
-  return found ? strtoull(found + strlen(heading.text), NULL, base) : 0;
+  return read_entry(pid, "status", &status) ? status_number(status.data, field, base) : 0;
 }
 
 Label process_name(pid_t pid) {

@@ -11,6 +11,9 @@ bool process_read(pid_t pid, uint64_t address, void *bytes, size_t size);
 // Writes to read-only code too.
 bool process_write(pid_t pid, uint64_t address, const void *bytes, size_t size);
 
+// What follows "name:" in the text of a status file, to the end of the text; "" if that is NULL or lacks it.
+const char *status_field(const char *status, const char *name);
+uint64_t status_number(const char *status, const char *name, int base);
 // A number from /proc/PID/status, such as "Tgid"; 0 if it cannot be read.
 uint64_t process_status(pid_t pid, const char *field, int base);
 // Of a process or a thread; empty if there is none.
@@ -35,11 +38,3 @@ typedef VEC(Library) Libraries;
 Libraries process_libraries(pid_t pid, Arena *arena);
 // The first whose name starts with `prefix`; `path` is NULL if there is none.
 Library process_library(pid_t pid, const char *prefix, Arena *arena);
-// Where an exported symbol lies in the process, or 0.
-uint64_t library_symbol(const Library *library, const char *name);
-// Whether any of the addresses lies in an exported function.
-bool library_function_holds(const Library *library, const char *name, const Addresses *addresses);
-// Where the library's code has these bytes, or 0.
-uint64_t library_find_code(const Library *library, Bytes wanted);
-// The instruction that takes the address of the string that contains `phrase`, or 0.
-uint64_t library_find_string_use(const Library *library, const char *phrase);

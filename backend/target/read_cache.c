@@ -1,4 +1,4 @@
-#include "backend/values/read_cache.h"
+#include "backend/target/read_cache.h"
 
 // A line never crosses a page, and holds a warp's worth of doubles.
 enum { LINE_SIZE = 256, LINE_COUNT = 1024 };
