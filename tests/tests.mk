@@ -85,7 +85,8 @@ test-gpu: $(if $(PREBUILT),,$(DIST)/gputui $(GPU_TESTS))
 	@GPUTUI_BUILD=$(DIST) tests/run $(GPU_TESTS)
 
 # Writes nvdisasm's output for the bundled dumps again.
-saved-sass: $(BUILD)/tests/dumps/test_sass
+saved-sass: $(BUILD)/tests/dumps/test_sass $(BUILD)/gputui
+	@command -v nvdisasm >/dev/null || { echo "This needs nvdisasm." >&2; exit 1; }
 	rm -rf tests/fixtures/cores/sass
 	mkdir tests/fixtures/cores/sass
 	GPUTUI_BUILD=$(BUILD) GPUTUI_REWRITE_SASS=1 $<

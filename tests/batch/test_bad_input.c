@@ -5,22 +5,13 @@
 
 #include "backend/target/core/core_format.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/standin.h"
 #include "tests/support/test.h"
 
 #define OPEN(path) RUN(gputui(), "--batch", "-ex", "info program", path)
 
-static void assert_refused(Ran ran, const char *cause) {
-  assert_contains(ran.err, cause);
-  assert_int_equal(ran.status, 2);
-  assert_string_equal(ran.out, "");
-  assert_ptr_equal(strchr(ran.err, '\n'), ran.err + strlen(ran.err) - 1);
-}
-
 static size_t number_of(Blob core, CoreKind kind) {
   return blob_section_typed(core, CORE_SECTION_BASE + kind);
-}
-static uint64_t offset_of(Blob core, CoreKind kind) {
-  return blob_header(core, number_of(core, kind)).sh_offset;
 }
 static const char *save(Blob core, size_t size) {
   return blob_save((Bytes){core.data, size}, scratch_path("dump"));
@@ -59,8 +50,8 @@ TEST(the_start_of_the_table_gives_global_memory_back) {
 TEST(a_cut_among_the_threads_leaves_the_rest_unknown) {
   AUTO_ARENA Arena *arena = arena_create();
   const Blob core = blob_load(arena, CORE("typed_values"));
-  const Ran ran = BATCH(save(core, offset_of(core, CORE_PREDICATES) - 9000), "cuda thread 37", "print weight",
-                        "print $sm", "cuda thread 63", "print $R1", "frame");
+  const Ran ran = BATCH(save(core, blob_offset_of(core, CORE_PREDICATES) - 9000), "cuda thread 37",
+                        "print weight", "print $sm", "cuda thread 63", "print $R1", "frame");
   assert_contains(ran.err, "64 threads were recovered; there may have been more");
   assert_contains(ran.err, "The SMs' numbers are lost");
   assert_field(1, "value", "9.25");
@@ -73,10 +64,12 @@ TEST(lost_threads_are_not_said_to_be_healthy_or_finished) {
   AUTO_ARENA Arena *arena = arena_create();
   const Blob core = blob_load(arena, CORE("fault_address"));
   assert_int_equal(
-      BATCH(format("--fail-on-fault|%s", save(core, offset_of(core, CORE_WARPS))), "info program").status, 3);
+      BATCH(format("--fail-on-fault|%s", save(core, blob_offset_of(core, CORE_WARPS))), "info program")
+          .status,
+      3);
   assert_field(0, "line", "10");
   assert_contains(field_text(0, "note"), "The warp that faulted is not in what is left");
-  const Ran ran = OPEN(save(core, offset_of(core, CORE_GRIDS)));
+  const Ran ran = OPEN(save(core, blob_offset_of(core, CORE_GRIDS)));
   assert_contains(ran.out, "no fault in what is left");
   assert_contains(ran.err, "No thread could be recovered");
 }
@@ -115,7 +108,7 @@ TEST(a_dump_whose_writer_never_came_back_to_it_opens) {
 TEST(another_drivers_dump_opens_by_what_is_left_of_its_table) {
   AUTO_ARENA Arena *arena = arena_create();
   const Blob core = blob_load(arena, CORE("partial_warp"));
-  core.data[offset_of(core, CORE_DEVICES) + offsetof(CoreDeviceRow, unused_counts)]++;
+  core.data[blob_offset_of(core, CORE_DEVICES) + offsetof(CoreDeviceRow, lane_limits)]++;
   assert_contains(BATCH(save(core, core.size - 200), "cuda thread 3", "print before").err,
                   "sections can be found, so threads may be missing");
   assert_field(1, "value", "40");
@@ -304,14 +297,11 @@ TEST(no_name_reaches_a_shell) {
 }
 
 TEST(a_dump_never_replaces_a_file) {
-  setenv("STANDIN_FOLDER", scratch_path(""), 1);
-  setenv("STANDIN_CORE", CORE("typed_values"), 1);
-  setenv("STANDIN_QUIRK", "", 1);
-  setenv("STANDIN_FAULT", "", 1);
+  serve("typed_values", "", "");
   const char *precious = scratch_file("precious", "keep"), *link = scratch_path("link");
   assert_int_equal(symlink(scratch_path("elsewhere"), link), 0);
-  BATCH("--timeout=30|build/standin/program|build/standin/libcuda.so.1", "break typed_values.cu:24", "run",
-        format("generate-core-file %s", precious), format("generate-core-file %s", link));
+  BATCH(TARGET, "break typed_values.cu:24", "run", format("generate-core-file %s", precious),
+        format("generate-core-file %s", link));
   assert_field(1, "line", "24");
   assert_contains(field_text(2, "error"), "exists");
   assert_contains(field_text(3, "error"), "exists");

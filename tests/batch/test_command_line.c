@@ -6,13 +6,6 @@
 
 #include "tests/support/test.h"
 
-static void assert_refused(Ran ran, const char *cause) {
-  assert_int_equal(ran.status, 2);
-  assert_string_equal(ran.out, "");
-  assert_contains(ran.err, cause);
-  assert_ptr_equal(strchr(ran.err, '\n'), ran.err + strlen(ran.err) - 1);
-}
-
 TEST(a_wrong_flag_gets_one_sentence) {
   assert_refused(RUN(gputui()), "Name a program");
   assert_refused(RUN(gputui(), "--bach", "true"), "no option --bach");

@@ -6,16 +6,14 @@
 
 #include "backend/base/encoding.h"
 #include "backend/symbols/source.h"
+#include "tests/support/fixtures.h"
 #include "tests/support/job.h"
 #include "tests/support/standin.h"
 
 enum { HOUR = 3600 };
 
 static const char *binary_file(const char *name, const void *bytes, size_t size) {
-  const char *path = scratch_path(name);
-  AUTO_CLOSE const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  assert_true(write_all(file, bytes, size));
-  return path;
+  return blob_save((Bytes){bytes, size}, scratch_path(name));
 }
 
 // Its lines joined by |, or its problem.
@@ -106,8 +104,7 @@ TEST(a_source_that_is_newer_than_the_dump_gets_one_warning) {
                      "stale/typed_values.cu is newer than the dump");
   terminal_start(140, 40, "", (const char *const[]){gputui(), dump, NULL});
   see("is newer than the dump");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 static Ran run_twice(const char *program) {

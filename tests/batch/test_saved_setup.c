@@ -256,8 +256,7 @@ TEST(an_interpreters_script_is_part_of_the_program) {
 
 static void stop_and_quit(void) {
   see("breakpoint 1");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 TEST(the_screen_restores_and_a_batch_does_not) {

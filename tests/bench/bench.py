@@ -64,7 +64,7 @@ def main() -> int:
     options.logs.mkdir(parents=True, exist_ok=True)
     table = []
     with tempfile.TemporaryDirectory(prefix="gputui-bench-") as scratch:
-        os.environ["XDG_CACHE_HOME"] = scratch
+        os.environ.update(XDG_CACHE_HOME=scratch, XDG_CONFIG_HOME=scratch, XDG_STATE_HOME=scratch, GPUTUI_NO_RESTORE="1")
         # Beside a dump, this spares nvdisasm.
         Path(scratch, "sass").symlink_to(Path("tests/fixtures/cores/sass").resolve())
         rig = Rig(

@@ -41,8 +41,6 @@ def core(rig: Rig) -> list[Result]:
 
 def which(rig: Rig) -> list[Result]:
     path = str(rig.core("full_gpu"))
-    if not rig.gputui([path], ["help which"]).answers[0].get("ok"):
-        raise Skip("this gputui has no `which`")
 
     def side() -> Sample:
         opened, answer = rig.gputui([path], ["info program", "which cell == 2057"]).answers

@@ -77,10 +77,6 @@ static void compare(Dump cut, Dump whole) {
       compare_thread(cut, gpu_state_thread(cut.gpu, &cut.gpu->warps[at], lane), whole, !loss.lacks_threads);
 }
 
-static uint64_t offset_of(Blob core, CoreKind kind) {
-  return blob_header(core, blob_section_typed(core, CORE_SECTION_BASE + kind)).sh_offset;
-}
-
 // The file gets shorter with each cut.
 static Dump cut_at(const char *path, uint64_t size, Dump whole) {
   Error error;
@@ -112,7 +108,7 @@ static void check_dump(const char *name) {
     close_dump(cut);
   }
 
-  const uint64_t first = offset_of(core, CORE_SMS), last = offset_of(core, CORE_PREDICATES);
+  const uint64_t first = blob_offset_of(core, CORE_SMS), last = blob_offset_of(core, CORE_PREDICATES);
   const size_t cuts = whole.gpu->warp_count > 1000 ? 2 : 24;
   size_t warps = whole.gpu->warp_count;
   for (uint64_t size = last, step = (last - first) / cuts; size > first;
@@ -123,7 +119,7 @@ static void check_dump(const char *name) {
     warps = cut.gpu->warp_count;
     close_dump(cut);
   }
-  const Dump cut = cut_at(path, offset_of(core, CORE_MODULES) + 5000, whole);
+  const Dump cut = cut_at(path, blob_offset_of(core, CORE_MODULES) + 5000, whole);
   assert_int_equal(cut.gpu->devices->sm_count, whole.gpu->devices->sm_count);
   assert_int_equal(cut.gpu->warp_count, 0);
   close_dump(cut);
@@ -147,7 +143,7 @@ TEST(every_dump_gives_only_true_values_wherever_it_is_cut) {
 TEST(a_layout_that_does_not_fit_gives_no_threads_rather_than_wrong_ones) {
   AUTO_ARENA Arena *arena = arena_create();
   const Blob core = blob_load(arena, CORE("partial_warp"));
-  const uint64_t lanes = offset_of(core, CORE_LANES), end = offset_of(core, CORE_PREDICATES);
+  const uint64_t lanes = blob_offset_of(core, CORE_LANES), end = blob_offset_of(core, CORE_PREDICATES);
   memmove(core.data + lanes + 16, core.data + lanes, end - lanes);
   Error error;
   const Dump cut = open_dump(blob_save((Bytes){core.data, end}, scratch_path("other")), &error);

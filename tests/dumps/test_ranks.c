@@ -143,8 +143,7 @@ TEST(the_screen_opens_on_the_odd_rank_and_keys_choose_another) {
   type("((");
   resize(80, 24);
   see_together("rank 2 differs", "block 2 thread 37");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 RUN_TESTS(T(the_odd_rank_comes_first_and_has_the_focus), T(a_fault_is_odd_unless_most_ranks_have_one),

@@ -5,14 +5,14 @@
 
 #include "tests/support/job.h"
 
-#define PROGRAM(name) "build/programs/" name
+#define CUDA_PROGRAM(name) "build/programs/" name
 // A program's command line in a batch, with the time limit that every one gets.
-#define LIVE(name) "--timeout=30|" PROGRAM(name)
+#define LIVE(name) "--timeout=30|" CUDA_PROGRAM(name)
 // On a real GPU, turns are taken with the real neighbours.
-#define NEED_GPU()                                                                             \
-  do {                                                                                         \
-    if (access(PROGRAM("partial_warp"), X_OK) != 0) SKIP("this needs an NVIDIA GPU and nvcc"); \
-    unsetenv("GPUTUI_TURNS");                                                                  \
+#define NEED_GPU()                                                                                  \
+  do {                                                                                              \
+    if (access(CUDA_PROGRAM("partial_warp"), X_OK) != 0) SKIP("this needs an NVIDIA GPU and nvcc"); \
+    unsetenv("GPUTUI_TURNS");                                                                       \
   } while (0)
 
 // FILE:LINE for the line of a program that ends in this comment.

@@ -123,15 +123,14 @@ TEST(a_long_dump_is_cancelled_and_debugging_goes_on) {
   NEED_GPU();
   const char *path = scratch_path("cancelled.core");
   START(160, 48, "-ex", "tbreak full_gpu.cu:10", "-ex", "run", "-ex", format("gcore %s", path),
-        PROGRAM("full_gpu"));
+        CUDA_PROGRAM("full_gpu"));
   see("writing the dump…");
   type(CANCEL);
   see("The dump was cancelled");
   assert_int_equal(access(path, F_OK), -1);
   type("c");
   see("│ cudaSuccess");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 RUN_TESTS(T(a_condition_finds_its_thread_in_a_block_that_is_not_yet_resident),

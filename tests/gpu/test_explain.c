@@ -5,7 +5,7 @@
 #include "tests/support/known_bugs.h"
 
 static const char *live(const char *options, const char *program, bool is_optimised, const char *argument) {
-  return format("%s|" PROGRAM("%s%s|%s"), options, program, is_optimised ? ".opt" : "", argument);
+  return format("%s|" CUDA_PROGRAM("%s%s|%s"), options, program, is_optimised ? ".opt" : "", argument);
 }
 
 static void explain_every_fault(bool is_optimised) {
@@ -17,7 +17,7 @@ static void explain_every_fault(bool is_optimised) {
 
 // The job is looked at until its kernel has got going.
 static void explain_job(const char *name, bool is_optimised, const char *words) {
-  const pid_t job = JOB(is_optimised ? PROGRAM("hangs.opt") : PROGRAM("hangs"), name);
+  const pid_t job = JOB(is_optimised ? CUDA_PROGRAM("hangs.opt") : CUDA_PROGRAM("hangs"), name);
   const char *target = format("--timeout=10|-p|%d", job);
   AWAIT(strstr(RUN("sh", "-c", format("cat /proc/%d/task/*/comm", job)).out, "cuda-EvtHandlr"));
   AWAIT(BATCH(target, "info cuda kernels").status == 0 && field(0, "kernels.0"));
@@ -75,7 +75,7 @@ TEST(a_fault_that_the_program_would_lose_is_reported) {
 
 TEST(a_stuck_job_is_diagnosed_and_left_running) {
   NEED_GPU();
-  const pid_t job = JOB(PROGRAM("stuck_barrier"), "6");
+  const pid_t job = JOB(CUDA_PROGRAM("stuck_barrier"), "6");
   const char *target = format("--timeout=10|-p|%d", job);
   AWAIT(BATCH(target, "explain").status == 0 && strcmp(field_text(0, "kind"), "hang") == 0);
   assert_field(0, "certain", "true");

@@ -4,7 +4,7 @@
 
 // The shell stays on after gputui, to show what it has left behind.
 static void start_in_tmux(int width, int height, const char *options, const char *program) {
-  const char *script = format("before=$(stty -g); %s %s " PROGRAM("%s") "; echo status $?; [ $(stty -g) = $before ] && echo clean; "
+  const char *script = format("before=$(stty -g); %s %s " CUDA_PROGRAM("%s") "; echo status $?; [ $(stty -g) = $before ] && echo clean; "
                               "echo left $(grep -lsa '^build/programs/' /proc/[0-9]*/cmdline | wc -l); read line", gputui(), options, program);
   terminal_start(width, height, "",
                  (const char *const[]){"tmux", "-u", "-f", "/dev/null", "-S", scratch_path("tmux"), "new",

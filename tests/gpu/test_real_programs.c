@@ -59,8 +59,8 @@ TEST(numba_shows_python_variables) {
 
 TEST(a_launcher_that_has_started_cuda_hands_over_to_its_grandchild) {
   NEED_PYTHON("ctypes");
-  const Ran ran = BATCH(PYTHON("frameworks.py|launcher|" PROGRAM("partial_warp")), "break partial_warp.cu:8",
-                        "run", "continue");
+  const Ran ran = BATCH(PYTHON("frameworks.py|launcher|" CUDA_PROGRAM("partial_warp")),
+                        "break partial_warp.cu:8", "run", "continue");
   assert_stop(1, "breakpoint", 8);
   assert_string_equal(ran.err, "11 21 31 41\nlast 62\n");
 }
@@ -76,9 +76,9 @@ TEST(nvrtc_and_the_driver_api) {
 
 TEST(a_library_is_opened_closed_and_opened_again) {
   NEED_GPU();
-  const Ran ran =
-      BATCH(LIVE("variety|plugin|" PROGRAM("plugin.so")), break_at("plugin.cu", "PLUG"), "break plugin_run",
-            "run", "continue", "print round", "continue", "continue", "print round", "continue");
+  const Ran ran = BATCH(LIVE("variety|plugin|" CUDA_PROGRAM("plugin.so")), break_at("plugin.cu", "PLUG"),
+                        "break plugin_run", "run", "continue", "print round", "continue", "continue",
+                        "print round", "continue");
   assert_field(2, "function", "plugin_run");
   assert_field(4, "value", "1");
   assert_field(5, "function", "plugin_run");

@@ -11,7 +11,7 @@ TEST(each_build_stops_at_its_first_kernel_and_then_prints_what_it_does_alone) {
       {"partial_warp", "bump"}, {"lone_threads", "add"}, {"dynamic_shared", "idle"}, {"full_gpu", "relax"}};
   static const char *const builds[] = {"", ".opt", ".bare"};
   for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(builds); i++) {
-    const char *program = format(PROGRAM("%s%s"), cases[i / 3].program, builds[i % 3]);
+    const char *program = format(CUDA_PROGRAM("%s%s"), cases[i / 3].program, builds[i % 3]);
     const Ran alone = RUN(program), debugged = BATCH(format("--timeout=30|%s", program), "start", "continue");
     assert_field(0, "reason", "breakpoint");
     assert_field(0, "function", cases[i / 3].kernel);
@@ -124,7 +124,7 @@ TEST(a_hang_can_be_interrupted_and_so_can_a_step_that_waits) {
   NEED_GPU();
   static const char *const builds[] = {"", ".opt"};
   for (size_t i = 0; i < COUNT_OF(builds); i++) {
-    BATCH(format("--timeout=3|" PROGRAM("stuck_barrier%s") "|15", builds[i]), "run", "groups",
+    BATCH(format("--timeout=3|" CUDA_PROGRAM("stuck_barrier%s") "|15", builds[i]), "run", "groups",
           "cuda thread 0", "next", "cuda thread 37", "stepi", "groups", "kill");
     assert_field(0, "reason", "interrupt");
     assert_field(0, "thread", "[37,0,0]");
@@ -156,8 +156,9 @@ TEST(a_fault_stops_the_program_at_its_line) {
 
 TEST(a_program_can_be_run_again_and_through_a_shell) {
   NEED_GPU();
-  const Ran ran = BATCH("--timeout=30|sh|-c|" PROGRAM("partial_warp") "; " PROGRAM("partial_warp") "; exit 4",
-                        "break bump", "run", "run", "continue", "continue");
+  const Ran ran =
+      BATCH("--timeout=30|sh|-c|" CUDA_PROGRAM("partial_warp") "; " CUDA_PROGRAM("partial_warp") "; exit 4",
+            "break bump", "run", "run", "continue", "continue");
   for (size_t at = 1; at <= 3; at++) assert_stop(at, "breakpoint", 6);
   assert_field(4, "exit_code", "4");
   assert_string_equal(ran.err, "11 21 31 41\n11 21 31 41\n");

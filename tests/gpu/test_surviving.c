@@ -1,6 +1,7 @@
 // Attaching, detaching, and gputui's death, on a real GPU.
 #include <signal.h>
 
+#include "backend/target/live/process.h"
 #include "tests/gpu/gpu.h"
 #include "tests/support/terminal.h"
 
@@ -8,7 +9,7 @@ static const char *store(void) { return marked("steady.cu", "STORE"); }
 
 static pid_t start_steady(void) {
   unlink(scratch_path("finish"));
-  const pid_t job = JOB(PROGRAM("steady"), scratch_path("finish"));
+  const pid_t job = JOB(CUDA_PROGRAM("steady"), scratch_path("finish"));
   AWAIT(strstr(job_output(job), "started"));
   return job;
 }
@@ -50,15 +51,14 @@ TEST(one_gputui_attaches_again_and_again) {
 TEST(a_program_is_attached_to_before_it_starts_cuda) {
   NEED_GPU();
   unlink(scratch_path("finish"));
-  const pid_t job = JOB(PROGRAM("steady"), scratch_path("finish"), scratch_path("begin"));
+  const pid_t job = JOB(CUDA_PROGRAM("steady"), scratch_path("finish"), scratch_path("begin"));
   START(120, 40, "-b", store(), "-p", format("%d", job));
   see("RUNNING");
   scratch_file("begin", "");
   see("STOPPED breakpoint 1");
   type("D");
   see("DETACHED");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_int_equal(BATCH(format("--timeout=10|-p|%d", job), "start").status, 0);
   assert_field(0, "function", "accumulate");
   assert_steady_finishes(job);
@@ -95,7 +95,7 @@ TEST(the_job_finishes_after_kill_9_or_a_crash) {
 
 TEST(the_guardian_frees_a_job_whose_kernel_was_running) {
   NEED_GPU();
-  const pid_t job = JOB(PROGRAM("stuck_barrier"), "4");
+  const pid_t job = JOB(CUDA_PROGRAM("stuck_barrier"), "4");
   AWAIT(BATCH(format("--timeout=10|-p|%d", job), "groups").status == 0 &&
         threads_on_line(0, 10, "barrier") == 127);
   START(160, 40, "-b", "stuck_barrier.cu:11", "-p", format("%d", job));
@@ -130,7 +130,7 @@ TEST(the_job_finishes_after_tmux_kill_pane) {
 
 TEST(next_on_a_waiting_warp_is_cancelled_and_debugging_goes_on) {
   NEED_GPU();
-  const pid_t job = JOB(PROGRAM("stuck_barrier"), "8");
+  const pid_t job = JOB(CUDA_PROGRAM("stuck_barrier"), "8");
   const char *target = format("--timeout=10|-p|%d", job);
   AWAIT(BATCH(target, "groups").status == 0 && threads_on_line(0, 10, "barrier") == 127);
   START(160, 48, "-p", format("%d", job));
@@ -151,8 +151,13 @@ TEST(under_on_fault_a_job_outlives_gputui) {
   static const int signals[] = {SIGHUP, SIGKILL};
   for (size_t i = 0; i < COUNT_OF(signals); i++) {
     unlink(scratch_path("finish"));
-    START(160, 48, "--on-fault", PROGRAM("steady"), scratch_path("finish"));
+    START(160, 48, "--on-fault", CUDA_PROGRAM("steady"), scratch_path("finish"));
     see("│ started");
+    // The front's descendants are the debugger, its guardian and the program.
+    AUTO_FREE Pids family = process_descendants(terminal_pid());
+    const char *log = "";
+    VEC_EACH (each, family)
+      if (same_text(process_name(*each).text, "steady")) log = format("gputui-%d.log", *each);
     type("\003");
     see("STOPPED interrupt");
     type("c");
@@ -164,8 +169,9 @@ TEST(under_on_fault_a_job_outlives_gputui) {
     kill(terminal_pid(), signals[i]);
     AWAIT(has_ended(terminal_pid()));
     scratch_file("finish", "");
-    AWAIT(strstr(RUN("sh", "-c", "cat gputui-*.log").out, "result"));
-    assert_contains(RUN("sh", "-c", "cat gputui-*.log; rm gputui-*.log").out, "result right");
+    AWAIT(strstr(file_text(log), "result"));
+    assert_contains(file_text(log), "result right");
+    unlink(log);
   }
 }
 
@@ -176,7 +182,7 @@ TEST(under_on_fault_each_fault_is_caught) {
   assert_field(2, "value", "100000");
   BATCH("--on-fault|" LIVE("faults|assert"), "run");
   assert_stop(0, "fault", 29);
-  BATCH("--on-fault|--timeout=30|sh|-c|" PROGRAM("faults.opt") " misaligned 2>/dev/null; true", "run");
+  BATCH("--on-fault|--timeout=30|sh|-c|" CUDA_PROGRAM("faults.opt") " misaligned 2>/dev/null; true", "run");
   assert_stop(0, "fault", 16);
   assert_string_equal(BATCH("--on-fault|" LIVE("partial_warp"), "run").err, "11 21 31 41\n");
 }

@@ -60,12 +60,12 @@ typedef struct {
 // Most step. Two stop a kernel that fills the GPU, and two wait for one that spins.
 static Student student_at(int seat) {
   if (seat < 2)
-    return (Student){PROGRAM("full_gpu"), "",
+    return (Student){CUDA_PROGRAM("full_gpu"), "",
                      "break full_gpu.cu:10 if blockIdx.x == 4000 && threadIdx.x == 7\n"
                      "run\nprint cell\ndelete\ncontinue\n",
                      has_last_wave};
-  if (seat < 4) return (Student){PROGRAM("stuck_barrier"), "3", "start\ncontinue\n", has_outlasted_hang};
-  return (Student){PROGRAM("tiled_matmul"), "", stepping_commands, has_every_stop};
+  if (seat < 4) return (Student){CUDA_PROGRAM("stuck_barrier"), "3", "start\ncontinue\n", has_outlasted_hang};
+  return (Student){CUDA_PROGRAM("tiled_matmul"), "", stepping_commands, has_every_stop};
 }
 
 TEST(a_class_of_thirty_debugs_on_one_gpu) {

@@ -16,8 +16,7 @@ static void assert_harmless(const char *bytes) {
 }
 
 static void quit(void) {
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_harmless(terminal_bytes());
 }
 

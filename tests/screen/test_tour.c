@@ -104,7 +104,7 @@ TEST(what_is_no_lesson_is_refused) {
   assert_contains(RUN(gputui(), "tour", "1", "2").err, "one lesson");
   assert_contains(RUN(gputui(), "--batch", "tour").err, "for the screen");
   assert_contains(RUN(gputui(), "tour").err, "the tour needs one");
-  assert_contains(RUN(gputui(), "--batch", "--", "tour").err, "tour");
+  assert_contains(RUN(gputui(), "--batch", "--", "tour").err, "no program or file named tour");
   assert_int_equal(RUN(gputui(), "tour", "0").status, 2);
 }
 

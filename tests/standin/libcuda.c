@@ -11,7 +11,6 @@
 #include "backend/target/live/driver_abi.h"
 #include "tests/standin/board.h"
 
-#define EXPORT __attribute__((visibility("default")))
 enum {
   SLOTS = 148,
   SMS = 132,

@@ -52,8 +52,7 @@ TEST(a_program_can_be_attached_to_before_it_starts_cuda) {
   see("RUNNING");
   allow("start");
   see("STOPPED breakpoint 1");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_contains(terminal_bytes(), "runs on by itself");
   assert_standin_job_finishes(job);
 }
@@ -70,8 +69,7 @@ TEST(a_program_that_is_inside_cuinit_is_caught_afterwards) {
   AWAIT(read_board()->attaches);
   type("\003");
   see("block 0 thread");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_standin_job_finishes(job);
 }
 
@@ -136,8 +134,7 @@ TEST(a_program_does_not_begin_to_exit_during_an_attach_or_a_detach) {
   see("DETACHED");
   allow("gone");
   assert_int_equal(job_finish(job).status, 0);
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 TEST(a_suspended_or_traced_program_is_refused_with_the_remedy) {
@@ -151,8 +148,7 @@ TEST(a_suspended_or_traced_program_is_refused_with_the_remedy) {
   see("STOPPED attached");
   assert_contains(BATCH(attaching_to(job), "groups").err, "gputui");
   assert_contains(BATCH(attaching_to(job), "groups").err, "Cannot attach");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_standin_job_finishes(job);
 }
 
@@ -248,8 +244,7 @@ TEST(leaving_a_stuck_driver_still_frees_an_attached_program) {
   type(CANCEL);
   see("The GPU driver does not answer");
   see("the program is freed and runs on");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_contains(terminal_bytes(), "guardian");
   assert_standin_job_finishes(job);
 }
@@ -313,8 +308,7 @@ TEST(a_launched_program_can_be_detached_from) {
   see("at full speed");
   type("D");
   see("DETACHED");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_contains(terminal_bytes(), ".log");
   assert_output_is_kept();
   serve("typed_values", "", "");
@@ -322,8 +316,7 @@ TEST(a_launched_program_can_be_detached_from) {
   see("STOPPED breakpoint 1");
   type("D");
   see("│ kernel done");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   AWAIT(has_ended(program_pid()));
   assert_int_equal(access(format("gputui-%d.log", program_pid()), F_OK), -1);
 }

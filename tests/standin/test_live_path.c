@@ -148,8 +148,7 @@ TEST(the_screen_goes_from_a_breakpoint_to_the_programs_output) {
   see("│ kernel done");
   see("EXITED exit status 0");
   assert_lacks(screen_text(), "stand-in started");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 TEST(the_screen_answers_and_can_be_left_while_the_driver_blocks) {
@@ -181,8 +180,7 @@ TEST(a_stuck_driver_is_told_and_the_user_may_wait_or_kill) {
   type("K");
   see("EXITED killed by SIGKILL");
   see_no("does not answer");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 TEST(a_batch_gives_up_on_a_driver_that_is_stuck_or_will_not_stop) {
@@ -220,8 +218,7 @@ TEST(a_suspend_that_fails_is_reported_and_the_program_can_still_be_killed) {
   see("The driver could not stop the GPU");
   type("K");
   see("EXITED killed");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   assert_program_is_gone();
 }
 

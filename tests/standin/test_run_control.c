@@ -139,8 +139,7 @@ TEST(skipped_hits_are_counted_and_can_be_interrupted) {
   see("STOPPED interrupt");
   type(":condition 1 blockIdx.x == 3 && threadIdx.y == 7\rc");
   see_together("STOPPED breakpoint 1", "block 3,0 thread 0,7");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   serve("tiled_matmul", "", "");
   BATCH(TARGET, "break tiled_matmul.cu:21 if blockIdx.x == 9", "run");
   assert_contains(field_text(1, "note"), "reached by 128 warps, but its condition never held");
@@ -156,8 +155,7 @@ TEST(one_key_runs_to_a_line_in_a_named_thread) {
       "\027\027\027"
       "1,2 thread 3,4\r");
   see_together("STOPPED arrived", "block 1,2 thread 3,4");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
   serve("tiled_matmul", "", "");
   BATCH(TARGET, "run-to tiled_matmul.cu:21 block 7", "run-to tiled_matmul.cu:21 block 1 sm 1",
         "info breakpoints");
@@ -203,8 +201,7 @@ TEST(two_devices_stop_step_and_show_in_the_kernel_list) {
   see_together("launched by", "program.c");
   type(DOWN);
   see("static int call(");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 TEST(the_screen_shows_a_host_stop) {
@@ -217,8 +214,7 @@ TEST(the_screen_shows_a_host_stop) {
   see_together("▶", "rounds = tally(rounds)");
   type("n");
   see("host stepping are out of scope");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 TEST(a_dump_shows_its_progress_and_can_be_cancelled) {
@@ -239,8 +235,7 @@ TEST(a_dump_shows_its_progress_and_can_be_cancelled) {
   assert_int_equal(access(path, F_OK), -1);
   type("c");
   see("EXITED exit status 0");
-  type("q");
-  assert_int_equal(terminal_finish(), 0);
+  terminal_quit();
 }
 
 TEST(arguments_environment_and_redirections_change_the_next_run) {

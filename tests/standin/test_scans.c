@@ -92,8 +92,6 @@ TEST(memory_reads_the_same_through_the_cache) {
   BATCH(CORE("tiled_matmul"), question);
   const char *count = field_text(0, "count"), *threads = field_text(0, "threads");
   assert_in_range(json_integer_value(field(0, "count")), 1, 4095);
-  count = format("%s", count);
-  threads = format("%s", threads);
   serve("tiled_matmul", "", "");
   BATCH(TARGET, "break tiled_matmul.cu:21", "run", question);
   assert_field(2, "count", count);

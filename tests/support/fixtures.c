@@ -102,3 +102,7 @@ Blob blob_with_section(Arena *arena, Blob elf, size_t number, Bytes contents) {
   blob_set_header(copy, number, header);
   return copy;
 }
+
+uint64_t blob_offset_of(Blob core, CoreKind kind) {
+  return blob_header(core, blob_section_typed(core, CORE_SECTION_BASE + kind)).sh_offset;
+}

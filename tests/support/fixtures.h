@@ -5,6 +5,7 @@
 
 #include "backend/base/arena.h"
 #include "backend/base/reader.h"
+#include "backend/target/core/core_format.h"
 
 // Bytes that may be changed.
 typedef struct {
@@ -23,6 +24,7 @@ void blob_set_header(Blob elf, size_t number, Elf64_Shdr header);
 // The number of the last section with this name, or with this type.
 size_t blob_section_named(Blob elf, const char *name);
 size_t blob_section_typed(Blob elf, uint32_t type);
+uint64_t blob_offset_of(Blob core, CoreKind kind);
 Blob blob_section(Blob elf, size_t number);
 // In the bundled dumps, the program's own cubin is the last.
 Blob blob_last_cubin(Blob core);

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "backend/target/live/process.h"
+
 int64_t patience_deadline(void) {
   const char *seconds = getenv("GPUTUI_TEST_PATIENCE");
   return now_ms() + 1000 * (seconds ? strtol(seconds, NULL, 10) : 40);
@@ -59,17 +61,10 @@ bool is_traced(pid_t pid) {
   return *status && !strstr(status, "TracerPid:\t0\n");
 }
 
-static pid_t status_number(pid_t pid, const char *field) {
-  const char *found = strstr(file_text(format("/proc/%d/status", pid)), field);
-  const pid_t number = found ? (pid_t)strtol(found + strlen(field), NULL, 10) : 0;
-  if (number <= 0) FAIL_TEST("process %d has no %s", pid, field);
-  return number;
-}
-
 // Never 0, which kill would take for the whole process group.
 pid_t tracer_of(pid_t pid) {
   pid_t tracer;
-  AWAIT((tracer = status_number(status_number(pid, "TracerPid:"), "Tgid:")) > 0);
+  AWAIT((tracer = (pid_t)process_status((pid_t)process_status(pid, "TracerPid", 10), "Tgid", 10)) > 0);
   return tracer;
 }
 

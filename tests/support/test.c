@@ -187,3 +187,10 @@ void assert_values(const char *target, const char *const *setup, const Expected 
     assert_field(at, "value", *value == '<' ? "null" : value);
   }
 }
+
+void assert_refused(Ran ran, const char *cause) {
+  assert_int_equal(ran.status, 2);
+  assert_string_equal(ran.out, "");
+  assert_contains(ran.err, cause);
+  assert_ptr_equal(strchr(ran.err, '\n'), ran.err + strlen(ran.err) - 1);
+}

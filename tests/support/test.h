@@ -61,6 +61,8 @@ typedef struct {
 // Runs a program, with a time limit. `arguments` ends with NULL.
 Ran run(const char *input, const char *const *arguments);
 #define RUN(...) run("", (const char *const[]){__VA_ARGS__, NULL})
+// It has ended with status 2, and with one line that names the cause.
+void assert_refused(Ran ran, const char *cause);
 
 // Runs `gputui --batch --json` with these commands. `target` is the rest of its command line, split at `|`.
 Ran batch_with(const char *target, const char *const *commands);

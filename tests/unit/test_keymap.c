@@ -147,7 +147,9 @@ TEST(released_action_names_stay) {
                                "search search-next search-previous next-pane previous-pane full-screen "
                                "show-blocks show-threads show-warps show-source show-sass show-registers "
                                "show-variables show-stack show-shared show-memory show-output show-log "
-                               "help redraw suspend quit");
+                               "help redraw suspend quit go until ask-run-to toggle-step detach next-odd "
+                               "next-rank previous-rank ask-which cycle-colour ask-colour explain access "
+                               "list-actions copy show-kernels show-which show-explain");
   for (const char *name; (name = next_word(&names));)
     if (!action_named(name)) FAIL_TEST("%s has gone", name);
 }
