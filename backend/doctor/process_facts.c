@@ -46,7 +46,7 @@ void facts_add_process(Facts *facts, const char *root, pid_t pid) {
   *process = (ProcessFacts){.pid = pid, .exists = theirs};
   if (!theirs) return;
   const pid_t self = (pid_t)status_number(ours, "Tgid", 10);
-  process->is_zombie = *status_field(theirs, "State") == 'Z';
+  process->is_zombie = *status_field(theirs, "State") == 'Z' && status_number(theirs, "Threads", 10) <= 1;
   process->is_self = (pid_t)status_number(theirs, "Tgid", 10) == self;
   process->is_descendant = descends_from(files, theirs, self);
   process->owner = (uid_t)status_number(theirs, "Uid", 10);

@@ -95,6 +95,10 @@ TEST(a_process_is_read_from_its_status) {
   assert_string_equal(process->tracer_name, "strace");
   facts_add_process(&facts, scratch_path("c"), 9);
   assert_true(process->is_zombie && !process->is_descendant);
+  // Only its first thread has ended.
+  put("c/proc/10/status", "Name:\tx\nState:\tZ (zombie)\nTgid:\t10\nThreads:\t2\n");
+  facts_add_process(&facts, scratch_path("c"), 10);
+  assert_false(process->is_zombie);
 }
 
 TEST(a_failed_start_names_problems_and_leaves_out_warnings) {

@@ -56,5 +56,6 @@ bool misbehave(const char *call) {
   }
   if (is_told_to("crawl", call) && !test_has_made("unblock")) usleep(5000);
   if (is_told_to("die", call) && board()->program > 0) kill(board()->program, SIGKILL);
-  return is_told_to("fail", call) || is_told_to("die", call) || is_told_to("block", call);
+  return is_told_to("fail", call) || (is_told_to("refuse", call) && !test_has_made("unblock")) ||
+         is_told_to("die", call) || is_told_to("block", call);
 }

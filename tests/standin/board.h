@@ -5,8 +5,8 @@
 //   STANDIN_REVISION  the revision that it claims
 //   STANDIN_QUIRK     see each use
 //   STANDIN_FAULT     WHAT:CALL, where WHAT is fail, garble, die (the program does), block (until the program
-//                     dies), freeze (for good), slow (until the file "unblock" exists) or crawl (5 ms a
-//                     call, until then)
+//                     dies), freeze (for good), slow (until the file "unblock" exists), crawl (5 ms a
+//                     call, until then) or refuse (fail, until then)
 #pragma once
 
 #include <stdatomic.h>

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backend/target/live/process.h"
 #include "tests/support/job.h"
 #include "tests/support/standin.h"
 
@@ -341,6 +342,38 @@ TEST(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt) {
   assert_contains(field_text(3, "error"), "nothing watches the kernels");
 }
 
+TEST(after_a_detach_that_fails_half_way_the_guardian_tries_when_gputui_has_ended) {
+  static const char *const modes[] = {"", "orphan"};
+  for (size_t i = 0; i < COUNT_OF(modes); i++) {
+    serve("typed_values", "gated", "refuse:prepare_detach");
+    const pid_t job = start_standin_job(modes[i]);
+    START(200, 30, "-p", format("%d", job));
+    see("STOPPED attached");
+    type("D");
+    see("DETACHED");
+    allow("unblock");
+    assert_int_equal(read_board()->attaches, 1);
+    terminal_quit();
+    assert_contains(terminal_bytes(), "guardian will try again");
+    AWAIT(read_board()->detaches == 2 && !is_traced(job));
+    assert_standin_job_finishes(job);
+  }
+}
+
+// Before 2.34, glibc's file has its version in its name.
+TEST(exit_is_watched_whatever_the_c_library_is_called) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const char *folder = scratch_path("old"), *copy = format("%s/libc-2.28.so", folder);
+  assert_int_equal(mkdir(folder, 0700), 0);
+  assert_int_equal(RUN("cp", process_libc(getpid(), arena).path, copy).status, 0);
+  assert_int_equal(symlink(copy, format("%s/libc.so.6", folder)), 0);
+  serve("typed_values", "", "");
+  BATCH("--on-fault|" TARGET, format("set env LD_LIBRARY_PATH=%s", folder), "run");
+  assert_field(1, "exit_code", "0");
+  // The look for a lost fault.
+  assert_int_equal(read_board()->attaches, 1);
+}
+
 RUN_TESTS(T(an_attached_program_is_debugged_and_then_finishes),
           T(many_attaches_leave_every_register_as_it_was),
           T(a_program_can_be_attached_to_before_it_starts_cuda),
@@ -357,4 +390,6 @@ RUN_TESTS(T(an_attached_program_is_debugged_and_then_finishes),
           T(leaving_a_stuck_driver_still_frees_an_attached_program), T(a_launched_program_ends_with_gputui),
           T(under_on_fault_a_program_outlives_gputui_and_its_output_goes_to_a_file),
           T(a_launched_program_can_be_detached_from),
-          T(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt))
+          T(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt),
+          T(after_a_detach_that_fails_half_way_the_guardian_tries_when_gputui_has_ended),
+          T(exit_is_watched_whatever_the_c_library_is_called))

@@ -84,8 +84,9 @@ void guardian_dismiss(Guardian *guardian, bool program_runs_on) {
   Ledger *ledger = guardian->ledger;
   if (!ledger) return;
   if (!program_runs_on) ledger->wants_output_kept = false;
-  // Otherwise the lifeline stays open for as long as gputui is there to read the output itself.
-  if (!ledger->wants_output_kept) close_pointee(&guardian->lifeline);
+  // Otherwise the lifeline stays open for as long as gputui is there to read the output itself, or to be in
+  // the way of a rescue.
+  if (!ledger->wants_output_kept && !ledger->engaged) close_pointee(&guardian->lifeline);
   pthread_mutex_unlock(&ledger->life);
   munmap(ledger, sizeof *ledger);
   *guardian = (Guardian){0};

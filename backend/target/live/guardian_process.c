@@ -12,12 +12,19 @@
 #include "backend/target/live/guardian.h"
 #include "backend/target/live/host_traps.h"
 #include "backend/target/live/live.h"
+#include "backend/target/live/process.h"
 
 // The guardian calls the same driver, which can block it too.
-enum { RESCUE_PATIENCE_S = 60, RESCUE_TRIES = 3, EXIT_PATIENCE_MS = 10000, SETTLING_MS = 100 };
+enum {
+  RESCUE_PATIENCE_S = 60,
+  RESCUE_TRIES = 3,
+  EXIT_PATIENCE_MS = 10000,
+  SETTLING_MS = 100,
+  PROGRAM_CHECK_MS = 1000
+};
 
-static void wait_until_gputui_has_gone(int patience_ms) {
-  poll(&(struct pollfd){GUARDIAN_LIFELINE, POLLIN, 0}, 1, patience_ms);
+static bool wait_until_gputui_has_gone(int patience_ms) {
+  return poll(&(struct pollfd){GUARDIAN_LIFELINE, POLLIN, 0}, 1, patience_ms) > 0;
 }
 
 static void lift_host_traps(const Ledger *ledger) {
@@ -72,11 +79,15 @@ int guardian_run(void) {
   prctl(PR_SET_NAME, GUARDIAN_NAME);
   Ledger *ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, GUARDIAN_LEDGER, 0);
   if (ledger == MAP_FAILED) return EXIT_FAILURE;
-  if (pthread_mutex_lock(&ledger->life) == EOWNERDEAD) pthread_mutex_consistent(&ledger->life);
+  const bool has_gputui_died = pthread_mutex_lock(&ledger->life) == EOWNERDEAD;
+  if (has_gputui_died) pthread_mutex_consistent(&ledger->life);
   // At once: the program's threads are about to run into them.
   lift_host_traps(ledger);
   const bool keeps_output = ledger->wants_output_kept;
   if (ledger->engaged && (!keeps_output || fork() == 0)) {
+    // A gputui that has handed the program over may stay for hours, and the program's number be used again.
+    while (!has_gputui_died && !wait_until_gputui_has_gone(PROGRAM_CHECK_MS))
+      if (process_is_dead(ledger->engaged)) return EXIT_SUCCESS;
     rescue_until_done(ledger);
   } else if (keeps_output) {
     keep_output(ledger);

@@ -9,12 +9,12 @@ bool live_is_exiting(const Target *target, pid_t process) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Pids threads = tracer_threads(live->tracer, process);
   AUTO_FREE Addresses calls = host_calls_under_way(&threads);
-  const Library libc = process_library(process, "libc.so", arena);
+  const Library libc = process_libc(process, arena);
   return library_function_holds(&libc, "exit", &calls);
 }
 
 void live_bar_exit(Live *live, pid_t process, bool is_barred) {
   AUTO_ARENA Arena *arena = arena_create();
-  const Library libc = is_barred ? process_library(process, "libc.so", arena) : (Library){0};
+  const Library libc = is_barred ? process_libc(process, arena) : (Library){0};
   live_set_trap(live, process, TRAP_BARRED, library_symbol(&libc, "exit"));
 }

@@ -23,7 +23,8 @@ static void add_exits(pid_t process, ExitKind kind, Addresses *addresses) {
                          "cuDevicePrimaryCtxRelease_v2", "cuCtxDestroy", "cuCtxDestroy_v2", "cuModuleUnload",
                          "cuLibraryUnload"}};
   AUTO_ARENA Arena *arena = arena_create();
-  const Library library = process_library(process, kind == EXITS_OF_CODE ? "libcuda.so" : "libc.so", arena);
+  const Library library =
+      kind == EXITS_OF_CODE ? process_library(process, "libcuda.so", arena) : process_libc(process, arena);
   for (const char *const *name = names[kind]; *name; name++) {
     const uint64_t address = library_symbol(&library, *name);
     if (address) addresses_add(addresses, address);
@@ -47,7 +48,7 @@ void live_renew_exit_traps(Live *live) {
 
 // Yama lets only a process's ancestors trace it, unless it names one more, and the guardian is no ancestor.
 static void admit_guardian(Live *live, pid_t process, Arena *arena) {
-  const Library libc = process_library(process, "libc.so", arena);
+  const Library libc = process_libc(process, arena);
   const HostCall call = {
       library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}, false};
   tracer_hold(live->tracer);

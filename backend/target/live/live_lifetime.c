@@ -98,7 +98,9 @@ void live_kill_on_destroy(Target *target) { ((Live *)target)->runs_on = false; }
 void live_destroy(Target *target) {
   Live *live = (Live *)target;
   if (live->tracer && !live->runs_on) tracer_kill(live->tracer);
-  if (!live->runs_on || process_is_dead(live->gpu_process)) ledger_set_engaged(live->guardian.ledger, 0);
+  // After a detach that has failed half way, only the ledger still names the process.
+  Ledger *ledger = live->guardian.ledger;
+  if (ledger && (!live->runs_on || process_is_dead(ledger->engaged))) ledger_set_engaged(ledger, 0);
   engine_forget(live);
   tracer_destroy(live->tracer);
   guardian_dismiss(&live->guardian, live->runs_on);

@@ -35,7 +35,7 @@ Pids process_descendants(pid_t pid) {
   }
 }
 
-bool process_is_dead(pid_t pid) {
+bool thread_is_dead(pid_t pid) {
   AUTO_FREE Text status = {0};
   return !read_entry(pid, "status", &status) || strstr(status.data, "\nState:\tZ") ||
          strstr(status.data, "\nState:\tX");
@@ -45,9 +45,11 @@ bool process_is_dead(pid_t pid) {
 static pid_t living_thread(pid_t pid) {
   AUTO_FREE Pids threads = process_threads(pid);
   VEC_EACH (thread, threads)
-    if (!process_is_dead(*thread)) return *thread;
+    if (!thread_is_dead(*thread)) return *thread;
   return pid;
 }
+
+bool process_is_dead(pid_t pid) { return thread_is_dead(living_thread(pid)); }
 
 static bool transfer(pid_t pid, uint64_t address, void *into, const void *from, size_t size) {
   AUTO_CLOSE const int memory = open(label_format("/proc/%d/mem", pid).text, O_RDWR | O_CLOEXEC);
@@ -121,4 +123,10 @@ Library process_library(pid_t pid, const char *prefix, Arena *arena) {
   VEC_EACH (library, libraries)
     if (starts_with(path_base(library->path), prefix)) return *library;
   return (Library){0};
+}
+
+Library process_libc(pid_t pid, Arena *arena) {
+  const Library libc = process_library(pid, "libc.so", arena);
+  // Before glibc 2.34, the file has a name such as libc-2.28.so.
+  return libc.path ? libc : process_library(pid, "libc-2.", arena);
 }

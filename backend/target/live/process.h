@@ -18,7 +18,8 @@ uint64_t status_number(const char *status, const char *name, int base);
 uint64_t process_status(pid_t pid, const char *field, int base);
 // Of a process or a thread; empty if there is none.
 Label process_name(pid_t pid);
-// Whether it has ended, even if nobody has collected it yet.
+// Whether it has ended, even if nobody has collected it yet. A process can outlive its first thread.
+bool thread_is_dead(pid_t pid);
 bool process_is_dead(pid_t pid);
 
 typedef VEC(pid_t) Pids;
@@ -38,3 +39,4 @@ typedef VEC(Library) Libraries;
 Libraries process_libraries(pid_t pid, Arena *arena);
 // The first whose name starts with `prefix`; `path` is NULL if there is none.
 Library process_library(pid_t pid, const char *prefix, Arena *arena);
+Library process_libc(pid_t pid, Arena *arena);

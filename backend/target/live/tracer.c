@@ -48,7 +48,7 @@ static size_t seize_threads(Tracer *tracer, int *cause) {
     // One that a seized thread has just started is ours already.
     if (!result || (pid_t)process_status(*id, "TracerPid", 10) == gettid())
       tracer_adopt(tracer, *id);
-    else if (!process_is_dead(*id))
+    else if (!thread_is_dead(*id))
       *cause = result;
   }
   return tracer->threads.count - before;
@@ -82,7 +82,7 @@ static bool detach_stopped_threads(Tracer *tracer) {
   for (size_t at = tracer->threads.count; at--;) {
     const HostThread *thread = &tracer->threads.items[at];
     if (thread->is_stopped) ptrace(PTRACE_DETACH, thread->id, NULL, (long)thread->signal);
-    if (thread->is_stopped || process_is_dead(thread->id)) VEC_REMOVE(tracer->threads, at);
+    if (thread->is_stopped || thread_is_dead(thread->id)) VEC_REMOVE(tracer->threads, at);
   }
   return tracer->threads.count;
 }
@@ -117,7 +117,7 @@ Pids tracer_processes(const Tracer *tracer) {
 Pids tracer_threads(const Tracer *tracer, pid_t process) {
   Pids ids = {0};
   VEC_EACH (thread, tracer->threads)
-    if (thread->process == process && (thread->is_stopped || !process_is_dead(thread->id)))
+    if (thread->process == process && (thread->is_stopped || !thread_is_dead(thread->id)))
       VEC_PUSH(ids, thread->id);
   return ids;
 }

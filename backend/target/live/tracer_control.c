@@ -28,7 +28,7 @@ static bool any_runs(const Tracer *tracer) {
   VEC_EACH (thread, tracer->threads)
     if (!thread->is_stopped && thread->id != thread->process) return true;
   VEC_EACH (thread, tracer->threads)
-    if (!thread->is_stopped && !process_is_dead(thread->id)) return true;
+    if (!thread->is_stopped && !thread_is_dead(thread->id)) return true;
   return false;
 }
 

@@ -161,7 +161,7 @@ static void handle_stop(Tracer *tracer, pid_t id, int status) {
   unsigned long child = 0;
   if ((event == PTRACE_EVENT_CLONE || event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
       ptrace(PTRACE_GETEVENTMSG, id, NULL, &child) == 0 && process_status((pid_t)child, "TracerPid", 10) &&
-      !process_is_dead((pid_t)child))
+      !thread_is_dead((pid_t)child))
     tracer_adopt(tracer, (pid_t)child);
   if (event == PTRACE_EVENT_EXEC) forget_threads(tracer, id, tracer_process(tracer, id));
   HostThread *thread = tracer_adopt(tracer, id);
