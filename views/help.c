@@ -1,4 +1,6 @@
 // The glyphs, and every action with the keys that are bound to it now.
+#include <stdio.h>
+
 #include "views/pane.h"
 
 enum { KEYS_WIDTH = 20, NAME_WIDTH = 18, HEAD_ROWS = STATE_COUNT + 3 };
@@ -6,7 +8,7 @@ enum { KEYS_WIDTH = 20, NAME_WIDTH = 18, HEAD_ROWS = STATE_COUNT + 3 };
 static const char *const meanings[STATE_COUNT] = {"not started, or finished",
                                                   "none of the others",
                                                   "waits for the rest of its block",
-                                                  "stopped the GPU",
+                                                  "stands at a breakpoint",
                                                   "its warp's lanes are at different places",
                                                   "its warp raised an exception"};
 
@@ -17,31 +19,50 @@ static const Binding *command_binding(const Keymap *keymap, uint64_t number) {
   return NULL;
 }
 
-static void draw_entry(Canvas canvas, int y, const char *keys, const char *name, const char *description) {
-  const int x = canvas_left(canvas, 1, y, KEYS_WIDTH, keys, BOLD(ROLE_ACCENT)) + 1;
-  const bool has_room = canvas.width >= 100;
-  if (has_room) canvas_text(canvas, x, y, name, PLAIN(ROLE_DIM));
-  canvas_left(canvas, x + (has_room ? NAME_WIDTH + 1 : 0), y, canvas.width, description, PLAIN(ROLE_TEXT));
+// A state's row has its name for keys.
+typedef struct {
+  char keys[4 * KEYS_WIDTH];
+  const char *name, *description;
+} Entry;
+
+static ThreadState state_in_row(uint64_t row) { return (ThreadState)(STATE_COUNT - 1 - row); }
+
+static Entry entry_of(const char *keys, const char *name, const char *description) {
+  Entry entry = {.name = name, .description = description};
+  snprintf(entry.keys, sizeof entry.keys, "%s", keys);
+  return entry;
+}
+
+static Entry entry_in_row(const View *view, uint64_t row) {
+  if (row < STATE_COUNT) return entry_of(state_name(state_in_row(row)), "", meanings[state_in_row(row)]);
+  if (row == STATE_COUNT)
+    return entry_of("8:1", "", "eight share a cell, which shows the topmost of these states");
+  if (row == STATE_COUNT + 1)
+    return entry_of(view_typed(view, "help").text, "", "lists the commands; help COMMAND explains one");
+  if (row < HEAD_ROWS) return entry_of("", "", "");
+  const Action action = (Action)(row - HEAD_ROWS + 1);
+  if (action >= ACTION_COUNT) {
+    const Binding *binding = command_binding(view->keymap, action - ACTION_COUNT);
+    return entry_of(key_name(binding->key).text, "command", binding->command);
+  }
+  AUTO_FREE Text keys = {0};
+  keymap_list_keys(view->keymap, action, &keys);
+  return entry_of(text_string(&keys), action_info(action)->name, action_info(action)->description);
 }
 
 static void draw_row(const View *view, Canvas canvas, int y, uint64_t row) {
-  const Action action = (Action)(row - HEAD_ROWS + 1);
+  const Entry entry = entry_in_row(view, row);
   if (row < STATE_COUNT) {
-    const ThreadState state = (ThreadState)(STATE_COUNT - 1 - row);
+    const ThreadState state = state_in_row(row);
     canvas_put(canvas, 1, y, state_glyph(state), PLAIN(state_role(state)));
-    canvas_text(canvas, 3, y, state_name(state), PLAIN(state_role(state)));
-    canvas_text(canvas, KEYS_WIDTH + 2, y, meanings[state], PLAIN(ROLE_TEXT));
-  } else if (row == STATE_COUNT) {
-    draw_entry(canvas, y, "8:1", "", "eight share a cell, which shows the topmost of these states");
-  } else if (row == STATE_COUNT + 1) {
-    draw_entry(canvas, y, view_typed(view, "help").text, "", "lists the commands; help COMMAND explains one");
-  } else if (row >= HEAD_ROWS && action < ACTION_COUNT) {
-    AUTO_FREE Text keys = {0};
-    keymap_list_keys(view->keymap, action, &keys);
-    draw_entry(canvas, y, text_string(&keys), action_info(action)->name, action_info(action)->description);
-  } else if (row >= HEAD_ROWS) {
-    const Binding *binding = command_binding(view->keymap, action - ACTION_COUNT);
-    draw_entry(canvas, y, key_name(binding->key).text, "command", binding->command);
+    canvas_text(canvas, 3, y, entry.keys, PLAIN(state_role(state)));
+    canvas_text(canvas, KEYS_WIDTH + 2, y, entry.description, PLAIN(ROLE_TEXT));
+  } else {
+    const int x = canvas_left(canvas, 1, y, KEYS_WIDTH, entry.keys, BOLD(ROLE_ACCENT)) + 1;
+    const bool has_room = canvas.width >= 100;
+    if (has_room) canvas_text(canvas, x, y, entry.name, PLAIN(ROLE_DIM));
+    canvas_left(canvas, x + (has_room ? NAME_WIDTH + 1 : 0), y, canvas.width, entry.description,
+                PLAIN(ROLE_TEXT));
   }
   search_highlight(view, canvas, 0, y);
 }
@@ -56,11 +77,13 @@ static void draw(View *view, Canvas canvas, Text *title) {
     draw_row(view, canvas, y, cursor->top + (uint64_t)y);
 }
 
+// It lasts until the next call.
 static const char *row_text(const View *view, uint64_t row) {
-  (void)view;
-  return row >= HEAD_ROWS && row - HEAD_ROWS + 1 < ACTION_COUNT
-             ? action_info((Action)(row - HEAD_ROWS + 1))->description
-             : "";
+  static char text[512];
+  const Entry entry = entry_in_row(view, row);
+  snprintf(text, sizeof text, "%-*s %-*s %s", KEYS_WIDTH, entry.keys, NAME_WIDTH, entry.name,
+           entry.description);
+  return trim(text);
 }
 
 const Pane help_pane = {.name = "Help",

@@ -80,6 +80,10 @@ static bool act(View *view, Action action) {
     view->rows_below_frames = 0;
     return true;
   }
+  if (action == ACTION_SELECT) {
+    go_to_row(view);
+    return true;
+  }
   const bool leaves_frames =
       action == ACTION_DOWN && extra_rows(detail) && detail->frame + 1 >= detail->frame_count;
   if ((action != ACTION_UP && action != ACTION_DOWN) || view->rows_below_frames || leaves_frames)

@@ -71,11 +71,16 @@ static int lane_width(const View *view) {
              : 1;
 }
 
+// The names give up their gap where the lanes need it.
+static int lanes_start(const View *view) {
+  return MIN(ROW_NAME_WIDTH,
+             view->cursors[PANE_WARPS].width - lane_count(view->snapshot->survey->gpu) * lane_width(view));
+}
+
 static void draw_rows(const View *view, Canvas canvas) {
   const Survey *survey = view->snapshot->survey;
   const Thread focus = view_thread(view);
-  const int lanes = lane_count(survey->gpu), step = lane_width(view),
-            start = MIN(ROW_NAME_WIDTH, canvas.width - lanes * step);
+  const int lanes = lane_count(survey->gpu), step = lane_width(view), start = lanes_start(view);
   for (int y = 0; y < (int)survey->gpu->warp_count; y++) {
     const Warp *warp = &survey->gpu->warps[y];
     const WarpSurvey *about = &survey->warps[y];
@@ -187,7 +192,7 @@ static void click(View *view, int x, int y) {
     follow(view, mosaic_click(&mosaic, &view->cursors[PANE_WARPS], map_height(view), x, y));
   } else if ((size_t)y < gpu->warp_count) {
     focus_warp(view, &gpu->warps[y]);
-    if (x >= ROW_NAME_WIDTH) focus_lane(view, (uint32_t)((x - ROW_NAME_WIDTH) / lane_width(view)));
+    if (x >= lanes_start(view)) focus_lane(view, (uint32_t)((x - lanes_start(view)) / lane_width(view)));
   }
 }
 

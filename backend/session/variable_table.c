@@ -29,9 +29,7 @@ static bool can_unfold(const Type *type) {
 }
 
 static bool is_odd(const LaneSample *sample) {
-  return sample->number.is_real
-             ? !isfinite(sample->number.real)
-             : strstr(sample->text, "= nan") || strstr(sample->text, "{nan") || strstr(sample->text, ", nan");
+  return sample->number.is_real ? !isfinite(sample->number.real) : format_has_odd_member(sample->text);
 }
 
 // The rows under an unfolded aggregate say it all, so it is not read a second time.
@@ -54,9 +52,10 @@ static void fill_lanes(Builder *builder, const LaneValues *values, VariableRow *
     cells[lane] = (ValueCell){.text = sample->text, .availability = sample->availability};
     if (sample->availability != KNOWN) continue;
     cells[lane].is_odd = is_odd(sample);
-    cells[lane].changed = history_note(
-        builder->history, hash_with(hash_with(place, is_hex), key_of_thread(lanes->stacks[lane].thread)),
-        hash_with_text(0, sample->text));
+    cells[lane].changed = history_note(builder->history,
+                                       hash_with(hash_with(place, is_hex ? FORMAT_HEX : builder->letter),
+                                                 key_of_thread(lanes->stacks[lane].thread)),
+                                       hash_with_text(0, sample->text));
   }
   row->lanes = cells;
   row->summary = texts.summary;

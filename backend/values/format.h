@@ -34,3 +34,5 @@ typedef struct {
 Formatted format_value(const Context *context, Value value, Format format);
 // Appends the C string at `address` in quotes, and returns its size with the terminator.
 size_t format_string(const Context *context, Address address, Text *text);
+// Whether the text of an aggregate shows a NaN or an infinity.
+bool format_has_odd_member(const char *text);

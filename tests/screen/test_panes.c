@@ -234,6 +234,45 @@ TEST(memory_shows_any_address_as_any_type) {
   terminal_quit();
 }
 
+TEST(a_click_finds_its_lane_in_a_narrow_pane) {
+  START(80, 24, CORE("rich_values"));
+  see("SM124 w0");
+  click_at("SM124 w0", 9 + 6, 0);
+  see("thread 6");
+  click_at("SM124 w0", 9 + 31, 0);
+  see("thread 31");
+  terminal_quit();
+}
+
+TEST(two_formats_of_one_watch_are_no_change) {
+  START(160, 60, "-ex", "display threadIdx.x + 70000", "-ex", "display/x threadIdx.x + 70000",
+        CORE("partial_warp"));
+  type("7z");
+  see("70001");
+  see("0x11171");
+  assert_false(is_underlined("70001") || is_underlined("0x11171"));
+  terminal_quit();
+}
+
+TEST(help_is_searched_by_all_that_it_shows) {
+  START(160, 16, CORE("partial_warp"));
+  type("?/toggle-breakpoint\r");
+  see_together("toggle-breakpoint", "breakpoint at");
+  type("/rest of its block\r");
+  see_together("barrier", "waits for the rest of its block");
+  type("?");
+  terminal_quit();
+}
+
+TEST(enter_on_a_frame_goes_back_to_its_line) {
+  START(160, 20, "-ex", "list 1", CORE("typed_values"));
+  see("#include");
+  type("8\r");
+  see_no("#include");
+  assert_lacks(screen_text(), "does nothing");
+  terminal_quit();
+}
+
 RUN_TESTS(T(a_fault_opens_on_its_explanation_with_the_culprit_in_focus),
           T(the_rows_of_an_explanation_move_the_focus), T(the_current_instruction_has_its_operands_beside_it),
           T(the_demo_fills_every_pane_with_no_nvdisasm), T(it_is_useful_at_80_by_24),
@@ -243,4 +282,6 @@ RUN_TESTS(T(a_fault_opens_on_its_explanation_with_the_culprit_in_focus),
           T(a_fault_shows_where_it_faulted_and_where_it_stopped),
           T(source_and_sass_scroll_together_and_can_be_searched), T(registers_show_as_hex_integer_or_float),
           T(variables_unfold_and_follow_the_frame), T(pointers_unfold_and_a_nan_stands_out),
-          T(shared_memory_is_bounded_by_its_real_size), T(memory_shows_any_address_as_any_type))
+          T(shared_memory_is_bounded_by_its_real_size), T(memory_shows_any_address_as_any_type),
+          T(a_click_finds_its_lane_in_a_narrow_pane), T(two_formats_of_one_watch_are_no_change),
+          T(help_is_searched_by_all_that_it_shows), T(enter_on_a_frame_goes_back_to_its_line))

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "backend/analysis/lane_pattern.h"
+#include "backend/values/format.h"
 #include "tests/support/test.h"
 
 TEST(small_floats_decode_as_their_standards_say) {
@@ -100,6 +101,15 @@ TEST(rounding_is_not_mistaken_for_a_line) {
   assert_lacks(pattern, "*lane");
 }
 
+TEST(an_aggregate_is_odd_for_its_numbers_and_not_for_its_names) {
+  static const char *const odd[] = {"{nan, 1}", "{1, inf}", "{x = -inf, ...}", "{c = 34 '\"', y = {nan}}"};
+  static const char *const plain[] = {"{nanos = 3}", "{a = 1, nan = 2}", "{info = 1}",
+                                      "{s = \"\\\" nan, b\"}", "{"};
+  for (size_t i = 0; i < COUNT_OF(odd); i++) assert_true(format_has_odd_member(odd[i]));
+  for (size_t i = 0; i < COUNT_OF(plain); i++) assert_false(format_has_odd_member(plain[i]));
+}
+
 RUN_TESTS(T(small_floats_decode_as_their_standards_say), T(every_small_float_survives_encoding),
           T(encoding_rounds_to_even_and_overflows), T(a_printed_float_reads_back_the_same),
-          T(a_warp_folds_into_a_phrase), T(rounding_is_not_mistaken_for_a_line))
+          T(a_warp_folds_into_a_phrase), T(rounding_is_not_mistaken_for_a_line),
+          T(an_aggregate_is_odd_for_its_numbers_and_not_for_its_names))
