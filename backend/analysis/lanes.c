@@ -91,9 +91,11 @@ void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, L
     value_number(context, value, &sample->number);
     if (kind == SAMPLES_FLOAT && !sample->number.is_real)
       sample->number = number_real(strtod(formatted.text, NULL));
-    if (format.letter == FORMAT_SIGNED)
-      sample->number.integer =
-          bits_extend((Bits)sample->number.integer, (unsigned)(8 * value.type->size), true);
+    // The summary takes the bits as the columns do.
+    if (format.letter == FORMAT_SIGNED || (kind == SAMPLES_INTEGER && format.letter == FORMAT_UNSIGNED) ||
+        kind == SAMPLES_HEX)
+      sample->number.integer = bits_extend((Bits)sample->number.integer, (unsigned)(8 * value.type->size),
+                                           format.letter == FORMAT_SIGNED);
   }
   AUTO_FREE char *summary = lane_pattern(texts->of, kind);
   texts->summary = arena_strdup(lanes->contexts[lanes->focus].arena, summary);

@@ -53,7 +53,7 @@ Breakpoint *need_breakpoint(const Call *call, uint64_t id) {
 
 // A breakpoint with no location goes on the focused thread's line, or on its instruction if it has none.
 static char *with_location(const Call *call) {
-  if (*call->arguments && !starts_with(call->arguments, "if ")) return xstrdup(call->arguments);
+  if (*call->arguments && !condition_after_if(call->arguments)) return xstrdup(call->arguments);
   AUTO_FOCUSED Focused focused = {0};
   if (!focused_open(&focused, call->debugger, call->error))
     return FAIL_NULL(call->error, "Give a place: a function, FILE:LINE or *ADDRESS.");

@@ -118,7 +118,7 @@ static const ManualEntry host[] = {
 static const ManualEntry ranks[] = {
     {"info ranks", "Name several dumps on the command line to open them together.", "info ranks", "`ranks`: `rank`, `dump`, `error`, `differs`, `threads`, `fault`, " PLACE},
     {"rank", "`next` and `previous` go by oddness, as `info ranks` does. Alone, it shows the rank in focus.", "rank next", "`rank`, `dump`, `differs`, and a stop"},
-    {"rank apply all", "The focus comes back afterwards. It fails only if the command fails on every rank.", "rank apply all backtrace", "`ranks`: `rank`, `ok`, `error`, and the command's own"},
+    {"rank apply all", "The focus comes back afterwards. It fails only if the command fails on every rank. Watches are common to all ranks, so `display` needs no such prefix, and `quit` does nothing under it.", "rank apply all backtrace", "`ranks`: `rank`, `ok`, `error`, and the command's own"},
 };
 
 static const ManualEntry helping[] = {

@@ -53,8 +53,8 @@ bool handle_until(const Call *call) {
   Debugger *debugger = call->debugger;
   if (!run_need_live(debugger, call->error)) return false;
   const char *arguments = call->arguments;
-  if (starts_with(arguments, "if") && strchr(" (", arguments[strlen("if")])) {
-    const char *condition = skip_spaces(arguments + strlen("if"));
+  const char *condition = condition_after_if(arguments);
+  if (condition) {
     if (!*condition) return FAIL(call->error, "Give a condition.");
     const bool ok =
         run_step(debugger, &(StepOrder){STEP_OVER_LINE, true, QUEST_TRUTH, 0, condition, {0}}, call->error);

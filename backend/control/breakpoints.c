@@ -29,16 +29,22 @@ bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t o
   return true;
 }
 
+const char *condition_after_if(const char *text) {
+  if (!starts_with(text, "if")) return NULL;
+  text += strlen("if");
+  return !*text || *text == ' ' || *text == '(' ? skip_spaces(text) : NULL;
+}
+
 // Cuts " if CONDITION" off the text.
 static const char *take_condition(char *text) {
   for (char *at = text; *at; at++) {
     // A path in quotes may have the word in it.
     char *closing = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : NULL;
     if (closing) at = closing;
-    if (!starts_with(at, "if") || (at > text && at[-1] != ' ') || (at[2] && at[2] != ' ' && at[2] != '('))
-      continue;
+    const char *condition = at == text || at[-1] == ' ' ? condition_after_if(at) : NULL;
+    if (!condition) continue;
     *at = '\0';
-    return skip_spaces(at + 2);
+    return condition;
   }
   return NULL;
 }
@@ -222,6 +228,7 @@ void breakpoints_reset(Breakpoints *set) {
     breakpoint->had_gpu_code = breakpoint->file_was_seen = false;
     breakpoint->host_function = NULL;
     breakpoint->skipped = 0;
+    breakpoint->hits_at_start = breakpoint->hits;
   }
 }
 

@@ -24,6 +24,7 @@ typedef struct {
   uint64_t skipped;  // warps that did not meet the condition, and ignored hits
 
   // In this run.
+  uint64_t hits_at_start;
   bool had_gpu_code, file_was_seen;
   uint32_t bound_line;
   Codes codes;
@@ -50,6 +51,8 @@ typedef struct {
   Traps planted;
 } Breakpoints;
 
+// What follows the word "if" at the start of the text; NULL if it starts otherwise.
+const char *condition_after_if(const char *text);
 // Takes "LOCATION [if EXPRESSION]". A hidden one replaces the last such.
 Breakpoint *breakpoints_add(Breakpoints *set, const Program *program, const char *text,
                             const char *current_file, bool is_hidden, Error *error);

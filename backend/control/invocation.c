@@ -8,14 +8,19 @@
 #include "backend/base/file.h"
 
 typedef struct {
+  char *path;  // NULL for 2>&1
+  int descriptor, flags;
+} Redirection;
+
+typedef struct {
   Strings words;
-  Redirection redirections[3];
-  bool errors_follow_output;
+  VEC(Redirection) redirections;  // in their order, which counts
 } CommandLine;
 
 static void command_line_deinit(CommandLine *line) {
   strings_free(&line->words);
-  for (size_t i = 0; i < COUNT_OF(line->redirections); i++) free(line->redirections[i].path);
+  VEC_EACH (redirection, line->redirections) free(redirection->path);
+  VEC_FREE(line->redirections);
 }
 
 #define AUTO_COMMAND_LINE __attribute__((cleanup(command_line_deinit)))
@@ -49,7 +54,7 @@ static bool parse_command_line(const char *text, CommandLine *line, Error *error
                {"2>", STDERR_FILENO, O_WRONLY | O_CREAT | O_TRUNC}};
   while (*(text = skip_spaces(text))) {
     if (starts_with(text, "2>&1")) {
-      line->errors_follow_output = true;
+      VEC_PUSH(line->redirections, (Redirection){NULL, STDERR_FILENO, 0});
       text += strlen("2>&1");
       continue;
     }
@@ -62,9 +67,7 @@ static bool parse_command_line(const char *text, CommandLine *line, Error *error
       VEC_PUSH(line->words, word);
       continue;
     }
-    Redirection *redirection = &line->redirections[kinds[kind].descriptor];
-    free(redirection->path);
-    *redirection = (Redirection){word, kinds[kind].flags};
+    VEC_PUSH(line->redirections, (Redirection){word, kinds[kind].descriptor, kinds[kind].flags});
     if (!*word) return FAIL(error, "A file must follow %s.", kinds[kind].sign);
   }
   return true;
@@ -145,19 +148,22 @@ Target *invocation_start(const Invocation *invocation, Oversight oversight, Erro
   bool ok = !invocation->arguments || parse_command_line(arguments, &line, error);
   VEC_PUSH(line.words, NULL);
   if (invocation->arguments) launch.arguments = line.words.items;
-  int opened[] = {-1, -1, -1};
-  for (size_t i = 0; ok && i < COUNT_OF(opened); i++) {
-    if (!line.redirections[i].path) continue;
-    launch.descriptors[i] = opened[i] = open_redirection(&line.redirections[i], error);
-    ok = opened[i] >= 0;
+  AUTO_FREE VEC(int) opened = {0};
+  VEC_EACH (redirection, line.redirections) {
+    int descriptor = launch.descriptors[STDOUT_FILENO];
+    if (ok && redirection->path) {
+      descriptor = open_redirection(redirection, error);
+      VEC_PUSH(opened, descriptor);
+      ok = descriptor >= 0;
+    }
+    launch.descriptors[redirection->descriptor] = descriptor;
   }
-  if (line.errors_follow_output) launch.descriptors[STDERR_FILENO] = launch.descriptors[STDOUT_FILENO];
   Strings environment = invocation_environment(invocation);
   VEC_PUSH(environment, NULL);
   launch.environment = environment.items;
   Target *target = ok ? live_launch(&launch, oversight, error) : NULL;
   strings_free(&environment);
-  for (size_t i = 0; i < COUNT_OF(opened); i++) close_pointee(&opened[i]);
+  VEC_EACH (descriptor, opened) close_pointee(descriptor);
   return target;
 }
 

@@ -5,11 +5,6 @@
 
 #include "backend/target/live/live.h"
 
-typedef struct {
-  char *path;  // NULL for none
-  int flags;
-} Redirection;
-
 // All zeros, for a dump or an attached program, has no program.
 typedef struct {
   Launch launch;        // as on the command line

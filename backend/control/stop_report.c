@@ -194,7 +194,7 @@ static void explain_missed_stops(const Debugger *debugger, Text *remark) {
       text_add(remark, "It launched no kernel. ");
     else if (reason)
       text_printf(remark, "Breakpoint %u was never set: %s. ", breakpoint->id, reason);
-    else if (breakpoint->skipped && !breakpoint->hits)
+    else if (breakpoint->skipped && breakpoint->hits == breakpoint->hits_at_start)
       text_printf(remark, "Breakpoint %u was reached by %s warp%s, but its condition never held. ",
                   breakpoint->id, with_commas(breakpoint->skipped).text, plural(breakpoint->skipped));
   }

@@ -132,3 +132,9 @@ bool name_matches(const char *name, const char *wanted) {
   AUTO_FREE char *bare = fold_below(packed, 0, "");
   return ends_with_scoped(packed, packed_wanted) || ends_with_scoped(bare, packed_wanted);
 }
+
+char *name_last_identifier(const char *name) {
+  AUTO_FREE char *bare = xstrndup(name, strcspn(name, "<( "));
+  const char *last = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
+  return xstrdup(starts_with(last, "operator") || strpbrk(last, "{?[") ? "" : last + (*last == '~'));
+}

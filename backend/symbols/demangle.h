@@ -11,3 +11,6 @@ Strings demangle_parameters(const char *symbol);
 char *name_fold(const char *name, size_t width);
 // Whether a user who writes `wanted` means `name`: scopes and template arguments may be left out.
 bool name_matches(const char *name, const char *wanted);
+// A mangled name holds this as it is, so a search need not demangle most symbols, or parse most modules.
+// Empty for operators and lambdas, which have none.
+char *name_last_identifier(const char *name);

@@ -54,9 +54,8 @@ static Addresses *new_answer(HostFile *file, const char *question) {
 }
 
 static void search_functions(const HostFile *file, const char *wanted, bool anywhere, Addresses *found) {
-  // A mangled name holds its last identifier as it is, so most symbols need no demangling.
   AUTO_FREE char *bare = xstrndup(wanted, strcspn(wanted, "<( "));
-  const char *last = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
+  AUTO_FREE char *last = name_last_identifier(wanted);
   HostSymbol symbol;
   for (int at = 0; host_next_function(file, &at, &symbol);) {
     // The parts that the optimiser splits off, such as "main.cold", are not the function's start.

@@ -108,16 +108,8 @@ static bool is_first_sight(Index *seen, const Stretch *stretch, const Place *pla
   return true;
 }
 
-// A mangled name holds its last identifier as it is, so most symbols need no demangling, and most modules no
-// parsing. Empty for operators and lambdas, which have none. The caller frees it.
-static char *last_identifier(const char *name) {
-  AUTO_FREE char *bare = xstrndup(name, strcspn(name, "<( "));
-  const char *last = strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
-  return xstrdup(starts_with(last, "operator") || strpbrk(last, "{?[") ? "" : last + (*last == '~'));
-}
-
 void find_function(Module *module, const char *name, Codes *found) {
-  AUTO_FREE char *identifier = last_identifier(name);
+  AUTO_FREE char *identifier = name_last_identifier(name);
   VEC_EACH (function, module->functions)
     if (strstr(function->symbol, identifier) &&
         (strcmp(function->symbol, name) == 0 || name_matches(function_name(function), name)))

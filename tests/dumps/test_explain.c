@@ -1,6 +1,7 @@
 // `explain`, `banks` and `stacks` on real dumps.
 #include "backend/analysis/explain/waiting.h"
 #include "backend/control/stop_report.h"
+#include "backend/symbols/instruction.h"
 #include "tests/support/known_bugs.h"
 
 #define NEED_NVDISASM()                                        \
@@ -199,6 +200,34 @@ TEST(a_group_splits_by_stack) {
   assert_field(0, "groups.0.frames.0.line", "9");
 }
 
+// The inner loop of `busy` is given loads from a fixed address, as a poll has, but many of them.
+TEST(a_loop_that_only_works_on_shared_memory_polls_nothing) {
+  NEED_NVDISASM();
+  Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+  Error error;
+  assert_true(debugger_open_core(&debugger, dump_of("hang", "busy", true), &error));
+  Analyst analyst = debugger_analyst(&debugger);
+  AUTO_FREE Parties parties = find_parties(&analyst, debugger.gpu);
+  Warp *warp = (Warp *)parties.items->first.warp;
+  Function *function = parties.items->code.function;
+  int loads = 0;
+  for (Code code = {function, function->start}; code.address < function->start + function->size;
+       code = code_step(code, 1)) {
+    AUTO_FREE Codes loop = {0};
+    const Sass *sass = sass_at(&analyst, code);
+    if (!sass || !sass_is(sass, "LDS") || !code_loop(&analyst, code, &loop)) continue;
+    ((Operand *)access_operand(sass, 0))->has_base = false;
+    EACH_LANE (lane, warp->valid) warp->pc[lane] = code_pc(code);
+    loads++;
+  }
+  assert_true(loads > 1);
+  AUTO_FREE Parties now = find_parties(&analyst, debugger.gpu);
+  assert_int_equal(now.items->doing, DOING_LOOP);
+  assert_null(now.items->read.function);
+  analyst_deinit(&analyst);
+  debugger_deinit(&debugger);
+}
+
 RUN_TESTS(T(each_sample_fault_is_laid_at_block_1_thread_13), T(equal_faults_fold_into_one_sentence),
           T(a_hang_in_a_dump_is_named_but_never_certain), T(a_healthy_dump_has_nothing_to_explain),
           T(every_known_fault_is_explained_in_both_builds), T(every_known_hang_is_explained_in_both_builds),
@@ -206,4 +235,5 @@ RUN_TESTS(T(each_sample_fault_is_laid_at_block_1_thread_13), T(equal_faults_fold
           T(the_passes_are_those_that_the_profiler_counts), T(banks_fails_until_the_address_is_computed),
           T(a_group_splits_by_stack), T(the_stop_is_in_a_warp_that_has_faulted),
           T(a_spinner_looks_the_same_all_round_its_loop), T(among_ranks_the_odd_one_is_explained_and_named),
-          T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain))
+          T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain),
+          T(a_loop_that_only_works_on_shared_memory_polls_nothing))

@@ -176,8 +176,12 @@ TEST(lanes_gives_all_32_and_a_summary) {
   assert_field(0, "summary", "10 + 10*lane");
   assert_field(1, "summary", "base + 4*lane");
   assert_field(2, "summary", "all 7");
-  BATCH(CORE("fault_shared"), "lanes bin");
+  BATCH(CORE("fault_shared"), "lanes bin", "lanes/u (int)$lane - 40", "lanes/x (int)$lane - 40",
+        "lanes/x (long)$lane - 40");
   assert_field(0, "summary", "lane, except lane 13");
+  assert_field(1, "summary", "4294967256 + lane");
+  assert_field(2, "summary", "0xffffffd8 + lane");
+  assert_field(3, "summary", "0xffffffffffffffd8 + lane");
   BATCH(CORE("rich_values"), "cuda thread 0", "lanes odd", "frame 3", "lanes kept");
   assert_field(1, "summary", "2*lane, except lane 17 (nan)");
   assert_field(3, "summary", "200 + lane");

@@ -275,6 +275,45 @@ TEST(a_rebuilt_program_is_noticed_and_its_breakpoints_move) {
   assert_contains(ran.err, "changing has been rebuilt");
 }
 
+TEST(host_destructors_and_operators_take_breakpoints) {
+  if (!has_program("c++")) SKIP("there is no C++ compiler");
+  const char *program = scratch_path("classes"),
+             *source = scratch_file("classes.cpp",
+                                    "struct Box { ~Box() {} int operator()() { return 0; } };\n"
+                                    "int main() { return Box()(); }\n");
+  assert_int_equal(RUN("c++", "-g", "-o", program, source).status, 0);
+  BATCH(program, "break Box::operator()", "break Box::~Box", "run", "continue");
+  assert_field(2, "breakpoint", "1");
+  assert_field(3, "breakpoint", "2");
+}
+
+TEST(redirections_apply_in_their_order) {
+  const char *first = scratch_path("first"), *second = scratch_path("second"),
+             *run = "run -c 'echo out; echo err >&2'";
+  assert_contains(BATCH("sh", format("%s 2>&1 >%s", run, first)).err, "err\n");
+  assert_string_equal(file_text(first), "out\n");
+  BATCH("sh", format("%s 2>&1 2>%s", run, first));
+  assert_string_equal(file_text(first), "err\n");
+  BATCH("sh", format("%s >%s 2>&1 >%s", run, first, second));
+  assert_string_equal(file_text(first), "err\n");
+  assert_string_equal(file_text(second), "out\n");
+}
+
+TEST(a_condition_that_held_only_in_an_earlier_run_is_remarked_on) {
+  serve("tiled_matmul", "", "");
+  BATCH(TARGET, "break tiled_matmul.cu:21", "run", "condition 1 blockIdx.x == 9", "run");
+  assert_field(1, "breakpoint", "1");
+  assert_contains(field_text(3, "note"), "its condition never held");
+}
+
+TEST(a_parenthesis_may_follow_if) {
+  serve("tiled_matmul", "", "");
+  BATCH(TARGET, "break tiled_matmul.cu:21", "run", "break if(blockIdx.x == 9)", "info breakpoints",
+        "break if");
+  assert_field(3, "breakpoints.1.condition", "(blockIdx.x == 9)");
+  assert_field(4, "ok", "false");
+}
+
 RUN_TESTS(T(host_functions_and_lines_stop_with_their_stacks),
           T(a_library_is_searched_only_when_asked_and_a_condition_never_binds_on_the_host),
           T(threads_and_children_may_come_and_go_at_any_time),
@@ -289,4 +328,6 @@ RUN_TESTS(T(host_functions_and_lines_stop_with_their_stacks),
           T(two_devices_stop_step_and_show_in_the_kernel_list), T(the_screen_shows_a_host_stop),
           T(a_dump_shows_its_progress_and_can_be_cancelled),
           T(arguments_environment_and_redirections_change_the_next_run),
-          T(a_rebuilt_program_is_noticed_and_its_breakpoints_move))
+          T(a_rebuilt_program_is_noticed_and_its_breakpoints_move),
+          T(host_destructors_and_operators_take_breakpoints), T(redirections_apply_in_their_order),
+          T(a_condition_that_held_only_in_an_earlier_run_is_remarked_on), T(a_parenthesis_may_follow_if))

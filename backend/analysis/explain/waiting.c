@@ -37,6 +37,7 @@ static Doing reading_of(Analyst *analyst, Code code) {
 static bool only_reads_shared(Analyst *analyst, const Codes *loop, Code *read) {
   enum { LONGEST_SPIN = 16 };
   size_t reads = 0;
+  Code load = {0};
   VEC_EACH (code, *loop) {
     const Sass *sass = sass_at(analyst, *code);
     const Operand *operand = access_operand(sass, 0);
@@ -45,10 +46,12 @@ static bool only_reads_shared(Analyst *analyst, const Codes *loop, Code *read) {
       if (!sass_is(sass, "LDS") ||
           (operand->has_base && sass_writes(sass_at(analyst, *other), operand->base)))
         return false;
-    *read = *code;
+    load = *code;
     reads++;
   }
-  return reads == 1 && loop->count <= LONGEST_SPIN;
+  if (reads != 1 || loop->count > LONGEST_SPIN) return false;
+  *read = load;
+  return true;
 }
 
 static Meaning loop_meaning(Observer *observer, Code code) {
