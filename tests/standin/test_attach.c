@@ -345,7 +345,7 @@ TEST(under_on_fault_the_engine_is_off_until_a_fault_or_an_interrupt) {
 TEST(after_a_detach_that_fails_half_way_the_guardian_tries_when_gputui_has_ended) {
   static const char *const modes[] = {"", "orphan"};
   for (size_t i = 0; i < COUNT_OF(modes); i++) {
-    serve("typed_values", "gated", "refuse:prepare_detach");
+    serve("typed_values", "gated spin", "refuse:prepare_detach");
     const pid_t job = start_standin_job(modes[i]);
     START(200, 30, "-p", format("%d", job));
     see("STOPPED attached");
