@@ -15,6 +15,7 @@ static struct {
   VTerm *emulator;
   bool on_alternate_screen, reports_mouse, hides_cursor;
   Text bytes, text;
+  size_t emulated;  // how many of the bytes the emulator has had
   struct termios modes;
 } terminal;
 
@@ -37,6 +38,7 @@ static void discard(void) {
     close(terminal.slave);
   }
   text_free(&terminal.bytes);
+  terminal.emulated = 0;
   text_free(&terminal.text);
   memset(&terminal, 0, sizeof terminal);
 }
@@ -76,6 +78,16 @@ void terminal_start(int width, int height, const char *environment, const char *
 
 pid_t terminal_pid(void) { return terminal.pid; }
 
+// libvterm can garble a character that reaches it in two parts, and a read may end anywhere.
+static size_t end_of_whole_characters(const Text *bytes) {
+  for (size_t back = 1; back <= MIN(bytes->length, 3); back++) {
+    const uint8_t byte = (uint8_t)bytes->data[bytes->length - back];
+    const size_t size = byte >= 0xf0 ? 4 : byte >= 0xe0 ? 3 : byte >= 0xc0 ? 2 : 1;
+    if ((byte & 0xc0) != 0x80) return bytes->length - (size > back ? back : 0);
+  }
+  return bytes->length;
+}
+
 static bool pump(int wait_ms) {
   char bytes[16384];
   const ssize_t size = poll(&(struct pollfd){terminal.master, POLLIN, 0}, 1, wait_ms) > 0
@@ -83,7 +95,9 @@ static bool pump(int wait_ms) {
                            : 0;
   if (size <= 0) return false;
   text_append(&terminal.bytes, bytes, (size_t)size);
-  vterm_input_write(terminal.emulator, bytes, (size_t)size);
+  const size_t end = end_of_whole_characters(&terminal.bytes);
+  vterm_input_write(terminal.emulator, terminal.bytes.data + terminal.emulated, end - terminal.emulated);
+  terminal.emulated = end;
   return true;
 }
 
