@@ -100,9 +100,10 @@ static char *run_to_line(const View *view) {
   const SourceText *source = view->snapshot->source;
   Text line = {0};
   text_add(&line, "run-to ");
-  if (source && source->count)
+  if (source && source->count) {
     text_printf(&line, "%s:%lu ", path_base(source->path), view->cursors[PANE_SOURCE].at + 1);
-  if (source && source->count) focus_copy(view, &line);
+    focus_copy(view, &line);
+  }
   return text_take(&line);
 }
 

@@ -95,6 +95,17 @@ char *trim(char *text) {
   return text;
 }
 
+size_t span_unquoted(const char *text, const char *stops) {
+  const char *at = text;
+  for (char quote = '\0'; *at && (quote || !strchr(stops, *at)); at++) {
+    if (*at == '\\' && at[1])
+      at++;
+    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
+      quote = (char)(quote ? '\0' : *at);
+  }
+  return (size_t)(at - text);
+}
+
 char *unquote(char *text) {
   const size_t length = strlen(text);
   if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text) return text;

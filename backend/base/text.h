@@ -30,6 +30,8 @@ bool starts_with(const char *text, const char *prefix);
 bool same_text(const char *a, const char *b);
 const char *skip_spaces(const char *text);
 char *trim(char *text);  // in place
+// Like strcspn, but passes over what is in quotes or follows a backslash.
+size_t span_unquoted(const char *text, const char *stops);
 // Takes off one pair of quotes, in place, and returns `text`.
 char *unquote(char *text);
 // Cuts the next word off `*cursor`, in place. NULL at the end.

@@ -10,14 +10,8 @@ bool add_script_command(Strings *commands, const char *line, Error *error) {
 
 // Cuts the text at its first semicolon outside quotes.
 static char *next_command(char **cursor) {
-  char *start = *cursor, *at = start, quote = '\0';
+  char *start = *cursor, *at = start + span_unquoted(start, ";");
   if (!*start) return NULL;
-  for (; *at && (quote || *at != ';'); at++) {
-    if (*at == '\\' && at[1])
-      at++;
-    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
-      quote = (char)(quote ? '\0' : *at);
-  }
   *cursor = *at ? at + 1 : at;
   *at = '\0';
   return trim(start);

@@ -200,14 +200,9 @@ Formatted format_value(const Context *context, Value value, Format format) {
 }
 
 bool format_has_odd_member(const char *text) {
-  char quote = '\0';
-  for (const char *at = text; *at; at++) {
-    if (quote && *at == '\\' && at[1])
-      at++;
-    else if (*at == quote || (!quote && (*at == '"' || *at == '\'')))
-      quote = (char)(quote ? '\0' : *at);
-    else if (!quote && strchr("{ -", *at) && (starts_with(at + 1, "nan") || starts_with(at + 1, "inf")) &&
-             (at[4] == ',' || at[4] == '}'))
+  while (*(text += span_unquoted(text, "{ -"))) {
+    text++;
+    if ((starts_with(text, "nan") || starts_with(text, "inf")) && (text[3] == ',' || text[3] == '}'))
       return true;
   }
   return false;

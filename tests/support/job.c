@@ -56,10 +56,7 @@ int line_marked(const char *path, const char *mark) {
   return line;
 }
 
-bool is_traced(pid_t pid) {
-  const char *status = file_text(format("/proc/%d/status", pid));
-  return *status && !strstr(status, "TracerPid:\t0\n");
-}
+bool is_traced(pid_t pid) { return process_status(pid, "TracerPid", 10); }
 
 // Never 0, which kill would take for the whole process group.
 pid_t tracer_of(pid_t pid) {
