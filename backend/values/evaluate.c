@@ -2,6 +2,8 @@
 #include "backend/values/operators.h"
 #include "backend/values/variables.h"
 
+enum { LARGEST_ARRAY_BITS = 40 };
+
 typedef struct {
   const Context *context;
   bool name_is_missing;

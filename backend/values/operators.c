@@ -189,7 +189,7 @@ static bool repeat(const Context *context, Value first, Value count, Value *resu
     return FAIL(error, "The count after '@' must be a known number from 1 to %d.", MOST_REPEATS);
   if (first.availability == KNOWN && (first.storage != STORED_IN_MEMORY || first.bit_count))
     return FAIL(error, "'@' repeats something in memory, as in *pointer@4 or array[2]@4.");
-  if (((Bits)first.type->size * (Bits)number.integer) >> LARGEST_ARRAY_BITS)
+  if ((Bits)first.type->size * (Bits)number.integer > UINT64_MAX)
     return FAIL(error, "That array is larger than any GPU's memory.");
   *result = first;
   result->type = type_array(context->arena, first.type, (uint64_t)number.integer);

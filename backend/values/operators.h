@@ -3,8 +3,6 @@
 
 #include "backend/values/syntax.h"
 
-enum { LARGEST_ARRAY_BITS = 40 };
-
 // An array as a pointer to its first element, and a reference as its target.
 Value value_decay(const Context *context, Value value);
 bool apply_unary(const Context *context, Operator op, Value operand, Value *result, Error *error);

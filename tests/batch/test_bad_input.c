@@ -278,7 +278,7 @@ TEST(the_size_of_an_array_never_wraps) {
   BATCH(CORE("partial_warp"), "print sizeof(*(char *)0@1073741824@1073741824@16)",
         "print sizeof(*(double(*)[1000])0@1000000000)");
   assert_contains(field_text(0, "error"), "larger than any GPU's memory");
-  assert_contains(field_text(1, "error"), "larger than any GPU's memory");
+  assert_field(1, "value", "8000000000000");
 }
 
 TEST(no_name_reaches_a_shell) {
