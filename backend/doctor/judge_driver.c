@@ -3,9 +3,8 @@
 #include "backend/doctor/judge.h"
 #include "backend/target/live/driver_abi.h"
 
-enum { OLDEST_DRIVER = 555 };
-
-static const char upgrade[] = "Install driver 555 (CUDA 12.5) or later.";
+static const char upgrade[] =
+    "Install driver " DRIVER_OLDEST_RELEASE " (CUDA " DRIVER_OLDEST_CUDA ") or later.";
 
 // "580.65.06" from a library's file name. NULL for the bare .so.1, and for WSL's .so.1.1.
 static const char *version_of(const char *path) {
@@ -52,7 +51,7 @@ static bool judge_cuda(const Judge *judge) {
     judge_add(judge, check, LEVEL_PROBLEM, upgrade,
               "The driver is too old: its debugger interface has revision %u, and gputui needs %d.",
               driver->revision, DRIVER_OLDEST_REVISION);
-  else if (!is_loaded && version && strtol(version, NULL, 10) < OLDEST_DRIVER)
+  else if (!is_loaded && version && strverscmp(version, DRIVER_OLDEST_RELEASE) < 0)
     judge_add(judge, check, LEVEL_PROBLEM, upgrade, "The driver is too old: it is version %s.", version);
   else if (is_loaded)
     judge_add(judge, check, LEVEL_OK, NULL,

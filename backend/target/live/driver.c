@@ -145,7 +145,8 @@ bool driver_load(Driver *driver, const char *path, Progress *progress, Error *er
     return false;
   if (driver->revision < DRIVER_OLDEST_REVISION)
     return FAIL(error,
-                "The GPU driver is for CUDA %u.%u; gputui needs one for CUDA 12.5 or later (driver 555).",
+                "The GPU driver is for CUDA %u.%u; gputui needs one for CUDA " DRIVER_OLDEST_CUDA
+                " or later (driver " DRIVER_OLDEST_RELEASE ").",
                 major, minor);
   if (driver->revision > DRIVER_REVISION) {
     major = DRIVER_MAJOR;

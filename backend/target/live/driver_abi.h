@@ -6,6 +6,9 @@
 
 // The revision that these declarations describe, and the oldest that is accepted, which lacks some calls.
 enum { DRIVER_MAJOR = 13, DRIVER_MINOR = 0, DRIVER_REVISION = 163, DRIVER_OLDEST_REVISION = 145 };
+// The first release of the driver with that oldest revision, and its CUDA version.
+#define DRIVER_OLDEST_RELEASE "555"
+#define DRIVER_OLDEST_CUDA "12.5"
 
 typedef enum {
   DRIVER_OK = 0,
