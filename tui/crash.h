@@ -1,4 +1,5 @@
-// What gputui still does when it crashes, or gets SIGQUIT, before the signal ends it.
+// What gputui still does when it crashes, or gets SIGQUIT, before the signal ends it. These are for
+// the main thread to call.
 #pragma once
 
 #include "backend/session/session.h"

@@ -1,6 +1,7 @@
 // Attaching and detaching, and what becomes of a program when gputui goes.
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "backend/target/live/process.h"
@@ -170,16 +171,22 @@ TEST(an_attached_program_survives_whatever_ends_gputui) {
   }
 }
 
-// The guardian would have to attach once more.
+// The guardian would have to attach once more. The kernel gives a process's signal to any of its threads, so
+// half of these are aimed at the worker.
 TEST(after_a_crash_of_the_screen_or_a_batch_the_worker_detaches) {
-  for (int is_batch = 0; is_batch < 2; is_batch++) {
+  static const int signals[] = {SIGABRT, SIGQUIT};
+  for (size_t i = 0; i < 4 * COUNT_OF(signals); i++) {
+    const bool is_batch = i % 2, is_at_worker = i / 2 % 2;
     serve("typed_values", "gated spin", "");
     const pid_t job = start_standin_job("");
     START(120, 30, "-p", format("%d", job), "-ex", "info program", "-ex", "continue",
           is_batch ? "--batch" : NULL);
     see(is_batch ? "attached" : "RUNNING");
-    const pid_t debugger = tracer_of(job);
-    kill(debugger, SIGABRT);
+    const pid_t debugger = tracer_of(job), worker = (pid_t)process_status(job, "TracerPid", 10);
+    assert_int_not_equal(worker, debugger);
+    const int signal = signals[i / 4];
+    assert_int_equal(is_at_worker ? syscall(SYS_tgkill, debugger, worker, signal) : kill(debugger, signal),
+                     0);
     AWAIT(has_ended(debugger));
     assert_false(is_traced(job));
     assert_standin_job_finishes(job);
