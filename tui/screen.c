@@ -11,7 +11,7 @@
 #include "tui/app.h"
 #include "tui/crash.h"
 #include "tui/signals.h"
-#include "tui/terminal.h"
+#include "tui/terminal/terminal.h"
 #include "tui/tour/material.h"
 
 // Work that takes longer than the first is shown, with a clock that ticks at the second. A flood of output

@@ -4,16 +4,16 @@
 #include <vterm.h>
 
 #include "tests/support/test.h"
-#include "tui/painter.h"
+#include "tui/terminal/painter.h"
 #include "views/view.h"
 
 enum { WIDTH = 40, HEIGHT = 16, FRAMES = 400 };
 
-static const Abilities everything = {.colours = 256,
-                                     .can_erase = true,
-                                     .erases_in_colour = true,
-                                     .can_scroll = true,
-                                     .can_fill_last_cell = true};
+static const Capabilities everything = {.colours = 256,
+                                        .can_erase = true,
+                                        .erases_in_colour = true,
+                                        .can_scroll = true,
+                                        .can_fill_last_cell = true};
 
 static Colour colour_number(const VTermColor *colour) {
   if (VTERM_COLOR_IS_DEFAULT_FG(colour) || VTERM_COLOR_IS_DEFAULT_BG(colour)) return DEFAULT_COLOUR;
@@ -22,13 +22,13 @@ static Colour colour_number(const VTermColor *colour) {
              : TRUE_COLOUR | colour->rgb.red << 16 | colour->rgb.green << 8 | colour->rgb.blue;
 }
 
-static void assert_cell(VTerm *terminal, const Abilities *abilities, Canvas canvas, int x, int y) {
+static void assert_cell(VTerm *terminal, const Capabilities *capabilities, Canvas canvas, int x, int y) {
   const Cell *cell = canvas_cell(canvas, x, y);
   const bool has_half = x + 1 < WIDTH && !cell[1].character;
   if (!cell->character && x && character_width(cell[-1].character) == 2) return;
   const uint32_t expected =
       !cell->character || (character_width(cell->character) == 2 && !has_half) ? ' ' : cell->character;
-  const Look look = theme_look(cell->style, abilities);
+  const Look look = theme_look(cell->style, capabilities);
   VTermScreenCell shown;
   vterm_screen_get_cell(vterm_obtain_screen(terminal), (VTermPos){y, x}, &shown);
   assert_int_equal(shown.chars[0] ? shown.chars[0] : ' ', expected);
@@ -60,11 +60,11 @@ static void shift_rows(Canvas canvas, int from, int to, int rows) {
   memmove(canvas_cell(canvas, 0, to), canvas_cell(canvas, 0, from), (size_t)rows * WIDTH * sizeof(Cell));
 }
 
-static void play(Abilities abilities) {
+static void play(Capabilities capabilities) {
   VTerm *terminal = vterm_new(HEIGHT, WIDTH);
   vterm_set_utf8(terminal, true);
   vterm_screen_reset(vterm_obtain_screen(terminal), true);
-  Painter painter = {.abilities = abilities};
+  Painter painter = {.capabilities = capabilities};
   AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
   for (int frame = 0; frame < FRAMES; frame++) {
     if (frame % 3 == 0) shift_rows(canvas, (int)random_below(6), (int)random_below(6), HEIGHT - 5);
@@ -74,7 +74,7 @@ static void play(Abilities abilities) {
     painter_paint(&painter, canvas, cursor, &output);
     vterm_input_write(terminal, text_string(&output), output.length);
     for (int at = 0; at < WIDTH * HEIGHT; at++)
-      assert_cell(terminal, &abilities, canvas, at % WIDTH, at / WIDTH);
+      assert_cell(terminal, &capabilities, canvas, at % WIDTH, at / WIDTH);
     VTermPos position;
     vterm_state_get_cursorpos(vterm_obtain_state(terminal), &position);
     assert_true(position.row == HEIGHT - 1 && position.col == cursor);
@@ -88,13 +88,14 @@ static void play(Abilities abilities) {
 TEST(any_frame_follows_any_other_on_rich_and_poor_terminals) {
   assert_non_null(setlocale(LC_ALL, "C.UTF-8"));
   play(everything);
-  play((Abilities){.colours = TRUE_COLOUR, .is_light = true, .can_erase = true, .can_fill_last_cell = true});
-  play((Abilities){.colours = 8, .can_erase = true, .can_fill_last_cell = true});
-  play((Abilities){.can_scroll = true, .can_fill_last_cell = true});
+  play((Capabilities){
+      .colours = TRUE_COLOUR, .is_light = true, .can_erase = true, .can_fill_last_cell = true});
+  play((Capabilities){.colours = 8, .can_erase = true, .can_fill_last_cell = true});
+  play((Capabilities){.can_scroll = true, .can_fill_last_cell = true});
 }
 
 TEST(scrolling_writes_only_the_new_row) {
-  Painter painter = {.abilities = everything};
+  Painter painter = {.capabilities = everything};
   AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
   AUTO_FREE Text output = {0};
   for (int top = 0; top < 2; top++) {
@@ -108,7 +109,7 @@ TEST(scrolling_writes_only_the_new_row) {
 }
 
 TEST(columns_of_colours_are_painted_one_colour_after_another) {
-  Painter painter = {.abilities = everything};
+  Painter painter = {.capabilities = everything};
   AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
   AUTO_FREE Text output = {0};
   for (int y = 0; y < HEIGHT; y++)
@@ -137,10 +138,10 @@ static double luminance(Colour colour) {
 
 TEST(text_stands_out_from_dark_and_from_light_backgrounds) {
   for (int variant = 0; variant < 4; variant++) {
-    const Abilities abilities = {.colours = variant & 1 ? TRUE_COLOUR : 256, .is_light = variant & 2};
+    const Capabilities capabilities = {.colours = variant & 1 ? TRUE_COLOUR : 256, .is_light = variant & 2};
     for (Role role = ROLE_DIM; role < ROLE_COUNT; role++) {
-      const double ink = luminance(theme_look(PLAIN(role), &abilities).foreground) + 0.05,
-                   contrast = abilities.is_light ? 1.05 / ink : ink / 0.05;
+      const double ink = luminance(theme_look(PLAIN(role), &capabilities).foreground) + 0.05,
+                   contrast = capabilities.is_light ? 1.05 / ink : ink / 0.05;
       if (contrast < (role == ROLE_BORDER || role == ROLE_ABSENT ? 2 : 3))
         FAIL_TEST("role %d has a contrast of %.1f in variant %d", role, contrast, variant);
     }

@@ -13,8 +13,8 @@ typedef struct {
   bool can_dim, can_erase, erases_in_colour, can_scroll, can_fill_last_cell;
   bool takes_osc;     // it ignores a request for its colours or its clipboard, if it does not obey
   bool is_in_screen;  // GNU screen
-} Abilities;
+} Capabilities;
 
 // Fails for a terminal that is known not to move its cursor. This may change the locale, so no other thread
 // may be running.
-bool abilities_find(Abilities *abilities, const Settings *settings, int descriptor, Error *error);
+bool capabilities_find(Capabilities *capabilities, const Settings *settings, int descriptor, Error *error);

@@ -1,4 +1,4 @@
-#include "tui/clipboard.h"
+#include "tui/terminal/clipboard.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "tui/painter.h"
+#include "tui/terminal/painter.h"
 
 // A gap or a blank run that is shorter than these costs less to write than to skip or erase.
 enum { SHORTEST_SKIP = 5, SHORTEST_ERASE = 6, FURTHEST_SCROLL = 8, FEWEST_SCROLLED = 3 };
@@ -24,19 +24,20 @@ static Spot *row_of(const Painter *painter, Spot *frame, int y) {
 static size_t row_size(const Painter *painter) { return (size_t)painter->width * sizeof(Spot); }
 
 // A wide character that has been half drawn over leaves a space.
-static void fill_row(const Abilities *abilities, const Cell *cells, int width, Spot *row) {
+static void fill_row(const Capabilities *capabilities, const Cell *cells, int width, Spot *row) {
   for (int x = 0; x < width; x++) {
-    const uint32_t character = cells[x].character ? theme_glyph(cells[x].character, abilities->glyphs) : ' ';
+    const uint32_t character =
+        cells[x].character ? theme_glyph(cells[x].character, capabilities->glyphs) : ' ';
     const bool is_wide = character > 0x7f && character_width(character) > 1;
     const bool is_whole = is_wide && x + 1 < width && !cells[x + 1].character;
-    const Look look = theme_look(cells[x].style, abilities);
+    const Look look = theme_look(cells[x].style, capabilities);
     Spot *spot = &row[x];
     spot->character = is_wide && !is_whole ? ' ' : character;
     spot->pen = (Pen){look.background,
                       (look.bold ? IS_BOLD : 0U) | (look.dim ? IS_DIM : 0U) |
                           (look.underline ? IS_UNDERLINED : 0U) | (look.reverse ? IS_REVERSED : 0U),
                       look.foreground};
-    if (abilities->glyphs != GLYPHS_ASCII && spot->character == cells[x].character)
+    if (capabilities->glyphs != GLYPHS_ASCII && spot->character == cells[x].character)
       memcpy(spot->marks, cells[x].marks, sizeof spot->marks);
     // Spaces that look alike are alike.
     if (spot->character == ' ' && !spot->marks[0] && !look.underline && !look.reverse)
@@ -62,9 +63,9 @@ static bool loses_cursor(const Painter *painter, const Spot *row, int x) {
 
 // How many cells from `x` on could be erased, up to the last that needs it.
 static int erasable(const Painter *painter, const Spot *shown, const Spot *wanted, int x) {
-  const Abilities *abilities = &painter->abilities;
-  if (!abilities->can_erase || !is_space(&wanted[x]) ||
-      (wanted[x].pen.background != DEFAULT_COLOUR && !abilities->erases_in_colour))
+  const Capabilities *capabilities = &painter->capabilities;
+  if (!capabilities->can_erase || !is_space(&wanted[x]) ||
+      (wanted[x].pen.background != DEFAULT_COLOUR && !capabilities->erases_in_colour))
     return 0;
   int length = 0, at = x;
   for (; at < painter->width && same_spot(&wanted[at], &wanted[x]); at++)
@@ -94,7 +95,7 @@ static Stroke stroke_from(const Painter *painter, const Spot *shown, const Spot 
 
 static void plan_row(const Painter *painter, int y, const Spot *wanted, Strokes *strokes) {
   const Spot *shown = row_of(painter, painter->shown, y);
-  const int end = painter->width - (y == painter->height - 1 && !painter->abilities.can_fill_last_cell);
+  const int end = painter->width - (y == painter->height - 1 && !painter->capabilities.can_fill_last_cell);
   for (int x = 0; x < end; x++) {
     if (!wanted[x].character || same_spot(&shown[x], &wanted[x])) continue;
     Stroke stroke = stroke_from(painter, shown, wanted, x, end);
@@ -172,7 +173,7 @@ static void apply_scroll(const Painter *painter, Scroll scroll, Script *script) 
 
 static void start_afresh(Painter *painter, Canvas canvas, Script *script) {
   painter_forget(painter);
-  *painter = (Painter){painter->abilities, NULL, canvas.width, canvas.height, 0};
+  *painter = (Painter){painter->capabilities, NULL, canvas.width, canvas.height, 0};
   painter->shown = xcalloc((size_t)canvas.height, row_size(painter));
   fill_blank(painter, 0, canvas.height);
   text_add(&script->bytes, "\033[m\033[H\033[2J");
@@ -186,8 +187,8 @@ void painter_paint(Painter *painter, Canvas canvas, int cursor_x, Text *output) 
   painter->cursor_x = CLAMP(cursor_x, 0, canvas.width - 1);
   Spot *wanted = xcalloc((size_t)canvas.height, row_size(painter));
   for (int y = 0; y < canvas.height; y++)
-    fill_row(&painter->abilities, canvas_cell(canvas, 0, y), canvas.width, row_of(painter, wanted, y));
-  const Scroll scroll = painter->abilities.can_scroll ? best_scroll(painter, wanted) : (Scroll){0};
+    fill_row(&painter->capabilities, canvas_cell(canvas, 0, y), canvas.width, row_of(painter, wanted, y));
+  const Scroll scroll = painter->capabilities.can_scroll ? best_scroll(painter, wanted) : (Scroll){0};
   if (scroll.saved_rows >= FEWEST_SCROLLED) apply_scroll(painter, scroll, &start);
   AUTO_FREE Strokes strokes = {0};
   for (int y = 0; y < canvas.height; y++) plan_row(painter, y, row_of(painter, wanted, y), &strokes);

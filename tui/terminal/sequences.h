@@ -2,7 +2,7 @@
 // but for colours and dimness.
 #pragma once
 
-#include "tui/theme.h"
+#include "tui/terminal/theme.h"
 
 enum { IS_BOLD = 1, IS_DIM = 2, IS_UNDERLINED = 4, IS_REVERSED = 8 };
 

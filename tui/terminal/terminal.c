@@ -1,4 +1,4 @@
-#include "tui/terminal.h"
+#include "tui/terminal/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
-#include "tui/clipboard.h"
 #include "tui/crash.h"
-#include "tui/painter.h"
+#include "tui/terminal/clipboard.h"
+#include "tui/terminal/painter.h"
 
 // A terminal ignores the modes that it lacks: the other screen, a hidden cursor, bracketed paste, and clicks
 // and drags in SGR form. With no other screen, the shell goes on below the last frame.
@@ -30,7 +30,7 @@ static void send(int descriptor, const char *text) { write_all(descriptor, text,
 
 // GNU screen knows nothing of bracketed paste, but lets the terminal outside be asked for it.
 static void send_past_screen(const char *wrapped) {
-  if (terminal.painter.abilities.is_in_screen) send(terminal.output, wrapped);
+  if (terminal.painter.capabilities.is_in_screen) send(terminal.output, wrapped);
 }
 
 static void enter_screen(void) {
@@ -62,7 +62,7 @@ static void on_crash(void) {
 }
 
 bool terminal_open(const Settings *settings, int capture, Error *error) {
-  if (!abilities_find(&terminal.painter.abilities, settings, STDOUT_FILENO, error)) return false;
+  if (!capabilities_find(&terminal.painter.capabilities, settings, STDOUT_FILENO, error)) return false;
   terminal.settings = *settings;
   terminal.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   terminal.errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
@@ -125,23 +125,24 @@ void terminal_suspend(void) {
 }
 
 void terminal_ask_background(void) {
-  const Abilities *abilities = &terminal.painter.abilities;
+  const Capabilities *capabilities = &terminal.painter.capabilities;
   // GNU screen takes the question for a setting of its window, and asks it again at each switch.
-  if (terminal.settings.theme || !abilities->colours || !abilities->takes_osc || abilities->is_in_screen)
+  if (terminal.settings.theme || !capabilities->colours || !capabilities->takes_osc ||
+      capabilities->is_in_screen)
     return;
   send(terminal.output, "\033]11;?\007");
   terminal.awaits_background = true;
 }
 
 void terminal_take_background(bool is_light) {
-  if (terminal.awaits_background) terminal.painter.abilities.is_light = is_light;
+  if (terminal.awaits_background) terminal.painter.capabilities.is_light = is_light;
   terminal.awaits_background = false;
 }
 
 bool terminal_copy(const char *text) {
-  const Abilities *abilities = &terminal.painter.abilities;
-  if (!abilities->takes_osc) return false;
-  AUTO_FREE char *request = clipboard_request(text, abilities->is_in_screen);
+  const Capabilities *capabilities = &terminal.painter.capabilities;
+  if (!capabilities->takes_osc) return false;
+  AUTO_FREE char *request = clipboard_request(text, capabilities->is_in_screen);
   send(terminal.output, request);
   clipboard_tell_tmux(text);
   return true;

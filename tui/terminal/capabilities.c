@@ -1,4 +1,4 @@
-#include "tui/abilities.h"
+#include "tui/terminal/capabilities.h"
 
 #include <langinfo.h>
 #include <locale.h>
@@ -15,31 +15,31 @@ static const char *variable(const char *name) {
 }
 
 // A server often lacks the description of the terminal that one logs in from, which is like xterm.
-static Abilities guess(const char *type) {
+static Capabilities guess(const char *type) {
   const bool is_dec = starts_with(type, "vt");
-  return (Abilities){.colours = is_dec                                                    ? 0
-                                : starts_with(type, "linux") || same_text(type, "screen") ? 8
-                                                                                          : 256,
-                     .can_dim = !is_dec,
-                     .can_erase = !is_dec,
-                     .can_scroll = true};
+  return (Capabilities){.colours = is_dec                                                    ? 0
+                                   : starts_with(type, "linux") || same_text(type, "screen") ? 8
+                                                                                             : 256,
+                        .can_dim = !is_dec,
+                        .can_erase = !is_dec,
+                        .can_scroll = true};
 }
 
-static Abilities read_description(void) {
+static Capabilities read_description(void) {
   // max_colors is too small a type for the direct-colour descriptions.
   const int count = tigetnum("colors");
-  return (Abilities){.colours = count >= TRUE_COLOUR ? TRUE_COLOUR
-                                : count >= 256       ? 256
-                                : count >= 8         ? 8
-                                                     : 0,
-                     .can_dim = enter_dim_mode != NULL,
-                     .can_erase = erase_chars != NULL,
-                     .erases_in_colour = back_color_erase,
-                     .can_scroll = change_scroll_region && scroll_reverse,
-                     .can_fill_last_cell = !auto_right_margin || eat_newline_glitch};
+  return (Capabilities){.colours = count >= TRUE_COLOUR ? TRUE_COLOUR
+                                   : count >= 256       ? 256
+                                   : count >= 8         ? 8
+                                                        : 0,
+                        .can_dim = enter_dim_mode != NULL,
+                        .can_erase = erase_chars != NULL,
+                        .erases_in_colour = back_color_erase,
+                        .can_scroll = change_scroll_region && scroll_reverse,
+                        .can_fill_last_cell = !auto_right_margin || eat_newline_glitch};
 }
 
-static int choose_colours(const Abilities *abilities, ColourChoice choice) {
+static int choose_colours(const Capabilities *capabilities, ColourChoice choice) {
   static const int counts[] = {
       [COLOURS_TRUE] = TRUE_COLOUR, [COLOURS_256] = 256, [COLOURS_8] = 8, [COLOURS_NONE] = 0};
   if (choice) return counts[choice];
@@ -47,8 +47,8 @@ static int choose_colours(const Abilities *abilities, ColourChoice choice) {
   // Inside GNU screen the variable is a leftover from the terminal outside.
   const bool claims_more =
       same_text(variable("COLORTERM"), "truecolor") || same_text(variable("COLORTERM"), "24bit");
-  return claims_more && abilities->colours == 256 && !abilities->is_in_screen ? TRUE_COLOUR
-                                                                              : abilities->colours;
+  return claims_more && capabilities->colours == 256 && !capabilities->is_in_screen ? TRUE_COLOUR
+                                                                                    : capabilities->colours;
 }
 
 // COLORFGBG ends with the number of the background's colour.
@@ -75,23 +75,23 @@ static GlyphChoice choose_glyphs(GlyphChoice choice, const char *type) {
   return !has_utf8_locale() ? GLYPHS_ASCII : starts_with(type, "linux") ? GLYPHS_LINES : GLYPHS_UNICODE;
 }
 
-bool abilities_find(Abilities *abilities, const Settings *settings, int descriptor, Error *error) {
+bool capabilities_find(Capabilities *capabilities, const Settings *settings, int descriptor, Error *error) {
   const char *type = variable("TERM");
   int found;
-  *abilities = guess(type);
+  *capabilities = guess(type);
   if (*type && setupterm(type, descriptor, &found) == OK) {
     const bool can_move = cursor_address;
-    *abilities = read_description();
+    *capabilities = read_description();
     del_curterm(cur_term);
     if (!can_move)
       return FAIL(error,
                   "With TERM=%s the cursor cannot be moved; set TERM=xterm if that is wrong, or use --batch.",
                   type);
   }
-  abilities->is_in_screen = *variable("STY") && starts_with(type, "screen");
-  abilities->takes_osc = !starts_with(type, "linux") && !starts_with(type, "vt");
-  abilities->colours = choose_colours(abilities, settings->colours);
-  abilities->is_light = settings->theme ? settings->theme == THEME_LIGHT : is_said_to_be_light();
-  abilities->glyphs = choose_glyphs(settings->glyphs, type);
+  capabilities->is_in_screen = *variable("STY") && starts_with(type, "screen");
+  capabilities->takes_osc = !starts_with(type, "linux") && !starts_with(type, "vt");
+  capabilities->colours = choose_colours(capabilities, settings->colours);
+  capabilities->is_light = settings->theme ? settings->theme == THEME_LIGHT : is_said_to_be_light();
+  capabilities->glyphs = choose_glyphs(settings->glyphs, type);
   return true;
 }

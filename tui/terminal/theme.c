@@ -1,4 +1,4 @@
-#include "tui/theme.h"
+#include "tui/terminal/theme.h"
 
 typedef enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE, OWN = DEFAULT_COLOUR } BasicColour;
 
@@ -36,21 +36,21 @@ static const Tint tints[ROLE_COUNT][2] = {
     [ROLE_HEAT_4] = {{YELLOW, 179, 0}, {MAGENTA, 130, 0}},
     [ROLE_HEAT_5] = {{RED, 209, 0}, {RED, 160, 0}}};
 
-Look theme_look(Style style, const Abilities *abilities) {
+Look theme_look(Style style, const Capabilities *capabilities) {
   static const Colour shades[2][SHADE_COUNT] = {{OWN, 235, 237, 236}, {OWN, 255, 253, 254}};
   // The terminal's own could vanish on a shade, if the guess at its background is wrong.
   static const Colour text_on_shade[2] = {253, 234};
-  const Tint *tint = &tints[style.role][abilities->is_light];
+  const Tint *tint = &tints[style.role][capabilities->is_light];
   Look look = {OWN, OWN, style.bold, false, style.reverse, style.underline};
-  if (abilities->colours >= 256) {
-    look.background = shades[abilities->is_light][style.shade];
-    look.foreground = style.shade && style.role == ROLE_TEXT             ? text_on_shade[abilities->is_light]
-                      : abilities->colours == TRUE_COLOUR && tint->exact ? TRUE_COLOUR + tint->exact
-                                                                         : tint->rich;
+  if (capabilities->colours >= 256) {
+    look.background = shades[capabilities->is_light][style.shade];
+    look.foreground = style.shade && style.role == ROLE_TEXT ? text_on_shade[capabilities->is_light]
+                      : capabilities->colours == TRUE_COLOUR && tint->exact ? TRUE_COLOUR + tint->exact
+                                                                            : tint->rich;
     return look;
   }
-  if (abilities->colours) look.foreground = tint->basic;
-  look.dim = abilities->can_dim && style.role != ROLE_TEXT && tint->basic == OWN;
+  if (capabilities->colours) look.foreground = tint->basic;
+  look.dim = capabilities->can_dim && style.role != ROLE_TEXT && tint->basic == OWN;
   look.underline |= style.shade == SHADE_CURSOR;
   return look;
 }

@@ -1,4 +1,4 @@
-#include "tui/sequences.h"
+#include "tui/terminal/sequences.h"
 
 static Label counted(int count, char final) {
   return count == 1 ? label_format("\033[%c", final) : label_format("\033[%d%c", count, final);

@@ -2,7 +2,7 @@
 // a move, so a frame that has many is painted one colour after another.
 #pragma once
 
-#include "tui/sequences.h"
+#include "tui/terminal/sequences.h"
 
 // A cell as the terminal has it. The second half of a wide character is all zeros.
 typedef struct {
@@ -10,9 +10,9 @@ typedef struct {
   Pen pen;
 } Spot;
 
-// All zeros but for its abilities is a new one.
+// All zeros but for its capabilities is a new one.
 typedef struct {
-  Abilities abilities;
+  Capabilities capabilities;
   Spot *shown;  // NULL if that is not known
   int width, height;
   int cursor_x;

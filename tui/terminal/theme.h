@@ -2,7 +2,7 @@
 // Unicode or ASCII.
 #pragma once
 
-#include "tui/abilities.h"
+#include "tui/terminal/capabilities.h"
 #include "views/canvas.h"
 
 // DEFAULT_COLOUR, a number in the terminal's palette, or TRUE_COLOUR plus 0xRRGGBB.
@@ -14,6 +14,6 @@ typedef struct {
   bool bold, dim, reverse, underline;
 } Look;
 
-Look theme_look(Style style, const Abilities *abilities);
+Look theme_look(Style style, const Capabilities *capabilities);
 // The character itself, or a stand-in if the terminal cannot show it.
 uint32_t theme_glyph(uint32_t character, GlyphChoice glyphs);
