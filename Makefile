@@ -22,7 +22,7 @@ COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -pthread -MMD -M
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
 
 # libsupc++ is for its demangler alone.
-LIBRARIES := -ltinfo -ltermkey -ldw -lelf -ljansson -lzstd -llz4 -lz -l:libsupc++.a
+LIBRARIES := -lncursesw -ltinfo -ltermkey -lunibilium -ldw -lelf -ljansson -lzstd -llz4 -lz -l:libsupc++.a
 SYSTEM_LIBRARIES := -lm -ldl -lutil
 
 SOURCES := $(sort $(shell find tui views keymaps backend -name '*.c' -not -path 'tui/packaging/*'))

@@ -111,22 +111,22 @@ def blocked(rig: Rig) -> list[Result]:
     return [frame_times("the same while the stand-in driver blocks", presses)]
 
 
-def most_written(work: str, screen: Screen, moves: Mapping[str, str]) -> Result:
+def most_written(work: str, screen: Screen, moves: Mapping[str, str], target: int) -> Result:
     written = []
     for pane, presses in moves.items():
         screen.press(pane)
         written += [screen.press(key)[0] for key in presses]
     moved = [each for each in written if each]
     if not moved:
-        return Result(work, Sample(0, "drew nothing"), 2000, show=size)
-    return Result(work, Sample(max(moved)), 2000, show=size, note=f"median {size(statistics.median(moved))}")
+        return Result(work, Sample(0, "drew nothing"), target, show=size)
+    return Result(work, Sample(max(moved)), target, show=size, note=f"median {size(statistics.median(moved))}")
 
 
 def cursor(rig: Rig) -> list[Result]:
     with opened(rig, [str(rig.core("full_gpu"))]) as screen:
         return [
-            most_written("the most that a move of the cursor writes", screen, CURSOR_MOVES),
-            most_written("the same where it moves the focus too", screen, FOCUS_MOVES),
+            most_written("the most that a move of the cursor writes", screen, CURSOR_MOVES, 3000),
+            most_written("the same where it moves the focus too", screen, FOCUS_MOVES, 10000),
         ]
 
 

@@ -49,13 +49,32 @@ static void assert_moves_write_under(const char *keys, size_t limit) {
   terminal_quit();
 }
 
-TEST(a_move_of_the_cursor_writes_about_a_kilobyte_at_most) {
-  assert_moves_write_under("4jjjjkkkk5jjjjkkkk6jjkk7jk", 1200);
+TEST(a_move_of_the_cursor_writes_three_kilobytes_at_most) {
+  assert_moves_write_under("4jjjjkkkk5jjjjkkkk6jjkk7jk", 3000);
 }
 
 // Into other blocks, lines and functions, and out of a block that is not resident, which fills five panes.
-TEST(a_move_of_the_focus_writes_about_four_kilobytes_at_most) {
-  assert_moves_write_under("1lljjhhkk2llhh3llhhkk", 4200);
+TEST(a_move_of_the_focus_writes_ten_kilobytes_at_most) {
+  assert_moves_write_under("1lljjhhkk2llhh3llhhkk", 10000);
+}
+
+static long write_calls(void) {
+  const char *count = strstr(file_text(format("/proc/%d/io", terminal_pid())), "syscw:");
+  return count ? strtol(count + strlen("syscw:"), NULL, 10) : -1;
+}
+
+// Each write can be a packet, and a frame that arrives in many is seen half drawn.
+TEST(a_frame_takes_few_writes) {
+  open_full_gpu();
+  AWAIT(sleeps_for(30));
+  const long before = write_calls();
+  if (before < 0) SKIP("this kernel does not count a process's writes");
+  type("?");
+  see("run on to the next breakpoint");
+  AWAIT(sleeps_for(30));
+  assert_in_range(write_calls() - before, 1, 20);
+  type("?");
+  terminal_quit();
 }
 
 TEST(left_alone_it_neither_writes_nor_wakes) {
@@ -68,6 +87,6 @@ TEST(left_alone_it_neither_writes_nor_wakes) {
   terminal_quit();
 }
 
-RUN_TESTS(T(a_move_of_the_cursor_writes_about_a_kilobyte_at_most),
-          T(a_move_of_the_focus_writes_about_four_kilobytes_at_most),
+RUN_TESTS(T(a_move_of_the_cursor_writes_three_kilobytes_at_most),
+          T(a_move_of_the_focus_writes_ten_kilobytes_at_most), T(a_frame_takes_few_writes),
           T(left_alone_it_neither_writes_nor_wakes))

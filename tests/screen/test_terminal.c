@@ -177,8 +177,12 @@ TEST(it_can_be_suspended_and_brought_back) {
   type("\032");
   see("away");
   see_no("SASS bump");
+  resize(120, 40);
   type("\r");
   see("SASS bump");
+  assert_int_equal(row_of("q quit"), 39);
+  // That would reset the user's palette.
+  assert_lacks(terminal_bytes(), "\033]104");
   terminal_quit();
 }
 

@@ -90,6 +90,31 @@ TEST(the_terminal_is_asked_for_its_background_and_may_answer_late_in_pieces_or_n
   terminal_quit();
 }
 
+TEST(a_setting_gives_colours_that_the_description_lacks) {
+  static const char *const cases[][3] = {{"TERM=vt100", "8", "3"},
+                                         {"TERM=xterm", "256", "214"},
+                                         {"TERM=screen", "true", "#e69f00"},
+                                         {"TERM=unheard-of", "true", "#e69f00"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *keymap = scratch_file("colours", format("set colours %s\n", cases[i][1]));
+    START_WITH(cases[i][0], 100, 30, "--keymap", keymap, CORE("stuck_barrier"));
+    assert_string_equal(foreground_of("◐ diverged"), cases[i][2]);
+    terminal_quit();
+  }
+}
+
+TEST(lines_and_columns_do_not_override_the_real_size) {
+  open_with("LINES=10 COLUMNS=50");
+  assert_int_equal(row_of("q quit"), 29);
+  terminal_quit();
+}
+
+TEST(the_program_gets_the_users_own_terminfo) {
+  START(100, 30, "sh", "-c", "echo \"<${TERMINFO%%:*}>\"");
+  see(format("<%s>", getenv("TERMINFO") ? getenv("TERMINFO") : ""));
+  terminal_quit();
+}
+
 TEST(a_utf8_locale_that_the_server_lacks_still_gets_unicode) {
   open_with("LC_ALL=xx_XX.UTF-8");
   see(LEGEND("■", "◐"));
@@ -125,4 +150,6 @@ TEST(with_no_usable_terminal_it_says_to_use_batch) {
 RUN_TESTS(T(each_works_from_40_by_12_to_300_by_80), T(colours_follow_the_terminal_and_the_environment),
           T(the_terminal_is_asked_for_its_background_and_may_answer_late_in_pieces_or_never),
           T(a_utf8_locale_that_the_server_lacks_still_gets_unicode), T(it_needs_no_terminfo_database),
+          T(a_setting_gives_colours_that_the_description_lacks),
+          T(lines_and_columns_do_not_override_the_real_size), T(the_program_gets_the_users_own_terminfo),
           T(with_no_usable_terminal_it_says_to_use_batch))

@@ -1,19 +1,55 @@
-// The painter's bytes, played into libvterm, give the canvas, in colours and glyphs that can be read.
+// What the painter writes, played into libvterm, gives the canvas, in colours and glyphs that can be read.
 #include <locale.h>
 #include <math.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <vterm.h>
 
 #include "tests/support/test.h"
 #include "tui/terminal/painter.h"
+#include "tui/terminal/theme.h"
 #include "views/view.h"
 
 enum { WIDTH = 40, HEIGHT = 16, FRAMES = 400 };
 
-static const Capabilities everything = {.colours = 256,
-                                        .can_erase = true,
-                                        .erases_in_colour = true,
-                                        .can_scroll = true,
-                                        .can_fill_last_cell = true};
+static const Capabilities everything = {.type = "xterm-256color", .is_described = true, .colours = 256};
+
+// A painter that writes to a file, and the terminal that is shown what it has written.
+typedef struct {
+  Painter *painter;
+  VTerm *terminal;
+  int file;
+  off_t shown;
+} Easel;
+
+static Easel easel_open(const Capabilities *capabilities) {
+  assert_non_null(setlocale(LC_ALL, "C.UTF-8"));
+  Easel easel = {.terminal = vterm_new(HEIGHT, WIDTH), .file = memfd_create("terminal", MFD_CLOEXEC)};
+  vterm_set_utf8(easel.terminal, true);
+  vterm_screen_reset(vterm_obtain_screen(easel.terminal), true);
+  Error error;
+  easel.painter = painter_open(capabilities, easel.file, &error);
+  if (!easel.painter) FAIL_TEST("%s", error.message);
+  return easel;
+}
+
+static void easel_close(Easel *easel) {
+  painter_close(easel->painter);
+  vterm_free(easel->terminal);
+  close(easel->file);
+}
+
+// Returns how many bytes that took.
+static size_t paint(Easel *easel, Canvas canvas, int cursor_x) {
+  static char bytes[1 << 16];
+  painter_paint(easel->painter, canvas, cursor_x);
+  const ssize_t size = pread(easel->file, bytes, sizeof bytes, easel->shown);
+  assert_in_range(size, 0, sizeof bytes - 1);
+  easel->shown += size;
+  vterm_input_write(easel->terminal, bytes, size);
+  return size;
+}
 
 static Colour colour_number(const VTermColor *colour) {
   if (VTERM_COLOR_IS_DEFAULT_FG(colour) || VTERM_COLOR_IS_DEFAULT_BG(colour)) return DEFAULT_COLOUR;
@@ -60,66 +96,94 @@ static void shift_rows(Canvas canvas, int from, int to, int rows) {
   memmove(canvas_cell(canvas, 0, to), canvas_cell(canvas, 0, from), (size_t)rows * WIDTH * sizeof(Cell));
 }
 
+static void assert_shown(const Easel *easel, const Capabilities *capabilities, Canvas canvas) {
+  for (int at = 0; at < WIDTH * HEIGHT; at++)
+    assert_cell(easel->terminal, capabilities, canvas, at % WIDTH, at / WIDTH);
+}
+
 static void play(Capabilities capabilities) {
-  VTerm *terminal = vterm_new(HEIGHT, WIDTH);
-  vterm_set_utf8(terminal, true);
-  vterm_screen_reset(vterm_obtain_screen(terminal), true);
-  Painter painter = {.capabilities = capabilities};
+  Easel easel = easel_open(&capabilities);
   AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
   for (int frame = 0; frame < FRAMES; frame++) {
     if (frame % 3 == 0) shift_rows(canvas, (int)random_below(6), (int)random_below(6), HEIGHT - 5);
     for (uint64_t strokes = random_below(12); strokes; strokes--) scribble(canvas);
-    AUTO_FREE Text output = {0}, again = {0};
     const int cursor = (int)random_below(WIDTH);
-    painter_paint(&painter, canvas, cursor, &output);
-    vterm_input_write(terminal, text_string(&output), output.length);
-    for (int at = 0; at < WIDTH * HEIGHT; at++)
-      assert_cell(terminal, &capabilities, canvas, at % WIDTH, at / WIDTH);
+    paint(&easel, canvas, cursor);
+    assert_shown(&easel, &capabilities, canvas);
     VTermPos position;
-    vterm_state_get_cursorpos(vterm_obtain_state(terminal), &position);
+    vterm_state_get_cursorpos(vterm_obtain_state(easel.terminal), &position);
     assert_true(position.row == HEIGHT - 1 && position.col == cursor);
-    painter_paint(&painter, canvas, cursor, &again);
-    assert_int_equal(again.length, 0);
+    assert_int_equal(paint(&easel, canvas, cursor), 0);
   }
-  painter_forget(&painter);
-  vterm_free(terminal);
+  easel_close(&easel);
 }
 
 TEST(any_frame_follows_any_other_on_rich_and_poor_terminals) {
-  assert_non_null(setlocale(LC_ALL, "C.UTF-8"));
   play(everything);
   play((Capabilities){
-      .colours = TRUE_COLOUR, .is_light = true, .can_erase = true, .can_fill_last_cell = true});
-  play((Capabilities){.colours = 8, .can_erase = true, .can_fill_last_cell = true});
-  play((Capabilities){.can_scroll = true, .can_fill_last_cell = true});
+      .type = "tmux-256color", .is_described = true, .colours = TRUE_COLOUR, .is_light = true});
+  play((Capabilities){.type = "screen", .is_described = true, .colours = 8});
+  play((Capabilities){.type = "linux", .is_described = true, .colours = 8});
+  play((Capabilities){.type = "vt100", .is_described = true});
+  play((Capabilities){.type = "vt100", .is_described = true, .colours = 256});
+  play((Capabilities){.type = "unheard-of", .colours = TRUE_COLOUR});
 }
 
 TEST(scrolling_writes_only_the_new_row) {
-  Painter painter = {.capabilities = everything};
+  Easel easel = easel_open(&everything);
   AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
-  AUTO_FREE Text output = {0};
+  size_t size = 0;
   for (int top = 0; top < 2; top++) {
     for (int at = 0; at < WIDTH * HEIGHT; at++)
       canvas_put(canvas, at % WIDTH, at / WIDTH, 'a' + top + at / WIDTH, PLAIN(ROLE_TEXT));
-    text_truncate(&output, 0);
-    painter_paint(&painter, canvas, 0, &output);
+    size = paint(&easel, canvas, 0);
   }
-  assert_in_range(output.length, WIDTH, 2 * WIDTH);
-  painter_forget(&painter);
+  assert_shown(&easel, &everything, canvas);
+  assert_in_range(size, WIDTH, 2 * WIDTH);
+  easel_close(&easel);
 }
 
-TEST(columns_of_colours_are_painted_one_colour_after_another) {
-  Painter painter = {.capabilities = everything};
+TEST(columns_keep_their_colours_when_the_background_turns_out_light) {
+  Capabilities capabilities = everything;
+  Easel easel = easel_open(&capabilities);
   AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
-  AUTO_FREE Text output = {0};
   for (int y = 0; y < HEIGHT; y++)
     canvas_text(canvas, canvas_text(canvas, 0, y, "MOV ", PLAIN(ROLE_KEYWORD)), y, "0x10",
                 PLAIN(ROLE_NUMBER));
-  painter_paint(&painter, canvas, 0, &output);
-  int changes = 0;
-  for (const char *at = output.data; (at = strstr(at, "38;5;")); at++) changes++;
-  assert_int_equal(changes, 2);
-  painter_forget(&painter);
+  paint(&easel, canvas, 0);
+  assert_shown(&easel, &capabilities, canvas);
+  capabilities.is_light = true;
+  painter_set_light(easel.painter, true);
+  paint(&easel, canvas, 0);
+  assert_shown(&easel, &capabilities, canvas);
+  easel_close(&easel);
+}
+
+TEST(stray_output_does_not_shift_the_next_frame) {
+  Easel easel = easel_open(&everything);
+  AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
+  paint(&easel, canvas, 0);
+  vterm_input_write(easel.terminal, "\033[3;9H", 6);
+  canvas_text(canvas, 0, HEIGHT - 1, "typed", PLAIN(ROLE_TEXT));
+  paint(&easel, canvas, 5);
+  assert_shown(&easel, &everything, canvas);
+  easel_close(&easel);
+}
+
+TEST(signals_and_the_environment_stay_as_they_were) {
+  static const int signals[] = {SIGINT, SIGTERM, SIGTSTP, SIGWINCH};
+  for (size_t i = 0; i < COUNT_OF(signals); i++) signal(signals[i], SIG_DFL);
+  setenv("TERMINFO", scratch_path("terminfo"), 1);
+  Easel easel = easel_open(&everything);
+  AUTO_FREE const Canvas canvas = canvas_create(WIDTH, HEIGHT);
+  paint(&easel, canvas, 0);
+  assert_string_equal(getenv("TERMINFO"), scratch_path("terminfo"));
+  for (size_t i = 0; i < COUNT_OF(signals); i++) assert_true(signal(signals[i], SIG_DFL) == SIG_DFL);
+  easel_close(&easel);
+  unsetenv("TERMINFO");
+  easel = easel_open(&everything);
+  assert_null(getenv("TERMINFO"));
+  easel_close(&easel);
 }
 
 // As WCAG defines it, of a colour in xterm's palette or an exact one.
@@ -155,6 +219,7 @@ TEST(glyphs_alone_tell_the_states_apart) {
         assert_int_not_equal(theme_glyph(state_glyph(a), glyphs), theme_glyph(state_glyph(b), glyphs));
 }
 
-RUN_TESTS(T(columns_of_colours_are_painted_one_colour_after_another),
+RUN_TESTS(T(columns_keep_their_colours_when_the_background_turns_out_light),
+          T(stray_output_does_not_shift_the_next_frame), T(signals_and_the_environment_stay_as_they_were),
           T(text_stands_out_from_dark_and_from_light_backgrounds), T(glyphs_alone_tell_the_states_apart),
           T(any_frame_follows_any_other_on_rich_and_poor_terminals), T(scrolling_writes_only_the_new_row))

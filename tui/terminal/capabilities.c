@@ -14,29 +14,25 @@ static const char *variable(const char *name) {
   return value ? value : "";
 }
 
-// A server often lacks the description of the terminal that one logs in from, which is like xterm.
-static Capabilities guess(const char *type) {
-  const bool is_dec = starts_with(type, "vt");
-  return (Capabilities){.colours = is_dec                                                    ? 0
-                                   : starts_with(type, "linux") || same_text(type, "screen") ? 8
-                                                                                             : 256,
-                        .can_dim = !is_dec,
-                        .can_erase = !is_dec,
-                        .can_scroll = true};
+int colour_depth(int count) {
+  if (count >= TRUE_COLOUR) return TRUE_COLOUR;
+  if (count >= 256) return 256;
+  return count >= 8 ? 8 : 0;
 }
 
-static Capabilities read_description(void) {
+// A server often lacks the description of the terminal that one logs in from, which is like xterm.
+static Capabilities guess(const char *type) {
+  if (starts_with(type, "vt")) return (Capabilities){.type = "vt100"};
+  const bool is_basic = starts_with(type, "linux") || same_text(type, "screen");
+  return (Capabilities){.type = "xterm-256color", .colours = is_basic ? 8 : 256, .can_dim = true};
+}
+
+static Capabilities read_description(const char *type) {
   // max_colors is too small a type for the direct-colour descriptions.
-  const int count = tigetnum("colors");
-  return (Capabilities){.colours = count >= TRUE_COLOUR ? TRUE_COLOUR
-                                   : count >= 256       ? 256
-                                   : count >= 8         ? 8
-                                                        : 0,
-                        .can_dim = enter_dim_mode != NULL,
-                        .can_erase = erase_chars != NULL,
-                        .erases_in_colour = back_color_erase,
-                        .can_scroll = change_scroll_region && scroll_reverse,
-                        .can_fill_last_cell = !auto_right_margin || eat_newline_glitch};
+  return (Capabilities){.type = type,
+                        .is_described = true,
+                        .colours = colour_depth(tigetnum("colors")),
+                        .can_dim = enter_dim_mode != NULL};
 }
 
 static int choose_colours(const Capabilities *capabilities, ColourChoice choice) {
@@ -47,8 +43,8 @@ static int choose_colours(const Capabilities *capabilities, ColourChoice choice)
   // Inside GNU screen the variable is a leftover from the terminal outside.
   const bool claims_more =
       same_text(variable("COLORTERM"), "truecolor") || same_text(variable("COLORTERM"), "24bit");
-  return claims_more && capabilities->colours == 256 && !capabilities->is_in_screen ? TRUE_COLOUR
-                                                                                    : capabilities->colours;
+  if (claims_more && capabilities->colours == 256 && !capabilities->is_in_screen) return TRUE_COLOUR;
+  return capabilities->colours;
 }
 
 // COLORFGBG ends with the number of the background's colour.
@@ -67,12 +63,13 @@ static bool names_utf8_locale(void) {
 }
 
 static GlyphChoice choose_glyphs(GlyphChoice choice, const char *type) {
-  // The widths of characters come from the locale.
-  if (!has_utf8_locale() && (choice ? choice != GLYPHS_ASCII : names_utf8_locale()))
-    setlocale(LC_CTYPE, "C.UTF-8");
+  if (choice == GLYPHS_ASCII) return GLYPHS_ASCII;
+  // ncurses takes the widths of characters, and their bytes, from the locale.
+  if (!has_utf8_locale() && (choice || names_utf8_locale())) setlocale(LC_CTYPE, "C.UTF-8");
+  if (!has_utf8_locale()) return GLYPHS_ASCII;
   if (choice) return choice;
   // The console's fonts have the lines, but draw several states as the same box.
-  return !has_utf8_locale() ? GLYPHS_ASCII : starts_with(type, "linux") ? GLYPHS_LINES : GLYPHS_UNICODE;
+  return starts_with(type, "linux") ? GLYPHS_LINES : GLYPHS_UNICODE;
 }
 
 bool capabilities_find(Capabilities *capabilities, const Settings *settings, int descriptor, Error *error) {
@@ -81,7 +78,7 @@ bool capabilities_find(Capabilities *capabilities, const Settings *settings, int
   *capabilities = guess(type);
   if (*type && setupterm(type, descriptor, &found) == OK) {
     const bool can_move = cursor_address;
-    *capabilities = read_description();
+    *capabilities = read_description(type);
     del_curterm(cur_term);
     if (!can_move)
       return FAIL(error,

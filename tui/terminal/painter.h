@@ -1,24 +1,27 @@
-// Turns one frame into the next in as few bytes as it can, for slow links. A change of colour costs more than
-// a move, so a frame that has many is painted one colour after another.
+// Puts canvases on a terminal through ncursesw, which works out what has changed and how to write it. Only
+// this module calls curses, and it never reads a key. One can be open at a time.
 #pragma once
 
-#include "tui/terminal/sequences.h"
+#include "tui/terminal/capabilities.h"
+#include "views/canvas.h"
 
-// A cell as the terminal has it. The second half of a wide character is all zeros.
-typedef struct {
-  uint32_t character, marks[MOST_MARKS];
-  Pen pen;
-} Spot;
+typedef struct Painter Painter;
 
-// All zeros but for its capabilities is a new one.
-typedef struct {
-  Capabilities capabilities;
-  Spot *shown;  // NULL if that is not known
-  int width, height;
-  int cursor_x;
-} Painter;
+// Makes the terminal raw and goes to its other screen. NULL on failure. This sets a variable of the
+// environment for a moment, so no other thread may be running.
+Painter *painter_open(const Capabilities *capabilities, int descriptor, Error *error);
+// Puts the terminal back, if that is still to do.
+void painter_close(Painter *painter);
 
-// Appends what makes the terminal show the canvas, with its cursor on the last row: nothing, if it does.
-void painter_paint(Painter *painter, Canvas canvas, int cursor_x, Text *output);
-// The next frame is painted whole. This also frees all that the painter holds.
+// Writes nothing if the terminal shows this already. A negative `cursor_x` hides the cursor, which is
+// otherwise on the last row.
+void painter_paint(Painter *painter, Canvas canvas, int cursor_x);
+// The next frame is painted whole.
 void painter_forget(Painter *painter);
+void painter_set_light(Painter *painter, bool is_light);
+
+// These hand the terminal to the shell, and take it back.
+void painter_leave(Painter *painter);
+void painter_return(Painter *painter);
+// Leaves without calling curses, and so is safe in a signal handler.
+void painter_abandon(const Painter *painter);

@@ -12,49 +12,42 @@
 #include "tui/terminal/clipboard.h"
 #include "tui/terminal/painter.h"
 
-// A terminal ignores the modes that it lacks: the other screen, a hidden cursor, bracketed paste, and clicks
-// and drags in SGR form. With no other screen, the shell goes on below the last frame.
-#define MODES_ON "\033[?1049h\033[?25l\033[?2004h"
+// Curses has no calls for these, and a terminal ignores those that it lacks: bracketed paste, and clicks and
+// drags in SGR form.
+#define PASTE_ON "\033[?2004h"
+#define PASTE_OFF "\033[?2004l"
 #define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
-#define MODES_OFF "\033[?1006l\033[?1002l\033[?1000l\033[?2004l\033[m\033[999H\033[K\033[?25h\033[?1049l"
+#define MOUSE_OFF "\033[?1006l\033[?1002l\033[?1000l"
+// GNU screen knows nothing of bracketed paste, but lets the terminal outside be asked for it.
+#define PAST_SCREEN(sequence) "\033P" sequence "\033\\"
 
 static struct {
   int output, errors;  // where standard output and error pointed
   Settings settings;
-  Painter painter;
-  bool shows_cursor, awaits_background;
-  struct termios original;
+  Capabilities capabilities;
+  Painter *painter;
+  bool awaits_background;
 } terminal;
 
 static void send(int descriptor, const char *text) { write_all(descriptor, text, strlen(text)); }
 
-// GNU screen knows nothing of bracketed paste, but lets the terminal outside be asked for it.
-static void send_past_screen(const char *wrapped) {
-  if (terminal.painter.capabilities.is_in_screen) send(terminal.output, wrapped);
-}
-
-static void enter_screen(void) {
-  tcgetattr(terminal.output, &terminal.original);
-  struct termios modes = terminal.original;
-  cfmakeraw(&modes);
-  modes.c_cflag = terminal.original.c_cflag;
-  tcsetattr(terminal.output, TCSADRAIN, &modes);
-  send(terminal.output, terminal.settings.ignores_mouse ? MODES_ON : MODES_ON MOUSE_ON);
-  send_past_screen("\033P\033[?2004h\033\\");
-  terminal.shows_cursor = false;
+static void start_reports(void) {
+  send(terminal.output, PASTE_ON);
+  if (terminal.capabilities.is_in_screen) send(terminal.output, PAST_SCREEN(PASTE_ON));
+  if (!terminal.settings.ignores_mouse) send(terminal.output, MOUSE_ON);
 }
 
 // Safe in a signal handler.
-static void leave_screen(void) {
-  send_past_screen("\033P\033[?2004l\033\\");
-  send(terminal.output, MODES_OFF);
+static void stop_reports(void) {
+  if (terminal.capabilities.is_in_screen) send(terminal.output, PAST_SCREEN(PASTE_OFF));
+  send(terminal.output, MOUSE_OFF PASTE_OFF);
   // An answer that has come too late must not be typed at the shell.
   if (terminal.awaits_background) tcflush(terminal.output, TCIFLUSH);
-  tcsetattr(terminal.output, TCSANOW, &terminal.original);
 }
 
 static void on_crash(void) {
-  leave_screen();
+  stop_reports();
+  painter_abandon(terminal.painter);
   dup2(terminal.errors, STDERR_FILENO);
   send(STDERR_FILENO,
        "gputui has crashed. An attached program, or one under --on-fault, runs on; any other has been "
@@ -62,12 +55,14 @@ static void on_crash(void) {
 }
 
 bool terminal_open(const Settings *settings, int capture, Error *error) {
-  if (!capabilities_find(&terminal.painter.capabilities, settings, STDOUT_FILENO, error)) return false;
+  if (!capabilities_find(&terminal.capabilities, settings, STDOUT_FILENO, error)) return false;
   terminal.settings = *settings;
   terminal.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   terminal.errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
   if (terminal.output < 0) return FAIL(error, "Cannot use the terminal: %s.", strerror(errno));
-  enter_screen();
+  terminal.painter = painter_open(&terminal.capabilities, terminal.output, error);
+  if (!terminal.painter) return false;
+  start_reports();
   crash_set_terminal_hook(on_crash);
   dup2(capture, STDOUT_FILENO);
   dup2(capture, STDERR_FILENO);
@@ -75,9 +70,10 @@ bool terminal_open(const Settings *settings, int capture, Error *error) {
 }
 
 void terminal_close(void) {
-  leave_screen();
-  terminal_forget_contents();
+  stop_reports();
+  painter_leave(terminal.painter);
   crash_set_terminal_hook(NULL);
+  painter_close(terminal.painter);
   dup2(terminal.output, STDOUT_FILENO);
   dup2(terminal.errors, STDERR_FILENO);
   close(terminal.output);
@@ -99,19 +95,13 @@ Canvas terminal_canvas(void) {
   return canvas_create(extent(size.ws_col, "COLUMNS", 80), extent(size.ws_row, "LINES", 24));
 }
 
-void terminal_show(Canvas canvas, int cursor_x) {
-  AUTO_FREE Text output = {0};
-  if (terminal.shows_cursor && cursor_x < 0) text_add(&output, "\033[?25l");
-  painter_paint(&terminal.painter, canvas, cursor_x, &output);
-  if (!terminal.shows_cursor && cursor_x >= 0) text_add(&output, "\033[?25h");
-  terminal.shows_cursor = cursor_x >= 0;
-  write_all(terminal.output, output.data, output.length);
-}
+void terminal_show(Canvas canvas, int cursor_x) { painter_paint(terminal.painter, canvas, cursor_x); }
 
-void terminal_forget_contents(void) { painter_forget(&terminal.painter); }
+void terminal_forget_contents(void) { painter_forget(terminal.painter); }
 
 void terminal_suspend(void) {
-  leave_screen();
+  stop_reports();
+  painter_leave(terminal.painter);
   // The whole job stops, as if the terminal had sent the signal.
   sigset_t stop;
   sigemptyset(&stop);
@@ -120,12 +110,12 @@ void terminal_suspend(void) {
   kill(0, SIGTSTP);
   pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
   pthread_sigmask(SIG_BLOCK, &stop, NULL);
-  enter_screen();
-  terminal_forget_contents();
+  painter_return(terminal.painter);
+  start_reports();
 }
 
 void terminal_ask_background(void) {
-  const Capabilities *capabilities = &terminal.painter.capabilities;
+  const Capabilities *capabilities = &terminal.capabilities;
   // GNU screen takes the question for a setting of its window, and asks it again at each switch.
   if (terminal.settings.theme || !capabilities->colours || !capabilities->takes_osc ||
       capabilities->is_in_screen)
@@ -135,12 +125,12 @@ void terminal_ask_background(void) {
 }
 
 void terminal_take_background(bool is_light) {
-  if (terminal.awaits_background) terminal.painter.capabilities.is_light = is_light;
+  if (terminal.awaits_background) painter_set_light(terminal.painter, is_light);
   terminal.awaits_background = false;
 }
 
 bool terminal_copy(const char *text) {
-  const Capabilities *capabilities = &terminal.painter.capabilities;
+  const Capabilities *capabilities = &terminal.capabilities;
   if (!capabilities->takes_osc) return false;
   AUTO_FREE char *request = clipboard_request(text, capabilities->is_in_screen);
   send(terminal.output, request);

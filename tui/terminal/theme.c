@@ -41,14 +41,22 @@ Look theme_look(Style style, const Capabilities *capabilities) {
   // The terminal's own could vanish on a shade, if the guess at its background is wrong.
   static const Colour text_on_shade[2] = {253, 234};
   const Tint *tint = &tints[style.role][capabilities->is_light];
-  Look look = {OWN, OWN, style.bold, false, style.reverse, style.underline};
+  Look look = {.foreground = OWN,
+               .background = OWN,
+               .bold = style.bold,
+               .reverse = style.reverse,
+               .underline = style.underline};
   if (capabilities->colours >= 256) {
     look.background = shades[capabilities->is_light][style.shade];
-    look.foreground = style.shade && style.role == ROLE_TEXT ? text_on_shade[capabilities->is_light]
-                      : capabilities->colours == TRUE_COLOUR && tint->exact ? TRUE_COLOUR + tint->exact
-                                                                            : tint->rich;
+    if (style.shade && style.role == ROLE_TEXT)
+      look.foreground = text_on_shade[capabilities->is_light];
+    else if (capabilities->colours == TRUE_COLOUR && tint->exact)
+      look.foreground = TRUE_COLOUR + tint->exact;
+    else
+      look.foreground = tint->rich;
     return look;
   }
+  // With so few colours, a faint role is dim, and the cursor's row is underlined.
   if (capabilities->colours) look.foreground = tint->basic;
   look.dim = capabilities->can_dim && style.role != ROLE_TEXT && tint->basic == OWN;
   look.underline |= style.shade == SHADE_CURSOR;
