@@ -5,8 +5,11 @@
 
 static const ActionInfo actions[ACTION_COUNT] = {
 #define DESCRIBE_ACTION(identifier, ...) [ACTION_##identifier] = {__VA_ARGS__},
-    ACTIONS(DESCRIBE_ACTION)
+#define DESCRIBE_SHOW_ACTION(id, pane_name, scope, operations, place, its_name, its_description) \
+  [ACTION_SHOW_##id] = {.name = its_name, .hint = scope, .description = its_description},
+    ACTIONS(DESCRIBE_ACTION, DESCRIBE_SHOW_ACTION)
 #undef DESCRIBE_ACTION
+#undef DESCRIBE_SHOW_ACTION
 };
 
 const ActionInfo *action_info(Action action) { return &actions[action]; }
@@ -17,9 +20,17 @@ Action action_named(const char *name) {
   return ACTION_NONE;
 }
 
-const char *scope_name(PaneId scope) {
-  static const char *const names[] = {"blocks",    "threads",   "warps",   "kernels", "source", "sass",
-                                      "registers", "variables", "stack",   "shared",  "memory", "output",
-                                      "which",     "log",       "explain", "help",    "global"};
-  return names[scope];
+Action action_showing(PaneId pane) {
+  static const Action showing[PANE_COUNT] = {
+#define SHOWING(id, ...) [PANE_##id] = ACTION_SHOW_##id,
+      PANES(SHOWING)
+#undef SHOWING
+  };
+  return showing[pane];
+}
+
+PaneId action_pane(Action action) {
+  for (PaneId pane = 0; pane < PANE_COUNT; pane++)
+    if (action_showing(pane) == action) return pane;
+  return NO_PANE;
 }

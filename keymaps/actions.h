@@ -3,13 +3,16 @@
 
 #include <stdbool.h>
 
+#include "keymaps/panes.h"
+
 // The order counts in these ways:
 // - Those up to KILL move the program, and are not hinted at in a dump.
-// - NEXT_WARP to NEXT_GROUP, UP to RIGHT, and the SHOW_ actions are each used as a range.
+// - NEXT_WARP to NEXT_GROUP, and UP to RIGHT, are each used as a range.
 // - An action is followed by its opposite, if the two share a hint.
 // X(identifier, name in keymap files, hint, command that it runs or NULL, description)
+// SHOW gets each row of PANES, for the action ACTION_SHOW_<id>.
 // clang-format off
-#define ACTIONS(X) \
+#define ACTIONS(X, SHOW) \
   X(CONTINUE, "continue", "continue", "continue", "run on to the next breakpoint or fault") \
   X(GO, "go", "go", NULL, "continue, or start the program if it has not started or has ended") \
   X(NEXT, "next", "next", "next", "step the focused thread one line, over calls") \
@@ -72,34 +75,21 @@
   X(NEXT_PANE, "next-pane", "pane", NULL, "go to the next pane") \
   X(PREVIOUS_PANE, "previous-pane", "pane", NULL, "go to the previous pane") \
   X(FULL_SCREEN, "full-screen", "full", NULL, "let the pane fill the screen, or put it back") \
-  X(SHOW_BLOCKS, "show-blocks", "", NULL, "go to the grid of blocks") \
-  X(SHOW_THREADS, "show-threads", "", NULL, "go to the threads of the focused block") \
-  X(SHOW_WARPS, "show-warps", "", NULL, "go to the warp heatmap") \
-  X(SHOW_KERNELS, "show-kernels", "", NULL, "go to the list of kernels") \
-  X(SHOW_SOURCE, "show-source", "", NULL, "go to the source") \
-  X(SHOW_SASS, "show-sass", "", NULL, "go to the SASS") \
-  X(SHOW_REGISTERS, "show-registers", "", NULL, "go to the registers") \
-  X(SHOW_VARIABLES, "show-variables", "", NULL, "go to the variables and watches") \
-  X(SHOW_STACK, "show-stack", "", NULL, "go to the stack") \
-  X(SHOW_SHARED, "show-shared", "", NULL, "go to shared memory") \
-  X(SHOW_MEMORY, "show-memory", "", NULL, "go to the memory pane") \
-  X(SHOW_OUTPUT, "show-output", "", NULL, "go to the program's output") \
-  X(SHOW_WHICH, "show-which", "", NULL, "go to the threads that were found") \
-  X(SHOW_LOG, "show-log", "", NULL, "go to the log of commands and their results") \
-  X(SHOW_EXPLAIN, "show-explain", "", NULL, "go to the last explanation") \
-  X(HELP, "help", "help", NULL, "show or hide this help") \
+  PANES(SHOW) \
   X(REDRAW, "redraw", "redraw", NULL, "draw the whole screen again") \
   X(SUSPEND, "suspend", "suspend", NULL, "put gputui in the background") \
   X(QUIT, "quit", "quit", NULL, "leave, ending a launched program and detaching from an attached one")
-// clang-format on
 
 typedef enum {
   ACTION_NONE,
 #define NAME_ACTION(identifier, ...) ACTION_##identifier,
-  ACTIONS(NAME_ACTION)
+#define NAME_SHOW_ACTION(id, ...) ACTION_SHOW_##id,
+  ACTIONS(NAME_ACTION, NAME_SHOW_ACTION)
 #undef NAME_ACTION
-      ACTION_COUNT
+#undef NAME_SHOW_ACTION
+  ACTION_COUNT
 } Action;
+// clang-format on
 
 typedef struct {
   const char *name, *hint, *command, *description;
@@ -108,30 +98,7 @@ typedef struct {
 const ActionInfo *action_info(Action action);
 Action action_named(const char *name);  // ACTION_NONE if there is none
 
-// The panes, which are also the scopes of bindings.
-typedef enum {
-  PANE_BLOCKS,
-  PANE_THREADS,
-  PANE_WARPS,
-  PANE_KERNELS,
-  PANE_SOURCE,
-  PANE_SASS,
-  PANE_REGISTERS,
-  PANE_VARIABLES,
-  PANE_STACK,
-  PANE_SHARED,
-  PANE_MEMORY,
-  PANE_OUTPUT,
-  PANE_WHICH,
-  PANE_LOG,
-  PANE_EXPLAIN,
-  PANE_HELP,
-  PANE_COUNT,
-  SCOPE_GLOBAL = PANE_COUNT,
-} PaneId;
-
-const char *scope_name(PaneId scope);
 // The action that goes to a pane.
-static inline Action action_showing(PaneId pane) { return (Action)(ACTION_SHOW_BLOCKS + pane); }
-_Static_assert(ACTION_SHOW_BLOCKS + PANE_HELP == ACTION_HELP,
-               "the show actions follow the order of the panes");
+Action action_showing(PaneId pane);
+// The pane that an action goes to, or NO_PANE.
+PaneId action_pane(Action action);

@@ -222,5 +222,7 @@ static void list_keys_in(const Keymap *keymap, PaneId scope, Action action, Text
 
 void keymap_list_keys(const Keymap *keymap, Action action, Text *keys) {
   list_keys_in(keymap, SCOPE_GLOBAL, action, keys);
-  for (PaneId pane = 0; pane < PANE_HELP; pane++) list_keys_in(keymap, pane, action, keys);
+  // The keys that only close the help are not worth listing.
+  for (PaneId pane = 0; pane < PANE_COUNT; pane++)
+    if (pane != PANE_HELP) list_keys_in(keymap, pane, action, keys);
 }

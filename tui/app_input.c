@@ -46,7 +46,7 @@ static void copy(App *app) {
   free(app->copied);
   app->copied = printable.length ? text_take(&printable) : NULL;
   if (!app->copied)
-    view_say(&app->view, "There is nothing to copy in the %s pane.", pane_of(app->view.active)->name);
+    view_say(&app->view, "There is nothing to copy in the %s pane.", pane_name(app->view.active));
 }
 
 void app_act(App *app, Action action) {
@@ -114,7 +114,7 @@ static void press(App *app, Key key) {
     press_apart(app, key);
   else if (!alone || alone->action != ACTION_CANCEL)
     view_say(view, "%s does nothing; %s lists the keys.", key_name(whole).text,
-             view_key(view, ACTION_HELP).text);
+             view_key(view, ACTION_SHOW_HELP).text);
 }
 
 static void empty_outbox(App *app) {

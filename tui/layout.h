@@ -1,14 +1,15 @@
 // Where the panes go at a given size. Pure functions, so that they can be tested at every size.
 #pragma once
 
-#include "keymaps/actions.h"
+#include "keymaps/panes.h"
 #include "keymaps/settings.h"
 #include "views/canvas.h"
 
 // Panes that share a frame, as tabs. Neighbouring frames overlap by their border.
 typedef struct {
   Rect frame;
-  PaneId first, last;
+  PaneId panes[PANE_COUNT];
+  int count;
   int band, column;
 } Box;
 
@@ -36,9 +37,12 @@ typedef struct {
 
 Arrangement arrangement_from(const Settings *settings);
 // For the whole screen, of which the first and last rows are left free. `alone` is a pane that fills it, or
-// PANE_COUNT.
+// NO_PANE.
 Layout layout_for(const Arrangement *arrangement, int width, int height, PaneId alone);
 Rect box_inside(const Box *box);
+// Which of the box's panes it is; their count if it is none of them.
+int box_find(const Box *box, PaneId pane);
+static inline bool box_has(const Box *box, PaneId pane) { return box_find(box, pane) < box->count; }
 
 // A box's top or left border, while the mouse holds it.
 typedef struct {

@@ -1,7 +1,5 @@
 #include "tui/tab_bar.h"
 
-#include "views/pane.h"
-
 // As in "+12", which stands for the tabs that have no room.
 enum { COUNTER_WIDTH = 3, SHORTEST_TITLE = 10 };
 
@@ -25,24 +23,32 @@ static Label tab_key(const View *view, PaneId pane) {
 static int tabs_width(const Bar *bar, int from, int to) {
   int width = 0;
   for (; from < to; from++)
-    width += text_width(tab_key(bar->view, bar->order[from]).text) +
-             text_width(pane_of(bar->order[from])->name) + 1;
+    width +=
+        text_width(tab_key(bar->view, bar->order[from]).text) + text_width(pane_name(bar->order[from])) + 1;
   return width;
 }
 
-// A title's parts are separated by tabs, and are dropped from the end if there is no room.
+// A title's parts are separated by tabs, and are dropped from the end if there is no room. Only the first is
+// ever cut short.
 static int draw_title(Canvas line, int x, const char *title, int room) {
-  for (const char *part = title; *part;) {
-    AUTO_FREE char *text = xstrndup(part, strcspn(part, "\t"));
-    const int width = text_width(text) + (part == title ? 1 : 2);
-    if (width > room && (part != title || room < SHORTEST_TITLE)) break;
-    const int start = canvas_text(line, x, 0, part == title ? " " : ", ", PLAIN(ROLE_DIM));
-    x = canvas_left(line, start, 0, MIN(width, room) - (start - x), text,
-                    PLAIN(part == title ? ROLE_TEXT : ROLE_DIM));
+  AUTO_FREE char *parts = xstrdup(title);
+  for (char *rest = parts; rest && *rest;) {
+    const bool is_first = rest == parts;
+    const char *part = strsep(&rest, "\t"), *separator = is_first ? " " : ", ";
+    const int width = text_width(separator) + text_width(part);
+    if (width > room && (!is_first || room < SHORTEST_TITLE)) break;
+    x = canvas_text(line, x, 0, separator, PLAIN(ROLE_DIM));
+    x = canvas_left(line, x, 0, MIN(width, room) - text_width(separator), part,
+                    PLAIN(is_first ? ROLE_TEXT : ROLE_DIM));
     room -= width;
-    part += strlen(text) + (part[strlen(text)] != '\0');
   }
   return x;
+}
+
+static Style tab_style(const Bar *bar, PaneId pane) {
+  if (pane != bar->top) return PLAIN(ROLE_DIM);
+  if (pane != bar->view->active) return BOLD(ROLE_TEXT);
+  return (Style){.role = ROLE_ACCENT, .bold = true, .reverse = true};
 }
 
 // Draws the tabs [from, to) on row `y`, and says how many are left if `counts_rest`.
@@ -51,17 +57,14 @@ static void draw_tabs(const Bar *bar, int y, int from, int to, bool counts_rest)
   const int left = bar->box->frame.x + 1;
   const Canvas line = canvas_part(bar->screen, (Rect){left, y, bar->box->frame.width - 2, 1});
   const int room = line.width + 1 - tabs_width(bar, from, to) - (counts_rest ? COUNTER_WIDTH : 0);
+  // With room to spare, a piece of the border shows between two tabs.
   const bool is_roomy = room > (from ? 0 : text_width(bar->title)) + 2 * (to - from - 1);
   int x = 0;
   for (int at = from; at < to; at++) {
     const PaneId pane = bar->order[at];
     const int start = x;
-    const Style style = pane != bar->top ? PLAIN(ROLE_DIM)
-                                         : (Style){.role = pane == view->active ? ROLE_ACCENT : ROLE_TEXT,
-                                                   .bold = true,
-                                                   .reverse = pane == view->active};
     x = canvas_text(line, x, 0, tab_key(view, pane).text, PLAIN(ROLE_ACCENT));
-    x = canvas_text(line, x, 0, pane_of(pane)->name, style);
+    x = canvas_text(line, x, 0, pane_name(pane), tab_style(bar, pane));
     if (pane == bar->top) x = draw_title(line, x, bar->title, room);
     bar->tabs[pane] = (Rect){left + start, y, x - start, 1};
     x = canvas_put(line, x, 0, ' ', PLAIN(ROLE_DIM));
@@ -80,29 +83,41 @@ static int fitting(const Bar *bar, int from, int room) {
   return to;
 }
 
+// The lower border takes as many as it can, which leaves room for the title on the upper one.
+static void draw_on_both_borders(const Bar *bar, int upper, int lower, int room) {
+  int split = 1;
+  while (fitting(bar, split, room) < bar->count) split++;
+  const int most_above = MAX(1, fitting(bar, 0, room));
+  if (split > most_above) {
+    const int for_title = MIN((int)strcspn(bar->title, "\t") + 1, room / 2);
+    split = MAX(1, fitting(bar, 0, room - for_title));
+  }
+  draw_tabs(bar, upper, 0, split, false);
+  if (fitting(bar, split, room) == bar->count)
+    draw_tabs(bar, lower, split, bar->count, false);
+  else
+    draw_tabs(bar, lower, split, fitting(bar, split, room - COUNTER_WIDTH), true);
+}
+
+static void order_from(Bar *bar, int first) {
+  for (int at = 0; at < bar->count; at++) bar->order[at] = bar->box->panes[(first + at) % bar->count];
+}
+
 void tab_bar_draw(const View *view, Canvas screen, const Box *box, PaneId top, const char *title,
                   Rect *tabs) {
-  Bar bar = {view, screen, box, top, title, NULL, {0}, (int)(box->last - box->first) + 1};
+  Bar bar = {.view = view, .screen = screen, .box = box, .top = top, .title = title, .count = box->count};
   bar.tabs = tabs;
   const int room = box->frame.width - 1, upper = box->frame.y, lower = upper + box->frame.height - 1;
-  for (int at = 0; at < bar.count; at++) bar.order[at] = box->first + (PaneId)at;
+  order_from(&bar, 0);
   if (fitting(&bar, 0, room) == bar.count || bar.count == 1) {
     draw_tabs(&bar, upper, 0, bar.count, false);
     return;
   }
-  for (int at = 0; at < bar.count; at++)
-    bar.order[at] = box->first + (top - box->first + (PaneId)at) % (PaneId)bar.count;
+  order_from(&bar, box_find(box, top));
   // Any other box's lower border has the tabs of the box below.
-  if (lower != screen.height - 2) {
+  const bool is_lowest = lower == screen.height - 2;
+  if (is_lowest)
+    draw_on_both_borders(&bar, upper, lower, room);
+  else
     draw_tabs(&bar, upper, 0, MAX(1, fitting(&bar, 0, room - COUNTER_WIDTH)), true);
-    return;
-  }
-  // The lower border takes as many as it can, which leaves room for the title.
-  const int fullest = MAX(1, fitting(&bar, 0, room));
-  int split = 1;
-  while (fitting(&bar, split, room) < bar.count) split++;
-  if (split > fullest) split = MAX(1, fitting(&bar, 0, room - MIN((int)strcspn(title, "\t") + 1, room / 2)));
-  const bool has_all = fitting(&bar, split, room) == bar.count;
-  draw_tabs(&bar, upper, 0, split, false);
-  draw_tabs(&bar, lower, split, has_all ? bar.count : fitting(&bar, split, room - COUNTER_WIDTH), !has_all);
 }

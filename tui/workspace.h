@@ -6,8 +6,9 @@
 
 typedef struct {
   bool is_full_screen;
-  bool is_borrowed;
-  PaneId before_help, before_borrowing;
+  bool is_borrowed;  // it is full only for a moment; see workspace_borrow_screen
+  PaneId before_borrowing;
+  PaneId covered;  // the pane to go back to from the help
   // The tab on top of a box is the one that was raised last.
   uint64_t raised[PANE_COUNT], clock;
   Arrangement arrangement;

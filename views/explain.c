@@ -85,8 +85,7 @@ static void copy(const View *view, Text *text) {
                 answer->rows[at].text);
 }
 
-const Pane explain_pane = {.name = "Explain",
-                           .draw = draw,
+const Pane explain_pane = {.draw = draw,
                            .act = act,
                            .click = click,
                            .cursor_moved = follow_cursor,

@@ -106,7 +106,6 @@ static void click_blocks(View *view, int x, int y) { click(view, PANE_BLOCKS, x,
 static void click_threads(View *view, int x, int y) { click(view, PANE_THREADS, x, y); }
 
 const Pane blocks_pane = {
-    .name = "Blocks",
     .draw = draw_blocks,
     .act = act_on_blocks,
     .click = click_blocks,
@@ -114,7 +113,6 @@ const Pane blocks_pane = {
     .shows_stop = true,
     .hints = {ACTION_NEXT_BLOCK, ACTION_ZOOM_IN, ACTION_ASK_FOCUS, ACTION_NEXT_ODD, ACTION_CYCLE_COLOUR}};
 const Pane threads_pane = {
-    .name = "Threads",
     .draw = draw_threads,
     .act = act_on_threads,
     .click = click_threads,

@@ -86,8 +86,5 @@ static const char *row_text(const View *view, uint64_t row) {
   return trim(text);
 }
 
-const Pane help_pane = {.name = "Help",
-                        .draw = draw,
-                        .row_text = row_text,
-                        .scrolls_only = true,
-                        .hints = {ACTION_PAGE_DOWN, ACTION_SEARCH}};
+const Pane help_pane = {
+    .draw = draw, .row_text = row_text, .scrolls_only = true, .hints = {ACTION_PAGE_DOWN, ACTION_SEARCH}};

@@ -57,9 +57,5 @@ static void copy(const View *view, Text *text) {
   if (view_grid(view)) text_add(text, survey->kernels[view_grid(view) - survey->gpu->grids]);
 }
 
-const Pane kernels_pane = {.name = "Kernels",
-                           .draw = draw,
-                           .cursor_moved = choose,
-                           .copy = copy,
-                           .shows_stop = true,
-                           .hints = {ACTION_NEXT_BLOCK}};
+const Pane kernels_pane = {
+    .draw = draw, .cursor_moved = choose, .copy = copy, .shows_stop = true, .hints = {ACTION_NEXT_BLOCK}};

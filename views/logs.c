@@ -56,14 +56,12 @@ static void log_moved(View *view) { view->cursors[PANE_LOG].has_left_end = true;
 static const char *output_text(const View *view, uint64_t row) { return scrollback_line(&view->output, row); }
 static const char *log_text(const View *view, uint64_t row) { return scrollback_line(&view->log, row); }
 
-const Pane output_pane = {.name = "Output",
-                          .draw = draw_output,
+const Pane output_pane = {.draw = draw_output,
                           .cursor_moved = output_moved,
                           .row_text = output_text,
                           .scrolls_only = true,
                           .hints = {ACTION_ASK_INPUT, ACTION_SEARCH}};
-const Pane log_pane = {.name = "Log",
-                       .draw = draw_log,
+const Pane log_pane = {.draw = draw_log,
                        .cursor_moved = log_moved,
                        .row_text = log_text,
                        .scrolls_only = true,

@@ -127,15 +127,13 @@ static bool act_on_memory(View *view, Action action) { return act(view, PANE_MEM
 static void copy_shared(const View *view, Text *text) { copy(view, PANE_SHARED, text); }
 static void copy_memory(const View *view, Text *text) { copy(view, PANE_MEMORY, text); }
 
-const Pane shared_pane = {.name = "Shared",
-                          .draw = draw_shared,
+const Pane shared_pane = {.draw = draw_shared,
                           .act = act_on_shared,
                           .copy = copy_shared,
                           .scrolls_only = true,
                           .shows_stop = true,
                           .hints = {ACTION_CYCLE_TYPE, ACTION_CYCLE_FORMAT, ACTION_NEXT_BLOCK}};
-const Pane memory_pane = {.name = "Memory",
-                          .draw = draw_memory,
+const Pane memory_pane = {.draw = draw_memory,
                           .act = act_on_memory,
                           .copy = copy_memory,
                           .scrolls_only = true,

@@ -5,10 +5,11 @@
 enum { SIDEWAYS_STEP = 8 };
 
 const Pane *pane_of(PaneId id) {
-  static const Pane *const panes[PANE_COUNT] = {&blocks_pane, &threads_pane, &warps_pane,     &kernels_pane,
-                                                &source_pane, &sass_pane,    &registers_pane, &variables_pane,
-                                                &stack_pane,  &shared_pane,  &memory_pane,    &output_pane,
-                                                &which_pane,  &log_pane,     &explain_pane,   &help_pane};
+  static const Pane *const panes[PANE_COUNT] = {
+#define OPERATIONS(id, name, scope, operations, ...) [PANE_##id] = &operations,
+      PANES(OPERATIONS)
+#undef OPERATIONS
+  };
   return panes[id];
 }
 
@@ -94,7 +95,7 @@ void pane_act(View *view, PaneId id, Action action) {
     case ACTION_RIGHT: cursor->left = MIN(FURTHEST_RIGHT, cursor->left + SIDEWAYS_STEP); break;
     case ACTION_SEARCH_NEXT:
     case ACTION_SEARCH_PREVIOUS: search(view, id, action == ACTION_SEARCH_NEXT); break;
-    default: view_say(view, "That does nothing in the %s pane.", pane->name);
+    default: view_say(view, "That does nothing in the %s pane.", pane_name(id));
   }
 }
 

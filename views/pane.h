@@ -1,4 +1,4 @@
-// The table of operations behind each pane. Scrolling and search are written once, here.
+// The operations behind each pane of keymaps/panes.h. Scrolling and search are written once, here.
 #pragma once
 
 #include "views/view.h"
@@ -6,7 +6,6 @@
 enum { MOST_HINTS = 6, FURTHEST_RIGHT = 1 << 20 };
 
 typedef struct {
-  const char *name;
   // Also sets the cursor's count. `title` follows the name in the border.
   void (*draw)(View *view, Canvas canvas, Text *title);
   // The rest are optional. `act` gets an action first, and returns whether it took it.
@@ -20,9 +19,10 @@ typedef struct {
   Action hints[MOST_HINTS];
 } Pane;
 
-extern const Pane blocks_pane, threads_pane, warps_pane, kernels_pane, source_pane, sass_pane, registers_pane,
-    variables_pane, stack_pane, shared_pane, memory_pane, output_pane, which_pane, log_pane, explain_pane,
-    help_pane;
+// Each is defined in its pane's file.
+#define DECLARE_PANE(id, name, scope, operations, ...) extern const Pane operations;
+PANES(DECLARE_PANE)
+#undef DECLARE_PANE
 
 const Pane *pane_of(PaneId id);
 void pane_draw(View *view, PaneId id, Canvas canvas, Text *title);

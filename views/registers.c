@@ -136,7 +136,6 @@ static void copy(const View *view, Text *text) {
 }
 
 const Pane registers_pane = {
-    .name = "Registers",
     .draw = draw,
     .act = act,
     .click = click,

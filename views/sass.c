@@ -110,8 +110,7 @@ static const char *row_text(const View *view, uint64_t row) {
   return listing && row < listing->count ? listing->instructions[row].text : "";
 }
 
-const Pane sass_pane = {.name = "SASS",
-                        .draw = draw,
+const Pane sass_pane = {.draw = draw,
                         .cursor_moved = code_sass_moved,
                         .row_text = row_text,
                         .shows_stop = true,

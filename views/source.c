@@ -147,8 +147,7 @@ static const char *row_text(const View *view, uint64_t row) {
   return source && row < source->count ? source->lines[row] : "";
 }
 
-const Pane source_pane = {.name = "Source",
-                          .draw = draw,
+const Pane source_pane = {.draw = draw,
                           .click = click,
                           .cursor_moved = code_source_moved,
                           .row_text = row_text,

@@ -102,8 +102,7 @@ static void copy(const View *view, Text *text) {
   }
 }
 
-const Pane stack_pane = {.name = "Stack",
-                         .draw = draw,
+const Pane stack_pane = {.draw = draw,
                          .act = act,
                          .cursor_moved = go_to_row,
                          .copy = copy,

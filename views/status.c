@@ -143,11 +143,11 @@ static void add_hint(Segments *segments, const View *view, Action action, int ra
   char *keys = opposite.code && action != ACTION_NEXT_PANE
                    ? xformat("%s %s", key_name(opposite).text, key_name(key).text)
                    : xstrdup(key_name(key).text);
-  VEC_PUSH(*segments,
-           (Segment){keys,
-                     xstrdup(view->active == PANE_HELP && action == ACTION_HELP ? "close"
-                                                                                : action_info(action)->hint),
-                     PLAIN(ROLE_TEXT), rank});
+  VEC_PUSH(*segments, (Segment){keys,
+                                xstrdup(view->active == PANE_HELP && action == ACTION_SHOW_HELP
+                                            ? "close"
+                                            : action_info(action)->hint),
+                                PLAIN(ROLE_TEXT), rank});
 }
 
 void hints_draw(const View *view, Canvas line) {
@@ -172,7 +172,7 @@ void hints_draw(const View *view, Canvas line) {
   }
   add_hint(&segments, view, ACTION_PROMPT, 3);
   add_hint(&segments, view, ACTION_LIST_ACTIONS, 4);
-  add_hint(&segments, view, ACTION_HELP, 0);
+  add_hint(&segments, view, ACTION_SHOW_HELP, 0);
   add_hint(&segments, view, ACTION_QUIT, 0);
   draw_segments(&segments, line);
 }

@@ -152,8 +152,7 @@ static void copy(const View *view, Text *text) {
   if (own && own->availability == KNOWN) text_add(text, own->text);
 }
 
-const Pane variables_pane = {.name = "Variables",
-                             .draw = draw,
+const Pane variables_pane = {.draw = draw,
                              .act = act,
                              .click = click,
                              .copy = copy,

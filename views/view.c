@@ -35,6 +35,14 @@ void view_set_snapshot(View *view, const Snapshot *snapshot, bool is_current) {
   arena_release(old->arena);
 }
 
+void view_forget_wants(View *view) {
+  ViewRequest *request = &view->request;
+  request->variables.count = 0;
+  request->shared.rows.count = 0;
+  request->memory.rows.count = 0;
+  request->wants_host_rows = false;
+}
+
 static void replace(char **slot, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 static void replace(char **slot, const char *format, va_list arguments) {
   free(*slot);

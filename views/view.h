@@ -47,6 +47,9 @@ void view_deinit(View *view);
 // Takes over the reference. `is_current` says that the snapshot has seen the last move of the focus.
 void view_set_snapshot(View *view, const Snapshot *snapshot, bool is_current);
 
+// Called before a frame is drawn, so that the worker reads nothing for a pane that is out of sight.
+void view_forget_wants(View *view);
+
 void view_command(View *view, const char *format, ...) PRINTF_LIKE(2, 3);
 void view_say(View *view, const char *format, ...) PRINTF_LIKE(2, 3);
 void view_move_focus(View *view, ThreadId focus);

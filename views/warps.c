@@ -196,8 +196,7 @@ static void click(View *view, int x, int y) {
   }
 }
 
-const Pane warps_pane = {.name = "Warps",
-                         .draw = draw,
+const Pane warps_pane = {.draw = draw,
                          .act = act,
                          .click = click,
                          .copy = focus_copy,

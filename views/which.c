@@ -116,8 +116,7 @@ static const char *row_text(const View *view, uint64_t row) {
   return matches && row < matches->row_count ? matches->rows[row].text : "";
 }
 
-const Pane which_pane = {.name = "Which",
-                         .draw = draw,
+const Pane which_pane = {.draw = draw,
                          .act = act,
                          .click = click,
                          .cursor_moved = choose,

@@ -7,7 +7,9 @@ static void assert_tiled(const Layout *layout, int least_width, int least_height
   unsigned panes = 0;
   int area = 0;
   for (const Box *box = layout->boxes; box < layout->boxes + layout->count; box++) {
-    const unsigned own = (2U << box->last) - (1U << box->first);
+    unsigned own = 0;
+    for (int at = 0; at < box->count; at++) own |= 1U << box->panes[at];
+    assert_true(own);
     assert_false(panes & own);
     panes |= own;
     area += (box->frame.width - 1) * (box->frame.height - 1);
@@ -15,7 +17,7 @@ static void assert_tiled(const Layout *layout, int least_width, int least_height
     assert_true(box->frame.x + box->frame.width <= layout->width && box->frame.y >= 1 &&
                 box->frame.y + box->frame.height < layout->height);
   }
-  assert_int_equal(panes, (1U << PANE_HELP) - 1);
+  assert_int_equal(panes, (1U << PANE_COUNT) - 1 - (1U << PANE_HELP));
   assert_int_equal(area, (layout->width - 1) * (layout->height - 3));
 }
 
@@ -24,7 +26,7 @@ TEST(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen) {
     const Arrangement arrangement = arrangement_from(&(Settings){.layout = choice});
     for (int width = 40; width <= 300; width++) {
       for (int height = 12; height <= 80; height++) {
-        const Layout layout = layout_for(&arrangement, width, height, PANE_COUNT);
+        const Layout layout = layout_for(&arrangement, width, height, NO_PANE);
         assert_tiled(&layout, choice ? 7 : 14, choice ? 1 : 3);
       }
     }
@@ -36,11 +38,11 @@ TEST(no_drag_or_setting_loses_a_box_and_a_border_follows_the_mouse) {
   int followed = 0;
   for (int round = 0; round < 20000; round++) {
     const int width = 40 + (int)random_below(260), height = 12 + (int)random_below(68);
-    const Layout before = layout_for(&arrangement, width, height, PANE_COUNT);
+    const Layout before = layout_for(&arrangement, width, height, NO_PANE);
     const Grip grip = layout_grip(&before, (int)random_below(width), (int)random_below(height));
     const int x = (int)random_below(width + 9), y = (int)random_below(height + 9);
     layout_drag(&before, grip, x, y, &arrangement);
-    const Layout after = layout_for(&arrangement, width, height, PANE_COUNT);
+    const Layout after = layout_for(&arrangement, width, height, NO_PANE);
     assert_tiled(&after, 7, 1);
     const Rect old = before.boxes[grip.box].frame;
     if (grip.side != GRIP_TOP || y <= old.y || y > old.y + old.height - 3) continue;

@@ -28,7 +28,7 @@ const Lesson lessons[LESSON_COUNT] = {
         {"Its arrow has no length, so line 8 divided 0 by 0. Press % to go on.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL}}},
     {"Find a bank conflict", "transpose.core.zst", {
         {"This kernel is right, but slow. Shared memory has 32 banks, and lanes that use the same one take turns. Press % to see this warp's next access.", GOAL_COMMAND, ACTION_ACCESS, "access", ""},
-        {"All 32 lanes read bank 0, since a row of tile is 32 words long. With tile[32][33] each has its own. Press % for the list of keys.", GOAL_PANE, ACTION_HELP, NULL, NULL},
+        {"All 32 lanes read bank 0, since a row of tile is 32 words long. With tile[32][33] each has its own. Press % for the list of keys.", GOAL_PANE, ACTION_SHOW_HELP, NULL, NULL},
         {"That is the tour. Build your program with `nvcc -g -G` and run `gputui ./app`. Press % to leave.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL}}},
 };
 // clang-format on
