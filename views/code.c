@@ -55,9 +55,9 @@ void code_source_moved(View *view) {
 void code_sass_moved(View *view) {
   const Snapshot *snapshot = view->snapshot;
   const uint64_t at = view->cursors[PANE_SASS].at;
-  const Instruction *instruction = snapshot->listing && snapshot->source && at < snapshot->listing->count
-                                       ? &snapshot->listing->instructions[at]
-                                       : NULL;
+  const ListingRow *instruction = snapshot->listing && snapshot->source && at < snapshot->listing->count
+                                      ? &snapshot->listing->instructions[at]
+                                      : NULL;
   for (size_t i = 0; instruction && i < instruction->line_count; i++) {
     if (!same_text(instruction->lines[i].file, snapshot->source->path)) continue;
     cursor_jump(&view->cursors[PANE_SOURCE], instruction->lines[i].line - 1);

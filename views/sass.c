@@ -37,7 +37,7 @@ static void draw_operands(const View *view, Canvas canvas, int x, int y, uint64_
 }
 
 static char *shown_text(const Listing *listing, uint64_t at) {
-  const Instruction *instruction = &listing->instructions[at];
+  const ListingRow *instruction = &listing->instructions[at];
   return at && instruction->function ? xformat("%s  <start of %s>", instruction->text, instruction->function)
                                      : xstrdup(instruction->text);
 }
@@ -45,7 +45,7 @@ static char *shown_text(const Listing *listing, uint64_t at) {
 static void draw_row(const View *view, Canvas canvas, int y, uint64_t at, Canvas footer) {
   const Listing *listing = view->snapshot->listing;
   const SourceText *source = view->snapshot->source;
-  const Instruction *instruction = &listing->instructions[at];
+  const ListingRow *instruction = &listing->instructions[at];
   const bool is_of_line =
       source && instruction_has_line(instruction, source->path, (uint32_t)view->cursors[PANE_SOURCE].at + 1);
   int x = code_draw_gutter(view, canvas, y,

@@ -100,7 +100,7 @@ bool describe_instructions(const Call *call, Code code, size_t count) {
   json_put(call->fields, "function", json_of_text(function_name(code.function)));
   json_t *list = json_put_list(call->fields, "instructions");
   for (size_t at = first; at < end; at++) {
-    const Instruction *instruction = &listing->instructions[at];
+    const ListingRow *instruction = &listing->instructions[at];
     const uint64_t offset = at * INSTRUCTION_SIZE, pc = listing->pc ? listing->pc + offset : 0;
     const SourceLine place = instruction->line_count ? *instruction->lines : (SourceLine){0};
     const bool is_current = thread.warp && pc == thread.warp->pc[thread.lane],

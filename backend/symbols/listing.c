@@ -27,7 +27,7 @@ static const char *name_callee(Arena *arena, Code code, const char *text) {
                          : arena_strdup(arena, text);
 }
 
-static void name_fixup(Arena *arena, const Fixup *fixup, Instruction *instruction) {
+static void name_fixup(Arena *arena, const Fixup *fixup, ListingRow *instruction) {
   static const char *const halves[] = {
       [FIXUP_OTHER] = "", [FIXUP_LOW_HALF] = "low half of ", [FIXUP_HIGH_HALF] = "high half of "};
   const char *text = instruction->text, *operand = text ? strrchr(text, ' ') : NULL;
@@ -38,7 +38,7 @@ static void name_fixup(Arena *arena, const Fixup *fixup, Instruction *instructio
                                    name, fixup->addend ? label_format("+0x%lx", fixup->addend).text : "");
 }
 
-static void add_lines(Arena *arena, Code code, Instruction *instruction, const Instruction *before) {
+static void add_lines(Arena *arena, Code code, ListingRow *instruction, const ListingRow *before) {
   AUTO_FREE Places places = {0};
   places_at(code, &places);
   SourceLine *lines = ARENA_NEW(arena, SourceLine, places.count);
@@ -56,7 +56,7 @@ static void add_lines(Arena *arena, Code code, Instruction *instruction, const I
 static const Listing *build(const CodeSection *section, char *output) {
   Arena *arena = arena_create();
   size_t count = section->code.size / INSTRUCTION_SIZE;
-  Instruction *instructions = ARENA_NEW(arena, Instruction, count);
+  ListingRow *instructions = ARENA_NEW(arena, ListingRow, count);
   for (char *line; (line = next_line(&output));) {
     uint64_t offset;
     const char *text = parse_line(line, &offset);
@@ -96,7 +96,7 @@ const Listing *listing_of(CodeSection *section, const char *saved_directory, Pro
   return section->listing = ok ? build(section, output.data) : NULL;
 }
 
-bool instruction_has_line(const Instruction *instruction, const char *file, uint32_t line) {
+bool instruction_has_line(const ListingRow *instruction, const char *file, uint32_t line) {
   for (size_t i = 0; i < instruction->line_count; i++)
     if (instruction->lines[i].line == line && same_text(instruction->lines[i].file, file)) return true;
   return false;

@@ -14,17 +14,17 @@ typedef struct {
   const char *function;     // set where a function begins
   const SourceLine *lines;  // innermost first
   size_t line_count;
-} Instruction;
+} ListingRow;
 
 typedef struct Listing {
   Arena *arena;
   const char *name;
   uint64_t pc;  // of the first instruction; 0 if the section was not loaded
-  const Instruction *instructions;
+  const ListingRow *instructions;
   size_t count;  // without the padding at the end
 } Listing;
 
 // Cached in the section. Output saved in `saved_directory`, which may be NULL, spares running nvdisasm.
 const Listing *listing_of(CodeSection *section, const char *saved_directory, Progress *progress,
                           Error *error);
-bool instruction_has_line(const Instruction *instruction, const char *file, uint32_t line);
+bool instruction_has_line(const ListingRow *instruction, const char *file, uint32_t line);

@@ -2,26 +2,10 @@
 #pragma once
 
 #include "backend/base/arena.h"
+#include "backend/base/gpu_terms.h"
 #include "backend/base/text.h"
 
-enum {
-  WARP_SIZE = 32,
-  INSTRUCTION_SIZE = 16,
-  MAX_SMS = 1024,
-  MAX_WARPS_PER_SM = 64,
-  MAX_BLOCK_THREADS = 1024
-};
-
-typedef uint32_t LaneMask;
-static inline bool has_lane(LaneMask mask, uint32_t lane) { return mask >> lane & 1; }
-// The lowest lane of the mask from `lane` on, or WARP_SIZE.
-static inline uint32_t next_lane(LaneMask mask, uint32_t lane) {
-  return lane < WARP_SIZE && mask >> lane ? lane + (uint32_t)__builtin_ctz(mask >> lane) : WARP_SIZE;
-}
-static inline int count_lanes(LaneMask mask) { return __builtin_popcount(mask); }
-static inline LaneMask lane_bit(uint32_t lane) { return lane < WARP_SIZE ? 1U << lane : 0; }
-#define EACH_LANE(lane, mask) \
-  for (uint32_t lane = next_lane(mask, 0); (lane) < WARP_SIZE; (lane) = next_lane(mask, (lane) + 1))
+enum { MAX_SMS = 1024, MAX_WARPS_PER_SM = 64, MAX_BLOCK_THREADS = 1024 };
 
 typedef struct {
   uint32_t x, y, z;

@@ -9,43 +9,10 @@
 #include "backend/target/availability.h"
 #include "backend/target/gpu_state.h"
 
-enum { MAX_REGISTERS = 255, PREDICATE_COUNT = 7, MAX_CALL_DEPTH = 1024 };
+enum { MAX_CALL_DEPTH = 1024 };
 // Shared and local memory each have a window of this size, and aligned to it, in the generic space. Neither
 // the driver nor a dump says so.
 enum { WINDOW_SIZE = 1 << 24 };
-
-typedef enum {
-  SPACE_GENERIC,
-  SPACE_GLOBAL,
-  SPACE_SHARED,
-  SPACE_LOCAL,
-  SPACE_CONSTANT,
-  SPACE_PARAMETER,
-  SPACE_COUNT
-} Space;
-const char *space_name(Space space);
-
-typedef struct {
-  Space space;
-  uint64_t offset;
-} Address;
-
-typedef enum { BANK_GENERAL, BANK_PREDICATE, BANK_UNIFORM, BANK_UNIFORM_PREDICATE, BANK_COUNT } RegisterBank;
-// "R", "P", "UR" or "UP"
-const char *bank_prefix(RegisterBank bank);
-static inline bool bank_is_predicate(RegisterBank bank) {
-  return bank == BANK_PREDICATE || bank == BANK_UNIFORM_PREDICATE;
-}
-
-typedef struct {
-  RegisterBank bank;
-  uint32_t number;
-} Register;
-
-enum { STACK_POINTER = 1 };  // in BANK_GENERAL
-
-// Reads a name such as "UR4".
-bool register_parse(const char *name, Register *result);
 
 // All that a thread has of one bank. A predicate is 0 or 1.
 typedef struct {
