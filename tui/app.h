@@ -2,6 +2,7 @@
 // terminal itself.
 #pragma once
 
+#include "backend/commands/blocks.h"
 #include "backend/session/session.h"
 #include "tui/action_list.h"
 #include "tui/history_file.h"
@@ -23,6 +24,7 @@ typedef struct {
   View view;
   Workspace workspace;
   Prompt prompt;
+  BlockFilter blocks;  // of the lines that are typed there
   HistoryFile *history;
   ActionList actions;
   Tour *tour;     // or NULL

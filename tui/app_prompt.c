@@ -30,6 +30,17 @@ static void run_chosen_action(App *app) {
     app_act(app, chosen->action);
 }
 
+static void enter_command(App *app, const char *line) {
+  // The prompt takes a breakpoint's commands on one line only.
+  app->blocks.is_in_list = false;
+  if (block_filter_passes(&app->blocks, line))
+    app_run_command(app, line, FROM_USER);
+  else if (app->blocks.depth)
+    app_say(app, true, "That was skipped, as part of a block; \"end\" closes it.");
+  else
+    app_say(app, false, "The block has ended, and nothing in it was run.");
+}
+
 static void enter_line(App *app) {
   const PromptKind kind = app->prompt.kind;
   AUTO_FREE char *line = editor_text(&app->prompt.editor);
@@ -47,7 +58,7 @@ static void enter_line(App *app) {
     }
     pane_act(view, view->active, ACTION_SEARCH_NEXT);
   } else if (*skip_spaces(line)) {
-    app_run_command(app, line, FROM_USER);
+    enter_command(app, line);
   }
 }
 

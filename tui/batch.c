@@ -120,9 +120,10 @@ static void await_reply(Batch *batch, int64_t timeout_ms) {
       return;
     }
     if (!signal && (!deadline || now_ms() < deadline)) continue;
-    session_interrupt(batch->session);
-    has_interrupted = true;
-    deadline = 0;
+    if (signal) session_interrupt(batch->session);
+    const int64_t left_ms = signal ? 0 : session_limit_run(batch->session, timeout_ms);
+    has_interrupted = !left_ms;
+    deadline = left_ms ? now_ms() + left_ms : 0;
   }
 }
 
@@ -132,13 +133,21 @@ static ExitStatus run_commands(Batch *batch) {
   if (batch->failed) return EXIT_BAD_USAGE;
   for (size_t at = 0; at < options->commands.count && !batch->is_over; at++) {
     session_command(batch->session, options->commands.items[at], FROM_SCRIPT);
-    // The time limit is for a program that runs, and not for reading one that has stopped.
-    const bool only_reads = options->session.core || session_command_scans(options->commands.items[at]);
-    await_reply(batch, only_reads ? 0 : options->timeout_ms);
+    await_reply(batch, options->timeout_ms);
   }
   return batch->faulted && options->fail_on_fault ? EXIT_GPU_FAULT
          : batch->failed                          ? EXIT_COMMAND_FAILED
                                                   : EXIT_FINE;
+}
+
+static void warn_of_dump_in_arguments(const Options *options) {
+  if (!options->dumps_in_arguments.count) return;
+  const char *dump = options->dumps_in_arguments.items[0];
+  AUTO_FREE char *warning = xformat(
+      "Warning: %s is a core dump, but here it is only an argument of %s. To open it, leave the program out; "
+      "if the argument is meant, put -- before the program.",
+      dump, options->session.launch.arguments[0]);
+  complain(warning);
 }
 
 void batch_run(const Options *options, Outcome *outcome) {
@@ -148,6 +157,7 @@ void batch_run(const Options *options, Outcome *outcome) {
   AUTO_CLOSE const int program_output =
       fcntl(options->session.wants_json ? STDERR_FILENO : STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
   if (results < 0) return;
+  warn_of_dump_in_arguments(options);
   // The GPU driver prints to standard output, which must hold results alone.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   SessionConfig config = options->session;

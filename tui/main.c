@@ -23,7 +23,9 @@ int main(int argument_count, char **arguments) {
   Options options = {0};
   Outcome outcome = {.status = EXIT_FINE};
   int front_status;
-  if (doctor_run(arguments + (argument_count > 0), &outcome)) {
+  if (!options_check_environment(&outcome.error)) {
+    outcome.status = EXIT_BAD_USAGE;
+  } else if (doctor_run(arguments + (argument_count > 0), &outcome)) {
     // It has filled in the outcome.
   } else if (!options_parse(&options, arguments + (argument_count > 0), &outcome.error))
     outcome.status = EXIT_BAD_USAGE;

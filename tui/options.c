@@ -1,11 +1,14 @@
 #include "tui/options.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "backend/base/encoding.h"
 #include "backend/base/file.h"
 #include "backend/base/spelling.h"
 #include "backend/target/core/core_file.h"
+#include "backend/target/core/core_sniff.h"
 
 const char options_usage[] =
     "Usage: gputui [OPTION...] [--] PROGRAM [ARG...]   debug a CUDA program\n"
@@ -30,7 +33,7 @@ const Flag option_flags[FLAG_COUNT] = {
     [FLAG_JSON] = {"--json", NULL, "with --batch: one JSON object per command"},
     [FLAG_TIMEOUT] = {"--timeout", "SECONDS", "with --batch: interrupt a program that runs this long with no stop"},
     [FLAG_OUTPUT] = {"--output", "FILE", "with --batch: write there; %r is the rank and %h the host"},
-    [FLAG_FAIL_ON_FAULT] = {"--fail-on-fault", NULL, "with --batch: exit with 3 after a GPU fault"},
+    [FLAG_FAIL_ON_FAULT] = {"--fail-on-fault", NULL, "with --batch: exit with 3 after a GPU fault, or if a rank is unread"},
     [FLAG_HELP] = {"--help", NULL, "show the usage and the options"},
     [FLAG_VERSION] = {"--version", NULL, "show the version"},
 };
@@ -51,14 +54,21 @@ void options_print_help(void) {
       "opened.");
 }
 
+static void add_command(Options *options, const char *line) {
+  if (block_filter_passes(&options->blocks, line)) VEC_PUSH(options->commands, xstrdup(line));
+}
+
 static bool read_command_file(Options *options, const char *path, Error *error) {
   AUTO_FREE Text contents = {0};
   if (!file_read_as_saved(path, &contents, error)) return false;
+  const bool starts_in_block = options->blocks.depth;
   char *cursor = contents.data;
   for (char *line; (line = next_line(&cursor));) {
     const char *command = trim(line);
-    if (*command && *command != '#') VEC_PUSH(options->commands, xstrdup(command));
+    if (*command && *command != '#') add_command(options, command);
   }
+  // A block that lacks its `end` ends with its file.
+  if (!starts_in_block) options->blocks = (BlockFilter){.is_in_list = options->blocks.is_in_list};
   return true;
 }
 
@@ -91,7 +101,7 @@ static bool apply(Options *options, FlagId id, const char *value, Error *error) 
     case FLAG_COMMAND_FILE: return read_command_file(options, value, error);
     case FLAG_TIMEOUT: return set_timeout(options, value, error);
     case FLAG_BREAKPOINT: VEC_PUSH(session->breakpoints, xstrdup(value)); break;
-    case FLAG_COMMAND: VEC_PUSH(options->commands, xstrdup(value)); break;
+    case FLAG_COMMAND: add_command(options, value); break;
     case FLAG_SOURCE_MAP: VEC_PUSH(session->source_maps, xstrdup(value)); break;
     case FLAG_ON_FAULT: session->launch.on_fault = true; break;
     case FLAG_NO_RESTORE: session->keeps_setup = false; break;
@@ -139,6 +149,33 @@ static bool parse_option(Options *options, char *const **cursor, Error *error) {
   return value ? apply(options, id, value, error) : FAIL(error, "%s needs a value.", word);
 }
 
+static bool is_same_file(const char *a, const char *b) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+// `--output rank?.core` is one slip away from `--output FILE rank?.core`.
+static bool check_output(const Options *options, Error *error) {
+  AUTO_FREE char *path = path_for_this_rank(options->output);
+  if (!core_check_not_dump(path, "--output", error)) return false;
+  // A dump that is damaged beyond telling is known only by being named as one.
+  VEC_EACH (core, options->session.cores)
+    if (is_same_file(path, *core) && same_text(strrchr(path, '.'), strrchr(options->session.core, '.')))
+      return FAIL(
+          error, "%s is named as a core dump too, and --output would overwrite it; name another file.", path);
+  return true;
+}
+
+bool options_check_environment(Error *error) {
+  static const char *const written[] = {"GPUTUI_TRACE", "GPUTUI_TURNS"};
+  for (size_t at = 0; at < COUNT_OF(written); at++) {
+    const char *path = getenv(written[at]);
+    if (path && !core_check_not_dump(path, written[at], error)) return false;
+  }
+  return true;
+}
+
 static bool check(const Options *options, Error *error) {
   const char *batch_only = options->session.wants_json ? "--json"
                            : options->timeout_ms       ? "--timeout"
@@ -146,6 +183,7 @@ static bool check(const Options *options, Error *error) {
                            : options->fail_on_fault    ? "--fail-on-fault"
                                                        : NULL;
   if (batch_only && !options->batch) return FAIL(error, "%s works only with --batch.", batch_only);
+  if (options->output && !check_output(options, error)) return false;
   const SessionConfig *session = &options->session;
   if (options->is_tour)
     return !(options->batch || session->attach || session->launch.on_fault) ||
@@ -163,20 +201,28 @@ static bool check(const Options *options, Error *error) {
 }
 
 // The first rank's dump may be empty or missing. It is then known by being no program, and by a later dump
-// whose name is like its own.
+// whose name is like its own. A wildcard may also put a file of notes first.
 static bool starts_dumps(char *const *arguments) {
   const char *first = *arguments, *ending = strrchr(path_base(first), '.');
   const size_t stem = strcspn(first, "0123456789");
   Error ignored;
   if (core_file_looks_like_dump(first)) return true;
   if (launch_check(first, &ignored)) return false;
+  const bool is_stray = access(first, F_OK) == 0 && (!file_is_regular(first) || access(first, X_OK) != 0);
   while (*++arguments) {
     const bool is_alike =
         (ending && same_text(ending, strrchr(*arguments, '.'))) ||
         (first[stem] && strcspn(*arguments, "0123456789") == stem && strncmp(first, *arguments, stem) == 0);
-    if (is_alike && core_file_looks_like_dump(*arguments)) return true;
+    if ((is_alike || is_stray) && core_file_looks_like_dump(*arguments)) return true;
   }
   return false;
+}
+
+static void find_dumps_in_arguments(Options *options) {
+  for (char *const *argument = options->session.launch.arguments + 1; *argument; argument++) {
+    const char *path = starts_with(*argument, "--core=") ? *argument + strlen("--core=") : *argument;
+    if (core_sniff(path) == SNIFFED_DUMP) VEC_PUSH(options->dumps_in_arguments, xstrdup(path));
+  }
 }
 
 bool options_parse(Options *options, char *const *arguments, Error *error) {
@@ -199,6 +245,7 @@ bool options_parse(Options *options, char *const *arguments, Error *error) {
       VEC_PUSH(session->cores, xstrdup(*arguments));
     } else {
       session->launch.arguments = arguments;
+      if (in_options) find_dumps_in_arguments(options);
       break;
     }
   }
@@ -207,6 +254,7 @@ bool options_parse(Options *options, char *const *arguments, Error *error) {
 
 void options_deinit(Options *options) {
   strings_free(&options->commands);
+  strings_free(&options->dumps_in_arguments);
   strings_free(&options->session.cores);
   strings_free(&options->session.breakpoints);
   strings_free(&options->session.source_maps);

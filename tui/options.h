@@ -1,11 +1,16 @@
 // The command line.
 #pragma once
 
+#include "backend/commands/blocks.h"
 #include "backend/session/session.h"
 
 typedef struct {
   SessionConfig session;
   Strings commands;  // from -ex and -x, in order
+  // Those of the program's arguments that are dumps, as in gdb's `gdb PROGRAM CORE`. After `--` there are
+  // none.
+  Strings dumps_in_arguments;
+  BlockFilter blocks;  // that the commands so far have left open
   const char *keymap, *output;
   bool batch, ascii, fail_on_fault, wants_help, wants_version;
   bool is_tour;
@@ -16,6 +21,8 @@ typedef struct {
 // The options point into `arguments`, whose last is NULL. Deinit them even after a failure.
 bool options_parse(Options *options, char *const *arguments, Error *error);
 bool options_parse_timeout(const char *text, double *seconds, Error *error);
+// Refuses variables that would have gputui write to a dump.
+bool options_check_environment(Error *error);
 void options_deinit(Options *options);
 void options_print_help(void);
 

@@ -10,6 +10,7 @@
 #include "backend/base/file.h"
 #include "tui/app.h"
 #include "tui/crash.h"
+#include "tui/question.h"
 #include "tui/signals.h"
 #include "tui/terminal/terminal.h"
 #include "tui/tour/material.h"
@@ -191,6 +192,23 @@ static void run_session(Screen *screen, const Options *options, const Keymap *ke
                 screen->ending == ENDING_QUIT ? FORCED_EXIT_MS : HANG_UP_PATIENCE_MS);
 }
 
+static void run_what_is_meant(Screen *screen, const Options *options, const Keymap *keymap, Tour *tour) {
+  const Strings *dumps = &options->dumps_in_arguments;
+  const DumpAnswer answer =
+      dumps->count ? question_ask_about_dumps(options, screen->input, screen->sources[FROM_SIGNALS].fd)
+                   : ANSWER_RUN_PROGRAM;
+  Options meant = *options;
+  if (answer == ANSWER_OPEN_DUMPS) {
+    meant.session.launch = (Launch){0};
+    meant.session.core = dumps->items[0];
+    meant.session.cores = *dumps;
+  }
+  if (answer == ANSWER_LEAVE)
+    screen->outcome->status = EXIT_FINE;
+  else
+    run_session(screen, &meant, keymap, tour);
+}
+
 // Each lesson is a session of its own, on the same terminal.
 static void run_tour(Screen *screen, const Options *options, const Keymap *keymap, Tour *tour) {
   Outcome *outcome = screen->outcome;
@@ -213,7 +231,7 @@ static void run_on_terminal(Screen *screen, const Options *options, const Keymap
   if (!terminal_open(&settings, screen->driver_output, error)) return;
   screen->input = input_create(STDIN_FILENO);
   if (screen->input)
-    (tour ? run_tour : run_session)(screen, options, keymap, tour);
+    (tour ? run_tour : run_what_is_meant)(screen, options, keymap, tour);
   else
     error_set(error, "Cannot start: %s.", strerror(errno));
   input_destroy(screen->input);

@@ -1,6 +1,10 @@
 // The commands that a breakpoint runs when it is hit.
+#include "backend/commands/blocks.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+
+// For Debugger.recording, while the lines are those of a list that has no breakpoint.
+static const uint32_t no_breakpoint = UINT32_MAX;
 
 bool add_script_command(Strings *commands, const char *line, Error *error) {
   if (strcmp(line, "silent") != 0 && !command_check(line, error)) return false;
@@ -54,8 +58,21 @@ bool handle_commands(const Call *call) {
   return true;
 }
 
+void discard_command_list(const Call *call) {
+  call->debugger->recording = no_breakpoint;
+  error_set(call->error, "%s The list is skipped, up to its \"end\".", call->error->message);
+}
+
 bool record_command(const Call *call) {
   Debugger *debugger = call->debugger;
+  if (debugger->recording == no_breakpoint) {
+    if (strcmp(call->arguments, "end") == 0) debugger->recording = 0;
+    json_put(call->fields, "skipped", json_true());
+    return true;
+  }
+  if (block_opens_list(call->arguments))
+    return FAIL(call->error,
+                "A list of commands cannot hold another; the inner one is skipped, up to its \"end\".");
   Breakpoint *breakpoint = need_breakpoint(call, debugger->recording);
   if (breakpoint && strcmp(call->arguments, "end") != 0)
     return add_script_command(&breakpoint->commands, call->arguments, call->error);

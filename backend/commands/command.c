@@ -1,6 +1,7 @@
 // How a line is run, and what becomes of its result.
 #include <ctype.h>
 
+#include "backend/commands/blocks.h"
 #include "backend/commands/command_names.h"
 #include "backend/commands/keywords.h"
 #include "backend/commands/output.h"
@@ -9,7 +10,7 @@ bool handle_quit(const Call *call) { return call; }
 
 bool command_check(const char *line, Error *error) {
   const char *rest;
-  return command_find(line, &rest) || no_such_command(line, error);
+  return command_find(line, &rest) || (block_refuse(line, error) && no_such_command(line, error));
 }
 
 CommandTraits command_traits(const char *line) {
@@ -47,7 +48,7 @@ static bool dispatch(Debugger *debugger, const char *line, Result *result) {
   }
   const char *rest;
   const Command *command = command_find(line, &rest);
-  if (!command) return no_such_command(line, &result->error);
+  if (!command) return command_check(line, &result->error);
   char *cursor = copy + (skip_spaces(rest) - line);
   call.variant = command->variant;
   if (*cursor == '/' && starts_with(command->usage, "[/")) call.modifier = take_modifier(&cursor);
@@ -57,7 +58,12 @@ static bool dispatch(Debugger *debugger, const char *line, Result *result) {
   if (*call.arguments && !*command->usage)
     return FAIL(call.error, "\"%s\" takes no arguments.", command_spelling(command->name).text);
   result->traits = command->traits;
-  if (command->handler(&call)) return true;
+  if (command->handler(&call)) {
+    if (command->traits & COMMAND_COVERS_RANKS && !result->mode.is_for_each_rank)
+      describe_unread_ranks(&call);
+    return true;
+  }
+  if (call.is_script && block_opens_list(line)) discard_command_list(&call);
   const size_t column = call.error->column ? call.error->column + (size_t)(call.arguments - copy) : 0;
   if (column) error_set(call.error, "Syntax error at column %zu%s", column, strchr(call.error->message, ':'));
   call.error->column = column;

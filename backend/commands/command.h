@@ -13,15 +13,17 @@ typedef enum {
   COMMAND_QUITS = 4,
   COMMAND_CHANGES_PANES = 8,
   COMMAND_KILLS = 16,
-  COMMAND_SCANS = 32,  // may read every thread, which takes long with the program stopped
+  COMMAND_RUNS = 32,  // sets the program going, so a time limit applies
   COMMAND_ANSWERS = 64,
   COMMAND_COMPLETES = 128,
+  COMMAND_COVERS_RANKS = 256,  // its result names those that could not be read
 } CommandTraits;
 
 typedef struct {
   bool wants_json;
-  bool is_script;     // not typed, nor sent by a key
-  SavedSetup *saved;  // may be NULL
+  bool is_script;         // not typed, nor sent by a key
+  SavedSetup *saved;      // may be NULL
+  bool is_for_each_rank;  // under `rank apply all`
 } CommandMode;
 
 // What a command gave, for people and for scripts.

@@ -4,20 +4,22 @@
 #include "backend/control/step_goal.h"
 
 #define MOVES COMMAND_AWAITS_STOP
+#define RUNS (COMMAND_AWAITS_STOP | COMMAND_RUNS)
+#define ALL_RANKS COMMAND_COVERS_RANKS
 #define ANY_TIME COMMAND_ANY_TIME
 #define SHOWS COMMAND_CHANGES_PANES
 #define ANSWERS (COMMAND_CHANGES_PANES | COMMAND_ANSWERS)
 
 // clang-format off
 const Command commands[] = {
-    {"r|un", NULL, "[ARG...]", TAKES_PROGRAM_ARGUMENTS, handle_run, RUN_TO_BREAKPOINT, MOVES | ANY_TIME, "start the program, again if need be"},
-    {"star|t", NULL, "[ARG...]", TAKES_PROGRAM_ARGUMENTS, handle_run, RUN_TO_FIRST_KERNEL, MOVES | ANY_TIME, "start the program and stop at its first kernel"},
-    {"c|ontinue", NULL, "", TAKES_WORDS, handle_continue, 0, MOVES, "run on to the next breakpoint or fault"},
-    {"n|ext", NULL, "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_OVER_LINE, MOVES, "step the focused thread one line, over calls"},
-    {"s|tep", NULL, "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_LINE, MOVES, "step the focused thread one line, into calls"},
-    {"stepi", "si", "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_INSTRUCTION, MOVES, "step the focused thread one instruction"},
-    {"nexti", "ni", "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_OVER_INSTRUCTION, MOVES, "step the focused thread one instruction, over calls"},
-    {"fin|ish", NULL, "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_OUT, MOVES, "run the focused thread until the selected frame returns"},
+    {"r|un", NULL, "[ARG...]", TAKES_PROGRAM_ARGUMENTS, handle_run, RUN_TO_BREAKPOINT, RUNS | ANY_TIME, "start the program, again if need be"},
+    {"star|t", NULL, "[ARG...]", TAKES_PROGRAM_ARGUMENTS, handle_run, RUN_TO_FIRST_KERNEL, RUNS | ANY_TIME, "start the program and stop at its first kernel"},
+    {"c|ontinue", NULL, "", TAKES_WORDS, handle_continue, 0, RUNS, "run on to the next breakpoint or fault"},
+    {"n|ext", NULL, "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_OVER_LINE, RUNS, "step the focused thread one line, over calls"},
+    {"s|tep", NULL, "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_LINE, RUNS, "step the focused thread one line, into calls"},
+    {"stepi", "si", "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_INSTRUCTION, RUNS, "step the focused thread one instruction"},
+    {"nexti", "ni", "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_OVER_INSTRUCTION, RUNS, "step the focused thread one instruction, over calls"},
+    {"fin|ish", NULL, "[N] [warp|block]", TAKES_WORDS, handle_step, STEP_OUT, RUNS, "run the focused thread until the selected frame returns"},
     {"interr|upt", NULL, "", TAKES_WORDS, handle_interrupt, 0, MOVES | ANY_TIME, "stop the running program"},
     {"k|ill", NULL, "", TAKES_WORDS, handle_kill, 0, MOVES | ANY_TIME | COMMAND_KILLS, "end the program"},
     {"i|nfo prog|ram", NULL, "", TAKES_WORDS, handle_info_program, 0, 0, "why and where the program, or the dump, stopped"},
@@ -29,7 +31,7 @@ const Command commands[] = {
     {"dis|able", NULL, "[N...]", TAKES_BREAKPOINT, handle_change_breakpoints, CHANGE_DISABLE, ANY_TIME, "switch breakpoints off"},
     {"i|nfo b|reakpoints", NULL, "", TAKES_WORDS, handle_info_breakpoints, 0, ANY_TIME, "list the breakpoints"},
     {"cu|da", NULL, "[COORDINATE VALUE]...", TAKES_COORDINATES, handle_cuda, 0, 0, "move the focus, by kernel, block, thread or device, sm, warp, lane"},
-    {"gr|oups", NULL, "", TAKES_WORDS, handle_groups, 0, 0, "all resident threads by place and state, smallest group first"},
+    {"gr|oups", NULL, "", TAKES_WORDS, handle_groups, 0, ALL_RANKS, "all resident threads by place and state, smallest group first"},
     {"ba|cktrace", "bt", "[N]", TAKES_WORDS, handle_backtrace, 0, 0, "the focused thread's stack"},
     {"whe|re", NULL, "[N]", TAKES_WORDS, handle_backtrace, 0, 0, "the focused thread's stack"},
     {"f|rame", NULL, "[N]", TAKES_WORDS, handle_frame, 0, SHOWS, "select a frame"},
@@ -59,9 +61,9 @@ const Command commands[] = {
     {"q|uit", "exit", "", TAKES_WORDS, handle_quit, 0, ANY_TIME | COMMAND_QUITS, "leave, ending a launched program and detaching from an attached one"},
     {"at|tach", NULL, "[PID]", TAKES_WORDS, handle_attach, 0, MOVES | ANY_TIME, "attach to a process, or to the last one again"},
     {"det|ach", NULL, "", TAKES_WORDS, handle_detach, 0, MOVES | ANY_TIME, "remove the breakpoints and let the program run on by itself"},
-    {"u|ntil", NULL, "[LOCATION] [warp|block] | if EXPR", TAKES_PLACE, handle_until, 0, MOVES, "step out of a loop or to a place; or step the block until EXPR is true in some lane"},
-    {"wa|tch", NULL, "EXPR", TAKES_EXPRESSION, handle_watch, 0, MOVES, "step the focused block until the value changes"},
-    {"run-to", "advance", "LOCATION [block X,Y,Z] [thread X,Y,Z]", TAKES_PLACE, handle_run_to, 0, MOVES, "run until a thread is at a place, past any breakpoint"},
+    {"u|ntil", NULL, "[LOCATION] [warp|block] | if EXPR", TAKES_PLACE, handle_until, 0, RUNS, "step out of a loop or to a place; or step the block until EXPR is true in some lane"},
+    {"wa|tch", NULL, "EXPR", TAKES_EXPRESSION, handle_watch, 0, RUNS, "step the focused block until the value changes"},
+    {"run-to", "advance", "LOCATION [block X,Y,Z] [thread X,Y,Z]", TAKES_PLACE, handle_run_to, 0, RUNS, "run until a thread is at a place, past any breakpoint"},
     {"set step", NULL, "warp|block", TAKES_WORDS, handle_set_step, 0, ANY_TIME, "say what a step moves"},
     {"ig|nore", NULL, "N COUNT", TAKES_BREAKPOINT, handle_ignore, 0, ANY_TIME, "let a breakpoint's next stops pass"},
     {"cond|ition", NULL, "N [EXPR]", TAKES_CONDITION, handle_condition, 0, ANY_TIME, "change or remove a breakpoint's condition"},
@@ -78,18 +80,18 @@ const Command commands[] = {
     {"t|hread", NULL, "[N]", TAKES_WORDS, handle_thread, 0, 0, "focus a host thread; \"cuda\" goes back to the GPU"},
     {"i|nfo cuda launc|h", NULL, "", TAKES_WORDS, handle_info_launch, 0, 0, "the host stack that launched the focused kernel"},
     {"i|nfo cuda p|rogram", NULL, "[FILE]", TAKES_PATH, handle_info_cuda_program, 0, ANY_TIME, "the GPU code in the program's file, or in a library"},
-    {"expl|ain", NULL, "", TAKES_WORDS, handle_explain, 0, ANY_TIME | ANSWERS, "say why the GPU has faulted or hangs, and name the thread"},
+    {"expl|ain", NULL, "", TAKES_WORDS, handle_explain, 0, ANY_TIME | ANSWERS | ALL_RANKS, "say why the GPU has faulted or hangs, and name the thread"},
     {"stacks", NULL, "[all]", TAKES_WORDS, handle_stacks, 0, ANSWERS, "split the focused thread's group, or all, by stack"},
     {"banks", NULL, "", TAKES_WORDS, handle_access, WANT_SHARED, ANSWERS, "the banks of the focused warp's next shared access"},
     {"sectors", NULL, "", TAKES_WORDS, handle_access, WANT_GLOBAL, ANSWERS, "the sectors of the focused warp's next global access"},
     {"access", NULL, "[shared|global]", TAKES_WORDS, handle_access, WANT_EITHER, ANSWERS, "the banks or sectors of the next access, even before its address is computed"},
     {"i|nfo cuda e|rrors", NULL, "", TAKES_WORDS, handle_info_errors, 0, ANY_TIME, "the CUDA calls that have failed"},
-    {"whi|ch", NULL, "EXPR", TAKES_EXPRESSION, handle_which, 0, SHOWS | COMMAND_SCANS, "the resident threads in which EXPR is true"},
-    {"col|our", "color", "[state|line|kernel|lanes|which|next|EXPR]", TAKES_EXPRESSION, handle_colour, 0, COMMAND_SCANS, "colour the heatmap and the grids, or list their classes"},
-    {"odd", NULL, "", TAKES_WORDS, handle_odd, 0, SHOWS | COMMAND_SCANS, "focus the next thread that stands out in the colouring"},
-    {"rank a|pply a|ll", NULL, "COMMAND", TAKES_COMMAND, handle_rank_apply, 0, 0, "run a command on every rank's dump"},
-    {"rank", NULL, "[N|next|previous]", TAKES_WORDS, handle_rank, 0, SHOWS, "focus another rank's dump"},
-    {"i|nfo ra|nks", NULL, "", TAKES_WORDS, handle_info_ranks, 0, 0, "the ranks whose dumps are open, the oddest first"},
+    {"whi|ch", NULL, "EXPR", TAKES_EXPRESSION, handle_which, 0, SHOWS | ALL_RANKS, "the resident threads in which EXPR is true"},
+    {"col|our", "color", "[state|line|kernel|lanes|which|next|EXPR]", TAKES_EXPRESSION, handle_colour, 0, 0, "colour the heatmap and the grids, or list their classes"},
+    {"odd", NULL, "", TAKES_WORDS, handle_odd, 0, SHOWS | ALL_RANKS, "focus the next thread that stands out in the colouring"},
+    {"rank a|pply a|ll", NULL, "COMMAND", TAKES_COMMAND, handle_rank_apply, 0, ALL_RANKS, "run a command on every rank's dump"},
+    {"rank", NULL, "[N|FILE|next|previous]", TAKES_WORDS, handle_rank, 0, SHOWS, "focus another rank's dump"},
+    {"i|nfo ra|nks", NULL, "", TAKES_WORDS, handle_info_ranks, 0, ALL_RANKS, "the ranks whose dumps are open, the oddest first"},
     {"forget", NULL, "", TAKES_WORDS, handle_forget, 0, ANY_TIME, "drop the breakpoints and watches that are saved for this program"},
     {"comp|lete", NULL, "LINE", TAKES_LINE, handle_complete, 0, ANY_TIME | COMMAND_COMPLETES, "list the ways in which a line can go on"},
 };

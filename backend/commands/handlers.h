@@ -49,10 +49,14 @@ Handler handle_which, handle_colour, handle_odd, handle_rank, handle_rank_apply,
 // With several dumps, these add the focused rank: as `rank`, and as "rank 2 ". Otherwise they do nothing.
 void json_put_rank(json_t *object, const Debugger *debugger);
 void text_add_rank(Text *text, const Debugger *debugger);
+// With several dumps, says which ranks the result does not cover.
+void describe_unread_ranks(const Call *call);
 // Whether the line names a command.
 bool command_check(const char *line, Error *error);
 // Takes the call's arguments as the next line of a breakpoint's commands, or as their "end".
 Handler record_command;
+// After a `commands` that has failed: the lines that follow are its list, and must not run.
+void discard_command_list(const Call *call);
 // Takes them as the program's.
 Handler set_arguments;
 // Fails if there is no such breakpoint.

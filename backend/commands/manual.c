@@ -64,7 +64,7 @@ static const ManualEntry breakpoints[] = {
 
 static const ManualEntry threads[] = {
     {"cuda", "What is not named stays as it is, as far as it can. Alone, it shows the focus, or brings it back from a host thread. With several dumps, `rank N` may come first.", "cuda block 1,2 thread 3,4", "`device`, `sm`, `warp`, `lane`, `kernel`, `grid`, `block`, `thread`, " PLACE},
-    {"groups", "The odd thread out comes first. The line of waiting threads is their barrier's, and that of faulted ones is where they faulted.", "groups", "`groups`: `threads`, `warps`, `state`, " PLACE ", `stopped_line`, and the first's `block` and `thread`; with several dumps, `ranks` in each, and `odd_ranks`"},
+    {"groups", "The odd thread out comes first. The line of waiting threads is their barrier's, and that of faulted ones is where they faulted.", "groups", "`groups`: `threads`, `warps`, `state`, " PLACE ", `stopped_line`, and the first's `block` and `thread`; with several dumps, `ranks` in each, `odd_ranks`, `unread_ranks` and `partial_ranks`"},
     {"backtrace", "The innermost call comes first, and inlined calls have frames of their own. N limits how many are shown. With a host thread in focus, it is that thread's.", "backtrace", "`frames`: " FRAME "; `complete`; on the host, `host`, and `library` in each frame"},
     {"where", "Another name for `backtrace`.", "where", "as for `backtrace`"},
     {"frame", "Frame 0 is the innermost. Variables and expressions follow the selected frame. Alone, it shows which that is.", "frame 0", "`frame`, " FRAME},
@@ -116,8 +116,8 @@ static const ManualEntry host[] = {
 };
 
 static const ManualEntry ranks[] = {
-    {"info ranks", "Name several dumps on the command line to open them together.", "info ranks", "`ranks`: `rank`, `dump`, `error`, `differs`, `threads`, `fault`, " PLACE},
-    {"rank", "`next` and `previous` go by oddness, as `info ranks` does. Alone, it shows the rank in focus.", "rank next", "`rank`, `dump`, `differs`, and a stop"},
+    {"info ranks", "Name several dumps on the command line to open them together.", "info ranks", "`ranks`: `rank`, `named`, `dump`, `error`, `differs`, `threads`, `fault`, " PLACE},
+    {"rank", "`next` and `previous` go by oddness, as `info ranks` does. A file tells two dumps of one rank apart. Alone, it shows the rank in focus.", "rank next", "`rank`, `dump`, `differs`, and a stop"},
     {"rank apply all", "The focus comes back afterwards. It fails only if the command fails on every rank. Watches are common to all ranks, so `display` needs no such prefix, and `quit` does nothing under it.", "rank apply all backtrace", "`ranks`: `rank`, `ok`, `error`, and the command's own"},
 };
 

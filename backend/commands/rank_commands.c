@@ -16,6 +16,28 @@ void text_add_rank(Text *text, const Debugger *debugger) {
   if (debugger->ranks) text_printf(text, "rank %u ", focused_rank(debugger)->number);
 }
 
+// Adds a line such as "Ranks 2, 5 could not be read, so nothing is known of them."
+static void add_gap(const Call *call, const json_t *numbers, const char *of_one, const char *of_several) {
+  const size_t count = json_array_size(numbers);
+  if (!count) return;
+  text_printf(call->text, "Rank%s", plural(count));
+  for (size_t at = 0; at < count; at++)
+    text_printf(call->text, "%s %lld", at ? "," : "", json_integer_value(json_array_get(numbers, at)));
+  text_printf(call->text, " %s.\n", count == 1 ? of_one : of_several);
+}
+
+void describe_unread_ranks(const Call *call) {
+  const Ranks *ranks = call->debugger->ranks;
+  if (!ranks) return;
+  json_t *unread = json_put_list(call->fields, "unread_ranks");
+  json_t *partial = json_put_list(call->fields, "partial_ranks");
+  VEC_EACH (rank, ranks->lost) json_array_append_new(unread, json_of_count(rank->number));
+  VEC_EACH (rank, ranks->open)
+    if (rank->is_partial) json_array_append_new(partial, json_of_count(rank->number));
+  add_gap(call, unread, "could not be read, and is left out", "could not be read, and are left out");
+  add_gap(call, partial, "is cut off, and lacks threads", "are cut off, and lack threads");
+}
+
 static bool need_ranks(const Call *call) {
   size_t ignored;
   return call->debugger->ranks || ranks_find(call->debugger, "", &ignored, call->error);
@@ -64,17 +86,26 @@ bool handle_rank_apply(const Call *call) {
     json_t *row = json_add_row(list);
     json_put_rank(row, debugger);
     text_printf(call->text, "Rank %u:\n", focused_rank(debugger)->number);
-    command_run(debugger, call->arguments, (CommandMode){.wants_json = call->wants_json}, &result);
+    command_run(debugger, call->arguments,
+                (CommandMode){.wants_json = call->wants_json, .is_for_each_rank = true}, &result);
     json_put(row, "ok", json_boolean(result.ok));
     json_object_update_missing(row, result.fields);
     text_add(call->text, text_string(&result.text));
     if (!result.ok) {
       json_put(row, "error", json_of_text(result.error.message));
       text_printf(call->text, "%s\n", result.error.message);
-      error_set(call->error, "It failed on every rank. %s", result.error.message);
+      error_set(call->error, "It failed on every rank%s. %s",
+                debugger->ranks->lost.count ? " that could be read" : "", result.error.message);
     }
     answered += result.ok;
     result_deinit(&result);
+  }
+  VEC_EACH (rank, debugger->ranks->lost) {
+    json_t *row = json_add_row(list);
+    json_put(row, "rank", json_of_count(rank->number));
+    json_put(row, "ok", json_false());
+    json_put(row, "error", json_of_text(rank->problem));
+    text_printf(call->text, "Rank %u:\n%s\n", rank->number, rank->problem);
   }
   debugger->may_defer = may_defer;
   ranks_switch(debugger, focus);
@@ -100,6 +131,7 @@ bool handle_info_ranks(const Call *call) {
     const Debugger *holder = ranks_debugger(call->debugger, standing->rank);
     const Stop *stop = holder->stop;
     json_t *row = add_rank_row(list, rank->number, rank->path, NULL);
+    json_put(row, "named", json_boolean(rank->source == RANK_FROM_NAME));
     json_put(row, "differs", json_boolean(rank->differs));
     json_put(row, "threads", json_of_count(holder->survey->thread_count));
     json_put(row, "fault", json_of_text(stop->reason == STOP_FAULT ? stop->headline : NULL));

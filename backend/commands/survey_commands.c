@@ -108,7 +108,12 @@ static void describe_merged_groups(const Table *table) {
     text_printf(call->text, "%s%u", json_array_size(odd) ? ", " : "Ranks that differ: ", number);
     json_array_append_new(odd, json_of_count(number));
   }
-  text_add(call->text, json_array_size(odd) ? ".\n" : "No rank differs.\n");
+  if (json_array_size(odd))
+    text_add(call->text, ".\n");
+  else if (ranks_are_all_read(ranks))
+    text_add(call->text, "No rank differs.\n");
+  else
+    text_add(call->text, "Whether a rank differs is not known; what could be read is alike.\n");
 }
 
 bool handle_groups(const Call *call) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "backend/target/core/core_sniff.h"
 
 typedef struct {
   char *path;  // NULL for 2>&1
@@ -69,6 +70,7 @@ static bool parse_command_line(const char *text, CommandLine *line, Error *error
     }
     VEC_PUSH(line->redirections, (Redirection){word, kinds[kind].descriptor, kinds[kind].flags});
     if (!*word) return FAIL(error, "A file must follow %s.", kinds[kind].sign);
+    if (kinds[kind].flags & O_WRONLY && !core_check_not_dump(word, kinds[kind].sign, error)) return false;
   }
   return true;
 }

@@ -6,11 +6,14 @@
 
 #include "backend/analysis/comparison.h"
 #include "backend/control/debugger.h"
+#include "backend/control/rank_names.h"
 
 typedef struct {
   uint32_t number;
+  RankSource source;
   const char *path;
   bool differs;
+  bool is_partial;  // its dump is cut off, and lacks threads
   Debugger parked;  // lacks its dump while the rank has the focus
 } Rank;
 
@@ -21,7 +24,7 @@ typedef struct {
 } LostRank;
 
 struct Ranks {
-  VEC(Rank) open;  // by number
+  VEC(Rank) open;  // by number, which two dumps can share
   VEC(LostRank) lost;
   size_t focus;
   Comparison comparison;
@@ -39,8 +42,11 @@ static inline size_t ranks_focus(const Debugger *debugger) {
 }
 // The debugger that holds a rank's target, program, survey and stop, until the focus goes to another rank.
 Debugger *ranks_debugger(Debugger *debugger, size_t at);
+bool ranks_are_all_read(const Ranks *ranks);
+// A rank that could not be read in full counts, since its fault may be the reason.
 bool ranks_any_fault(Debugger *debugger);
-// Finds the rank whose number is `text`.
+// Finds the rank whose number, or whose dump's name, is `text`. Of two with one number it takes the one in
+// focus, or else the odder.
 bool ranks_find(const Debugger *debugger, const char *text, size_t *at, Error *error);
 // Each rank keeps its own focused thread.
 void ranks_switch(Debugger *debugger, size_t at);

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "backend/session/run_clock.h"
 #include "backend/session/session.h"
 #include "backend/target/live/live.h"
 
@@ -30,6 +31,7 @@ struct Session {
   size_t replies_taken;  // by the caller, since it last cleared the wake
 
   pthread_mutex_t lock;
+  RunClock run_clock;
   VEC(Request) requests;
   ViewRequest view;
   bool view_is_new;

@@ -135,8 +135,6 @@ bool session_command_quits(const char *line) { return command_traits(line) & COM
 
 bool session_command_kills(const char *line) { return command_traits(line) & COMMAND_KILLS; }
 
-bool session_command_scans(const char *line) { return command_traits(line) & COMMAND_SCANS; }
-
 void session_start_program(Session *session) {
   post(session, (Request){.kind = REQUEST_START, .origin = FROM_SCRIPT});
 }
@@ -165,6 +163,7 @@ void session_interrupt(Session *session) {
     free(request->line);
     VEC_REMOVE(session->requests, at);
   }
+  session->run_clock.has_cancelled = false;
   atomic_store(&session->progress.cancelled, true);
   pthread_mutex_unlock(&session->lock);
   eventfd_write(session->to_worker, 1);
@@ -211,9 +210,10 @@ const Snapshot *session_take_snapshot(Session *session) {
 
 Activity session_activity(const Session *session) {
   const Progress *progress = &session->progress;
+  // This comes first, since the worker names its activity before it takes the cancel.
+  const bool is_cancelled = progress_cancelled(progress) || atomic_load(&session->run_clock.owes_stop);
   const int64_t in_driver_since = atomic_load(&progress->in_driver_since_ms),
                 since = atomic_load(&progress->since_ms), now = now_ms();
   return (Activity){atomic_load(&progress->activity), now - since,
-                    in_driver_since ? now - in_driver_since : 0, atomic_load(&progress->bytes),
-                    progress_cancelled(progress)};
+                    in_driver_since ? now - in_driver_since : 0, atomic_load(&progress->bytes), is_cancelled};
 }

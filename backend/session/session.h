@@ -67,7 +67,6 @@ void session_free_program(Session *session, int patience_ms);
 uint64_t session_command(Session *session, const char *line, Origin origin);
 bool session_command_quits(const char *line);
 bool session_command_kills(const char *line);
-bool session_command_scans(const char *line);
 // After the commands so far, starts the program if they have not: to its first kernel if it has no
 // breakpoint. Saved breakpoints come back just before it first moves.
 void session_start_program(Session *session);
@@ -76,6 +75,9 @@ uint64_t session_move_focus(Session *session, ThreadId focus);
 void session_request_view(Session *session, const ViewRequest *request);
 // Cancels slow work, and stops a running program.
 void session_interrupt(Session *session);
+// Stops the program if the command under way has had it running for this long, and then returns 0. Otherwise
+// it returns how long it is, at least, until that.
+int64_t session_limit_run(Session *session, int64_t limit_ms);
 // Needs no help from the worker, and usually frees one that is stuck in the driver.
 void session_kill_program(const Session *session);
 

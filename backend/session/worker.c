@@ -55,6 +55,7 @@ static void send_notices(Worker *worker) {
 // Takes over the line and the result.
 static void send_result(Worker *worker, char *line, Result *result) {
   const bool is_stop = result->traits & COMMAND_AWAITS_STOP;
+  if (is_stop || !worker->awaiting) run_clock_reset(worker->session);
   if (!(result->traits & COMMAND_COMPLETES)) saved_setup_update(&worker->saved, &worker->debugger);
   send_notices(worker);
   send(worker, (Reply){REPLY_COMMAND, result->ok, is_stop,
@@ -71,6 +72,19 @@ static void send_output(const Worker *worker, Text *text) {
     send(worker, (Reply){.kind = REPLY_OUTPUT, .text = text_take(text)});
 }
 
+static void run_line(Worker *worker, const char *line, CommandMode mode, Result *result) {
+  const bool is_listed = worker->debugger.recording && mode.is_script;
+  const bool runs = command_traits(line) & COMMAND_RUNS && !is_listed;
+  if (runs) run_clock_set_motion(worker->session, MOTION_SUPERVISED);
+  command_run(&worker->debugger, line, mode, result);
+  if (runs && !result->ok) run_clock_set_motion(worker->session, MOTION_STILL);
+}
+
+static Motion motion_of(const Debugger *debugger) {
+  if (debugger->state != RUN_RUNNING) return MOTION_STILL;
+  return debugger->step || breakpoints_need_gpu(&debugger->breakpoints) ? MOTION_SUPERVISED : MOTION_FREE;
+}
+
 // Runs the commands of the breakpoint that has been hit, up to the first that moves the program. Their text
 // follows that of the stop. Returns whether one did move it.
 static bool run_breakpoint_commands(Worker *worker, Text *text) {
@@ -85,8 +99,9 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
       text_truncate(text, 0);
       continue;
     }
+    if (command_traits(line) & COMMAND_RUNS && run_clock_is_overdue(worker->session)) break;
     Result result;
-    command_run(debugger, line, (CommandMode){.wants_json = worker->awaited.mode.wants_json}, &result);
+    run_line(worker, line, (CommandMode){.wants_json = worker->awaited.mode.wants_json}, &result);
     has_moved = result.traits & COMMAND_AWAITS_STOP;
     worker->awaited.traits |= result.traits & COMMAND_QUITS;
     if (!has_moved && result.mode.wants_json) result_add_inner(&worker->awaited, &result, line);
@@ -98,6 +113,7 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
 }
 
 static void settle(Worker *worker) {
+  run_clock_set_motion(worker->session, motion_of(&worker->debugger));
   send_notices(worker);
   if (!worker->awaiting || worker->debugger.state == RUN_RUNNING) return;
   command_describe_stop(&worker->debugger, &worker->awaited);
@@ -127,9 +143,11 @@ static void run_command(Worker *worker, char *line, Origin origin) {
   Result result;
   if (command_traits(line) & COMMAND_AWAITS_STOP && !worker->debugger.recording) restore_setup(worker);
   worker->debugger.may_defer = worker->session->config.wants_snapshots;
-  command_run(&worker->debugger, line,
-              (CommandMode){worker->session->config.wants_json, origin == FROM_SCRIPT, &worker->saved},
-              &result);
+  run_line(worker, line,
+           (CommandMode){.wants_json = worker->session->config.wants_json,
+                         .is_script = origin == FROM_SCRIPT,
+                         .saved = &worker->saved},
+           &result);
   worker->debugger.may_defer = false;
   atomic_store(&worker->session->is_attached, worker->debugger.attached_pid != 0);
   if (!(result.traits & COMMAND_AWAITS_STOP)) {
@@ -235,7 +253,7 @@ static void publish(Worker *worker, bool may_disassemble) {
 
 static void obey_interrupt(Worker *worker) {
   Error error;
-  if (!atomic_exchange(&worker->session->progress.cancelled, false)) return;
+  if (!run_clock_take_interrupt(worker->session)) return;
   worker->is_dirty |= worker->is_scanning && background_cancel(&worker->debugger);
   if (worker->debugger.state != RUN_RUNNING || atomic_load(&worker->session->closing)) return;
   if (!run_interrupt(&worker->debugger, &error)) debugger_notice(&worker->debugger, "%s", error.message);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "backend/control/rank_names.h"
+#include "tests/support/fixtures.h"
 #include "tests/support/terminal.h"
 
 // A batch's target: rank0.core and so on, each a bundled dump, or empty for "".
@@ -109,10 +110,10 @@ TEST(a_bad_dump_costs_only_its_rank) {
 
 static void assert_numbers(const char *first, const char *second, uint32_t first_rank, uint32_t second_rank) {
   const Strings paths = {(char *[]){(char *)first, (char *)second}, 2, 2};
-  uint32_t numbers[2];
-  rank_numbers(&paths, numbers);
-  assert_int_equal(numbers[0], first_rank);
-  assert_int_equal(numbers[1], second_rank);
+  RankName names[2];
+  rank_names(&paths, names);
+  assert_int_equal(names[0].number, first_rank);
+  assert_int_equal(names[1].number, second_rank);
 }
 
 TEST(ranks_come_from_names_or_else_positions) {
@@ -127,6 +128,9 @@ TEST(ranks_come_from_names_or_else_positions) {
 
 TEST(the_screen_opens_on_the_odd_rank_and_keys_choose_another) {
   JOB_OF("partial_warp", "partial_warp", "stuck_barrier", "");
+  // With the saved SASS beside the dumps, no nvdisasm is needed.
+  AUTO_FREE char *saved_sass = realpath("tests/fixtures/cores/sass", NULL);
+  assert_int_equal(symlink(saved_sass, scratch_path("sass")), 0);
   START(160, 48, scratch_path("rank0.core"), scratch_path("rank1.core"), scratch_path("rank2.core"),
         scratch_path("rank3.core"));
   see_together("rank 2 differs", "(3 ranks, 1 left out)");
@@ -146,8 +150,87 @@ TEST(the_screen_opens_on_the_odd_rank_and_keys_choose_another) {
   terminal_quit();
 }
 
+static const char *link_dump(const char *core, const char *name) {
+  AUTO_FREE char *real = realpath(format(CORE("%s"), core), NULL);
+  unlink(scratch_path(name));
+  assert_int_equal(symlink(real, scratch_path(name)), 0);
+  return scratch_path(name);
+}
+
+// Twelve ranks in a shell's order, of which rank 7 differs.
+static const char *dozen(const char *prefix) {
+  static const int order[] = {0, 1, 10, 11, 2, 3, 4, 5, 6, 7, 8, 9};
+  const char *target = SOURCE_MAP;
+  for (size_t at = 0; at < COUNT_OF(order); at++)
+    target = format(
+        "%s|%s", target,
+        link_dump(order[at] == 7 ? "lone_threads" : "partial_warp", format("%s%d.core", prefix, order[at])));
+  return target;
+}
+
+TEST(ranks_keep_their_numbers_among_stray_files) {
+  const char *const prefixes[] = {"rank", "gpu17."};
+  for (size_t at = 0; at < COUNT_OF(prefixes); at++) {
+    const char *job = dozen(prefixes[at]), *second = format("%s3.old.core", prefixes[at]);
+    Ran ran = BATCH(format("%s|%s", job, link_dump("partial_warp", second)), "groups",
+                    format("rank %s", second), "rank 3");
+    assert_field(0, "odd_ranks", "[7]");
+    assert_contains(ran.err, "Rank 3 has two dumps");
+    assert_field(1, "rank", "3");
+    assert_field(2, "dump", scratch_path(second));
+    ran = BATCH(format("--fail-on-fault|%s|%s|%s", scratch_file("notes.txt", "It hung.\n"), job,
+                       scratch_file(format("%s3.txt", prefixes[at]), "")),
+                "groups");
+    assert_int_equal(ran.status, 0);
+    assert_field(0, "odd_ranks", "[7]");
+    assert_field(0, "unread_ranks", "[]");
+    assert_contains(ran.err, "notes.txt is not a GPU core dump");
+    ran = BATCH(format("%s|%s", job, link_dump("partial_warp", "old.core")), "groups");
+    assert_field(0, "odd_ranks", "[7]");
+    assert_contains(ran.err, "so it is called rank 12");
+  }
+  BATCH(format("%s|%s", dozen("rank"), scratch_file("rank12.txt", "Killed\n")), "groups");
+  assert_field(0, "unread_ranks", "[12]");
+  assert_contains(BATCH(CORE("partial_warp") "|" CORE("lone_threads"), "info ranks").err,
+                  "numbered by position");
+  assert_field(0, "ranks.0.named", "false");
+}
+
+TEST(every_result_about_all_ranks_names_those_that_were_not_read) {
+  const char *target = format("--fail-on-fault|%s", JOB_OF("partial_warp", "", "partial_warp"));
+  const char *const commands[] = {"groups",     "which before == 40", "odd", "explain",
+                                  "info ranks", "rank apply all bt",  NULL};
+  assert_int_equal(batch_with(target, commands).status, 3);
+  for (size_t at = 0; commands[at]; at++) {
+    assert_field(at, "unread_ranks", "[1]");
+    const Ran ran = RUN(gputui(), "--batch", "-ex", commands[at], scratch_path("rank0.core"),
+                        scratch_path("rank1.core"), scratch_path("rank2.core"));
+    assert_int_equal(ran.status, 0);
+    assert_contains(ran.out, "Rank 1 could not be read");
+    assert_lacks(ran.out, "No rank differs");
+  }
+  assert_field(5, "ranks.2.rank", "1");
+  assert_field(5, "ranks.2.ok", "false");
+  assert_contains(
+      RUN(gputui(), "--batch", "-ex", "groups", scratch_path("rank0.core"), scratch_path("rank2.core")).out,
+      "No rank differs");
+}
+
+TEST(a_rank_that_lacks_threads_is_not_taken_for_healthy) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const Blob whole = blob_load(arena, CORE("tiled_matmul"));
+  const char *cut =
+      blob_save((Bytes){whole.data, blob_offset_of(whole, CORE_LANES)}, scratch_path("cut1.core"));
+  const char *target = format("--fail-on-fault|%s|%s", link_dump("tiled_matmul", "cut0.core"), cut);
+  assert_int_equal(BATCH(target, "groups").status, 3);
+  assert_field(0, "partial_ranks", "[1]");
+}
+
 RUN_TESTS(T(the_odd_rank_comes_first_and_has_the_focus), T(a_fault_is_odd_unless_most_ranks_have_one),
           T(one_line_is_one_group_at_any_address), T(one_address_is_each_ranks_own_code),
           T(each_rank_has_its_own_code_values_and_focus), T(a_bad_dump_costs_only_its_rank),
           T(ranks_come_from_names_or_else_positions),
-          T(the_screen_opens_on_the_odd_rank_and_keys_choose_another))
+          T(the_screen_opens_on_the_odd_rank_and_keys_choose_another),
+          T(ranks_keep_their_numbers_among_stray_files),
+          T(every_result_about_all_ranks_names_those_that_were_not_read),
+          T(a_rank_that_lacks_threads_is_not_taken_for_healthy))

@@ -19,7 +19,7 @@ flags=(
   "--json[with --batch\: one JSON object per command]"
   "--timeout=[with --batch\: interrupt a program that runs this long with no stop]:SECONDS: "
   "--output=[with --batch\: write there; %r is the rank and %h the host]:FILE:_files"
-  "--fail-on-fault[with --batch\: exit with 3 after a GPU fault]"
+  "--fail-on-fault[with --batch\: exit with 3 after a GPU fault, or if a rank is unread]"
   "--help[show the usage and the options]"
   "--version[show the version]"
 )
