@@ -31,11 +31,11 @@ build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard tests/standin/*.h back
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -fvisibility=hidden -o $@ $(STANDIN_SOURCES) -lzstd -lz
 
-build/standin/program: tests/standin/program.c
+build/standin/program build/standin/busy_host: build/standin/%: tests/standin/%.c
 	@mkdir -p $(@D)
-	$(CC) -g $(TEST_WARNINGS) -o $@ $< -ldl -pthread
+	$(CC) -g -D_GNU_SOURCE $(TEST_WARNINGS) -o $@ $< -ldl -pthread
 
-test: $(BUILD)/gputui $(BUILD)/make-reference $(TESTS) build/standin/libcuda.so.1 build/standin/program
+test: $(BUILD)/gputui $(BUILD)/make-reference $(TESTS) build/standin/libcuda.so.1 build/standin/program build/standin/busy_host
 	@GPUTUI_BUILD=$(BUILD) tests/run $(TESTS)
 
 # There is no static cmocka, so it travels beside the tests.

@@ -1,7 +1,6 @@
 #include "tui/options.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "backend/base/encoding.h"
@@ -149,19 +148,13 @@ static bool parse_option(Options *options, char *const **cursor, Error *error) {
   return value ? apply(options, id, value, error) : FAIL(error, "%s needs a value.", word);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
-}
-
 // `--output rank?.core` is one slip away from `--output FILE rank?.core`.
 static bool check_output(const Options *options, Error *error) {
   AUTO_FREE char *path = path_for_this_rank(options->output);
   if (!core_check_not_dump(path, "--output", error)) return false;
   // A dump that is damaged beyond telling is known only by being named as one.
   VEC_EACH (core, options->session.cores)
-    if (is_same_file(path, *core) && same_text(strrchr(path, '.'), strrchr(options->session.core, '.')))
+    if (file_is_same(path, *core) && same_text(strrchr(path, '.'), strrchr(options->session.core, '.')))
       return FAIL(
           error, "%s is named as a core dump too, and --output would overwrite it; name another file.", path);
   return true;

@@ -83,6 +83,12 @@ bool file_is_regular(const char *path) {
   return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool file_is_same(const char *a, const char *b) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
 bool file_is_empty(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && status.st_size == 0;

@@ -24,6 +24,8 @@ void file_unmap(Bytes contents);  // no bytes are fine
 // Cuts the next line off `*cursor`, in place, at LF or CRLF. NULL at the end.
 char *next_line(char **cursor);
 bool file_is_regular(const char *path);
+// Whether both paths lead to one file.
+bool file_is_same(const char *a, const char *b);
 // Also true of the kernel's files in /proc, some of which block a reader for ever.
 bool file_is_empty(const char *path);
 bool write_all(int descriptor, const void *bytes, size_t size);

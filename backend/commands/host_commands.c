@@ -30,6 +30,9 @@ void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, s
   json_put(object, "library", json_of_text(frame->library));
   text_printf(text, "#%-2zu ", number);
   add_place(text, frame);
+  if (!frame->is_cut_here) return;
+  json_put(object, "truncated", json_true());
+  text_printf(text, "The stack is cut here, after %s frames.\n", with_commas(frames->count).text);
 }
 
 void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, uint64_t most) {

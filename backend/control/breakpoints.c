@@ -220,7 +220,7 @@ void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program) {
 void breakpoints_unbind(Breakpoints *set) {
   VEC_EACH (breakpoint, set->list)
     breakpoint->codes.count = breakpoint->host_sites.count = breakpoint->launches.count = 0;
-  set->planted.count = set->modules_bound = set->host_wish = 0;
+  set->planted.count = set->modules_bound = set->host_wishes = 0;
 }
 
 void breakpoints_reset(Breakpoints *set) {

@@ -10,6 +10,8 @@ typedef struct {
   uint64_t address;
 } HostSite;
 
+typedef enum { HOST_WISH_NONE, HOST_WISH_BOUND, HOST_WISH_ARMED } HostWish;
+
 typedef struct {
   Arena *arena;
   uint32_t id;      // 0 for a hidden one, which catches the first kernel or is being run to
@@ -30,6 +32,7 @@ typedef struct {
   Codes codes;
   Addresses launches;  // those that it has stopped at, and that may still be on the GPU
   VEC(HostSite) host_sites;
+  HostWish host_wish;         // when the host's traps were last planted
   const char *host_function;  // of the first site; NULL if it has had none
   SourceLine host_place;
 } Breakpoint;
@@ -46,7 +49,8 @@ typedef VEC(Trap) Traps;
 typedef struct {
   VEC(Breakpoint) list;
   uint32_t last_id;
-  uint64_t last_serial, host_wish;
+  uint64_t last_serial;
+  size_t host_wishes;  // how many had one then
   size_t modules_bound;
   Traps planted;
 } Breakpoints;

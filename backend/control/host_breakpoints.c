@@ -1,6 +1,7 @@
 #include "backend/control/host_breakpoints.h"
 
 #include "backend/target/live/live_host.h"
+#include "backend/target/live/mapped_file.h"
 
 static bool may_be_on_host(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
@@ -24,36 +25,57 @@ static void bind_in(Breakpoint *breakpoint, HostFile *file, pid_t process, uint6
   breakpoint->host_place = frames.items->place;
 }
 
-static void plant_in(Breakpoints *set, HostFiles *files, Target *target, pid_t process, bool any_may_bind) {
+static void forget_sites(Breakpoint *breakpoint, pid_t process) {
+  size_t kept = 0;
+  VEC_EACH (site, breakpoint->host_sites)
+    if (site->process != process) breakpoint->host_sites.items[kept++] = *site;
+  breakpoint->host_sites.count = kept;
+}
+
+static void plant_in(Breakpoints *set, HostFiles *files, Target *target, pid_t process) {
   AUTO_ARENA Arena *arena = arena_create();
-  AUTO_FREE Libraries libraries = any_may_bind ? process_libraries(process, arena) : (Libraries){0};
-  AUTO_FREE Addresses addresses = {0};
-  VEC_EACH (breakpoint, set->list) {
-    for (size_t at = breakpoint->host_sites.count; at--;)
-      if (breakpoint->host_sites.items[at].process == process) VEC_REMOVE(breakpoint->host_sites, at);
-    if (!may_be_on_host(breakpoint)) continue;
-    VEC_EACH (library, libraries)
-      bind_in(breakpoint, host_file_open(files, library->path), process, library->base);
-    VEC_EACH (site, breakpoint->host_sites)
-      if (site->process == process && breakpoint_is_armed(set, breakpoint))
-        addresses_add(&addresses, site->address);
+  AUTO_FREE Libraries libraries = set->host_wishes ? process_libraries(process, arena) : (Libraries){0};
+  VEC_EACH (breakpoint, set->list) forget_sites(breakpoint, process);
+  VEC_EACH (library, libraries) {
+    HostFile *file = host_file_open(files, mapped_file_locate(library, arena), library->name);
+    VEC_EACH (breakpoint, set->list)
+      if (breakpoint->host_wish) bind_in(breakpoint, file, process, library->base);
   }
+  AUTO_FREE Addresses addresses = {0};
+  VEC_EACH (breakpoint, set->list)
+    VEC_EACH (site, breakpoint->host_sites)
+      if (site->process == process && breakpoint->host_wish == HOST_WISH_ARMED)
+        VEC_PUSH(addresses, site->address);
   live_set_host_breakpoints(target, process, &addresses);
 }
 
+static HostWish wish_of(const Breakpoints *set, const Breakpoint *breakpoint) {
+  if (!may_be_on_host(breakpoint)) return HOST_WISH_NONE;
+  return breakpoint_is_armed(set, breakpoint) ? HOST_WISH_ARMED : HOST_WISH_BOUND;
+}
+
+// Returns whether anything has changed that decides where the traps go. The count shows one that was deleted.
+static bool update_wishes(Breakpoints *set) {
+  bool has_changed = false;
+  size_t count = 0;
+  VEC_EACH (breakpoint, set->list) {
+    const HostWish wish = wish_of(set, breakpoint);
+    has_changed |= wish != breakpoint->host_wish;
+    breakpoint->host_wish = wish;
+    count += wish != HOST_WISH_NONE;
+  }
+  has_changed |= count != set->host_wishes;
+  set->host_wishes = count;
+  return has_changed;
+}
+
 void host_breakpoints_plant(Breakpoints *set, HostFiles *files, Target *target, pid_t process) {
-  // A digest of all that decides where the traps go.
-  uint64_t wish = 0;
-  VEC_EACH (breakpoint, set->list)
-    if (may_be_on_host(breakpoint))
-      wish = (wish * 31 + breakpoint->serial) * 2 + breakpoint_is_armed(set, breakpoint);
-  const bool has_changed = wish != set->host_wish;
-  set->host_wish = wish;
-  live_watch_host_code(target, wish != 0);
+  const bool has_changed = update_wishes(set);
+  live_watch_host_code(target, set->host_wishes != 0);
   if (!has_changed && !process) return;
   AUTO_FREE Pids processes = live_processes(target);
   VEC_EACH (each, processes)
-    if (has_changed || *each == process) plant_in(set, files, target, *each, wish != 0);
+    if (has_changed || *each == process) plant_in(set, files, target, *each);
 }
 
 Breakpoint *host_breakpoints_hit(const Breakpoints *set, pid_t process, uint64_t address) {

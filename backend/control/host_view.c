@@ -1,10 +1,47 @@
 #include "backend/control/host_view.h"
 
 #include "backend/target/live/live_host.h"
+#include "backend/target/live/mapped_file.h"
+
+// What the stacks of one process share. Threads and recursions repeat a few addresses, and each is looked up
+// once.
+struct StackReader {
+  pid_t process;
+  Arena *arena;  // borrowed, for the frames' strings
+  HostUnwinder *unwinder;
+  Libraries libraries;
+  HostFrames known;  // for each address, its inlined frames and then its function
+  Index known_index;
+};
+
+static StackReader *reader_create(pid_t process, Arena *arena) {
+  StackReader *reader = xcalloc(1, sizeof *reader);
+  *reader = (StackReader){.process = process, .arena = arena, .libraries = process_libraries(process, arena)};
+  return reader;
+}
+
+static void reader_destroy(StackReader *reader) {
+  if (!reader) return;
+  host_unwinder_destroy(reader->unwinder);
+  VEC_FREE(reader->libraries);
+  VEC_FREE(reader->known);
+  index_free(&reader->known_index);
+  free(reader);
+}
+
+static StackReader *reader_for(HostView *view, pid_t process) {
+  if (view->reader && view->reader->process == process) return view->reader;
+  reader_destroy(view->reader);
+  view->reader = reader_create(process, view->arena);
+  return view->reader;
+}
 
 void host_view_forget(HostView *view) {
   VEC_EACH (thread, view->threads) VEC_FREE(thread->frames);
   VEC_FREE(view->threads);
+  index_free(&view->thread_index);
+  reader_destroy(view->reader);
+  view->reader = NULL;
   VEC_FREE(view->launch);
   arena_release(view->arena);
   view->arena = NULL;
@@ -16,22 +53,38 @@ void host_view_deinit(HostView *view) {
   host_files_deinit(&view->files);
 }
 
-// Takes over the trace.
-static HostFrames describe(HostView *view, HostTrace trace, Arena *arena) {
-  AUTO_FREE Libraries libraries = process_libraries(trace.process, arena);
-  HostFrames frames = {0};
-  VEC_EACH (pc, trace.pcs) {
-    const size_t first = frames.count;
-    VEC_EACH (library, libraries) {
-      if (*pc < library->code_start || *pc >= library->code_end) continue;
-      HostFile *file = host_file_open(&view->files, library->path);
-      host_file_describe(file, *pc - host_file_bias(file, library->base), arena, &frames);
-    }
-    if (frames.count == first) VEC_PUSH(frames, (HostFrame){0});
-    for (size_t at = first; at < frames.count; at++) frames.items[at].pc = *pc;
+// Where the address's frames start among the known ones.
+static size_t look_up(StackReader *reader, HostFiles *files, uint64_t pc) {
+  size_t first;
+  if (index_find(&reader->known_index, pc, &first)) return first;
+  first = reader->known.count;
+  index_put(&reader->known_index, pc, first);
+  Library *library = libraries_at(&reader->libraries, pc);
+  if (library) {
+    HostFile *file = host_file_open(files, mapped_file_locate(library, reader->arena), library->name);
+    host_file_describe(file, pc - host_file_bias(file, library->base), reader->arena, &reader->known);
+  } else {
+    VEC_PUSH(reader->known, (HostFrame){0});
   }
+  for (size_t at = first; at < reader->known.count; at++) reader->known.items[at].pc = pc;
+  return first;
+}
+
+// Takes over the trace.
+static HostFrames describe(StackReader *reader, HostFiles *files, HostTrace trace) {
+  HostFrames frames = {0};
+  VEC_EACH (pc, trace.pcs)
+    for (size_t at = look_up(reader, files, *pc);
+         at < reader->known.count && reader->known.items[at].pc == *pc; at++)
+      VEC_PUSH(frames, reader->known.items[at]);
+  if (trace.is_cut && frames.count) frames.items[frames.count - 1].is_cut_here = true;
   VEC_FREE(trace.pcs);
   return frames;
+}
+
+static HostFrames read_stack(StackReader *reader, HostFiles *files, pid_t thread) {
+  if (!reader->unwinder) reader->unwinder = host_unwinder_create(thread);
+  return describe(reader, files, host_unwinder_trace(reader->unwinder, thread));
 }
 
 const HostThreadViews *host_view_threads(HostView *view, Target *target) {
@@ -43,19 +96,20 @@ const HostThreadViews *host_view_threads(HostView *view, Target *target) {
     VEC_EACH (id, threads)
       VEC_PUSH(view->threads, (HostThreadView){.process = *process, .id = *id, .name = process_name(*id)});
   }
+  for (size_t at = 0; at < view->threads.count; at++)
+    index_put(&view->thread_index, (uint64_t)view->threads.items[at].id, at);
   return &view->threads;
 }
 
 const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread) {
   static const HostFrames none;
   host_view_threads(view, target);
-  VEC_EACH (each, view->threads) {
-    if (each->id != thread) continue;
-    if (!each->has_frames) each->frames = describe(view, host_thread_trace(thread), view->arena);
-    each->has_frames = true;
-    return &each->frames;
-  }
-  return &none;
+  size_t at;
+  if (!index_find(&view->thread_index, (uint64_t)thread, &at)) return &none;
+  HostThreadView *found = &view->threads.items[at];
+  if (!found->has_frames) found->frames = read_stack(reader_for(view, found->process), &view->files, thread);
+  found->has_frames = true;
+  return &found->frames;
 }
 
 const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *grid) {
@@ -63,7 +117,8 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
   host_view_threads(view, target);
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
-  view->launch = describe(view, live_launch_trace(target, grid), view->arena);
+  const HostTrace trace = live_launch_trace(target, grid);
+  view->launch = describe(reader_for(view, trace.process), &view->files, trace);
   view->launch_key = key;
   // The innermost frames are the driver's and the runtime's way to the GPU.
   size_t inner = 0;
@@ -74,7 +129,10 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
 }
 
 HostFrames host_view_passing_stack(HostView *view, pid_t thread, Arena *arena) {
-  return describe(view, host_thread_trace(thread), arena);
+  StackReader *reader = reader_create(thread, arena);
+  const HostFrames frames = read_stack(reader, &view->files, thread);
+  reader_destroy(reader);
+  return frames;
 }
 
 size_t host_frames_own(const HostFrames *frames) {

@@ -2,6 +2,7 @@
 // What is read lasts until the program next runs.
 #pragma once
 
+#include "backend/base/index.h"
 #include "backend/base/text.h"
 #include "backend/symbols/host_file.h"
 #include "backend/target/target.h"
@@ -15,11 +16,15 @@ typedef struct {
 
 typedef VEC(HostThreadView) HostThreadViews;
 
+typedef struct StackReader StackReader;
+
 // All zeros is an empty one.
 typedef struct {
   HostFiles files;
   Arena *arena;  // NULL until something has been read at this stop
   HostThreadViews threads;
+  Index thread_index;
+  StackReader *reader;  // for the process whose stack was last read, or NULL
   uint64_t launch_key;
   HostFrames launch;
 } HostView;

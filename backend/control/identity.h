@@ -11,6 +11,7 @@ typedef struct {
   // For an interpreter or a launcher, what it runs: a file's resolved path, or words for a module or for code
   // on the command line. Otherwise NULL.
   char *script;
+  char *file;  // where gputui finds the program, whose own path may be one in a container
 } Identity;
 
 // `arguments` has the program first and NULL last.

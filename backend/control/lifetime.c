@@ -45,6 +45,7 @@ bool lifetime_attach(Debugger *debugger, pid_t pid, Error *error) {
   debugger->target = live_attach(pid, (Oversight){debugger->progress, debugger->pids}, error);
   if (debugger->target) {
     debugger->attached_pid = live_pid(debugger->target);
+    debugger->sources.process = debugger->attached_pid;
     VEC_PUSH(debugger->sources.directories, xformat("/proc/%d/cwd", debugger->attached_pid));
     begin_run(debugger);
     AUTO_FREE char *remark = live_gpu_process(debugger->target)

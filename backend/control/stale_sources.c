@@ -24,7 +24,7 @@ void report_stale_sources(Debugger *debugger, const Identity *identity, const ch
     // An interpreter's age says nothing about the code that it loads or compiles.
     const uint64_t made = dump               ? time_of(dump) + COPYING_SECONDS
                           : identity->script ? 0
-                                             : time_of(identity->program);
+                                             : time_of(identity->file);
     if (source->problem || source->modified <= made) continue;
     const uint64_t compiled = time_when_compiled(&debugger->program, source->path);
     if (source->modified <= compiled || (!made && !compiled)) continue;

@@ -10,6 +10,9 @@ static const FrameRow *copy_frames(Arena *arena, const HostFrames *frames) {
                           frame->pc,
                           frame->inlined,
                           arena_strdup(arena, frame->library)};
+    if (frame->is_cut_here)
+      rows[at].function =
+          arena_format(arena, "(the stack is cut here) %s", frame->function ? frame->function : "??");
   }
   return rows;
 }

@@ -34,25 +34,26 @@ static void read_segments(HostFile *file) {
     if (header.p_type == PT_LOAD && header.p_offset < PAGE)
       file->first_address = header.p_vaddr / PAGE * PAGE;
     // The C library can be run too, but is no program.
-    file->is_program |= header.p_type == PT_INTERP && !strstr(path_base(file->path), ".so");
+    file->is_program |= header.p_type == PT_INTERP && !strstr(path_base(file->name), ".so");
   }
 }
 
-HostFile *host_file_open(HostFiles *files, const char *path) {
+HostFile *host_file_open(HostFiles *files, const char *path, const char *name) {
   struct stat identity = {0};
-  stat(path, &identity);
+  if (path) stat(path, &identity);
   VEC_EACH (each, *files) {
     const struct stat *known = &(*each)->identity;
-    if (known->st_ino == identity.st_ino && known->st_size == identity.st_size &&
+    if (known->st_ino == identity.st_ino && known->st_dev == identity.st_dev &&
+        known->st_size == identity.st_size &&
         memcmp(&known->st_mtim, &identity.st_mtim, sizeof identity.st_mtim) == 0 &&
-        strcmp((*each)->path, path) == 0)
+        strcmp((*each)->name, name) == 0)
       return *each;
   }
   HostFile *file = xcalloc(1, sizeof *file);
-  *file = (HostFile){.path = xstrdup(path), .identity = identity};
+  *file = (HostFile){.name = xstrdup(name), .identity = identity};
   VEC_PUSH(*files, file);
   Error ignored;
-  AUTO_CLOSE const int descriptor = file_open_regular(path, &ignored);
+  AUTO_CLOSE const int descriptor = path ? file_open_regular(path, &ignored) : -1;
   elf_version(EV_CURRENT);
   file->elf = descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
   if (!file->elf) return file;
@@ -72,7 +73,9 @@ void host_files_deinit(HostFiles *files) {
     VEC_FREE(file->answers);
     dwarf_end(file->dwarf);
     elf_end(file->elf);
-    free(file->path);
+    index_free(&file->answer_index);
+    VEC_FREE(file->extents);
+    free(file->name);
     free(file);
   }
   VEC_FREE(*files);
@@ -98,8 +101,33 @@ bool host_next_function(const HostFile *file, int *at, HostSymbol *symbol) {
   return true;
 }
 
-HostSymbol host_function_at(const HostFile *file, uint64_t address) {
+// Of the names of one function, the first in the table comes last, where a search finds it.
+static int compare_extents(const void *left, const void *right) {
+  const HostExtent *a = left, *b = right;
+  return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->number, a->number);
+}
+
+static void sort_functions(HostFile *file) {
   GElf_Sym entry;
+  for (int at = 0; next_function_entry(file, &at, &entry);)
+    if (entry.st_size)
+      VEC_PUSH(file->extents, (HostExtent){.start = entry.st_value, .size = entry.st_size, .number = at - 1});
+  VEC_SORT(file->extents, compare_extents);
+}
+
+HostSymbol host_function_at(HostFile *file, uint64_t address) {
+  // A framework's library has half a million symbols, and a stack has few frames in it.
+  enum { LOOKUPS_WORTH_A_SORT = 32 };
+  if (++file->lookups == LOOKUPS_WORTH_A_SORT) sort_functions(file);
+  GElf_Sym entry;
+  if (file->extents.count) {
+    const size_t below = COUNT_UP_TO(file->extents.items, file->extents.count, start, address);
+    const HostExtent *extent = below ? &file->extents.items[below - 1] : NULL;
+    if (!extent || address - extent->start >= extent->size ||
+        !gelf_getsym(file->symbols, extent->number, &entry))
+      return (HostSymbol){0};
+    return symbol_of(file, &entry);
+  }
   for (int at = 0; next_function_entry(file, &at, &entry);)
     if (address - entry.st_value < entry.st_size) return symbol_of(file, &entry);
   return (HostSymbol){0};
@@ -163,7 +191,7 @@ static void add_frame(const HostFile *file, HostFrame frame, const char *symbol,
   AUTO_FREE char *name = symbol ? demangle_name(symbol) : NULL;
   const bool is_launch_code = host_symbol_is_stub(file, symbol);
   frame.function = arena_strdup(arena, name);
-  frame.library = arena_strdup(arena, path_base(file->path));
+  frame.library = arena_strdup(arena, path_base(file->name));
   frame.is_stub = is_launch_code && symbol && !strstr(symbol, STUB_MARK);
   frame.is_cuda = is_launch_code || starts_with(frame.library, "libcuda") || (name && is_cuda_name(name));
   VEC_PUSH(*frames, frame);

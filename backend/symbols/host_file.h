@@ -9,7 +9,8 @@ typedef struct HostFile HostFile;
 typedef VEC(HostFile *) HostFiles;
 
 // Never NULL: a file that cannot be read has nothing in it. One that has been rebuilt is read again.
-HostFile *host_file_open(HostFiles *files, const char *path);
+// It is read at `path`, which may be NULL, and known by `name`.
+HostFile *host_file_open(HostFiles *files, const char *path, const char *name);
 void host_files_deinit(HostFiles *files);
 // What to add to the file's addresses when it is mapped at `base`.
 uint64_t host_file_bias(const HostFile *file, uint64_t base);
@@ -20,8 +21,9 @@ typedef struct {
   const char *library;
   SourceLine place;
   bool inlined;
-  bool is_cuda;  // in the driver, the runtime, or the launch code that nvcc writes
-  bool is_stub;  // the host function that has a kernel's name
+  bool is_cuda;      // in the driver, the runtime, or the launch code that nvcc writes
+  bool is_stub;      // the host function that has a kernel's name
+  bool is_cut_here;  // it has callers, which were not read
 } HostFrame;
 
 typedef VEC(HostFrame) HostFrames;

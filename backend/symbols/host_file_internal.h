@@ -5,6 +5,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "backend/base/index.h"
 #include "backend/base/reader.h"
 #include "backend/symbols/host_file.h"
 
@@ -14,8 +15,13 @@ typedef struct {
   Addresses found;
 } HostAnswer;
 
+typedef struct {
+  uint64_t start, size;
+  int number;  // in the table of symbols
+} HostExtent;
+
 struct HostFile {
-  char *path;
+  char *name;
   struct stat identity;
   Elf *elf;
   Dwarf *dwarf;  // NULL with no debug information
@@ -25,6 +31,9 @@ struct HostFile {
   uint64_t first_address;
   bool is_program, has_gpu_code;
   VEC(HostAnswer) answers;
+  Index answer_index;
+  VEC(HostExtent) extents;  // of its functions, by address; empty until there have been many lookups
+  size_t lookups;
 };
 
 typedef struct {
@@ -34,7 +43,7 @@ typedef struct {
 
 // Walks the functions; `at` starts at 0.
 bool host_next_function(const HostFile *file, int *at, HostSymbol *symbol);
-HostSymbol host_function_at(const HostFile *file, uint64_t address);
+HostSymbol host_function_at(HostFile *file, uint64_t address);
 bool host_unit_at(const HostFile *file, uint64_t address, Dwarf_Die *unit);
 // Whether this is a kernel's host stub, or the code behind one.
 bool host_symbol_is_stub(const HostFile *file, const char *symbol);

@@ -43,12 +43,13 @@ static uint64_t body_of(const HostFile *file, HostSymbol function) {
 }
 
 static const Addresses *recall(const HostFile *file, const char *question) {
-  VEC_EACH (answer, file->answers)
-    if (strcmp(answer->question, question) == 0) return &answer->found;
-  return NULL;
+  size_t at;
+  if (!index_find(&file->answer_index, bytes_hash(bytes_of_text(question)), &at)) return NULL;
+  return strcmp(file->answers.items[at].question, question) == 0 ? &file->answers.items[at].found : NULL;
 }
 
 static Addresses *new_answer(HostFile *file, const char *question) {
+  index_put(&file->answer_index, bytes_hash(bytes_of_text(question)), file->answers.count);
   VEC_PUSH(file->answers, (HostAnswer){.question = xstrdup(question)});
   return &file->answers.items[file->answers.count - 1].found;
 }

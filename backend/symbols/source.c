@@ -28,6 +28,12 @@ static char *existing(char *path) {
   return NULL;
 }
 
+// NULL unless the process has another file there than gputui has.
+static char *in_container(const Sources *sources, const char *path) {
+  AUTO_FREE char *inside = xformat("/proc/%d/root%s", sources->process, path);
+  return sources->process && *path == '/' && !file_is_same(inside, path) ? existing(xstrdup(inside)) : NULL;
+}
+
 static char *locate(const Sources *sources, const char *path) {
   char *found = NULL;
   VEC_EACH (mapping, sources->mappings) {
@@ -35,6 +41,7 @@ static char *locate(const Sources *sources, const char *path) {
     if (!found && starts_with(path, mapping->from) && (length == 1 || path[length] == '/' || !path[length]))
       found = existing(xformat("%s%s%s", mapping->to, length == 1 ? "/" : "", path + length));
   }
+  if (!found) found = in_container(sources, path);
   if (!found) found = existing(xstrdup(path));
   // The longest tail first, so that of two files with one name the likelier wins.
   for (const char *tail = path; !found && tail; tail = strchr(tail + 1, '/'))

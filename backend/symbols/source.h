@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
   VEC(SourceMapping) mappings;
   Strings directories;  // where a file that has moved is looked for
+  int process;          // if not 0, one whose files come first, since it may be in a container
   VEC(const SourceText *) loaded;
   // For control/stale_sources.c: how many of those it has seen, and what it has warned of.
   size_t checked;

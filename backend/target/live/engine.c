@@ -68,6 +68,7 @@ static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
                                 CAPABILITY_EXITED_WARP_FAULTS | CAPABILITY_NO_CONTEXT_SWITCH_EVENTS |
                                 (wants_launch_stacks(live) ? CAPABILITY_LAUNCH_STACKS : 0);
   if (!cuda->library.path) return FAIL(error, "The program's libcuda has vanished.");
+  if (!library_check_loadable(&cuda->library, error)) return false;
   set_gpu_process(live, cuda->process);
   if (!driver_load(&live->driver, cuda->library.path, live->oversight.progress, error)) return false;
   ledger_set_engaged(live->guardian.ledger, cuda->process);

@@ -11,8 +11,10 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
-#include "backend/base/file.h"
+#include "backend/target/live/host_signals.h"
+#include "backend/target/live/host_unwind.h"
 #include "backend/target/live/library.h"
+#include "backend/target/live/mapped_file.h"
 
 #ifndef __x86_64__
 #error "gputui drives x86-64 programs only."
@@ -45,17 +47,21 @@ typedef struct {
   pthread_attr_t attributes;
 } SignalFrame;
 
-static bool is_c_library(const Library *library) {
-  const char *name = path_base(library->path);
-  return starts_with(name, "libc.so") || starts_with(name, "libc-") || starts_with(name, "libpthread") ||
-         starts_with(name, "ld-");
+// The kernel's private codes for a system call that it will begin again.
+enum { FIRST_RESTART_CODE = 512, RESTART_IF_NO_HANDLER = 514, RESTART_FROM_BLOCK = 516 };
+
+static bool will_restart(const Registers *registers) {
+  const int64_t code = -(int64_t)registers->rax;
+  return (int64_t)registers->orig_rax >= 0 && code >= FIRST_RESTART_CODE && code <= RESTART_FROM_BLOCK;
 }
 
-// The kernel's private codes for a system call that it will begin again.
-static bool will_restart(const Registers *registers) {
-  enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
-  const int64_t code = -(int64_t)registers->rax;
-  return (int64_t)registers->orig_rax >= 0 && code >= FIRST_RESTART_CODE && code <= LAST_RESTART_CODE;
+// What the signal has interrupted may hold any lock, and the handler's stack may be a small one.
+static bool is_in_handler(pid_t thread) {
+  // A handler runs with its signal blocked, so most threads need not be unwound.
+  if (!(process_status(thread, "SigBlk", 16) & process_status(thread, "SigCgt", 16))) return false;
+  HostTrace trace = host_thread_trace(thread);
+  VEC_FREE(trace.pcs);
+  return trace.is_in_handler;
 }
 
 bool host_call_is_safe(pid_t thread, const Libraries *libraries) {
@@ -63,24 +69,30 @@ bool host_call_is_safe(pid_t thread, const Libraries *libraries) {
   if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0) return false;
   const bool was_waiting = will_restart(&registers) || registers.orig_rax == SYS_sched_yield ||
                            ((int64_t)registers.orig_rax >= 0 && (int64_t)registers.rax == -EINTR);
-  VEC_EACH (library, *libraries)
-    if (registers.rip >= library->code_start && registers.rip < library->code_end && is_c_library(library))
-      return was_waiting;
-  return true;
+  const Library *library = libraries_at(libraries, registers.rip);
+  return (was_waiting || !library || !library_is_of_c(library)) && !is_in_handler(thread);
+}
+
+static Libraries find_c_libraries(pid_t thread, Arena *arena) {
+  AUTO_FREE Libraries all = process_libraries(thread, arena);
+  Libraries found = {0};
+  VEC_EACH (library, all)
+    if (library_is_of_c(library) && mapped_file_locate(library, arena)) VEC_PUSH(found, *library);
+  return found;
 }
 
 static uint64_t find_sigreturn(const Libraries *libraries) {
   static const uint8_t code[] = {0x48, 0xc7, 0xc0, SYS_rt_sigreturn, 0, 0, 0, 0x0f, 0x05};
   uint64_t address = 0;
   VEC_EACH (library, *libraries)
-    if (!address && is_c_library(library)) address = library_find_code(library, (Bytes){code, sizeof code});
+    if (!address) address = library_find_code(library, (Bytes){code, sizeof code});
   return address;
 }
 
 static uint64_t find_thread_starter(const Libraries *libraries) {
   uint64_t address = 0;
   VEC_EACH (library, *libraries)
-    if (!address && is_c_library(library)) address = library_symbol(library, "pthread_create");
+    if (!address) address = library_symbol(library, "pthread_create");
   return address;
 }
 
@@ -133,17 +145,41 @@ static mcontext_t context_of(Registers saved, uint64_t vector_state) {
   return context;
 }
 
-uint64_t host_call_begin(pid_t thread, const Libraries *libraries, HostCall call, Error *error) {
+static BrokenWait wait_of(const Registers *registers) {
+  if (!will_restart(registers)) return (BrokenWait){0};
+  // rt_sigreturn makes the kernel forget how far such a call had got.
+  const bool needs_block = registers->rax == (uint64_t)-RESTART_FROM_BLOCK;
+  return (BrokenWait){.instruction = registers->rip - SYSCALL_SIZE,
+                      .stack_pointer = registers->rsp,
+                      .number = registers->orig_rax,
+                      .restart_code = needs_block ? (uint64_t)-RESTART_IF_NO_HANDLER : registers->rax};
+}
+
+void host_call_rejoin_wait(pid_t thread, BrokenWait wait) {
+  Registers registers;
+  if (!wait.instruction || ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 ||
+      registers.rip != wait.instruction || registers.rsp != wait.stack_pointer ||
+      registers.rax != wait.number)
+    return;
+  registers.rip += SYSCALL_SIZE;
+  registers.orig_rax = wait.number;
+  registers.rax = wait.restart_code;
+  ptrace(PTRACE_SETREGS, thread, NULL, &registers);
+}
+
+uint64_t host_call_begin(pid_t thread, HostCall call, BrokenWait *wait, Error *error) {
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE const Libraries libraries = find_c_libraries(thread, arena);
   enum { HAS_XSAVE_AND_SS = 7, NO_SUCH_STACK_MODE = 3 };
   // rt_sigreturn ignores an alternate stack that makes no sense, and so keeps the thread's own.
-  SignalFrame frame = {.return_address = find_sigreturn(libraries),
+  SignalFrame frame = {.return_address = find_sigreturn(&libraries),
                        .flags = HAS_XSAVE_AND_SS,
                        .alternate_stack.ss_flags = NO_SUCH_STACK_MODE};
   AUTO_FREE uint8_t *vector_state = xcalloc(XSAVE_ROOM, 1);
   const size_t vector_size = save_vector_state(thread, vector_state);
   Registers registers;
   error_set(error, "Cannot make thread %d call the driver: its state cannot be saved.", thread);
-  const uint64_t function = call.needs_own_thread ? find_thread_starter(libraries) : call.function;
+  const uint64_t function = call.needs_own_thread ? find_thread_starter(&libraries) : call.function;
   if (!function || !frame.return_address || !vector_size ||
       ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 ||
       ptrace(PTRACE_GETSIGMASK, thread, sizeof frame.signal_mask, &frame.signal_mask) != 0)
@@ -151,6 +187,7 @@ uint64_t host_call_begin(pid_t thread, const Libraries *libraries, HostCall call
   const uint64_t vector_at = (registers.rsp - RED_ZONE - vector_size) / XSAVE_ALIGNMENT * XSAVE_ALIGNMENT;
   // As after a call instruction: 8 bytes below a multiple of 16.
   const uint64_t frame_at = (vector_at - sizeof frame) / 16 * 16 - sizeof frame.return_address;
+  *wait = wait_of(&registers);
   frame.context = context_of(registers, vector_at);
   registers.rsp = frame_at;
   registers.rip = function;
@@ -166,7 +203,12 @@ uint64_t host_call_begin(pid_t thread, const Libraries *libraries, HostCall call
   const bool has_begun = process_write(thread, vector_at, vector_state, vector_size) &&
                          process_write(thread, frame_at, &frame, sizeof frame) &&
                          ptrace(PTRACE_SETREGS, thread, NULL, &registers) == 0;
-  return has_begun ? frame_at + sizeof frame.return_address : 0;
+  if (!has_begun) return 0;
+  // This comes last: only the frame puts the mask back. A new thread inherits it, and so takes no signal of
+  // the program's.
+  SignalMask before;
+  host_signals_defer(thread, &before);
+  return frame_at + sizeof frame.return_address;
 }
 
 bool host_call_is_returning(pid_t thread, uint64_t stack_pointer) {

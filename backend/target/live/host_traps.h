@@ -27,15 +27,19 @@ typedef struct {
   TrapUse uses;
   uint8_t original;
   bool is_planted;
+  LedgerHostTrap *entry;  // NULL until it has one
 } HostTrap;
 
-// A forked child inherits its parent's traps, so it starts with a copy.
+// In the order of their addresses.
 typedef VEC(HostTrap) HostTraps;
 
 HostTrap *host_traps_find(const HostTraps *traps, uint64_t address);
 // Gives this use to these addresses, and to no other.
 void host_traps_assign(HostTraps *traps, TrapUse use, const Addresses *addresses);
-// Plants those that have one of the `armed` uses, and lifts the rest.
-void host_traps_apply(HostTraps *traps, pid_t process, TrapUse armed, Ledger *ledger);
+// Plants those that have one of the `armed` uses, and lifts the rest. False if the ledger had no room for
+// some.
+bool host_traps_apply(HostTraps *traps, pid_t process, TrapUse armed, Ledger *ledger);
+// A forked child inherits its parent's traps. This gives it its own list, with none planted.
+HostTraps host_traps_inherit(const HostTraps *of_parent, pid_t child, Ledger *ledger);
 // Puts the byte back, unless something else has been mapped there since.
 void host_trap_lift(pid_t process, uint64_t address, uint8_t original);

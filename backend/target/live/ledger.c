@@ -1,27 +1,30 @@
 #include "backend/target/live/ledger.h"
 
-bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8_t original) {
+bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8_t original,
+                          LedgerHostTrap **entry) {
   if (!ledger) return true;
-  size_t spare = ledger->host_count;
-  for (size_t at = ledger->host_count; at--;) {
-    LedgerHostTrap *trap = &ledger->host[at];
-    if (trap->process == process && trap->address == address) {
-      trap->original = original;
-      return true;
-    }
-    if (!trap->process) spare = at;
+  if (*entry) {
+    (*entry)->original = original;
+    return true;
   }
+  size_t spare = ledger->host_search_start;
+  while (spare < ledger->host_count && ledger->host[spare].process) spare++;
+  ledger->host_search_start = spare;
   if (spare == LEDGER_HOST_TRAPS) return false;
-  ledger->host[spare].address = address;
-  ledger->host[spare].original = original;
-  ledger->host[spare].process = process;
+  *entry = &ledger->host[spare];
+  (*entry)->address = address;
+  (*entry)->original = original;
+  (*entry)->process = process;
   ledger->host_count = MAX(ledger->host_count, spare + 1);
   return true;
 }
 
 void ledger_forget_process(Ledger *ledger, pid_t process) {
-  for (size_t at = 0; ledger && at < ledger->host_count; at++)
-    if (ledger->host[at].process == process) ledger->host[at].process = 0;
+  for (size_t at = 0; ledger && at < ledger->host_count; at++) {
+    if (ledger->host[at].process != process) continue;
+    ledger->host[at].process = 0;
+    ledger->host_search_start = MIN(ledger->host_search_start, at);
+  }
 }
 
 bool ledger_add_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc) {

@@ -10,7 +10,8 @@
 
 #include "backend/base/memory.h"
 
-enum { LEDGER_HOST_TRAPS = 1 << 14, LEDGER_GPU_TRAPS = 1 << 17 };
+// Each process has its own host traps. Pages that hold no entry take no memory.
+enum { LEDGER_HOST_TRAPS = 1 << 20, LEDGER_GPU_TRAPS = 1 << 17 };
 
 typedef struct {
   _Atomic pid_t process;
@@ -32,12 +33,15 @@ typedef struct {
   char output_path[PATH_MAX];     // where the program's output goes after gputui
   atomic_bool wants_output_kept;  // the program may still be running
   _Atomic size_t host_count, gpu_count;
+  size_t host_search_start;  // no entry before it is free
   LedgerHostTrap host[LEDGER_HOST_TRAPS];
   LedgerGpuTrap gpu[LEDGER_GPU_TRAPS];
 } Ledger;
 
-// Both fail if the ledger is full, and the trap must then not be planted.
-bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8_t original);
+// Both fail if the ledger is full, and the trap must then not be planted. `*entry` is NULL for a new trap,
+// and is good until its process is forgotten.
+bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8_t original,
+                          LedgerHostTrap **entry);
 bool ledger_add_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc);
 void ledger_forget_process(Ledger *ledger, pid_t process);
 // A lifted trap stays in the ledger until the GPU has been resumed.

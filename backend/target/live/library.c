@@ -4,6 +4,35 @@
 #include <gelf.h>
 #include <unistd.h>
 
+#include "backend/base/file.h"
+#include "backend/target/live/mapped_file.h"
+
+bool library_is_of_c(const Library *library) {
+  const char *name = path_base(library->name);
+  return starts_with(name, "libc.so") || starts_with(name, "libc-") || starts_with(name, "libpthread") ||
+         starts_with(name, "ld-");
+}
+
+bool library_check_loadable(const Library *library, Error *error) {
+  return (library->path && !library->is_copy) ||
+         FAIL(error, "The program's %s has been %s, and gputui must load that very file; as root, it can.",
+              library->name, library->is_deleted ? "deleted or replaced" : "hidden");
+}
+
+bool library_check_process(pid_t process, Error *error) {
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE Libraries libraries = process_libraries(process, arena);
+  VEC_EACH (library, libraries) {
+    const bool is_driver = starts_with(path_base(library->name), "libcuda.so");
+    if (!is_driver && !library_is_of_c(library)) continue;
+    if (!mapped_file_locate(library, arena))
+      return FAIL(error, "Cannot read the %s that process %d has loaded, from its files or from its memory.",
+                  library->name, process);
+    if (is_driver && !library_check_loadable(library, error)) return false;
+  }
+  return true;
+}
+
 typedef struct {
   int file;
   Elf *elf;

@@ -1,7 +1,15 @@
 // Finds things in the file of a library that a process has mapped.
 #pragma once
 
+#include "backend/base/error.h"
 #include "backend/target/live/process.h"
+
+// Whether it is the C library, its threads or its loader.
+bool library_is_of_c(const Library *library);
+// Fails unless gputui can be sure of each library in which it plants traps or makes calls.
+bool library_check_process(pid_t process, Error *error);
+// Fails unless gputui has the library's real file, to load it too.
+bool library_check_loadable(const Library *library, Error *error);
 
 // Where an exported symbol lies in the process, or 0.
 uint64_t library_symbol(const Library *library, const char *name);

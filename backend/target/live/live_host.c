@@ -157,6 +157,15 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
   return stop;
 }
 
+static void report_traps_left_out(Live *live, pid_t process) {
+  Error error;
+  error_set(&error,
+            "Process %d will pass some host breakpoints: a program that outlives gputui can have %s in all "
+            "its processes.",
+            process, with_commas(LEDGER_HOST_TRAPS).text);
+  live_add_notice(live, &error);
+}
+
 static TargetEvent handle_event(Live *live, const TraceEvent *event) {
   const bool is_gone = event->kind == TRACE_PROCESS_GONE || event->kind == TRACE_EXECUTED;
   for (size_t at = is_gone ? live->cuda_processes.count : 0; at--;)
@@ -172,6 +181,7 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
       return (TargetEvent){.kind = TARGET_EXITED, .exit_code = event->exit_code, .signal = event->signal};
     case TRACE_CRASH: return halt(live, TARGET_CRASHED, event);
     case TRACE_TRAP: return handle_trap(live, event);
+    case TRACE_TRAPS_LEFT_OUT: report_traps_left_out(live, event->process); break;
     case TRACE_NEW_THREAD: live_watch_for_fault(live, event->process); break;
     case TRACE_EXECUTED:
       live_watch_process(live, event->process);
@@ -221,6 +231,7 @@ HostTrace live_launch_trace(Target *target, const Grid *grid) {
       DRIVER_OK)
     return trace;
   for (uint32_t at = 0; at < MIN(count, MOST_LAUNCH_FRAMES); at++) VEC_PUSH(trace.pcs, found[at] - 1);
+  trace.is_cut = count >= MOST_LAUNCH_FRAMES;
   return trace;
 }
 

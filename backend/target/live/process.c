@@ -2,9 +2,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "backend/base/index.h"
+#include "backend/target/live/mapped_file.h"
 
 static bool read_entry(pid_t pid, const char *name, Text *contents) {
   Error ignored;
@@ -87,41 +90,73 @@ Label process_name(pid_t pid) {
   return label_format("%s", read_entry(pid, "comm", &name) ? trim(name.data) : "");
 }
 
-// A process in a container has files of its own.
-static const char *reachable_path(pid_t pid, const char *path, Arena *arena) {
-  return access(path, F_OK) == 0 ? arena_strdup(arena, path)
-                                 : arena_format(arena, "/proc/%d/root%s", pid, path);
+typedef struct {
+  uint64_t start, end, offset, inode;
+  dev_t device;
+  bool is_code, is_deleted;
+  const char *name;
+} Mapping;
+
+// START-END rwxp OFFSET MAJOR:MINOR INODE PATH. False unless a file is mapped.
+static bool parse_mapping(char *line, Mapping *mapping) {
+  static const char deleted[] = " (deleted)";
+  char *name = strchr(line, '/');
+  if (!name) return false;
+  char *mark = name + strlen(name) - MIN(strlen(name), strlen(deleted));
+  *mapping = (Mapping){.name = name, .is_deleted = strcmp(mark, deleted) == 0};
+  if (mapping->is_deleted) *mark = '\0';
+  mapping->start = strtoull(line, &line, 16);
+  mapping->end = strtoull(line + 1, &line, 16);
+  mapping->is_code = line[strlen(" rw")] == 'x';
+  mapping->offset = strtoull(line + strlen(" rwxp"), &line, 16);
+  const unsigned major = (unsigned)strtoul(line, &line, 16);
+  const unsigned minor = (unsigned)strtoul(line + 1, &line, 16);
+  mapping->device = makedev(major, minor);
+  mapping->inode = strtoull(line, NULL, 10);
+  return true;
 }
 
 Libraries process_libraries(pid_t pid, Arena *arena) {
   Libraries libraries = {0};
   AUTO_FREE Text maps = {0};
-  if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return libraries;
-  const char *file = NULL;
-  uint64_t base = 0;
+  if (!read_entry(pid, "maps", &maps)) {
+    pid = living_thread(pid);
+    if (!read_entry(pid, "maps", &maps)) return libraries;
+  }
+  Mapping first = {0}, mapping;
   char *cursor = maps.data;
   for (char *line; (line = next_line(&cursor));) {
-    // START-END rwxp OFFSET DEVICE INODE PATH
-    const char *path = strchr(line, '/');
-    if (!path) continue;
-    const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
-    if (strtoull(line + strlen(" rwxp"), NULL, 16) == 0) {
-      file = path;
-      base = start;
-    }
-    if (line[strlen(" rw")] != 'x' || !same_text(file, path)) continue;
-    if (libraries.count && libraries.items[libraries.count - 1].base == base)
-      libraries.items[libraries.count - 1].code_end = end;
+    if (!parse_mapping(line, &mapping)) continue;
+    if (mapping.offset == 0) first = mapping;
+    if (!mapping.is_code || !same_text(first.name, mapping.name)) continue;
+    if (libraries.count && libraries.items[libraries.count - 1].base == first.start)
+      libraries.items[libraries.count - 1].code_end = mapping.end;
     else
-      VEC_PUSH(libraries, (Library){reachable_path(pid, path, arena), base, start, end});
+      VEC_PUSH(libraries, (Library){.name = arena_strdup(arena, first.name),
+                                    .base = first.start,
+                                    .code_start = mapping.start,
+                                    .code_end = mapping.end,
+                                    .process = pid,
+                                    .first_end = first.end,
+                                    .inode = first.inode,
+                                    .device = first.device,
+                                    .is_deleted = first.is_deleted});
   }
   return libraries;
 }
 
+Library *libraries_at(const Libraries *libraries, uint64_t address) {
+  const size_t below = COUNT_UP_TO(libraries->items, libraries->count, code_start, address);
+  return below && address < libraries->items[below - 1].code_end ? &libraries->items[below - 1] : NULL;
+}
+
 Library process_library(pid_t pid, const char *prefix, Arena *arena) {
   AUTO_FREE Libraries libraries = process_libraries(pid, arena);
-  VEC_EACH (library, libraries)
-    if (starts_with(path_base(library->path), prefix)) return *library;
+  VEC_EACH (library, libraries) {
+    if (!starts_with(path_base(library->name), prefix)) continue;
+    mapped_file_locate(library, arena);
+    return *library;
+  }
   return (Library){0};
 }
 

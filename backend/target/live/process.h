@@ -29,14 +29,25 @@ Pids process_descendants(pid_t pid);
 
 // A program or library whose code is mapped.
 typedef struct {
-  const char *path;
+  const char *name;  // the path as the process knows it, which gputui must not open
+  const char *path;  // where gputui finds that very file; see mapped_file.h
+  bool is_copy;      // `path` has only what was in the process's memory
   uint64_t base, code_start, code_end;
+
+  // What tells the file.
+  pid_t process;
+  uint64_t first_end;  // of the mapping at `base`
+  uint64_t inode;
+  dev_t device;
+  bool is_deleted;
 } Library;
 
 typedef VEC(Library) Libraries;
 
-// In the order of their addresses. The paths live in `arena`.
+// In the order of their addresses. They have no `path` yet, and their names live in `arena`.
 Libraries process_libraries(pid_t pid, Arena *arena);
-// The first whose name starts with `prefix`; `path` is NULL if there is none.
+// The one that has code at this address, or NULL.
+Library *libraries_at(const Libraries *libraries, uint64_t address);
+// The first whose name starts with `prefix`, with its `path`, which is NULL if there is none.
 Library process_library(pid_t pid, const char *prefix, Arena *arena);
 Library process_libc(pid_t pid, Arena *arena);

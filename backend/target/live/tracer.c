@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backend/base/progress.h"
+#include "backend/target/live/library.h"
 #include "backend/target/live/tracer_internal.h"
 
 enum { KILL_PATIENCE_MS = 10000, DETACH_PATIENCE_MS = 1000 };
@@ -63,8 +64,10 @@ Tracer *tracer_attach(pid_t pid, Ledger *ledger, Error *error) {
   tracer->root = process;
   int cause = 0;
   while (seize_threads(tracer, &cause) && !cause) continue;
-  if (!cause && tracer->threads.count) return tracer;
+  const bool is_seized = !cause && tracer->threads.count;
+  if (is_seized && library_check_process(process, error)) return tracer;
   tracer_destroy(tracer);
+  if (is_seized) return FAIL_NULL(error, "%s Nothing in process %d was changed.", error->message, process);
   return cause ? FAIL_NULL(error, "Cannot attach to process %d: %s.", process, strerror(cause))
                : FAIL_NULL(error, "Process %d has ended.", process);
 }
@@ -80,9 +83,10 @@ void tracer_kill(Tracer *tracer) {
 // Returns whether any is left that has yet to stop.
 static bool detach_stopped_threads(Tracer *tracer) {
   for (size_t at = tracer->threads.count; at--;) {
-    const HostThread *thread = &tracer->threads.items[at];
+    HostThread *thread = &tracer->threads.items[at];
+    if (thread->is_stopped) tracer_end_step(thread);
     if (thread->is_stopped) ptrace(PTRACE_DETACH, thread->id, NULL, (long)thread->signal);
-    if (thread->is_stopped || thread_is_dead(thread->id)) VEC_REMOVE(tracer->threads, at);
+    if (thread->is_stopped || thread_is_dead(thread->id)) tracer_remove_thread(tracer, thread);
   }
   return tracer->threads.count;
 }
@@ -99,6 +103,7 @@ void tracer_destroy(Tracer *tracer) {
   }
   close(tracer->child_signals);
   VEC_FREE(tracer->threads);
+  index_free(&tracer->thread_index);
   VEC_FREE(tracer->processes);
   VEC_FREE(tracer->events);
   free(tracer);
@@ -111,14 +116,6 @@ int tracer_wake_descriptor(const Tracer *tracer) { return tracer->child_signals;
 Pids tracer_processes(const Tracer *tracer) {
   Pids ids = {0};
   VEC_EACH (process, tracer->processes) VEC_PUSH(ids, process->id);
-  return ids;
-}
-
-Pids tracer_threads(const Tracer *tracer, pid_t process) {
-  Pids ids = {0};
-  VEC_EACH (thread, tracer->threads)
-    if (thread->process == process && (thread->is_stopped || !thread_is_dead(thread->id)))
-      VEC_PUSH(ids, thread->id);
   return ids;
 }
 

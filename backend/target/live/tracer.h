@@ -14,7 +14,8 @@ typedef struct Tracer Tracer;
 typedef enum {
   TRACE_QUIET,
   TRACE_PROCESS_GONE,
-  TRACE_EXITED,  // the first process has ended
+  TRACE_EXITED,          // the first process has ended
+  TRACE_TRAPS_LEFT_OUT,  // the ledger is full, so the process passes some of its breakpoints
   // After these, `thread` is parked until tracer_unpark.
   TRACE_EXECUTED,    // the process has become another program, with no traps
   TRACE_NEW_THREAD,  // only under --on-fault

@@ -1,19 +1,20 @@
 // Holds and releases the program, plants its traps, and has its threads call functions.
 #include <sys/ptrace.h>
+#include <sys/user.h>
 
 #include "backend/base/progress.h"
 #include "backend/target/live/tracer_internal.h"
 
 static void set_armed(Tracer *tracer, TrapUse armed) {
   tracer->armed = armed;
-  VEC_EACH (process, tracer->processes) host_traps_apply(&process->traps, process->id, armed, tracer->ledger);
+  VEC_EACH (process, tracer->processes) tracer_apply_traps(tracer, process);
 }
 
 void tracer_set_traps(Tracer *tracer, pid_t process, TrapUse use, const Addresses *addresses) {
   HostProcess *host = tracer_process(tracer, process);
   if (!host) return;
   host_traps_assign(&host->traps, use, addresses);
-  host_traps_apply(&host->traps, process, tracer->armed, tracer->ledger);
+  tracer_apply_traps(tracer, host);
 }
 
 bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use) {
@@ -37,8 +38,11 @@ void tracer_hold(Tracer *tracer) {
   tracer->is_holding = true;
   VEC_EACH (thread, tracer->threads)
     if (!thread->is_stopped) ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
-  const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
-  while (any_runs(tracer) && tracer_collect_before(tracer, deadline)) continue;
+  for (size_t at = tracer->threads.count; at--;)
+    if (at < tracer->threads.count && !tracer->threads.items[at].is_stopped)
+      tracer_collect_from(tracer, tracer->threads.items[at].id);
+  // The patience is for each, since thousands take longer than one. None goes on, so this ends.
+  while (any_runs(tracer) && tracer_collect_before(tracer, now_ms() + HOLD_PATIENCE_MS)) continue;
   set_armed(tracer, TRAP_NONE);
 }
 
@@ -50,11 +54,21 @@ static bool any_steps(const Tracer *tracer) {
   return false;
 }
 
+static bool is_at_syscall(pid_t thread) {
+  struct user_regs_struct registers;
+  uint8_t code[2];
+  return ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 &&
+         process_read(thread, registers.rip, code, sizeof code) && memcmp(code, "\x0f\x05", sizeof code) == 0;
+}
+
 // While the traps are lifted and the other threads are held, so that none slips past.
 static void step_over_traps(Tracer *tracer) {
   VEC_EACH (thread, tracer->threads) {
-    if (!thread->owes_step || !thread->is_stopped || thread->is_parked) continue;
+    if (!thread->owes_step || !thread->is_stopped || thread->is_parked || thread->call) continue;
+    if (!thread->is_stepping && !host_signals_defer(thread->id, &thread->own_mask)) continue;
     thread->is_stepping = true;
+    // A system call may wait for long, and must see the thread's own mask.
+    thread->steps_into_kernel = is_at_syscall(thread->id);
     tracer_let_go(thread);
   }
   const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
@@ -62,7 +76,9 @@ static void step_over_traps(Tracer *tracer) {
 }
 
 void tracer_release(Tracer *tracer, bool with_traps) {
-  if (with_traps && tracer->is_holding) step_over_traps(tracer);
+  // Even with no traps: the thread might go into a signal's handler, and come back when they are planted
+  // again.
+  if (tracer->is_holding) step_over_traps(tracer);
   set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept | TRAP_BARRED);
   tracer->is_holding = false;
   VEC_EACH (thread, tracer->threads) {
@@ -88,24 +104,41 @@ void tracer_unpark_all_at(Tracer *tracer, TrapUse use) {
 
 void tracer_keep_traps(Tracer *tracer, TrapUse uses) { tracer->kept = uses; }
 
-static bool can_call(const HostThread *thread, pid_t process) {
-  return thread->process == process && thread->is_stopped && !thread->is_parked &&
-         !thread->is_group_stopped && !thread->is_inside_syscall && !thread->signal && !thread->call;
+static bool can_call(const HostThread *thread) {
+  return thread->is_stopped && !thread->is_parked && !thread->is_group_stopped &&
+         !thread->is_inside_syscall && !thread->is_stepping && !thread->call;
+}
+
+// The first thread comes first, but one that is about to take a signal comes last. Under a fast timer there
+// may be no other; the call defers that signal too, so the kernel queues it again.
+static Pids possible_callers(const Tracer *tracer, pid_t process) {
+  AUTO_FREE Pids threads = tracer_threads(tracer, process), signalled = {0};
+  Pids callers = {0};
+  VEC_EACH (id, threads) {
+    const HostThread *thread = tracer_thread(tracer, *id);
+    if (can_call(thread) && !thread->signal) VEC_PUSH(callers, *id);
+    if (can_call(thread) && thread->signal && host_signal_can_be_deferred(thread->signal))
+      VEC_PUSH(signalled, *id);
+  }
+  VEC_EACH (id, signalled) VEC_PUSH(callers, *id);
+  return callers;
 }
 
 pid_t tracer_find_caller(const Tracer *tracer, pid_t process) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Libraries libraries = process_libraries(process, arena);
-  VEC_EACH (thread, tracer->threads)
-    if (can_call(thread, process) && host_call_is_safe(thread->id, &libraries)) return thread->id;
+  AUTO_FREE Pids callers = possible_callers(tracer, process);
+  VEC_EACH (id, callers)
+    if (host_call_is_safe(*id, &libraries)) return *id;
   return 0;
 }
 
 void tracer_call_alone(Tracer *tracer, pid_t process, HostCall call) {
   Error ignored;
-  VEC_EACH (thread, tracer->threads) {
-    if (!can_call(thread, process) || !tracer_begin_call(tracer, thread->id, call, &ignored)) continue;
-    tracer_let_go(thread);
+  AUTO_FREE Pids callers = possible_callers(tracer, process);
+  VEC_EACH (id, callers) {
+    if (!tracer_begin_call(tracer, *id, call, &ignored)) continue;
+    tracer_let_go(tracer_thread(tracer, *id));
     break;
   }
   const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
@@ -117,9 +150,7 @@ void tracer_call_alone(Tracer *tracer, pid_t process, HostCall call) {
 
 bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error) {
   HostThread *host = tracer_thread(tracer, thread);
-  AUTO_ARENA Arena *arena = arena_create();
-  AUTO_FREE Libraries libraries = process_libraries(thread, arena);
-  host->call_stack_pointer = host_call_begin(thread, &libraries, call, error);
+  host->call_stack_pointer = host_call_begin(thread, call, &host->broken_wait, error);
   host->call = host->call_stack_pointer ? CALL_RUNNING : CALL_NONE;
   tracer->caller = thread;
   tracer->called = 0;

@@ -1,8 +1,9 @@
-// Decodes wait statuses, and keeps the lists of threads and processes.
+// Decodes wait statuses.
 #include <poll.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,58 +13,29 @@
 
 enum { SYSCALL_STOP = SIGTRAP | 0x80 };
 
-HostProcess *tracer_process(const Tracer *tracer, pid_t id) {
-  VEC_EACH (process, tracer->processes)
-    if (process->id == id) return process;
-  return NULL;
-}
-
-HostThread *tracer_thread(const Tracer *tracer, pid_t id) {
-  VEC_EACH (thread, tracer->threads)
-    if (thread->id == id) return thread;
-  return NULL;
-}
-
-static void add_process(Tracer *tracer, pid_t id) {
-  const HostProcess *parent = tracer_process(tracer, (pid_t)process_status(id, "PPid", 10));
-  HostProcess child = {.id = id};
-  for (size_t at = 0; parent && at < parent->traps.count; at++) {
-    // It may have been planted at the fork, whatever it is now.
-    HostTrap trap = parent->traps.items[at];
-    ledger_add_host_trap(tracer->ledger, id, trap.address, trap.original);
-    host_trap_lift(id, trap.address, trap.original);
-    trap.is_planted = false;
-    VEC_PUSH(child.traps, trap);
-  }
-  host_traps_apply(&child.traps, id, tracer->armed, tracer->ledger);
-  VEC_PUSH(tracer->processes, child);
-}
-
-// A new thread's first stop can come before its parent's report of it, so either one adds it.
-HostThread *tracer_adopt(Tracer *tracer, pid_t id) {
-  if (tracer_thread(tracer, id)) return tracer_thread(tracer, id);
-  const pid_t process = (pid_t)process_status(id, "Tgid", 10);
-  if (process && !tracer_process(tracer, process)) add_process(tracer, process);
-  VEC_PUSH(tracer->threads, (HostThread){.id = id, .process = process});
-  return &tracer->threads.items[tracer->threads.count - 1];
+static enum __ptrace_request way_on(const HostThread *thread) {
+  if (thread->is_group_stopped) return PTRACE_LISTEN;
+  if (thread->is_stepping) return thread->steps_into_kernel ? PTRACE_SYSCALL : PTRACE_SINGLESTEP;
+  return thread->call ? PTRACE_SYSCALL : PTRACE_CONT;
 }
 
 void tracer_let_go(HostThread *thread) {
   const long signal = thread->is_stepping ? 0 : thread->signal;
-  ptrace(thread->is_group_stopped ? PTRACE_LISTEN
-         : thread->is_stepping    ? PTRACE_SINGLESTEP
-         : thread->call           ? PTRACE_SYSCALL
-                                  : PTRACE_CONT,
-         thread->id, NULL, signal);
+  ptrace(way_on(thread), thread->id, NULL, signal);
   if (signal) thread->signal = 0;
   thread->is_stopped = false;
 }
 
+void tracer_end_step(HostThread *thread) {
+  if (thread->is_stepping) host_signals_set_mask(thread->id, thread->own_mask);
+  thread->is_stepping = false;
+}
+
 static void forget_threads(Tracer *tracer, pid_t id, HostProcess *process) {
-  for (size_t at = tracer->threads.count; at--;) {
-    const HostThread *thread = &tracer->threads.items[at];
-    if (thread->id == id || (process && thread->process == id)) VEC_REMOVE(tracer->threads, at);
-  }
+  HostThread *gone = tracer_thread(tracer, id);
+  if (gone) tracer_remove_thread(tracer, gone);
+  for (size_t at = process ? tracer->threads.count : 0; at--;)
+    if (tracer->threads.items[at].process == id) tracer_remove_thread(tracer, &tracer->threads.items[at]);
   for (size_t at = tracer->events.count; at--;)
     if (tracer->events.items[at].thread == id || (process && tracer->events.items[at].process == id))
       VEC_REMOVE(tracer->events, at);
@@ -129,23 +101,40 @@ static bool handle_trap(Tracer *tracer, HostThread *thread) {
   return true;
 }
 
-static void handle_signal(Tracer *tracer, HostThread *thread, int signal) {
-  if (signal == SYSCALL_STOP && thread->call == CALL_RETURNING) {
+static void handle_syscall(HostThread *thread) {
+  tracer_end_step(thread);
+  if (thread->call == CALL_RETURNING) {
     thread->call = CALL_NONE;
-  } else if (signal == SYSCALL_STOP) {
-    if (thread->call && host_call_is_returning(thread->id, thread->call_stack_pointer))
-      thread->call = CALL_RETURNING;
-    thread->is_inside_syscall = true;
-  } else if (signal == SIGTRAP && thread->is_stepping) {
-    thread->is_stepping = false;
-  } else if (signal != SIGTRAP || !handle_trap(tracer, thread)) {
-    // Ctrl-C on a shared terminal reaches both processes, and is meant for the debugger.
-    if (signal == SIGINT && tracer->shares_terminal && signal_code(thread->id) == SI_KERNEL) return;
-    thread->signal = signal;
-    if (!is_crash(thread->id, signal)) return;
-    thread->is_stepping = false;
-    park(tracer, thread, (TraceEvent){.kind = TRACE_CRASH, .signal = signal});
+    return;
   }
+  if (thread->call && host_call_is_returning(thread->id, thread->call_stack_pointer))
+    thread->call = CALL_RETURNING;
+  thread->is_inside_syscall = true;
+}
+
+// Keeps the signal for when the thread goes on.
+static void take_signal(Tracer *tracer, HostThread *thread, int signal) {
+  // Ctrl-C on a shared terminal reaches both processes, and is meant for the debugger.
+  if (signal == SIGINT && tracer->shares_terminal && signal_code(thread->id) == SI_KERNEL) return;
+  // A step can meet two of the few that are not deferred, and only one can be passed on at its end.
+  if (thread->signal) syscall(SYS_tgkill, thread->process, thread->id, thread->signal);
+  thread->signal = signal;
+  if (!thread->call) {
+    host_call_rejoin_wait(thread->id, thread->broken_wait);
+    thread->broken_wait = (BrokenWait){0};
+  }
+  if (!is_crash(thread->id, signal)) return;
+  tracer_end_step(thread);
+  park(tracer, thread, (TraceEvent){.kind = TRACE_CRASH, .signal = signal});
+}
+
+static void handle_signal(Tracer *tracer, HostThread *thread, int signal) {
+  const int code = thread->is_stepping && signal != SIGSTOP ? signal_code(thread->id) : SI_USER;
+  // The instruction has raised it, so it has run or cannot. One that was sent waits for the end of the step.
+  const bool ends_step = code > 0;
+  if (ends_step) tracer_end_step(thread);
+  if (ends_step && signal == SIGTRAP && code != SI_KERNEL) return;
+  if (signal != SIGTRAP || !handle_trap(tracer, thread)) take_signal(tracer, thread, signal);
 }
 
 // An interrupt is reported ahead of a trap that the thread has just hit. Left pending, that would kill it
@@ -172,22 +161,38 @@ static void handle_stop(Tracer *tracer, pid_t id, int status) {
   if (event == PTRACE_EVENT_CLONE && thread->call && id == tracer->caller) tracer->called = (pid_t)child;
   if (event == PTRACE_EVENT_CLONE && !thread->call && tracer->reports_threads && tracer->armed == TRAP_ANY)
     park(tracer, thread, (TraceEvent){.kind = TRACE_NEW_THREAD});
-  if (!event) handle_signal(tracer, thread, signal);
+  if (!event && signal == SYSCALL_STOP) handle_syscall(thread);
+  if (!event && signal != SYSCALL_STOP) handle_signal(tracer, thread, signal);
   const bool must_go_on =
       thread->is_stepping || (event == PTRACE_EVENT_STOP && has_unreported_trap(tracer, thread));
   if (!thread->is_parked && (must_go_on || !tracer->is_holding)) tracer_let_go(thread);
 }
 
-static bool collect_one(Tracer *tracer) {
+typedef struct {
+  pid_t id;  // 0 for none
   int status;
-  const pid_t id = waitpid(-1, &status, WNOHANG | __WALL | __WNOTHREAD);
-  if (id <= 0) return false;
-  if (WIFSTOPPED(status))
-    handle_stop(tracer, id, status);
-  else
-    handle_exit(tracer, id, status);
-  return true;
+} Report;
+
+static Report next_report(pid_t wanted) {
+  int status = 0;
+  const pid_t id = waitpid(wanted, &status, WNOHANG | __WALL | __WNOTHREAD);
+  return (Report){.id = MAX(id, 0), .status = status};
 }
+
+static void handle_report(Tracer *tracer, Report report) {
+  if (WIFSTOPPED(report.status))
+    handle_stop(tracer, report.id, report.status);
+  else
+    handle_exit(tracer, report.id, report.status);
+}
+
+bool tracer_collect_from(Tracer *tracer, pid_t id) {
+  const Report report = next_report(id);
+  if (report.id) handle_report(tracer, report);
+  return report.id;
+}
+
+void tracer_wake(void) { kill(getpid(), SIGCHLD); }
 
 static void clear_wake(const Tracer *tracer) {
   struct signalfd_siginfo info;
@@ -196,7 +201,7 @@ static void clear_wake(const Tracer *tracer) {
 
 bool tracer_collect_before(Tracer *tracer, int64_t deadline) {
   enum { LONGEST_NAP_MS = 20 };
-  for (clear_wake(tracer); !collect_one(tracer); clear_wake(tracer)) {
+  for (clear_wake(tracer); !tracer_collect_from(tracer, -1); clear_wake(tracer)) {
     const int64_t left = deadline - now_ms();
     if (left <= 0) return false;
     poll(&(struct pollfd){tracer->child_signals, POLLIN, 0}, 1, (int)MIN(left, LONGEST_NAP_MS));
@@ -204,12 +209,13 @@ bool tracer_collect_before(Tracer *tracer, int64_t deadline) {
   return true;
 }
 
+// All reports are taken before any thread goes on. The kernel always looks at the threads in the same order,
+// so a few that are sent signals without pause would otherwise keep the later ones waiting for good.
 void tracer_collect(Tracer *tracer) {
   clear_wake(tracer);
-  // Bounded, since a program that forks without end always has another status.
-  for (size_t left = tracer->threads.count + 1; left; left--)
-    if (!collect_one(tracer)) return;
-  kill(getpid(), SIGCHLD);
+  AUTO_FREE VEC(Report) reports = {0};
+  for (Report report; (report = next_report(-1)).id;) VEC_PUSH(reports, report);
+  VEC_EACH (report, reports) handle_report(tracer, *report);
 }
 
 TraceEvent tracer_poll(Tracer *tracer) {

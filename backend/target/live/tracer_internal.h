@@ -1,6 +1,8 @@
 // What the tracer's files share.
 #pragma once
 
+#include "backend/base/index.h"
+#include "backend/target/live/host_signals.h"
 #include "backend/target/live/tracer.h"
 
 // A thread in an uninterruptible wait, such as the parent of a vfork, stops late or never.
@@ -10,17 +12,22 @@ typedef enum { CALL_NONE, CALL_RUNNING, CALL_RETURNING } CallStage;
 
 typedef struct {
   pid_t id, process;
+  uint64_t arrival;  // how many were adopted before it
   bool is_stopped, is_parked, is_group_stopped;
   bool is_inside_syscall;  // at a fork or exec, where its registers are not yet final
   bool owes_step, is_stepping;
-  int signal;  // to deliver when it goes on
+  bool steps_into_kernel;  // the instruction is a system call, so the step ends as that begins
+  SignalMask own_mask;     // while it steps
+  int signal;              // to deliver when it goes on
   CallStage call;
   uint64_t call_stack_pointer;
+  BrokenWait broken_wait;  // by its last call, until its next signal
 } HostThread;
 
 typedef struct {
   pid_t id;
   HostTraps traps;
+  bool lacks_traps;  // and that has been reported
 } HostProcess;
 
 struct Tracer {
@@ -31,7 +38,9 @@ struct Tracer {
   bool call_needs_thread;
   bool is_holding, shares_terminal, reports_threads;
   TrapUse armed, kept;
-  VEC(HostThread) threads;
+  VEC(HostThread) threads;  // in no order
+  Index thread_index;
+  uint64_t arrivals;
   VEC(HostProcess) processes;
   VEC(TraceEvent) events;
 };
@@ -40,6 +49,16 @@ HostProcess *tracer_process(const Tracer *tracer, pid_t id);
 HostThread *tracer_thread(const Tracer *tracer, pid_t id);
 // Finds the thread, or adds it.
 HostThread *tracer_adopt(Tracer *tracer, pid_t id);
+// The last thread takes its place.
+void tracer_remove_thread(Tracer *tracer, HostThread *thread);
+// Plants the traps that are armed, and lifts the rest.
+void tracer_apply_traps(Tracer *tracer, HostProcess *process);
+// Makes the wake descriptor readable.
+void tracer_wake(void);
+// Gives a stopped thread its own signal mask back, if it is stepping.
+void tracer_end_step(HostThread *thread);
+// Handles a wait status of this thread, if it has one. The kernel finds that without a look at every other.
+bool tracer_collect_from(Tracer *tracer, pid_t id);
 // Lets a stopped thread run.
 void tracer_let_go(HostThread *thread);
 // Handles one wait status, waiting for it until the deadline.
