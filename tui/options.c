@@ -25,6 +25,7 @@ const Flag option_flags[FLAG_COUNT] = {
     [FLAG_COMMAND_FILE] = {"-x", "FILE", "run the commands in a file first"},
     [FLAG_ON_FAULT] = {"--on-fault", NULL, "run at full speed; attach on a GPU fault or an interrupt"},
     [FLAG_SOURCE_MAP] = {"--source-map", "OLD=NEW", "say where sources live now"},
+    [FLAG_SOURCE_ENCODING] = {"--source-encoding", "NAME", "read sources that are not UTF-8, such as GBK or CP1252"},
     [FLAG_NO_RESTORE] = {"--no-restore", NULL, "neither restore nor save breakpoints and watches"},
     [FLAG_KEYMAP] = {"--keymap", "NAME|FILE", "load keys on top of the default ones"},
     [FLAG_ASCII] = {"--ascii", NULL, "draw with ASCII only"},
@@ -93,12 +94,22 @@ static bool set_process(Options *options, const char *text, Error *error) {
   return true;
 }
 
+static bool set_source_encoding(Options *options, const char *name, Error *error) {
+  if (!encoding_is_known(name))
+    return FAIL(
+        error, "--source-encoding: this system has no encoding \"%s\"; \"iconv -l\" lists those that it has.",
+        name);
+  options->session.source_encoding = name;
+  return true;
+}
+
 static bool apply(Options *options, FlagId id, const char *value, Error *error) {
   SessionConfig *session = &options->session;
   switch (id) {
     case FLAG_PROCESS: return set_process(options, value, error);
     case FLAG_COMMAND_FILE: return read_command_file(options, value, error);
     case FLAG_TIMEOUT: return set_timeout(options, value, error);
+    case FLAG_SOURCE_ENCODING: return set_source_encoding(options, value, error);
     case FLAG_BREAKPOINT: VEC_PUSH(session->breakpoints, xstrdup(value)); break;
     case FLAG_COMMAND: add_command(options, value); break;
     case FLAG_SOURCE_MAP: VEC_PUSH(session->source_maps, xstrdup(value)); break;

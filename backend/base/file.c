@@ -24,7 +24,7 @@ bool text_is_utf16(const Text *bytes) {
   return starts_with(text_string(bytes), "\xff\xfe") || starts_with(text_string(bytes), "\xfe\xff");
 }
 
-bool file_read_raw_text(const char *path, unsigned limit_mb, Text *bytes, Error *error) {
+static bool read_whole(const char *path, unsigned limit_mb, bool takes_zeros, Text *bytes, Error *error) {
   AUTO_CLOSE const int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
   struct stat status;
   if (file < 0 || fstat(file, &status) != 0) return FAIL(error, "Cannot open %s: %s.", path, strerror(errno));
@@ -36,10 +36,18 @@ bool file_read_raw_text(const char *path, unsigned limit_mb, Text *bytes, Error 
     if (size < 0) return FAIL(error, "Cannot read %s: %s.", path, strerror(errno));
     text_append(bytes, chunk, (size_t)size);
     if (size == 0) return true;
-    if (!text_is_utf16(bytes) && memchr(chunk, 0, (size_t)size))
+    if (!takes_zeros && !text_is_utf16(bytes) && memchr(chunk, 0, (size_t)size))
       return FAIL(error, "%s is not UTF-8 text: it is binary, or is UTF-16 with no byte order mark.", path);
   }
   return FAIL(error, "%s is larger than %u MB.", path, limit_mb);
+}
+
+bool file_read_bytes(const char *path, unsigned limit_mb, Text *bytes, Error *error) {
+  return read_whole(path, limit_mb, true, bytes, error);
+}
+
+bool file_read_raw_text(const char *path, unsigned limit_mb, Text *bytes, Error *error) {
+  return read_whole(path, limit_mb, false, bytes, error);
 }
 
 bool file_read_short_text(const char *path, unsigned limit_mb, Text *contents, Error *error) {

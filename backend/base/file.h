@@ -10,8 +10,9 @@
 // Opens a regular file for reading; a pipe or device is refused rather than waited on. -1 on failure.
 int file_open_regular(const char *path, Error *error);
 enum { TEXT_LIMIT_MB = 256 };
-// Reads a file or a pipe, as it is, into an empty text. It gives up at the first zero of a binary one, which
-// may have no end.
+// Reads a file or a pipe, as it is, into an empty text.
+bool file_read_bytes(const char *path, unsigned limit_mb, Text *bytes, Error *error);
+// The same, but it gives up at the first zero of a binary one, which may have no end.
 bool file_read_raw_text(const char *path, unsigned limit_mb, Text *bytes, Error *error);
 bool text_is_utf16(const Text *bytes);
 // Appends a text file, without its byte order mark. Pipes are read too.

@@ -76,6 +76,7 @@ bool handle_list(const Call *call) {
     return FAIL(call->error, "%s has only %zu lines.", path_base(place.file), source->count);
   json_put(call->fields, "file", json_of_text(place.file));
   json_put(call->fields, "line", json_of_line(place.line));
+  json_put(call->fields, "note", json_of_text(source->note));
   json_t *list = json_put_list(call->fields, "lines");
   for (uint32_t line = place.line - MIN(place.line - 1, LINES_AROUND);
        line < place.line + LINES_AROUND && line <= source->count; line++) {

@@ -70,7 +70,7 @@ static const ManualEntry threads[] = {
     {"frame", "Frame 0 is the innermost. Variables and expressions follow the selected frame. Alone, it shows which that is.", "frame 0", "`frame`, " FRAME},
     {"up", "It goes N frames outwards, or one.", "up", "as for `frame`"},
     {"down", "It goes N frames inwards, or one.", "down", "as for `frame`"},
-    {"list", "Alone, it shows the lines around the focus. On the screen, the source pane goes there.", "list matmul.cu:12", "`file`, `line`, `lines`: `line`, `text`"},
+    {"list", "Alone, it shows the lines around the focus. On the screen, the source pane goes there.", "list matmul.cu:12", "`file`, `line`, `note`, `lines`: `line`, `text`"},
     {"disassemble", "Alone, it takes the focused function. `=>` marks the thread's instruction and `!!` the one that faulted. It needs nvdisasm.", "disassemble", "`function`, `instructions`: `address`, `offset`, `text`, `file`, `line`, `current`, `faulted`"},
     {"info cuda devices", "Each has its name, architecture and size.", "info cuda devices", "`devices`: `device`, `name`, `type`, `sms`, `warps_per_sm`"},
     {"info cuda kernels", "Each has its grid and block sizes, and the number that `cuda kernel` takes.", "info cuda kernels", "`kernels`: `kernel`, `device`, `grid`, `function`, `grid_dim`, `block_dim`, `cluster_dim`, `resident_blocks`, `launched_by_gpu`"},

@@ -21,6 +21,10 @@ void report_stale_sources(Debugger *debugger, const Identity *identity, const ch
   Sources *sources = &debugger->sources;
   for (; sources->checked < sources->loaded.count; sources->checked++) {
     const SourceText *source = sources->loaded.items[sources->checked];
+    if (source->note && strings_find(&sources->doubted, source->note) == sources->doubted.count) {
+      VEC_PUSH(sources->doubted, xstrdup(source->note));
+      debugger_notice(debugger, "%s", source->note);
+    }
     // An interpreter's age says nothing about the code that it loads or compiles.
     const uint64_t made = dump               ? time_of(dump) + COPYING_SECONDS
                           : identity->script ? 0

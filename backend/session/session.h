@@ -15,6 +15,7 @@ typedef struct {
   Launch launch;
   Strings cores;  // `core`, and any that follow it as the dumps of further ranks
   Strings source_maps, breakpoints;
+  const char *source_encoding;  // NULL for UTF-8
   bool wants_json, wants_snapshots;
   bool keeps_setup;  // a program's breakpoints and watches are restored, and saved for next time
 } SessionConfig;

@@ -318,6 +318,7 @@ static void look_for_sources(Sources *sources, const SessionConfig *config, cons
 static bool open_target(Worker *worker, Error *error) {
   Debugger *debugger = &worker->debugger;
   const SessionConfig *config = &worker->session->config;
+  debugger->sources.encoding = config->source_encoding;
   VEC_EACH (rule, config->source_maps)
     if (!sources_add_mapping(&debugger->sources, *rule, error)) return false;
   VEC_EACH (text, config->breakpoints)

@@ -23,7 +23,7 @@ void sources_look_beside(Sources *sources, const char *path) {
 }
 
 static char *existing(char *path) {
-  if (file_is_regular(path)) return path;
+  if (path && file_is_regular(path)) return path;
   free(path);
   return NULL;
 }
@@ -34,50 +34,79 @@ static char *in_container(const Sources *sources, const char *path) {
   return sources->process && *path == '/' && !file_is_same(inside, path) ? existing(xstrdup(inside)) : NULL;
 }
 
-static char *locate(const Sources *sources, const char *path) {
-  char *found = NULL;
-  VEC_EACH (mapping, sources->mappings) {
-    const size_t length = strlen(mapping->from);
-    if (!found && starts_with(path, mapping->from) && (length == 1 || path[length] == '/' || !path[length]))
-      found = existing(xformat("%s%s%s", mapping->to, length == 1 ? "/" : "", path + length));
+// NULL if the rule is for another folder.
+static char *mapped(const SourceMapping *mapping, const char *path) {
+  if (!starts_with(path, mapping->from)) return NULL;
+  const char *rest = path + strlen(mapping->from);
+  if (strlen(mapping->from) == 1) return xformat("%s/%s", mapping->to, rest);
+  const bool is_whole_name = *rest == '/' || !*rest;
+  return is_whole_name ? xformat("%s%s", mapping->to, rest) : NULL;
+}
+
+// The longest tail first, so that of two files with one name the likelier wins.
+static char *locate_by_tail(const Strings *directories, const char *path) {
+  for (const char *tail = path; tail; tail = strchr(tail + 1, '/')) {
+    VEC_EACH (directory, *directories) {
+      char *found = existing(xformat("%s/%s", *directory, tail + (*tail == '/')));
+      if (found) return found;
+    }
   }
-  if (!found) found = in_container(sources, path);
-  if (!found) found = existing(xstrdup(path));
-  // The longest tail first, so that of two files with one name the likelier wins.
-  for (const char *tail = path; !found && tail; tail = strchr(tail + 1, '/'))
-    VEC_EACH (directory, sources->directories)
-      if (!found) found = existing(xformat("%s/%s", *directory, tail + (*tail == '/')));
-  return found;
+  return NULL;
+}
+
+static char *locate(const Sources *sources, const char *path) {
+  if (!*path) return NULL;
+  VEC_EACH (mapping, sources->mappings) {
+    char *found = existing(mapped(mapping, path));
+    if (found) return found;
+  }
+  char *contained = in_container(sources, path);
+  if (contained) return contained;
+  return file_is_regular(path) ? xstrdup(path) : locate_by_tail(&sources->directories, path);
+}
+
+static void split_lines(SourceText *source, const char *contents) {
+  AUTO_FREE VEC(const char *) lines = {0};
+  char *cursor = arena_strdup(source->arena, contents);
+  while (*cursor && lines.count < MOST_LINES) VEC_PUSH(lines, next_line(&cursor));
+  if (*cursor) {
+    source->problem = arena_format(source->arena, "%s has more than %s lines.", source->found,
+                                   with_commas(MOST_LINES).text);
+    return;
+  }
+  source->lines = ARENA_COPY_VEC(source->arena, lines);
+  source->count = lines.count;
 }
 
 static void read_lines(const Sources *sources, SourceText *source) {
-  AUTO_FREE char *found = *source->path ? locate(sources, source->path) : NULL;
-  AUTO_FREE Text contents = {0};
-  Error error;
+  AUTO_FREE char *found = locate(sources, source->path);
   if (!found) {
     AUTO_FREE char *directory = path_directory(source->path);
     source->problem =
         arena_format(source->arena, "Cannot find %s; say where it is now with --source-map %s=DIRECTORY.",
                      source->path, directory);
-  } else if (!file_is_empty(found) && !file_read_as_saved(found, &contents, &error)) {
-    source->problem = arena_strdup(source->arena, error.message);
-  } else {
-    struct stat status = {0};
-    stat(found, &status);
-    source->found = arena_strdup(source->arena, found);
-    source->modified = (uint64_t)MAX(status.st_mtime, 0);
-    text_make_utf8(&contents);
-    AUTO_FREE VEC(const char *) lines = {0};
-    char *cursor = arena_strdup(source->arena, text_string(&contents));
-    for (const char *line; lines.count < MOST_LINES && (line = next_line(&cursor));) VEC_PUSH(lines, line);
-    if (*cursor) {
-      source->problem =
-          arena_format(source->arena, "%s has more than %s lines.", found, with_commas(MOST_LINES).text);
-      return;
-    }
-    source->lines = ARENA_COPY_VEC(source->arena, lines);
-    source->count = lines.count;
+    return;
   }
+
+  AUTO_FREE Text contents = {0};
+  Decoding decoding = {0};
+  Error error;
+  if (!file_is_empty(found) && !file_read_as_utf8(found, sources->encoding, &contents, &decoding, &error)) {
+    source->problem = arena_strdup(source->arena, error.message);
+    return;
+  }
+  if (decoding.first_bad_line)
+    source->note =
+        arena_format(source->arena,
+                     "Line %u of %s is not valid %s; name the file's encoding with --source-encoding, "
+                     "such as GBK or CP1252.",
+                     decoding.first_bad_line, found, decoding.encoding);
+
+  struct stat status = {0};
+  stat(found, &status);
+  source->found = arena_strdup(source->arena, found);
+  source->modified = (uint64_t)MAX(status.st_mtime, 0);
+  split_lines(source, text_string(&contents));
 }
 
 const SourceText *sources_load(Sources *sources, const char *path) {

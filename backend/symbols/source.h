@@ -16,6 +16,7 @@ typedef struct {
   const char *const *lines;  // in UTF-8, without line ends
   size_t count;
   const char *problem;  // why there are no lines, or NULL
+  const char *note;     // a sentence, if some of its bytes could not be decoded; else NULL
   // Of the file that was read.
   const char *found;
   uint64_t modified;
@@ -28,8 +29,9 @@ typedef struct {
 // All zeros is an empty one.
 typedef struct {
   VEC(SourceMapping) mappings;
-  Strings directories;  // where a file that has moved is looked for
-  int process;          // if not 0, one whose files come first, since it may be in a container
+  Strings directories;   // where a file that has moved is looked for
+  int process;           // if not 0, one whose files come first, since it may be in a container
+  const char *encoding;  // of the files with no byte order mark, or NULL for UTF-8; not owned
   VEC(const SourceText *) loaded;
   // For control/stale_sources.c: how many of those it has seen, and what it has warned of.
   size_t checked;

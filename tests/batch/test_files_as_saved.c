@@ -4,7 +4,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "backend/base/encoding.h"
 #include "backend/symbols/source.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/job.h"
@@ -16,49 +15,76 @@ static const char *binary_file(const char *name, const void *bytes, size_t size)
   return blob_save((Bytes){bytes, size}, scratch_path(name));
 }
 
-// Its lines joined by |, or its problem.
-static const char *decoded(const void *bytes, size_t size) {
-  Sources sources = {0};
+// Its lines joined by |, and then its note; or its problem.
+static const char *decoded(const char *encoding, const void *bytes, size_t size) {
+  Sources sources = {.encoding = encoding};
   const SourceText *source = sources_load(&sources, binary_file("a.cu", bytes, size));
   const char *text = format("%s", source->problem ? source->problem : "");
   for (size_t at = 0; at < source->count; at++)
     text = format("%s%s%s", text, at ? "|" : "", source->lines[at]);
+  if (source->note) text = format("%s (%s)", text, source->note);
   sources_deinit(&sources);
   return text;
 }
-#define DECODED(literal) decoded(literal, sizeof(literal) - sizeof *(literal))
+#define DECODED_AS(encoding, literal) decoded(encoding, literal, sizeof(literal) - sizeof *(literal))
+#define DECODED(literal) DECODED_AS(NULL, literal)
+
+static const char *noted(const char *lines, int line, const char *encoding) {
+  return format(
+      "%s (Line %d of %s is not valid %s; name the file's encoding with --source-encoding, such as GBK or "
+      "CP1252.)",
+      lines, line, scratch_path("a.cu"), encoding);
+}
 
 TEST(line_ends_and_byte_order_marks_leave_no_trace) {
   assert_string_equal(DECODED("\xef\xbb\xbfint a;\r\n\r\n\tint b;\nlast"), "int a;||\tint b;|last");
   assert_string_equal(DECODED("one\rtwo\r"), "one|two");
   assert_string_equal(DECODED(u"\ufeffint a;\r\n// 中文 😀 é\r\n"), "int a;|// 中文 😀 é");
-  assert_string_equal(DECODED("\xfe\xff\0a\0\n\x4e\x2d\xd8\x3d\0b\0"), "a|中\ufffdb");
+  assert_string_equal(DECODED("\xfe\xff\0a\0\n\x4e\x2d\xd8\x3d\0b\0"),
+                      noted("a|中\ufffdb\ufffd", 2, "UTF-16"));
   assert_string_equal(DECODED("\xff\xfe"), "");
   assert_contains(DECODED(u"no mark"), "is UTF-16 with no byte order mark");
   assert_contains(DECODED(U"\ufeffwide"), "UTF-32");
 }
 
-TEST(western_and_chinese_text_are_told_apart) {
-  assert_string_equal(DECODED("// 计算每个线程的和\n// Größe"), "// 计算每个线程的和|// Größe");
-  assert_string_equal(DECODED("// Gr\366\337e\n// cr\351\351e \223ici\224"), "// Größe|// créée “ici”");
-  assert_string_equal(DECODED("// Gr\366\337e, gr\366\337er"), "// Größe, größer");
-  assert_string_equal(DECODED("// \251 M\374ller\n// 中文"), "// © Müller|// 中文");
-  assert_string_equal(DECODED("int a; // \274\306\313\343\317\337\263\314\243\254ok\r\n// \302\261\n"),
-                      "int a; // 计算线程，ok|// 卤");
+TEST(bad_bytes_are_replaced_and_the_utf8_beside_them_is_kept) {
+  assert_string_equal(DECODED("// 计算每个线程的和\n// Größe \ufffd"), "// 计算每个线程的和|// Größe \ufffd");
+  assert_string_equal(DECODED("// 中文\n// Gr\366\337e ± é"),
+                      noted("// 中文|// Gr\ufffd\ufffde ± é", 2, "UTF-8"));
+  assert_string_equal(DECODED("a\rb\rc\351"), noted("a|b|c\ufffd", 3, "UTF-8"));
+  assert_string_equal(DECODED("\364\220\200\200!"), noted("\ufffd\ufffd\ufffd\ufffd!", 1, "UTF-8"));
+}
+
+TEST(a_named_encoding_is_obeyed_unless_the_file_has_a_mark) {
+  assert_string_equal(DECODED_AS("cp1252", "// Gr\366\337e\n// cr\351\351e \223ici\224"),
+                      "// Größe|// créée “ici”");
+  assert_string_equal(DECODED_AS("latin1", "// \251 M\374ller"), "// © Müller");
+  assert_string_equal(
+      DECODED_AS("GBK", "int a; // \274\306\313\343\317\337\263\314\243\254ok\r\n// \302\261\n"),
+      "int a; // 计算线程，ok|// 卤");
+  assert_string_equal(DECODED_AS("EUC-KR", "\307\321\261\333"), "한글");
+  assert_string_equal(DECODED_AS("CP1258", "last a"), "last a");
+  assert_string_equal(DECODED_AS("UTF-16LE", u"no mark\r\n中"), "no mark|中");
+  assert_string_equal(DECODED_AS("UTF-32", U"\ufeffwide"), "wide");
+  assert_string_equal(DECODED_AS("GBK", "\ufeff线程"), "线程");
+  assert_string_equal(DECODED_AS("GBK", u"\ufeff线程"), "线程");
+  assert_string_equal(DECODED_AS("GBK", "a\n\274\nb"), noted("a|\ufffd|b", 2, "GBK"));
 }
 
 TEST(any_bytes_become_utf8_and_keep_their_lines) {
+  static const char *const encodings[] = {NULL, "GBK", "CP1252"};
   for (int round = 0; round < 2000; round++) {
     char bytes[32] = "a";
     const uint64_t lowest = round % 2 ? 0xa1 : 0x20;
     for (size_t at = 1; at < 1 + random_below(sizeof bytes - 1); at++)
       bytes[at] = (char)(lowest + random_below(0x100 - lowest));
-    AUTO_FREE Text text = {0};
-    text_printf(&text, "%s\nend", bytes);
-    text_make_utf8(&text);
-    json_auto_t *only_if_valid = json_string(text.data);
+    Sources sources = {.encoding = encodings[round % COUNT_OF(encodings)]};
+    const SourceText *source = sources_load(&sources, scratch_file("a.cu", format("%s\nend", bytes)));
+    assert_int_equal(source->count, 2);
+    json_auto_t *only_if_valid = json_string(source->lines[0]);
     assert_non_null(only_if_valid);
-    assert_string_equal(strchr(text.data, '\n'), "\nend");
+    assert_string_equal(source->lines[1], "end");
+    sources_deinit(&sources);
   }
 }
 
@@ -104,6 +130,30 @@ TEST(a_source_that_is_newer_than_the_dump_gets_one_warning) {
                      "stale/typed_values.cu is newer than the dump");
   terminal_start(140, 40, "", (const char *const[]){gputui(), dump, NULL});
   see("is newer than the dump");
+  terminal_quit();
+}
+
+TEST(a_source_that_is_not_utf8_is_shown_with_a_note_that_names_the_flag) {
+  const char *dump = copy_of(CORE("typed_values"), "western/a.core", 0);
+  const char *text = file_text(SOURCE), *stop = strstr(text, "// STOP");
+  scratch_file("western/typed_values.cu",
+               format("%.*s// Gr\366\337e%s", (int)(stop - text), text, stop + strlen("// STOP")));
+  const Ran plain = RUN(gputui(), "--batch", "-ex", "list", "-ex", "list", dump);
+  assert_contains(plain.out, "// Gr\ufffd\ufffde");
+  assert_warned_once(plain, "--source-encoding");
+  assert_contains(RUN(gputui(), "--batch", "--json", "-ex", "list", dump).out, "\"note\": \"Line 24 of ");
+
+  const Ran named = RUN(gputui(), "--batch", "--source-encoding", "latin1", "-ex", "list", dump);
+  assert_contains(named.out, "// Größe");
+  assert_string_equal(named.err, "");
+  assert_refused(RUN(gputui(), "--source-encoding", "klingon", dump), "no encoding \"klingon\"");
+  assert_refused(RUN(gputui(), "--source-encoding=", dump), "no encoding \"\"");
+
+  terminal_start(240, 40, "", (const char *const[]){gputui(), dump, NULL});
+  see("// Gr\ufffd\ufffde");
+  see_together("Line 24 of", "--source-encoding");
+  type("j");
+  see("typed_values.cu, needs --source-encoding");
   terminal_quit();
 }
 
@@ -174,7 +224,9 @@ TEST(an_untidy_command_file_means_the_same_as_a_clean_one) {
 }
 
 RUN_TESTS(T(any_bytes_become_utf8_and_keep_their_lines), T(line_ends_and_byte_order_marks_leave_no_trace),
-          T(western_and_chinese_text_are_told_apart),
+          T(bad_bytes_are_replaced_and_the_utf8_beside_them_is_kept),
+          T(a_named_encoding_is_obeyed_unless_the_file_has_a_mark),
+          T(a_source_that_is_not_utf8_is_shown_with_a_note_that_names_the_flag),
           T(a_moved_source_is_found_beside_the_dump_or_through_a_map),
           T(a_source_that_is_newer_than_the_dump_gets_one_warning),
           T(a_source_beside_the_program_is_found_and_its_age_is_checked), T(commands_take_paths_with_spaces),

@@ -3,8 +3,8 @@
 
 _gputui() {
   # generated: bash
-  local flags='-p -b -ex -x --on-fault --source-map --no-restore --keymap --ascii --batch --json --timeout --output --fail-on-fault --help --version'
-  local takes_value='-p -b -ex -x --source-map --keymap --timeout --output'
+  local flags='-p -b -ex -x --on-fault --source-map --source-encoding --no-restore --keymap --ascii --batch --json --timeout --output --fail-on-fault --help --version'
+  local takes_value='-p -b -ex -x --source-map --source-encoding --keymap --timeout --output'
   local commands='run start continue next step stepi nexti finish interrupt kill info generate-core-file break tbreak delete enable disable cuda groups backtrace where frame up down list disassemble print lanes warps x memory display undisplay set help quit attach detach until watch run-to ignore condition commands show unset thread explain stacks banks sectors access which colour odd rank forget complete'
   local keymaps='default emacs vim vs'
   # generated: end
@@ -35,6 +35,7 @@ _gputui() {
       -ex) asked=(-W "$commands") ;;
       --keymap) asked=(-f -W "$keymaps") ;;
       --source-map) asked=(-d) ;;
+      --source-encoding) asked=(-W "$(iconv -l | tr -d /)") ;;
       --timeout) asked=(-W '') ;;
       ?*) asked=(-f) ;;
       *)

@@ -12,6 +12,7 @@ flags=(
   "*-x[run the commands in a file first]:FILE:_files"
   "--on-fault[run at full speed; attach on a GPU fault or an interrupt]"
   "*--source-map=[say where sources live now]:OLD=NEW:_files"
+  "--source-encoding=[read sources that are not UTF-8, such as GBK or CP1252]:NAME: "
   "--no-restore[neither restore nor save breakpoints and watches]"
   "--keymap=[load keys on top of the default ones]:NAME|FILE:->keymap"
   "--ascii[draw with ASCII only]"
