@@ -8,9 +8,9 @@
 static int map_height(const View *view, PaneId pane) {
   enum { LEAST_LEGEND_WIDTH = 46 };
   const Cursor *cursor = &view->cursors[pane];
-  const Painting *painting = view->snapshot->painting;
-  return painting && cursor->width >= LEAST_LEGEND_WIDTH
-             ? MAX(1, cursor->height - legend_height(painting, cursor->width, cursor->height))
+  const ColourMap *colour_map = view->snapshot->colour_map;
+  return colour_map && cursor->width >= LEAST_LEGEND_WIDTH
+             ? MAX(1, cursor->height - legend_height(colour_map, cursor->width, cursor->height))
              : cursor->height;
 }
 
@@ -46,7 +46,7 @@ static void gather_threads(const View *view, Mosaic *mosaic) {
 
 static void gather(const View *view, PaneId pane, Mosaic *mosaic) {
   (pane == PANE_BLOCKS ? gather_blocks : gather_threads)(view, mosaic);
-  mosaic->painting = view->snapshot->painting;
+  mosaic->colour_map = view->snapshot->colour_map;
 }
 
 static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
@@ -56,8 +56,8 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   const int height = map_height(view, pane);
   const uint64_t fold =
       mosaic_draw(&mosaic, &view->cursors[pane], canvas_part(canvas, (Rect){0, 0, canvas.width, height}));
-  if (mosaic.painting && height < canvas.height)
-    legend_draw(mosaic.painting, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
+  if (mosaic.colour_map && height < canvas.height)
+    legend_draw(mosaic.colour_map, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
   text_add(title, dim3_size_label(mosaic.size).text);
   if (fold > 1) text_printf(title, "\t%s:1", with_commas(fold).text);
   if (mosaic.tiles.count < dim3_volume(mosaic.size))

@@ -34,11 +34,12 @@ static bool same_cell(const MosaicFit *fit, Dim3 a, Dim3 b) {
          a.z / fit->fold.z == b.z / fit->fold.z;
 }
 
-static void draw_big_cell(const Mosaic *mosaic, Canvas cell, Dim3 place, uint8_t tone, bool is_cursor) {
-  const Ink ink = palette_ink(mosaic->painting, tone);
+static void draw_big_cell(const Mosaic *mosaic, Canvas cell, Dim3 place, uint8_t colour_class,
+                          bool is_cursor) {
+  const Ink ink = palette_ink(mosaic->colour_map, colour_class);
   // A bar would be cut out of a solid tile, so it fills one that is not.
-  const bool is_bar = mosaic->painting && mosaic->painting->tones[tone].kind == TONE_RANGE;
-  const Style style = {.role = ink.style.role, .reverse = tone && !is_bar, .bold = is_cursor};
+  const bool is_bar = mosaic->colour_map && mosaic->colour_map->classes[colour_class].kind == CLASS_RANGE;
+  const Style style = {.role = ink.style.role, .reverse = colour_class && !is_bar, .bold = is_cursor};
   for (int y = 0; y < cell.height; y++)
     for (int x = 0; x < cell.width; x++) canvas_put(cell, x, y, is_bar ? ink.glyph : ' ', style);
   const Label caption =
@@ -73,7 +74,7 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
     const Point at = mosaic_position(&fit, tile->place);
     const int64_t x = at.x - origin.x, y = at.y - origin.y;
     if (x >= 0 && x < canvas.width && y >= 0 && y < canvas.height)
-      worst[y * canvas.width + x] = MAX(worst[y * canvas.width + x], tile->tone);
+      worst[y * canvas.width + x] = MAX(worst[y * canvas.width + x], tile->colour_class);
   }
   for (int y = 0; y < canvas.height; y++) {
     for (int x = 0; x < canvas.width; x++) {
@@ -82,18 +83,19 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
       if (!mosaic_place_at(&fit, point, &place)) continue;
       const Point corner = mosaic_position(&fit, place);
       if (corner.x != point.x || corner.y != point.y) continue;
-      const uint8_t tone = worst[y * canvas.width + x];
-      const Ink ink = palette_ink(mosaic->painting, tone);
+      const uint8_t colour_class = worst[y * canvas.width + x];
+      const Ink ink = palette_ink(mosaic->colour_map, colour_class);
       const bool is_cursor = mosaic->has_cursor && same_cell(&fit, place, mosaic->cursor);
       draw_labels(mosaic, &fit, canvas, x, y, point, place);
       if (fit.cell_height > 1)
         draw_big_cell(mosaic, canvas_part(canvas, (Rect){x, y, fit.cell_width - 1, fit.cell_height - 1}),
-                      place, tone, is_cursor);
+                      place, colour_class, is_cursor);
       else
-        canvas_put(canvas, x, y, ink.glyph,
-                   (Style){.role = is_cursor && (!tone || mosaic->painting) ? ROLE_TEXT : ink.style.role,
-                           .bold = ink.style.bold,
-                           .reverse = is_cursor});
+        canvas_put(
+            canvas, x, y, ink.glyph,
+            (Style){.role = is_cursor && (!colour_class || mosaic->colour_map) ? ROLE_TEXT : ink.style.role,
+                    .bold = ink.style.bold,
+                    .reverse = is_cursor});
     }
   }
   return dim3_volume(fit.fold);
@@ -102,7 +104,7 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
 static MosaicChoice choose(const Mosaic *mosaic, const MosaicFit *fit, Dim3 place) {
   const Tile *best = NULL;
   VEC_EACH (tile, mosaic->tiles)
-    if ((!best || tile->tone > best->tone) && same_cell(fit, tile->place, place)) best = tile;
+    if ((!best || tile->colour_class > best->colour_class) && same_cell(fit, tile->place, place)) best = tile;
   return (MosaicChoice){best || !mosaic->slice_names.count, best ? best->place : place, best};
 }
 

@@ -1,4 +1,4 @@
-// Draws a sparse set of tones in a space of up to three dimensions, and moves about in it. The blocks, the
+// Draws a sparse set of classes in a space of up to three dimensions, and moves about in it. The blocks, the
 // threads and the warp heatmap are all mosaics. The cost follows the tiles and the pane, never the space.
 #pragma once
 
@@ -7,14 +7,14 @@
 
 typedef struct {
   Dim3 place;
-  uint8_t tone;  // see palette.h
-  uint32_t id;   // the owner's
+  uint8_t colour_class;  // see palette.h
+  uint32_t id;           // the owner's
 } Tile;
 
 typedef struct {
   Dim3 size, cursor;
   bool has_cursor;
-  const Painting *painting;
+  const ColourMap *colour_map;
   VEC(Tile) tiles;
   // For the heatmap, whose slices are SMs and in which only a tile can be chosen.
   VEC(Label) slice_names;

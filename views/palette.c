@@ -5,96 +5,99 @@ static Ink name_ink(uint32_t step) {
   static const uint32_t glyphs[] = U"○●■▲◆▼★abcdefghjkmnpqrstuwxyz$";
   static const Role roles[] = {ROLE_BREAKPOINT, ROLE_DIVERGED, ROLE_BARRIER,
                                ROLE_HEAT_3,     ROLE_KEYWORD,  ROLE_HEAT_5};
-  _Static_assert(COUNT_OF(glyphs) == MOST_NAMED_TONES + 1, "one glyph for each name");
+  _Static_assert(COUNT_OF(glyphs) == MOST_NAMED_CLASSES + 1, "one glyph for each name");
   return (Ink){glyphs[step], PLAIN(step ? roles[(step - 1) % COUNT_OF(roles)] : ROLE_ELSEWHERE)};
 }
 
-Ink palette_ink(const Painting *painting, uint8_t tone) {
+Ink palette_ink(const ColourMap *colour_map, uint8_t colour_class) {
   static const Ink ranges[RANGE_COUNT] = {{U'▁', {.role = ROLE_HEAT_1}},
                                           {U'▃', {.role = ROLE_HEAT_2}},
                                           {U'▅', {.role = ROLE_HEAT_3}},
                                           {U'▇', {.role = ROLE_HEAT_4}}};
-  static const Ink fixed[TONE_KIND_COUNT] = {[TONE_ABSENT] = {U'·', {.role = ROLE_ABSENT}},
-                                             [TONE_PENDING] = {U'…', {.role = ROLE_DIM}},
-                                             [TONE_INACTIVE] = {'-', {.role = ROLE_DIM}},
-                                             [TONE_FALSE] = {U'○', {.role = ROLE_DIM}},
-                                             [TONE_OTHERS] = {'+', {.role = ROLE_TEXT}},
-                                             [TONE_UNKNOWN] = {'?', {.role = ROLE_BARRIER, .bold = true}},
-                                             [TONE_LOW] = {U'▼', {.role = ROLE_ACCENT, .bold = true}},
-                                             [TONE_HIGH] = {U'▲', {.role = ROLE_DIVERGED, .bold = true}},
-                                             [TONE_TRUE] = {U'●', {.role = ROLE_DIVERGED, .bold = true}},
-                                             [TONE_INFINITE] = {'I', {.role = ROLE_FAULT, .bold = true}},
-                                             [TONE_NAN] = {'N', {.role = ROLE_FAULT, .bold = true}}};
-  if (!painting) return (Ink){state_glyph(tone), PLAIN(state_role(tone))};
-  const Tone *about = &painting->tones[tone];
-  return about->kind == TONE_NAMED   ? name_ink(about->step)
-         : about->kind == TONE_RANGE ? ranges[about->step]
-                                     : fixed[about->kind];
+  static const Ink fixed[CLASS_KIND_COUNT] = {[CLASS_ABSENT] = {U'·', {.role = ROLE_ABSENT}},
+                                              [CLASS_PENDING] = {U'…', {.role = ROLE_DIM}},
+                                              [CLASS_INACTIVE] = {'-', {.role = ROLE_DIM}},
+                                              [CLASS_FALSE] = {U'○', {.role = ROLE_DIM}},
+                                              [CLASS_OTHERS] = {'+', {.role = ROLE_TEXT}},
+                                              [CLASS_UNKNOWN] = {'?', {.role = ROLE_BARRIER, .bold = true}},
+                                              [CLASS_LOW] = {U'▼', {.role = ROLE_ACCENT, .bold = true}},
+                                              [CLASS_HIGH] = {U'▲', {.role = ROLE_DIVERGED, .bold = true}},
+                                              [CLASS_TRUE] = {U'●', {.role = ROLE_DIVERGED, .bold = true}},
+                                              [CLASS_INFINITE] = {'I', {.role = ROLE_FAULT, .bold = true}},
+                                              [CLASS_NAN] = {'N', {.role = ROLE_FAULT, .bold = true}}};
+  if (!colour_map) return (Ink){state_glyph(colour_class), PLAIN(state_role(colour_class))};
+  const ColourClass *about = &colour_map->classes[colour_class];
+  return about->kind == CLASS_NAMED   ? name_ink(about->step)
+         : about->kind == CLASS_RANGE ? ranges[about->step]
+                                      : fixed[about->kind];
 }
 
 uint8_t palette_lane(const Snapshot *snapshot, size_t warp, uint32_t lane) {
-  return snapshot->painting ? snapshot->painting->lanes[warp * WARP_SIZE + lane]
-                            : snapshot->survey->warps[warp].lanes[lane];
+  return snapshot->colour_map ? snapshot->colour_map->lanes[warp * WARP_SIZE + lane]
+                              : snapshot->survey->warps[warp].lanes[lane];
 }
 
 uint8_t palette_warps(const Snapshot *snapshot, size_t first, size_t count) {
   uint8_t worst = 0;
   for (size_t at = first; at < first + count; at++) {
-    const uint8_t tone =
-        snapshot->painting ? snapshot->painting->warps[at] : (uint8_t)snapshot->survey->warps[at].state;
-    worst = MAX(worst, tone);
+    const uint8_t colour_class =
+        snapshot->colour_map ? snapshot->colour_map->warps[at] : (uint8_t)snapshot->survey->warps[at].state;
+    worst = MAX(worst, colour_class);
   }
   return worst;
 }
 
 Thread palette_culprit(const Snapshot *snapshot, size_t first, size_t count) {
-  const uint8_t tone = palette_warps(snapshot, first, count);
-  if (snapshot->painting)
-    return snapshot->painting->tones[tone].is_odd ? painting_oddest(snapshot->painting, first, count)
-                                                  : (Thread){0};
-  return tone >= STATE_DIVERGED ? survey_oddest(snapshot->survey, first, count) : (Thread){0};
+  const uint8_t colour_class = palette_warps(snapshot, first, count);
+  if (snapshot->colour_map)
+    return snapshot->colour_map->classes[colour_class].is_odd
+               ? colour_map_oddest(snapshot->colour_map, first, count)
+               : (Thread){0};
+  return colour_class >= STATE_DIVERGED ? survey_oddest(snapshot->survey, first, count) : (Thread){0};
 }
 
 typedef enum { WITH_COUNTS, WITH_LABELS, WITH_STARTS, WORDING_COUNT } Wording;
 
 // The most remarkable come first, but ranges rise.
-static size_t legend_order(const Painting *painting, uint8_t *order) {
+static size_t legend_order(const ColourMap *colour_map, uint8_t *order) {
   size_t count = 0;
-  for (size_t tone = painting->tone_count - 1; tone; tone--) {
+  for (size_t colour_class = colour_map->class_count - 1; colour_class; colour_class--) {
     size_t at = count++;
-    for (; at && painting->tones[tone].kind == TONE_RANGE &&
-           painting->tones[order[at - 1]].kind == TONE_RANGE &&
-           painting->tones[order[at - 1]].step > painting->tones[tone].step;
+    for (; at && colour_map->classes[colour_class].kind == CLASS_RANGE &&
+           colour_map->classes[order[at - 1]].kind == CLASS_RANGE &&
+           colour_map->classes[order[at - 1]].step > colour_map->classes[colour_class].step;
          at--)
       order[at] = order[at - 1];
-    order[at] = (uint8_t)tone;
+    order[at] = (uint8_t)colour_class;
   }
   return count;
 }
 
-static char *entry_text(const Tone *tone, Wording wording) {
-  const char *dots = tone->kind == TONE_RANGE ? strstr(tone->label, "..") : NULL;
-  if (wording == WITH_STARTS && dots) return xstrndup(tone->label, (size_t)(dots + 2 - tone->label));
-  return wording == WITH_COUNTS ? xformat("%s (%s)", tone->label, with_commas(tone->threads).text)
-                                : xstrdup(tone->label);
+static char *entry_text(const ColourClass *colour_class, Wording wording) {
+  const char *dots = colour_class->kind == CLASS_RANGE ? strstr(colour_class->label, "..") : NULL;
+  if (wording == WITH_STARTS && dots)
+    return xstrndup(colour_class->label, (size_t)(dots + 2 - colour_class->label));
+  return wording == WITH_COUNTS
+             ? xformat("%s (%s)", colour_class->label, with_commas(colour_class->threads).text)
+             : xstrdup(colour_class->label);
 }
 
 // Returns how many rows it takes, and draws what fits. The `skipped` entries are those just before the last,
 // so that both the oddest glyph and the usual one are explained.
-static int lay_out(const Painting *painting, Canvas canvas, Wording wording, size_t skipped) {
+static int lay_out(const ColourMap *colour_map, Canvas canvas, Wording wording, size_t skipped) {
   uint8_t order[UINT8_MAX];
-  const size_t count = legend_order(painting, order);
+  const size_t count = legend_order(colour_map, order);
   const int gap = wording == WITH_STARTS ? 1 : 2;
   int x = 0, y = 0;
   for (size_t at = 0; at < count + (skipped > 0); at++) {
     if (at + 1 < count && at + 1 + skipped >= count) continue;
     AUTO_FREE char *text =
-        at < count ? entry_text(&painting->tones[order[at]], wording) : xformat("%zu more", skipped);
+        at < count ? entry_text(&colour_map->classes[order[at]], wording) : xformat("%zu more", skipped);
     if (x && x + 2 + text_width(text) > canvas.width) {
       x = 0;
       y++;
     }
-    const Ink ink = palette_ink(painting, at < count ? order[at] : 0);
+    const Ink ink = palette_ink(colour_map, at < count ? order[at] : 0);
     if (at < count) canvas_put(canvas, x, y, ink.glyph, ink.style);
     canvas_text(canvas, x + 2, y, text, PLAIN(at < count ? ROLE_TEXT : ROLE_DIM));
     x += 2 + text_width(text) + gap;
@@ -102,19 +105,20 @@ static int lay_out(const Painting *painting, Canvas canvas, Wording wording, siz
   return y + 1;
 }
 
-int legend_height(const Painting *painting, int width, int pane_height) {
-  const int with_counts = lay_out(painting, (Canvas){.width = width}, WITH_COUNTS, 0);
+int legend_height(const ColourMap *colour_map, int width, int pane_height) {
+  const int with_counts = lay_out(colour_map, (Canvas){.width = width}, WITH_COUNTS, 0);
   if (with_counts <= MAX(1, pane_height / 4)) return with_counts;
-  const int with_labels = lay_out(painting, (Canvas){.width = width}, WITH_LABELS, 0);
+  const int with_labels = lay_out(colour_map, (Canvas){.width = width}, WITH_LABELS, 0);
   return CLAMP(with_labels, 1, (pane_height + 1) / 3);
 }
 
-void legend_draw(const Painting *painting, Canvas canvas) {
+void legend_draw(const ColourMap *colour_map, Canvas canvas) {
   const Canvas trial = {.width = canvas.width};
   Wording wording = WITH_COUNTS;
   size_t skipped = 0;
-  while (wording + 1 < WORDING_COUNT && lay_out(painting, trial, wording, 0) > canvas.height) wording++;
-  while (skipped + 3 < painting->tone_count && lay_out(painting, trial, wording, skipped) > canvas.height)
+  while (wording + 1 < WORDING_COUNT && lay_out(colour_map, trial, wording, 0) > canvas.height) wording++;
+  while (skipped + 3 < colour_map->class_count &&
+         lay_out(colour_map, trial, wording, skipped) > canvas.height)
     skipped++;
-  lay_out(painting, canvas, wording, skipped);
+  lay_out(colour_map, canvas, wording, skipped);
 }

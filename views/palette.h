@@ -1,5 +1,5 @@
-// How the heatmap and the grids show threads: by state, or by the tones of a painting. A higher tone wins a
-// shared cell, and 0 is a thread that is not resident.
+// How the heatmap and the grids show threads: by state, or by the classes of a colour map. A higher class
+// wins a shared cell, and 0 is a thread that is not resident.
 #pragma once
 
 #include "views/view.h"
@@ -9,13 +9,13 @@ typedef struct {
   Style style;
 } Ink;
 
-// With no painting, a tone is a ThreadState.
-Ink palette_ink(const Painting *painting, uint8_t tone);
+// With no colour map, a class is a ThreadState.
+Ink palette_ink(const ColourMap *colour_map, uint8_t colour_class);
 uint8_t palette_lane(const Snapshot *snapshot, size_t warp, uint32_t lane);
 uint8_t palette_warps(const Snapshot *snapshot, size_t first, size_t count);
 // The thread for which these warps stand out; none if they do not.
 Thread palette_culprit(const Snapshot *snapshot, size_t first, size_t count);
 
-// How many of a pane's rows the painting's legend takes.
-int legend_height(const Painting *painting, int width, int pane_height);
-void legend_draw(const Painting *painting, Canvas canvas);
+// How many of a pane's rows the colour map's legend takes.
+int legend_height(const ColourMap *colour_map, int width, int pane_height);
+void legend_draw(const ColourMap *colour_map, Canvas canvas);

@@ -26,8 +26,9 @@ static void gather(const View *view, Mosaic *mosaic) {
     index_put(&ranks, sm_key(gpu, warp), 0);
   }
   VEC_SORT(sms, compare_keys);
-  *mosaic = (Mosaic){
-      .size = {1, 1, (uint32_t)MAX(sms.count, 1)}, .has_cursor = focus, .painting = view->snapshot->painting};
+  *mosaic = (Mosaic){.size = {1, 1, (uint32_t)MAX(sms.count, 1)},
+                     .has_cursor = focus,
+                     .colour_map = view->snapshot->colour_map};
   VEC_EACH (key, sms) {
     index_put(&ranks, *key, mosaic->slice_names.count);
     VEC_PUSH(mosaic->slice_names, gpu->device_count > 1 ? label_format("%lu:SM%u", *key >> 32, (uint32_t)*key)
@@ -45,8 +46,8 @@ static void gather(const View *view, Mosaic *mosaic) {
 // The legend takes the last rows.
 static int map_height(const View *view) {
   const Cursor *cursor = &view->cursors[PANE_WARPS];
-  const Painting *painting = view->snapshot->painting;
-  return MAX(1, cursor->height - (painting ? legend_height(painting, cursor->width, cursor->height) : 1));
+  const ColourMap *colour_map = view->snapshot->colour_map;
+  return MAX(1, cursor->height - (colour_map ? legend_height(colour_map, cursor->width, cursor->height) : 1));
 }
 
 enum { ROW_NAME_WIDTH = 10 };
@@ -88,7 +89,7 @@ static void draw_rows(const View *view, Canvas canvas) {
                   warp_sm_label(warp).text, warp->slot);
     for (int lane = 0; lane < lanes; lane++) {
       Ink ink =
-          palette_ink(view->snapshot->painting, palette_lane(view->snapshot, (size_t)y, (uint32_t)lane));
+          palette_ink(view->snapshot->colour_map, palette_lane(view->snapshot, (size_t)y, (uint32_t)lane));
       ink.style.reverse = warp == focus.warp && (uint32_t)lane == focus.lane;
       canvas_put(canvas, start + lane * step, y, ink.glyph, ink.style);
     }
@@ -126,11 +127,13 @@ static int draw_legend(const Survey *survey, Canvas canvas, int y, LegendStyle s
   return x - LEGEND_GAP;
 }
 
-static void name_painting(const Painting *painting, uint64_t total, Text *title) {
+static void name_colour_map(const ColourMap *colour_map, uint64_t total, Text *title) {
   text_add(title, "by ");
-  text_add(title, painting->name);
-  for (const Tone *tone = painting->tones; tone < painting->tones + painting->tone_count; tone++)
-    if (tone->kind == TONE_PENDING) text_printf(title, "\t%lu%% read", 100 * (total - tone->threads) / total);
+  text_add(title, colour_map->name);
+  for (const ColourClass *colour_class = colour_map->classes;
+       colour_class < colour_map->classes + colour_map->class_count; colour_class++)
+    if (colour_class->kind == CLASS_PENDING)
+      text_printf(title, "\t%lu%% read", 100 * (total - colour_class->threads) / total);
   text_add(title, "\t");
 }
 
@@ -145,12 +148,12 @@ static void draw(View *view, Canvas canvas, Text *title) {
   else
     fold = mosaic_draw(&mosaic, &view->cursors[PANE_WARPS],
                        canvas_part(canvas, (Rect){0, 0, canvas.width, map_height(view)}));
-  if (mosaic.painting) name_painting(mosaic.painting, survey->thread_count, title);
+  if (mosaic.colour_map) name_colour_map(mosaic.colour_map, survey->thread_count, title);
   text_printf(title, "%s on %zu SM%s", with_commas(survey->gpu->warp_count).text, mosaic.slice_names.count,
               plural(mosaic.slice_names.count));
   if (fold > 1) text_printf(title, "\t%lu:1", fold);
-  if (mosaic.painting) {
-    legend_draw(mosaic.painting,
+  if (mosaic.colour_map) {
+    legend_draw(mosaic.colour_map,
                 canvas_part(canvas, (Rect){0, map_height(view), canvas.width, canvas.height}));
     return;
   }

@@ -82,17 +82,19 @@ static bool fill_colouring(const Call *call) {
               with_commas(colouring->scan.total).text);
 }
 
-static void describe_tones(const Call *call, const Painting *painting) {
+static void describe_classes(const Call *call, const ColourMap *colour_map) {
   json_t *list = json_put_list(call->fields, "classes");
   // After a change on the screen, the legend gives the classes.
   const bool prints = !call->debugger->may_defer || !*call->arguments;
-  text_printf(call->text, prints ? "Threads\tBy %s\n" : "Coloured by %s.\n", painting->name);
-  for (const Tone *tone = painting->tones + painting->tone_count - 1; tone > painting->tones; tone--) {
+  text_printf(call->text, prints ? "Threads\tBy %s\n" : "Coloured by %s.\n", colour_map->name);
+  for (const ColourClass *colour_class = colour_map->classes + colour_map->class_count - 1;
+       colour_class > colour_map->classes; colour_class--) {
     json_t *row = json_add_row(list);
-    json_put(row, "label", json_of_text(tone->label));
-    json_put(row, "threads", json_of_count(tone->threads));
-    json_put(row, "odd", json_boolean(tone->is_odd));
-    if (prints) text_printf(call->text, "%7s\t%s\n", with_commas(tone->threads).text, tone->label);
+    json_put(row, "label", json_of_text(colour_class->label));
+    json_put(row, "threads", json_of_count(colour_class->threads));
+    json_put(row, "odd", json_boolean(colour_class->is_odd));
+    if (prints)
+      text_printf(call->text, "%7s\t%s\n", with_commas(colour_class->threads).text, colour_class->label);
   }
   text_align_columns(call->text, 0);
 }
@@ -110,7 +112,7 @@ bool handle_colour(const Call *call) {
   const char *name = colouring->mode == COLOUR_EXPRESSION ? colouring->text : mode_names[colouring->mode];
   json_put(call->fields, "by", json_of_text(name));
   if (debugger->state == RUN_STOPPED)
-    describe_tones(call, colouring_painting(debugger));
+    describe_classes(call, colouring_map(debugger));
   else
     text_printf(call->text, "The next stop is coloured by %s.\n", name);
   return true;
@@ -129,25 +131,25 @@ bool handle_odd(const Call *call) {
   Debugger *debugger = call->debugger;
   if (!debugger_need_stop(debugger, call->error) || !await_first_match(call) || !fill_colouring(call))
     return false;
-  const Tone *tone = colouring_focus_next_odd(debugger);
-  const Painting *painting = debugger->colouring->painting;
-  json_put(call->fields, "class", json_of_text(tone ? tone->label : NULL));
-  json_put(call->fields, "threads", json_of_count(tone ? tone->threads : 0));
-  json_put(call->fields, "block", tone ? json_of_dim3(debugger->focus.block) : json_null());
-  json_put(call->fields, "thread", tone ? json_of_dim3(debugger->focus.thread) : json_null());
-  if (!tone) {
-    text_printf(call->text, "No thread stands out by %s%s.\n", painting->name,
+  const ColourClass *colour_class = colouring_focus_next_odd(debugger);
+  const ColourMap *colour_map = debugger->colouring->colour_map;
+  json_put(call->fields, "class", json_of_text(colour_class ? colour_class->label : NULL));
+  json_put(call->fields, "threads", json_of_count(colour_class ? colour_class->threads : 0));
+  json_put(call->fields, "block", colour_class ? json_of_dim3(debugger->focus.block) : json_null());
+  json_put(call->fields, "thread", colour_class ? json_of_dim3(debugger->focus.thread) : json_null());
+  if (!colour_class) {
+    text_printf(call->text, "No thread stands out by %s%s.\n", colour_map->name,
                 background_has_work(debugger) ? " so far" : "");
     return true;
   }
   text_add(call->text, "Focus: ");
   text_add_rank(call->text, debugger);
-  text_add_thread(call->text, gpu_state_grid(painting->gpu, debugger->focus), debugger->focus);
-  text_printf(call->text, "; %s: %s, ", painting->name, tone->label);
-  if (tone->threads == 1)
+  text_add_thread(call->text, gpu_state_grid(colour_map->gpu, debugger->focus), debugger->focus);
+  text_printf(call->text, "; %s: %s, ", colour_map->name, colour_class->label);
+  if (colour_class->threads == 1)
     text_add(call->text, "the only such thread");
   else
-    text_printf(call->text, "one of %s threads", with_commas(tone->threads).text);
+    text_printf(call->text, "one of %s threads", with_commas(colour_class->threads).text);
   text_add(call->text, debugger->ranks ? " in this rank\n" : "\n");
   return true;
 }

@@ -11,14 +11,14 @@ Colouring *colouring_of(Debugger *debugger) {
   return colouring;
 }
 
-static void forget_painting(Colouring *colouring) {
-  if (colouring->painting) arena_release(colouring->painting->arena);
-  colouring->painting = NULL;
+static void forget_map(Colouring *colouring) {
+  if (colouring->colour_map) arena_release(colouring->colour_map->arena);
+  colouring->colour_map = NULL;
 }
 
 void colouring_destroy(Colouring *colouring) {
   if (!colouring) return;
-  forget_painting(colouring);
+  forget_map(colouring);
   scan_deinit(&colouring->scan);
   arena_release(colouring->arena);
   free(colouring);
@@ -33,7 +33,7 @@ bool colouring_can_use(Debugger *debugger, ColourMode mode) {
 
 void colouring_set_mode(Debugger *debugger, ColourMode mode) {
   Colouring *colouring = colouring_of(debugger);
-  forget_painting(colouring);
+  forget_map(colouring);
   if (colouring->mode != COLOUR_WHICH) colouring->mode_before_which = colouring->mode;
   colouring->mode = mode;
   colouring->has_jumped = false;
@@ -67,7 +67,7 @@ bool colouring_has_work(Debugger *debugger) {
   if (colouring->mode != COLOUR_EXPRESSION || debugger->state != RUN_STOPPED) return false;
   if (!colouring->scan.expression || colouring->scan_epoch != debugger_epoch(debugger) ||
       colouring->scan_stop != debugger->stop_serial) {
-    forget_painting(colouring);
+    forget_map(colouring);
     scan_deinit(&colouring->scan);
     scan_init(&colouring->scan, colouring->expression, SCAN_VALUE, debugger->survey);
     colouring->scan_epoch = debugger_epoch(debugger);
@@ -87,7 +87,7 @@ void colouring_advance(Debugger *debugger, int64_t deadline_ms) {
     colouring->state = SEARCH_CANCELLED;
 }
 
-static const Painting *paint_places(Debugger *debugger, ColourMode mode) {
+static const ColourMap *map_places(Debugger *debugger, ColourMode mode) {
   static const char *const names[] = {"state", "line", "kernel", "active lanes"};
   AUTO_SAMPLES Samples samples = {0};
   if (mode == COLOUR_KERNEL)
@@ -96,10 +96,10 @@ static const Painting *paint_places(Debugger *debugger, ColourMode mode) {
     samples_of_active_lanes(&samples, debugger->survey->gpu);
   else
     samples_of_lines(&samples, debugger->survey, &debugger->program, mode == COLOUR_STATE);
-  return painting_create(&samples, names[MIN(mode, COLOUR_LANES)]);
+  return colour_map_create(&samples, names[MIN(mode, COLOUR_LANES)]);
 }
 
-const Painting *colouring_painting(Debugger *debugger) {
+const ColourMap *colouring_map(Debugger *debugger) {
   Colouring *colouring = colouring_of(debugger);
   colouring_has_work(debugger);
   const Scan *scan = colouring->mode == COLOUR_WHICH        ? &debugger->which->scans[ranks_focus(debugger)]
@@ -107,24 +107,26 @@ const Painting *colouring_painting(Debugger *debugger) {
                                                             : NULL;
   const uint64_t parts[] = {colouring->mode, debugger->stop_serial, scan ? scan->done : 0};
   const uint64_t digest = bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
-  if (!debugger->survey || digest != colouring->painted) forget_painting(colouring);
+  if (!debugger->survey || digest != colouring->painted) forget_map(colouring);
   colouring->painted = digest;
-  if (!colouring->painting && debugger->survey && debugger->state == RUN_STOPPED)
-    colouring->painting =
-        scan ? painting_create(&scan->samples,
-                               scan == &colouring->scan ? colouring->text : debugger->which->text)
-             : paint_places(debugger, colouring->mode);
-  return colouring->painting;
+  if (!colouring->colour_map && debugger->survey && debugger->state == RUN_STOPPED)
+    colouring->colour_map =
+        scan ? colour_map_create(&scan->samples,
+                                 scan == &colouring->scan ? colouring->text : debugger->which->text)
+             : map_places(debugger, colouring->mode);
+  return colouring->colour_map;
 }
 
 // A search's answers come before its unknown threads, which are visited only if there is no answer.
 static Thread next_odd(Debugger *debugger, bool goes_on) {
-  const Painting *painting = colouring_painting(debugger);
-  if (!painting) return (Thread){0};
-  const Thread next =
-      painting_next_odd(painting, goes_on ? gpu_state_find(painting->gpu, debugger->focus) : (Thread){0});
+  const ColourMap *colour_map = colouring_map(debugger);
+  if (!colour_map) return (Thread){0};
+  const Thread next = colour_map_next_odd(
+      colour_map, goes_on ? gpu_state_find(colour_map->gpu, debugger->focus) : (Thread){0});
   const bool wants_true = debugger->colouring->mode == COLOUR_WHICH && which_matches(debugger)->count;
-  return !wants_true || painting->tones[painting_tone(painting, next)].kind == TONE_TRUE ? next : (Thread){0};
+  return !wants_true || colour_map->classes[colour_map_class(colour_map, next)].kind == CLASS_TRUE
+             ? next
+             : (Thread){0};
 }
 
 static Thread start_over(Debugger *debugger) {
@@ -138,15 +140,15 @@ static Thread start_over(Debugger *debugger) {
   return next_odd(debugger, false);
 }
 
-const Tone *colouring_focus_next_odd(Debugger *debugger) {
+const ColourClass *colouring_focus_next_odd(Debugger *debugger) {
   Colouring *colouring = colouring_of(debugger);
   Thread next =
       next_odd(debugger, colouring->has_jumped && thread_id_equal(colouring->jumped_to, debugger->focus));
   if (!next.warp) next = start_over(debugger);
-  const Painting *painting = colouring->painting;
-  if (!next.warp || !painting) return NULL;
+  const ColourMap *colour_map = colouring->colour_map;
+  if (!next.warp || !colour_map) return NULL;
   colouring->has_jumped = true;
   colouring->jumped_to = thread_id(next);
   debugger_set_focus(debugger, colouring->jumped_to);
-  return &painting->tones[painting_tone(painting, next)];
+  return &colour_map->classes[colour_map_class(colour_map, next)];
 }

@@ -1,7 +1,7 @@
 // What the heatmap and the grids are coloured by, kept up to date from stop to stop, for the focused rank.
 #pragma once
 
-#include "backend/analysis/painting.h"
+#include "backend/analysis/colour_map.h"
 #include "backend/analysis/scan.h"
 #include "backend/control/debugger.h"
 #include "backend/control/matches.h"
@@ -24,8 +24,8 @@ struct Colouring {
   Scan scan;
   SearchState state;
   uint64_t scan_epoch, scan_stop;
-  const Painting *painting;
-  uint64_t painted;  // a digest of what the painting shows
+  const ColourMap *colour_map;
+  uint64_t painted;  // a digest of what the colour map shows
   bool has_jumped;
   ThreadId jumped_to;
 };
@@ -43,7 +43,7 @@ bool colouring_has_work(Debugger *debugger);
 void colouring_advance(Debugger *debugger, int64_t deadline_ms);
 // Of the last stop, or NULL. By state, it tells lines apart too. It lasts until the next call, unless its
 // arena is held.
-const Painting *colouring_painting(Debugger *debugger);
-// Moves the focus to the oddest thread, or from the one that this last chose to the next. Gives its tone, or
+const ColourMap *colouring_map(Debugger *debugger);
+// Moves the focus to the oddest thread, or from the one that this last chose to the next. Gives its class, or
 // NULL if none stands out.
-const Tone *colouring_focus_next_odd(Debugger *debugger);
+const ColourClass *colouring_focus_next_odd(Debugger *debugger);

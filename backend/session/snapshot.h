@@ -2,8 +2,8 @@
 // for, so that only what is visible gets read.
 #pragma once
 
+#include "backend/analysis/colour_map.h"
 #include "backend/analysis/explain/answer.h"
-#include "backend/analysis/painting.h"
 #include "backend/analysis/survey.h"
 #include "backend/control/matches.h"
 #include "backend/control/stop.h"
@@ -154,8 +154,8 @@ typedef struct {
   const BreakpointMark *marks;
   size_t mark_count;
 
-  const Painting *painting;  // of the survey's threads; NULL to show their states
-  const Matches *matches;    // of the last `which`, or NULL
+  const ColourMap *colour_map;  // of the survey's threads; NULL to show their states
+  const Matches *matches;       // of the last `which`, or NULL
   uint64_t which_serial;
   bool matches_are_stale;
   // With several dumps: the focused one, and how many opened and did not.

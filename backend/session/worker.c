@@ -12,7 +12,7 @@
 #include "backend/control/run_control.h"
 #include "backend/control/stale_sources.h"
 #include "backend/session/mailbox.h"
-#include "backend/session/photographer.h"
+#include "backend/session/snapshot_builder.h"
 
 typedef struct {
   Session *session;
@@ -20,7 +20,7 @@ typedef struct {
   Identity identity;
   SavedSetup saved;
   size_t restored_breakpoints;
-  Photographer photographer;
+  SnapshotBuilder snapshot_builder;
   ViewRequest view;
   uint64_t served;
   // The command whose result is the next stop.
@@ -240,8 +240,8 @@ static void publish(Worker *worker, bool may_disassemble) {
   if (worker->stop_shown != worker->debugger.stop_serial) worker->view.browsed_line = 0;
   worker->stop_shown = worker->debugger.stop_serial;
   progress_set(&session->progress, "reading the GPU");
-  const Snapshot *snapshot = photographer_take(&worker->photographer, &worker->debugger, &worker->view,
-                                               worker->served, may_disassemble);
+  const Snapshot *snapshot = snapshot_build(&worker->snapshot_builder, &worker->debugger, &worker->view,
+                                            worker->served, may_disassemble);
   worker->owes_sass = !may_disassemble && snapshot_awaits_sass(snapshot);
   pthread_mutex_lock(&session->lock);
   const Snapshot *unseen = session->snapshot;
@@ -363,7 +363,7 @@ void worker_run(Session *session) {
   strings_free(&worker.view.expanded);
   saved_setup_deinit(&worker.saved);
   identity_deinit(&worker.identity);
-  photographer_deinit(&worker.photographer);
+  snapshot_builder_deinit(&worker.snapshot_builder);
   debugger_deinit(&worker.debugger);
   atomic_store(&session->finished, true);
   eventfd_write(session->from_worker, 1);

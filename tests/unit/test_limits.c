@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backend/base/room.h"
+#include "backend/base/disk_space.h"
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/places.h"
 #include "backend/values/expression.h"
@@ -25,14 +25,14 @@ static const char *repeated(const char *piece, size_t count) {
 
 TEST(a_temporary_file_leaves_room_on_the_disk_and_in_memory) {
   const uint64_t megabyte = 1 << 20, gigabyte = 1 << 30;
-  assert_int_equal(room_allowance((Room){200 * gigabyte, UINT64_MAX}), 180 * gigabyte);
-  assert_int_equal(room_allowance((Room){gigabyte, UINT64_MAX}), 768 * megabyte);
-  assert_int_equal(room_allowance((Room){64 * megabyte, UINT64_MAX}), 32 * megabyte);
-  assert_int_equal(room_allowance((Room){0, UINT64_MAX}), 0);
-  assert_int_equal(room_allowance((Room){200 * gigabyte, 8 * gigabyte}), 4 * gigabyte);
+  assert_int_equal(disk_space_allowance((DiskSpace){200 * gigabyte, UINT64_MAX}), 180 * gigabyte);
+  assert_int_equal(disk_space_allowance((DiskSpace){gigabyte, UINT64_MAX}), 768 * megabyte);
+  assert_int_equal(disk_space_allowance((DiskSpace){64 * megabyte, UINT64_MAX}), 32 * megabyte);
+  assert_int_equal(disk_space_allowance((DiskSpace){0, UINT64_MAX}), 0);
+  assert_int_equal(disk_space_allowance((DiskSpace){200 * gigabyte, 8 * gigabyte}), 4 * gigabyte);
   AUTO_CLOSE const int in_memory = open("/dev/shm", O_RDONLY);
   if (in_memory < 0) SKIP("there is no /dev/shm to stand for a disk in memory");
-  assert_in_range(room_for(in_memory).memory, 1, 1ULL << 50);
+  assert_in_range(disk_space_for(in_memory).memory, 1, 1ULL << 50);
 }
 
 TEST(a_name_that_doubles_at_each_step_stays_mangled) {

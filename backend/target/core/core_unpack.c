@@ -6,7 +6,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "backend/base/room.h"
+#include "backend/base/disk_space.h"
 #include "backend/base/text.h"
 #include "backend/target/core/core_header.h"
 
@@ -55,12 +55,12 @@ static bool flush(Sink *sink, Error *error) {
   const size_t size = sink->filled;
   if (sink->size + size > sink->largest_size)
     return FAIL(error, "%s is damaged: it unpacks to more than its header says.", sink->path);
-  if (sink->size + size > room_largest_file()) return no_room(sink, error);
+  if (sink->size + size > disk_space_largest_file()) return no_room(sink, error);
   // Most of a dump's global memory is zeros, which stay holes in the file.
   if (size && (sink->chunk[0] != 0 || memcmp(sink->chunk, sink->chunk + 1, size - 1) != 0)) {
     sink->stored += size;
     // Others may be writing to the same disk.
-    if (sink->stored > sink->allowance || room_on_disk(sink->descriptor) < size ||
+    if (sink->stored > sink->allowance || disk_space_left(sink->descriptor) < size ||
         pwrite(sink->descriptor, sink->chunk, size, (off_t)sink->size) != (ssize_t)size)
       return no_room(sink, error);
   }
@@ -117,7 +117,8 @@ static bool unpack_gzip(Bytes packed, Sink *sink, Error *error) {
 bool core_unpack(Bytes packed, const char *path, int descriptor, Progress *progress, bool *ends_early,
                  Error *error) {
   AUTO_FREE uint8_t *chunk = xreallocarray(NULL, CHUNK_SIZE, 1);
-  Sink sink = {path, progress, descriptor, chunk, .allowance = room_allowance(room_for(descriptor))};
+  Sink sink = {path, progress, descriptor, chunk,
+               .allowance = disk_space_allowance(disk_space_for(descriptor))};
   if (!(is_zstd(packed) ? unpack_zstd : unpack_gzip)(packed, &sink, error) || !flush(&sink, error))
     return false;
   *ends_early = sink.ends_early;

@@ -1,14 +1,14 @@
-#include "backend/analysis/painting.h"
+#include "backend/analysis/colour_map.h"
 
 #include <math.h>
 
 #include "backend/analysis/samples.h"
 
-// While threads are sorted, a tone's slot is its kind, or for ranges and names one of those after the kinds.
+// While threads are sorted, a class's slot is its kind, or for ranges and names one of those after the kinds.
 enum {
-  FIRST_RANGE = TONE_KIND_COUNT,
+  FIRST_RANGE = CLASS_KIND_COUNT,
   FIRST_NAME = FIRST_RANGE + RANGE_COUNT,
-  SLOT_COUNT = FIRST_NAME + MOST_NAMED_TONES,
+  SLOT_COUNT = FIRST_NAME + MOST_NAMED_CLASSES,
   MOST_PROBES = 2039,
   FENCE_SPREADS = 3,
   RARE_ONE_IN = 20
@@ -24,7 +24,7 @@ typedef struct {
   bool has_ranges;
   Span fence, usual, spans[SLOT_COUNT];
   uint8_t *label_slots;
-  Tone tones[SLOT_COUNT];
+  ColourClass classes[SLOT_COUNT];
 } Sorter;
 
 // Where a slot or a label comes in some order.
@@ -88,26 +88,26 @@ static void rank_labels(Sorter *sorter) {
       order[samples->marks[at] - MARK_LABELLED].threads++;
   sort_items(order, count, sizeof *order, compare_standings);
   for (uint32_t at = 0; at < count; at++) {
-    sorter->label_slots[order[at].id] = (uint8_t)(at < MOST_NAMED_TONES ? FIRST_NAME + at : TONE_OTHERS);
-    if (at < MOST_NAMED_TONES)
-      sorter->tones[FIRST_NAME + at] =
-          (Tone){.kind = TONE_NAMED, .step = at, .label = samples->labels.items[order[at].id]};
+    sorter->label_slots[order[at].id] = (uint8_t)(at < MOST_NAMED_CLASSES ? FIRST_NAME + at : CLASS_OTHERS);
+    if (at < MOST_NAMED_CLASSES)
+      sorter->classes[FIRST_NAME + at] =
+          (ColourClass){.kind = CLASS_NAMED, .step = at, .label = samples->labels.items[order[at].id]};
   }
 }
 
 static uint8_t slot_of(Sorter *sorter, size_t at) {
-  static const uint8_t plain[] = {TONE_PENDING, TONE_INACTIVE, TONE_FALSE, TONE_TRUE,
-                                  TONE_UNKNOWN, TONE_INFINITE, TONE_NAN};
+  static const uint8_t plain[] = {CLASS_PENDING, CLASS_INACTIVE, CLASS_FALSE, CLASS_TRUE,
+                                  CLASS_UNKNOWN, CLASS_INFINITE, CLASS_NAN};
   const uint32_t mark = sorter->samples->marks[at];
-  if (!is_resident(sorter, at)) return TONE_ABSENT;
+  if (!is_resident(sorter, at)) return CLASS_ABSENT;
   if (mark < MARK_NUMBER) return plain[mark];
   if (!sorter->has_ranges) return sorter->label_slots[mark - MARK_LABELLED];
   // Halves, since the span of two doubles can overflow.
   const double number = sorter->samples->numbers[at], width = sorter->usual.high / 2 - sorter->usual.low / 2;
   const double part = width > 0 ? (number / 2 - sorter->usual.low / 2) / width * RANGE_COUNT : 0;
-  const uint8_t slot = number < sorter->fence.low ? TONE_LOW
+  const uint8_t slot = number < sorter->fence.low ? CLASS_LOW
                        : number > sorter->fence.high
-                           ? TONE_HIGH
+                           ? CLASS_HIGH
                            : (uint8_t)(FIRST_RANGE + (int)CLAMP(part, 0, RANGE_COUNT - 1));
   widen(&sorter->spans[slot], number);
   return slot;
@@ -120,13 +120,13 @@ static Label number_label(double number, Scale scale) {
   return label_format("%.*g", fabs(number) >= 1e3 && fabs(number) < 1e7 ? 7 : 4, number);
 }
 
-static const char *tone_label(const Sorter *sorter, Arena *arena, uint32_t slot) {
+static const char *class_label(const Sorter *sorter, Arena *arena, uint32_t slot) {
   static const char *const fixed[SLOT_COUNT] = {
-      [TONE_ABSENT] = "not resident", [TONE_PENDING] = "not read", [TONE_INACTIVE] = "inactive",
-      [TONE_FALSE] = "false",         [TONE_OTHERS] = "others",    [TONE_UNKNOWN] = "unknown",
-      [TONE_TRUE] = "true",           [TONE_INFINITE] = "inf",     [TONE_NAN] = "nan"};
+      [CLASS_ABSENT] = "not resident", [CLASS_PENDING] = "not read", [CLASS_INACTIVE] = "inactive",
+      [CLASS_FALSE] = "false",         [CLASS_OTHERS] = "others",    [CLASS_UNKNOWN] = "unknown",
+      [CLASS_TRUE] = "true",           [CLASS_INFINITE] = "inf",     [CLASS_NAN] = "nan"};
   if (fixed[slot]) return fixed[slot];
-  if (slot >= FIRST_NAME) return arena_strdup(arena, sorter->tones[slot].label);
+  if (slot >= FIRST_NAME) return arena_strdup(arena, sorter->classes[slot].label);
   const Span span = sorter->spans[slot];
   const Label low = number_label(span.low, sorter->samples->scale),
               high = number_label(span.high, sorter->samples->scale);
@@ -135,45 +135,47 @@ static const char *tone_label(const Sorter *sorter, Arena *arena, uint32_t slot)
 }
 
 // Unknown threads hide the usual ones that share their cell, but not the rare ones.
-static uint32_t level_of(const Tone *tone, uint64_t total) {
-  if (tone->kind != TONE_NAMED && tone->kind != TONE_OTHERS)
-    return 2 * (tone->kind == TONE_HIGH ? TONE_LOW : tone->kind);
-  return tone->threads * RARE_ONE_IN <= total ? 2 * TONE_UNKNOWN + 1 : 2 * TONE_NAMED;
+static uint32_t level_of(const ColourClass *colour_class, uint64_t total) {
+  if (colour_class->kind != CLASS_NAMED && colour_class->kind != CLASS_OTHERS)
+    return 2 * (colour_class->kind == CLASS_HIGH ? CLASS_LOW : colour_class->kind);
+  return colour_class->threads * RARE_ONE_IN <= total ? 2 * CLASS_UNKNOWN + 1 : 2 * CLASS_NAMED;
 }
 
-// Fills in the painting's tones, and which of them each slot has become. Within a level the rarer comes
+// Fills in the colour map's classes, and which of them each slot has become. Within a level the rarer comes
 // later, and among ranges the higher.
-static void order_tones(const Sorter *sorter, Painting *painting, uint8_t renamed[SLOT_COUNT]) {
+static void order_classes(const Sorter *sorter, ColourMap *colour_map, uint8_t renamed[SLOT_COUNT]) {
   Standing order[SLOT_COUNT];
   uint64_t total = 0;
-  for (uint32_t slot = 1; slot < SLOT_COUNT; slot++) total += sorter->tones[slot].threads;
+  for (uint32_t slot = 1; slot < SLOT_COUNT; slot++) total += sorter->classes[slot].threads;
   for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
-    if (!slot || sorter->tones[slot].threads)
-      order[painting->tone_count++] =
-          (Standing){slot, level_of(&sorter->tones[slot], total),
-                     sorter->tones[slot].kind == TONE_RANGE ? 0 : sorter->tones[slot].threads};
-  sort_items(order, painting->tone_count, sizeof *order, compare_standings);
-  Tone *tones = ARENA_NEW(painting->arena, Tone, painting->tone_count);
-  for (size_t at = 0; at < painting->tone_count; at++) {
-    Tone *tone = &tones[at];
-    *tone = sorter->tones[order[at].id];
-    tone->label = tone_label(sorter, painting->arena, order[at].id);
-    tone->is_odd = tone->kind == TONE_NAMED     ? tone->threads < sorter->tones[FIRST_NAME].threads
-                   : tone->kind == TONE_UNKNOWN ? tone->threads < total
-                                                : tone->kind > TONE_NAMED;
+    if (!slot || sorter->classes[slot].threads)
+      order[colour_map->class_count++] =
+          (Standing){slot, level_of(&sorter->classes[slot], total),
+                     sorter->classes[slot].kind == CLASS_RANGE ? 0 : sorter->classes[slot].threads};
+  sort_items(order, colour_map->class_count, sizeof *order, compare_standings);
+  ColourClass *classes = ARENA_NEW(colour_map->arena, ColourClass, colour_map->class_count);
+  for (size_t at = 0; at < colour_map->class_count; at++) {
+    ColourClass *colour_class = &classes[at];
+    *colour_class = sorter->classes[order[at].id];
+    colour_class->label = class_label(sorter, colour_map->arena, order[at].id);
+    colour_class->is_odd = colour_class->kind == CLASS_NAMED
+                               ? colour_class->threads < sorter->classes[FIRST_NAME].threads
+                           : colour_class->kind == CLASS_UNKNOWN ? colour_class->threads < total
+                                                                 : colour_class->kind > CLASS_NAMED;
     renamed[order[at].id] = (uint8_t)at;
   }
-  painting->tones = tones;
+  colour_map->classes = classes;
 }
 
-const Painting *painting_create(const Samples *samples, const char *name) {
+const ColourMap *colour_map_create(const Samples *samples, const char *name) {
   const GpuState *gpu = samples->gpu;
   AUTO_FREE uint8_t *label_slots = xcalloc(samples->labels.count + 1, 1);
   Sorter sorter = {
       .samples = samples, .count = gpu->warp_count * WARP_SIZE, .usual = no_span, .label_slots = label_slots};
   for (uint32_t slot = 0; slot < FIRST_NAME; slot++) {
-    sorter.tones[slot] =
-        slot < FIRST_RANGE ? (Tone){.kind = slot} : (Tone){.kind = TONE_RANGE, .step = slot - FIRST_RANGE};
+    sorter.classes[slot] = slot < FIRST_RANGE
+                               ? (ColourClass){.kind = slot}
+                               : (ColourClass){.kind = CLASS_RANGE, .step = slot - FIRST_RANGE};
     sorter.spans[slot] = no_span;
   }
   if (samples->numbers) measure(&sorter);
@@ -183,47 +185,48 @@ const Painting *painting_create(const Samples *samples, const char *name) {
   arena_hold(arena, gpu->arena);
   uint8_t *lanes = ARENA_NEW(arena, uint8_t, sorter.count),
           *warps = ARENA_NEW(arena, uint8_t, gpu->warp_count);
-  Painting *painting = ARENA_NEW(arena, Painting, 1);
-  *painting = (Painting){
+  ColourMap *colour_map = ARENA_NEW(arena, ColourMap, 1);
+  *colour_map = (ColourMap){
       .arena = arena, .gpu = gpu, .name = arena_strdup(arena, name), .lanes = lanes, .warps = warps};
   for (size_t at = 0; at < sorter.count; at++) {
     lanes[at] = slot_of(&sorter, at);
-    sorter.tones[lanes[at]].threads++;
+    sorter.classes[lanes[at]].threads++;
   }
   uint8_t renamed[SLOT_COUNT] = {0};
-  order_tones(&sorter, painting, renamed);
+  order_classes(&sorter, colour_map, renamed);
   for (size_t at = 0; at < sorter.count; at++) {
     lanes[at] = renamed[lanes[at]];
     warps[at / WARP_SIZE] = MAX(warps[at / WARP_SIZE], lanes[at]);
   }
-  return painting;
+  return colour_map;
 }
 
-static size_t position_of(const Painting *painting, Thread thread) {
-  return (size_t)(thread.warp - painting->gpu->warps) * WARP_SIZE + thread.lane;
+static size_t position_of(const ColourMap *colour_map, Thread thread) {
+  return (size_t)(thread.warp - colour_map->gpu->warps) * WARP_SIZE + thread.lane;
 }
 
-static Thread thread_at(const Painting *painting, size_t at) {
-  return gpu_state_thread(painting->gpu, &painting->gpu->warps[at / WARP_SIZE], at % WARP_SIZE);
+static Thread thread_at(const ColourMap *colour_map, size_t at) {
+  return gpu_state_thread(colour_map->gpu, &colour_map->gpu->warps[at / WARP_SIZE], at % WARP_SIZE);
 }
 
-uint8_t painting_tone(const Painting *painting, Thread thread) {
-  return thread.warp ? painting->lanes[position_of(painting, thread)] : 0;
+uint8_t colour_map_class(const ColourMap *colour_map, Thread thread) {
+  return thread.warp ? colour_map->lanes[position_of(colour_map, thread)] : 0;
 }
 
-Thread painting_oddest(const Painting *painting, size_t first, size_t count) {
+Thread colour_map_oddest(const ColourMap *colour_map, size_t first, size_t count) {
   size_t best = first * WARP_SIZE;
   for (size_t at = best; at < (first + count) * WARP_SIZE; at++)
-    if (painting->lanes[at] > painting->lanes[best]) best = at;
-  return count ? thread_at(painting, best) : (Thread){0};
+    if (colour_map->lanes[at] > colour_map->lanes[best]) best = at;
+  return count ? thread_at(colour_map, best) : (Thread){0};
 }
 
-Thread painting_next_odd(const Painting *painting, Thread after) {
-  size_t at = after.warp ? position_of(painting, after) + 1 : 0;
-  for (size_t tone = after.warp ? painting_tone(painting, after) : painting->tone_count - 1; tone;
-       tone--, at = 0)
-    for (; painting->tones[tone].is_odd && at < painting->gpu->warp_count * WARP_SIZE; at++)
-      if (painting->lanes[at] == tone && (at % WARP_SIZE == 0 || painting->lanes[at - 1] != tone))
-        return thread_at(painting, at);
+Thread colour_map_next_odd(const ColourMap *colour_map, Thread after) {
+  size_t at = after.warp ? position_of(colour_map, after) + 1 : 0;
+  for (size_t colour_class = after.warp ? colour_map_class(colour_map, after) : colour_map->class_count - 1;
+       colour_class; colour_class--, at = 0)
+    for (; colour_map->classes[colour_class].is_odd && at < colour_map->gpu->warp_count * WARP_SIZE; at++)
+      if (colour_map->lanes[at] == colour_class &&
+          (at % WARP_SIZE == 0 || colour_map->lanes[at - 1] != colour_class))
+        return thread_at(colour_map, at);
   return (Thread){0};
 }

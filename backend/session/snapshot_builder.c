@@ -1,4 +1,4 @@
-#include "backend/session/photographer.h"
+#include "backend/session/snapshot_builder.h"
 
 #include "backend/analysis/machine/operands.h"
 #include "backend/control/colouring.h"
@@ -10,7 +10,7 @@ static SourceLine copy_line(Arena *arena, const Place *place) {
   return (SourceLine){arena_strdup(arena, place_line(place).file), place->line};
 }
 
-static void fill_detail(Photographer *photographer, const Debugger *debugger, const Focused *focused,
+static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, const Focused *focused,
                         const ViewRequest *request, Detail *detail) {
   const Context context = {detail->arena, focused->context.stack, focused->context.frame, false};
   const Stack *stack = context.stack;
@@ -28,7 +28,7 @@ static void fill_detail(Photographer *photographer, const Debugger *debugger, co
   detail->place = frames[context.frame].place;
   detail->shown_place = copy_line(detail->arena, &shown);
 
-  History *history = &photographer->history;
+  History *history = &builder->history;
   history_enter_stop(history, debugger->stop_serial);
   detail->registers = register_table(&context, history);
   if (request->variables.count) detail->variables = variable_table(debugger, &context, request, history);
@@ -51,21 +51,21 @@ static CodeSection *browsed_section(const Debugger *debugger, CodeSection *curre
   return codes.count ? codes.items->function->section : current;
 }
 
-static void add_listing(Photographer *photographer, Debugger *debugger, CodeSection *section,
+static void add_listing(SnapshotBuilder *builder, Debugger *debugger, CodeSection *section,
                         bool may_disassemble, Snapshot *snapshot) {
   const bool has_failed =
-      photographer->failed_section == section && photographer->failed_at_stop == debugger->stop_serial;
+      builder->failed_section == section && builder->failed_at_stop == debugger->stop_serial;
   if (!has_failed && (section->listing || may_disassemble)) {
-    snapshot->listing = listing_of(section, debugger->saved_sass, debugger->progress, &photographer->failure);
-    photographer->failed_section = snapshot->listing ? NULL : section;
-    photographer->failed_at_stop = debugger->stop_serial;
+    snapshot->listing = listing_of(section, debugger->saved_sass, debugger->progress, &builder->failure);
+    builder->failed_section = snapshot->listing ? NULL : section;
+    builder->failed_at_stop = debugger->stop_serial;
   }
   if (!snapshot->listing && (has_failed || may_disassemble))
-    snapshot->listing_problem = photographer->failure.message;
+    snapshot->listing_problem = builder->failure.message;
 }
 
-static void photograph_stop(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
-                            bool may_disassemble, Snapshot *snapshot) {
+static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
+                     bool may_disassemble, Snapshot *snapshot) {
   AUTO_ARENA Arena *arena = arena_create();
   arena_hold(snapshot->arena, arena);
   Detail *detail = ARENA_NEW(arena, Detail, 1);
@@ -75,7 +75,7 @@ static void photograph_stop(Photographer *photographer, Debugger *debugger, cons
   Error error;
   CodeSection *section = NULL;
   if (focused_open(&focused, debugger, &error)) {
-    fill_detail(photographer, debugger, &focused, request, detail);
+    fill_detail(builder, debugger, &focused, request, detail);
     const Function *function = focused_shown_code(&focused, debugger).function;
     section = function ? function->section : NULL;
     snapshot->source =
@@ -99,7 +99,7 @@ static void photograph_stop(Photographer *photographer, Debugger *debugger, cons
   if (!section) return;
   snapshot->listing = NULL;
   snapshot->listing_problem = NULL;
-  add_listing(photographer, debugger, section, may_disassemble, snapshot);
+  add_listing(builder, debugger, section, may_disassemble, snapshot);
   const Function *here =
       focused.stack.frames.count && !focused.stack.frames.items[focused.context.frame].depth
           ? focused.stack.frames.items->code.function
@@ -131,11 +131,10 @@ static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
 }
 
 static void add_scans(Debugger *debugger, Snapshot *snapshot) {
-  const Painting *painting =
-      colouring_of(debugger)->mode == COLOUR_STATE ? NULL : colouring_painting(debugger);
-  if (painting && snapshot->survey && painting->gpu == snapshot->survey->gpu) {
-    snapshot->painting = painting;
-    arena_hold(snapshot->arena, painting->arena);
+  const ColourMap *colour_map = colouring_of(debugger)->mode == COLOUR_STATE ? NULL : colouring_map(debugger);
+  if (colour_map && snapshot->survey && colour_map->gpu == snapshot->survey->gpu) {
+    snapshot->colour_map = colour_map;
+    arena_hold(snapshot->arena, colour_map->arena);
   }
   if (!debugger->which) return;
   snapshot->matches = which_matches(debugger);
@@ -153,10 +152,10 @@ static void add_rank(const Ranks *ranks, Snapshot *snapshot) {
   snapshot->lost_rank_count = ranks->lost.count;
 }
 
-const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
-                                  uint64_t served, bool may_disassemble) {
+const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
+                               uint64_t served, bool may_disassemble) {
   static const Snapshot nothing;
-  const Snapshot *last = photographer->last ? photographer->last : &nothing;
+  const Snapshot *last = builder->last ? builder->last : &nothing;
   Arena *arena = arena_create();
   Snapshot *snapshot = ARENA_NEW(arena, Snapshot, 1);
   // The source stays while there is nothing newer, so that breakpoints can be set in it.
@@ -185,10 +184,10 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
                          .listed_line = debugger->listed_line,
                          .last_display_id = debugger->last_display_id};
   if (debugger->state == RUN_STOPPED)
-    photograph_stop(photographer, debugger, request, may_disassemble, snapshot);
+    add_stop(builder, debugger, request, may_disassemble, snapshot);
   else if (debugger->listed_file)
     snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
-  if (!debugger->survey) history_deinit(&photographer->history);
+  if (!debugger->survey) history_deinit(&builder->history);
   snapshot->listing_problem = arena_strdup(arena, snapshot->listing_problem);
   VEC_EACH (call, debugger->api_errors.calls) snapshot->failed_calls += call->count;
   add_marks(debugger, snapshot);
@@ -203,7 +202,7 @@ const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     if (parts[i]) arena_hold(arena, parts[i]);
   arena_release(last->arena);
-  photographer->last = snapshot;
+  builder->last = snapshot;
   arena_retain(arena);
   return snapshot;
 }
@@ -212,7 +211,7 @@ bool snapshot_awaits_sass(const Snapshot *snapshot) {
   return snapshot->state == RUN_STOPPED && !snapshot->listing && !snapshot->listing_problem;
 }
 
-void photographer_deinit(Photographer *photographer) {
-  history_deinit(&photographer->history);
-  if (photographer->last) arena_release(photographer->last->arena);
+void snapshot_builder_deinit(SnapshotBuilder *builder) {
+  history_deinit(&builder->history);
+  if (builder->last) arena_release(builder->last->arena);
 }

@@ -7,12 +7,12 @@
 typedef struct {
   uint64_t disk;
   uint64_t memory;  // counts only if the file lives in memory, as on tmpfs
-} Room;
+} DiskSpace;
 
-Room room_for(int descriptor);
+DiskSpace disk_space_for(int descriptor);
 // The part of it that one file may use.
-uint64_t room_allowance(Room room);
+uint64_t disk_space_allowance(DiskSpace space);
 // What may be written to this file's disk right now.
-uint64_t room_on_disk(int descriptor);
+uint64_t disk_space_left(int descriptor);
 // The process's limit on the size of a file, past which a write would kill it.
-uint64_t room_largest_file(void);
+uint64_t disk_space_largest_file(void);

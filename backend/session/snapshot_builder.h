@@ -13,11 +13,11 @@ typedef struct {
   const CodeSection *failed_section;
   uint64_t failed_at_stop;
   Error failure;
-} Photographer;
+} SnapshotBuilder;
 
 // The caller releases the snapshot's arena. Unless `may_disassemble`, SASS that has yet to be made is left
 // out.
-const Snapshot *photographer_take(Photographer *photographer, Debugger *debugger, const ViewRequest *request,
-                                  uint64_t served, bool may_disassemble);
+const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
+                               uint64_t served, bool may_disassemble);
 bool snapshot_awaits_sass(const Snapshot *snapshot);
-void photographer_deinit(Photographer *photographer);
+void snapshot_builder_deinit(SnapshotBuilder *builder);

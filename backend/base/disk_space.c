@@ -1,4 +1,4 @@
-#include "backend/base/room.h"
+#include "backend/base/disk_space.h"
 
 #include <linux/magic.h>
 #include <sys/resource.h>
@@ -34,25 +34,25 @@ static uint64_t free_bytes(int descriptor, bool *is_memory) {
   return has_size ? disk.f_bavail * (uint64_t)disk.f_frsize : UINT64_MAX;
 }
 
-Room room_for(int descriptor) {
+DiskSpace disk_space_for(int descriptor) {
   bool is_memory;
   const uint64_t disk = free_bytes(descriptor, &is_memory);
-  return (Room){disk, is_memory ? available_memory() : UINT64_MAX};
+  return (DiskSpace){disk, is_memory ? available_memory() : UINT64_MAX};
 }
 
 // On a disk that is small or nearly full, as a container's /tmp often is, a small dump still opens.
 static uint64_t less_spare(uint64_t disk) { return disk - MIN(disk / 2, MAX(disk / 10, SPARE_DISK)); }
 
-uint64_t room_allowance(Room room) { return MIN(less_spare(room.disk), room.memory / 2); }
+uint64_t disk_space_allowance(DiskSpace space) { return MIN(less_spare(space.disk), space.memory / 2); }
 
-uint64_t room_on_disk(int descriptor) {
+uint64_t disk_space_left(int descriptor) {
   enum { LAST_BYTES = 16 << 20 };
   bool is_memory;
   const uint64_t disk = free_bytes(descriptor, &is_memory);
   return disk - MIN(disk, LAST_BYTES);
 }
 
-uint64_t room_largest_file(void) {
+uint64_t disk_space_largest_file(void) {
   struct rlimit limit;
   return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
