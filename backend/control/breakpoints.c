@@ -70,6 +70,7 @@ Breakpoint *breakpoints_add(Breakpoints *set, const Program *program, const char
   breakpoint.serial = ++set->last_serial;
   bind(&breakpoint, program, 0, set->modules_bound);
   VEC_PUSH(set->list, breakpoint);
+  if (is_hidden) set->hidden_position = set->list.count;
   return &set->list.items[set->list.count - 1];
 }
 
@@ -79,6 +80,7 @@ void breakpoints_add_first_kernel(Breakpoints *set, const Program *program) {
 }
 
 Breakpoint *breakpoints_find(const Breakpoints *set, uint64_t id) {
+  if (!id) return set->hidden_position ? &set->list.items[set->hidden_position - 1] : NULL;
   VEC_EACH (breakpoint, set->list)
     if (breakpoint->id == id) return breakpoint;
   return NULL;
@@ -90,7 +92,10 @@ void breakpoints_remove(Breakpoints *set, Breakpoint *breakpoint) {
   VEC_FREE(breakpoint->host_sites);
   strings_free(&breakpoint->commands);
   arena_release(breakpoint->arena);
-  VEC_REMOVE(set->list, (size_t)(breakpoint - set->list.items));
+  const size_t at = (size_t)(breakpoint - set->list.items);
+  if (!breakpoint->id) set->hidden_position = 0;
+  if (set->hidden_position > at) set->hidden_position--;
+  VEC_REMOVE(set->list, at);
 }
 
 void breakpoints_deinit(Breakpoints *set) {

@@ -48,6 +48,7 @@ typedef VEC(Trap) Traps;
 // All zeros is an empty set.
 typedef struct {
   VEC(Breakpoint) list;
+  size_t hidden_position;  // in the list, from 1; 0 if there is no hidden one
   uint32_t last_id;
   uint64_t last_serial;
   size_t host_wishes;  // how many had one then

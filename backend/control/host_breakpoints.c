@@ -32,15 +32,29 @@ static void forget_sites(Breakpoint *breakpoint, pid_t process) {
   breakpoint->host_sites.count = kept;
 }
 
-static void plant_in(Breakpoints *set, HostFiles *files, Target *target, pid_t process) {
+static bool has_site_in(const Breakpoint *breakpoint, pid_t process) {
+  VEC_EACH (site, breakpoint->host_sites)
+    if (site->process == process) return true;
+  return false;
+}
+
+// Sites hold for as long as the process's code does.
+static void bind_all_in(Breakpoints *set, HostFiles *files, pid_t process, bool has_new_code) {
+  AUTO_FREE VEC(Breakpoint *) unbound = {0};
+  VEC_EACH (breakpoint, set->list) {
+    if (has_new_code || !breakpoint->host_wish) forget_sites(breakpoint, process);
+    if (breakpoint->host_wish && !has_site_in(breakpoint, process)) VEC_PUSH(unbound, breakpoint);
+  }
+  if (!unbound.count) return;
   AUTO_ARENA Arena *arena = arena_create();
-  AUTO_FREE Libraries libraries = set->host_wishes ? process_libraries(process, arena) : (Libraries){0};
-  VEC_EACH (breakpoint, set->list) forget_sites(breakpoint, process);
+  AUTO_FREE Libraries libraries = process_libraries(process, arena);
   VEC_EACH (library, libraries) {
     HostFile *file = host_file_open(files, mapped_file_locate(library, arena), library->name);
-    VEC_EACH (breakpoint, set->list)
-      if (breakpoint->host_wish) bind_in(breakpoint, file, process, library->base);
+    VEC_EACH (breakpoint, unbound) bind_in(*breakpoint, file, process, library->base);
   }
+}
+
+static void plant_in(const Breakpoints *set, Target *target, pid_t process) {
   AUTO_FREE Addresses addresses = {0};
   VEC_EACH (breakpoint, set->list)
     VEC_EACH (site, breakpoint->host_sites)
@@ -74,8 +88,11 @@ void host_breakpoints_plant(Breakpoints *set, HostFiles *files, Target *target, 
   live_watch_host_code(target, set->host_wishes != 0);
   if (!has_changed && !process) return;
   AUTO_FREE Pids processes = live_processes(target);
-  VEC_EACH (each, processes)
-    if (has_changed || *each == process) plant_in(set, files, target, *each);
+  VEC_EACH (each, processes) {
+    if (!has_changed && *each != process) continue;
+    bind_all_in(set, files, *each, *each == process);
+    plant_in(set, target, *each);
+  }
 }
 
 Breakpoint *host_breakpoints_hit(const Breakpoints *set, pid_t process, uint64_t address) {

@@ -83,6 +83,7 @@ static void weather_storm(long rounds) {
   while (!rounds && !is_over) usleep(1000);
   is_over = 1;
   pthread_join(sender, NULL);
+  for (int waited = 0; taken < sent && waited < 1000; waited++) usleep(1000);
   sigset_t mask;
   pthread_sigmask(SIG_SETMASK, NULL, &mask);
   const int is_right = taken == sent && total == sent * (sent + 1) / 2 && !sigismember(&mask, SIGALRM);

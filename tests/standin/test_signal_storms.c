@@ -32,6 +32,16 @@ TEST(a_signal_between_fork_and_exec_does_not_hang_a_run) {
   assert_runs_under(SIGSTOP, SIGCONT);
 }
 
+TEST(the_screen_runs_again_and_again_while_it_is_resized) {
+  enum { RUNS = 40 };
+  const char *script = "", *log = scratch_path("runs.log");
+  for (int run = 0; run < RUNS; run++) script = format("%srun >> %s\n", script, log);
+  START(100, 30, "-x", scratch_file("runs", script), "echo");
+  AWAIT((resize(100 + (int)random_below(20), 30), strlen(file_text(log)) == RUNS));
+  see("exit status 0");
+  terminal_quit();
+}
+
 TEST(a_program_starts_with_no_signal_blocked) {
   assert_contains(RUN(gputui(), "--batch", "-ex", "run", "grep", "SigBlk", "/proc/self/status").out,
                   "SigBlk:\t0000000000000000");
@@ -42,6 +52,13 @@ TEST(a_breakpoint_is_passed_once_in_a_storm) {
                         "info breakpoints");
   assert_contains(ran.err, "signals right");
   assert_field(3, "breakpoints.0.hits", "300");
+}
+
+TEST(a_timer_that_is_faster_than_ptrace_does_not_starve_the_program) {
+  const Ran ran = BATCH("--timeout=60|" BUSY_HOST "|storm|30", "set env TICK_US=15", "break -host arrive",
+                        "ignore 1 1000", "run", "info breakpoints");
+  assert_contains(ran.err, "signals right");
+  assert_field(4, "breakpoints.0.hits", "30");
 }
 
 TEST(attaching_and_detaching_in_a_storm_lose_no_signal) {
@@ -76,6 +93,9 @@ TEST(a_signal_that_comes_during_a_call_ends_the_wait_that_the_thread_was_in) {
   assert_string_equal(job_output(job), "woken\n");
 }
 
-RUN_TESTS(T(a_signal_between_fork_and_exec_does_not_hang_a_run), T(a_program_starts_with_no_signal_blocked),
-          T(a_breakpoint_is_passed_once_in_a_storm), T(attaching_and_detaching_in_a_storm_lose_no_signal),
+RUN_TESTS(T(a_signal_between_fork_and_exec_does_not_hang_a_run),
+          T(the_screen_runs_again_and_again_while_it_is_resized), T(a_program_starts_with_no_signal_blocked),
+          T(a_breakpoint_is_passed_once_in_a_storm),
+          T(a_timer_that_is_faster_than_ptrace_does_not_starve_the_program),
+          T(attaching_and_detaching_in_a_storm_lose_no_signal),
           T(a_signal_that_comes_during_a_call_ends_the_wait_that_the_thread_was_in))

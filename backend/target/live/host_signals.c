@@ -18,7 +18,11 @@ static SignalMask deferrable(void) {
 
 bool host_signal_can_be_deferred(int signal) { return deferrable() & signal_bit(signal); }
 
-bool host_signals_defer(pid_t thread, SignalMask *before) {
+bool host_signals_block(pid_t thread, SignalMask signals, SignalMask *before) {
   return ptrace(PTRACE_GETSIGMASK, thread, sizeof *before, before) == 0 &&
-         host_signals_set_mask(thread, *before | deferrable());
+         host_signals_set_mask(thread, *before | signals);
+}
+
+bool host_signals_defer(pid_t thread, SignalMask *before) {
+  return host_signals_block(thread, deferrable(), before);
 }

@@ -13,6 +13,7 @@ typedef uint64_t SignalMask;
 static inline SignalMask signal_bit(int signal) { return (SignalMask)1 << (signal - 1); }
 
 bool host_signal_can_be_deferred(int signal);
-// These are for a thread that stands still. The first gives the mask that it had.
+// These are for a thread that stands still. `before` becomes the mask that it had.
+bool host_signals_block(pid_t thread, SignalMask signals, SignalMask *before);
 bool host_signals_defer(pid_t thread, SignalMask *before);
 bool host_signals_set_mask(pid_t thread, SignalMask mask);

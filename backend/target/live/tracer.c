@@ -19,7 +19,11 @@ static Tracer *create(Ledger *ledger, Error *error) {
   if (child_signals < 0) return FAIL_NULL(error, "Cannot watch the program: %s.", strerror(errno));
   Tracer *tracer = xcalloc(1, sizeof *tracer);
   *tracer = (Tracer){.child_signals = child_signals, .ledger = ledger, .armed = TRAP_ANY};
-  return tracer;
+  if (tracer_create_alarm(tracer)) return tracer;
+  error_set(error, "Cannot watch the program: %s.", strerror(errno));
+  close(child_signals);
+  free(tracer);
+  return NULL;
 }
 
 Tracer *tracer_launch(const Launch *launch, Ledger *ledger, Error *error) {
@@ -76,7 +80,10 @@ void tracer_kill(Tracer *tracer) {
   const int64_t deadline = now_ms() + KILL_PATIENCE_MS;
   // Again after each status, since a process may have forked just before it died.
   do {
-    VEC_EACH (process, tracer->processes) kill(process->id, SIGKILL);
+    VEC_EACH (process, tracer->processes) {
+      if (!process->is_killed) kill(process->id, SIGKILL);
+      process->is_killed = true;
+    }
   } while (tracer->threads.count && tracer_collect_before(tracer, deadline));
 }
 
@@ -102,6 +109,7 @@ void tracer_destroy(Tracer *tracer) {
     ledger_forget_process(tracer->ledger, process->id);
   }
   close(tracer->child_signals);
+  tracer_destroy_alarm(tracer);
   VEC_FREE(tracer->threads);
   index_free(&tracer->thread_index);
   VEC_FREE(tracer->processes);

@@ -81,6 +81,8 @@ void tracer_release(Tracer *tracer, bool with_traps) {
   if (tracer->is_holding) step_over_traps(tracer);
   set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept | TRAP_BARRED);
   tracer->is_holding = false;
+  // A wait may have taken the alarm's signal for its own.
+  if (tracer->alarm_ms) tracer_wake_by(tracer, now_ms());
   VEC_EACH (thread, tracer->threads) {
     if (!thread->is_stopped || thread->is_parked) continue;
     // One that is making a call comes back to its breakpoint, and passes it since no traps are planted.

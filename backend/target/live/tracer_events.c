@@ -1,14 +1,11 @@
 // Decodes wait statuses.
-#include <poll.h>
 #include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backend/base/progress.h"
 #include "backend/target/live/tracer_internal.h"
 
 enum { SYSCALL_STOP = SIGTRAP | 0x80 };
@@ -16,7 +13,8 @@ enum { SYSCALL_STOP = SIGTRAP | 0x80 };
 static enum __ptrace_request way_on(const HostThread *thread) {
   if (thread->is_group_stopped) return PTRACE_LISTEN;
   if (thread->is_stepping) return thread->steps_into_kernel ? PTRACE_SYSCALL : PTRACE_SINGLESTEP;
-  return thread->call ? PTRACE_SYSCALL : PTRACE_CONT;
+  const bool is_followed = thread->call || thread->flood.stops_to_follow || thread->flood.has_respite;
+  return is_followed ? PTRACE_SYSCALL : PTRACE_CONT;
 }
 
 void tracer_let_go(HostThread *thread) {
@@ -101,8 +99,9 @@ static bool handle_trap(Tracer *tracer, HostThread *thread) {
   return true;
 }
 
-static void handle_syscall(HostThread *thread) {
+static void handle_syscall(Tracer *tracer, HostThread *thread) {
   tracer_end_step(thread);
+  flood_note_syscall(tracer, thread);
   if (thread->call == CALL_RETURNING) {
     thread->call = CALL_NONE;
     return;
@@ -122,6 +121,7 @@ static void take_signal(Tracer *tracer, HostThread *thread, int signal) {
   if (!thread->call) {
     host_call_rejoin_wait(thread->id, thread->broken_wait);
     thread->broken_wait = (BrokenWait){0};
+    flood_note_signal(thread, signal);
   }
   if (!is_crash(thread->id, signal)) return;
   tracer_end_step(thread);
@@ -150,10 +150,13 @@ static void handle_stop(Tracer *tracer, pid_t id, int status) {
   unsigned long child = 0;
   if ((event == PTRACE_EVENT_CLONE || event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
       ptrace(PTRACE_GETEVENTMSG, id, NULL, &child) == 0 && process_status((pid_t)child, "TracerPid", 10) &&
-      !thread_is_dead((pid_t)child))
+      !thread_is_dead((pid_t)child)) {
     tracer_adopt(tracer, (pid_t)child);
+    tracer_expect_report(tracer, (pid_t)child);
+  }
   if (event == PTRACE_EVENT_EXEC) forget_threads(tracer, id, tracer_process(tracer, id));
   HostThread *thread = tracer_adopt(tracer, id);
+  flood_end_respite(thread);
   thread->is_stopped = true;
   thread->is_group_stopped = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
   thread->is_inside_syscall = event && event != PTRACE_EVENT_STOP;
@@ -161,70 +164,16 @@ static void handle_stop(Tracer *tracer, pid_t id, int status) {
   if (event == PTRACE_EVENT_CLONE && thread->call && id == tracer->caller) tracer->called = (pid_t)child;
   if (event == PTRACE_EVENT_CLONE && !thread->call && tracer->reports_threads && tracer->armed == TRAP_ANY)
     park(tracer, thread, (TraceEvent){.kind = TRACE_NEW_THREAD});
-  if (!event && signal == SYSCALL_STOP) handle_syscall(thread);
+  if (!event && signal == SYSCALL_STOP) handle_syscall(tracer, thread);
   if (!event && signal != SYSCALL_STOP) handle_signal(tracer, thread, signal);
   const bool must_go_on =
       thread->is_stepping || (event == PTRACE_EVENT_STOP && has_unreported_trap(tracer, thread));
   if (!thread->is_parked && (must_go_on || !tracer->is_holding)) tracer_let_go(thread);
 }
 
-typedef struct {
-  pid_t id;  // 0 for none
-  int status;
-} Report;
-
-static Report next_report(pid_t wanted) {
-  int status = 0;
-  const pid_t id = waitpid(wanted, &status, WNOHANG | __WALL | __WNOTHREAD);
-  return (Report){.id = MAX(id, 0), .status = status};
-}
-
-static void handle_report(Tracer *tracer, Report report) {
-  if (WIFSTOPPED(report.status))
-    handle_stop(tracer, report.id, report.status);
+void tracer_handle_status(Tracer *tracer, pid_t id, int status) {
+  if (WIFSTOPPED(status))
+    handle_stop(tracer, id, status);
   else
-    handle_exit(tracer, report.id, report.status);
-}
-
-bool tracer_collect_from(Tracer *tracer, pid_t id) {
-  const Report report = next_report(id);
-  if (report.id) handle_report(tracer, report);
-  return report.id;
-}
-
-void tracer_wake(void) { kill(getpid(), SIGCHLD); }
-
-static void clear_wake(const Tracer *tracer) {
-  struct signalfd_siginfo info;
-  while (read(tracer->child_signals, &info, sizeof info) > 0) continue;
-}
-
-bool tracer_collect_before(Tracer *tracer, int64_t deadline) {
-  enum { LONGEST_NAP_MS = 20 };
-  for (clear_wake(tracer); !tracer_collect_from(tracer, -1); clear_wake(tracer)) {
-    const int64_t left = deadline - now_ms();
-    if (left <= 0) return false;
-    poll(&(struct pollfd){tracer->child_signals, POLLIN, 0}, 1, (int)MIN(left, LONGEST_NAP_MS));
-  }
-  return true;
-}
-
-// All reports are taken before any thread goes on. The kernel always looks at the threads in the same order,
-// so a few that are sent signals without pause would otherwise keep the later ones waiting for good.
-void tracer_collect(Tracer *tracer) {
-  clear_wake(tracer);
-  AUTO_FREE VEC(Report) reports = {0};
-  for (Report report; (report = next_report(-1)).id;) VEC_PUSH(reports, report);
-  VEC_EACH (report, reports) handle_report(tracer, *report);
-}
-
-TraceEvent tracer_poll(Tracer *tracer) {
-  tracer_collect(tracer);
-  for (size_t at = 0; at < tracer->events.count; at++) {
-    const TraceEvent event = tracer->events.items[at];
-    if (event.kind == TRACE_CRASH && tracer->is_holding) continue;
-    VEC_REMOVE(tracer->events, at);
-    return event;
-  }
-  return (TraceEvent){0};
+    handle_exit(tracer, id, status);
 }

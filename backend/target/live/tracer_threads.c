@@ -1,5 +1,6 @@
 // The lists of threads and processes. Finding, adding and removing a thread cost the same however many there
 // are.
+#include "backend/base/progress.h"
 #include "backend/target/live/tracer_internal.h"
 
 HostProcess *tracer_process(const Tracer *tracer, pid_t id) {
@@ -33,7 +34,7 @@ void tracer_apply_traps(Tracer *tracer, HostProcess *process) {
     return;
   process->lacks_traps = true;
   VEC_PUSH(tracer->events, (TraceEvent){.kind = TRACE_TRAPS_LEFT_OUT, .process = process->id});
-  tracer_wake();
+  tracer_wake_by(tracer, now_ms());
 }
 
 static void add_process(Tracer *tracer, pid_t id) {
