@@ -20,6 +20,15 @@ Action action_named(const char *name) {
   return ACTION_NONE;
 }
 
+Action action_opposite(Action action) {
+  static const Action opposites[ACTION_COUNT] = {[ACTION_NEXT_WARP] = ACTION_PREVIOUS_WARP,
+                                                 [ACTION_NEXT_LANE] = ACTION_PREVIOUS_LANE,
+                                                 [ACTION_NEXT_BLOCK] = ACTION_PREVIOUS_BLOCK,
+                                                 [ACTION_NEXT_RANK] = ACTION_PREVIOUS_RANK,
+                                                 [ACTION_ZOOM_IN] = ACTION_ZOOM_OUT};
+  return opposites[action];
+}
+
 Action action_showing(PaneId pane) {
   static const Action showing[PANE_COUNT] = {
 #define SHOWING(id, ...) [PANE_##id] = ACTION_SHOW_##id,

@@ -8,7 +8,6 @@
 // The order counts in these ways:
 // - Those up to KILL move the program, and are not hinted at in a dump.
 // - NEXT_WARP to NEXT_GROUP, and UP to RIGHT, are each used as a range.
-// - An action is followed by its opposite, if the two share a hint.
 // X(identifier, name in keymap files, hint, command that it runs or NULL, description)
 // SHOW gets each row of PANES, for the action ACTION_SHOW_<id>.
 // clang-format off
@@ -98,6 +97,8 @@ typedef struct {
 const ActionInfo *action_info(Action action);
 Action action_named(const char *name);  // ACTION_NONE if there is none
 
+// The action that undoes this one and shares its hint, as previous-warp does for next-warp; or ACTION_NONE.
+Action action_opposite(Action action);
 // The action that goes to a pane.
 Action action_showing(PaneId pane);
 // The pane that an action goes to, or NO_PANE.

@@ -3,7 +3,6 @@
 
 #include <strings.h>
 
-#include "backend/base/index.h"
 #include "views/status.h"
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input) {
@@ -24,6 +23,7 @@ void app_deinit(App *app) {
   history_file_close(app->history);
   prompt_deinit(&app->prompt);
   strings_free(&app->typed);
+  strings_free(&app->sent_view.expanded);
   action_list_deinit(&app->actions);
   free(app->message);
   free(app->copied);
@@ -35,9 +35,10 @@ void app_say(App *app, bool is_error, const char *text) {
   app->message_is_error = is_error;
 }
 
-static void log_line(App *app, const char *leader, const char *text) {
-  AUTO_FREE char *line = xformat("%s%s\n", leader, text);
-  scrollback_print(&app->view.log, line);
+static void log_line(App *app, LineKind kind, const char *text) {
+  static const char *const leaders[] = {[LINE_PLAIN] = "", [LINE_COMMAND] = ": ", [LINE_ERROR] = "! "};
+  AUTO_FREE char *line = xformat("%s%s\n", leaders[kind], text);
+  scrollback_print(&app->view.log, kind, line);
 }
 
 static void show_log_from(App *app, size_t line) {
@@ -69,21 +70,21 @@ void app_handle_reply(App *app, const Reply *reply) {
   }
   const size_t first_line = scrollback_count(&app->view.log);
   app->view.cursors[PANE_LOG].has_left_end = false;
-  if (reply->kind == REPLY_OUTPUT) scrollback_print(&app->view.log, reply->text);
-  if (reply->kind == REPLY_LOG) log_line(app, "", reply->text);
+  if (reply->kind == REPLY_OUTPUT) scrollback_print(&app->view.log, LINE_PLAIN, reply->text);
+  if (reply->kind == REPLY_LOG) log_line(app, LINE_PLAIN, reply->text);
   if (reply->kind == REPLY_OUTPUT) workspace_reveal(&app->workspace, PANE_LOG);
   if (reply->kind == REPLY_OUTPUT || reply->kind == REPLY_LOG) return;
   if (reply->kind == REPLY_NOTICE) {
-    log_line(app, reply->ok ? "" : "! ", reply->text);
+    log_line(app, reply->ok ? LINE_PLAIN : LINE_ERROR, reply->text);
     app_say(app, !reply->ok, reply->text);
     return;
   }
-  log_line(app, ": ", reply->command);
+  log_line(app, LINE_COMMAND, reply->command);
   if (reply->column)
-    log_line(app, "! ",
+    log_line(app, LINE_ERROR,
              label_format("%*s", (int)MIN(reply->column, 46), reply->column <= 46 ? "^" : "").text);
-  scrollback_print(&app->view.log, reply->text);
-  if (!reply->ok) log_line(app, "! ", reply->error);
+  scrollback_print(&app->view.log, LINE_PLAIN, reply->text);
+  if (!reply->ok) log_line(app, LINE_ERROR, reply->error);
   if (app->tour) tour_follow_reply(app->tour, reply, &app->view);
   if (reply->quits) app->wish = WISH_QUIT;
 
@@ -155,22 +156,13 @@ void app_handle_copied(App *app, bool was_sent) {
   app->copied = NULL;
 }
 
-static uint64_t window_digest(uint64_t key, const MemoryWindow *window) {
-  const uint64_t parts[] = {window->rows.first, window->rows.count,         window->first_column,
-                            window->width,      (uintptr_t)window->element, window->hex};
-  for (size_t i = 0; i < COUNT_OF(parts); i++) key = hash_with(key, parts[i]);
-  return key;
-}
-
+// Each request brings a snapshot and so a frame, so one that is repeated would never let the screen sleep.
 static void send_request(App *app) {
   const ViewRequest *request = &app->view.request;
-  uint64_t digest = hash_with(hash_with(request->variables.first, request->variables.count),
-                              (uint64_t)request->browsed_line << 2 | (uint64_t)request->wants_host_rows << 1 |
-                                  request->variables_in_hex);
-  digest = window_digest(window_digest(digest, &request->shared), &request->memory);
-  VEC_EACH (path, request->expanded) digest = hash_with_text(digest, *path);
-  if (digest != app->request_digest) session_request_view(app->session, request);
-  app->request_digest = digest;
+  if (view_request_equal(request, &app->sent_view)) return;
+  session_request_view(app->session, request);
+  strings_free(&app->sent_view.expanded);
+  app->sent_view = view_request_copy(request);
 }
 
 // A message that is longer than its line grows upwards, over the panes, so that none of it is lost.
@@ -187,8 +179,10 @@ static void draw_message(const App *app, Canvas screen) {
 int app_draw(App *app, Canvas screen, const char *activity) {
   const Canvas last_line = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
   Error error;
-  if (history_file_take_trouble(app->history, &error))
-    log_line(app, "! History is not being saved: ", error.message);
+  if (history_file_take_trouble(app->history, &error)) {
+    AUTO_FREE char *trouble = xformat("History is not being saved: %s", error.message);
+    log_line(app, LINE_ERROR, trouble);
+  }
   app->width = screen.width;
   if (app->tour) tour_follow_view(app->tour, &app->view);
   const int tour_rows = app->tour ? tour_height(app->tour, &app->view, screen) : 0;

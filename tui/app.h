@@ -38,8 +38,9 @@ typedef struct {
 
   char *message;  // shown instead of the hints until the next key
   bool message_is_error;
-  Strings typed;  // commands from the prompt whose replies have yet to come
-  uint64_t focus_request, command_request, request_digest;
+  Strings typed;                            // commands from the prompt whose replies have yet to come
+  uint64_t focus_request, command_request;  // the last of each that was sent
+  ViewRequest sent_view;                    // what the worker was last asked to read
   int64_t command_sent_ms;
   bool awaits_completions;
 

@@ -24,9 +24,9 @@ static void fit(Cursor *cursor, const Answer *answer) {
 
 static Style row_style(const Answer *answer, uint64_t at) {
   const AnswerRow *row = &answer->rows[at];
-  if (!at && same_text(answer->title, "fault")) return BOLD(ROLE_FAULT);
-  return row->is_warning ? BOLD(ROLE_TEXT)
-                         : PLAIN(row->has_thread || row->is_detail || !at ? ROLE_TEXT : ROLE_DIM);
+  if (!at && answer->kind == TROUBLE_FAULT) return BOLD(ROLE_FAULT);
+  if (row->is_warning) return BOLD(ROLE_TEXT);
+  return PLAIN(row->has_thread || row->is_detail || !at ? ROLE_TEXT : ROLE_DIM);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {

@@ -59,9 +59,9 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   if (mosaic.colour_map && height < canvas.height)
     legend_draw(mosaic.colour_map, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
   text_add(title, dim3_size_label(mosaic.size).text);
-  if (fold > 1) text_printf(title, "\t%s:1", with_commas(fold).text);
+  if (fold > 1) title_add(title, "%s:1", with_commas(fold).text);
   if (mosaic.tiles.count < dim3_volume(mosaic.size))
-    text_printf(title, "\t%s resident", with_commas(mosaic.tiles.count).text);
+    title_add(title, "%s resident", with_commas(mosaic.tiles.count).text);
 }
 
 static void follow(View *view, PaneId pane, MosaicChoice choice) {

@@ -10,12 +10,15 @@ LaneColumns lane_columns(const View *view, int width, int name_width, int cell_w
   // Within one warp the values are all at hand, so the columns need not wait for the worker.
   if (view_thread(view).warp == columns.focus.warp) columns.focus = view_thread(view);
   const LaneMask valid = columns.focus.warp->valid;
-  const int total = count_lanes(valid), rank = count_lanes(valid & ((1U << columns.focus.lane) - 1));
-  const int room = CLAMP(
-      (width - name_width - MIN(summary_width, width * 2 / 5) - 2) / (columns.cell_width + 1), 1, total);
-  int skip = MIN(rank - rank % room, total - room);
+  const int total = count_lanes(valid),
+            before_focus = count_lanes(valid & (lane_bit(columns.focus.lane) - 1));
+  const int width_for_cells = width - name_width - MIN(summary_width, width * 2 / 5) - 2;
+  const int page_size = CLAMP(width_for_cells / (columns.cell_width + 1), 1, total);
+  // The last page is full too, and so overlaps the one before it.
+  const int page_start = MIN(before_focus - before_focus % page_size, total - page_size);
+  int seen = 0;
   EACH_LANE (lane, valid)
-    if (skip-- <= 0 && columns.count < room) columns.lanes[columns.count++] = lane;
+    if (seen++ >= page_start && columns.count < page_size) columns.lanes[columns.count++] = lane;
   columns.summary_x = lane_column_x(&columns, columns.count) + 1;
   return columns;
 }
@@ -30,61 +33,65 @@ void lane_columns_draw_heading(const LaneColumns *columns, Canvas canvas) {
                  label_format("%u", lane).text, style);
   }
   const int room = canvas.width - columns->summary_x;
-  canvas_text(canvas, columns->summary_x, 0,
-              room >= 15  ? "across the warp"
-              : room >= 4 ? "warp"
-                          : "",
-              PLAIN(ROLE_DIM));
+  const char *heading = "across the warp";
+  if (text_width(heading) > room) heading = "warp";
+  if (text_width(heading) <= room) canvas_text(canvas, columns->summary_x, 0, heading, PLAIN(ROLE_DIM));
+}
+
+Role value_role(const ValueCell *cell, Role usual) {
+  if (cell->is_odd) return ROLE_ERROR;
+  return cell->changed ? ROLE_CHANGED : usual;
 }
 
 void lane_columns_draw_cell(const LaneColumns *columns, Canvas canvas, int column, int y, ValueCell cell) {
   const uint32_t lane = columns->lanes[column];
   const bool is_dim = cell.availability != KNOWN || !has_lane(columns->focus.warp->active, lane);
-  const Role role = cell.is_odd ? ROLE_ERROR : cell.changed ? ROLE_CHANGED : is_dim ? ROLE_DIM : ROLE_TEXT;
+  const Role role = value_role(&cell, is_dim ? ROLE_DIM : ROLE_TEXT);
   const Style style = {
       .role = role, .bold = lane == columns->focus.lane, .reverse = cell.is_odd, .underline = cell.changed};
   canvas_right(canvas, lane_column_x(columns, column), y, columns->cell_width,
                cell.availability == KNOWN ? cell.text : "?", style);
 }
 
-static bool is_bar(uint32_t character) { return character >= U'▁' && character <= U'█'; }
-
-// A sparkline that does not fit shows the higher of each two lanes, or is left out.
-static void add_squeezed(Text *text, const char *summary, int room) {
-  uint32_t bars[WARP_SIZE];
-  int count = 0;
-  const char *start = NULL;
-  for (const char *at = summary, *next = at; *at && !(start && *at == ';') && count < WARP_SIZE; at = next) {
-    const uint32_t character = utf8_next(&next);
-    if (!start && is_bar(character)) start = at;
-    if (start) bars[count++] = character;
-  }
-  if (!start || text_width(summary) <= room) {
-    text_add(text, summary);
+// A sparkline that does not fit shows the higher of each two lanes, or is left out. So is what follows it.
+static void add_squeezed(Text *text, const LanePattern *summary, int room) {
+  const int room_for_bars = room - (int)summary->bars_at;
+  if (summary->bar_count > 2 * room_for_bars) {
+    text_append(text, summary->text, summary->bars_at - strlen(" "));
     return;
   }
-
-  text_append(text, summary, (size_t)(start - summary));
-  const int left = room - (int)text->length, share = count <= left ? 1 : count <= 2 * left ? 2 : 0;
-  if (!share) text_truncate(text, text->length - 1);
-  for (int first = 0; share && first < count; first += share) {
+  text_append(text, summary->text, summary->bars_at);
+  const int lanes_in_a_bar = summary->bar_count <= room_for_bars ? 1 : 2;
+  const char *bars = summary->text + summary->bars_at;
+  for (int left = summary->bar_count; left > 0; left -= lanes_in_a_bar) {
     uint32_t highest = ' ';
-    for (int at = first; at < MIN(first + share, count); at++) highest = MAX(highest, bars[at]);
+    for (int at = 0; at < MIN(lanes_in_a_bar, left); at++) {
+      const uint32_t bar = utf8_next(&bars);
+      highest = MAX(highest, bar);
+    }
     text_add_codepoint(text, highest);
   }
 }
 
-void lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y, const char *summary) {
-  const int room = canvas.width - columns->summary_x;
-  const bool is_odd = strstr(summary, "except") || strstr(summary, "nan ") || strstr(summary, "inf ");
-  AUTO_FREE Text text = {0};
-  add_squeezed(&text, summary, is_odd ? INT32_MAX : room);
-  // The exception is what matters, and it comes last.
-  const bool keeps_end = strstr(summary, "except") && text_width(summary) > room;
-  (keeps_end ? canvas_right : canvas_left)(canvas, columns->summary_x, y, room, text_string(&text),
-                                           PLAIN(is_odd                         ? ROLE_WARNING
-                                                 : starts_with(summary, "all ") ? ROLE_DIM
-                                                                                : ROLE_STRING));
+static Role summary_role(const LanePattern *summary) {
+  if (summary->has_exceptions || summary->has_non_finite) return ROLE_WARNING;
+  return summary->is_constant ? ROLE_DIM : ROLE_STRING;
+}
+
+void lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y, const LanePattern *summary) {
+  const int x = columns->summary_x, room = canvas.width - x;
+  const Style style = PLAIN(summary_role(summary));
+  const bool is_too_long = text_width(summary->text) > room;
+  if (is_too_long && summary->has_exceptions) {
+    // The exception is what matters, and it comes last.
+    canvas_right(canvas, x, y, room, summary->text, style);
+  } else if (is_too_long && summary->bar_count && !summary->has_non_finite) {
+    AUTO_FREE Text squeezed = {0};
+    add_squeezed(&squeezed, summary, room);
+    canvas_left(canvas, x, y, room, text_string(&squeezed), style);
+  } else {
+    canvas_left(canvas, x, y, room, summary->text, style);
+  }
 }
 
 bool lane_columns_act(View *view, Action action) {

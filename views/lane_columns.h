@@ -15,9 +15,11 @@ LaneColumns lane_columns(const View *view, int width, int name_width, int cell_w
 static inline int lane_column_x(const LaneColumns *columns, int column) {
   return columns->name_width + column * (columns->cell_width + 1) + 1;
 }
+// A NaN, an infinity or a change stands out; any other value has the `usual` role.
+Role value_role(const ValueCell *cell, Role usual);
 void lane_columns_draw_heading(const LaneColumns *columns, Canvas canvas);
 void lane_columns_draw_cell(const LaneColumns *columns, Canvas canvas, int column, int y, ValueCell cell);
-void lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y, const char *summary);
+void lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y, const LanePattern *summary);
 // Takes left and right, which move the focus by a lane.
 bool lane_columns_act(View *view, Action action);
 // Moves the cursor to the row, and the focus to the lane. Returns whether the click was on a row's name.

@@ -2,6 +2,9 @@
 // the user scrolls back.
 #include "views/pane.h"
 
+static const Role roles[] = {
+    [LINE_PLAIN] = ROLE_TEXT, [LINE_COMMAND] = ROLE_ACCENT, [LINE_ERROR] = ROLE_ERROR};
+
 static void draw_lines(View *view, PaneId pane, const Scrollback *lines, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[pane];
   const size_t count = scrollback_count(lines), last_top = count - MIN(count, (size_t)canvas.height);
@@ -15,10 +18,7 @@ static void draw_lines(View *view, PaneId pane, const Scrollback *lines, Canvas 
   cursor_fit_sideways(cursor, widest, canvas.width, title);
   for (int y = 0; y < canvas.height && cursor->top + (size_t)y < count; y++) {
     const char *line = scrollback_line(lines, cursor->top + (size_t)y);
-    const Role role = pane != PANE_LOG          ? ROLE_TEXT
-                      : starts_with(line, ": ") ? ROLE_ACCENT
-                      : starts_with(line, "! ") ? ROLE_ERROR
-                                                : ROLE_TEXT;
+    const Role role = roles[scrollback_kind(lines, cursor->top + (size_t)y)];
     canvas_text(canvas, -cursor->left, y, line, PLAIN(role));
     canvas_mark_cuts(canvas, y, cursor->left && *line, text_width(line) - cursor->left > canvas.width);
     search_highlight(view, canvas, 0, y);

@@ -1,43 +1,59 @@
 // Memory as tables of values, coloured by size: the focused block's shared memory, and any address.
 #include "views/absence.h"
+#include "views/lane_columns.h"
 #include "views/pane.h"
 
 static MemoryWindow *window_of(View *view, PaneId pane) {
   return pane == PANE_SHARED ? &view->request.shared : &view->request.memory;
 }
 
+// An empty one while there is no detail.
+static const MemoryTable *table_of(const Detail *detail, PaneId pane) {
+  static const MemoryTable empty;
+  if (!detail) return &empty;
+  return pane == PANE_SHARED ? &detail->shared : &detail->memory;
+}
+
 static Style cell_style(const MemoryRow *row, const ValueCell *cell) {
   if (row->kind == ROW_RULER || cell->availability != KNOWN) return PLAIN(ROLE_DIM);
-  const Role role = cell->is_odd    ? ROLE_ERROR
-                    : cell->changed ? ROLE_CHANGED
-                    : cell->heat    ? ROLE_HEAT_1 + cell->heat - 1
-                                    : ROLE_TEXT;
+  const Role role = value_role(cell, cell->heat ? ROLE_HEAT_1 + cell->heat - 1 : ROLE_TEXT);
   return (Style){.role = role, .reverse = cell->is_odd, .bold = cell->changed, .underline = cell->changed};
+}
+
+static bool is_all_unknown(const MemoryRow *row) {
+  for (size_t at = 0; at < row->count; at++)
+    if (row->cells[at].availability == KNOWN) return false;
+  return row->count;
 }
 
 static void draw_row(Canvas canvas, int y, const MemoryRow *row) {
   if (row->kind == ROW_TITLE) {
-    const int name_length = (int)(strstr(row->title, "  ") - row->title);
-    const int x = canvas_printf(canvas, 0, y, BOLD(ROLE_TYPE), "%.*s", name_length, row->title);
-    canvas_left(canvas, x, y, canvas.width - x, row->title + name_length, PLAIN(ROLE_DIM));
+    const int x = canvas_text(canvas, 0, y, row->name, BOLD(ROLE_TYPE)) + 2;
+    canvas_left(canvas, x, y, canvas.width - x, row->details, PLAIN(ROLE_DIM));
+    return;
+  }
+  int x = canvas_right(canvas, 0, y, (int)row->label_width, row->label, PLAIN(ROLE_DIM)) + 1;
+  if (is_all_unknown(row)) {
+    canvas_printf(canvas, x, y, PLAIN(ROLE_DIM), "<%s>", availability_text(row->cells->availability));
     return;
   }
   const int width = (int)row->cell_width;
-  int x = canvas_right(canvas, 0, y, (int)row->label_width, row->label, PLAIN(ROLE_DIM)) + 1;
-  size_t unknown = 0;
-  while (unknown < row->count && row->cells[unknown].availability != KNOWN) unknown++;
-  if (unknown && unknown == row->count)
-    canvas_printf(canvas, x, y, PLAIN(ROLE_DIM), "<%s>", availability_text(row->cells->availability));
-  for (size_t at = 0; unknown < row->count && at < row->count && (!at || x + width <= canvas.width); at++)
+  for (size_t at = 0; at < row->count; at++) {
+    // Part of a number would be misread, but the first cell is shown however little room there is.
+    if (at && x + width > canvas.width) break;
     x = canvas_right(canvas, x, y, width, row->cells[at].text, cell_style(row, &row->cells[at])) + 1;
+  }
 }
 
 // KNOWN unless there are values in view, and all are missing.
 static Availability all_missing(const MemoryTable *table) {
   Availability missing = KNOWN;
-  for (const MemoryRow *row = table->rows; row < table->rows + table->count; row++)
-    for (size_t at = 0; row->kind == ROW_VALUES && at < row->count; at++)
-      if ((missing = row->cells[at].availability) == KNOWN) return KNOWN;
+  for (size_t y = 0; y < table->count; y++) {
+    const MemoryRow *row = &table->rows[y];
+    if (row->kind != ROW_VALUES || !row->count) continue;
+    if (!is_all_unknown(row)) return KNOWN;
+    missing = row->cells[row->count - 1].availability;
+  }
   return missing;
 }
 
@@ -49,7 +65,7 @@ static void explain_absence(const View *view, PaneId pane, const MemoryTable *ta
                   key.text);
   else if (!table->problem)
     canvas_message(canvas, "Loading");
-  else if (strstr(table->problem, availability_text(UNKNOWN_NOT_IN_DUMP)))
+  else if (table->missing == UNKNOWN_NOT_IN_DUMP)
     absence_of_values(view, canvas, table->problem, UNKNOWN_NOT_IN_DUMP);
   else
     canvas_advice(canvas, table->problem, "%s shows other memory.", key.text);
@@ -59,9 +75,7 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[pane];
   MemoryWindow *window = window_of(view, pane);
   const Detail *detail = view_detail(view, canvas);
-  const MemoryTable *table = !detail               ? &(MemoryTable){0}
-                             : pane == PANE_SHARED ? &detail->shared
-                                                   : &detail->memory;
+  const MemoryTable *table = table_of(detail, pane);
   if (table->total) {
     cursor_clamp(cursor, table->total, canvas.height);
     cursor->left = (int)MIN((uint64_t)cursor->left, table->most_columns - (table->most_columns > 0));
@@ -70,13 +84,12 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   window->first_column = (uint64_t)cursor->left;
   window->width = (uint32_t)canvas.width;
   if (!detail) return;
-  if (pane == PANE_SHARED)
-    text_printf(
-        title, "block %s",
-        dim3_label(detail->focus.block, gpu_state_grid(view->snapshot->survey->gpu, detail->focus)->grid_dim)
-            .text);
-  if (window->element) text_printf(title, "%sas %s", title->length ? "\t" : "", window->element);
-  if (window->hex) text_printf(title, "%shex", title->length ? "\t" : "");
+  if (pane == PANE_SHARED) {
+    const Grid *grid = gpu_state_grid(view->snapshot->survey->gpu, detail->focus);
+    title_add(title, "block %s", dim3_label(detail->focus.block, grid->grid_dim).text);
+  }
+  if (window->element) title_add(title, "as %s", window->element);
+  if (window->hex) title_add(title, "hex");
   if (!table->total) explain_absence(view, pane, table, canvas);
   if (all_missing(table) != UNKNOWN_NOT_IN_DUMP) {
     for (size_t at = 0; at < table->count; at++) draw_row(canvas, (int)at, &table->rows[at]);
@@ -89,16 +102,15 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
 
 // The values in view, as a spreadsheet takes them.
 static void copy(const View *view, PaneId pane, Text *text) {
-  const Detail *detail = view_detail(view, (Canvas){0});
-  const MemoryTable *table = !detail ? NULL : pane == PANE_SHARED ? &detail->shared : &detail->memory;
-  for (size_t y = 0; table && y < table->count; y++) {
+  const MemoryTable *table = table_of(view_detail(view, (Canvas){0}), pane);
+  for (size_t y = 0; y < table->count; y++) {
     const MemoryRow *row = &table->rows[y];
-    for (size_t x = 0; row->kind == ROW_VALUES && x < row->count; x++)
-      text_printf(text, "%s%s",
-                  x              ? "\t"
-                  : text->length ? "\n"
-                                 : "",
-                  row->cells[x].availability == KNOWN ? row->cells[x].text : "?");
+    if (row->kind != ROW_VALUES || !row->count) continue;
+    if (text->length) text_add(text, "\n");
+    for (size_t x = 0; x < row->count; x++) {
+      if (x) text_add(text, "\t");
+      text_add(text, row->cells[x].availability == KNOWN ? row->cells[x].text : "?");
+    }
   }
 }
 

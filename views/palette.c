@@ -58,28 +58,26 @@ Thread palette_culprit(const Snapshot *snapshot, size_t first, size_t count) {
 
 typedef enum { WITH_COUNTS, WITH_LABELS, WITH_STARTS, WORDING_COUNT } Wording;
 
+static bool is_higher_range(const ColourClass *a, const ColourClass *b) {
+  return a->kind == CLASS_RANGE && b->kind == CLASS_RANGE && a->step > b->step;
+}
+
 // The most remarkable come first, but ranges rise.
 static size_t legend_order(const ColourMap *colour_map, uint8_t *order) {
+  const ColourClass *classes = colour_map->classes;
   size_t count = 0;
-  for (size_t colour_class = colour_map->class_count - 1; colour_class; colour_class--) {
+  for (size_t next = colour_map->class_count - 1; next; next--) {
     size_t at = count++;
-    for (; at && colour_map->classes[colour_class].kind == CLASS_RANGE &&
-           colour_map->classes[order[at - 1]].kind == CLASS_RANGE &&
-           colour_map->classes[order[at - 1]].step > colour_map->classes[colour_class].step;
-         at--)
-      order[at] = order[at - 1];
-    order[at] = (uint8_t)colour_class;
+    for (; at && is_higher_range(&classes[order[at - 1]], &classes[next]); at--) order[at] = order[at - 1];
+    order[at] = (uint8_t)next;
   }
   return count;
 }
 
 static char *entry_text(const ColourClass *colour_class, Wording wording) {
-  const char *dots = colour_class->kind == CLASS_RANGE ? strstr(colour_class->label, "..") : NULL;
-  if (wording == WITH_STARTS && dots)
-    return xstrndup(colour_class->label, (size_t)(dots + 2 - colour_class->label));
-  return wording == WITH_COUNTS
-             ? xformat("%s (%s)", colour_class->label, with_commas(colour_class->threads).text)
-             : xstrdup(colour_class->label);
+  if (wording == WITH_COUNTS)
+    return xformat("%s (%s)", colour_class->label, with_commas(colour_class->threads).text);
+  return xstrdup(wording == WITH_STARTS ? colour_class->brief : colour_class->label);
 }
 
 // Returns how many rows it takes, and draws what fits. The `skipped` entries are those just before the last,

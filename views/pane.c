@@ -21,8 +21,11 @@ void pane_draw(View *view, PaneId id, Canvas canvas, Text *title) {
   if (pane_of(id)->shows_stop && view->snapshot->state == RUN_RUNNING) canvas_fade(canvas);
 }
 
+static uint64_t last_row(uint64_t count) { return count ? count - 1 : 0; }
+
 static uint64_t moved_by(uint64_t from, int64_t rows, uint64_t count) {
-  return rows < 0 ? from - MIN(from, (uint64_t)-rows) : MIN(from + (uint64_t)rows, count - (count > 0));
+  if (rows < 0) return from - MIN(from, (uint64_t)-rows);
+  return MIN(from + (uint64_t)rows, last_row(count));
 }
 
 static void move(View *view, PaneId id, int64_t rows) {
@@ -42,7 +45,8 @@ static bool ignores_case(const char *search) {
 }
 
 const char *search_find(const View *view, const char *text) {
-  return view->search ? (ignores_case(view->search) ? strcasestr : strstr)(text, view->search) : NULL;
+  if (!view->search) return NULL;
+  return ignores_case(view->search) ? strcasestr(text, view->search) : strstr(text, view->search);
 }
 
 static void search(View *view, PaneId id, bool forwards) {
@@ -63,18 +67,25 @@ static void search(View *view, PaneId id, bool forwards) {
   view_say(view, "\"%s\" is not in this pane.", view->search);
 }
 
+// The column after the match that starts at `x`, or `x` if none does.
+static int match_end(const char *wanted, Canvas canvas, int x, int y, bool folds) {
+  int end = x;
+  while (*wanted) {
+    if (end >= canvas.width) return x;
+    const uint32_t seen = canvas_cell(canvas, end, y)->character;
+    const uint32_t compared = folds && seen < 0x80 ? (uint32_t)tolower((int)seen) : seen;
+    if (utf8_next(&wanted) != compared) return x;
+    end += MAX(1, character_width(seen));
+  }
+  return MIN(end, canvas.width);
+}
+
 void search_highlight(const View *view, Canvas canvas, int x, int y) {
   if (!view->search || y < 0 || y >= canvas.height) return;
   const bool folds = ignores_case(view->search);
   for (; x < canvas.width; x++) {
-    int end = x;
-    const char *wanted = view->search;
-    for (const char *next = wanted; *wanted && end < canvas.width; wanted = next) {
-      const uint32_t seen = canvas_cell(canvas, end, y)->character;
-      if (utf8_next(&next) != (folds && seen < 0x80 ? (uint32_t)tolower((int)seen) : seen)) break;
-      end += MAX(1, character_width(seen));
-    }
-    for (int at = x; !*wanted && at < MIN(end, canvas.width); at++)
+    const int end = match_end(view->search, canvas, x, y, folds);
+    for (int at = x; at < end; at++)
       canvas_cell(canvas, at, y)->style = (Style){.role = ROLE_WARNING, .reverse = true};
   }
 }
@@ -119,19 +130,29 @@ void pane_scroll(View *view, PaneId id, int rows) {
 void pane_copy(const View *view, PaneId id, Text *text) {
   const Pane *pane = pane_of(id);
   const Cursor *cursor = &view->cursors[id];
-  if (pane->copy) pane->copy(view, text);
-  if (pane->copy || !pane->row_text) return;
-  const uint64_t first = pane->scrolls_only ? cursor->top : cursor->at,
-                 end = MIN(cursor->count, first + (pane->scrolls_only ? (uint64_t)cursor->height : 1));
-  for (uint64_t row = first; row < end; row++) {
-    const char *line = pane->row_text(view, row);
-    text_printf(text, "%s%s", row > first ? "\n" : "", pane->scrolls_only ? line : skip_spaces(line));
+  if (pane->copy) {
+    pane->copy(view, text);
+  } else if (pane->row_text && pane->scrolls_only) {
+    const uint64_t end = MIN(cursor->count, cursor->top + (uint64_t)cursor->height);
+    for (uint64_t row = cursor->top; row < end; row++)
+      text_printf(text, "%s%s", row > cursor->top ? "\n" : "", pane->row_text(view, row));
+  } else if (pane->row_text && cursor->at < cursor->count) {
+    text_add(text, skip_spaces(pane->row_text(view, cursor->at)));
   }
+}
+
+void title_add(Text *title, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  AUTO_FREE char *part = xvformat(format, arguments);
+  va_end(arguments);
+  if (title->length) text_add(title, "\t");
+  text_add(title, part);
 }
 
 void cursor_fit_sideways(Cursor *cursor, int widest, int room, Text *title) {
   cursor->left = CLAMP(cursor->left, 0, widest - room);
-  if (cursor->left) text_printf(title, "%sfrom column %d", title->length ? "\t" : "", cursor->left + 1);
+  if (cursor->left) title_add(title, "from column %d", cursor->left + 1);
 }
 
 void cursor_clamp(Cursor *cursor, uint64_t count, int rows) {
@@ -141,7 +162,7 @@ void cursor_clamp(Cursor *cursor, uint64_t count, int rows) {
     cursor->top = cursor->at - MIN(cursor->at, shown / 2);
   cursor->wants_centre = false;
   cursor->count = count;
-  cursor->at = MIN(cursor->at, count - (count > 0));
+  cursor->at = MIN(cursor->at, last_row(count));
   cursor->top = MIN(cursor->top, count - MIN(count, shown));
 }
 

@@ -32,6 +32,9 @@ void pane_scroll(View *view, PaneId id, int rows);
 // Adds what is at the cursor, or with no cursor, what is in view.
 void pane_copy(const View *view, PaneId id, Text *text);
 
+// Adds a part to a title. Where room is short, the last parts are dropped first.
+void title_add(Text *title, const char *format, ...) PRINTF_LIKE(2, 3);
+
 // Sets the row count, and scrolls so that the cursor is among the `rows` that are shown.
 void cursor_fit(Cursor *cursor, uint64_t count, int rows);
 // The same for a pane with no cursor.

@@ -13,25 +13,25 @@ static const char *const format_names[REGISTER_FORMAT_COUNT] = {"hex", "integer"
 static bool is_predicate(const RegisterRow *row) { return bank_is_predicate(row->name.bank); }
 
 static RegisterFormat format_of(const View *view, const RegisterRow *row) {
-  return is_predicate(row)
-             ? AS_INTEGER
-             : (view->register_format + view->register_formats[row->name.bank][row->name.number]) %
-                   REGISTER_FORMAT_COUNT;
+  if (is_predicate(row)) return AS_INTEGER;
+  // A register's own format is kept as a number of steps from the pane's.
+  return (view->register_format + view->register_formats[row->name.bank][row->name.number]) %
+         REGISTER_FORMAT_COUNT;
 }
 
 static Number number_of(uint32_t bits, RegisterFormat format) {
-  return number_from_bits(format == AS_FLOAT     ? &type_float
-                          : format == AS_INTEGER ? &type_int
-                                                 : &type_unsigned,
-                          bits);
+  static const Type *const types[] = {
+      [AS_HEX] = &type_unsigned, [AS_INTEGER] = &type_int, [AS_FLOAT] = &type_float};
+  return number_from_bits(types[format], bits);
 }
 
 static Label label_of(uint32_t bits, RegisterFormat format) {
+  enum { WIDEST_EXACT_FLOAT = 10 };
   const Number number = number_of(bits, format);
-  if (format != AS_FLOAT)
-    return format == AS_HEX ? label_format("%08x", bits) : integer_label(number.integer, true);
+  if (format == AS_HEX) return label_format("%08x", bits);
+  if (format == AS_INTEGER) return integer_label(number.integer, true);
   const Label exact = real_label(number.real, false);
-  return strlen(exact.text) <= 10 ? exact : label_format("%.4g", number.real);
+  return strlen(exact.text) <= WIDEST_EXACT_FLOAT ? exact : label_format("%.4g", number.real);
 }
 
 static LaneColumns columns_for(const View *view) {
@@ -46,36 +46,51 @@ static LaneColumns columns_for(const View *view) {
   return lane_columns(view, cursor->width, NAME_WIDTH, widest, SUMMARY_WIDTH);
 }
 
+static Availability availability_in(const View *view, const Warp *warp, const RegisterRow *row,
+                                    uint32_t lane) {
+  if (has_lane(row->known, lane)) return KNOWN;
+  if (!has_lane(warp->valid, lane)) return UNKNOWN_NO_THREAD;
+  const Availability missing = view->snapshot->detail->registers.missing;
+  return missing == KNOWN ? UNKNOWN_NOT_LIVE : missing;
+}
+
+// In a phrase, hex has no leading zeros, and a prefix where it could be taken for decimal.
+static Label label_in_summary(uint32_t bits, RegisterFormat format) {
+  if (format != AS_HEX) return label_of(bits, format);
+  return label_format(bits > 9 ? "0x%x" : "%x", bits);
+}
+
+static LanePattern summary_of(const View *view, const Warp *warp, const RegisterRow *row) {
+  static const SampleKind kinds[] = {
+      [AS_HEX] = SAMPLES_HEX, [AS_INTEGER] = SAMPLES_INTEGER, [AS_FLOAT] = SAMPLES_FLOAT};
+  const RegisterFormat format = format_of(view, row);
+  Label labels[WARP_SIZE];
+  LaneSample samples[WARP_SIZE];
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    labels[lane] = label_in_summary(row->values[lane], format);
+    samples[lane] = (LaneSample){.availability = availability_in(view, warp, row, lane),
+                                 .text = labels[lane].text,
+                                 .number = number_of(row->values[lane], format)};
+  }
+  return lane_pattern(samples, is_predicate(row) ? SAMPLES_TEXT : kinds[format]);
+}
+
 static void draw_row(const View *view, const LaneColumns *columns, Canvas canvas, int y,
                      const RegisterRow *row) {
   const RegisterFormat format = format_of(view, row);
-  const Availability missing = view->snapshot->detail->registers.missing;
-  Label labels[WARP_SIZE], plain[WARP_SIZE];
-  LaneSample samples[WARP_SIZE];
-  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
-    labels[lane] = label_of(row->values[lane], format);
-    plain[lane] = format == AS_HEX ? label_format(row->values[lane] > 9 ? "0x%x" : "%x", row->values[lane])
-                                   : labels[lane];
-    const Availability availability = has_lane(row->known, lane)                    ? KNOWN
-                                      : !has_lane(columns->focus.warp->valid, lane) ? UNKNOWN_NO_THREAD
-                                      : missing == KNOWN                            ? UNKNOWN_NOT_LIVE
-                                                                                    : missing;
-    samples[lane] = (LaneSample){availability, plain[lane].text, number_of(row->values[lane], format)};
-  }
   canvas_printf(canvas, 0, y, PLAIN(row->changed ? ROLE_CHANGED : ROLE_TYPE), "%s%u",
                 bank_prefix(row->name.bank), row->name.number);
   for (int column = 0; column < columns->count; column++) {
     const uint32_t lane = columns->lanes[column];
-    lane_columns_draw_cell(
-        columns, canvas, column, y,
-        (ValueCell){labels[lane].text, samples[lane].availability, has_lane(row->changed, lane),
-                    !isfinite(number_as_real(samples[lane].number)), 0});
+    const Label label = label_of(row->values[lane], format);
+    const ValueCell cell = {.text = label.text,
+                            .availability = availability_in(view, columns->focus.warp, row, lane),
+                            .changed = has_lane(row->changed, lane),
+                            .is_odd = !isfinite(number_as_real(number_of(row->values[lane], format)))};
+    lane_columns_draw_cell(columns, canvas, column, y, cell);
   }
-  AUTO_FREE char *summary = lane_pattern(samples, is_predicate(row)    ? SAMPLES_TEXT
-                                                  : format == AS_HEX   ? SAMPLES_HEX
-                                                  : format == AS_FLOAT ? SAMPLES_FLOAT
-                                                                       : SAMPLES_INTEGER);
-  lane_columns_draw_summary(columns, canvas, y, summary);
+  AUTO_FREE const LanePattern summary = summary_of(view, columns->focus.warp, row);
+  lane_columns_draw_summary(columns, canvas, y, &summary);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -89,7 +104,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
     return;
   }
   text_add(title, format_names[view->register_format]);
-  if (detail->frame) text_add(title, "\tof frame 0");
+  if (detail->frame) title_add(title, "of frame 0");
   const LaneColumns columns = columns_for(view);
   lane_columns_draw_heading(&columns, canvas);
   for (int y = 1; y < canvas.height && cursor->top + (uint64_t)y - 1 < cursor->count; y++)

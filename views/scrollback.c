@@ -4,18 +4,21 @@
 
 enum { MOST_LINES = 20000, LONGEST_LINE = 4096, TAB_WIDTH = 8 };
 
-static void end_line(Scrollback *scrollback) {
-  Strings *lines = &scrollback->lines;
-  VEC_PUSH(*lines, text_take(&scrollback->open));
-  scrollback->returned = false;
-  if (lines->count < MOST_LINES) return;
-  const size_t dropped = MOST_LINES / 2;
-  for (size_t i = 0; i < dropped; i++) free(lines->items[i]);
-  lines->count -= dropped;
-  memmove(lines->items, lines->items + dropped, lines->count * sizeof *lines->items);
+static void drop_oldest(Scrollback *scrollback, size_t count) {
+  ScrollbackLine *lines = scrollback->lines.items;
+  for (size_t at = 0; at < count; at++) free(lines[at].text);
+  scrollback->lines.count -= count;
+  memmove(lines, lines + count, scrollback->lines.count * sizeof *lines);
 }
 
-static void add_byte(Scrollback *scrollback, char byte) {
+static void end_line(Scrollback *scrollback, LineKind kind) {
+  VEC_PUSH(scrollback->lines, (ScrollbackLine){.text = text_take(&scrollback->open), .kind = kind});
+  scrollback->returned = false;
+  // Half at a time, so that a flood does not move all lines for each new one.
+  if (scrollback->lines.count == MOST_LINES) drop_oldest(scrollback, MOST_LINES / 2);
+}
+
+static void add_byte(Scrollback *scrollback, LineKind kind, char byte) {
   Text *open = &scrollback->open;
   // A progress bar returns to the start of its line and writes it again.
   if (scrollback->returned) text_truncate(open, 0);
@@ -24,7 +27,7 @@ static void add_byte(Scrollback *scrollback, char byte) {
     text_printf(open, "%*s", TAB_WIDTH - text_width(text_string(open)) % TAB_WIDTH, "");
   else
     text_append(open, &byte, 1);
-  if (open->length >= LONGEST_LINE) end_line(scrollback);
+  if (open->length >= LONGEST_LINE) end_line(scrollback, kind);
 }
 
 static void erase_character(Text *line) {
@@ -33,23 +36,27 @@ static void erase_character(Text *line) {
   text_truncate(line, length);
 }
 
-void scrollback_feed(Scrollback *scrollback, const char *bytes, size_t size) {
+static void feed(Scrollback *scrollback, LineKind kind, const char *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) {
     const unsigned char byte = (unsigned char)bytes[i];
     if (escape_swallows(&scrollback->escape, byte)) continue;
     if (byte == '\n')
-      end_line(scrollback);
+      end_line(scrollback, kind);
     else if (byte == '\r')
       scrollback->returned = true;
     else if (byte == '\b')
       erase_character(&scrollback->open);
     else if (byte >= ' ' || byte == '\t')
-      add_byte(scrollback, bytes[i]);
+      add_byte(scrollback, kind, bytes[i]);
   }
 }
 
-void scrollback_print(Scrollback *scrollback, const char *text) {
-  scrollback_feed(scrollback, text, strlen(text));
+void scrollback_feed(Scrollback *scrollback, const char *bytes, size_t size) {
+  feed(scrollback, LINE_PLAIN, bytes, size);
+}
+
+void scrollback_print(Scrollback *scrollback, LineKind kind, const char *text) {
+  feed(scrollback, kind, text, strlen(text));
 }
 
 size_t scrollback_count(const Scrollback *scrollback) {
@@ -57,10 +64,15 @@ size_t scrollback_count(const Scrollback *scrollback) {
 }
 
 const char *scrollback_line(const Scrollback *scrollback, size_t at) {
-  return at < scrollback->lines.count ? scrollback->lines.items[at] : text_string(&scrollback->open);
+  return at < scrollback->lines.count ? scrollback->lines.items[at].text : text_string(&scrollback->open);
+}
+
+LineKind scrollback_kind(const Scrollback *scrollback, size_t at) {
+  return at < scrollback->lines.count ? scrollback->lines.items[at].kind : LINE_PLAIN;
 }
 
 void scrollback_deinit(Scrollback *scrollback) {
-  strings_free(&scrollback->lines);
+  VEC_EACH (line, scrollback->lines) free(line->text);
+  VEC_FREE(scrollback->lines);
   text_free(&scrollback->open);
 }

@@ -104,10 +104,10 @@ static void draw(View *view, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[PANE_SOURCE];
   const Detail *detail = view->snapshot->detail;
   if (source) text_add(title, path_base(source->path));
-  if (source && source->note) text_add(title, "\tneeds --source-encoding");
+  if (source && source->note) title_add(title, "needs --source-encoding");
   if (source && detail && detail->frame && !view->snapshot->listed_line &&
       detail->frames[detail->frame - 1].function)
-    text_printf(title, "\tcalling %s", detail->frames[detail->frame - 1].function);
+    title_add(title, "calling %s", detail->frames[detail->frame - 1].function);
   if (!source || !source->count) {
     cursor->count = 0;
     explain_absence(view, canvas);

@@ -50,22 +50,27 @@ static void add(Segments *segments, int rank, Style style, char *text) {
   segments->items[segments->count - 1].text = text;
 }
 
+// `stop` is NULL unless it is still true.
+static const char *state_word(const Snapshot *snapshot, const Stop *stop) {
+  if (snapshot->state == RUN_RUNNING) return "RUNNING";
+  if (!stop) return snapshot->arena ? "NOT STARTED" : "OPENING";
+  if (stop->reason == STOP_FAULT) return "FAULT";
+  if (snapshot->is_core) return "DUMP";
+  if (stop->reason == STOP_DETACH) return "DETACHED";
+  return stop->reason == STOP_EXIT ? "EXITED" : "STOPPED";
+}
+
+static Role state_word_role(const Snapshot *snapshot, const Stop *stop) {
+  if (!stop) return ROLE_GOOD;
+  if (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL || stop->failed) return ROLE_FAULT;
+  return snapshot->state == RUN_EXITED ? ROLE_TEXT : ROLE_BREAKPOINT;
+}
+
 static void add_state(Segments *segments, const Snapshot *snapshot) {
   const Stop *stop = snapshot->state == RUN_RUNNING ? NULL : snapshot->stop;
-  const bool is_bad = stop && (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL || stop->failed);
-  const char *state = snapshot->state == RUN_RUNNING ? "RUNNING"
-                      : !stop                        ? (snapshot->arena ? "NOT STARTED" : "OPENING")
-                      : stop->reason == STOP_FAULT   ? "FAULT"
-                      : snapshot->is_core            ? "DUMP"
-                      : stop->reason == STOP_DETACH  ? "DETACHED"
-                      : stop->reason == STOP_EXIT    ? "EXITED"
-                                                     : "STOPPED";
-  const Role role = is_bad                          ? ROLE_FAULT
-                    : !stop                         ? ROLE_GOOD
-                    : snapshot->state == RUN_EXITED ? ROLE_TEXT
-                                                    : ROLE_BREAKPOINT;
-  add(segments, 0, (Style){.role = role, .bold = true, .reverse = true},
-      xformat(" %s%s%s ", state, stop ? " " : "", stop ? stop->headline : ""));
+  const char *word = state_word(snapshot, stop);
+  add(segments, 0, (Style){.role = state_word_role(snapshot, stop), .bold = true, .reverse = true},
+      stop ? xformat(" %s %s ", word, stop->headline) : xformat(" %s ", word));
   if (stop && stop->place.file)
     add(segments, 3, BOLD(ROLE_TEXT), xformat("%s:%u", path_base(stop->place.file), stop->place.line));
   else if (stop && stop->function)
@@ -136,18 +141,16 @@ static void add_hint(Segments *segments, const View *view, Action action, int ra
   // A key that kills somebody's job is not one to suggest.
   if (action == ACTION_KILL && view->snapshot->is_attached) return;
   if (!action || !key.code || (moves_program && view->snapshot->is_core)) return;
-  // An action that has an opposite is followed by it in the table, and shares its hint.
-  const bool is_pair =
-      action + 1 < ACTION_COUNT && same_text(action_info(action)->hint, action_info(action + 1)->hint);
-  const Key opposite = is_pair ? keymap_key_for(view->keymap, view->active, action + 1) : (Key){0};
-  char *keys = opposite.code && action != ACTION_NEXT_PANE
-                   ? xformat("%s %s", key_name(opposite).text, key_name(key).text)
-                   : xstrdup(key_name(key).text);
-  VEC_PUSH(*segments, (Segment){keys,
-                                xstrdup(view->active == PANE_HELP && action == ACTION_SHOW_HELP
-                                            ? "close"
-                                            : action_info(action)->hint),
-                                PLAIN(ROLE_TEXT), rank});
+  Text keys = {0};
+  const Action opposite = action_opposite(action);
+  const Key opposite_key = opposite ? keymap_key_for(view->keymap, view->active, opposite) : (Key){0};
+  if (opposite_key.code) text_printf(&keys, "%s ", key_name(opposite_key).text);
+  text_add(&keys, key_name(key).text);
+  const bool closes_help = view->active == PANE_HELP && action == ACTION_SHOW_HELP;
+  VEC_PUSH(*segments, (Segment){.key = text_take(&keys),
+                                .text = xstrdup(closes_help ? "close" : action_info(action)->hint),
+                                .style = PLAIN(ROLE_TEXT),
+                                .rank = rank});
 }
 
 void hints_draw(const View *view, Canvas line) {

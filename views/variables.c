@@ -3,7 +3,7 @@
 #include "views/lane_columns.h"
 #include "views/pane.h"
 
-enum { INDENT = 2, WIDEST_CELL = 13, WIDEST_POINTER = 8, SUMMARY_WIDTH = 32 };
+enum { INDENT = 2, SUMMARY_WIDTH = 32 };
 
 static const VariableRow *row_at(const VariableTable *table, uint64_t at) {
   return at - table->first < table->count ? &table->rows[at - table->first] : NULL;
@@ -12,8 +12,9 @@ static const VariableRow *row_at(const VariableTable *table, uint64_t at) {
 // A long value that every lane has, such as a kernel's pointer argument, would crowd out the other rows'
 // lanes.
 static bool is_said_once(const VariableRow *row) {
-  return !row->is_aggregate && starts_with(row->summary, "all ") && !strpbrk(row->summary, ",;") &&
-         text_width(row->summary) > WIDEST_CELL;
+  const LanePattern *summary = &row->summary;
+  const bool is_everywhere = summary->is_constant && !summary->has_exceptions && !summary->has_unknown;
+  return !row->is_aggregate && is_everywhere && text_width(summary->text) > WIDEST_CELL;
 }
 
 // Such a row gives all the columns to one value.
@@ -24,14 +25,6 @@ static bool is_wide(const VariableRow *row) {
   return !any_known || row->is_aggregate || is_said_once(row);
 }
 
-// Cutting a number short would change it, so a long real loses digits instead, and a pointer its top.
-static Label cell_label(const char *text) {
-  if (strlen(text) > WIDEST_CELL && strchr(text, '.')) return label_format("%.6g", strtod(text, NULL));
-  if (strlen(text) > WIDEST_CELL && starts_with(text, "0x"))
-    return label_format("…%s", text + strlen(text) - (WIDEST_POINTER - 1));
-  return label_format("%s", text);
-}
-
 static LaneColumns columns_for(const View *view) {
   const VariableTable *table = &view->snapshot->detail->variables;
   const int width = view->cursors[PANE_VARIABLES].width;
@@ -39,40 +32,40 @@ static LaneColumns columns_for(const View *view) {
   for (const VariableRow *row = table->rows; row < table->rows + table->count; row++) {
     name_width = MAX(name_width, INDENT * ((int)row->depth + 1) + text_width(row->name));
     if (is_wide(row)) continue;
-    summary_width = MAX(summary_width, text_width(row->summary));
+    summary_width = MAX(summary_width, text_width(row->summary.text));
     for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
       if (row->lanes[lane].availability == KNOWN)
-        cell_width = MAX(cell_width, text_width(cell_label(row->lanes[lane].text).text));
+        cell_width = MAX(cell_width, text_width(row->lanes[lane].brief));
   }
   return lane_columns(view, width, MIN(name_width, width / 3), MIN(cell_width, WIDEST_CELL),
                       MIN(summary_width, SUMMARY_WIDTH));
 }
 
+static void draw_wide_value(const LaneColumns *columns, Canvas canvas, int y, const VariableRow *row) {
+  const int x = lane_column_x(columns, 0);
+  const ValueCell *own = row->lanes ? &row->lanes[columns->focus.lane] : NULL;
+  const bool is_known = own && own->availability == KNOWN;
+  const char *text = own && !is_said_once(row) ? own->text : row->summary.text;
+  canvas_left(canvas, x, y, canvas.width - x, text, PLAIN(is_known ? value_role(own, ROLE_TEXT) : ROLE_DIM));
+  if (is_known && row->is_aggregate && x + text_width(own->text) < columns->summary_x)
+    lane_columns_draw_summary(columns, canvas, y, &row->summary);
+}
+
 static void draw_row(const LaneColumns *columns, Canvas canvas, int y, const VariableRow *row) {
-  const int indent = INDENT * (int)row->depth, first_x = lane_column_x(columns, 0);
+  const int indent = INDENT * (int)row->depth;
   if (row->can_unfold) canvas_put(canvas, indent, y, row->is_unfolded ? U'▾' : U'▸', PLAIN(ROLE_DIM));
   canvas_left(canvas, indent + INDENT, y, columns->name_width - indent - INDENT, row->name,
               PLAIN(row->display_id ? ROLE_BUILT_IN : ROLE_TYPE));
   if (is_wide(row)) {
-    const ValueCell *own = row->lanes ? &row->lanes[columns->focus.lane] : NULL;
-    const bool is_known = own && own->availability == KNOWN;
-    const Role role = !is_known      ? ROLE_DIM
-                      : own->is_odd  ? ROLE_ERROR
-                      : own->changed ? ROLE_CHANGED
-                                     : ROLE_TEXT;
-    canvas_left(canvas, first_x, y, canvas.width - first_x,
-                own && !is_said_once(row) ? own->text : row->summary, PLAIN(role));
-    if (is_known && row->is_aggregate && first_x + text_width(own->text) < columns->summary_x)
-      lane_columns_draw_summary(columns, canvas, y, row->summary);
+    draw_wide_value(columns, canvas, y, row);
     return;
   }
   for (int column = 0; column < columns->count; column++) {
     ValueCell cell = row->lanes[columns->lanes[column]];
-    const Label label = cell_label(cell.text);
-    cell.text = label.text;
+    cell.text = cell.brief;
     lane_columns_draw_cell(columns, canvas, column, y, cell);
   }
-  lane_columns_draw_summary(columns, canvas, y, row->summary);
+  lane_columns_draw_summary(columns, canvas, y, &row->summary);
 }
 
 static void explain_absence(const View *view, const VariableTable *table, Canvas canvas) {
@@ -97,10 +90,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
   }
   const VariableRow *current = view->active == PANE_VARIABLES ? row_at(table, cursor->at) : NULL;
   if (current && current->type) text_add(title, current->type);
-  if (!table->has_debug_info) text_printf(title, "%snames need -G", title->length ? "\t" : "");
+  if (!table->has_debug_info) title_add(title, "names need -G");
   const uint64_t end = cursor->top + (uint64_t)MAX(canvas.height - 1, 0);
-  if (end < table->total)
-    text_printf(title, "%s%s more below", title->length ? "\t" : "", with_commas(table->total - end).text);
+  if (end < table->total) title_add(title, "%s more below", with_commas(table->total - end).text);
   const LaneColumns columns = columns_for(view);
   lane_columns_draw_heading(&columns, canvas);
   for (int y = 1; y < canvas.height; y++) {
@@ -129,7 +121,7 @@ static bool act(View *view, Action action) {
   else if (action == ACTION_SELECT && row && row->can_unfold)
     toggle(view, row);
   else if (action == ACTION_SELECT && row)
-    view_say(view, "%s: %s", row->name, row->summary);
+    view_say(view, "%s: %s", row->name, row->summary.text);
   else if (action == ACTION_REMOVE_WATCH && row && row->display_id)
     view_command(view, "undisplay %u", row->display_id);
   else if (action == ACTION_REMOVE_WATCH)

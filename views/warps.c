@@ -107,19 +107,22 @@ static void draw_rows(const View *view, Canvas canvas) {
 
 typedef enum { LEGEND_WHOLE, LEGEND_PRESENT, LEGEND_TERSE, LEGEND_COUNTS, LEGEND_STYLES } LegendStyle;
 
+static Label legend_words(ThreadState state, uint64_t count, LegendStyle style) {
+  static const char *const short_names[STATE_COUNT] = {"", "other", "barrier", "break", "diverged", "fault"};
+  if (style == LEGEND_COUNTS) return label_format("%lu", count);
+  if (style == LEGEND_TERSE) return label_format("%s %lu", short_names[state], count);
+  return label_format(" %s %s", state_name(state), with_commas(count).text);
+}
+
 // Returns its width; draws nothing on an empty canvas.
 static int draw_legend(const Survey *survey, Canvas canvas, int y, LegendStyle style) {
   static const ThreadState order[] = {STATE_BREAKPOINT, STATE_BARRIER, STATE_DIVERGED, STATE_FAULT,
                                       STATE_ELSEWHERE};
-  static const char *const short_names[STATE_COUNT] = {"", "other", "barrier", "break", "diverged", "fault"};
   int x = 0;
   for (const ThreadState *state = order; state < order + COUNT_OF(order); state++) {
     const uint64_t count = survey->warps_in[*state];
     if (!count && style != LEGEND_WHOLE) continue;
-    const Label words = style == LEGEND_COUNTS ? label_format("%lu", count)
-                        : style == LEGEND_TERSE
-                            ? label_format("%s %lu", short_names[*state], count)
-                            : label_format(" %s %s", state_name(*state), with_commas(count).text);
+    const Label words = legend_words(*state, count, style);
     canvas_put(canvas, x, y, state_glyph(*state), PLAIN(state_role(*state)));
     canvas_text(canvas, x + 1, y, words.text, PLAIN(count ? ROLE_TEXT : ROLE_DIM));
     x += 1 + text_width(words.text) + LEGEND_GAP;
@@ -128,13 +131,11 @@ static int draw_legend(const Survey *survey, Canvas canvas, int y, LegendStyle s
 }
 
 static void name_colour_map(const ColourMap *colour_map, uint64_t total, Text *title) {
-  text_add(title, "by ");
-  text_add(title, colour_map->name);
+  title_add(title, "by %s", colour_map->name);
   for (const ColourClass *colour_class = colour_map->classes;
        colour_class < colour_map->classes + colour_map->class_count; colour_class++)
     if (colour_class->kind == CLASS_PENDING)
-      text_printf(title, "\t%lu%% read", 100 * (total - colour_class->threads) / total);
-  text_add(title, "\t");
+      title_add(title, "%lu%% read", 100 * (total - colour_class->threads) / total);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -149,9 +150,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
     fold = mosaic_draw(&mosaic, &view->cursors[PANE_WARPS],
                        canvas_part(canvas, (Rect){0, 0, canvas.width, map_height(view)}));
   if (mosaic.colour_map) name_colour_map(mosaic.colour_map, survey->thread_count, title);
-  text_printf(title, "%s on %zu SM%s", with_commas(survey->gpu->warp_count).text, mosaic.slice_names.count,
-              plural(mosaic.slice_names.count));
-  if (fold > 1) text_printf(title, "\t%lu:1", fold);
+  title_add(title, "%s on %zu SM%s", with_commas(survey->gpu->warp_count).text, mosaic.slice_names.count,
+            plural(mosaic.slice_names.count));
+  if (fold > 1) title_add(title, "%lu:1", fold);
   if (mosaic.colour_map) {
     legend_draw(mosaic.colour_map,
                 canvas_part(canvas, (Rect){0, map_height(view), canvas.width, canvas.height}));

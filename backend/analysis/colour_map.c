@@ -95,6 +95,15 @@ static void rank_labels(Sorter *sorter) {
   }
 }
 
+static uint8_t slot_of_number(const Sorter *sorter, double number) {
+  if (number < sorter->fence.low) return CLASS_LOW;
+  if (number > sorter->fence.high) return CLASS_HIGH;
+  // Halves, since the span of two doubles can overflow.
+  const double width = sorter->usual.high / 2 - sorter->usual.low / 2;
+  const double part = width > 0 ? (number / 2 - sorter->usual.low / 2) / width * RANGE_COUNT : 0;
+  return (uint8_t)(FIRST_RANGE + (int)CLAMP(part, 0, RANGE_COUNT - 1));
+}
+
 static uint8_t slot_of(Sorter *sorter, size_t at) {
   static const uint8_t plain[] = {CLASS_PENDING, CLASS_INACTIVE, CLASS_FALSE, CLASS_TRUE,
                                   CLASS_UNKNOWN, CLASS_INFINITE, CLASS_NAN};
@@ -102,13 +111,8 @@ static uint8_t slot_of(Sorter *sorter, size_t at) {
   if (!is_resident(sorter, at)) return CLASS_ABSENT;
   if (mark < MARK_NUMBER) return plain[mark];
   if (!sorter->has_ranges) return sorter->label_slots[mark - MARK_LABELLED];
-  // Halves, since the span of two doubles can overflow.
-  const double number = sorter->samples->numbers[at], width = sorter->usual.high / 2 - sorter->usual.low / 2;
-  const double part = width > 0 ? (number / 2 - sorter->usual.low / 2) / width * RANGE_COUNT : 0;
-  const uint8_t slot = number < sorter->fence.low ? CLASS_LOW
-                       : number > sorter->fence.high
-                           ? CLASS_HIGH
-                           : (uint8_t)(FIRST_RANGE + (int)CLAMP(part, 0, RANGE_COUNT - 1));
+  const double number = sorter->samples->numbers[at];
+  const uint8_t slot = slot_of_number(sorter, number);
   widen(&sorter->spans[slot], number);
   return slot;
 }
@@ -120,18 +124,32 @@ static Label number_label(double number, Scale scale) {
   return label_format("%.*g", fabs(number) >= 1e3 && fabs(number) < 1e7 ? 7 : 4, number);
 }
 
-static const char *class_label(const Sorter *sorter, Arena *arena, uint32_t slot) {
+static void label_class(const Sorter *sorter, Arena *arena, uint32_t slot, ColourClass *colour_class) {
   static const char *const fixed[SLOT_COUNT] = {
       [CLASS_ABSENT] = "not resident", [CLASS_PENDING] = "not read", [CLASS_INACTIVE] = "inactive",
       [CLASS_FALSE] = "false",         [CLASS_OTHERS] = "others",    [CLASS_UNKNOWN] = "unknown",
       [CLASS_TRUE] = "true",           [CLASS_INFINITE] = "inf",     [CLASS_NAN] = "nan"};
-  if (fixed[slot]) return fixed[slot];
-  if (slot >= FIRST_NAME) return arena_strdup(arena, sorter->classes[slot].label);
+  if (fixed[slot] || slot >= FIRST_NAME) {
+    colour_class->label = fixed[slot] ? fixed[slot] : arena_strdup(arena, colour_class->label);
+    colour_class->brief = colour_class->label;
+    return;
+  }
   const Span span = sorter->spans[slot];
   const Label low = number_label(span.low, sorter->samples->scale),
               high = number_label(span.high, sorter->samples->scale);
-  return span.low == span.high ? arena_strdup(arena, low.text)
-                               : arena_format(arena, "%s..%s", low.text, high.text);
+  const bool is_one_number = span.low == span.high;
+  colour_class->label =
+      is_one_number ? arena_strdup(arena, low.text) : arena_format(arena, "%s..%s", low.text, high.text);
+  colour_class->brief = colour_class->label;
+  if (colour_class->kind == CLASS_RANGE && !is_one_number)
+    colour_class->brief = arena_format(arena, "%s..", low.text);
+}
+
+static bool stands_out(const Sorter *sorter, const ColourClass *colour_class, uint64_t total) {
+  const uint64_t commonest_name = sorter->classes[FIRST_NAME].threads;
+  if (colour_class->kind == CLASS_NAMED) return colour_class->threads < commonest_name;
+  if (colour_class->kind == CLASS_UNKNOWN) return colour_class->threads < total;
+  return colour_class->kind > CLASS_NAMED;
 }
 
 // Unknown threads hide the usual ones that share their cell, but not the rare ones.
@@ -157,11 +175,8 @@ static void order_classes(const Sorter *sorter, ColourMap *colour_map, uint8_t r
   for (size_t at = 0; at < colour_map->class_count; at++) {
     ColourClass *colour_class = &classes[at];
     *colour_class = sorter->classes[order[at].id];
-    colour_class->label = class_label(sorter, colour_map->arena, order[at].id);
-    colour_class->is_odd = colour_class->kind == CLASS_NAMED
-                               ? colour_class->threads < sorter->classes[FIRST_NAME].threads
-                           : colour_class->kind == CLASS_UNKNOWN ? colour_class->threads < total
-                                                                 : colour_class->kind > CLASS_NAMED;
+    label_class(sorter, colour_map->arena, order[at].id, colour_class);
+    colour_class->is_odd = stands_out(sorter, colour_class, total);
     renamed[order[at].id] = (uint8_t)at;
   }
   colour_map->classes = classes;
@@ -220,13 +235,22 @@ Thread colour_map_oddest(const ColourMap *colour_map, size_t first, size_t count
   return count ? thread_at(colour_map, best) : (Thread){0};
 }
 
+// The first lane from `from` on that starts a run of this class, or none.
+static Thread next_run(const ColourMap *colour_map, size_t colour_class, size_t from) {
+  for (size_t at = from; at < colour_map->gpu->warp_count * WARP_SIZE; at++) {
+    if (colour_map->lanes[at] != colour_class) continue;
+    if (at % WARP_SIZE == 0 || colour_map->lanes[at - 1] != colour_class) return thread_at(colour_map, at);
+  }
+  return (Thread){0};
+}
+
 Thread colour_map_next_odd(const ColourMap *colour_map, Thread after) {
-  size_t at = after.warp ? position_of(colour_map, after) + 1 : 0;
-  for (size_t colour_class = after.warp ? colour_map_class(colour_map, after) : colour_map->class_count - 1;
-       colour_class; colour_class--, at = 0)
-    for (; colour_map->classes[colour_class].is_odd && at < colour_map->gpu->warp_count * WARP_SIZE; at++)
-      if (colour_map->lanes[at] == colour_class &&
-          (at % WARP_SIZE == 0 || colour_map->lanes[at - 1] != colour_class))
-        return thread_at(colour_map, at);
+  const size_t first_class = after.warp ? colour_map_class(colour_map, after) : colour_map->class_count - 1;
+  for (size_t colour_class = first_class; colour_class; colour_class--) {
+    if (!colour_map->classes[colour_class].is_odd) continue;
+    const bool goes_on = after.warp && colour_class == first_class;
+    const Thread next = next_run(colour_map, colour_class, goes_on ? position_of(colour_map, after) + 1 : 0);
+    if (next.warp) return next;
+  }
   return (Thread){0};
 }

@@ -27,6 +27,7 @@ typedef struct {
   ColourClassKind kind;
   uint32_t step;  // counts ranges from the lowest, and names from the commonest
   const char *label;
+  const char *brief;  // the same, but a range gives only its start: "10.."
   uint64_t threads;
   bool is_odd;
 } ColourClass;

@@ -87,7 +87,7 @@ static void add_lanes(Text *text, LaneMask lanes) {
   }
 }
 
-static void add_range(Text *text, const LaneSample *samples, LaneMask finite) {
+static void add_range(Text *text, const LaneSample *samples, LaneMask finite, LanePattern *pattern) {
   // The tallest blocks are left out, so that the lines of neighbouring rows do not touch.
   enum { LOWEST_BAR = 0x2581, BARS = 6 };
   uint32_t lowest = next_lane(finite, 0), highest = lowest;
@@ -96,6 +96,7 @@ static void add_range(Text *text, const LaneSample *samples, LaneMask finite) {
     if (number_as_real(samples[lane].number) > number_as_real(samples[highest].number)) highest = lane;
   }
   text_printf(text, "%s to %s ", samples[lowest].text, samples[highest].text);
+  pattern->bars_at = text->length;
   // Halved, so that the span of two huge doubles stays finite.
   const double low = number_as_real(samples[lowest].number) / 2,
                span = number_as_real(samples[highest].number) / 2 - low;
@@ -103,6 +104,7 @@ static void add_range(Text *text, const LaneSample *samples, LaneMask finite) {
     const double height = span > 0 ? (number_as_real(samples[lane].number) / 2 - low) / span : 0;
     text_add_codepoint(text,
                        has_lane(finite, lane) ? LOWEST_BAR + (uint32_t)lround(height * (BARS - 1)) : ' ');
+    pattern->bar_count++;
   }
 }
 
@@ -111,7 +113,8 @@ static bool is_good_fit(LaneMask fits, LaneMask known, int fewest) {
          count_lanes(known & ~fits) <= MIN(MOST_EXCEPTIONS, count_lanes(known) / 4);
 }
 
-static void add_known(Text *text, const LaneSample *samples, LaneMask known, SampleKind kind) {
+static void add_known(Text *text, const LaneSample *samples, LaneMask known, SampleKind kind,
+                      LanePattern *pattern) {
   LaneMask commonest = 0, finite = 0, firsts = 0;
   for (LaneMask left = known; left;) {
     const uint32_t first = next_lane(left, 0);
@@ -124,12 +127,15 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
     if (kind != SAMPLES_TEXT && isfinite(number_as_real(samples[lane].number))) finite |= lane_bit(lane);
   const Line line = best_line(samples, finite, kind);
   const bool is_constant = is_good_fit(commonest, known, 1);
+  pattern->has_non_finite = kind != SAMPLES_TEXT && finite != known && commonest != known;
   if (is_constant || is_good_fit(line.fits, known, 3)) {
     const LaneMask odd = known & ~(is_constant ? commonest : line.fits);
     if (is_constant)
       text_printf(text, "all %s", samples[next_lane(commonest, 0)].text);
     else
       add_line(text, &line, kind);
+    pattern->is_constant = is_constant;
+    pattern->has_exceptions = odd;
     if (!odd) return;
     text_add(text, ", except ");
     add_lanes(text, odd);
@@ -139,7 +145,7 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
     if (known & ~finite)
       text_printf(text, "%s in %d lane%s; ", samples[next_lane(known & ~finite, 0)].text,
                   count_lanes(known & ~finite), plural((uint64_t)count_lanes(known & ~finite)));
-    add_range(text, samples, finite);
+    add_range(text, samples, finite, pattern);
   } else if (count_lanes(firsts) <= MOST_EXCEPTIONS && strlen(samples[next_lane(known, 0)].text) <= 24) {
     EACH_LANE (lane, firsts)
       text_printf(text, "%s%s in %d", text->length ? ", " : "", samples[lane].text,
@@ -149,7 +155,7 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
   }
 }
 
-char *lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
+LanePattern lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
   LaneMask known = 0, unknown = 0;
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
     if (samples[lane].availability == KNOWN)
@@ -158,17 +164,13 @@ char *lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
       unknown |= lane_bit(lane);
   }
   Text text = {0};
-  if (known) add_known(&text, samples, known, kind);
+  LanePattern pattern = {.has_unknown = unknown};
+  if (known) add_known(&text, samples, known, kind, &pattern);
   if (unknown)
     text_printf(&text, "%s%s", known ? "; " : "",
                 availability_text(samples[next_lane(unknown, 0)].availability));
   if (known && unknown)
     text_printf(&text, " in %d lane%s", count_lanes(unknown), plural((uint64_t)count_lanes(unknown)));
-  return text_take(&text);
-}
-
-const char *lane_pattern_bars(const char *phrase) {
-  // In UTF-8 the bars differ only in their last byte.
-  const char *gap = strstr(phrase, " \xe2\x96");
-  return gap ? gap + 1 : NULL;
+  pattern.text = text_take(&text);
+  return pattern;
 }

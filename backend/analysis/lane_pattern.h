@@ -17,9 +17,21 @@ typedef struct {
   Availability availability;
   const char *text;
   Number number;
+  bool has_non_finite;  // it is a NaN or infinite, or has a member that is
+  bool is_cut;          // its text leaves members out
 } LaneSample;
 
-// The caller frees the result.
-char *lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind);
-// Where the bars of such a phrase start, after a space; NULL if it has none.
-const char *lane_pattern_bars(const char *phrase);
+// The phrase, and what it says. AUTO_FREE releases one that lane_pattern has returned.
+typedef struct {
+  const char *text;
+  bool is_constant;     // one value, but for any exceptions
+  bool has_exceptions;  // which end the phrase
+  bool has_non_finite;  // it names a NaN or an infinity that only some lanes have
+  bool has_unknown;
+  // The sparkline, if there is one: where it starts in the text, after a space, and how many characters it
+  // has.
+  size_t bars_at;
+  int bar_count;
+} LanePattern;
+
+LanePattern lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind);

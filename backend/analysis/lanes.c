@@ -80,13 +80,16 @@ void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, L
   const SampleKind kind = sample_kind(lanes_type(lanes, values), format.letter);
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
     LaneSample *sample = &texts->of[lane];
-    *sample = (LaneSample){UNKNOWN_NO_THREAD, "", {0}};
+    *sample = (LaneSample){.availability = UNKNOWN_NO_THREAD, .text = ""};
     if (!has_lane(lanes->valid, lane)) continue;
     const Context *context = &lanes->contexts[lane];
     Value value = value_unwrap(context, values->of[lane]);
     if (type_is_scalar(value.type)) value = value_prefetch(context, value);
     const Formatted formatted = format_value(context, value, format);
-    *sample = (LaneSample){formatted.availability, formatted.text, {0}};
+    *sample = (LaneSample){.availability = formatted.availability,
+                           .text = formatted.text,
+                           .has_non_finite = formatted.has_non_finite,
+                           .is_cut = formatted.is_cut};
     if (formatted.availability != KNOWN || kind == SAMPLES_TEXT || !type_is_scalar(value.type)) continue;
     value_number(context, value, &sample->number);
     if (kind == SAMPLES_FLOAT && !sample->number.is_real)
@@ -97,6 +100,7 @@ void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, L
       sample->number.integer = bits_extend((Bits)sample->number.integer, (unsigned)(8 * value.type->size),
                                            format.letter == FORMAT_SIGNED);
   }
-  AUTO_FREE char *summary = lane_pattern(texts->of, kind);
-  texts->summary = arena_strdup(lanes->contexts[lanes->focus].arena, summary);
+  AUTO_FREE const LanePattern summary = lane_pattern(texts->of, kind);
+  texts->summary = summary;
+  texts->summary.text = arena_strdup(lanes->contexts[lanes->focus].arena, summary.text);
 }

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
   LaneSample of[WARP_SIZE];
-  const char *summary;
+  LanePattern summary;
 } LaneTexts;
 
 // The results of all that follows live in the focus's arena.

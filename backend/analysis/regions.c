@@ -46,6 +46,7 @@ static bool region_of_value(const Context *context, Value value, const Type *ele
       (value.type->kind == TYPE_INTEGER && (value.type->size == 8 || value.storage != STORED_IN_MEMORY));
   Bits bits = 0;
   const Availability availability = is_address ? value_bits(context, value, &bits) : value.availability;
+  region->missing = availability;
   if (availability != KNOWN)
     return FAIL(error, "Its address is not known: %s.", availability_text(availability));
   if (!is_address && value.storage != STORED_IN_MEMORY)
@@ -63,6 +64,7 @@ static bool region_of_value(const Context *context, Value value, const Type *ele
 
 bool region_at(const Context *context, const char *request, const Type *element, Region *region,
                Error *error) {
+  *region = (Region){.missing = KNOWN};
   char *text = arena_strdup(context->arena, request);
   const char *columns_text = take_clause(text, " by "), *type_text = take_clause(text, " as ");
   uint64_t columns = 0;
@@ -78,9 +80,10 @@ bool region_at(const Context *context, const char *request, const Type *element,
   if (!region_of_value(context, value, element, region, error)) return false;
   if (columns) region->columns = columns;
   const bool has_own_shape = value.type->kind == TYPE_ARRAY && !element && !columns;
-  region->title = arena_format(context->arena, "%s  %s  @%s 0x%lx", text,
-                               type_name(context->arena, has_own_shape ? value.type : region->element),
-                               space_name(region->address.space), region->address.offset);
+  region->name = text;
+  region->details = arena_format(context->arena, "%s  @%s 0x%lx",
+                                 type_name(context->arena, has_own_shape ? value.type : region->element),
+                                 space_name(region->address.space), region->address.offset);
   return true;
 }
 
@@ -89,8 +92,8 @@ static void add_unnamed(const Context *context, const char *name, uint64_t start
   if (end <= start) return;
   Region region = shaped((Address){SPACE_SHARED, start}, &type_void, end - start,
                          element && element->size <= end - start ? element : NULL);
-  region.title =
-      arena_format(context->arena, "%s  %s bytes at 0x%lx", name, with_commas(end - start).text, start);
+  region.name = name;
+  region.details = arena_format(context->arena, "%s bytes at 0x%lx", with_commas(end - start).text, start);
   VEC_PUSH(*regions, region);
 }
 
@@ -112,8 +115,8 @@ Availability shared_regions(const Context *context, const Type *element, Regions
     if (value.address.offset >= next + 16)
       add_unnamed(context, "unnamed", next, value.address.offset, element, regions);
     Region region = shaped(value.address, value.type, value.type->size, element);
-    region.title =
-        arena_format(context->arena, "%s  %s", variable->name, type_name(context->arena, value.type));
+    region.name = arena_strdup(context->arena, variable->name);
+    region.details = arena_strdup(context->arena, type_name(context->arena, value.type));
     VEC_PUSH(*regions, region);
     next = value.address.offset + value.type->size;
   }

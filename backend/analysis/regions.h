@@ -4,11 +4,12 @@
 #include "backend/values/value.h"
 
 typedef struct {
-  const char *title;
+  const char *name, *details;  // its title: "tile", and "float [16][16]"
   Address address;
   const Type *element;
   uint64_t count;
-  uint64_t columns;  // 0 to wrap a flat array at any width
+  uint64_t columns;      // 0 to wrap a flat array at any width
+  Availability missing;  // after a failure: why its address is not known, or KNOWN if that was not the reason
 } Region;
 
 typedef VEC(Region) Regions;

@@ -35,7 +35,7 @@ static bool ask_warp(const Call *call, const Question *question, const Warp *war
   json_t *list = json_put_list(object, "values");
   for (const LaneSample *sample = texts->of; sample < texts->of + WARP_SIZE; sample++)
     json_array_append_new(list, json_of_text(sample->availability == KNOWN ? sample->text : NULL));
-  json_put(object, "summary", json_of_text(texts->summary));
+  json_put(object, "summary", json_of_text(texts->summary.text));
   json_put(
       object, "type",
       json_of_text(type->kind == TYPE_UNKNOWN ? NULL : type_name(question->focused.context.arena, type)));
@@ -62,17 +62,16 @@ static bool describe_warp(const Call *call, const Question *question) {
   const Warp *warp = question->focused.stack.thread.warp;
   LaneTexts texts;
   if (!ask_warp(call, question, warp, 1, call->fields, &texts)) return false;
-  text_printf(call->text, "%s: %s\n", call->arguments, texts.summary);
+  text_printf(call->text, "%s: %s\n", call->arguments, texts.summary.text);
   add_lane_rows(call->text, warp->valid, &texts);
   return true;
 }
 
 // The bars get a column of their own, so that lanes can be compared from row to row.
-static void add_warp_row(Text *rows, bool is_focused, Label start, const char *summary) {
-  const char *bars = lane_pattern_bars(summary);
+static void add_warp_row(Text *rows, bool is_focused, Label start, LanePattern summary) {
   text_printf(rows, "%c from thread %s\t", is_focused ? '*' : ' ', start.text);
-  if (bars) text_printf(rows, "%.*s\t", (int)(bars - summary) - 1, summary);
-  text_printf(rows, "%s\n", bars ? bars : summary);
+  if (summary.bar_count) text_printf(rows, "%.*s\t", (int)summary.bars_at - 1, summary.text);
+  text_printf(rows, "%s\n", summary.text + summary.bars_at);
 }
 
 static bool describe_block(const Call *call, const Question *question) {

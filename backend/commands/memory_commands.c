@@ -132,7 +132,7 @@ bool handle_memory(const Call *call) {
   put_address(call, &focused.context, region.address);
   json_put(call->fields, "type", json_of_text(type_name(focused.context.arena, region.element)));
   json_put(call->fields, "columns", region.columns ? json_of_count(region.columns) : json_null());
-  text_printf(call->text, "%s\n", region.title);
+  text_printf(call->text, "%s  %s\n", region.name, region.details);
   add_units(call, &focused.context, region.address, region.element, MIN(region.count, PREVIEW_VALUES),
             FORMAT_NATURAL, region.columns ? region.columns : 8);
   return true;

@@ -99,21 +99,34 @@ static const ColourMap *map_places(Debugger *debugger, ColourMode mode) {
   return colour_map_create(&samples, names[MIN(mode, COLOUR_LANES)]);
 }
 
+// NULL in the modes that read nothing from the GPU.
+static const Scan *scan_in_use(Debugger *debugger) {
+  const Colouring *colouring = debugger->colouring;
+  if (colouring->mode == COLOUR_WHICH) return &debugger->which->scans[ranks_focus(debugger)];
+  return colouring->mode == COLOUR_EXPRESSION ? &colouring->scan : NULL;
+}
+
+static bool same_basis(MapBasis a, MapBasis b) {
+  return a.mode == b.mode && a.stop_serial == b.stop_serial && a.threads_read == b.threads_read;
+}
+
+static const ColourMap *make_map(Debugger *debugger, const Scan *scan) {
+  const Colouring *colouring = debugger->colouring;
+  if (!scan) return map_places(debugger, colouring->mode);
+  return colour_map_create(&scan->samples,
+                           colouring->mode == COLOUR_WHICH ? debugger->which->text : colouring->text);
+}
+
 const ColourMap *colouring_map(Debugger *debugger) {
   Colouring *colouring = colouring_of(debugger);
   colouring_has_work(debugger);
-  const Scan *scan = colouring->mode == COLOUR_WHICH        ? &debugger->which->scans[ranks_focus(debugger)]
-                     : colouring->mode == COLOUR_EXPRESSION ? &colouring->scan
-                                                            : NULL;
-  const uint64_t parts[] = {colouring->mode, debugger->stop_serial, scan ? scan->done : 0};
-  const uint64_t digest = bytes_hash((Bytes){(const uint8_t *)parts, sizeof parts});
-  if (!debugger->survey || digest != colouring->painted) forget_map(colouring);
-  colouring->painted = digest;
+  const Scan *scan = scan_in_use(debugger);
+  const MapBasis basis = {
+      .mode = colouring->mode, .stop_serial = debugger->stop_serial, .threads_read = scan ? scan->done : 0};
+  if (!debugger->survey || !same_basis(basis, colouring->basis)) forget_map(colouring);
+  colouring->basis = basis;
   if (!colouring->colour_map && debugger->survey && debugger->state == RUN_STOPPED)
-    colouring->colour_map =
-        scan ? colour_map_create(&scan->samples,
-                                 scan == &colouring->scan ? colouring->text : debugger->which->text)
-             : map_places(debugger, colouring->mode);
+    colouring->colour_map = make_map(debugger, scan);
   return colouring->colour_map;
 }
 

@@ -16,6 +16,12 @@ typedef enum {
   COLOUR_MODE_COUNT
 } ColourMode;
 
+// What a colour map was made from. It is made again when any of these has changed.
+typedef struct {
+  ColourMode mode;
+  uint64_t stop_serial, threads_read;
+} MapBasis;
+
 struct Colouring {
   ColourMode mode, mode_before_which;
   Arena *arena;  // of the last expression, which outlasts its mode
@@ -25,7 +31,7 @@ struct Colouring {
   SearchState state;
   uint64_t scan_epoch, scan_stop;
   const ColourMap *colour_map;
-  uint64_t painted;  // a digest of what the colour map shows
+  MapBasis basis;
   bool has_jumped;
   ThreadId jumped_to;
 };

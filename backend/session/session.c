@@ -144,9 +144,7 @@ uint64_t session_move_focus(Session *session, ThreadId focus) {
 }
 
 void session_request_view(Session *session, const ViewRequest *request) {
-  ViewRequest copy = *request;
-  copy.expanded = (Strings){0};
-  VEC_EACH (path, request->expanded) VEC_PUSH(copy.expanded, xstrdup(*path));
+  const ViewRequest copy = view_request_copy(request);
   pthread_mutex_lock(&session->lock);
   strings_free(&session->view.expanded);
   session->view = copy;

@@ -4,6 +4,7 @@
 
 #include "backend/analysis/colour_map.h"
 #include "backend/analysis/explain/answer.h"
+#include "backend/analysis/lane_pattern.h"
 #include "backend/analysis/survey.h"
 #include "backend/control/matches.h"
 #include "backend/control/stop.h"
@@ -32,6 +33,10 @@ typedef struct {
   uint32_t browsed_line;  // the source cursor, when SASS should follow it rather than the focus
 } ViewRequest;
 
+// The copy has its own `expanded`, which the caller frees.
+ViewRequest view_request_copy(const ViewRequest *request);
+bool view_request_equal(const ViewRequest *a, const ViewRequest *b);
+
 typedef struct {
   Register name;
   LaneMask known, changed;
@@ -44,8 +49,11 @@ typedef struct {
   Availability missing;  // why some are not there, or KNOWN
 } RegisterTable;
 
+enum { WIDEST_CELL = 13 };
+
 typedef struct {
   const char *text;
+  const char *brief;  // of a variable: the same, but a real or an address is shortened to fit WIDEST_CELL
   Availability availability;
   bool changed, is_odd;  // odd: NaN or infinite
   uint8_t heat;          // from 1 for the smallest in view to HEAT_LEVELS; 0 for none
@@ -58,7 +66,7 @@ typedef struct {
   const char *path;  // an expression for it
   uint32_t depth, display_id;
   bool is_aggregate, can_unfold, is_unfolded;
-  const char *summary;
+  LanePattern summary;     // or only a text: its type, or why it has no value
   const ValueCell *lanes;  // WARP_SIZE of them; NULL for a row that is only its summary
 } VariableRow;
 
@@ -73,7 +81,7 @@ typedef enum { ROW_TITLE, ROW_RULER, ROW_VALUES } MemoryRowKind;
 
 typedef struct {
   MemoryRowKind kind;
-  const char *title;  // of the region that the row belongs to
+  const char *name, *details;  // of the region that the row belongs to
   const char *label;
   const ValueCell *cells;
   size_t count;
@@ -81,7 +89,8 @@ typedef struct {
 } MemoryRow;
 
 typedef struct {
-  const char *problem;  // why there are no rows
+  const char *problem;   // why there are no rows
+  Availability missing;  // the same, if it is that something could not be read
   uint64_t total, first, most_columns;
   const MemoryRow *rows;
   size_t count;

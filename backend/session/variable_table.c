@@ -1,12 +1,10 @@
 // The watched values and the frame's variables, as a tree with one value per lane. Every row is counted, but
 // only those on the screen are read.
-#include <math.h>
-
 #include "backend/analysis/lanes.h"
 #include "backend/session/tables.h"
 #include "backend/values/variables.h"
 
-enum { MOST_CHILDREN = 1024, DEEPEST_ROW = 32, CELL_SCALARS = 4 };
+enum { MOST_CHILDREN = 1024, DEEPEST_ROW = 32, CELL_SCALARS = 4, ADDRESS_DIGITS = 7 };
 
 typedef struct {
   const Lanes *lanes;
@@ -18,8 +16,11 @@ typedef struct {
   VEC(VariableRow) rows;
 } Builder;
 
+// Counts a row, and says whether it is on the screen.
 static bool next_is_visible(Builder *builder) {
-  return builder->total++ - builder->request->variables.first < builder->request->variables.count;
+  const RowWindow window = builder->request->variables;
+  const uint64_t row = builder->total++;
+  return row >= window.first && row < window.first + window.count;
 }
 
 static bool can_unfold(const Type *type) {
@@ -28,79 +29,116 @@ static bool can_unfold(const Type *type) {
   return (type->kind == TYPE_RECORD && type->members->count) || (type->kind == TYPE_ARRAY && type->count);
 }
 
-static bool is_odd(const LaneSample *sample) {
-  return sample->number.is_real ? !isfinite(sample->number.real) : format_has_odd_member(sample->text);
+static bool shows_as_hex(const Type *type, FormatLetter letter) {
+  if (letter == FORMAT_NATURAL) return type->kind == TYPE_POINTER;
+  return type_is_scalar(type) &&
+         (letter == FORMAT_HEX || letter == FORMAT_PADDED_HEX || letter == FORMAT_ADDRESS);
 }
 
-// The rows under an unfolded aggregate say it all, so it is not read a second time.
+// Cutting a number short would change it, so a long real loses digits instead, and an address its top.
+static const char *brief_text(Arena *arena, const LaneSample *sample, bool is_hex) {
+  const size_t length = strlen(sample->text);
+  if (length <= WIDEST_CELL) return sample->text;
+  if (sample->number.is_real) return arena_format(arena, "%.6g", sample->number.real);
+  return is_hex ? arena_format(arena, "…%s", sample->text + length - ADDRESS_DIGITS) : sample->text;
+}
+
+// The same variable in the same call, shown in the same way. Frames count from the outermost, which a step
+// into a call does not renumber.
+static uint64_t history_key(const Context *focus, const VariableRow *row, FormatLetter letter) {
+  const uint64_t call =
+      hash_with(context_frame(focus)->place.instance, focus->stack->frames.count - focus->frame);
+  return hash_with(hash_with_text(call, row->path), letter);
+}
+
+static const ValueCell *lane_cells(const Builder *builder, const VariableRow *row, const LaneTexts *texts,
+                                   const Type *type, FormatLetter letter) {
+  const Lanes *lanes = builder->lanes;
+  const uint64_t key = history_key(&lanes->contexts[lanes->focus], row, letter);
+  ValueCell *cells = ARENA_NEW(builder->arena, ValueCell, WARP_SIZE);
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    const LaneSample *sample = &texts->of[lane];
+    ValueCell *cell = &cells[lane];
+    *cell = (ValueCell){.text = sample->text, .brief = sample->text, .availability = sample->availability};
+    if (sample->availability != KNOWN) continue;
+    cell->brief = brief_text(builder->arena, sample, shows_as_hex(type, letter));
+    cell->is_odd = sample->has_non_finite;
+    cell->changed = history_note(builder->history, hash_with(key, key_of_thread(lanes->stacks[lane].thread)),
+                                 hash_with_text(0, sample->text));
+  }
+  return cells;
+}
+
 static void fill_lanes(Builder *builder, const LaneValues *values, VariableRow *row) {
   const Lanes *lanes = builder->lanes;
   const Type *type = values->of[lanes->focus].type;
-  const Context *focus = &lanes->contexts[lanes->focus];
+  // The rows under an unfolded aggregate say it all, so it is not read a second time.
   if (row->is_unfolded && type->kind != TYPE_POINTER) {
-    row->summary = row->type;
+    row->summary.text = row->type;
     return;
   }
+  FormatLetter letter = builder->letter;
+  if (letter == FORMAT_NATURAL && builder->request->variables_in_hex) letter = FORMAT_HEX;
   LaneTexts texts;
-  const bool is_hex = builder->request->variables_in_hex && !builder->letter;
-  lanes_format(lanes, values, (Format){is_hex ? FORMAT_HEX : builder->letter, CELL_SCALARS, false}, &texts);
-  ValueCell *cells = ARENA_NEW(builder->arena, ValueCell, WARP_SIZE);
-  const uint64_t place = hash_with_text(
-      hash_with(context_frame(focus)->place.instance, focus->stack->frames.count - focus->frame), row->path);
-  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
-    const LaneSample *sample = &texts.of[lane];
-    cells[lane] = (ValueCell){.text = sample->text, .availability = sample->availability};
-    if (sample->availability != KNOWN) continue;
-    cells[lane].is_odd = is_odd(sample);
-    cells[lane].changed = history_note(builder->history,
-                                       hash_with(hash_with(place, is_hex ? FORMAT_HEX : builder->letter),
-                                                 key_of_thread(lanes->stacks[lane].thread)),
-                                       hash_with_text(0, sample->text));
-  }
-  row->lanes = cells;
+  lanes_format(lanes, values, (Format){.letter = letter, .most_scalars = CELL_SCALARS}, &texts);
+  row->lanes = lane_cells(builder, row, &texts, type, letter);
   row->summary = texts.summary;
+
   const LaneSample *own = &texts.of[lanes->focus];
-  if (type->kind == TYPE_POINTER && own->availability == KNOWN) {
-    const Space space = value_resolve_pointer(focus, type, (uint64_t)own->number.integer).space;
-    if (space != SPACE_GENERIC)
-      row->summary = arena_format(builder->arena, "%s @%s", texts.summary, space_name(space));
-  } else if (!type_is_scalar(type) && own->availability == KNOWN) {
-    // "..." may hide differences, so no claim is made about the lanes.
-    if (strstr(own->text, "...")) row->summary = row->type;
-  }
+  if (own->availability != KNOWN) return;
+  // What is left out may hide differences, so no claim is made about the lanes.
+  if (own->is_cut) row->summary = (LanePattern){.text = row->type};
+  if (type->kind != TYPE_POINTER) return;
+  const Space space =
+      value_resolve_pointer(&lanes->contexts[lanes->focus], type, (uint64_t)own->number.integer).space;
+  if (space != SPACE_GENERIC)
+    row->summary.text = arena_format(builder->arena, "%s @%s", texts.summary.text, space_name(space));
 }
 
 static void add_value(Builder *builder, VariableRow row, LaneValues *values);
 
 static void add_note(Builder *builder, VariableRow row, const char *note) {
-  row.summary = note;
+  row.summary.text = note;
   if (next_is_visible(builder)) VEC_PUSH(builder->rows, row);
+}
+
+// A record's children are its members, an array's its elements, and a pointer's one child is what it points
+// to.
+static uint64_t child_count(const Type *type) {
+  if (type->kind == TYPE_RECORD) return type->members->count;
+  return type->kind == TYPE_ARRAY ? type->count : 1;
+}
+
+static Value child_value(const Context *context, const Type *type, Value whole, uint64_t at) {
+  if (type->kind == TYPE_RECORD) return value_member(whole, &type->members->items[at]);
+  return type->kind == TYPE_ARRAY ? value_element(whole, (int64_t)at) : value_pointee(context, whole);
+}
+
+static VariableRow child_row(Arena *arena, const VariableRow *parent, const Type *type, uint64_t at) {
+  VariableRow row = {.depth = parent->depth + 1};
+  if (type->kind == TYPE_RECORD) {
+    const char *name = type->members->items[at].name;
+    row.name = arena_strdup(arena, *name ? name : "(anonymous)");
+    row.path = arena_format(arena, "%s.%s", parent->path, row.name);
+  } else if (type->kind == TYPE_ARRAY) {
+    row.name = arena_format(arena, "[%lu]", at);
+    row.path = arena_format(arena, "%s%s", parent->path, row.name);
+  } else {
+    row.name = arena_format(arena, "*%s", parent->name);
+    row.path = arena_format(arena, "(*%s)", parent->path);
+  }
+  return row;
 }
 
 static void add_children(Builder *builder, const VariableRow *parent, const LaneValues *values) {
   const Lanes *lanes = builder->lanes;
   const Type *type = values->of[lanes->focus].type;
-  const uint64_t count = type->kind == TYPE_RECORD  ? type->members->count
-                         : type->kind == TYPE_ARRAY ? type->count
-                                                    : 1;
+  const uint64_t count = child_count(type);
   for (uint64_t at = 0; at < MIN(count, MOST_CHILDREN); at++) {
-    const Member *member = type->kind == TYPE_RECORD ? &type->members->items[at] : NULL;
-    const bool is_element = type->kind == TYPE_ARRAY;
     LaneValues parts = *values;
-    EACH_LANE (lane, lanes->valid) {
-      const Value whole = values->of[lane];
-      parts.of[lane] = member       ? value_member(whole, member)
-                       : is_element ? value_element(whole, (int64_t)at)
-                                    : value_pointee(&lanes->contexts[lane], whole);
-    }
-    VariableRow row = {.depth = parent->depth + 1};
-    row.name = member       ? arena_strdup(builder->arena, *member->name ? member->name : "(anonymous)")
-               : is_element ? arena_format(builder->arena, "[%lu]", at)
-                            : arena_format(builder->arena, "*%s", parent->name);
-    row.path = member || is_element
-                   ? arena_format(builder->arena, "%s%s%s", parent->path, member ? "." : "", row.name)
-                   : arena_format(builder->arena, "(*%s)", parent->path);
-    add_value(builder, row, &parts);
+    EACH_LANE (lane, lanes->valid)
+      parts.of[lane] = child_value(&lanes->contexts[lane], type, values->of[lane], at);
+    add_value(builder, child_row(builder->arena, parent, type, at), &parts);
   }
   if (count > MOST_CHILDREN)
     add_note(builder, (VariableRow){.name = "...", .path = parent->path, .depth = parent->depth + 1},
@@ -152,12 +190,12 @@ VariableTable variable_table(const Debugger *debugger, const Context *context, c
     lanes_lookup(&lanes, name, &values);
     add_value(&builder, (VariableRow){.name = name, .path = name}, &values);
   }
-  const VariableTable table = {builder.total,
-                               request->variables.first,
-                               ARENA_COPY_VEC(context->arena, builder.rows),
-                               builder.rows.count,
-                               true,
-                               frame_has_debug_info(context)};
+  const VariableTable table = {.total = builder.total,
+                               .first = request->variables.first,
+                               .rows = ARENA_COPY_VEC(context->arena, builder.rows),
+                               .count = builder.rows.count,
+                               .is_read = true,
+                               .has_debug_info = frame_has_debug_info(context)};
   VEC_FREE(builder.rows);
   lanes_deinit(&lanes);
   return table;

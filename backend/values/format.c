@@ -1,6 +1,7 @@
 #include "backend/values/format.h"
 
 #include <ctype.h>
+#include <math.h>
 
 enum { DEEPEST_VALUE = 64, LONGEST_STRING = 200 };
 
@@ -9,7 +10,7 @@ typedef struct {
   Format format;
   Text text;
   size_t scalars;
-  bool any_known, is_cut;
+  bool any_known, is_cut, has_non_finite;
   Availability unknown;
 } Writer;
 
@@ -70,6 +71,7 @@ static void add_natural(Writer *writer, const Type *type, Bits bits) {
     if (type->target->is_character) format_string(writer->context, address, text);
   } else if (type->kind == TYPE_FLOAT) {
     text_add(text, real_label(number.real, type->format == FLOAT_64).text);
+    writer->has_non_finite |= !isfinite(number.real);
   } else if (type->kind == TYPE_BOOL && number.integer <= 1) {
     text_add(text, number.integer ? "true" : "false");
   } else if (type->is_character) {
@@ -196,14 +198,8 @@ Formatted format_value(const Context *context, Value value, Format format) {
                          ? arena_strdup(context->arena, text_string(&writer.text))
                          : arena_format(context->arena, "<%s>", availability_text(availability));
   text_free(&writer.text);
-  return (Formatted){text, availability, writer.is_cut && availability == KNOWN};
-}
-
-bool format_has_odd_member(const char *text) {
-  while (*(text += span_unquoted(text, "{ -"))) {
-    text++;
-    if ((starts_with(text, "nan") || starts_with(text, "inf")) && (text[3] == ',' || text[3] == '}'))
-      return true;
-  }
-  return false;
+  return (Formatted){.text = text,
+                     .availability = availability,
+                     .is_cut = writer.is_cut && availability == KNOWN,
+                     .has_non_finite = writer.has_non_finite};
 }

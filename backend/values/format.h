@@ -29,10 +29,9 @@ typedef struct {
   const char *text;           // an unknown part reads "<why>"
   Availability availability;  // KNOWN if any part is
   bool is_cut;
+  bool has_non_finite;  // the text shows a NaN or an infinity
 } Formatted;
 
 Formatted format_value(const Context *context, Value value, Format format);
 // Appends the C string at `address` in quotes, and returns its size with the terminator.
 size_t format_string(const Context *context, Address address, Text *text);
-// Whether the text of an aggregate shows a NaN or an infinity.
-bool format_has_odd_member(const char *text);

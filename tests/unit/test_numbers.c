@@ -50,7 +50,7 @@ TEST(a_printed_float_reads_back_the_same) {
   }
 }
 
-static void assert_pattern(double (*value_of)(int lane), SampleKind kind, const char *expected) {
+static LanePattern pattern_of(double (*value_of)(int lane), SampleKind kind) {
   Label labels[WARP_SIZE];
   LaneSample samples[WARP_SIZE];
   for (int lane = 0; lane < WARP_SIZE; lane++) {
@@ -60,10 +60,15 @@ static void assert_pattern(double (*value_of)(int lane), SampleKind kind, const 
                                  : value == -2 ? UNKNOWN_NOT_LIVE
                                                : KNOWN,
                                  labels[lane].text,
-                                 kind == SAMPLES_FLOAT ? number_real(value) : number_integer((Integer)value)};
+                                 kind == SAMPLES_FLOAT ? number_real(value) : number_integer((Integer)value),
+                                 false, false};
   }
-  AUTO_FREE char *pattern = lane_pattern(samples, kind);
-  assert_string_equal(pattern, expected);
+  return lane_pattern(samples, kind);
+}
+
+static void assert_pattern(double (*value_of)(int lane), SampleKind kind, const char *expected) {
+  AUTO_FREE const LanePattern pattern = pattern_of(value_of, kind);
+  assert_string_equal(pattern.text, expected);
 }
 
 static double seven(int lane) { return 7; }
@@ -95,21 +100,64 @@ TEST(rounding_is_not_mistaken_for_a_line) {
   LaneSample samples[WARP_SIZE];
   for (int lane = 0; lane < WARP_SIZE; lane++) {
     labels[lane] = real_label(nearly_flat(lane), false);
-    samples[lane] = (LaneSample){KNOWN, labels[lane].text, number_real(nearly_flat(lane))};
+    samples[lane] = (LaneSample){KNOWN, labels[lane].text, number_real(nearly_flat(lane)), false, false};
   }
-  AUTO_FREE char *pattern = lane_pattern(samples, SAMPLES_FLOAT);
-  assert_lacks(pattern, "*lane");
+  AUTO_FREE const LanePattern pattern = lane_pattern(samples, SAMPLES_FLOAT);
+  assert_lacks(pattern.text, "*lane");
+}
+
+static double squares_and_nan(int lane) { return lane < 8 ? NAN : lane * lane; }
+
+TEST(a_pattern_says_what_it_has_found_whatever_its_words) {
+  AUTO_FREE const LanePattern odd_one = pattern_of(seven_but_first, SAMPLES_INTEGER);
+  assert_true(odd_one.is_constant && odd_one.has_exceptions && !odd_one.has_non_finite && !odd_one.bar_count);
+  AUTO_FREE const LanePattern partial = pattern_of(half_dead, SAMPLES_INTEGER);
+  assert_true(!partial.is_constant && !partial.has_exceptions && partial.has_unknown);
+  AUTO_FREE const LanePattern mixed = pattern_of(squares_and_nan, SAMPLES_FLOAT);
+  assert_true(mixed.has_non_finite && mixed.bar_count == 24);
+  AUTO_FREE const LanePattern rising = pattern_of(squares, SAMPLES_INTEGER);
+  assert_string_equal(rising.text + rising.bars_at, "▁▁▂▃▄▆");
+
+  LaneSample samples[WARP_SIZE];
+  for (int lane = 0; lane < WARP_SIZE; lane++) samples[lane] = (LaneSample){.text = "Kind::exception"};
+  AUTO_FREE const LanePattern named = lane_pattern(samples, SAMPLES_TEXT);
+  assert_string_equal(named.text, "all Kind::exception");
+  assert_false(named.has_exceptions);
+}
+
+// Of a struct with a float of each name, and then some text.
+static Formatted format_record(const char *first, const char *second, float a, float b, size_t most_scalars) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const struct {
+    float a, b[1];
+    char text[12];
+  } bytes = {a, {b}, "\" nan, inf}"};
+  const Member members[] = {
+      {.name = first, .type = &type_float},
+      {.name = second, .type = type_array(arena, &type_float, 1), .offset = 4},
+      {.name = "s", .type = type_array(arena, &type_char, sizeof bytes.text), .offset = 8}};
+  const Type record = {
+      .kind = TYPE_RECORD, .size = sizeof bytes, .members = &(Members){members, COUNT_OF(members)}};
+  const Context context = {.arena = arena};
+  Formatted formatted = format_value(&context, value_of_bytes(&context, &record, &bytes),
+                                     (Format){.most_scalars = most_scalars});
+  formatted.text = format("%s", formatted.text);
+  return formatted;
 }
 
 TEST(an_aggregate_is_odd_for_its_numbers_and_not_for_its_names) {
-  static const char *const odd[] = {"{nan, 1}", "{1, inf}", "{x = -inf, ...}", "{c = 34 '\"', y = {nan}}"};
-  static const char *const plain[] = {"{nanos = 3}", "{a = 1, nan = 2}", "{info = 1}",
-                                      "{s = \"\\\" nan, b\"}", "{"};
-  for (size_t i = 0; i < COUNT_OF(odd); i++) assert_true(format_has_odd_member(odd[i]));
-  for (size_t i = 0; i < COUNT_OF(plain); i++) assert_false(format_has_odd_member(plain[i]));
+  assert_true(format_record("x", "y", NAN, 1, 20).has_non_finite);
+  assert_true(format_record("x", "y", 1, INFINITY, 20).has_non_finite);
+  const Formatted cut = format_record("x", "y", -INFINITY, 1, 1);
+  assert_string_equal(cut.text, "{x = -inf, ...}");
+  assert_true(cut.has_non_finite && cut.is_cut);
+  const Formatted plain = format_record("nan", "info", 3, 2, 20);
+  assert_string_equal(plain.text, "{nan = 3, info = {2}, s = \"\\\" nan, inf}\"}");
+  assert_false(plain.has_non_finite);
 }
 
-RUN_TESTS(T(small_floats_decode_as_their_standards_say), T(every_small_float_survives_encoding),
+RUN_TESTS(T(a_pattern_says_what_it_has_found_whatever_its_words),
+          T(small_floats_decode_as_their_standards_say), T(every_small_float_survives_encoding),
           T(encoding_rounds_to_even_and_overflows), T(a_printed_float_reads_back_the_same),
           T(a_warp_folds_into_a_phrase), T(rounding_is_not_mistaken_for_a_line),
           T(an_aggregate_is_odd_for_its_numbers_and_not_for_its_names))

@@ -39,8 +39,11 @@ void draft_sort(Draft *draft) {
 
 const Answer *draft_answer(const Draft *draft, const char *title) {
   Answer *answer = ARENA_NEW(draft->arena, Answer, 1);
-  *answer = (Answer){arena_retain(draft->arena), arena_strdup(draft->arena, title),
-                     ARENA_COPY_VEC(draft->arena, draft->rows), draft->rows.count};
+  *answer = (Answer){.arena = arena_retain(draft->arena),
+                     .title = arena_strdup(draft->arena, title),
+                     .kind = draft->kind,
+                     .rows = ARENA_COPY_VEC(draft->arena, draft->rows),
+                     .count = draft->rows.count};
   return answer;
 }
 

@@ -13,14 +13,15 @@ typedef struct {
   ThreadId thread;
 } AnswerRow;
 
+typedef enum { TROUBLE_NONE, TROUBLE_FAULT, TROUBLE_HANG } TroubleKind;
+
 typedef struct {
   Arena *arena;
   const char *title;
+  TroubleKind kind;
   const AnswerRow *rows;
   size_t count;
 } Answer;
-
-typedef enum { TROUBLE_NONE, TROUBLE_FAULT, TROUBLE_HANG } TroubleKind;
 
 typedef struct {
   ThreadId thread;
