@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "views/pane.h"
 #include "views/status.h"
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input) {
@@ -111,24 +112,19 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
   if (old->arena && (snapshot->state != old->state || snapshot->stop_serial != old->stop_serial))
     workspace_give_screen_back(&app->workspace, &app->view);
-  if (has_new_answer) {
-    app->view.cursors[PANE_EXPLAIN].at = 0;
-    workspace_present(&app->workspace, &app->view, PANE_EXPLAIN);
-  }
+  if (has_new_answer) workspace_present(&app->workspace, &app->view, PANE_EXPLAIN);
   if (snapshot->stop_serial != old->stop_serial && snapshot->stop && snapshot->stop->remark &&
       !(has_new_answer && same_text(snapshot->stop->remark, snapshot->answer->rows->text)))
     app_say(app, snapshot->stop->failed, snapshot->stop->remark);
   if (snapshot->memory_serial != old->memory_serial)
     workspace_present(&app->workspace, &app->view, PANE_MEMORY);
-  if (snapshot->which_serial != old->which_serial) {
-    app->view.cursors[PANE_WHICH].at = 0;
+  if (snapshot->which_serial != old->which_serial)
     workspace_activate(&app->workspace, &app->view, PANE_WHICH);
-  }
   if (snapshot->last_display_id != old->last_display_id)
     workspace_present(&app->workspace, &app->view, PANE_VARIABLES);
   if (snapshot->stop_serial != old->stop_serial && snapshot->detail && snapshot->detail->host_thread)
     workspace_reveal(&app->workspace, PANE_STACK);
-  view_set_snapshot(&app->view, snapshot, snapshot->served >= app->focus_request);
+  panes_take_snapshot(&app->view, snapshot, snapshot->served >= app->focus_request);
 }
 
 void app_handle_output(App *app, const char *bytes, size_t size) {

@@ -4,7 +4,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "tui/outcome.h"
+// How long the worker gets to detach.
+enum { DETACH_PATIENCE_MS = 5000 };
 
 static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGQUIT};
 
@@ -29,7 +30,7 @@ static void on_crash(int signal, siginfo_t *info, void *context) {
   CrashHook *hook = terminal_hook;
   Session *session = watched_session;
   if (hook) hook();
-  if (session) session_free_program(session, HANG_UP_PATIENCE_MS);
+  if (session) session_free_program(session, DETACH_PATIENCE_MS);
   raise(signal);
 }
 

@@ -26,7 +26,7 @@ static void explain_idle_gpu(const View *view, Canvas canvas) {
                   view_typed(view, "break -launch").text, key.text);
 }
 
-void absence_of_threads(const View *view, Canvas canvas) {
+static void absence_of_threads(const View *view, Canvas canvas) {
   const Snapshot *snapshot = view->snapshot;
   if (!snapshot->arena)
     canvas_message(canvas, "Loading");
@@ -42,13 +42,27 @@ void absence_of_threads(const View *view, Canvas canvas) {
     explain_idle_gpu(view, canvas);
 }
 
-void absence_of_detail(const View *view, Canvas canvas) {
+static void absence_of_detail(const View *view, Canvas canvas) {
   const Detail *detail = view->snapshot->detail;
   if (!detail)
     canvas_message(canvas, "Loading");
   else
     canvas_advice(canvas, detail->problem, "%s goes to a warp that is on the GPU.",
                   view_key(view, ACTION_NEXT_WARP).text);
+}
+
+const Survey *view_survey(const View *view, Canvas canvas) {
+  if (view_grid(view)) return view->snapshot->survey;
+  absence_of_threads(view, canvas);
+  return NULL;
+}
+
+const Detail *view_detail(const View *view, Canvas canvas) {
+  const Detail *detail = view->snapshot->detail;
+  if (!view_survey(view, canvas)) return NULL;
+  if (detail && !detail->problem) return detail;
+  absence_of_detail(view, canvas);
+  return NULL;
 }
 
 void absence_of_values(const View *view, Canvas canvas, const char *why, Availability availability) {

@@ -85,10 +85,15 @@ static void copy(const View *view, Text *text) {
                 answer->rows[at].text);
 }
 
+static void follow_new_answer(View *view, const Snapshot *old) {
+  if (view->snapshot->answer_serial != old->answer_serial) view->cursors[PANE_EXPLAIN].at = 0;
+}
+
 const Pane explain_pane = {.draw = draw,
                            .act = act,
                            .click = click,
                            .cursor_moved = follow_cursor,
                            .copy = copy,
+                           .snapshot_changed = follow_new_answer,
                            .shows_stop = true,
                            .hints = {ACTION_EXPLAIN, ACTION_COPY, ACTION_ACCESS}};

@@ -1,5 +1,4 @@
 // Memory as tables of values, coloured by size: the focused block's shared memory, and any address.
-#include "views/absence.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
 
@@ -132,6 +131,14 @@ static bool act(View *view, PaneId pane, Action action) {
   }
 }
 
+// A new address is shown from its start, and as its own type.
+static void follow_new_address(View *view, const Snapshot *old) {
+  if (view->snapshot->memory_serial == old->memory_serial) return;
+  view->cursors[PANE_MEMORY].top = 0;
+  view->cursors[PANE_MEMORY].left = 0;
+  view->request.memory.element = NULL;
+}
+
 static void draw_shared(View *view, Canvas canvas, Text *title) { draw(view, PANE_SHARED, canvas, title); }
 static void draw_memory(View *view, Canvas canvas, Text *title) { draw(view, PANE_MEMORY, canvas, title); }
 static bool act_on_shared(View *view, Action action) { return act(view, PANE_SHARED, action); }
@@ -148,6 +155,7 @@ const Pane shared_pane = {.draw = draw_shared,
 const Pane memory_pane = {.draw = draw_memory,
                           .act = act_on_memory,
                           .copy = copy_memory,
+                          .snapshot_changed = follow_new_address,
                           .scrolls_only = true,
                           .shows_stop = true,
                           .hints = {ACTION_ASK_MEMORY, ACTION_CYCLE_TYPE, ACTION_CYCLE_FORMAT}};

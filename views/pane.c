@@ -13,6 +13,13 @@ const Pane *pane_of(PaneId id) {
   return panes[id];
 }
 
+void panes_take_snapshot(View *view, const Snapshot *snapshot, bool is_current) {
+  const Snapshot *old = view_swap_snapshot(view, snapshot, is_current);
+  for (PaneId id = 0; id < PANE_COUNT; id++)
+    if (pane_of(id)->snapshot_changed) pane_of(id)->snapshot_changed(view, old);
+  arena_release(old->arena);
+}
+
 void pane_draw(View *view, PaneId id, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[id];
   cursor->width = canvas.width;

@@ -1,6 +1,7 @@
 // The operations behind each pane of keymaps/panes.h. Scrolling and search are written once, here.
 #pragma once
 
+#include "views/absence.h"
 #include "views/view.h"
 
 enum { MOST_HINTS = 6, FURTHEST_RIGHT = 1 << 20 };
@@ -12,10 +13,11 @@ typedef struct {
   bool (*act)(View *view, Action action);
   void (*click)(View *view, int x, int y);
   void (*cursor_moved)(View *view);
-  const char *(*row_text)(const View *view, uint64_t row);  // makes the pane searchable
-  void (*copy)(const View *view, Text *text);               // if it is more than the rows' text
-  bool scrolls_only;                                        // it has no cursor
-  bool shows_stop;                                          // it fades while the program runs
+  void (*snapshot_changed)(View *view, const Snapshot *old);  // also while the pane is out of sight
+  const char *(*row_text)(const View *view, uint64_t row);    // makes the pane searchable
+  void (*copy)(const View *view, Text *text);                 // if it is more than the rows' text
+  bool scrolls_only;                                          // it has no cursor
+  bool shows_stop;                                            // it fades while the program runs
   Action hints[MOST_HINTS];
 } Pane;
 
@@ -25,6 +27,8 @@ PANES(DECLARE_PANE)
 #undef DECLARE_PANE
 
 const Pane *pane_of(PaneId id);
+// As view_swap_snapshot, and then tells every pane.
+void panes_take_snapshot(View *view, const Snapshot *snapshot, bool is_current);
 void pane_draw(View *view, PaneId id, Canvas canvas, Text *title);
 void pane_act(View *view, PaneId id, Action action);
 void pane_click(View *view, PaneId id, int x, int y);

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "backend/analysis/lane_pattern.h"
-#include "views/absence.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
 

@@ -151,6 +151,7 @@ static const char *row_text(const View *view, uint64_t row) {
 const Pane source_pane = {.draw = draw,
                           .click = click,
                           .cursor_moved = code_source_moved,
+                          .snapshot_changed = code_take_snapshot,
                           .row_text = row_text,
                           .hints = {ACTION_TOGGLE_BREAKPOINT, ACTION_NEXT_WARP, ACTION_SEARCH,
                                     ACTION_ASK_PRINT, ACTION_ASK_RUN_TO}};

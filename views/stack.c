@@ -102,9 +102,14 @@ static void copy(const View *view, Text *text) {
   }
 }
 
+static void follow_new_stop(View *view, const Snapshot *old) {
+  if (view->snapshot->stop_serial != old->stop_serial) view->rows_below_frames = 0;
+}
+
 const Pane stack_pane = {.draw = draw,
                          .act = act,
                          .cursor_moved = go_to_row,
                          .copy = copy,
+                         .snapshot_changed = follow_new_stop,
                          .shows_stop = true,
                          .hints = {ACTION_FRAME_UP, ACTION_FRAME_DOWN, ACTION_FINISH, ACTION_SELECT}};

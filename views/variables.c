@@ -1,5 +1,4 @@
 // The watched values and the frame's variables, one column to a lane, unfolding in place.
-#include "views/absence.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
 

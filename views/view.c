@@ -1,8 +1,5 @@
 #include "views/view.h"
 
-#include "views/absence.h"
-#include "views/code.h"
-
 void view_init(View *view, const Keymap *keymap) {
   static const Snapshot nothing;
   *view = (View){.snapshot = &nothing, .keymap = keymap, .active = PANE_SOURCE};
@@ -18,21 +15,14 @@ void view_deinit(View *view) {
   scrollback_deinit(&view->log);
 }
 
-void view_set_snapshot(View *view, const Snapshot *snapshot, bool is_current) {
+const Snapshot *view_swap_snapshot(View *view, const Snapshot *snapshot, bool is_current) {
   const Snapshot *old = view->snapshot;
   view->snapshot = snapshot;
   if (is_current || snapshot->stop_serial != old->stop_serial) {
     view->has_focus = snapshot->has_focus;
     view->focus = snapshot->focus;
   }
-  if (snapshot->stop_serial != old->stop_serial) view->rows_below_frames = 0;
-  if (snapshot->memory_serial != old->memory_serial) {
-    view->cursors[PANE_MEMORY].top = 0;
-    view->cursors[PANE_MEMORY].left = 0;
-    view->request.memory.element = NULL;
-  }
-  code_take_snapshot(view, old);
-  arena_release(old->arena);
+  return old;
 }
 
 void view_forget_wants(View *view) {
@@ -82,19 +72,6 @@ Thread view_thread(const View *view) {
 const Grid *view_grid(const View *view) {
   return view->has_focus && view->snapshot->survey ? gpu_state_grid(view->snapshot->survey->gpu, view->focus)
                                                    : NULL;
-}
-
-const Survey *view_survey(const View *view, Canvas canvas) {
-  if (view_grid(view)) return view->snapshot->survey;
-  absence_of_threads(view, canvas);
-  return NULL;
-}
-
-const Detail *view_detail(const View *view, Canvas canvas) {
-  const Detail *detail = view->snapshot->detail;
-  if (!view_survey(view, canvas)) return NULL;
-  if (!detail || detail->problem) absence_of_detail(view, canvas);
-  return detail && !detail->problem ? detail : NULL;
 }
 
 Label view_key(const View *view, Action action) {

@@ -44,8 +44,9 @@ typedef struct {
 
 void view_init(View *view, const Keymap *keymap);
 void view_deinit(View *view);
-// Takes over the reference. `is_current` says that the snapshot has seen the last move of the focus.
-void view_set_snapshot(View *view, const Snapshot *snapshot, bool is_current);
+// Takes over the reference, and gives back that of the old snapshot. `is_current` says that the new one has
+// seen the last move of the focus.
+const Snapshot *view_swap_snapshot(View *view, const Snapshot *snapshot, bool is_current);
 
 // Called before a frame is drawn, so that the worker reads nothing for a pane that is out of sight.
 void view_forget_wants(View *view);
@@ -56,9 +57,6 @@ void view_move_focus(View *view, ThreadId focus);
 // The focused thread in the snapshot's survey; its warp is NULL if it is not resident.
 Thread view_thread(const View *view);
 const Grid *view_grid(const View *view);
-// Each draws why there is none, and returns NULL, if there is nothing to show.
-const Survey *view_survey(const View *view, Canvas canvas);
-const Detail *view_detail(const View *view, Canvas canvas);
 // The name of the key for an action in the active pane, or of the action itself if it has none.
 Label view_key(const View *view, Action action);
 // How a command is given: ":attach", with the prompt's key as it is bound now.

@@ -116,10 +116,15 @@ static const char *row_text(const View *view, uint64_t row) {
   return matches && row < matches->row_count ? matches->rows[row].text : "";
 }
 
+static void follow_new_search(View *view, const Snapshot *old) {
+  if (view->snapshot->which_serial != old->which_serial) view->cursors[PANE_WHICH].at = 0;
+}
+
 const Pane which_pane = {.draw = draw,
                          .act = act,
                          .click = click,
                          .cursor_moved = choose,
                          .row_text = row_text,
+                         .snapshot_changed = follow_new_search,
                          .shows_stop = true,
                          .hints = {ACTION_NEXT_ODD, ACTION_ASK_WHICH, ACTION_CYCLE_COLOUR}};

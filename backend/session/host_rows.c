@@ -5,14 +5,11 @@ static const FrameRow *copy_frames(Arena *arena, const HostFrames *frames) {
   FrameRow *rows = ARENA_NEW(arena, FrameRow, frames->count);
   for (size_t at = 0; at < frames->count; at++) {
     const HostFrame *frame = &frames->items[at];
-    rows[at] = (FrameRow){arena_strdup(arena, frame->function),
-                          {arena_strdup(arena, frame->place.file), frame->place.line},
-                          frame->pc,
-                          frame->inlined,
-                          arena_strdup(arena, frame->library)};
-    if (frame->is_cut_here)
-      rows[at].function =
-          arena_format(arena, "(the stack is cut here) %s", frame->function ? frame->function : "??");
+    rows[at] = (FrameRow){.function = arena_strdup(arena, frame->function),
+                          .place = {arena_strdup(arena, frame->place.file), frame->place.line},
+                          .pc = frame->pc,
+                          .inlined = frame->inlined,
+                          .library = arena_strdup(arena, frame->library)};
   }
   return rows;
 }

@@ -16,9 +16,10 @@ static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, cons
   const Stack *stack = context.stack;
   FrameRow *frames = ARENA_NEW(detail->arena, FrameRow, stack->frames.count);
   VEC_EACH (frame, stack->frames)
-    frames[detail->frame_count++] =
-        (FrameRow){arena_strdup(detail->arena, frame->place.function),
-                   copy_line(detail->arena, &frame->place), frame->pc, frame->place.inlined, NULL};
+    frames[detail->frame_count++] = (FrameRow){.function = arena_strdup(detail->arena, frame->place.function),
+                                               .place = copy_line(detail->arena, &frame->place),
+                                               .pc = frame->pc,
+                                               .inlined = frame->place.inlined};
   const Place shown = focused_shown_place(focused, debugger);
   detail->frames = frames;
   detail->frame = context.frame;
@@ -64,13 +65,40 @@ static void add_listing(SnapshotBuilder *builder, Debugger *debugger, CodeSectio
     snapshot->listing_problem = builder->failure.message;
 }
 
-static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
-                     bool may_disassemble, Snapshot *snapshot) {
+static const SourceText *source_at(Debugger *debugger, SourceLine place) {
+  return place.file ? sources_load(&debugger->sources, place.file) : NULL;
+}
+
+static void drop_listing(Snapshot *snapshot, const char *problem) {
+  snapshot->listing = NULL;
+  snapshot->listing_problem = problem;
+}
+
+// The registers are the innermost call's, so an outer frame has no operands to show.
+static void add_operands(Debugger *debugger, const Focused *focused, Detail *detail) {
+  const Stack *stack = &focused->stack;
+  if (!stack->frames.count || stack->frames.items[focused->context.frame].depth) return;
+  const Function *function = stack->frames.items->code.function;
+  if (!function || !function->section->listing) return;
+  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  AUTO_FREE char *operands = operand_values(&analyst, stack->thread);
+  detail->operands = arena_strdup(detail->arena, operands);
+}
+
+static Detail *new_detail(const Debugger *debugger, Snapshot *snapshot) {
   AUTO_ARENA Arena *arena = arena_create();
   arena_hold(snapshot->arena, arena);
   Detail *detail = ARENA_NEW(arena, Detail, 1);
   *detail = (Detail){.arena = arena, .focus = debugger->focus};
   snapshot->detail = detail;
+  return detail;
+}
+
+static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
+                     bool may_disassemble, Snapshot *snapshot) {
+  Detail *detail = new_detail(debugger, snapshot);
+
+  // The focused thread, and the code that it stands in.
   AUTO_FOCUSED Focused focused = {0};
   Error error;
   CodeSection *section = NULL;
@@ -78,52 +106,56 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
     fill_detail(builder, debugger, &focused, request, detail);
     const Function *function = focused_shown_code(&focused, debugger).function;
     section = function ? function->section : NULL;
-    snapshot->source =
-        detail->shown_place.file ? sources_load(&debugger->sources, detail->shown_place.file) : NULL;
-    snapshot->listing = NULL;
-    snapshot->listing_problem = section ? NULL : "No module holds this code.";
+    snapshot->source = source_at(debugger, detail->shown_place);
+    drop_listing(snapshot, section ? NULL : "No module holds this code.");
   } else {
     detail->problem = debugger->host_thread ? "Host variables and registers are out of scope."
-                                            : arena_strdup(arena, error.message);
+                                            : arena_strdup(detail->arena, error.message);
   }
   if (debugger->host_thread) {
     add_host_focus(debugger, detail);
-    snapshot->source = detail->place.file ? sources_load(&debugger->sources, detail->place.file) : NULL;
-    snapshot->listing = NULL;
-    snapshot->listing_problem = "Host code is not disassembled.";
+    snapshot->source = source_at(debugger, detail->place);
+    drop_listing(snapshot, "Host code is not disassembled.");
   }
   if (request->wants_host_rows && !debugger->is_core) add_host_rows(debugger, detail);
+
+  // Other code, if the user has gone there with `list` or with the source cursor.
   if (debugger->listed_file) snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
   const uint32_t line = request->browsed_line ? request->browsed_line : debugger->listed_line;
   if (line && snapshot->source) section = browsed_section(debugger, section, snapshot->source->path, line);
+
   if (!section) return;
-  snapshot->listing = NULL;
-  snapshot->listing_problem = NULL;
+  drop_listing(snapshot, NULL);
   add_listing(builder, debugger, section, may_disassemble, snapshot);
-  const Function *here =
-      focused.stack.frames.count && !focused.stack.frames.items[focused.context.frame].depth
-          ? focused.stack.frames.items->code.function
-          : NULL;
-  if (!here || !here->section->listing) return;
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
-  AUTO_FREE char *operands = operand_values(&analyst, focused.stack.thread);
-  detail->operands = arena_strdup(arena, operands);
+  add_operands(debugger, &focused, detail);
+}
+
+typedef VEC(BreakpointMark) BreakpointMarks;
+
+// One for each place in GPU code; or else one for its line, if it is on the host or waits for that line's
+// code.
+static void mark_breakpoint(const Breakpoint *breakpoint, BreakpointMarks *marks) {
+  const CodeLocation *location = &breakpoint->location;
+  BreakpointMark mark = {.id = breakpoint->id, .enabled = breakpoint->enabled};
+  VEC_EACH (code, breakpoint->codes) {
+    mark.place = breakpoint_place(breakpoint, *code);
+    mark.pc = code_pc(*code);
+    VEC_PUSH(*marks, mark);
+  }
+  if (breakpoint->codes.count) return;
+  mark.is_on_host = breakpoint->host_sites.count;
+  mark.place =
+      mark.is_on_host ? breakpoint->host_place : (SourceLine){location->name, (uint32_t)location->number};
+  if (mark.is_on_host || location->kind == AT_LINE) VEC_PUSH(*marks, mark);
 }
 
 static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
-  AUTO_FREE VEC(BreakpointMark) marks = {0};
+  AUTO_FREE BreakpointMarks marks = {0};
   VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    // One with no number is gputui's own.
     if (!breakpoint->id) continue;
     snapshot->has_breakpoints = true;
-    const CodeLocation *location = &breakpoint->location;
-    BreakpointMark mark = {
-        .id = breakpoint->id, .enabled = breakpoint->enabled, .is_on_host = breakpoint->host_sites.count};
-    mark.place =
-        mark.is_on_host ? breakpoint->host_place : (SourceLine){location->name, (uint32_t)location->number};
-    if (!breakpoint->codes.count && (mark.is_on_host || location->kind == AT_LINE)) VEC_PUSH(marks, mark);
-    VEC_EACH (code, breakpoint->codes)
-      VEC_PUSH(marks, (BreakpointMark){breakpoint->id, breakpoint->enabled,
-                                       breakpoint_place(breakpoint, *code), code_pc(*code), false});
+    mark_breakpoint(breakpoint, &marks);
   }
   VEC_EACH (mark, marks) mark->place.file = arena_strdup(snapshot->arena, mark->place.file);
   snapshot->marks = ARENA_COPY_VEC(snapshot->arena, marks);
@@ -150,6 +182,16 @@ static void add_rank(const Ranks *ranks, Snapshot *snapshot) {
   snapshot->rank_differs = rank->differs;
   snapshot->rank_count = ranks->open.count;
   snapshot->lost_rank_count = ranks->lost.count;
+}
+
+// The screen may still draw a snapshot when the debugger has long replaced these, or the program has ended.
+static void hold_parts(const Snapshot *snapshot) {
+  if (snapshot->stop) arena_hold(snapshot->arena, snapshot->stop->arena);
+  if (snapshot->survey) arena_hold(snapshot->arena, snapshot->survey->arena);
+  if (snapshot->detail) arena_hold(snapshot->arena, snapshot->detail->arena);
+  if (snapshot->source) arena_hold(snapshot->arena, snapshot->source->arena);
+  if (snapshot->listing) arena_hold(snapshot->arena, snapshot->listing->arena);
+  if (snapshot->answer) arena_hold(snapshot->arena, snapshot->answer->arena);
 }
 
 const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
@@ -193,14 +235,8 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
   add_marks(debugger, snapshot);
   add_scans(debugger, snapshot);
   if (debugger->ranks) add_rank(debugger->ranks, snapshot);
+  hold_parts(snapshot);
 
-  Arena *const parts[] = {
-      snapshot->stop ? snapshot->stop->arena : NULL, snapshot->survey ? snapshot->survey->arena : NULL,
-      snapshot->detail ? snapshot->detail->arena : NULL, snapshot->source ? snapshot->source->arena : NULL,
-      snapshot->listing ? snapshot->listing->arena : NULL};
-  if (snapshot->answer) arena_hold(arena, snapshot->answer->arena);
-  for (size_t i = 0; i < COUNT_OF(parts); i++)
-    if (parts[i]) arena_hold(arena, parts[i]);
   arena_release(last->arena);
   builder->last = snapshot;
   arena_retain(arena);
