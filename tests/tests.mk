@@ -100,7 +100,9 @@ format:
 lint:
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck $(SCRIPTS)
-	mypy --strict --ignore-missing-imports --cache-dir build/mypy screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py
+	python3 -B .ci/check_includes.py
+	ruff check --quiet .
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py
 	printf '%s\n' $(filter-out tests/%,$(filter %.c,$(C_FILES))) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
 
