@@ -23,11 +23,10 @@ int main(int argument_count, char **arguments) {
   Options options = {0};
   Outcome outcome = {.status = EXIT_FINE};
   int front_status;
-  if (!options_check_environment(&outcome.error)) {
-    outcome.status = EXIT_BAD_USAGE;
-  } else if (doctor_run(arguments + (argument_count > 0), &outcome)) {
+  const bool may_start = options_check_environment(&outcome.error);
+  if (may_start && doctor_run(arguments + (argument_count > 0), &outcome)) {
     // It has filled in the outcome.
-  } else if (!options_parse(&options, arguments + (argument_count > 0), &outcome.error))
+  } else if (!may_start || !options_parse(&options, arguments + (argument_count > 0), &outcome.error))
     outcome.status = EXIT_BAD_USAGE;
   else if (options.wants_help)
     options_print_help();

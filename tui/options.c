@@ -159,16 +159,27 @@ static bool parse_option(Options *options, char *const **cursor, Error *error) {
   return value ? apply(options, id, value, error) : FAIL(error, "%s needs a value.", word);
 }
 
+static bool holds_text(const char *path) {
+  AUTO_FREE Text contents = {0};
+  Error ignored;
+  return file_read_text(path, &contents, &ignored) && contents.length;
+}
+
 // `--output rank?.core` is one slip away from `--output FILE rank?.core`.
 static bool check_output(const Options *options, Error *error) {
   AUTO_FREE char *path = path_for_this_rank(options->output);
   if (!core_check_not_dump(path, "--output", error)) return false;
-  // A dump that is damaged beyond telling is known only by being named as one.
-  VEC_EACH (core, options->session.cores)
-    if (file_is_same(path, *core) && same_text(strrchr(path, '.'), strrchr(options->session.core, '.')))
-      return FAIL(
-          error, "%s is named as a core dump too, and --output would overwrite it; name another file.", path);
-  return true;
+  // A dump that is empty, or damaged beyond telling, is known only by its company.
+  const char *ending = strrchr(path_base(path), '.');
+  if (!options->session.core || !file_is_regular(path) || !ending ||
+      !same_text(ending, strrchr(options->session.core, '.')))
+    return true;
+  const bool is_other_archive = core_file_looks_like_dump(path);
+  bool is_dump = !is_other_archive && !holds_text(path);
+  VEC_EACH (core, options->session.cores) is_dump |= file_is_same(path, *core);
+  return !is_dump ||
+         FAIL(error, "%s is named as a core dump too, and --output would overwrite it; name another file.",
+              path);
 }
 
 bool options_check_environment(Error *error) {

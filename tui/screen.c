@@ -170,8 +170,9 @@ static void run_session(Screen *screen, const Options *options, const Keymap *ke
   launch->own_terminal = true;
   launch->terminal = screen->program_terminal;
   launch->outlets[launch->outlet_count++] = screen->sources[FROM_PROGRAM].fd;
-  AUTO_FREE char *name = config.attach ? xformat("process %d", config.attach)
-                                       : xstrdup(path_base(config.core ? config.core : launch->arguments[0]));
+  AUTO_FREE char *name = config.attach
+                             ? xformat("process %d", config.attach)
+                             : xstrdup(path_base(launch->arguments ? launch->arguments[0] : config.core));
   Session *session = session_create(&config);
   crash_set_session(session);
   screen->outcome->status = session ? EXIT_FINE : EXIT_BAD_USAGE;
@@ -199,7 +200,7 @@ static void run_what_is_meant(Screen *screen, const Options *options, const Keym
                    : ANSWER_RUN_PROGRAM;
   Options meant = *options;
   if (answer == ANSWER_OPEN_DUMPS) {
-    meant.session.launch = (Launch){0};
+    meant.session.launch = (Launch){.arguments = NULL};
     meant.session.core = dumps->items[0];
     meant.session.cores = *dumps;
   }

@@ -60,7 +60,8 @@ int64_t session_limit_run(Session *session, int64_t limit_ms) {
   pthread_mutex_lock(&session->lock);
   bring_up_to_date(clock);
   const int64_t left = MAX(0, limit_ms - clock->spent_ms);
-  if (!left) clock->is_overdue = clock->owes_stop = true;
+  clock->is_overdue = !left;
+  if (!left) clock->owes_stop = true;
   cancel_if_due(session);
   pthread_mutex_unlock(&session->lock);
   if (!left) eventfd_write(session->to_worker, 1);

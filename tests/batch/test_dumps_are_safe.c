@@ -48,6 +48,8 @@ TEST(no_other_way_leads_to_a_dump) {
   assert_string_equal(digest(dump), before);
   const char *damaged = scratch_file("rank4.core", "damaged");
   assert_refused(RUN(gputui(), "--batch", "--output", damaged, dump, damaged), "named as a core dump");
+  assert_refused(RUN(gputui(), "--batch", "--output", scratch_file("rank2.core", ""), dump),
+                 "named as a core dump");
 }
 
 TEST(ordinary_results_are_still_replaced) {
