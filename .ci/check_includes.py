@@ -43,6 +43,8 @@ OLDER_CIRCLES = {
     ("debugger.c", "colouring.h"),
     ("debugger.c", "dump_damage.h"),
     ("debugger.c", "ranks.h"),
+    ("debugger.c", "step.h"),
+    ("debugger.c", "stop_report.h"),
     ("debugger.c", "which.h"),
     ("stop_report.c", "step.h"),
     ("step.c", "run_control.h"),

@@ -209,14 +209,13 @@ Key keymap_key_for(const Keymap *keymap, PaneId pane, Action action) {
 
 static void list_keys_in(const Keymap *keymap, PaneId scope, Action action, Text *keys) {
   const size_t start = keys->length;
-  for (uint32_t layer = keymap->layer_count; layer; layer--)
-    VEC_EACH (binding, keymap->bindings)
-      if (binding->action == action && binding->layer == layer && binding->scope == scope)
-        text_printf(keys, "%s%s",
-                    !keys->length           ? ""
-                    : keys->length == start ? ", "
-                                            : " ",
-                    key_name(binding->key).text);
+  for (uint32_t layer = keymap->layer_count; layer; layer--) {
+    VEC_EACH (binding, keymap->bindings) {
+      if (binding->action != action || binding->layer != layer || binding->scope != scope) continue;
+      if (keys->length) text_add(keys, keys->length == start ? ", " : " ");
+      text_add(keys, key_name(binding->key).text);
+    }
+  }
   if (scope != SCOPE_GLOBAL && keys->length > start) text_printf(keys, " (%s)", scope_name(scope));
 }
 

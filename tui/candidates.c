@@ -9,6 +9,7 @@ char *candidates_common(const Candidates *candidates) {
   size_t length = strlen(first);
   VEC_EACH (line, candidates->lines)
     while (strncmp(*line, first, length) != 0) length--;
+  // Not half a character.
   while (length && ((unsigned char)first[length] & 0xc0) == 0x80) length--;
   return xstrndup(first, length);
 }
@@ -20,6 +21,7 @@ void candidates_fill(Candidates *candidates, const char *typed, const char *rows
   candidates->chosen = candidates->lines.count;
   if (!candidates->lines.count) return;
   AUTO_FREE char *common = candidates_common(candidates);
+  // The list leaves out the words that all lines start with.
   candidates->head = MIN(strlen(common), strlen(typed));
   while (candidates->head && !strchr(" /([,+*&", common[candidates->head - 1])) candidates->head--;
 }
@@ -37,14 +39,18 @@ void candidates_narrow(Candidates *candidates, const char *typed) {
 
 void candidates_step(Candidates *candidates, bool forwards) {
   const size_t count = candidates->lines.count, at = candidates->chosen;
-  candidates->chosen = forwards ? (at + 1 < count ? at + 1 : 0) : (at ? at : count) - 1;
+  if (forwards)
+    candidates->chosen = at + 1 < count ? at + 1 : 0;
+  else
+    candidates->chosen = (at ? at : count) - 1;
 }
 
 bool candidates_click(Candidates *candidates, int x, int y) {
   if (!candidates->lines.count || !rect_contains(candidates->area, x, y)) return false;
-  const size_t column = MIN((size_t)((x - candidates->area.x) / candidates->column_width),
-                            candidates->columns - 1),
-               at = candidates->first + (size_t)(y - candidates->area.y) * candidates->columns + column;
+  const size_t column =
+      MIN((size_t)((x - candidates->area.x) / candidates->column_width), candidates->columns - 1);
+  const size_t row = (size_t)(y - candidates->area.y),
+               at = candidates->first + row * candidates->columns + column;
   if (at < candidates->lines.count) candidates->chosen = at;
   return at < candidates->lines.count;
 }
@@ -56,17 +62,22 @@ void candidates_draw(Candidates *candidates, Canvas canvas) {
   int widest = 1;
   VEC_EACH (line, candidates->lines) widest = MAX(widest, text_width(*line + candidates->head));
   widest = MIN(widest, room);
-  const size_t columns = (size_t)((room + GAP) / (widest + GAP)),
-               rows = MIN((count + columns - 1) / columns, (size_t)MIN(MOST_ROWS, canvas.height - 2)),
-               page = rows * columns,
-               first = candidates->chosen < count ? candidates->chosen / page * page : 0,
-               end = MIN(count, first + page);
+
+  // They are shown a page at a time: the one that has the choice.
+  const size_t columns = (size_t)((room + GAP) / (widest + GAP));
+  const size_t rows = MIN((count + columns - 1) / columns, (size_t)MIN(MOST_ROWS, canvas.height - 2));
+  const size_t page = rows * columns;
+  const size_t first = candidates->chosen < count ? candidates->chosen / page * page : 0;
+  const size_t end = MIN(count, first + page);
   const Rect frame = {0, canvas.height - (int)rows - 2, canvas.width, (int)rows + 2};
   const Canvas box = canvas_part(canvas, frame);
+
+  // For the next click.
   candidates->area = (Rect){MARGIN, frame.y + 1, room, (int)rows};
   candidates->first = first;
   candidates->columns = columns;
   candidates->column_width = widest + GAP;
+
   canvas_frame(box, ROLE_ACCENT);
   canvas_printf(box, 1, 0, PLAIN(ROLE_DIM), " %s%s; Tab chooses ",
                 count > page ? label_format("%zu to %zu of ", first + 1, end).text : "",

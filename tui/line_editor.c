@@ -5,7 +5,8 @@
 static void insert(LineEditor *editor, uint32_t character) {
   VEC_PUSH(editor->characters, 0);
   uint32_t *at = editor->characters.items + editor->at;
-  memmove(at + 1, at, (editor->characters.count - ++editor->at) * sizeof *at);
+  editor->at++;
+  memmove(at + 1, at, (editor->characters.count - editor->at) * sizeof *at);
   *at = character;
 }
 
@@ -35,14 +36,18 @@ static void erase_to(LineEditor *editor, size_t place) {
   editor->at = from;
 }
 
+// As in a shell, kills that follow each other are yanked back as one.
 static void kill_to(LineEditor *editor, size_t place, bool adds) {
   editor->is_killing = adds || place != editor->at;
   if (place == editor->at) return;
   AUTO_FREE char *text = editor_part(editor, MIN(place, editor->at), MAX(place, editor->at)),
                  *old = editor->killed;
-  editor->killed = !adds                ? xstrdup(text)
-                   : place < editor->at ? xformat("%s%s", text, old)
-                                        : xformat("%s%s", old, text);
+  if (!adds)
+    editor->killed = xstrdup(text);
+  else if (place < editor->at)
+    editor->killed = xformat("%s%s", text, old);
+  else
+    editor->killed = xformat("%s%s", old, text);
   erase_to(editor, place);
 }
 
@@ -66,15 +71,21 @@ static size_t word_end(const LineEditor *editor) {
   return at;
 }
 
+static bool is_mark_at(const LineEditor *editor, size_t at) {
+  return !character_width(editor->characters.items[at]);
+}
+
 // A character and its combining marks count as one.
 static size_t before(const LineEditor *editor, size_t at) {
-  while (at && !character_width(editor->characters.items[--at])) continue;
+  if (at) at--;
+  while (at && is_mark_at(editor, at)) at--;
   return at;
 }
 
 static size_t after(const LineEditor *editor, size_t at) {
   const size_t count = editor->characters.count;
-  while (at < count && ++at < count && !character_width(editor->characters.items[at])) continue;
+  if (at < count) at++;
+  while (at < count && is_mark_at(editor, at)) at++;
   return at;
 }
 

@@ -35,7 +35,10 @@ static void recall(Prompt *prompt, bool older) {
   const char *start = "";
   VEC_EACH (line, *history)
     if (starts_with(*line, prompt->own_line)) start = prompt->own_line;
-  for (size_t at = prompt->recalled; older ? at-- > 0 : at++ < history->count;) {
+  // The place after the last line is the user's own, which always counts.
+  const size_t end = older ? 0 : history->count;
+  for (size_t at = prompt->recalled; at != end;) {
+    at = older ? at - 1 : at + 1;
     if (at < history->count && !starts_with(history->items[at], start)) continue;
     show_recalled(prompt, at);
     return;
@@ -46,8 +49,10 @@ static void recall(Prompt *prompt, bool older) {
 static void search_history(Prompt *prompt, size_t end) {
   AUTO_FREE char *query = editor_text(&prompt->query);
   while (end && !strcasestr(history_of(prompt)->items[end - 1], query)) end--;
-  if (end) show_recalled(prompt, end - 1);
-  if (!end) prompt->note = "no earlier line has that";
+  if (end)
+    show_recalled(prompt, end - 1);
+  else
+    prompt->note = "no earlier line has that";
 }
 
 // Any key that it does not take ends the search, and acts on the line that was found.
@@ -60,7 +65,8 @@ static bool search_key(Prompt *prompt, Key key) {
     } else {
       search_history(prompt, prompt->recalled);
     }
-    return prompt->is_searching = true;
+    prompt->is_searching = true;
+    return true;
   }
   if (!prompt->is_searching) return false;
   if (!key.control && !key.alt && (key.code < NAMED_ENTER || key.code == NAMED_BACKSPACE)) {
@@ -143,10 +149,12 @@ PromptOutcome prompt_key(Prompt *prompt, Key key) {
 
 void prompt_paste(Prompt *prompt, const char *text) {
   AUTO_FREE Text line = {0};
-  for (uint32_t character; *text && text[strspn(text, "\r\n")];) {
-    text += starts_with(text, "\r\n");
-    character = utf8_next(&text);
-    text_add_codepoint(&line, character < ' ' || is_control(character) ? ' ' : character);
+  const char *end = text + strlen(text);
+  while (end > text && (end[-1] == '\r' || end[-1] == '\n')) end--;
+  while (text < end) {
+    if (starts_with(text, "\r\n")) text++;
+    const uint32_t character = utf8_next(&text);
+    text_add_codepoint(&line, is_control(character) ? ' ' : character);
   }
   prompt->note = NULL;
   editor_insert(prompt->is_searching ? &prompt->query : &prompt->editor, text_string(&line));
@@ -191,22 +199,26 @@ static void draw_note(const Prompt *prompt, Canvas line, int used) {
   static const char *const invitations[PROMPT_KINDS] = {
       [PROMPT_COMMAND] = "Tab completes, Up recalls, Ctrl-r searches", [PROMPT_ACTION] = "type to search"};
   const bool is_blank = !prompt->editor.characters.count && !prompt->is_searching;
-  const char *note = prompt->note ? prompt->note : is_blank ? invitations[prompt->kind] : NULL;
+  const char *note = prompt->note;
+  if (!note && is_blank) note = invitations[prompt->kind];
   if (note && used + 2 + text_width(note) < line.width)
     canvas_text(line, line.width - 1 - text_width(note), 0, note,
                 PLAIN(prompt->note ? ROLE_WARNING : ROLE_DIM));
 }
 
 int prompt_draw(Prompt *prompt, Canvas screen) {
-  static const char *const leaders[PROMPT_KINDS] = {"", ":", "/", "to the program (Escape leaves)> ",
-                                                    "action> "};
+  static const char *const leaders[PROMPT_KINDS] = {[PROMPT_CLOSED] = "",
+                                                    [PROMPT_COMMAND] = ":",
+                                                    [PROMPT_SEARCH] = "/",
+                                                    [PROMPT_INPUT] = "to the program (Escape leaves)> ",
+                                                    [PROMPT_ACTION] = "action> "};
   const Canvas line = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
   AUTO_FREE char *text = editor_text(&prompt->editor), *query = editor_text(&prompt->query);
   candidates_draw(&prompt->candidates, canvas_part(screen, (Rect){0, 0, screen.width, screen.height - 1}));
   int start = 0, cursor = 0;
   if (prompt->is_searching) {
-    cursor =
-        canvas_text(line, canvas_text(line, 0, 0, "history> ", BOLD(ROLE_ACCENT)), 0, query, BOLD(ROLE_TEXT));
+    const int query_x = canvas_text(line, 0, 0, "history> ", BOLD(ROLE_ACCENT));
+    cursor = canvas_text(line, query_x, 0, query, BOLD(ROLE_TEXT));
     start = cursor + 2;
   }
   start = canvas_text(line, start, 0, leaders[prompt->kind], BOLD(ROLE_ACCENT));

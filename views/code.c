@@ -28,9 +28,8 @@ static void sass_to_pc(View *view) {
 
 static void go_to_pc(View *view) {
   const Snapshot *snapshot = view->snapshot;
-  const uint32_t line = snapshot->listed_line ? snapshot->listed_line
-                        : snapshot->detail    ? snapshot->detail->shown_place.line
-                                              : 0;
+  uint32_t line = snapshot->listed_line;
+  if (!line && snapshot->detail) line = snapshot->detail->shown_place.line;
   view->request.browsed_line = 0;
   view->cursors[PANE_SOURCE].left = 0;
   if (line) cursor_jump(&view->cursors[PANE_SOURCE], line - 1);
@@ -79,21 +78,31 @@ const BreakpointMark *code_mark_at_pc(const Snapshot *snapshot, uint64_t pc) {
   return NULL;
 }
 
+static void toggle_at_instruction(View *view) {
+  const uint64_t pc = view->snapshot->listing->pc + view->cursors[PANE_SASS].at * INSTRUCTION_SIZE;
+  const BreakpointMark *mark = code_mark_at_pc(view->snapshot, pc);
+  if (mark)
+    view_command(view, "delete %u", mark->id);
+  else
+    view_command(view, "break *0x%lx", pc);
+}
+
+static void toggle_on_line(View *view) {
+  const BreakpointMark *mark = code_mark_on_line(view->snapshot, cursor_line(view));
+  if (mark)
+    view_command(view, "delete %u", mark->id);
+  else
+    view_command(view, "break %s:%u", view->snapshot->source->path, cursor_line(view));
+}
+
 static void toggle_breakpoint(View *view) {
   const Snapshot *snapshot = view->snapshot;
   const bool has_source = snapshot->source && snapshot->source->count,
              has_sass = snapshot->listing && snapshot->listing->pc;
-  const bool by_pc = has_sass && (view->active == PANE_SASS || !has_source);
-  const uint64_t pc = by_pc ? snapshot->listing->pc + view->cursors[PANE_SASS].at * INSTRUCTION_SIZE : 0;
-  const BreakpointMark *mark = by_pc        ? code_mark_at_pc(snapshot, pc)
-                               : has_source ? code_mark_on_line(snapshot, cursor_line(view))
-                                            : NULL;
-  if (mark)
-    view_command(view, "delete %u", mark->id);
-  else if (by_pc)
-    view_command(view, "break *0x%lx", pc);
+  if (has_sass && (view->active == PANE_SASS || !has_source))
+    toggle_at_instruction(view);
   else if (has_source)
-    view_command(view, "break %s:%u", snapshot->source->path, cursor_line(view));
+    toggle_on_line(view);
   else
     view_say(view, "There is no code here yet; \"break\" takes a function or FILE:LINE.");
 }

@@ -30,16 +30,16 @@ void focus_block(View *view, ThreadId block) {
 }
 
 static size_t around(size_t at, bool forwards, size_t count) {
-  return forwards ? (at + 1 < count ? at + 1 : 0) : (at ? at : count) - 1;
+  if (forwards) return at + 1 < count ? at + 1 : 0;
+  return (at ? at : count) - 1;
 }
 
 static void step_warp(View *view, bool forwards) {
   const GpuState *gpu = gpu_of(view);
   const size_t at = gpu_state_seek(gpu, view->focus);
   // From a thread that is not resident, the warp that was found is already the next one.
-  focus_warp(view, &gpu->warps[forwards && !view_thread(view).warp && at < gpu->warp_count
-                                   ? at
-                                   : around(at, forwards, gpu->warp_count)]);
+  const bool is_next = forwards && !view_thread(view).warp && at < gpu->warp_count;
+  focus_warp(view, &gpu->warps[is_next ? at : around(at, forwards, gpu->warp_count)]);
 }
 
 static void step_block(View *view, bool forwards) {

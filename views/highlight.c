@@ -39,10 +39,9 @@ static Role word_role(Language language, const char *word, size_t length) {
   const Label padded = label_format(" %.*s ", (int)MIN(length, 40), word);
   if (isdigit((unsigned char)*word)) return ROLE_NUMBER;
   if (language == LANGUAGE_PYTHON) return strstr(python_keywords, padded.text) ? ROLE_KEYWORD : ROLE_TEXT;
-  return strstr(cuda_keywords, padded.text)    ? ROLE_KEYWORD
-         : strstr(cuda_types, padded.text)     ? ROLE_TYPE
-         : strstr(cuda_built_ins, padded.text) ? ROLE_BUILT_IN
-                                               : ROLE_TEXT;
+  if (strstr(cuda_keywords, padded.text)) return ROLE_KEYWORD;
+  if (strstr(cuda_types, padded.text)) return ROLE_TYPE;
+  return strstr(cuda_built_ins, padded.text) ? ROLE_BUILT_IN : ROLE_TEXT;
 }
 
 static size_t quoted_length(const char *text) {
@@ -51,28 +50,47 @@ static size_t quoted_length(const char *text) {
   return length + (text[length] != '\0');
 }
 
+typedef struct {
+  const char *opener, *closer;  // of a comment that can span lines
+  const char *line_comment;
+  char directive;
+} Syntax;
+
+static const Syntax syntaxes[] = {
+    [LANGUAGE_CUDA] = {.opener = "/*", .closer = "*/", .line_comment = "//", .directive = '#'},
+    [LANGUAGE_PYTHON] = {.opener = "\"\"\"", .closer = "\"\"\"", .line_comment = "#", .directive = '@'}};
+
+// Returns its length. `is_open` says whether a comment goes on from before it, and then from after it.
 static size_t next_token(Language language, const char *text, bool *is_open, Role *role) {
-  const bool is_python = language == LANGUAGE_PYTHON;
-  const char *opener = is_python ? "\"\"\"" : "/*", *closer = is_python ? "\"\"\"" : "*/";
+  const Syntax *syntax = &syntaxes[language];
   *role = ROLE_COMMENT;
-  if (*is_open || starts_with(text, opener)) {
-    const char *end = strstr(text + (*is_open ? 0 : strlen(opener)), closer);
+  if (*is_open || starts_with(text, syntax->opener)) {
+    const char *end = strstr(text + (*is_open ? 0 : strlen(syntax->opener)), syntax->closer);
     *is_open = !end;
-    return end ? (size_t)(end - text) + strlen(closer) : strlen(text);
+    return end ? (size_t)(end - text) + strlen(syntax->closer) : strlen(text);
   }
-  if (starts_with(text, is_python ? "#" : "//")) return strlen(text);
-  *role = *text == '"' || *text == '\'' ? ROLE_STRING : ROLE_KEYWORD;
-  if (*role == ROLE_STRING) return quoted_length(text);
-  if (*text == (is_python ? '@' : '#')) return 1 + word_length(text + 1);
+  if (starts_with(text, syntax->line_comment)) return strlen(text);
+  if (*text == '"' || *text == '\'') {
+    *role = ROLE_STRING;
+    return quoted_length(text);
+  }
+  if (*text == syntax->directive) {
+    *role = ROLE_KEYWORD;
+    return 1 + word_length(text + 1);
+  }
   const size_t length = word_length(text);
-  *role = length ? word_role(language, text, length) : ROLE_TEXT;
+  if (length) {
+    *role = word_role(language, text, length);
+    return length;
+  }
+  *role = ROLE_TEXT;
   const char *after = text;
   utf8_next(&after);
-  return length ? length : (size_t)(after - text);
+  return (size_t)(after - text);
 }
 
 bool highlight_skip(Language language, const char *line, bool is_open) {
-  if (!strstr(line, language == LANGUAGE_PYTHON ? "\"\"\"" : is_open ? "*/" : "/*")) return is_open;
+  if (!strstr(line, is_open ? syntaxes[language].closer : syntaxes[language].opener)) return is_open;
   for (Role role; *line;) line += next_token(language, line, &is_open, &role);
   return is_open;
 }

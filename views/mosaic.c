@@ -65,37 +65,51 @@ static void draw_labels(const Mosaic *mosaic, const MosaicFit *fit, Canvas canva
   canvas_right(canvas, x - width, y, width - 1, label.text, PLAIN(ROLE_DIM));
 }
 
+// For each character of the canvas, the highest class among the tiles whose cell starts there. The caller
+// frees it.
+static uint8_t *highest_classes(const Mosaic *mosaic, const MosaicFit *fit, Point origin, Canvas canvas) {
+  uint8_t *highest = xcalloc((size_t)canvas.width * (size_t)canvas.height, sizeof *highest);
+  VEC_EACH (tile, mosaic->tiles) {
+    const Point at = mosaic_position(fit, tile->place);
+    const int64_t x = at.x - origin.x, y = at.y - origin.y;
+    if (x < 0 || x >= canvas.width || y < 0 || y >= canvas.height) continue;
+    uint8_t *cell = &highest[y * canvas.width + x];
+    *cell = MAX(*cell, tile->colour_class);
+  }
+  return highest;
+}
+
+static void draw_cell(const Mosaic *mosaic, const MosaicFit *fit, Canvas canvas, int x, int y, Dim3 place,
+                      uint8_t colour_class) {
+  const bool is_cursor = mosaic->has_cursor && same_cell(fit, place, mosaic->cursor);
+  if (fit->cell_height > 1) {
+    const Canvas cell = canvas_part(canvas, (Rect){x, y, fit->cell_width - 1, fit->cell_height - 1});
+    draw_big_cell(mosaic, cell, place, colour_class, is_cursor);
+    return;
+  }
+  Ink ink = palette_ink(mosaic->colour_map, colour_class);
+  ink.style.reverse = is_cursor;
+  // Reversed in its own colour, the cursor would be lost among bars, or too faint where there is no thread.
+  if (is_cursor && (!colour_class || mosaic->colour_map)) ink.style.role = ROLE_TEXT;
+  canvas_put(canvas, x, y, ink.glyph, ink.style);
+}
+
+// A grid can have billions of places, so this goes through the canvas's characters and not through those.
 uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
   const MosaicFit fit = fit_for(mosaic, cursor, canvas.height);
   const Point origin = origin_of(mosaic, &fit, canvas.width, canvas.height);
   cursor->zoom = MIN(cursor->zoom, fit.most_zoom);
-  AUTO_FREE uint8_t *worst = xcalloc((size_t)canvas.width * (size_t)canvas.height, sizeof *worst);
-  VEC_EACH (tile, mosaic->tiles) {
-    const Point at = mosaic_position(&fit, tile->place);
-    const int64_t x = at.x - origin.x, y = at.y - origin.y;
-    if (x >= 0 && x < canvas.width && y >= 0 && y < canvas.height)
-      worst[y * canvas.width + x] = MAX(worst[y * canvas.width + x], tile->colour_class);
-  }
+  AUTO_FREE uint8_t *highest = highest_classes(mosaic, &fit, origin, canvas);
   for (int y = 0; y < canvas.height; y++) {
     for (int x = 0; x < canvas.width; x++) {
       const Point point = {origin.x + x, origin.y + y};
       Dim3 place;
       if (!mosaic_place_at(&fit, point, &place)) continue;
+      // A cell of several characters is drawn once, from its corner.
       const Point corner = mosaic_position(&fit, place);
       if (corner.x != point.x || corner.y != point.y) continue;
-      const uint8_t colour_class = worst[y * canvas.width + x];
-      const Ink ink = palette_ink(mosaic->colour_map, colour_class);
-      const bool is_cursor = mosaic->has_cursor && same_cell(&fit, place, mosaic->cursor);
       draw_labels(mosaic, &fit, canvas, x, y, point, place);
-      if (fit.cell_height > 1)
-        draw_big_cell(mosaic, canvas_part(canvas, (Rect){x, y, fit.cell_width - 1, fit.cell_height - 1}),
-                      place, colour_class, is_cursor);
-      else
-        canvas_put(
-            canvas, x, y, ink.glyph,
-            (Style){.role = is_cursor && (!colour_class || mosaic->colour_map) ? ROLE_TEXT : ink.style.role,
-                    .bold = ink.style.bold,
-                    .reverse = is_cursor});
+      draw_cell(mosaic, &fit, canvas, x, y, place, highest[y * canvas.width + x]);
     }
   }
   return dim3_volume(fit.fold);
@@ -105,7 +119,9 @@ static MosaicChoice choose(const Mosaic *mosaic, const MosaicFit *fit, Dim3 plac
   const Tile *best = NULL;
   VEC_EACH (tile, mosaic->tiles)
     if ((!best || tile->colour_class > best->colour_class) && same_cell(fit, tile->place, place)) best = tile;
-  return (MosaicChoice){best || !mosaic->slice_names.count, best ? best->place : place, best};
+  if (best) return (MosaicChoice){.moved = true, .place = best->place, .tile = best};
+  // A block or a thread can be focused while it is not resident, but an SM's empty slot is nothing.
+  return (MosaicChoice){.moved = !mosaic->slice_names.count, .place = place};
 }
 
 static MosaicChoice look_along(const Mosaic *mosaic, const MosaicFit *fit, int step_x, int step_y) {
@@ -129,7 +145,7 @@ static MosaicChoice end_of(const Mosaic *mosaic, bool is_last) {
     if (!best ||
         (dim3_flatten(tile->place, mosaic->size) > dim3_flatten(best->place, mosaic->size)) == is_last)
       best = tile;
-  return best ? (MosaicChoice){true, best->place, best} : (MosaicChoice){0};
+  return best ? (MosaicChoice){.moved = true, .place = best->place, .tile = best} : (MosaicChoice){0};
 }
 
 bool mosaic_act(const Mosaic *mosaic, Cursor *cursor, int height, Action action, MosaicChoice *choice) {

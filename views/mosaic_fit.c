@@ -19,23 +19,33 @@ static MosaicFit arrange(const MosaicSpace *space, Dim3 fold, CellSize cell, Nam
                    .cell_width = cell.width,
                    .cell_height = cell.height,
                    .is_line = size.y == 1 && size.z == 1 && !space->name_width};
+  // A cell of more than one character includes the gap after it.
   const int gap_x = cell.width > 1, gap_y = cell.height > 1;
+
+  // The labels: a name before each slice, or one ruler down the left.
   const int index_width = (int)strlen(label_format("%u", (fit.is_line ? size.x : size.y) - 1).text);
   const int label_width = (space->name_width ? space->name_width : index_width) + 1;
   if (naming == NAMES_EACH && space->name_width)
     fit.name_width = label_width;
   else if (naming != NAMES_NONE && (space->name_width || (!gap_y && space->width >= NARROWEST_WITH_RULER)))
     fit.ruler_width = label_width;
+
+  // One slice.
   const int room = space->width - fit.ruler_width + gap_x;
   fit.wrap = fit.cells.x;
   // A power of two keeps warps, and round numbers, at the starts of rows.
-  if (fit.is_line && (int64_t)fit.wrap * cell.width > room)
-    for (fit.wrap = 1; 2 * (int64_t)fit.wrap * cell.width <= room;) fit.wrap *= 2;
+  if (fit.is_line && (int64_t)fit.wrap * cell.width > room) {
+    fit.wrap = 1;
+    while (2 * (int64_t)fit.wrap * cell.width <= room) fit.wrap *= 2;
+  }
   const int64_t rows = fit.is_line ? parts_of(fit.cells.x, fit.wrap) : fit.cells.y;
-  const int between_x = fit.name_width ? 2 - gap_x : fit.wrap > 1 && fit.cells.z > 1,
-            between_y = rows > 1 && fit.cells.z > 1 && !gap_y;
+  const bool has_slices = fit.cells.z > 1;
+  const int between_x = fit.name_width ? 2 - gap_x : has_slices && fit.wrap > 1;
+  const int between_y = has_slices && rows > 1 && !gap_y;
   fit.slice_width = fit.name_width + (int64_t)fit.wrap * cell.width + between_x;
   fit.slice_height = rows * cell.height + between_y;
+
+  // All slices, as many side by side as there is room for.
   fit.across = (uint32_t)CLAMP((room + between_x) / fit.slice_width, 1, (int64_t)fit.cells.z);
   fit.width = fit.ruler_width + fit.across * fit.slice_width - between_x - gap_x;
   fit.height = parts_of(fit.cells.z, fit.across) * fit.slice_height - between_y - gap_y;
@@ -70,8 +80,10 @@ static Dim3 fold_more(const MosaicSpace *space, const MosaicFit *fit) {
     fold.y *= 2;
   else if (cells.x == 1 && cells.y == 1)
     fold.z *= 2;
+  else if (cells.x >= cells.y)
+    fold.x *= 2;
   else
-    *(cells.x >= cells.y ? &fold.x : &fold.y) *= 2;
+    fold.y *= 2;
   return fold;
 }
 
@@ -80,11 +92,13 @@ MosaicFit mosaic_fit(MosaicSpace space) {
   space.height = MAX(space.height, 1);
   Dim3 folds[MOST_FOLDINGS] = {{1, 1, 1}};
   int count = 0;
-  for (MosaicFit fit = best_for(&space, folds[0]);
-       !fits(&space, &fit) && dim3_volume(fit.cells) > 1 && count + 1 < MOST_FOLDINGS;
-       fit = best_for(&space, folds[count]))
+  MosaicFit fit = best_for(&space, folds[0]);
+  while (!fits(&space, &fit) && dim3_volume(fit.cells) > 1 && count + 1 < MOST_FOLDINGS) {
     folds[++count] = fold_more(&space, &fit);
-  MosaicFit fit = best_for(&space, folds[count - CLAMP(space.zoom, 0, count)]);
+    fit = best_for(&space, folds[count]);
+  }
+  // Each step of the zoom undoes one of those foldings.
+  fit = best_for(&space, folds[count - CLAMP(space.zoom, 0, count)]);
   fit.most_zoom = count;
   return fit;
 }

@@ -27,9 +27,8 @@ Ink palette_ink(const ColourMap *colour_map, uint8_t colour_class) {
                                               [CLASS_NAN] = {'N', {.role = ROLE_FAULT, .bold = true}}};
   if (!colour_map) return (Ink){state_glyph(colour_class), PLAIN(state_role(colour_class))};
   const ColourClass *about = &colour_map->classes[colour_class];
-  return about->kind == CLASS_NAMED   ? name_ink(about->step)
-         : about->kind == CLASS_RANGE ? ranges[about->step]
-                                      : fixed[about->kind];
+  if (about->kind == CLASS_NAMED) return name_ink(about->step);
+  return about->kind == CLASS_RANGE ? ranges[about->step] : fixed[about->kind];
 }
 
 uint8_t palette_lane(const Snapshot *snapshot, size_t warp, uint32_t lane) {

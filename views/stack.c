@@ -4,11 +4,14 @@
 #include "backend/symbols/demangle.h"
 #include "views/pane.h"
 
+// The caller frees it.
+static char *place_of(const FrameRow *frame) {
+  if (frame->place.file) return xformat("%s:%u", path_base(frame->place.file), frame->place.line);
+  return frame->library ? xstrdup(frame->library) : xformat("0x%lx", frame->pc);
+}
+
 static void draw_frame(Canvas canvas, int y, const char *number, const FrameRow *frame, bool is_selected) {
-  AUTO_FREE char *place = frame->place.file
-                              ? xformat("%s:%u", path_base(frame->place.file), frame->place.line)
-                          : frame->library ? xstrdup(frame->library)
-                                           : xformat("0x%lx", frame->pc);
+  AUTO_FREE char *place = place_of(frame);
   if (is_selected) canvas_put(canvas, 0, y, U'▶', BOLD(ROLE_GOOD));
   int x = canvas_printf(canvas, 2, y, PLAIN(ROLE_DIM), "%-2s ", number);
   const int room = MAX(canvas.width - x - text_width(place) - 2, canvas.width / 3);

@@ -17,11 +17,11 @@ static void draw_summary(const View *view, const Matches *matches, Canvas canvas
     x = canvas_text(canvas, x, 0, " before the last change", BOLD(ROLE_WARNING));
   else
     x = canvas_printf(canvas, x, 0, PLAIN(ROLE_TEXT), " of %s", with_commas(matches->total).text);
-  const Label aside = matches->state == SEARCH_GOING
-                          ? label_format("; %s cancels", view_key(view, ACTION_CANCEL).text)
-                      : matches->count > matches->row_count
-                          ? label_format("; the first %s", with_commas(matches->row_count).text)
-                          : (Label){""};
+  Label aside = {""};
+  if (matches->state == SEARCH_GOING)
+    aside = label_format("; %s cancels", view_key(view, ACTION_CANCEL).text);
+  else if (matches->count > matches->row_count)
+    aside = label_format("; the first %s", with_commas(matches->row_count).text);
   if (x + text_width(aside.text) <= canvas.width) canvas_text(canvas, x, 0, aside.text, PLAIN(ROLE_DIM));
   if (!matches->doubt) return;
   AUTO_FREE char *doubt = xformat("%s unknown: %s", with_commas(matches->unknown).text, matches->doubt);

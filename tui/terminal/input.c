@@ -102,6 +102,11 @@ static uint32_t named_code(TermKeySym symbol) {
   return symbol > 0 && symbol < TERMKEY_N_SYMS ? codes[symbol] : 0;
 }
 
+static InputKind button_kind(TermKeyMouseEvent what) {
+  if (what == TERMKEY_MOUSE_PRESS) return INPUT_CLICK;
+  return what == TERMKEY_MOUSE_DRAG ? INPUT_DRAG : INPUT_RELEASE;
+}
+
 static bool translate_mouse(const Input *input, const TermKeyKey *raw, InputEvent *event) {
   TermKeyMouseEvent what;
   int button, line, column;
@@ -109,10 +114,7 @@ static bool translate_mouse(const Input *input, const TermKeyKey *raw, InputEven
       what == TERMKEY_MOUSE_UNKNOWN)
     return false;
   const bool is_wheel = what == TERMKEY_MOUSE_PRESS && (button == WHEEL_UP || button == WHEEL_DOWN);
-  *event = (InputEvent){.kind = is_wheel                      ? INPUT_WHEEL
-                                : what == TERMKEY_MOUSE_PRESS ? INPUT_CLICK
-                                : what == TERMKEY_MOUSE_DRAG  ? INPUT_DRAG
-                                                              : INPUT_RELEASE,
+  *event = (InputEvent){.kind = is_wheel ? INPUT_WHEEL : button_kind(what),
                         .x = column - 1,
                         .y = line - 1,
                         .rows = button == WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS,
@@ -122,8 +124,9 @@ static bool translate_mouse(const Input *input, const TermKeyKey *raw, InputEven
 
 static bool translate(const Input *input, const TermKeyKey *raw, InputEvent *event) {
   if (raw->type == TERMKEY_TYPE_MOUSE) return translate_mouse(input, raw, event);
-  Key key = {0, raw->modifiers & TERMKEY_KEYMOD_CTRL, raw->modifiers & TERMKEY_KEYMOD_ALT,
-             raw->modifiers & TERMKEY_KEYMOD_SHIFT, 0};
+  Key key = {.control = raw->modifiers & TERMKEY_KEYMOD_CTRL,
+             .alt = raw->modifiers & TERMKEY_KEYMOD_ALT,
+             .shift = raw->modifiers & TERMKEY_KEYMOD_SHIFT};
   if (raw->type == TERMKEY_TYPE_UNICODE) key.code = (uint32_t)raw->code.codepoint;
   if (raw->type == TERMKEY_TYPE_KEYSYM) key.code = named_code(raw->code.sym);
   if (raw->type == TERMKEY_TYPE_FUNCTION && raw->code.number >= 1 && raw->code.number <= FUNCTION_KEY_COUNT)
@@ -139,6 +142,7 @@ static bool take_paste(Input *input, InputEvent *event) {
   const Text *unread = &input->unread;
   const size_t end_size = strlen(paste_end);
   const char *end = memmem(text_string(unread), unread->length, paste_end, end_size);
+  // The last bytes stay unread, since they may be the start of the end.
   const size_t size = end ? (size_t)(end - unread->data) : unread->length - MIN(unread->length, end_size);
   input->is_paste_too_long |= input->paste.length + size > LONGEST_PASTE;
   for (size_t at = 0; at < size && !input->is_paste_too_long; at++)
@@ -201,40 +205,57 @@ static Step take_opened(Input *input, Opener opener, size_t size, InputEvent *ev
   return has_event ? STEP_EVENT : STEP_AGAIN;
 }
 
-// Which opener the unread bytes start with, or may yet; `size` is how much of it they have.
-static Opener find_opener(const Input *input, size_t *size, bool *is_whole) {
-  for (Opener opener = 0; input->unread.length && opener < OPENS_NOTHING; opener++) {
+typedef struct {
+  Opener opener;
+  size_t size;  // how much of it the unread bytes have
+  bool is_whole;
+} Opening;
+
+// Which opener the unread bytes start with, or may yet. On a slow link, an opener's Escape can have been
+// taken for the key already; the rest must still not be typed, or a paste would run bindings.
+static Opening find_opening(const Input *input) {
+  const Text *unread = &input->unread;
+  if (!unread->length) return (Opening){.opener = OPENS_NOTHING};
+  for (Opener opener = 0; opener < OPENS_NOTHING; opener++) {
     const char *text = openers[opener];
-    const bool is_late =
-        input->follows_escape && opener != OPENS_CONSOLE_KEY && starts_with(input->unread.data, text + 1);
-    *size = MIN(input->unread.length, strlen(text + is_late));
-    *is_whole = !text[is_late + *size];
-    if (memcmp(input->unread.data, text + is_late, *size) == 0) return opener;
+    const bool has_lost_escape =
+        input->follows_escape && opener != OPENS_CONSOLE_KEY && starts_with(unread->data, text + 1);
+    if (has_lost_escape) text++;
+    const size_t size = MIN(unread->length, strlen(text));
+    if (memcmp(unread->data, text, size) == 0)
+      return (Opening){.opener = opener, .size = size, .is_whole = !text[size]};
   }
-  return OPENS_NOTHING;
+  return (Opening){.opener = OPENS_NOTHING};
 }
 
+// libtermkey is fed one byte at a time, so that an opener is seen before any of it has been misread. The
+// start of a sequence that it holds is taken as it is once nothing can complete it: an opener follows, it is
+// too long, or the wait is over.
 static Step step(Input *input, InputEvent *event) {
   if (input->is_pasting) return take_paste(input, event) ? STEP_EVENT : STEP_WAIT;
+  const Opening opening = find_opening(input);
+  const bool has_unread = input->unread.length;
+
+  // First, what libtermkey has been fed.
   TermKeyKey raw;
-  size_t size = 0;
-  bool is_whole = false;
   TermKeyResult result = termkey_getkey(input->termkey, &raw);
-  const Opener opener = find_opener(input, &size, &is_whole);
-  const bool is_opened = opener != OPENS_NOTHING && is_whole;
-  const size_t held = termkey_get_buffer_size(input->termkey) - termkey_get_buffer_remaining(input->termkey);
-  if (result == TERMKEY_RES_AGAIN && (is_opened || !input->unread.length || held > LONGEST_ANSWER)) {
-    if (!input->unread.length && should_wait(input, held > 2 ? SEQUENCE_WAIT_MS : ESCAPE_WAIT_MS))
-      return STEP_WAIT;
-    result = termkey_getkey_force(input->termkey, &raw);
+  if (result == TERMKEY_RES_AGAIN) {
+    const size_t held =
+        termkey_get_buffer_size(input->termkey) - termkey_get_buffer_remaining(input->termkey);
+    if (!has_unread && should_wait(input, held > 2 ? SEQUENCE_WAIT_MS : ESCAPE_WAIT_MS)) return STEP_WAIT;
+    if (!has_unread || opening.is_whole || held > LONGEST_ANSWER)
+      result = termkey_getkey_force(input->termkey, &raw);
   }
   if (result == TERMKEY_RES_KEY) {
     input->follows_escape = raw.type == TERMKEY_TYPE_KEYSYM && raw.code.sym == TERMKEY_SYM_ESCAPE;
     return translate(input, &raw, event) ? STEP_EVENT : STEP_AGAIN;
   }
-  if (is_opened) return take_opened(input, opener, size, event);
-  if (!input->unread.length) return STEP_WAIT;
-  if (opener != OPENS_NOTHING && should_wait(input, size > 1 ? SEQUENCE_WAIT_MS : ESCAPE_WAIT_MS))
+
+  // Then the unread bytes.
+  if (!has_unread) return STEP_WAIT;
+  if (opening.is_whole) return take_opened(input, opening.opener, opening.size, event);
+  if (opening.opener != OPENS_NOTHING &&
+      should_wait(input, opening.size > 1 ? SEQUENCE_WAIT_MS : ESCAPE_WAIT_MS))
     return STEP_WAIT;
   termkey_push_bytes(input->termkey, input->unread.data, 1);
   input->follows_escape = false;

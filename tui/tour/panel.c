@@ -1,14 +1,24 @@
 // Draws the tour's panel.
 #include "tui/tour/tour.h"
 
+// How much of the text, from `at`, is a % or is in backquotes.
+static size_t quoted_length(const char *at) {
+  if (*at == '%') return 1;
+  return *at == '`' ? strcspn(at + 1, "`") + 2 : 0;
+}
+
+// What the user is to press or type, which may be nothing. The caller frees it.
+static char *input_at(const char *at, const LessonStep *step, const View *view) {
+  if (*at == '%') return xstrdup(view_key(view, step->action).text);
+  return xstrndup(at + 1, *at == '`' ? strcspn(at + 1, "`") : 0);
+}
+
 // What is to be pressed or typed stands out, and is never split. Returns how many rows the text needs.
 static int draw_step(const LessonStep *step, const View *view, Canvas canvas) {
   int x = 0, y = 0;
   for (const char *at = step->text; *at; at = skip_spaces(at)) {
-    const size_t quoted = *at == '%' ? 1 : *at == '`' ? strcspn(at + 1, "`") + 2 : 0;
-    const size_t length = strcspn(at + quoted, " ");
-    AUTO_FREE char *input =
-        *at == '%' ? xstrdup(view_key(view, step->action).text) : xstrndup(at + 1, quoted ? quoted - 2 : 0);
+    const size_t quoted = quoted_length(at), length = strcspn(at + quoted, " ");
+    AUTO_FREE char *input = input_at(at, step, view);
     AUTO_FREE char *rest = xstrndup(at + quoted, length);
     if (x && x + text_width(input) + (quoted ? 2 : 0) + text_width(rest) > canvas.width) {
       x = 0;
