@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "tests/support/test.h"
-#include "tui/doctor_report.h"
+#include "tui/cli/doctor_report.h"
 
 static const ChildRun finished = {CHILD_FINISHED, 0, 30}, timed_out = {CHILD_TIMED_OUT, 0, 30},
                       crashed = {CHILD_DIED, 11, 30};

@@ -69,7 +69,7 @@ TEST(the_job_finishes_after_kill_9_or_a_crash) {
   NEED_GPU();
   static const struct {
     const char *keys, *sign;
-    bool spares_front;
+    bool spares_supervisor;
     int signal;
   } cases[] = {{"", "STOPPED", false, SIGKILL},
                {":condition 1 round == 0\rc", "hits skipped", false, SIGKILL},
@@ -87,8 +87,8 @@ TEST(the_job_finishes_after_kill_9_or_a_crash) {
     type(cases[i].keys);
     see(cases[i].sign);
     print_message("signal %d to the %s at \"%s\"\n", cases[i].signal,
-                  cases[i].spares_front ? "debugger" : "front", cases[i].sign);
-    kill(cases[i].spares_front ? tracer_of(job) : terminal_pid(), cases[i].signal);
+                  cases[i].spares_supervisor ? "debugger" : "supervisor", cases[i].sign);
+    kill(cases[i].spares_supervisor ? tracer_of(job) : terminal_pid(), cases[i].signal);
     assert_steady_finishes(job);
   }
 }
@@ -153,7 +153,7 @@ TEST(under_on_fault_a_job_outlives_gputui) {
     unlink(scratch_path("finish"));
     START(160, 48, "--on-fault", CUDA_PROGRAM("steady"), scratch_path("finish"));
     see("│ started");
-    // The front's descendants are the debugger, its guardian and the program.
+    // The supervisor's descendants are the debugger, its guardian and the program.
     AUTO_FREE Pids family = process_descendants(terminal_pid());
     const char *log = "";
     VEC_EACH (each, family)

@@ -304,7 +304,8 @@ TEST(under_on_fault_a_program_outlives_gputui_and_its_output_goes_to_a_file) {
     }
     const pid_t debugger = tracer_of(program_pid());
     kill(is_stopped ? debugger : terminal_pid(), signals[i / 3]);
-    // A front that is killed goes first, and until the debugger learns of it the output is the terminal's.
+    // A supervisor that is killed goes first, and until the debugger learns of it the output is the
+    // terminal's.
     AWAIT(has_ended(terminal_pid()) && has_ended(debugger));
     assert_output_is_kept();
   }

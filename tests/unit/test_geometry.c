@@ -1,6 +1,6 @@
 // The layout at every size, the folding of grids, and what reaches a canvas.
 #include "tests/support/test.h"
-#include "tui/layout.h"
+#include "tui/screen/layout.h"
 #include "views/mosaic.h"
 
 static void assert_tiled(const Layout *layout, int least_width, int least_height) {

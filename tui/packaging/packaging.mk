@@ -38,7 +38,7 @@ packages: $(DIST)/gputui $(BUILD)/gputui
 dist: packages
 
 REFERENCE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tui/packaging/reference/*.c))
-$(BUILD)/make-reference: $(REFERENCE_OBJECTS) $(filter-out $(BUILD)/obj/tui/main.o,$(OBJECTS))
+$(BUILD)/make-reference: $(REFERENCE_OBJECTS) $(filter-out $(BUILD)/obj/tui/cli/main.o,$(OBJECTS))
 	$(LINK) -o $@ $^ $(LIBRARIES) $(SYSTEM_LIBRARIES)
 
 reference: $(BUILD)/make-reference

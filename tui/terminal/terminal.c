@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
-#include "tui/crash.h"
+#include "tui/process/crash.h"
 #include "tui/terminal/clipboard.h"
 #include "tui/terminal/painter.h"
 

@@ -1,7 +1,7 @@
 // The lists of docs/gputui.1.
 #include "backend/commands/command_names.h"
 #include "backend/commands/manual.h"
-#include "tui/options.h"
+#include "tui/cli/options.h"
 #include "tui/packaging/reference/parts.h"
 #include "tui/packaging/reference/shipped_keys.h"
 

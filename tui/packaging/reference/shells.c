@@ -1,6 +1,6 @@
 // The words that the shells' completions offer.
 #include "backend/commands/command_names.h"
-#include "tui/options.h"
+#include "tui/cli/options.h"
 #include "tui/packaging/reference/parts.h"
 #include "tui/packaging/reference/shipped_keys.h"
 

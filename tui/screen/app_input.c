@@ -1,0 +1,149 @@
+// What keys and clicks do.
+#include "tui/screen/app.h"
+#include "views/code.h"
+#include "views/focus.h"
+#include "views/pane.h"
+
+// A worker that is stuck would never come to the command.
+static bool kill_past_worker(App *app) {
+  if (app->stuck.silent_ms < STUCK_AFTER_CANCEL_MS) return false;
+  session_kill_program(app->session);
+  app->stuck.has_killed = true;
+  return true;
+}
+
+void app_run_command(App *app, const char *line, Origin origin) {
+  // Leaving must not depend on the worker.
+  if (origin == FROM_USER && session_command_quits(line)) app->terminal_request = TERMINAL_QUIT;
+  if (origin == FROM_USER && session_command_kills(line) && kill_past_worker(app)) return;
+  VEC_PUSH(app->typed, xstrdup(line));
+  app->command_request = session_command(app->session, line, origin);
+  app->awaits_completions = false;
+  app->command_sent_ms = origin == FROM_USER ? now_ms() : 0;
+}
+
+int app_keys_wait_ms(const App *app) {
+  enum { FOR_COMMAND_MS = 150, FOR_COMPLETIONS_MS = 1000 };
+  if (!app->awaits_completions && app->view.snapshot->served >= app->command_request) return 0;
+  return (int)MAX(
+      0, app->command_sent_ms + (app->awaits_completions ? FOR_COMPLETIONS_MS : FOR_COMMAND_MS) - now_ms());
+}
+
+static bool answer_dialog(App *app, Action action) {
+  enum { PATIENCE_MS = 30000 };
+  if (action == ACTION_CANCEL || action == ACTION_INTERRUPT) app->patient_until_ms = 0;
+  if (action == ACTION_KILL) return kill_past_worker(app);
+  if (action != ACTION_SELECT || !app->stuck.activity) return false;
+  app->patient_until_ms = now_ms() + PATIENCE_MS;
+  return true;
+}
+
+static void copy(App *app) {
+  AUTO_FREE Text text = {0}, printable = {0};
+  pane_copy(&app->view, app->view.active, &text);
+  // It will be pasted somewhere, perhaps at a shell.
+  text_add_printable(&printable, text_string(&text));
+  free(app->copied);
+  app->copied = printable.length ? text_take(&printable) : NULL;
+  if (!app->copied)
+    view_say(&app->view, "There is nothing to copy in the %s pane.", pane_name(app->view.active));
+}
+
+void app_act(App *app, Action action) {
+  View *view = &app->view;
+  if (action == ACTION_GO) action = view_go_meaning(view);
+  if (answer_dialog(app, action)) return;
+  if (action == ACTION_CANCEL) {
+    free(view->search);
+    view->search = NULL;
+  }
+  if (app_open_prompt(app, action) || workspace_act(&app->workspace, view, action) ||
+      focus_act(view, action) || code_act(view, action))
+    return;
+  switch (action) {
+    case ACTION_CANCEL:
+    case ACTION_INTERRUPT: session_interrupt(app->session); break;
+    case ACTION_RUN:
+      view_command(view, view->snapshot->has_breakpoints || app->is_on_fault ? "run" : "start");
+      break;
+    case ACTION_COPY: copy(app); break;
+    case ACTION_TOGGLE_STEP:
+      view_command(view, "set step %s", view->snapshot->steps_block ? "warp" : "block");
+      break;
+    case ACTION_REDRAW: app->terminal_request = TERMINAL_REDRAW; break;
+    case ACTION_SUSPEND: app->terminal_request = TERMINAL_SUSPEND; break;
+    case ACTION_QUIT: app->terminal_request = TERMINAL_QUIT; break;
+    default:
+      if (action_info(action)->command)
+        view_command(view, "%s", action_info(action)->command);
+      else
+        pane_act(view, view->active, action);
+  }
+}
+
+static void press(App *app, Key key);
+
+// Escape and a key, typed quickly, look like Alt.
+static void press_apart(App *app, Key key) {
+  press(app, (Key){.code = NAMED_ESCAPE});
+  key.alt = false;
+  press(app, key);
+}
+
+static void press(App *app, Key key) {
+  View *view = &app->view;
+  if (app->prompt.kind) {
+    if (!app_prompt_key(app, key) && key.alt) press_apart(app, key);
+    return;
+  }
+  const Key first = app->first_key, whole = first.code ? key_after(first, key) : key;
+  const Binding *binding = keymap_lookup(view->keymap, view->active, whole);
+  const Binding *alone = keymap_lookup(view->keymap, view->active, key);
+  app->first_key = (Key){0};
+  if (app->tour && !first.code && tour_take_key(app->tour, view, key))
+    app->terminal_request = TERMINAL_OTHER_LESSON;
+  else if (binding && binding->command)
+    app_run_command(app, binding->command, FROM_USER);
+  else if (binding)
+    app_act(app, binding->action);
+  else if (!first.code && keymap_is_prefix(view->keymap, view->active, key))
+    app->first_key = key;
+  else if (first.code && alone && alone->action == ACTION_INTERRUPT)
+    app_act(app, ACTION_INTERRUPT);
+  else if (!first.code && key.alt)
+    press_apart(app, key);
+  else if (!alone || alone->action != ACTION_CANCEL)
+    view_say(view, "%s does nothing; %s lists the keys.", key_name(whole).text,
+             view_key(view, ACTION_SHOW_HELP).text);
+}
+
+static void empty_outbox(App *app) {
+  Outbox *outbox = &app->view.outbox;
+  if (outbox->moved_focus) app->focus_request = session_move_focus(app->session, app->view.focus);
+  if (outbox->command) session_command(app->session, outbox->command, FROM_USER);
+  if (outbox->message) app_say(app, false, outbox->message);
+  free(outbox->command);
+  free(outbox->message);
+  *outbox = (Outbox){0};
+}
+
+void app_handle_input(App *app, InputEvent event) {
+  Workspace *workspace = &app->workspace;
+  if (event.kind != INPUT_DRAG && event.kind != INPUT_RELEASE) app_say(app, false, NULL);
+  if (event.kind != INPUT_KEY) app->first_key = (Key){0};
+  switch (event.kind) {
+    case INPUT_KEY: press(app, event.key); break;
+    case INPUT_PASTE: app_paste(app, event.text); break;
+    case INPUT_CLICK:
+      if (!app_prompt_mouse(app, event)) workspace_click(workspace, &app->view, event.x, event.y);
+      break;
+    case INPUT_WHEEL:
+      if (!app_prompt_mouse(app, event))
+        workspace_scroll(workspace, &app->view, event.x, event.y, event.rows, event.is_sideways);
+      break;
+    case INPUT_DRAG: workspace_drag(workspace, event.x, event.y); break;
+    case INPUT_RELEASE: workspace->grip.side = GRIP_NONE; break;
+    case INPUT_BACKGROUND: break;
+  }
+  empty_outbox(app);
+}

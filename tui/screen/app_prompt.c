@@ -1,0 +1,144 @@
+// What opens the prompt, and what becomes of the lines that are typed there.
+#include <termios.h>
+
+#include "backend/base/file.h"
+#include "tui/screen/app.h"
+#include "views/focus.h"
+#include "views/pane.h"
+
+static void send_to_program(App *app, const char *text) {
+  if (app->view.snapshot->is_core)
+    app_say(app, true, "A dump takes no input.");
+  else if (app->view.snapshot->is_attached)
+    app_say(app, true, "An attached program keeps its own input and output.");
+  else if (!write_all(app->program_input, text, strlen(text)))
+    app_say(app, true, "The program is not reading its input.");
+}
+
+static void search_actions(App *app) {
+  AUTO_FREE char *query = editor_text(&app->prompt.editor);
+  if (app->prompt.kind == PROMPT_ACTION) action_list_search(&app->actions, app->view.keymap, query);
+}
+
+static void run_chosen_action(App *app) {
+  const ListedAction *chosen = action_list_choice(&app->actions);
+  if (!chosen) return;
+  prompt_close(&app->prompt);
+  if (chosen->command)
+    app_run_command(app, chosen->command->command, FROM_USER);
+  else
+    app_act(app, chosen->action);
+}
+
+static void enter_command(App *app, const char *line) {
+  // The prompt takes a breakpoint's commands on one line only.
+  app->blocks.is_in_list = false;
+  if (block_filter_passes(&app->blocks, line))
+    app_run_command(app, line, FROM_USER);
+  else if (app->blocks.depth)
+    app_say(app, true, "That was skipped, as part of a block; \"end\" closes it.");
+  else
+    app_say(app, false, "The block has ended, and nothing in it was run.");
+}
+
+static void enter_line(App *app) {
+  const PromptKind kind = app->prompt.kind;
+  AUTO_FREE char *line = editor_text(&app->prompt.editor);
+  View *view = &app->view;
+  prompt_close(&app->prompt);
+  history_file_add(app->history, &app->prompt, kind, line);
+  if (kind == PROMPT_INPUT) {
+    AUTO_FREE char *whole = xformat("%s\n", line);
+    send_to_program(app, whole);
+    if (!app->message) prompt_open(&app->prompt, PROMPT_INPUT, "");
+  } else if (kind == PROMPT_SEARCH) {
+    if (*line) {
+      free(view->search);
+      view->search = xstrdup(line);
+    }
+    pane_act(view, view->active, ACTION_SEARCH_NEXT);
+  } else if (*skip_spaces(line)) {
+    enter_command(app, line);
+  }
+}
+
+static void ask_for_completions(App *app) {
+  AUTO_FREE char *command = prompt_completion_command(&app->prompt);
+  app->command_request = session_command(app->session, command, FROM_USER);
+  app->command_sent_ms = now_ms();
+  app->awaits_completions = true;
+}
+
+bool app_prompt_key(App *app, Key key) {
+  const PromptKind kind = app->prompt.kind;
+  if (kind == PROMPT_ACTION && action_list_key(&app->actions, editor_plain_key(key))) return true;
+  const PromptOutcome outcome = prompt_key(&app->prompt, key);
+  if (outcome == PROMPT_EDITING) search_actions(app);
+  if (outcome == PROMPT_ENTERED) (kind == PROMPT_ACTION ? run_chosen_action : enter_line)(app);
+  if (outcome == PROMPT_WANTS_COMPLETIONS) ask_for_completions(app);
+  if (outcome == PROMPT_END_OF_FILE && kind == PROMPT_INPUT) send_to_program(app, (const char[]){CEOF, '\0'});
+  if (outcome == PROMPT_CANCELLED || outcome == PROMPT_END_OF_FILE) prompt_close(&app->prompt);
+  return outcome != PROMPT_IGNORED;
+}
+
+bool app_prompt_mouse(App *app, InputEvent event) {
+  if (app->prompt.kind == PROMPT_ACTION) {
+    if (event.kind == INPUT_WHEEL)
+      action_list_move(&app->actions, event.rows);
+    else if (action_list_click(&app->actions, event.x, event.y))
+      run_chosen_action(app);
+    else
+      prompt_close(&app->prompt);
+    return true;
+  }
+  if (event.kind != INPUT_CLICK || !app->prompt.candidates.lines.count) return false;
+  prompt_click(&app->prompt, event.x, event.y);
+  return true;
+}
+
+void app_paste(App *app, const char *text) {
+  if (!app->prompt.kind)
+    view_say(&app->view, "The paste was ignored; %s opens the prompt for it.",
+             view_key(&app->view, ACTION_PROMPT).text);
+  else if (!text)
+    app->prompt.note = "the paste is over 64 KB";
+  else
+    prompt_paste(&app->prompt, text);
+  search_actions(app);
+}
+
+static char *run_to_line(const View *view) {
+  const SourceText *source = view->snapshot->source;
+  Text line = {0};
+  text_add(&line, "run-to ");
+  if (source && source->count) {
+    text_printf(&line, "%s:%lu ", path_base(source->path), view->cursors[PANE_SOURCE].at + 1);
+    focus_copy(view, &line);
+  }
+  return text_take(&line);
+}
+
+bool app_open_prompt(App *app, Action action) {
+  static const struct {
+    PromptKind kind;
+    const char *text;
+  } prompts[ACTION_COUNT] = {[ACTION_PROMPT] = {PROMPT_COMMAND, ""},
+                             [ACTION_ASK_FOCUS] = {PROMPT_COMMAND, "cuda block "},
+                             [ACTION_ASK_PRINT] = {PROMPT_COMMAND, "print "},
+                             [ACTION_ASK_WATCH] = {PROMPT_COMMAND, "display "},
+                             [ACTION_ASK_MEMORY] = {PROMPT_COMMAND, "memory "},
+                             [ACTION_ASK_WHICH] = {PROMPT_COMMAND, "which "},
+                             [ACTION_ASK_COLOUR] = {PROMPT_COMMAND, "colour "},
+                             [ACTION_ASK_RUN_TO] = {PROMPT_COMMAND, ""},
+                             [ACTION_ASK_INPUT] = {PROMPT_INPUT, ""},
+                             [ACTION_LIST_ACTIONS] = {PROMPT_ACTION, ""},
+                             [ACTION_SEARCH] = {PROMPT_SEARCH, ""}};
+  if (!prompts[action].kind) return false;
+  if (action == ACTION_SEARCH && !pane_of(app->view.active)->row_text)
+    workspace_activate(&app->workspace, &app->view, PANE_SOURCE);
+  AUTO_FREE char *text =
+      action == ACTION_ASK_RUN_TO ? run_to_line(&app->view) : xstrdup(prompts[action].text);
+  prompt_open(&app->prompt, prompts[action].kind, text);
+  search_actions(app);
+  return true;
+}

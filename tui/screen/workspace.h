@@ -1,0 +1,35 @@
+// The panes on the screen: which tab of each box is on top, their frames and titles, and what the mouse hits.
+#pragma once
+
+#include "tui/screen/layout.h"
+#include "views/view.h"
+
+typedef struct {
+  bool is_full_screen;
+  bool is_borrowed;  // it is full only for a moment; see workspace_borrow_screen
+  PaneId before_borrowing;
+  PaneId covered;  // the pane to go back to from the help
+  // The tab on top of a box is the one that was raised last.
+  uint64_t raised[PANE_COUNT], clock;
+  Arrangement arrangement;
+  Layout layout;
+  Grip grip;
+  Rect tabs[PANE_COUNT], insides[PANE_COUNT];  // as last drawn; empty if not shown
+} Workspace;
+
+void workspace_init(Workspace *workspace, const Settings *settings);
+void workspace_draw(Workspace *workspace, View *view, Canvas screen);
+// Puts a pane on top of its box, unless that would hide the active one.
+void workspace_reveal(Workspace *workspace, PaneId pane);
+// Makes sure that a pane is seen: it becomes the active one if that is what hides it.
+void workspace_present(Workspace *workspace, View *view, PaneId pane);
+void workspace_activate(Workspace *workspace, View *view, PaneId pane);
+// Lets a pane fill the screen until another is chosen or the user cancels.
+void workspace_borrow_screen(Workspace *workspace, View *view, PaneId pane);
+void workspace_give_screen_back(Workspace *workspace, View *view);
+// Takes the actions that choose panes.
+bool workspace_act(Workspace *workspace, View *view, Action action);
+void workspace_click(Workspace *workspace, View *view, int x, int y);
+// Moves the border on which the last click was, if it was on one.
+void workspace_drag(Workspace *workspace, int x, int y);
+void workspace_scroll(const Workspace *workspace, View *view, int x, int y, int rows, bool is_sideways);
