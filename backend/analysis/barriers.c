@@ -18,36 +18,39 @@ Code barrier_near(Code code, bool is_active) {
   return (Code){0};
 }
 
-static size_t position_in(Code code) { return (code.address - code.function->start) / INSTRUCTION_SIZE; }
-static size_t length_of(const Function *function) { return function->size / INSTRUCTION_SIZE + 1; }
+static size_t position_in(Code code) { return flow_graph_position(code_graph(code), code.address); }
 
-// Marks what can be reached from `start` up to, and with, the next whole-block barriers.
-static void flood(Code start, bool *reached) {
-  AUTO_FREE VEC(Code) pending = {0};
-  VEC_PUSH(pending, start);
-  while (pending.count) {
-    const Code code = pending.items[--pending.count];
-    const Flow flow = instruction_flow(code);
-    if (flow.kind == FLOW_UNKNOWN || reached[position_in(code)]) continue;
-    reached[position_in(code)] = true;
-    if (flow.kind == FLOW_INDIRECT) memset(reached, true, length_of(code.function));
-    if (flow.kind == FLOW_BRANCH) VEC_PUSH(pending, (Code){code.function, flow.target});
-    const bool ends =
-        !flow.conditional && (flow.kind == FLOW_BRANCH || flow.kind == FLOW_EXIT || flow.kind == FLOW_RETURN);
-    if (!ends && !is_whole_block_barrier(code)) VEC_PUSH(pending, code_step(code, 1));
-  }
+static WalkVerdict stop_at_barriers(FlowWalk *walk, uint64_t address) {
+  return idiom_is_whole_block_barrier(walk->graph, address) ? WALK_STOP : WALK_ON;
+}
+
+// What can be reached from `start` up to, and with, the next whole-block barriers.
+static Addresses stretch_from(const FlowGraph *graph, uint64_t start) {
+  Addresses stretch = {0};
+  VEC_PUSH(stretch, start);
+  if (!idiom_is_whole_block_barrier(graph, start))
+    flow_graph_walk(&(FlowWalk){.graph = graph, .visit = stop_at_barriers}, start, &stretch);
+  return stretch;
+}
+
+static bool may_lead_anywhere(const FlowGraph *graph, const Addresses *stretch) {
+  VEC_EACH (address, *stretch)
+    if (graph->has_blind_jump && flow_graph_flow(graph, *address).kind == FLOW_INDIRECT) return true;
+  return false;
 }
 
 // A block's warps leave each barrier together, so they are all downstream of the same one, or of the entry.
 static bool *phase_of(Code barrier) {
-  const size_t length = length_of(barrier.function);
+  const FlowGraph *graph = code_graph(barrier);
+  // A pc may lie just past the last instruction.
+  const size_t length = barrier.function->size / INSTRUCTION_SIZE + 1;
   bool *covers = xcalloc(length, sizeof *covers);
-  for (Code start = {barrier.function, barrier.function->start}; instruction_flow(start).kind != FLOW_UNKNOWN;
-       start = code_step(start, 1)) {
-    if (position_in(start) && !is_whole_block_barrier(code_step(start, -1))) continue;
-    AUTO_FREE bool *reached = xcalloc(length, sizeof *reached);
-    flood(start, reached);
-    for (size_t at = 0; at < length && reached[position_in(barrier)]; at++) covers[at] |= reached[at];
+  for (uint64_t start = graph->start; flow_graph_has(graph, start); start += INSTRUCTION_SIZE) {
+    if (start != graph->start && !idiom_is_whole_block_barrier(graph, start - INSTRUCTION_SIZE)) continue;
+    AUTO_FREE Addresses stretch = stretch_from(graph, start);
+    if (may_lead_anywhere(graph, &stretch)) memset(covers, true, length);
+    if (!addresses_contain(&stretch, barrier.address)) continue;
+    VEC_EACH (address, stretch) covers[flow_graph_position(graph, *address)] = true;
   }
   return covers;
 }

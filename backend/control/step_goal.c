@@ -1,6 +1,5 @@
 #include "backend/control/step_goal.h"
 
-#include "backend/base/index.h"
 #include "backend/symbols/instruction.h"
 
 enum { LONGEST_RUN = 4096 };
@@ -94,10 +93,22 @@ Code straight_run(const StepGoal *goal, Position start, bool is_converged, const
   return at.code;
 }
 
-static void add_successors(Code code, Codes *pending) {
-  const Flow flow = instruction_flow(code);
-  if (flow.kind == FLOW_BRANCH) VEC_PUSH(*pending, (Code){code.function, flow.target});
-  if (flow.kind != FLOW_BRANCH || flow.conditional) VEC_PUSH(*pending, code_step(code, 1));
+typedef struct {
+  FlowWalk walk;
+  const StepGoal *goal;
+  Position start;
+  Addresses *waypoints;
+} WaypointSearch;
+
+static WalkVerdict visit_for_waypoint(FlowWalk *walk, uint64_t address) {
+  const WaypointSearch *search = (const WaypointSearch *)walk;
+  const Position position = {.code = {search->start.code.function, address}, .calls = search->start.calls};
+  size_t frame;
+  if (!goal_needs_single_step(search->goal, position.code) &&
+      !goal_is_reached(search->goal, position, &frame))
+    return WALK_ON;
+  VEC_PUSH(*search->waypoints, code_pc(position.code));
+  return WALK_STOP;
 }
 
 Addresses goal_waypoints(const StepGoal *goal, const Stack *stack) {
@@ -112,21 +123,14 @@ Addresses goal_waypoints(const StepGoal *goal, const Stack *stack) {
       if (frame->depth == depth) addresses_add(&waypoints, frame->pc);
     return waypoints;
   }
-  AUTO_FREE Codes pending = {0};
-  AUTO_FREE Index seen = {0};
-  if (goal_needs_single_step(goal, start.code))
+  if (goal_needs_single_step(goal, start.code)) {
     VEC_PUSH(waypoints, code_pc(start.code));
-  else
-    add_successors(start.code, &pending);
-  while (pending.count) {
-    const Code code = pending.items[--pending.count];
-    size_t unused;
-    if (index_find(&seen, code.address, &unused) || instruction_flow(code).kind == FLOW_UNKNOWN) continue;
-    index_put(&seen, code.address, 0);
-    if (goal_needs_single_step(goal, code) || goal_is_reached(goal, (Position){code, start.calls}, &unused))
-      VEC_PUSH(waypoints, code_pc(code));
-    else
-      add_successors(code, &pending);
+    return waypoints;
   }
+  WaypointSearch search = {.walk = {.graph = code_graph(start.code), .visit = visit_for_waypoint},
+                           .goal = goal,
+                           .start = start,
+                           .waypoints = &waypoints};
+  flow_graph_walk(&search.walk, start.code.address, NULL);
   return waypoints;
 }

@@ -126,7 +126,7 @@ bool frame_rules_at(Code code, FrameRules *rules) {
                                    [KEPT_IN_REGISTER] = RULE_MOVED,
                                    [KEPT_ON_STACK] = RULE_SAVED,
                                    [KEPT_NOWHERE] = RULE_LOST};
-  const KeptStackPointer kept = callers_stack_pointer(code);
+  const KeptStackPointer kept = idiom_callers_stack_pointer(code_graph(code), code.address);
   rules->rules[STACK_POINTER] = (RegisterRule){
       kinds[kept.kind],
       (int32_t)(kept.kind == KEPT_ON_STACK ? kept.where - (uint64_t)rules->offset : kept.where)};

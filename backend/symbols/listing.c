@@ -16,26 +16,60 @@ static char *parse_line(char *line, uint64_t *offset) {
   return trim(text + 2);
 }
 
-// nvdisasm sees bare bytes, so it prints a call's target as a number.
-static const char *name_callee(Arena *arena, Code code, const char *text) {
-  const char *operand =
-      instruction_flow(code).kind == FLOW_CALL && strstr(text, ".REL") ? strstr(text, " 0x") : NULL;
-  const Code callee =
-      operand ? code_in(code_module(code), code.function->section->link + strtoull(operand, NULL, 16))
-              : (Code){0};
-  return callee.function ? arena_format(arena, "%s  <%s>", text, function_name(callee.function))
-                         : arena_strdup(arena, text);
+static Code code_of_row(const CodeSection *section, size_t row) {
+  return code_in(section->module, section->link + row * INSTRUCTION_SIZE);
 }
 
-static void name_fixup(Arena *arena, const Fixup *fixup, ListingRow *instruction) {
+static void add_bare_texts(Arena *arena, char *output, ListingRow *rows, size_t count) {
+  for (char *line; (line = next_line(&output));) {
+    uint64_t offset;
+    const char *text = parse_line(line, &offset);
+    if (text && offset / INSTRUCTION_SIZE < count)
+      rows[offset / INSTRUCTION_SIZE].bare_text = arena_strdup(arena, text);
+  }
+}
+
+// Keeps those that are half of an address, or the target of a call.
+static void add_fixups(Arena *arena, const CodeSection *section, ListingRow *rows, size_t count) {
+  AUTO_FREE Fixups fixups = section_fixups(section);
+  VEC_EACH (fixup, fixups) {
+    const size_t at = fixup->offset / INSTRUCTION_SIZE;
+    if (at >= count) continue;
+    if (fixup->kind == FIXUP_OTHER && instruction_flow(code_of_row(section, at)).kind != FLOW_CALL) continue;
+    fixup->symbol = arena_strdup(arena, fixup->symbol);
+    rows[at].fixup = arena_copy(arena, fixup, 1, sizeof *fixup);
+  }
+}
+
+// nvdisasm sees bare bytes, so it prints a call's target, and half of an address, as a number.
+static const char *text_with_names(Arena *arena, Code code, const ListingRow *row) {
   static const char *const halves[] = {
       [FIXUP_OTHER] = "", [FIXUP_LOW_HALF] = "low half of ", [FIXUP_HIGH_HALF] = "high half of "};
-  const char *text = instruction->text, *operand = text ? strrchr(text, ' ') : NULL;
-  if (!operand || !starts_with(operand, " 0x") || (fixup->kind == FIXUP_OTHER && !strstr(text, "CALL")))
-    return;
-  AUTO_FREE char *name = demangle_name(fixup->symbol);
-  instruction->text = arena_format(arena, "%.*s <%s%s%s>", (int)(operand - text), text, halves[fixup->kind],
-                                   name, fixup->addend ? label_format("+0x%lx", fixup->addend).text : "");
+  const char *text = row->bare_text;
+  if (!text) return "(not decoded)";
+  const char *operand = strrchr(text, ' ');
+  if (!operand || !starts_with(operand, " 0x")) return text;
+
+  const Fixup *fixup = row->fixup;
+  if (fixup) {
+    AUTO_FREE char *name = demangle_name(fixup->symbol);
+    return arena_format(arena, "%.*s <%s%s%s>", (int)(operand - text), text, halves[fixup->kind], name,
+                        fixup->addend ? label_format("+0x%lx", fixup->addend).text : "");
+  }
+  const Flow flow = instruction_flow(code);
+  Function *callee =
+      flow.kind == FLOW_CALL && flow.target ? code_in(code_module(code), flow.target).function : NULL;
+  return callee ? arena_format(arena, "%s  <%s>", text, function_name(callee)) : text;
+}
+
+static size_t count_without_padding(const CodeSection *section) {
+  size_t count = section->code.size / INSTRUCTION_SIZE;
+  for (; count; count--) {
+    Encoding bits;
+    memcpy(&bits, section->code.data + (count - 1) * INSTRUCTION_SIZE, sizeof bits);
+    if (!encoding_is_padding(bits)) break;
+  }
+  return count;
 }
 
 static void add_lines(Arena *arena, Code code, ListingRow *instruction, const ListingRow *before) {
@@ -55,23 +89,13 @@ static void add_lines(Arena *arena, Code code, ListingRow *instruction, const Li
 
 static const Listing *build(const CodeSection *section, char *output) {
   Arena *arena = arena_create();
-  size_t count = section->code.size / INSTRUCTION_SIZE;
+  const size_t count = count_without_padding(section);
   ListingRow *instructions = ARENA_NEW(arena, ListingRow, count);
-  for (char *line; (line = next_line(&output));) {
-    uint64_t offset;
-    const char *text = parse_line(line, &offset);
-    if (text && offset / INSTRUCTION_SIZE < count)
-      instructions[offset / INSTRUCTION_SIZE].text =
-          name_callee(arena, code_in(section->module, section->link + offset), text);
-  }
-  AUTO_FREE Fixups fixups = section_fixups(section);
-  VEC_EACH (fixup, fixups)
-    if (fixup->offset / INSTRUCTION_SIZE < count)
-      name_fixup(arena, fixup, &instructions[fixup->offset / INSTRUCTION_SIZE]);
-  while (count && same_text(instructions[count - 1].text, "NOP")) count--;
+  add_bare_texts(arena, output, instructions, count);
+  add_fixups(arena, section, instructions, count);
   for (size_t at = 0; at < count; at++) {
-    const Code code = code_in(section->module, section->link + at * INSTRUCTION_SIZE);
-    if (!instructions[at].text) instructions[at].text = "(not decoded)";
+    const Code code = code_of_row(section, at);
+    instructions[at].text = text_with_names(arena, code, &instructions[at]);
     if (code.function && code.function->start == code.address)
       instructions[at].function = arena_strdup(arena, function_name(code.function));
     add_lines(arena, code, &instructions[at], at ? &instructions[at - 1] : NULL);

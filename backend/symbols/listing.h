@@ -8,9 +8,12 @@
 #include "backend/symbols/source.h"
 
 typedef struct CodeSection CodeSection;
+typedef struct Fixup Fixup;
 
 typedef struct {
-  const char *text;
+  const char *text;         // with the names of callees and symbols
+  const char *bare_text;    // as nvdisasm prints it; NULL if it printed none
+  const Fixup *fixup;       // what the driver fills in for its last operand, or NULL
   const char *function;     // set where a function begins
   const SourceLine *lines;  // innermost first
   size_t line_count;

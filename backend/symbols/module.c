@@ -66,9 +66,11 @@ static void add_symbol(Module *module, const GElf_Sym *symbol, const char *name)
   if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC && section) {
     const uint64_t offset = symbol->st_value - section->load;
     if (offset >= section->code.size) return;
-    VEC_PUSH(module->functions,
-             (Function){section, section->link + offset, MIN(symbol->st_size, section->code.size - offset),
-                        name, NULL, symbol->st_other & KERNEL_MARK});
+    VEC_PUSH(module->functions, (Function){.section = section,
+                                           .start = section->link + offset,
+                                           .size = MIN(symbol->st_size, section->code.size - offset),
+                                           .symbol = name,
+                                           .is_kernel = symbol->st_other & KERNEL_MARK});
   } else if (symbol->st_size && symbol->st_value) {
     const char *home = section_name(module->elf, elf_getscn(module->elf, symbol->st_shndx));
     const bool is_constant = starts_with(home, ".nv.constant");
@@ -328,23 +330,48 @@ static int compare_parameters(const void *a, const void *b) {
   return COMPARE(((const KernelParameter *)a)->offset, ((const KernelParameter *)b)->offset);
 }
 
+// The records of the section that describes a function.
+static Reader attributes_of(const Module *module, const char *symbol) {
+  AUTO_FREE char *name = xformat(".nv.info.%s", symbol);
+  return reader_of(bytes_of(module, find_section(module->elf, name)));
+}
+
+// Returns the next record's payload, which may be empty.
+static Reader read_attribute(Reader *records, uint8_t *attribute) {
+  enum { HAS_PAYLOAD = 4 };
+  const uint8_t format = read_u8(records);
+  *attribute = read_u8(records);
+  const uint16_t length = read_u16(records);
+  return reader_of(read_bytes(records, format == HAS_PAYLOAD ? length : 0));
+}
+
+Jumps section_indirect_jumps(const CodeSection *code) {
+  enum { INDIRECT_TARGETS = 0x34 };
+  Elf *elf = code->module->elf;
+  const char *name = section_name(elf, elf_getscn(elf, code->number));
+  Jumps jumps = {0};
+  if (!starts_with(name, ".text.")) return jumps;
+  for (Reader records = attributes_of(code->module, name + strlen(".text.")); reader_more(&records);) {
+    uint8_t attribute;
+    Reader payload = read_attribute(&records, &attribute);
+    while (attribute == INDIRECT_TARGETS && reader_more(&payload)) {
+      const uint64_t from = code->link + read_u32(&payload);
+      read_u32(&payload);
+      for (uint32_t left = read_u32(&payload); left && reader_more(&payload); left--)
+        VEC_PUSH(jumps, (Jump){.to = code->link + read_u32(&payload), .from = from});
+    }
+  }
+  return jumps;
+}
+
 KernelParameters kernel_parameters(const Function *kernel) {
-  enum {
-    HAS_PAYLOAD = 4,
-    PARAMETER_AREA = 0x0a,
-    PARAMETER = 0x17,
-    LARGE_PARAMETER = 0x45,
-    MOST_PARAMETERS = 1 << 15
-  };
-  const Module *module = kernel->section->module;
-  AUTO_FREE char *name = xformat(".nv.info.%s", kernel->symbol);
-  Reader records = reader_of(bytes_of(module, find_section(module->elf, name)));
+  enum { PARAMETER_AREA = 0x0a, PARAMETER = 0x17, LARGE_PARAMETER = 0x45, MOST_PARAMETERS = 1 << 15 };
+  Reader records = attributes_of(kernel->section->module, kernel->symbol);
   KernelParameters parameters = {0};
   uint32_t base = 0;
   while (reader_more(&records)) {
-    const uint8_t format = read_u8(&records), attribute = read_u8(&records);
-    const uint16_t length = read_u16(&records);
-    Reader payload = reader_of(read_bytes(&records, format == HAS_PAYLOAD ? length : 0));
+    uint8_t attribute;
+    Reader payload = read_attribute(&records, &attribute);
     read_u32(&payload);
     const uint16_t first = read_u16(&payload), offset = read_u16(&payload);
     if (attribute == PARAMETER_AREA) base = first;

@@ -5,6 +5,7 @@
 // not placed when it handed the image over gets a made-up one, and is loaded somewhere else later.
 #pragma once
 
+#include "backend/isa/flow_graph.h"
 #include "backend/target/target.h"
 
 typedef struct Module Module;
@@ -29,6 +30,7 @@ typedef struct {
   const char *symbol;
   const char *name;  // see function_name
   bool is_kernel;
+  const FlowGraph *graph;  // see function_graph
 } Function;
 
 // A __device__, __constant__ or __managed__ variable as the symbol table knows it.
@@ -76,7 +78,7 @@ bool module_mentions(const Module *module, const char *section, const char *text
 typedef enum { FIXUP_OTHER, FIXUP_LOW_HALF, FIXUP_HIGH_HALF } FixupKind;
 
 // An operand that the driver fills in on the GPU, and that the image has as 0 or as nonsense.
-typedef struct {
+typedef struct Fixup {
   uint64_t offset;
   FixupKind kind;
   const char *symbol;
@@ -85,6 +87,8 @@ typedef struct {
 typedef VEC(Fixup) Fixups;
 
 Fixups section_fixups(const CodeSection *code);
+// Each place that the cubin says an indirect jump of the section can lead to.
+Jumps section_indirect_jumps(const CodeSection *code);
 
 const char *function_name(Function *function);
 
@@ -93,6 +97,8 @@ typedef struct {
   Function *function;
   uint64_t address;
 } Code;
+
+typedef VEC(Code) Codes;
 
 Code code_in(const Module *module, uint64_t address);
 static inline Module *code_module(Code code) { return code.function->section->module; }

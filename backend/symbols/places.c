@@ -32,11 +32,25 @@ static void chain_from_rows(const LineRow *row, Place place, Places *places) {
   }
 }
 
+// The compiler moves the loop in which a thread waits for an mbarrier to the end of the function, and gives
+// it no row. It would seem to be part of whatever lies before it, so that a warp that waits for data is shown
+// in the code of the one that should send it. The branch that enters the loop has the right row.
+static const LineRow *row_that_owns(Code *code) {
+  const LineTable *table = line_table_of(code_module(*code));
+  const LineRow *row = line_row_at(table, code->address);
+  RetryLoop loop;
+  if (!row || row->address == code->address || !idiom_retry_loop(code_graph(*code), code->address, &loop) ||
+      row->address >= loop.start)
+    return row;
+  code->address = loop.branch;
+  return line_row_at(table, loop.branch);
+}
+
 void places_at(Code code, Places *places) {
   places->count = 0;
   if (!code.function) return;
   Module *module = code_module(code);
-  const LineRow *row = line_row_at(line_table_of(module), code.address);
+  const LineRow *row = row_that_owns(&code);
   const Place outermost = {function_name(code.function), row ? row->file : NULL,
                            row ? row->line : 0,          false,
                            code.function->start,         NULL};
@@ -178,7 +192,7 @@ static void add_optimised_entry(EntrySearch *search, const Stretch *stretch, con
   const Code entry = stretch->code;
   const bool goes_on =
       search->last_end && search->last_instance == place->instance &&
-      runs_straight((Code){entry.function, search->last_end - INSTRUCTION_SIZE}, entry.address);
+      idiom_runs_straight(code_graph(entry), search->last_end - INSTRUCTION_SIZE, entry.address);
   search->last_end = stretch->end;
   search->last_instance = place->instance;
   if (goes_on) return;

@@ -15,7 +15,6 @@ typedef struct {
 } Place;
 
 typedef VEC(Place) Places;
-typedef VEC(Code) Codes;
 
 // Replaces `places` with the chain, innermost first. It has at least one level if the code has a function.
 void places_at(Code code, Places *places);

@@ -102,7 +102,7 @@ typedef struct {
 // Which of a wide store's registers holds the word that `spilled` is about.
 static uint32_t part_of_spill(Entries entries, const Entry *spilled, Spill spill) {
   for (const Entry *entry = entries.first; entry < entries.end; entry++) {
-    const uint32_t part = entry->where - ((uint32_t)CLASS_FULL << 24 | spill.source);
+    const uint32_t part = entry->where - ((uint32_t)CLASS_FULL << 24 | spill.first);
     if (entry->word == spilled->word && entry->start <= spilled->start && spilled->start <= entry->end &&
         part < spill.count)
       return part;
@@ -114,8 +114,9 @@ static uint32_t part_of_spill(Entries entries, const Entry *spilled, Spill spill
 static void correct_spill(Function *function, Entries entries, const Entry *entry, Home *home) {
   for (const Entry *other = entries.first; other < entries.end; other++) {
     const bool is_same_slot = other->where == entry->where && other->word == entry->word;
-    const Spill spill =
-        is_same_slot ? instruction_spill((Code){function, function->start + other->start}) : (Spill){0};
+    const Spill spill = is_same_slot
+                            ? encoding_spill(code_bits((Code){function, function->start + other->start}))
+                            : (Spill){0};
     if (!spill.count || spill.base != home->where.number) continue;
     home->offset = spill.offset + 4 * part_of_spill(entries, other, spill);
     if (other == entry) return;
@@ -123,8 +124,9 @@ static void correct_spill(Function *function, Entries entries, const Entry *entr
 }
 
 static bool is_about_to_be_written(Code code, const Home *home, uint32_t word) {
-  if (home->kind == HOME_STACK) return instruction_spill(code).count;
-  return home->where.bank == BANK_GENERAL && instruction_overwrites(code, home->where.number, word % 2);
+  if (home->kind == HOME_STACK) return encoding_spill(code_bits(code)).count;
+  return home->where.bank == BANK_GENERAL &&
+         idiom_overwrites(code_graph(code), code.address, home->where.number, word % 2);
 }
 
 static Homes ptx_homes(Code code, uint64_t name, uint32_t word) {

@@ -131,7 +131,8 @@ static void check_spills(Module *module) {
   }
   assert_true(spilled >= 20);
   assert_int_equal(taken.count, 40);
-  assert_int_equal(callers_stack_pointer(code_of(module, "spills.cu", 15)).kind, KEPT_IN_REGISTER);
+  const Code aligned = code_of(module, "spills.cu", 15);
+  assert_int_equal(idiom_callers_stack_pointer(code_graph(aligned), aligned.address).kind, KEPT_IN_REGISTER);
 }
 
 TEST(spilled_variables_each_have_a_slot_of_their_own) { for_each_cubin("spills", check_spills); }

@@ -139,7 +139,7 @@ TEST(a_spinner_looks_the_same_all_round_its_loop) {
         AUTO_FREE Codes loop = {0};
         Warp *warp = (Warp *)party->first.warp;
         const Warp before = *warp;
-        if (party->doing >= DOING_POLL) assert_true(code_loop(&analyst, party->code, &loop));
+        if (party->doing >= DOING_POLL) assert_true(code_loop(party->code, &loop));
         VEC_EACH (code, loop) {
           EACH_LANE (lane, party->lanes) warp->pc[lane] = code_pc(*code);
           warp->active = party->lanes;
@@ -214,9 +214,9 @@ TEST(a_loop_that_only_works_on_shared_memory_polls_nothing) {
   for (Code code = {function, function->start}; code.address < function->start + function->size;
        code = code_step(code, 1)) {
     AUTO_FREE Codes loop = {0};
-    const Sass *sass = sass_at(&analyst, code);
-    if (!sass || !sass_is(sass, "LDS") || !code_loop(&analyst, code, &loop)) continue;
-    ((Operand *)access_operand(sass, 0))->has_base = false;
+    const Instruction *sass = sass_at(&analyst, code);
+    if (!sass || !same_text(sass->name.text, "LDS") || !code_loop(code, &loop)) continue;
+    ((Operand *)instruction_access(sass, 0))->has_base = false;
     EACH_LANE (lane, warp->valid) warp->pc[lane] = code_pc(code);
     loads++;
   }

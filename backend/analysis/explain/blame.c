@@ -78,10 +78,10 @@ static void weigh(Blame *blame, LaneMask sure) {
 }
 
 static bool blame_address(Analyst *analyst, Blame *blame, LaneMask candidates) {
-  const Sass *sass = sass_at(analyst, blame->code);
+  const Instruction *sass = sass_at(analyst, blame->code);
   const Operand *operand;
   Blame best = *blame;
-  for (size_t number = 0; (operand = access_operand(sass, number)); number++) {
+  for (size_t number = 0; (operand = instruction_access(sass, number)); number++) {
     Blame tried = *blame;
     LaneMask sure;
     tried.kind = BLAME_ADDRESS;
@@ -94,14 +94,15 @@ static bool blame_address(Analyst *analyst, Blame *blame, LaneMask candidates) {
 }
 
 static bool blame_mask(Analyst *analyst, Blame *blame, const Trail *trail) {
-  const Sass *sass = sass_at(analyst, blame->code);
-  if (!sass || !sass_is(sass, "WARPSYNC") || !sass->count) return false;
+  const Instruction *sass = sass_at(analyst, blame->code);
+  const Operand *operand = sass ? instruction_warp_mask(sass) : NULL;
+  if (!operand) return false;
   EACH_LANE (lane, blame->any.warp->active) {
-    int fuel;
-    uint32_t mask;
-    Hindsight sight =
-        hindsight_at(analyst, blame->code, (Thread){blame->any.grid, blame->any.warp, lane}, trail, &fuel);
-    if (!machine_operand(&sight.machine, sass->operands, &mask) || has_lane(mask, lane)) continue;
+    const Thread thread = {blame->any.grid, blame->any.warp, lane};
+    uint64_t bits;
+    if (!hindsight_operand(analyst, blame->code, thread, &trail->written, operand, &bits)) continue;
+    const LaneMask mask = (LaneMask)(operand->is_inverted ? ~bits : bits);
+    if (has_lane(mask, lane)) continue;
     blame->guilty |= lane_bit(lane);
     blame->mask = mask;
   }
@@ -180,7 +181,7 @@ Blame blame_warp(Analyst *analyst, Thread any) {
 
 Blame blame_likewise(Analyst *analyst, Thread any, const Blame *like) {
   Blame blame = {.kind = BLAME_ADDRESS, .any = any, .code = like->code, .is_certain = true};
-  const Operand *operand = access_operand(sass_at(analyst, like->code), 0);
+  const Operand *operand = instruction_access(sass_at(analyst, like->code), 0);
   LaneMask sure;
   blame.access = hindsight_access(analyst, like->code, operand, any, any.warp->valid, &sure);
   blame.guilty = lanes_with(&blame.access, LANE_MISALIGNED) | lanes_with(&blame.access, LANE_OUT_OF_RANGE);

@@ -92,16 +92,12 @@ Code call_that_failed(const Analyst *analyst, Thread thread) {
 
 // The message is the call's first argument.
 static bool add_assertion_text(Analyst *analyst, Thread thread, Text *text) {
-  Trail trail = {.exists = true};
-  memset(&trail.written, 0xff, sizeof trail.written);
-  int fuel;
+  const Operand argument = {.kind = OPERAND_REGISTER, .base = {BANK_GENERAL, 4}, .width = 2};
+  RegisterSet lost;
+  registers_fill(&lost);
   uint64_t address;
   const Code call = call_that_failed(analyst, thread);
-  Hindsight sight = hindsight_at(analyst, call, thread, &trail, &fuel);
-  if (!call.function ||
-      !machine_wide_operand(&sight.machine, &(Operand){.kind = OPERAND_REGISTER, .base = {BANK_GENERAL, 4}},
-                            &address))
-    return false;
+  if (!call.function || !hindsight_operand(analyst, call, thread, &lost, &argument, &address)) return false;
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_STACK Stack stack;
   stack_init(&stack, analyst->inspector, thread);
@@ -140,7 +136,7 @@ void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text
                 block.text, name.text);
   else
     text_printf(text, "%sblock %s, thread %s ", blame->is_certain ? "" : "probably ", block.text, name.text);
-  const Sass *sass = blame->kind == BLAME_OTHER ? sass_at(analyst, blame->code) : NULL;
+  const Instruction *sass = blame->kind == BLAME_OTHER ? sass_at(analyst, blame->code) : NULL;
   switch (blame->kind) {
     case BLAME_ADDRESS: describe_access(analyst, blame, thread, line, text); break;
     case BLAME_STACK: describe_stack(analyst, thread, text); break;

@@ -74,13 +74,12 @@ static size_t threads_doing(const Scene *scene, Doing doing) {
   return count;
 }
 
-// How many threads a barrier is for, if it says; else 0.
-static uint64_t barrier_quorum(const Scene *scene, const Crowd *crowd) {
-  const Sass *sass = crowd->party.doing == DOING_BARRIER ? sass_at(scene->analyst, crowd->party.code) : NULL;
-  return sass && sass_is(sass, "BAR") && sass->count > 1 && sass->operands[1].kind == OPERAND_NUMBER &&
-                 !sass->operands[1].is_predicate
-             ? sass->operands[1].number
-             : 0;
+// The quorum is 0 unless the barrier says how many threads it is for.
+static NamedBarrier barrier_of(const Scene *scene, const Crowd *crowd) {
+  const Instruction *instruction =
+      crowd->party.doing == DOING_BARRIER ? sass_at(scene->analyst, crowd->party.code) : NULL;
+  NamedBarrier barrier;
+  return instruction && instruction_named_barrier(instruction, &barrier) ? barrier : (NamedBarrier){0};
 }
 
 // A block is stuck if some wait and nobody is on the way, or if all poll. Many threads in an ordinary loop
@@ -91,12 +90,12 @@ static bool is_stuck(const Scene *scene) {
   if (threads_doing(scene, DOING_WORK) || looping > WARP_SIZE || (looping && looping >= waiting))
     return false;
   const Crowd *only = scene->crowds.count == 1 && waits(scene->crowds.items) ? scene->crowds.items : NULL;
-  return !only || barrier_quorum(scene, only) > only->threads.count;
+  return !only || barrier_of(scene, only).quorum > only->threads.count;
 }
 
 static void add_polled(const Scene *scene, const Crowd *crowd, Text *text, Culprit *sample) {
   const Thread thread = crowd->party.first;
-  const Operand *operand = access_operand(sass_at(scene->analyst, crowd->party.read), 0);
+  const Operand *operand = instruction_access(sass_at(scene->analyst, crowd->party.read), 0);
   LaneMask sure;
   if (!operand) return;
   const Access access =
@@ -121,18 +120,19 @@ static void add_polled(const Scene *scene, const Crowd *crowd, Text *text, Culpr
 // As in "spins on line 9 reading `*flag` (0)".
 static void add_doing(const Scene *scene, const Crowd *crowd, Text *text, Culprit *sample) {
   const char *ending = crowd->threads.count == 1 ? "s" : "";
-  const Sass *sass = waits(crowd) ? sass_at(scene->analyst, crowd->party.code) : NULL;
+  const NamedBarrier barrier = barrier_of(scene, crowd);
+  const Instruction *wait = waits(crowd) ? sass_at(scene->analyst, crowd->party.code) : NULL;
+  const bool is_syncwarp = wait && instruction_operation(wait) == OPERATION_WARP_SYNC;
   switch (crowd->party.doing) {
     case DOING_BARRIER:
-      if (barrier_quorum(scene, crowd))
-        text_printf(text, "wait%s at barrier %lu, which is for %lu threads,", ending, sass->operands->number,
-                    barrier_quorum(scene, crowd));
+      if (barrier.quorum)
+        text_printf(text, "wait%s at barrier %lu, which is for %lu threads,", ending, barrier.number,
+                    barrier.quorum);
       else
         text_printf(text, "wait%s at the barrier", ending);
       break;
     case DOING_WARP_WAIT:
-      text_printf(text, "wait%s %s", ending,
-                  sass && sass_is(sass, "WARPSYNC") ? "at __syncwarp" : "for the rest of the warp");
+      text_printf(text, "wait%s %s", ending, is_syncwarp ? "at __syncwarp" : "for the rest of the warp");
       break;
     case DOING_MBARRIER: text_printf(text, "poll%s an mbarrier", ending); break;
     default: text_printf(text, crowd->party.doing == DOING_POLL ? "spin%s" : "loop%s", ending);

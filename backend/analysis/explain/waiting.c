@@ -16,40 +16,46 @@ typedef struct {
   Index loops_by_pc;
 } Observer;
 
-static Doing reading_of(Analyst *analyst, Code code) {
-  const Sass *sass = sass_at(analyst, code);
-  if (!sass) return DOING_LOOP;
-  if (sass_is(sass, "SYNCS") && sass_has(sass, "PHASECHK")) return DOING_MBARRIER;
-  if (sass_is(sass, "CALL")) {
-    const char *callee = sass->operands->text.text;
-    return strstr(callee, "try_wait") || strstr(callee, "test_wait")   ? DOING_MBARRIER
-           : strstr(callee, "tomicCAS") || strstr(callee, "tomicExch") ? DOING_POLL
-                                                                       : DOING_LOOP;
-  }
-  const bool is_fresh = sass_has(sass, "STRONG") || sass_has(sass, "MMIO");
-  // An atomic whose result is dropped waits for nothing.
-  const bool has_result = sass_is(sass, "ATOM ATOMG ATOMS") &&
-                          (sass_has(sass, "CAS") || sass_has(sass, "CAST") || sass_has(sass, "EXCH"));
-  return (sass_is(sass, "LD LDG") && is_fresh) || has_result ? DOING_POLL : DOING_LOOP;
+// Under -G, CUDA's headers wait in functions of their own.
+static Doing reading_of_callee(const char *symbol) {
+  if (strstr(symbol, "try_wait") || strstr(symbol, "test_wait")) return DOING_MBARRIER;
+  if (strstr(symbol, "tomicCAS") || strstr(symbol, "tomicExch")) return DOING_POLL;
+  return DOING_LOOP;
 }
 
-// A loop that only reads shared memory can end only if another thread writes it.
+static Doing reading_of(Analyst *analyst, Code code) {
+  const Instruction *instruction = sass_at(analyst, code);
+  if (!instruction) return DOING_LOOP;
+  if (instruction_operation(instruction) == OPERATION_MBARRIER_TEST) return DOING_MBARRIER;
+  const char *callee = callee_symbol(analyst, code);
+  if (callee) return reading_of_callee(callee);
+  return instruction_polls(instruction) ? DOING_POLL : DOING_LOOP;
+}
+
+static bool is_written_in(Analyst *analyst, const Codes *loop, Register where) {
+  VEC_EACH (code, *loop) {
+    const Instruction *instruction = sass_at(analyst, *code);
+    if (!instruction || registers_have(&instruction->writes, where)) return true;
+  }
+  return false;
+}
+
+// A loop that only reads one place in shared memory can end only if another thread writes it.
 static bool only_reads_shared(Analyst *analyst, const Codes *loop, Code *read) {
   enum { LONGEST_SPIN = 16 };
+  if (loop->count > LONGEST_SPIN) return false;
   size_t reads = 0;
   Code load = {0};
   VEC_EACH (code, *loop) {
-    const Sass *sass = sass_at(analyst, *code);
-    const Operand *operand = access_operand(sass, 0);
+    const Instruction *instruction = sass_at(analyst, *code);
+    const Operand *operand = instruction_access(instruction, 0);
     if (!operand) continue;
-    VEC_EACH (other, *loop)
-      if (!sass_is(sass, "LDS") ||
-          (operand->has_base && sass_writes(sass_at(analyst, *other), operand->base)))
-        return false;
+    if (instruction_operation(instruction) != OPERATION_LOAD || operand->space != SPACE_SHARED) return false;
+    if (operand->has_base && is_written_in(analyst, loop, operand->base)) return false;
     load = *code;
     reads++;
   }
-  if (reads != 1 || loop->count > LONGEST_SPIN) return false;
+  if (reads != 1) return false;
   *read = load;
   return true;
 }
@@ -58,7 +64,7 @@ static Meaning loop_meaning(Observer *observer, Code code) {
   size_t at = observer->loops.count;
   if (at && index_find(&observer->loops_by_pc, code_pc(code), &at)) return observer->loops.items[at];
   AUTO_FREE Codes loop = {0};
-  Meaning meaning = {code_loop(observer->analyst, code, &loop) ? DOING_LOOP : DOING_WORK, code, {0}};
+  Meaning meaning = {code_loop(code, &loop) ? DOING_LOOP : DOING_WORK, code, {0}};
   VEC_EACH (each, loop) {
     const Doing doing = reading_of(observer->analyst, *each);
     if (each->address < meaning.code.address) meaning.code = *each;
@@ -99,8 +105,8 @@ static Code meeting_near(Code code) {
 }
 
 static bool is_syncwarp(Analyst *analyst, Code code) {
-  const Sass *sass = sass_at(analyst, code);
-  return sass && sass->count && sass_is(sass, "WARPSYNC");
+  const Instruction *instruction = sass_at(analyst, code);
+  return instruction && instruction->count && instruction_operation(instruction) == OPERATION_WARP_SYNC;
 }
 
 // Where part of a warp is held up until the rest arrives; no function if it is not. The active lanes only

@@ -1,9 +1,7 @@
 // A load, store or atomic, and what can be told about its address in each lane.
 #pragma once
 
-#include "backend/analysis/machine/machine.h"
-
-typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } AccessKind;
+#include "backend/analysis/machine/warp_view.h"
 
 typedef enum {
   LANE_IDLE,     // it does not make the access
@@ -31,11 +29,10 @@ typedef struct {
 
 static inline bool lane_has_address(const LaneAccess *lane) { return lane->verdict > LANE_UNKNOWN; }
 
-// The memory operands, last first: an asynchronous copy has two. NULL after the last.
-const Operand *access_operand(const Sass *sass, size_t number);
-Space access_space(const Sass *sass, const Operand *operand);
-// With no lanes filled in.
-Access access_of(const Sass *sass, Code code, const Operand *operand);
-Address access_place(const Analyst *analyst, Thread thread, Space space, uint64_t raw);
-// Works out the lane's guard and address with the machine, which must be at the access.
-LaneAccess access_lane(Machine *machine, const Access *access, const Operand *operand);
+// With no lanes filled in. `operand` is one that instruction_access gives.
+Access access_of(const Instruction *instruction, Code code, const Operand *operand);
+// Works out the lane's guard and address in the view, which must be at the access.
+LaneAccess access_lane(WarpView *view, uint32_t lane, const Operand *operand);
+// For the same access worked out with another error in its approximations: the lanes that differ become
+// unknown.
+void access_keep_agreed(Access *access, const Access *other);

@@ -1,132 +1,175 @@
 #include "backend/analysis/machine/code_map.h"
 
-#include "backend/symbols/instruction.h"
-
 void analyst_deinit(Analyst *analyst) {
-  VEC_EACH (each, analyst->maps) {
-    CodeMap *map = *each;
-    for (size_t at = 0; map->listing && at < map->listing->count; at++) free(map->parsed[at]);
-    free(map->parsed);
-    VEC_FREE(map->jumps);
-    free(map);
+  VEC_EACH (section, analyst->sections) {
+    for (size_t at = 0; section->listing && at < section->listing->count; at++) free(section->decoded[at]);
+    free(section->decoded);
   }
-  VEC_FREE(analyst->maps);
+  VEC_FREE(analyst->sections);
+  VEC_FREE(analyst->writers);
+  VEC_FREE(analyst->trails);
+  index_free(&analyst->writer_index);
+  index_free(&analyst->trail_index);
+  index_free(&analyst->constants);
 }
 
-static int compare_jumps(const void *a, const void *b) {
-  return COMPARE(((const Jump *)a)->to, ((const Jump *)b)->to);
-}
-
-static CodeMap *map_of(Analyst *analyst, CodeSection *section) {
-  VEC_EACH (each, analyst->maps)
-    if ((*each)->section == section) return *each;
-  CodeMap *map = xcalloc(1, sizeof *map);
-  map->section = section;
-  for (uint64_t offset = 0; offset < section->code.size; offset += INSTRUCTION_SIZE) {
-    const Code code = code_in(section->module, section->link + offset);
-    const Flow flow = instruction_flow(code);
-    if (flow.kind == FLOW_BRANCH) VEC_PUSH(map->jumps, (Jump){flow.target, code.address});
-  }
-  VEC_SORT(map->jumps, compare_jumps);
-  VEC_PUSH(analyst->maps, map);
-  return map;
-}
-
-const Sass *sass_at(Analyst *analyst, Code code) {
-  if (!code.function) return NULL;
-  CodeMap *map = map_of(analyst, code.function->section);
-  if (!map->listing && !*analyst->trouble.message) {
+// After one failure nvdisasm is not tried again.
+static const DecodedSection *decoded_section(Analyst *analyst, CodeSection *section) {
+  VEC_EACH (known, analyst->sections)
+    if (known->section == section) return known;
+  DecodedSection fresh = {.section = section};
+  if (!*analyst->trouble.message) {
     Error error;
-    map->listing = listing_of(map->section, analyst->saved_sass, analyst->progress, &error);
-    map->parsed = map->listing ? xcalloc(map->listing->count, sizeof(Sass *)) : NULL;
-    if (!map->listing) analyst->trouble = error;
+    fresh.listing = listing_of(section, analyst->saved_sass, analyst->progress, &error);
+    if (!fresh.listing) analyst->trouble = error;
   }
-  const size_t at = (code.address - map->section->link) / INSTRUCTION_SIZE;
-  if (!map->listing || at >= map->listing->count) return NULL;
-  if (!map->parsed[at]) {
-    map->parsed[at] = xcalloc(1, sizeof(Sass));
-    *map->parsed[at] = sass_parse(map->listing->instructions[at].text);
+  if (fresh.listing) fresh.decoded = xcalloc(fresh.listing->count, sizeof *fresh.decoded);
+  VEC_PUSH(analyst->sections, fresh);
+  return &analyst->sections.items[analyst->sections.count - 1];
+}
+
+// NULL if the listing has no row for the code.
+static const DecodedSection *find_row(Analyst *analyst, Code code, size_t *row) {
+  if (!code.function) return NULL;
+  const DecodedSection *section = decoded_section(analyst, code.function->section);
+  *row = (code.address - section->section->link) / INSTRUCTION_SIZE;
+  return section->listing && *row < section->listing->count ? section : NULL;
+}
+
+const Instruction *sass_at(Analyst *analyst, Code code) {
+  size_t at;
+  const DecodedSection *section = find_row(analyst, code, &at);
+  if (!section) return NULL;
+  if (!section->decoded[at]) {
+    const ListingRow *row = &section->listing->instructions[at];
+    section->decoded[at] = xcalloc(1, sizeof(Instruction));
+    *section->decoded[at] =
+        instruction_decode(&(InstructionSource){.text = row->bare_text,
+                                                .bits = code_bits(code),
+                                                .sm_version = code_module(code)->sm_version,
+                                                .flow = instruction_flow(code),
+                                                .is_relocated = row->fixup});
   }
-  return map->parsed[at];
+  return section->decoded[at];
 }
 
-static bool falls_through(Code code) {
-  const Flow flow = instruction_flow(code);
-  return flow.kind != FLOW_UNKNOWN &&
-         (flow.conditional || (flow.kind != FLOW_BRANCH && flow.kind != FLOW_EXIT &&
-                               flow.kind != FLOW_RETURN && flow.kind != FLOW_INDIRECT));
+const Fixup *fixup_at(Analyst *analyst, Code code) {
+  size_t at;
+  const DecodedSection *section = find_row(analyst, code, &at);
+  return section ? section->listing->instructions[at].fixup : NULL;
 }
 
-Codes code_before(Analyst *analyst, Code code) {
-  const CodeMap *map = map_of(analyst, code.function->section);
-  Codes before = {0};
-  if (code.address > code.function->start && falls_through(code_step(code, -1)))
-    VEC_PUSH(before, code_step(code, -1));
-  for (size_t at = COUNT_UP_TO(map->jumps.items, map->jumps.count, to, code.address);
-       at-- && map->jumps.items[at].to == code.address;)
-    VEC_PUSH(before, (Code){code.function, map->jumps.items[at].from});
-  return before;
+const char *callee_symbol(Analyst *analyst, Code call) {
+  const Flow flow = instruction_flow(call);
+  if (flow.kind != FLOW_CALL) return NULL;
+  const Fixup *fixup = fixup_at(analyst, call);
+  if (fixup) return fixup->symbol;
+  const Function *callee = flow.target ? code_in(code_module(call), flow.target).function : NULL;
+  return callee ? callee->symbol : NULL;
 }
 
-static Codes code_after(Code code) {
-  const Flow flow = instruction_flow(code);
-  Codes after = {0};
-  if (flow.kind == FLOW_BRANCH) VEC_PUSH(after, (Code){code.function, flow.target});
-  if (falls_through(code) && instruction_flow(code_step(code, 1)).kind != FLOW_UNKNOWN)
-    VEC_PUSH(after, code_step(code, 1));
-  return after;
+typedef struct {
+  FlowWalk walk;
+  Analyst *analyst;
+  Function *function;
+  Register where;
+  Writer writer;
+  size_t writers, visited;
+  bool reaches_entry, has_failed;
+} WriterSearch;
+
+static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
+  enum { FURTHEST = 20000 };
+  WriterSearch *search = (WriterSearch *)walk;
+  const Code code = {search->function, address};
+  const Instruction *instruction = sass_at(search->analyst, code);
+  search->has_failed |= !instruction || ++search->visited > FURTHEST || search->writers > 1;
+  if (search->has_failed) return WALK_STOP;
+
+  registers_add_all(&search->writer.written, &instruction->writes);
+  if (registers_have(&instruction->writes, search->where)) {
+    search->writer.code = code;
+    search->writers++;
+    return WALK_STOP;
+  }
+  search->reaches_entry |= address == search->function->start;
+  // Code that nothing is seen to lead to is reached in some way that is not understood.
+  search->has_failed |= address != search->function->start && !flow_graph_has_way_in(walk->graph, address);
+  return WALK_ON;
 }
 
-static bool is_marked(const Index *marks, Code code) {
+static Writer search_for_writer(Analyst *analyst, Code code, Register where) {
+  WriterSearch search = {
+      .walk = {.graph = code_graph(code), .goes_backwards = true, .visit = visit_for_writer},
+      .analyst = analyst,
+      .function = code.function,
+      .where = where,
+      .reaches_entry = code.address == code.function->start};
+  if (search.walk.graph->has_blind_jump) return search.writer;
+  flow_graph_walk(&search.walk, code.address, NULL);
+  if (!search.has_failed && search.writers + search.reaches_entry == 1)
+    search.writer.kind = search.reaches_entry ? WRITER_CALLER : WRITER_INSTRUCTION;
+  return search.writer;
+}
+
+Writer find_writer(Analyst *analyst, Code code, Register where) {
+  const uint64_t key = code_register_key(code, where);
+  size_t at = analyst->writers.count;
+  if (!index_find(&analyst->writer_index, key, &at)) {
+    const Writer writer = search_for_writer(analyst, code, where);
+    VEC_PUSH(analyst->writers, writer);
+    index_put(&analyst->writer_index, key, at);
+  }
+  return analyst->writers.items[at];
+}
+
+// Whether anything but the first of the instructions, or `end`, can be reached from outside them.
+static bool has_other_way_in(const FlowGraph *graph, const Addresses *way, uint64_t end) {
+  if (!way->count) return false;
+  AUTO_FREE Index is_on_the_way = {0};
+  AUTO_FREE Addresses before = {0};
+  VEC_EACH (address, *way) {
+    index_put(&is_on_the_way, *address, 0);
+    if (address != way->items) flow_graph_add_predecessors(graph, *address, &before);
+  }
+  flow_graph_add_predecessors(graph, end, &before);
   size_t unused;
-  return index_find(marks, code.address, &unused);
+  VEC_EACH (address, before)
+    if (!index_find(&is_on_the_way, *address, &unused)) return true;
+  return false;
 }
 
-// Marks what can be reached from `start`, which itself is marked only if the way comes back to it.
-static void flood_forwards(Code start, uint64_t end, bool stops_at_barriers, Index *reached) {
-  AUTO_FREE Codes pending = code_after(start);
-  while (pending.count) {
-    const Code code = pending.items[--pending.count];
-    if (is_marked(reached, code) || (stops_at_barriers && is_block_barrier(code))) continue;
-    index_put(reached, code.address, 0);
-    AUTO_FREE Codes after =
-        code.address == start.address || code.address == end ? (Codes){0} : code_after(code);
-    VEC_EACH (next, after) VEC_PUSH(pending, *next);
+static Trail search_for_trail(Analyst *analyst, Code from, Code to) {
+  const FlowGraph *graph = code_graph(from);
+  AUTO_FREE Addresses way = {0};
+  if (!flow_graph_between(graph, from.address, to.address, &way)) return (Trail){0};
+
+  Trail trail = {
+      .exists = true, .is_straight = true, .can_be_avoided = has_other_way_in(graph, &way, to.address)};
+  VEC_EACH (address, way) {
+    const Instruction *instruction = sass_at(analyst, (Code){from.function, *address});
+    if (instruction)
+      registers_add_all(&trail.written, &instruction->writes);
+    else
+      registers_fill(&trail.written);
+    if (address == way.items) continue;
+    const Flow flow = flow_graph_flow(graph, *address);
+    trail.has_joined |= flow.kind == FLOW_CONVERGE;
+    trail.is_straight &= flow.kind == FLOW_PLAIN || flow.kind == FLOW_BARRIER ||
+                         (flow.kind == FLOW_BRANCH && !flow.conditional);
   }
+  return trail;
 }
 
-// Adds those of the `allowed` instructions from which `end` can be reached without passing `start`.
-static void flood_backwards(Analyst *analyst, Code start, Code end, const Index *allowed, Codes *found) {
-  AUTO_FREE Index seen = {0};
-  AUTO_FREE Codes pending = code_before(analyst, end);
-  while (pending.count) {
-    const Code code = pending.items[--pending.count];
-    if (code.address == start.address || code.address == end.address || is_marked(&seen, code) ||
-        !is_marked(allowed, code))
-      continue;
-    index_put(&seen, code.address, 0);
-    VEC_PUSH(*found, code);
-    AUTO_FREE Codes before = code_before(analyst, code);
-    VEC_EACH (earlier, before) VEC_PUSH(pending, *earlier);
+Trail trail_between(Analyst *analyst, Code from, Code to) {
+  if (!from.function || from.function != to.function) return (Trail){0};
+
+  const uint64_t key = hash_with(hash_with(0, code_pc(from)), code_pc(to));
+  size_t at = analyst->trails.count;
+  if (!index_find(&analyst->trail_index, key, &at)) {
+    const Trail trail = search_for_trail(analyst, from, to);
+    VEC_PUSH(analyst->trails, trail);
+    index_put(&analyst->trail_index, key, at);
   }
-}
-
-bool code_between(Analyst *analyst, Code from, Code to, Codes *between) {
-  if (!from.function || from.function != to.function) return false;
-  if (from.address == to.address) return true;
-  AUTO_FREE Index reached = {0};
-  flood_forwards(from, to.address, false, &reached);
-  if (!is_marked(&reached, to)) return false;
-  VEC_PUSH(*between, from);
-  flood_backwards(analyst, from, to, &reached, between);
-  return true;
-}
-
-bool code_loop(Analyst *analyst, Code code, Codes *loop) {
-  AUTO_FREE Index reached = {0};
-  if (code.function) flood_forwards(code, 0, true, &reached);
-  if (!code.function || !is_marked(&reached, code)) return false;
-  VEC_PUSH(*loop, code);
-  flood_backwards(analyst, code, code, &reached, loop);
-  return true;
+  return analyst->trails.items[at];
 }

@@ -1,41 +1,66 @@
-// The instructions of one section, parsed as they are needed, and the ways between them.
+// What an analysis of the code has to work with, and the instructions that it has decoded so far.
 #pragma once
 
-#include "backend/analysis/machine/sass.h"
 #include "backend/base/index.h"
+#include "backend/isa/instruction.h"
+#include "backend/symbols/instruction.h"
 #include "backend/symbols/listing.h"
 #include "backend/values/stack.h"
 
-// What an analysis has to work with.
+typedef struct {
+  CodeSection *section;
+  const Listing *listing;  // NULL without nvdisasm
+  Instruction **decoded;   // for each of its rows; NULL until it is needed
+} DecodedSection;
+
+// Who can have given a register the value that it has at some instruction.
+typedef enum { WRITER_UNKNOWN, WRITER_INSTRUCTION, WRITER_CALLER } WriterKind;
+
+typedef struct {
+  WriterKind kind;
+  Code code;            // for WRITER_INSTRUCTION
+  RegisterSet written;  // from there on
+} Writer;
+
+// What a lane has done from some instruction to another.
+typedef struct {
+  bool exists;          // it can have come from there
+  bool is_straight;     // with no decision, and no meeting with other lanes, on the way
+  bool has_joined;      // it may have met lanes that went another way
+  bool can_be_avoided;  // a lane can also have come here without passing the first instruction
+  RegisterSet written;
+} Trail;
+
+// Only the first three members are set by its creator. The rest remembers what is the same for every warp.
 typedef struct {
   Inspector inspector;
   const char *saved_sass;
   Progress *progress;
-  VEC(struct CodeMap *) maps;
   Error trouble;  // why some code could not be disassembled; empty if all could
+  VEC(DecodedSection) sections;
+  VEC(Writer) writers;
+  VEC(Trail) trails;
+  Index writer_index, trail_index;
+  Index constants;        // the words of constant banks, in place of positions
+  uint64_t replay_steps;  // spent so far
 } Analyst;
-
-typedef struct {
-  uint64_t to, from;
-} Jump;
-
-typedef struct CodeMap {
-  CodeSection *section;
-  const Listing *listing;  // NULL without nvdisasm
-  Sass **parsed;
-  VEC(Jump) jumps;  // by target
-} CodeMap;
 
 void analyst_deinit(Analyst *analyst);
 #define AUTO_ANALYST __attribute__((cleanup(analyst_deinit)))
 
 // NULL if the code is not known or cannot be disassembled.
-const Sass *sass_at(Analyst *analyst, Code code);
-// The instructions that can run just before this one, in its function.
-Codes code_before(Analyst *analyst, Code code);
-// The instructions on the ways from `from` to `to`, with the first and without the last; a way does not pass
-// `from` twice. Returns false if there is no way.
-bool code_between(Analyst *analyst, Code from, Code to, Codes *between);
-// The loop that holds the instruction and no block barrier, with any that are nested around it. False if
-// there is none.
-bool code_loop(Analyst *analyst, Code code, Codes *loop);
+const Instruction *sass_at(Analyst *analyst, Code code);
+// What the driver fills in for the instruction's last operand, or NULL.
+const Fixup *fixup_at(Analyst *analyst, Code code);
+// The mangled name of the function that a call leads to, or NULL.
+const char *callee_symbol(Analyst *analyst, Code call);
+
+// The one instruction that can have written the register last, before `code` runs.
+Writer find_writer(Analyst *analyst, Code code, Register where);
+// Within one function. A way does not pass `from` twice, and ends just before `to`.
+Trail trail_between(Analyst *analyst, Code from, Code to);
+
+// A key for an Index, of code that is loaded.
+static inline uint64_t code_register_key(Code code, Register where) {
+  return (code_pc(code) / INSTRUCTION_SIZE * BANK_COUNT + where.bank) * (MAX_REGISTERS + 1) + where.number;
+}

@@ -5,14 +5,15 @@
 // It is good for one stop of a program whose registers the user has not changed.
 #pragma once
 
-#include "backend/analysis/machine/machine.h"
+#include "backend/analysis/machine/warp_view.h"
 
 // One register at one instruction.
 typedef struct {
   Code writer;  // no function if it cannot be derived
+  const Instruction *instruction;
   bool varies;  // between the lanes of a warp
   bool is_busy;
-  const Warp *known_in;
+  Thread known_in;  // whose `value` it is
   uint32_t value;
   uint64_t uses;
 } DerivedRegister;

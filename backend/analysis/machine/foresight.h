@@ -12,6 +12,6 @@ typedef struct {
   uint32_t steps_to_address;  // until the address is in its registers; 0 if it is already
 } Prospect;
 
-// For the lanes that stand where the thread does. It looks as far as the next call, or a branch that it
-// cannot decide.
+// For the lanes that stand where the thread does. It looks as far as a call that leaves the section, or a
+// branch that it cannot decide.
 bool foresee_access(Analyst *analyst, Thread thread, Wanted wanted, Prospect *prospect, Error *error);

@@ -1,188 +1,227 @@
 #include "backend/analysis/machine/hindsight.h"
 
-#include "backend/symbols/instruction.h"
+#include "backend/analysis/machine/paper_run.h"
 
-static void add_to_trail(Analyst *analyst, const Codes *codes, Trail *trail) {
-  VEC_EACH (code, *codes) {
-    const Sass *sass = sass_at(analyst, *code);
-    const Flow flow = instruction_flow(*code);
-    if (sass) sass_add_writes(sass, &trail->written);
-    if (!sass) memset(&trail->written, 0xff, sizeof trail->written);
-    trail->has_joined |= flow.kind == FLOW_CONVERGE && code != codes->items;
-    trail->is_straight &= flow.kind == FLOW_PLAIN || flow.kind == FLOW_BARRIER || code == codes->items ||
-                          (flow.kind == FLOW_BRANCH && !flow.conditional);
-  }
+// How far back one value is followed, and how many instructions one warp may have worked out again.
+enum { DEEPEST = 200, MOST_RESULTS = 1000 * WARP_SIZE };
+// In lanes times instructions, for all the warps of one analysis. It is about a quarter of a second.
+enum { MOST_REPLAY_STEPS = 2000000 };
+
+// What one instruction did when one lane last ran it.
+typedef struct {
+  bool is_decided, has_run, rests_on_memory;
+  Effects effects;
+} Result;
+
+// The search in one warp. Without `results`, a value that is used twice would be worked out twice, and the
+// twenty instructions of a division would take thousands of steps.
+typedef struct {
+  Analyst *analyst;
+  Thread any;
+  int ulps;
+  bool is_approximate;
+  VEC(Result) results;
+  Index result_index;
+} Search;
+
+static void search_deinit(Search *search) {
+  VEC_FREE(search->results);
+  index_free(&search->result_index);
+}
+#define AUTO_SEARCH __attribute__((cleanup(search_deinit)))
+
+// One lane, just before an instruction that it has run.
+typedef struct {
+  WarpView view;
+  Search *search;
+  uint32_t lane;
+  RegisterSet lost;  // what it has written since
+  int depth;
+  bool has_recomputed;
+} Moment;
+
+static bool read_back(WarpState *state, uint32_t lane, Register where, uint32_t *value);
+
+static Moment moment_at(Search *search, Code code, uint32_t lane, const RegisterSet *lost) {
+  Moment moment = {
+      .view = warp_view(search->analyst, search->any, code), .search = search, .lane = lane, .lost = *lost};
+  moment.view.state.read_register = read_back;
+  moment.view.state.ulps = search->ulps;
+  return moment;
 }
 
-static Code call_before(Code code) {
-  while (instruction_flow(code_step(code, -1)).kind != FLOW_UNKNOWN &&
-         instruction_flow(code).kind != FLOW_CALL)
-    code = code_step(code, -1);
-  return code;
+// `written` is what lies between the two.
+static Moment moment_before(const Moment *later, Code code, uint32_t lane, const RegisterSet *written) {
+  Moment moment = moment_at(later->search, code, lane, &later->lost);
+  registers_add_all(&moment.lost, written);
+  moment.depth = later->depth + 1;
+  return moment;
 }
 
-// The lane has returned from the function since.
-static bool follow_return(Analyst *analyst, Code start, Code now, Trail *trail) {
-  bool has_way_out = false;
-  for (Code end = {start.function, start.function->start}; instruction_flow(end).kind != FLOW_UNKNOWN;
-       end = code_step(end, 1)) {
-    AUTO_FREE Codes between = {0};
-    if (instruction_flow(end).kind != FLOW_RETURN || !code_between(analyst, start, end, &between)) continue;
-    add_to_trail(analyst, &between, trail);
-    has_way_out = true;
-  }
-  AUTO_FREE Codes since = {0};
-  const Code call = now.function ? call_before(code_step(now, -1)) : now;
-  if (!has_way_out || instruction_flow(call).kind != FLOW_CALL ||
-      !code_between(analyst, code_step(call, 1), now, &since))
-    return false;
-  add_to_trail(analyst, &since, trail);
-  trail->is_straight = false;
-  trail->has_joined = true;
-  return true;
-}
-
-Trail trail_from(Analyst *analyst, Code start, Thread thread) {
-  Trail trail = {.is_straight = true};
-  AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, thread);
-  const Frame *inner = NULL;
-  // Outwards, through the calls that it has entered since.
-  VEC_EACH (frame, stack.frames) {
-    if (inner && inner->depth == frame->depth) continue;
-    inner = frame;
-    if (!frame->code.function) break;
-    const bool is_there = frame->code.function == start.function;
-    AUTO_FREE Codes between = {0};
-    if (!code_between(analyst, is_there ? start : (Code){frame->code.function, frame->code.function->start},
-                      frame->code, &between))
-      break;
-    add_to_trail(analyst, &between, &trail);
-    trail.exists = is_there;
-    if (is_there) return trail;
-  }
-  trail = (Trail){0};
-  const Code now = stack.frames.items->code;
-  trail.exists = start.function && !start.function->is_kernel && now.function != start.function &&
-                 follow_return(analyst, start, now, &trail);
-  return trail;
-}
-
-typedef enum { SOURCE_UNKNOWN, SOURCE_INSTRUCTION, SOURCE_CALLER } Source;
-
-// Searches backwards for the one instruction that can have written the register last. `lost` gains what is
-// written from there on.
-static Source find_writer(const Hindsight *sight, Register where, Code *writer, RegisterSet *lost) {
-  Analyst *analyst = sight->machine.analyst;
-  AUTO_FREE Index seen = {0};
-  AUTO_FREE Codes pending = code_before(analyst, sight->machine.code);
-  size_t writers = 0, unused;
-  bool reaches_entry = sight->machine.code.address == sight->machine.code.function->start;
-  while (pending.count) {
-    const Code code = pending.items[--pending.count];
-    const Sass *sass = sass_at(analyst, code);
-    if (index_find(&seen, code.address, &unused)) continue;
-    index_put(&seen, code.address, 0);
-    if (!sass || --*sight->fuel <= 0) return SOURCE_UNKNOWN;
-    sass_add_writes(sass, lost);
-    if (sass_writes(sass, where)) {
-      *writer = code;
-      writers++;
-      continue;
-    }
-    AUTO_FREE Codes before = code_before(analyst, code);
-    if (!before.count && code.address != code.function->start) return SOURCE_UNKNOWN;
-    reaches_entry |= code.address == code.function->start;
-    VEC_EACH (earlier, before) VEC_PUSH(pending, *earlier);
-  }
-  return writers + reaches_entry != 1 ? SOURCE_UNKNOWN : reaches_entry ? SOURCE_CALLER : SOURCE_INSTRUCTION;
-}
-
-// The call that led into the machine's function, if the lane is still inside that, and only once.
-static bool find_call(const Machine *machine, Code *call) {
-  AUTO_STACK Stack stack;
-  stack_init(&stack, machine->analyst->inspector, machine->thread);
-  size_t found = 0;
-  for (size_t at = 1; at < stack.frames.count; at++) {
-    const Frame *inner = &stack.frames.items[at - 1], *outer = inner + 1;
-    if (inner->depth == outer->depth || inner->code.function != machine->code.function) continue;
-    *call = outer->code;
-    found++;
-  }
-  return found == 1 && instruction_flow(*call).kind == FLOW_CALL;
-}
-
-static bool read_back(Machine *machine, Register where, uint32_t *value) {
-  Hindsight *sight = (Hindsight *)machine;
-  if (!registers_have(&sight->lost, where))
-    return target_read_register(machine->analyst->inspector.target, machine->thread, where, value) == KNOWN;
-  enum { STEP_COST = 100 };  // which bounds the depth too
-  Hindsight earlier = *sight;
-  bool runs = false;
-  *sight->fuel -= STEP_COST;
-  const Source source = find_writer(sight, where, &earlier.machine.code, &earlier.lost);
-  if (source == SOURCE_UNKNOWN || (source == SOURCE_CALLER ? !find_call(machine, &earlier.machine.code)
-                                                           : !machine_guard(&earlier.machine, &runs)))
-    return false;
-  const bool is_known =
-      runs ? machine_result(&earlier.machine, where, value) : read_back(&earlier.machine, where, value);
-  sight->has_recomputed = true;
-  machine->has_read_memory |= earlier.machine.has_read_memory;
+// Reads a register at the earlier moment, on behalf of the later one.
+static bool read_through(Moment *later, Moment *earlier, Register where, uint32_t *value) {
+  const bool is_known = read_back(&earlier->view.state, earlier->lane, where, value);
+  later->view.has_read_memory |= earlier->view.has_read_memory;
+  later->has_recomputed |= earlier->has_recomputed;
   return is_known;
 }
 
-Code only_writer(Analyst *analyst, Code code, Register where) {
-  int fuel = HINDSIGHT_FUEL;
-  Hindsight sight = {.machine = {.analyst = analyst, .code = code}, .fuel = &fuel};
-  Code writer;
-  return find_writer(&sight, where, &writer, &sight.lost) == SOURCE_INSTRUCTION ? writer : (Code){0};
+static Result result_at(Moment *moment) {
+  Search *search = moment->search;
+  const uint64_t key = code_pc(moment->view.code) / INSTRUCTION_SIZE * WARP_SIZE + moment->lane;
+  size_t at;
+  if (index_find(&search->result_index, key, &at)) return search->results.items[at];
+  if (search->results.count == MOST_RESULTS) return (Result){.is_decided = false};
+
+  const Instruction *instruction = sass_at(search->analyst, moment->view.code);
+  Result result = {.is_decided = false};
+  result.is_decided = interpret_guard(instruction, &moment->view.state, moment->lane, &result.has_run);
+  if (result.is_decided && result.has_run)
+    interpret(instruction, &moment->view.state, moment->lane, &result.effects);
+  result.rests_on_memory = moment->view.has_read_memory;
+  search->is_approximate |= result.effects.is_approximate;
+  if (search->results.count == MOST_RESULTS) return result;
+  index_put(&search->result_index, key, search->results.count);
+  VEC_PUSH(search->results, result);
+  return result;
 }
 
-Hindsight hindsight_at(Analyst *analyst, Code code, Thread thread, const Trail *trail, int *fuel) {
-  *fuel = HINDSIGHT_FUEL;
-  return (Hindsight){{analyst, thread, code, read_back, false}, trail->written, false, fuel};
+static bool recompute(Moment *moment, Register where, uint32_t *value) {
+  const WarpView *view = &moment->view;
+  const Writer writer = find_writer(view->analyst, view->code, where);
+  Code code = writer.code;
+  moment->has_recomputed = true;
+  if (writer.kind == WRITER_UNKNOWN) return false;
+  if (writer.kind == WRITER_CALLER &&
+      !find_call_into(view->analyst, warp_view_thread(view, moment->lane), view->code.function, &code))
+    return false;
+
+  Moment earlier = moment_before(moment, code, moment->lane, &writer.written);
+  if (writer.kind == WRITER_CALLER) return read_through(moment, &earlier, where, value);
+  const Result result = result_at(&earlier);
+  moment->view.has_read_memory |= result.rests_on_memory;
+  if (!result.is_decided) return false;
+  // An instruction whose guard was false left the register as it was.
+  if (!result.has_run) return read_through(moment, &earlier, where, value);
+  return effects_value(&result.effects, where, value);
 }
 
-// Whether some lanes can have gone round the instruction on their way to `now`.
-static bool can_be_bypassed(Analyst *analyst, Code code, Code now) {
-  if (now.function != code.function) return true;
-  AUTO_FREE Codes between = {0};
-  code_between(analyst, code, now, &between);
-  VEC_PUSH(between, now);
-  for (size_t at = 1; at < between.count; at++) {
-    AUTO_FREE Codes before = code_before(analyst, between.items[at]);
-    VEC_EACH (earlier, before) {
-      bool is_on_the_way = false;
-      for (size_t other = 0; other + 1 < between.count; other++)
-        is_on_the_way |= between.items[other].address == earlier->address;
-      if (!is_on_the_way) return true;
-    }
+// For a shuffle. The other lane may have gone another way since, and written other registers on it.
+static bool read_other_lane(Moment *moment, uint32_t lane, Register where, uint32_t *value) {
+  const WarpView *view = &moment->view;
+  if (!has_lane(view->any.warp->valid, lane)) return false;
+  const Trail trail = trail_from(view->analyst, view->code, warp_view_thread(view, lane));
+  if (!trail.exists) return false;
+  Moment other = moment_before(moment, view->code, lane, &trail.written);
+  return read_through(moment, &other, where, value);
+}
+
+static bool read_back(WarpState *state, uint32_t lane, Register where, uint32_t *value) {
+  Moment *moment = (Moment *)state;
+  if (moment->depth > DEEPEST || where.number > MAX_REGISTERS) return false;
+  if (lane != moment->lane) return read_other_lane(moment, lane, where, value);
+  if (registers_have(&moment->lost, where)) return recompute(moment, where, value);
+  return warp_view_read_register(state, lane, where, value);
+}
+
+bool hindsight_operand(Analyst *analyst, Code code, Thread thread, const RegisterSet *lost,
+                       const Operand *operand, uint64_t *value) {
+  AUTO_SEARCH Search search = {.analyst = analyst, .any = thread};
+  Moment moment = moment_at(&search, code, thread.lane, lost);
+  return interpret_operand(operand, &moment.view.state, thread.lane, value) && !search.is_approximate;
+}
+
+// The access that is asked for.
+typedef struct {
+  Analyst *analyst;
+  Code code;
+  const Operand *operand;
+  Thread any;
+} Question;
+
+// Fills in these lanes for one error of the approximations. Returns whether any was used.
+typedef bool Method(const Question *question, LaneMask lanes, int ulps, Access *access);
+
+static bool go_backwards(const Question *question, LaneMask lanes, int ulps, Access *access) {
+  AUTO_SEARCH Search search = {.analyst = question->analyst, .any = question->any, .ulps = ulps};
+  const Warp *warp = question->any.warp;
+  Trail trail = {0};
+  uint64_t trail_pc = 0;
+  EACH_LANE (lane, lanes) {
+    if (trail_pc != warp->pc[lane])
+      trail = trail_from(question->analyst, question->code, (Thread){question->any.grid, warp, lane});
+    trail_pc = warp->pc[lane];
+    Moment moment = moment_at(&search, question->code, lane, &trail.written);
+    access->lanes[lane] = access_lane(&moment.view, lane, question->operand);
+    access->lanes[lane].is_recomputed = moment.has_recomputed;
   }
-  return false;
+  return search.is_approximate;
+}
+
+static bool replay(const Question *question, LaneMask lanes, int ulps, Access *access) {
+  AUTO_PAPER_RUN PaperRun *run =
+      paper_run_from_entry(question->analyst, question->any, question->code.function, ulps);
+  const LaneMask arrived = paper_run_to(run, question->code);
+  EACH_LANE (lane, lanes) {
+    LaneAccess *result = &access->lanes[lane];
+    *result = (LaneAccess){.verdict = LANE_UNKNOWN};
+    if (has_lane(arrived, lane)) *result = paper_run_access(run, lane, question->operand, NULL);
+    result->is_recomputed = true;
+  }
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    question->analyst->replay_steps += paper_run_steps(run, lane);
+  return paper_run_is_approximate(run);
+}
+
+static void answer_with(Method *method, const Question *question, LaneMask lanes, Access *access) {
+  if (!method(question, lanes, 0, access)) return;
+  for (int ulps = -MOST_ULPS; ulps <= MOST_ULPS; ulps++) {
+    if (!ulps) continue;
+    Access other = *access;
+    method(question, lanes, ulps, &other);
+    access_keep_agreed(access, &other);
+  }
+}
+
+// A run from the start finds the first time that a lane made the access. That is the last time only if it is
+// in the kernel's own code, and in no loop.
+static bool can_replay(const Question *question) {
+  const FlowGraph *graph = code_graph(question->code);
+  if (!question->code.function->is_kernel || graph->has_blind_jump) return false;
+  if (question->analyst->replay_steps >= MOST_REPLAY_STEPS) return false;
+  AUTO_FREE Addresses loop = {0};
+  return !flow_graph_loop(graph, question->code.address, NULL, &loop);
+}
+
+// The lanes that can have come from the access. `sure` becomes those that must have.
+static LaneMask find_candidates(const Question *question, LaneMask lanes, LaneMask *sure) {
+  const Warp *warp = question->any.warp;
+  Trail trail = {0};
+  uint64_t trail_pc = 0;
+  LaneMask candidates = 0;
+  *sure = 0;
+  EACH_LANE (lane, lanes) {
+    if (trail_pc != warp->pc[lane])
+      trail = trail_from(question->analyst, question->code, (Thread){question->any.grid, warp, lane});
+    trail_pc = warp->pc[lane];
+    if (!trail.exists) continue;
+    candidates |= lane_bit(lane);
+    const bool was_active_at_fault = warp->fault.code && has_lane(warp->active, lane) && !trail.has_joined;
+    if (!trail.can_be_avoided || was_active_at_fault) *sure |= lane_bit(lane);
+  }
+  return candidates;
 }
 
 Access hindsight_access(Analyst *analyst, Code code, const Operand *operand, Thread any, LaneMask lanes,
                         LaneMask *sure) {
+  const Question question = {.analyst = analyst, .code = code, .operand = operand, .any = any};
   Access access = access_of(sass_at(analyst, code), code, operand);
-  Trail trail = {0};
-  uint64_t trail_pc = 0;
-  bool has_passed = false;
-  *sure = 0;
-  EACH_LANE (lane, lanes) {
-    const Thread thread = {any.grid, any.warp, lane};
-    if (trail_pc != thread.warp->pc[lane]) {
-      trail_pc = thread.warp->pc[lane];
-      trail = trail_from(analyst, code, thread);
-      has_passed = trail.exists &&
-                   !can_be_bypassed(analyst, code, program_locate(analyst->inspector.program, trail_pc));
-    }
-    if (!trail.exists) continue;
-    int fuel;
-    Hindsight sight = hindsight_at(analyst, code, thread, &trail, &fuel);
-    access.lanes[lane] = access_lane(&sight.machine, &access, operand);
-    access.lanes[lane].is_recomputed = sight.has_recomputed;
-    if (has_passed || (thread.warp->fault.code && has_lane(thread.warp->active, lane) && !trail.has_joined))
-      *sure |= lane_bit(lane);
-  }
+  const LaneMask candidates = find_candidates(&question, lanes, sure);
+  answer_with(go_backwards, &question, candidates, &access);
+
+  LaneMask unknown = 0;
+  EACH_LANE (lane, candidates)
+    if (access.lanes[lane].verdict == LANE_UNKNOWN) unknown |= lane_bit(lane);
+  if (unknown && can_replay(&question)) answer_with(replay, &question, unknown, &access);
   return access;
 }

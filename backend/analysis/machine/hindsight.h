@@ -1,30 +1,17 @@
-// Recovers what a lane's registers held at an instruction that it has already run. A register that has been
-// written since is worked out again from the one instruction that gave it its value, and so on backwards.
+// Recovers what a lane's registers held at an instruction that it has already run.
+//
+// A fault is reported some instructions late, and a load often overwrites its own address. A register that
+// has been written since is worked out again from the one instruction that gave it its value, and so on
+// backwards. Where there is more than one, as after a branch, the kernel is run again on paper from its
+// start.
 #pragma once
 
 #include "backend/analysis/machine/access.h"
+#include "backend/analysis/machine/trail.h"
 
-// What a lane has done from some instruction to where it stands.
-typedef struct {
-  bool exists;       // it can have come from there
-  bool is_straight;  // with no decision, and no meeting with other lanes, on the way
-  bool has_joined;   // it may have met lanes that went another way
-  RegisterSet written;
-} Trail;
-
-typedef struct {
-  Machine machine;
-  RegisterSet lost;  // what has been written since the machine's instruction
-  bool has_recomputed;
-  int *fuel;
-} Hindsight;
-
-Trail trail_from(Analyst *analyst, Code start, Thread thread);
-// The one instruction of the function that can have written the register last; no function if there is none.
-Code only_writer(Analyst *analyst, Code code, Register where);
-// `fuel` bounds the work, and must outlive the result.
-Hindsight hindsight_at(Analyst *analyst, Code code, Thread thread, const Trail *trail, int *fuel);
+// What an operand was when the thread last ran the instruction. `lost` is what has been written since.
+bool hindsight_operand(Analyst *analyst, Code code, Thread thread, const RegisterSet *lost,
+                       const Operand *operand, uint64_t *value);
 // The access as it was in these lanes, when they last made it. `sure` becomes those that did make it.
 Access hindsight_access(Analyst *analyst, Code code, const Operand *operand, Thread any, LaneMask lanes,
                         LaneMask *sure);
-enum { HINDSIGHT_FUEL = 20000 };

@@ -1,0 +1,36 @@
+// Runs lanes of a warp forwards on paper, with the interpreter. Nothing on the GPU changes.
+//
+// Lanes that stand together move together, and those that are furthest behind go first, so that they meet
+// again after a branch as they do on the GPU. A lane is given up at a jump that cannot be decided or
+// followed.
+#pragma once
+
+#include "backend/analysis/machine/access.h"
+
+typedef struct PaperRun PaperRun;
+
+// From where these lanes stand, with their registers as they are.
+PaperRun *paper_run_from_here(Analyst *analyst, Thread any, LaneMask lanes, int ulps);
+// All the lanes that the warp was launched with, from the start of its kernel, with no register known.
+PaperRun *paper_run_from_entry(Analyst *analyst, Thread any, Function *kernel, int ulps);
+PaperRun *paper_run_copy(const PaperRun *run);
+void paper_run_destroy_pointee(PaperRun *const *run);
+#define AUTO_PAPER_RUN __attribute__((cleanup(paper_run_destroy_pointee)))
+
+// The lanes that have neither exited nor been given up.
+LaneMask paper_run_running(const PaperRun *run);
+Code paper_run_code(const PaperRun *run, uint32_t lane);
+uint32_t paper_run_steps(const PaperRun *run, uint32_t lane);
+// Whether anything so far has rested on an approximation.
+bool paper_run_is_approximate(const PaperRun *run);
+
+// The lanes that move next; 0 at the end.
+LaneMask paper_run_next(const PaperRun *run);
+// Runs the instruction at which those lanes stand.
+void paper_run_step(PaperRun *run, LaneMask lanes);
+// Runs until each lane stands at `code`, or can go no further. Returns the lanes that stand there.
+LaneMask paper_run_to(PaperRun *run, Code code);
+
+// The access at which the lane stands. `steps_to_address`, unless it is NULL, becomes the number of the last
+// step that went into the address, or 0.
+LaneAccess paper_run_access(PaperRun *run, uint32_t lane, const Operand *operand, uint32_t *steps_to_address);
