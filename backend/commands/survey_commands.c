@@ -162,12 +162,12 @@ bool handle_info_kernels(const Call *call) {
     json_put(row, "device", json_of_count(grid->device));
     json_put(row, "grid", json_of_count(grid->id));
     json_put(row, "function", json_of_text(table.survey->kernels[at]));
-    json_put(row, "grid_dim", json_of_dim3(grid->grid_dim));
+    json_put(row, "grid_dim", grid->is_larger ? json_null() : json_of_dim3(grid->grid_dim));
     json_put(row, "block_dim", json_of_dim3(grid->block_dim));
     json_put(row, "resident_blocks", json_of_count(resident));
     json_put(row, "cluster_dim", grid_has_clusters(grid) ? json_of_dim3(grid->cluster_dim) : json_null());
     json_put(row, "launched_by_gpu", json_boolean(grid->is_launched_by_gpu));
-    text_printf(call->text, "%u\t%u\t%ld\t%s\t%s\t%s\t%s", at, grid->device, (int64_t)grid->id,
+    text_printf(call->text, "%u\t%u\t%ld\t%s%s\t%s\t%s\t%s", at, grid->device, (int64_t)grid->id, grid->is_larger ? "at least " : "",
                 dim3_size_label(grid->grid_dim).text, dim3_size_label(grid->block_dim).text,
                 with_commas(resident).text, short_name(&table, table.survey->kernels[at]));
     if (grid_has_clusters(grid))

@@ -86,6 +86,21 @@ static int compare_functions(const void *left, const void *right) {
   return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->size, a->size);
 }
 
+// An image that is fetched after several of its functions were loaded, one by one, gives the address of only
+// the last one's section. The others have theirs in their symbols alone, and would pass for unloaded: a fault in
+// one of them for a jump to nowhere. A section starts with its lowest function.
+static void place_sections_by_symbols(Module *module, Elf_Data *symbols) {
+  GElf_Sym symbol;
+  for (int at = 0; gelf_getsym(symbols, at, &symbol); at++) {
+    CodeSection *section = module_section(module, symbol.st_shndx);
+    if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !section) continue;
+    if (section->link != made_up_address(section->number) || symbol.st_value <= UINT32_MAX) continue;
+    if (!section->load || symbol.st_value < section->load) section->load = symbol.st_value;
+  }
+  VEC_EACH (section, module->sections)
+    if (section->load) section->link = section->load;
+}
+
 static void read_symbols(Module *module) {
   Elf_Scn *table = NULL;
   GElf_Shdr header;
@@ -102,6 +117,7 @@ static void read_symbols(Module *module) {
   if (!table || !gelf_getshdr(table, &header)) return;
   Elf_Data *data = elf_getdata(table, NULL);
   if (!data) module_note_damage(module, "its symbol table cannot be read");
+  place_sections_by_symbols(module, data);
   GElf_Sym symbol;
   for (int at = 0; gelf_getsym(data, at, &symbol); at++) {
     const char *name = elf_strptr(module->elf, header.sh_link, symbol.st_name);

@@ -31,6 +31,14 @@ bool grid_is_sane(const Grid *grid) {
          dim3_volume(grid->block_dim) <= MAX_BLOCK_THREADS;
 }
 
+uint32_t grid_size_offset(uint32_t sm_version) { return sm_version >= 100 ? 0x370 : 0xc; }
+
+void grid_correct_size(Grid *grid, Dim3 size) {
+  Grid corrected = *grid;
+  corrected.grid_dim = size;
+  if (grid_is_sane(&corrected)) *grid = corrected;
+}
+
 Label fault_name(FaultCode code) {
   static const char *const names[] = {[FAULT_STACK_CHECK] = "stack overflow",
                                       [4] = "illegal instruction",
@@ -99,10 +107,19 @@ static int compare_warps(const void *left, const void *right) {
   return COMPARE(a->first_thread, b->first_thread);
 }
 
+// For a cooperative launch whose constant bank could not be read.
+static void grow_to_hold(Grid *grid, Dim3 block) {
+  if (dim3_inside(block, grid->grid_dim) || !(grid->is_larger || grid_size_is_suspect(grid))) return;
+  const Dim3 size = grid->grid_dim;
+  grid_correct_size(grid, (Dim3){MAX(size.x, block.x + 1), MAX(size.y, block.y + 1), MAX(size.z, block.z + 1)});
+  grid->is_larger |= dim3_inside(block, grid->grid_dim);
+}
+
 static bool fit_to_grid(const GpuStateBuilder *builder, Warp *warp) {
   if (warp->grid >= builder->grids.count || warp->sm >= MAX_SMS || warp->slot >= MAX_WARPS_PER_SM)
     return false;
-  const Grid *grid = &builder->grids.items[warp->grid];
+  Grid *grid = &builder->grids.items[warp->grid];
+  grow_to_hold(grid, warp->block);
   const uint64_t threads = dim3_volume(grid->block_dim);
   if (!dim3_inside(warp->block, grid->grid_dim) || warp->first_thread >= threads ||
       warp->first_thread % WARP_SIZE)

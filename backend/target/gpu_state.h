@@ -37,9 +37,16 @@ typedef struct {
   Dim3 grid_dim, block_dim;
   Dim3 cluster_dim;  // in blocks; all zeros if it has no clusters, or that is not known
   bool is_launched_by_gpu;
+  bool is_larger;  // `grid_dim` is not known, and only covers the resident blocks
 } Grid;
 
 bool grid_is_sane(const Grid *grid);
+// The driver gives every cooperative launch one block, live and in dumps. The size that the kernel itself sees
+// as gridDim is in its constant bank 0, at the offset that this returns.
+uint32_t grid_size_offset(uint32_t sm_version);
+static inline bool grid_size_is_suspect(const Grid *grid) { return dim3_volume(grid->grid_dim) == 1; }
+// Takes the size from there, if it makes sense.
+void grid_correct_size(Grid *grid, Dim3 size);
 static inline bool grid_has_clusters(const Grid *grid) { return dim3_volume(grid->cluster_dim) > 1; }
 
 // The driver's numbers; those that gputui does not tell apart are not listed.
@@ -72,6 +79,7 @@ typedef struct {
   uint32_t first_thread;  // the flat thread index of lane 0
   LaneMask valid, active;
   bool trapped;
+  bool lacks_lanes;    // the dump leaves out lanes that had not exited, as only Compute Sanitizer's do
   bool sm_is_unknown;  // in a cut-off dump: `sm` then only tells the warps of one SM from those of another
   Fault fault;
   uint64_t pc[WARP_SIZE];

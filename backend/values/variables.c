@@ -240,7 +240,7 @@ static bool lookup_built_in(const Context *context, const char *name, Value *val
   } names[] = {{"threadIdx", &index, &id.thread},
                {"blockIdx", &index, &id.block},
                {"blockDim", &extent, &thread.grid->block_dim},
-               {"gridDim", &extent, &thread.grid->grid_dim},
+               {"gridDim", &extent, thread.grid->is_larger ? NULL : &thread.grid->grid_dim},
                {"warpSize", &type_int, &warp_size},
                {"$lane", &type_unsigned, &thread.lane},
                {"$warp", &type_unsigned, &warp},

@@ -177,6 +177,8 @@ TEST(dump_rows_match) {
   SAME(CoreGridRow, parameter_base, CudbgGridTableEntry, paramsOffset);
   SAME(CoreGridRow, grid_dim.x, CudbgGridTableEntry, gridDimX);
   SAME(CoreGridRow, block_dim.z, CudbgGridTableEntry, blockDimZ);
+  SAME(CoreGridRow, cluster_dim.x, CudbgGridTableEntry, clusterDimX);
+  SAME(CoreWarpRow, exited, CudbgWarpTableEntry, cbuExitedLanesMask);
   SAME(CoreBankRow, size, CudbgConstBankTableEntry, size);
   SAME(CoreBankRow, bank, CudbgConstBankTableEntry, bankId);
   SAME(CoreSmRow, fault, CudbgSmTableEntry, exception);

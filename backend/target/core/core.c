@@ -4,7 +4,7 @@
 #include "backend/target/core/core_file.h"
 #include "backend/target/core/core_index.h"
 
-enum { MOST_BANKS = 256, MOST_RETURN_ROWS = 1 << 16 };
+enum { MOST_RETURN_ROWS = 1 << 16 };
 
 typedef struct {
   Target target;
@@ -58,21 +58,6 @@ static Availability copy_from(Bytes source, uint64_t base, uint64_t address, uin
   return KNOWN;
 }
 
-// A dump may leave out memory that was mapped, so an absent address is not called out of bounds.
-static Availability read_global(const CoreIndex *index, uint64_t address, uint8_t *bytes, size_t size) {
-  for (size_t done = 0; done < size;) {
-    const size_t after = COUNT_UP_TO(index->regions.items, index->regions.count, address, address + done);
-    if (!after) return UNKNOWN_NOT_IN_DUMP;
-    const CoreRegion *region = &index->regions.items[after - 1];
-    const uint64_t offset = address + done - region->address;
-    if (offset >= region->bytes.size) return UNKNOWN_NOT_IN_DUMP;
-    const size_t part = MIN(size - done, region->bytes.size - offset);
-    memcpy(bytes + done, region->bytes.data + offset, part);
-    done += part;
-  }
-  return KNOWN;
-}
-
 static Availability memory(Target *target, Thread thread, Address address, uint8_t *bytes, size_t size) {
   const CoreIndex *index = index_of(target);
   const CoreWarp *warp = warp_of(target, thread);
@@ -86,7 +71,7 @@ static Availability memory(Target *target, Thread thread, Address address, uint8
     case SPACE_PARAMETER:
       return copy_from(core_section(index, grid->parameters).bytes, grid->parameter_base, address.offset,
                        bytes, size);
-    default: return read_global(index, address.offset, bytes, size);
+    default: return core_read_global(index, address.offset, bytes, size);
   }
 }
 
@@ -97,7 +82,7 @@ static Address resolve(Target *target, Thread thread, Address address) {
     return (Address){SPACE_SHARED, address.offset - grid->shared_window};
   if (grid->local_window && address.offset - grid->local_window < WINDOW_SIZE)
     return (Address){SPACE_LOCAL, address.offset - grid->local_window};
-  return read_global(index_of(target), address.offset, &byte, 1) == KNOWN
+  return core_read_global(index_of(target), address.offset, &byte, 1) == KNOWN
              ? (Address){SPACE_GLOBAL, address.offset}
              : address;
 }
@@ -111,15 +96,10 @@ static Availability shared_size(Target *target, Thread thread, uint32_t *size) {
 
 static Availability constant_bank(Target *target, Thread thread, uint32_t bank, uint64_t *address,
                                   uint32_t *size) {
-  const CoreSection table = core_section(index_of(target), grid_of(target, thread)->banks);
-  for (size_t at = 0; at < MIN(core_row_count(&table), MOST_BANKS); at++) {
-    CoreBankRow row;
-    core_read_row(&table, at, &row, sizeof row);
-    *address = row.address;
-    *size = row.size;
-    if (row.bank == bank) return KNOWN;
-  }
-  return UNKNOWN_NOT_IN_DUMP;
+  const CoreBankRow row = core_find_bank(index_of(target), grid_of(target, thread), bank);
+  *address = row.address;
+  *size = row.size;
+  return row.size ? KNOWN : UNKNOWN_NOT_IN_DUMP;
 }
 
 static Availability return_addresses(Target *target, Thread thread, Addresses *addresses) {

@@ -48,6 +48,8 @@ typedef struct {
   uint64_t id, context, unused_function, entry, unused_handles[2], parameter_base;
   uint32_t unused_status[4];
   Dim3 grid_dim, block_dim;
+  uint32_t unused_launch[2];
+  Dim3 cluster_dim;
 } CoreGridRow;
 
 typedef struct {
@@ -69,6 +71,7 @@ typedef struct {
   uint64_t fault_pc;
   uint32_t slot, valid, active, trapped, has_fault_pc, unused_padding, register_count, unused_word,
       shared_size;
+  uint32_t unused_masks[3], exited;
 } CoreWarpRow;
 
 typedef struct {

@@ -6,6 +6,8 @@
 
 enum { MOST_CORE_DEVICES = 256, MOST_GRIDS = 1 << 16, MOST_WARPS = 1 << 19, MOST_MODULES = 1 << 18 };
 
+enum { MOST_BANKS = 256 };
+
 typedef VEC(SectionNumber) SectionNumbers;
 
 typedef struct {
@@ -49,6 +51,31 @@ void core_read_row(const CoreSection *table, size_t at, void *row, size_t size) 
   memset(row, 0, size);
   if (table->bytes.data && at < core_row_count(table))
     memcpy(row, table->bytes.data + at * table->row_size, MIN(size, table->row_size));
+}
+
+// A dump may leave out memory that was mapped, so an absent address is not called out of bounds.
+Availability core_read_global(const CoreIndex *index, uint64_t address, uint8_t *bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const size_t after = COUNT_UP_TO(index->regions.items, index->regions.count, address, address + done);
+    if (!after) return UNKNOWN_NOT_IN_DUMP;
+    const CoreRegion *region = &index->regions.items[after - 1];
+    const uint64_t offset = address + done - region->address;
+    if (offset >= region->bytes.size) return UNKNOWN_NOT_IN_DUMP;
+    const size_t part = MIN(size - done, region->bytes.size - offset);
+    memcpy(bytes + done, region->bytes.data + offset, part);
+    done += part;
+  }
+  return KNOWN;
+}
+
+CoreBankRow core_find_bank(const CoreIndex *index, const CoreGrid *grid, uint32_t bank) {
+  const CoreSection table = core_section(index, grid->banks);
+  for (size_t at = 0; at < MIN(core_row_count(&table), MOST_BANKS); at++) {
+    CoreBankRow row;
+    core_read_row(&table, at, &row, sizeof row);
+    if (row.bank == bank) return row;
+  }
+  return (CoreBankRow){0};
 }
 
 // Reads the row that `child` hangs from, and gives that row's table.
@@ -143,7 +170,7 @@ static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection 
   for (size_t at = 0; at < core_row_count(table); at++) {
     CoreGridRow row;
     core_read_row(table, at, &row, sizeof row);
-    const Grid grid = {device_of(indexer, table), row.id, row.entry, row.grid_dim, row.block_dim, {0}, false};
+    const Grid grid = {.device = device_of(indexer, table), .id = row.id, .entry = row.entry, .grid_dim = row.grid_dim, .block_dim = row.block_dim, .cluster_dim = row.cluster_dim};
     size_t same;
     if (!grid_is_sane(&grid) || index_find(&indexer->grids_by_id, grid_key(grid.device, grid.id), &same))
       continue;
@@ -158,6 +185,11 @@ static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection 
 
 static void add_shared(Indexer *indexer, SectionNumber number, const CoreSection *section) {
   index_put(&indexer->shared_rows, parent_key(section), number);
+}
+
+// Older drivers do not say which lanes have exited.
+static bool lacks_lanes(const CoreSection *table, const CoreWarpRow *row) {
+  return table->row_size >= sizeof *row && row->trapped && (row->valid | row->exited) != UINT32_MAX;
 }
 
 static void add_warps(Indexer *indexer, SectionNumber number, const CoreSection *table) {
@@ -182,7 +214,7 @@ static void add_warps(Indexer *indexer, SectionNumber number, const CoreSection 
                                             .handle = handle,
                                             .block = block.index,
                                             .active = row.active,
-                                            .trapped = row.trapped,
+                                            .trapped = row.trapped, .lacks_lanes = lacks_lanes(table, &row),
                                             .sm_is_unknown = indexer->table->lacks_sms,
                                             .fault = {FAULT_NONE, row.has_fault_pc, row.fault_pc}});
     VEC_PUSH(indexer->index->warps,
@@ -258,6 +290,25 @@ static void add_orphans(Indexer *indexer, SectionNumber number, const CoreSectio
   }
 }
 
+static uint32_t sm_version_of(const Indexer *indexer, const Grid *grid) {
+  VEC_EACH (device, indexer->builder.devices)
+    if (device->id == grid->device) return device->sm_version;
+  return 0;
+}
+
+static void read_true_sizes(Indexer *indexer) {
+  const CoreIndex *index = indexer->index;
+  for (size_t at = 0; at < index->grids.count; at++) {
+    Grid *grid = &indexer->builder.grids.items[at];
+    if (!grid_size_is_suspect(grid)) continue;
+    const CoreBankRow bank = core_find_bank(index, &index->grids.items[at], 0);
+    const uint64_t address = bank.address + grid_size_offset(sm_version_of(indexer, grid));
+    Dim3 size;
+    if (bank.size && core_read_global(index, address, (uint8_t *)&size, sizeof size) == KNOWN)
+      grid_correct_size(grid, size);
+  }
+}
+
 static int compare_regions(const void *a, const void *b) {
   return COMPARE(((const CoreRegion *)a)->address, ((const CoreRegion *)b)->address);
 }
@@ -291,6 +342,7 @@ bool core_index_init(CoreIndex *index, const CoreFile *file, const CoreTable *ta
   const bool ok = check_limits(&indexer, file->path, error);
   for (size_t i = 0; ok && i < COUNT_OF(passes); i++) visit(&indexer, passes[i].kind, passes[i].visitor);
   VEC_SORT(index->regions, compare_regions);
+  read_true_sizes(&indexer);
   index->state = gpu_state_build(&indexer.builder);
 
   for (CoreKind kind = 0; kind < CORE_KIND_COUNT; kind++) VEC_FREE(indexer.by_kind[kind]);

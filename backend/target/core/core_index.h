@@ -54,3 +54,6 @@ CoreSection core_section(const CoreIndex *index, uint64_t number);
 size_t core_row_count(const CoreSection *table);
 // Fills `row` with as much as the table has of it, and zeros.
 void core_read_row(const CoreSection *table, size_t at, void *row, size_t size);
+Availability core_read_global(const CoreIndex *index, uint64_t address, uint8_t *bytes, size_t size);
+// Its size is 0 if the dump does not have it.
+CoreBankRow core_find_bank(const CoreIndex *index, const CoreGrid *grid, uint32_t bank);

@@ -22,7 +22,9 @@ static const Grid *grid_of_block(const Walk *walk, uint64_t offset) {
   if (!walk_has(walk, offset, BLOCK_ROW) || !bytes_copy(walk->file, offset, &row, sizeof row) ||
       !index_find(&walk->grids_by_id, row.grid, &at))
     return NULL;
-  return dim3_inside(row.index, walk->grids.items[at].grid_dim) ? &walk->grids.items[at] : NULL;
+  const Dim3 size = walk->grids.items[at].grid_dim;
+  const bool may_be_cooperative = dim3_volume(size) == 1;
+  return may_be_cooperative || dim3_inside(row.index, size) ? &walk->grids.items[at] : NULL;
 }
 
 static uint32_t register_count(const CoreWarpRow *row) { return row->register_count - UNSTORED_REGISTERS; }

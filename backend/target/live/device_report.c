@@ -71,11 +71,13 @@ bool device_report_apply(const DriverReportSizes *sizes, Bytes report, ReportedS
   read_record(&reader, &sizes->device, &record, sizeof record);
   read_attributes(&reader, &sizes->device, record.flags, &attributes);
   for (uint32_t sm = 0; sm < sm_count && !reader.failed; sm++) {
+    // An update calls an SM that has not changed inactive, whatever it holds.
+    if (!bit_or(attributes.of[DEVICE_UPDATED_SMS], sm, true)) continue;
     sms[sm].faulted = bit_or(attributes.of[DEVICE_FAULTED_SMS], sm, false);
-    if (!bit_or(attributes.of[DEVICE_ACTIVE_SMS], sm, true))
-      sms[sm].valid = sms[sm].trapped = 0;
-    else if (bit_or(attributes.of[DEVICE_UPDATED_SMS], sm, true))
+    if (bit_or(attributes.of[DEVICE_ACTIVE_SMS], sm, true))
       read_sm(&reader, sizes, &sms[sm]);
+    else
+      sms[sm].valid = sms[sm].trapped = 0;
   }
   return !reader.failed && reader.at == report.size;
 }

@@ -40,6 +40,16 @@ static bool read_report(const Driver *driver, LiveDevice *device, DriverReportKi
   return device->sms_are_current || FAIL(error, "The driver's list of warps is malformed.");
 }
 
+static void read_true_size(const Driver *driver, const LiveDevice *device, Grid *grid) {
+  uint64_t bank = 0;
+  uint32_t bank_size = 0;
+  Dim3 size;
+  if (DRIVER_CALL(driver, constant_bank, device->id, grid->id, 0, &bank, &bank_size) != DRIVER_OK) return;
+  const uint64_t address = bank + grid_size_offset(device->sm_version);
+  if (DRIVER_CALL(driver, read_global, address, (uint8_t *)&size, sizeof size) == DRIVER_OK)
+    grid_correct_size(grid, size);
+}
+
 // The grid's position in the builder. One that the driver cannot describe gets none, and costs its warps.
 static bool find_grid(Live *live, GpuStateBuilder *builder, uint32_t device, uint64_t id,
                       uint32_t *position) {
@@ -51,19 +61,20 @@ static bool find_grid(Live *live, GpuStateBuilder *builder, uint32_t device, uin
   const bool is_described =
       driver_check(&live->driver, DRIVER_CALL(&live->driver, grid_info, device, id, &info),
                    "describe a kernel launch", &error);
-  const Grid grid = {device,
-                     id,
-                     info.entry,
-                     info.grid_dim,
-                     info.block_dim,
-                     info.cluster_dim,
-                     info.origin == DRIVER_LAUNCHED_BY_GPU};
+  Grid grid = {.device = device,
+               .id = id,
+               .entry = info.entry,
+               .grid_dim = info.grid_dim,
+               .block_dim = info.block_dim,
+               .cluster_dim = info.cluster_dim,
+               .is_launched_by_gpu = info.origin == DRIVER_LAUNCHED_BY_GPU};
   if (!is_described || !grid_is_sane(&grid)) {
     if (is_described) error_set(&error, "The driver's description of a kernel launch makes no sense.");
     error_set(&error, "%s Its warps are not shown.", error.message);
     live_add_notice(live, &error);
     return false;
   }
+  if (grid_size_is_suspect(&grid)) read_true_size(&live->driver, live_device(live, device), &grid);
   live_fetch_module(live, info.module);
   VEC_PUSH(builder->grids, grid);
   return true;
