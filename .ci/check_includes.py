@@ -15,7 +15,12 @@ from typing import Dict, List, Tuple
 
 # From the top. A file may include those of its own layer and of any below.
 LAYERS = [
-    "tui",
+    "tui/packaging",
+    "tui/cli",
+    "tui/screen",
+    "tui/tour",
+    "tui/terminal",
+    "tui/process",
     "views",
     "keymaps",
     "backend/session",

@@ -135,6 +135,8 @@ bool session_command_quits(const char *line) { return command_traits(line) & COM
 
 bool session_command_kills(const char *line) { return command_traits(line) & COMMAND_KILLS; }
 
+bool session_command_helps(const char *line) { return command_traits(line) & COMMAND_HELPS; }
+
 void session_start_program(Session *session) {
   post(session, (Request){.kind = REQUEST_START, .origin = FROM_SCRIPT});
 }

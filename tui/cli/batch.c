@@ -99,45 +99,73 @@ static void give_up(Batch *batch, const char *why) {
   batch->failed = batch->is_over = true;
 }
 
+// The wait for one reply. When its time is up, or at Ctrl-c, the program is interrupted, and the stop that
+// follows is the reply. From then on the batch must end soon whatever happens, since a job script may be
+// waiting for it.
+typedef struct {
+  int64_t timeout_ms, deadline;  // 0 for none
+  bool has_interrupted;
+} Wait;
+
+// Returns whether the wait is over, with the batch given up or with a reply that came just in time.
+static bool ends_early(Batch *batch, const Wait *wait, int signal) {
+  const Activity activity = session_activity(batch->session);
+  const int64_t patience_ms = wait->has_interrupted ? INTERRUPT_PATIENCE_MS : DRIVER_PATIENCE_MS;
+  // An interrupt that the worker has obeyed with no stop to show for it.
+  const bool is_unstoppable = wait->has_interrupted && !activity.name && !activity.is_cancelled &&
+                              activity.elapsed_ms >= BUSY_CHECK_MS;
+  if (signal == SIGTERM || signal == SIGHUP) batch->ending = ENDING_HANG_UP;
+  if (batch->ending == ENDING_HANG_UP || (wait->has_interrupted && signal))
+    give_up(batch, "Ended by a signal.");
+  else if (activity.in_driver_ms >= patience_ms)
+    give_up(batch, "The GPU driver does not answer.");
+  else if (!is_unstoppable)
+    return false;
+  else if (!take_replies(batch))
+    give_up(batch, "The program could not be stopped.");
+  return true;
+}
+
+// The limit counts only the time for which the program has run, so some of it may be left at the deadline.
+static void interrupt_if_due(const Batch *batch, Wait *wait, int signal) {
+  int64_t left_ms = 0;
+  if (signal)
+    session_interrupt(batch->session);
+  else if (wait->deadline && now_ms() >= wait->deadline)
+    left_ms = session_limit_run(batch->session, wait->timeout_ms);
+  else
+    return;
+  wait->has_interrupted = !left_ms;
+  wait->deadline = left_ms ? now_ms() + left_ms : 0;
+}
+
 static void await_reply(Batch *batch, int64_t timeout_ms) {
-  int64_t deadline = timeout_ms ? now_ms() + timeout_ms : 0;
-  for (bool has_interrupted = false; !take_replies(batch);
-       wait_for_news(batch, has_interrupted ? now_ms() + BUSY_CHECK_MS : deadline)) {
+  Wait wait = {.timeout_ms = timeout_ms, .deadline = timeout_ms ? now_ms() + timeout_ms : 0};
+  while (!take_replies(batch)) {
     const int signal = signals_next(batch->signals);
-    const Activity activity = session_activity(batch->session);
-    // An interrupt that the worker has obeyed with no stop to show for it.
-    const bool is_unstoppable =
-        has_interrupted && !activity.name && !activity.is_cancelled && activity.elapsed_ms >= BUSY_CHECK_MS;
-    if (signal == SIGTERM || signal == SIGHUP) batch->ending = ENDING_HANG_UP;
-    const char *trouble =
-        batch->ending == ENDING_HANG_UP || (has_interrupted && signal) ? "Ended by a signal."
-        : activity.in_driver_ms >= (has_interrupted ? INTERRUPT_PATIENCE_MS : DRIVER_PATIENCE_MS)
-            ? "The GPU driver does not answer."
-        : is_unstoppable ? "The program could not be stopped."
-                         : NULL;
-    if (trouble) {
-      if (!is_unstoppable || signal || !take_replies(batch)) give_up(batch, trouble);
-      return;
-    }
-    if (!signal && (!deadline || now_ms() < deadline)) continue;
-    if (signal) session_interrupt(batch->session);
-    const int64_t left_ms = signal ? 0 : session_limit_run(batch->session, timeout_ms);
-    has_interrupted = !left_ms;
-    deadline = left_ms ? now_ms() + left_ms : 0;
+    if (ends_early(batch, &wait, signal)) return;
+    interrupt_if_due(batch, &wait, signal);
+    wait_for_news(batch, wait.has_interrupted ? now_ms() + BUSY_CHECK_MS : wait.deadline);
   }
 }
 
 static ExitStatus run_commands(Batch *batch) {
   const Options *options = batch->options;
+  // The first reply says whether the target has opened.
   await_reply(batch, 0);
   if (batch->failed) return EXIT_BAD_USAGE;
   for (size_t at = 0; at < options->commands.count && !batch->is_over; at++) {
     session_command(batch->session, options->commands.items[at], FROM_SCRIPT);
     await_reply(batch, options->timeout_ms);
   }
-  return batch->faulted && options->fail_on_fault ? EXIT_GPU_FAULT
-         : batch->failed                          ? EXIT_COMMAND_FAILED
-                                                  : EXIT_FINE;
+  if (batch->faulted && options->fail_on_fault) return EXIT_GPU_FAULT;
+  return batch->failed ? EXIT_COMMAND_FAILED : EXIT_FINE;
+}
+
+static int closing_patience_ms(const Batch *batch) {
+  const bool is_forced = batch->is_over && batch->failed;
+  if (!is_forced) return CLOSING_PATIENCE_MS;
+  return batch->ending == ENDING_HANG_UP ? HANG_UP_PATIENCE_MS : FORCED_EXIT_MS;
 }
 
 static void warn_of_dump_in_arguments(const Options *options) {
@@ -174,11 +202,7 @@ void batch_run(const Options *options, Outcome *outcome) {
   }
   crash_set_session(batch.session);
   outcome->status = run_commands(&batch);
-  const bool is_forced = batch.is_over && batch.failed;
-  outcome_close(outcome, batch.session, batch.ending,
-                !is_forced                       ? CLOSING_PATIENCE_MS
-                : batch.ending == ENDING_HANG_UP ? HANG_UP_PATIENCE_MS
-                                                 : FORCED_EXIT_MS);
+  outcome_close(outcome, batch.session, batch.ending, closing_patience_ms(&batch));
   // Detaching is what a batch is expected to do, so it is mentioned only if there is more to it.
   if (!config.attach || outcome->worker_is_stuck) return;
   free(outcome->parting_words);

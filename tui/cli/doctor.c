@@ -81,7 +81,9 @@ static bool run_job(const char *job, Error *error) {
   if (same_text(job, JOB_KERNEL)) return probe_kernel(error);
   const bool is_trace = same_text(job, JOB_TRACE), is_driver = same_text(job, JOB_DRIVER);
   if (!is_trace && !is_driver && !same_text(job, JOB_STOP)) return FAIL(error, "There is no such check.");
-  const size_t size = is_trace ? sizeof(TraceFacts) : is_driver ? sizeof(DriverFacts) : sizeof(StopFacts);
+  size_t size = sizeof(StopFacts);
+  if (is_trace) size = sizeof(TraceFacts);
+  if (is_driver) size = sizeof(DriverFacts);
   void *report = child_begin(size, error);
   if (!report) return false;
   if (is_trace)

@@ -78,7 +78,8 @@ static void explain(StopFacts *facts, Error *error, int program_output) {
   // The program's own complaint is worth more than whatever the driver printed before it.
   char *own = strstr(said, "gputui: ");
   const char *words = trim(own ? own + strlen("gputui: ") : said);
-  const char *lead = own ? " " : *words ? " It printed: " : "";
+  const char *lead = *words ? " It printed: " : "";
+  if (own) lead = " ";
   AUTO_FREE char *whole = xformat("%s%s%s", trim(error->message), lead, words);
   snprintf(facts->error, sizeof facts->error, "%s", whole);
 }

@@ -12,6 +12,44 @@
 
 #define VERSION "0.1.0"
 
+static void run_screen(const Options *options, Outcome *outcome) {
+  const ScreenOptions screen = {.session = options->session,
+                                .commands = options->commands,
+                                .dumps_in_arguments = options->dumps_in_arguments,
+                                .keymap = options->keymap,
+                                .ascii = options->ascii,
+                                .is_tour = options->is_tour,
+                                .lesson = options->lesson};
+  screen_run(&screen, outcome);
+}
+
+static void debug(const Options *options, Outcome *outcome) {
+  const bool program_may_outlive = options->session.attach || options->session.launch.on_fault;
+  int status;
+  if (program_may_outlive && supervisor_split(&status))
+    outcome->status = (ExitStatus)status;
+  else if (options->batch)
+    batch_run(options, outcome);
+  else
+    run_screen(options, outcome);
+}
+
+static void run(char *const *arguments, Options *options, Outcome *outcome) {
+  if (!options_check_environment(&outcome->error)) {
+    outcome->status = EXIT_BAD_USAGE;
+    return;
+  }
+  if (doctor_run(arguments, outcome)) return;
+  if (!options_parse(options, arguments, &outcome->error))
+    outcome->status = EXIT_BAD_USAGE;
+  else if (options->wants_help)
+    options_print_help();
+  else if (options->wants_version)
+    puts("gputui " VERSION);
+  else
+    debug(options, outcome);
+}
+
 int main(int argument_count, char **arguments) {
   if (same_text(*arguments, GUARDIAN_NAME)) {
     signals_open(false);
@@ -22,25 +60,12 @@ int main(int argument_count, char **arguments) {
   setlocale(LC_CTYPE, "");
   Options options = {0};
   Outcome outcome = {.status = EXIT_FINE};
-  int supervisor_status;
-  const bool may_start = options_check_environment(&outcome.error);
-  if (may_start && doctor_run(arguments + (argument_count > 0), &outcome)) {
-    // It has filled in the outcome.
-  } else if (!may_start || !options_parse(&options, arguments + (argument_count > 0), &outcome.error))
-    outcome.status = EXIT_BAD_USAGE;
-  else if (options.wants_help)
-    options_print_help();
-  else if (options.wants_version)
-    puts("gputui " VERSION);
-  else if ((options.session.attach || options.session.launch.on_fault) &&
-           supervisor_split(&supervisor_status))
-    outcome.status = (ExitStatus)supervisor_status;
-  else
-    (options.batch ? batch_run : screen_run)(&options, &outcome);
+  run(arguments + (argument_count > 0), &options, &outcome);
 
   if (*outcome.error.message) complain(outcome.error.message);
   if (outcome.parting_words) complain(outcome.parting_words);
   free(outcome.parting_words);
+  // The user gets the shell back, while the worker goes on letting go of the program.
   if (outcome.unfinished && supervisor_release((int)outcome.status)) session_linger(outcome.unfinished);
   if (outcome.worker_is_stuck || outcome.skips_exit_handlers) _exit((int)outcome.status);
   options_deinit(&options);

@@ -191,12 +191,16 @@ bool options_check_environment(Error *error) {
   return true;
 }
 
+// A flag that has been given and needs --batch, or NULL.
+static const char *flag_for_batch(const Options *options) {
+  if (options->session.wants_json) return "--json";
+  if (options->timeout_ms) return "--timeout";
+  if (options->output) return "--output";
+  return options->fail_on_fault ? "--fail-on-fault" : NULL;
+}
+
 static bool check(const Options *options, Error *error) {
-  const char *batch_only = options->session.wants_json ? "--json"
-                           : options->timeout_ms       ? "--timeout"
-                           : options->output           ? "--output"
-                           : options->fail_on_fault    ? "--fail-on-fault"
-                                                       : NULL;
+  const char *batch_only = flag_for_batch(options);
   if (batch_only && !options->batch) return FAIL(error, "%s works only with --batch.", batch_only);
   if (options->output && !check_output(options, error)) return false;
   const SessionConfig *session = &options->session;

@@ -24,8 +24,9 @@ bool relay_open(Relay *relay, Launch *launch, Error *error) {
     const int destination = launch->descriptors[stream];
     struct stat status;
     if (fstat(destination, &status) != 0) continue;
-    if (!isatty(destination) && !(launch->on_fault && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))))
-      continue;
+    const bool can_go_away = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
+    if (!isatty(destination) && !(launch->on_fault && can_go_away)) continue;
+    // Two streams to one place share a channel, or their lines would change order.
     if (relay->count && status.st_dev == last.st_dev && status.st_ino == last.st_ino) {
       launch->descriptors[stream] = launch->descriptors[STDOUT_FILENO];
       continue;
@@ -45,20 +46,29 @@ bool relay_open(Relay *relay, Launch *launch, Error *error) {
   return true;
 }
 
-static void pass_on(Channel *channel, const unsigned char *bytes, size_t size) {
+// In UTF-8 a C1 control is two bytes, and a read may end between them. So their first is held back until the
+// second shows what it is.
+static void add_if_safe(Channel *channel, unsigned char byte, Text *safe) {
   enum { C1_LEAD = 0xc2, C1_END = 0xa0, DELETE = 0x7f };
-  AUTO_FREE Text safe = {0};
-  for (size_t at = 0; channel->is_to_terminal && at < size; at++) {
-    const unsigned char byte = bytes[at], held = channel->held;
-    channel->held = byte == C1_LEAD ? byte : 0;
-    if (escape_swallows(&channel->escape, byte) || channel->held || (held && byte > DELETE && byte < C1_END))
-      continue;
-    if ((byte < ' ' && byte != '\n' && byte != '\t' && byte != '\r' && byte != '\b') || byte == DELETE)
-      continue;
-    text_append(&safe, (const char[]){(char)held, (char)byte} + !held, held ? 2 : 1);
+  const unsigned char held = channel->held;
+  channel->held = byte == C1_LEAD ? byte : 0;
+  if (escape_swallows(&channel->escape, byte) || channel->held) return;
+  const bool is_layout = byte == '\n' || byte == '\t' || byte == '\r' || byte == '\b';
+  const bool is_c0 = (byte < ' ' && !is_layout) || byte == DELETE;
+  const bool is_c1 = held && byte > DELETE && byte < C1_END;
+  if (is_c0 || is_c1) return;
+  if (held) text_append(safe, (const char *)&held, 1);
+  text_append(safe, (const char *)&byte, 1);
+}
+
+static void pass_on(Channel *channel, const unsigned char *bytes, size_t size) {
+  if (!channel->is_to_terminal) {
+    write_all(channel->to, bytes, size);
+    return;
   }
-  write_all(channel->to, channel->is_to_terminal ? (const unsigned char *)safe.data : bytes,
-            channel->is_to_terminal ? safe.length : size);
+  AUTO_FREE Text safe = {0};
+  for (size_t at = 0; at < size; at++) add_if_safe(channel, bytes[at], &safe);
+  write_all(channel->to, safe.data, safe.length);
 }
 
 void relay_flush(Relay *relay) {
@@ -66,8 +76,10 @@ void relay_flush(Relay *relay) {
   enum { MOST_CHUNKS = 64 };
   unsigned char bytes[16384];
   for (Channel *channel = relay->channels; channel < relay->channels + relay->count; channel++) {
-    ssize_t size = 1;
-    for (int chunk = 0; chunk < MOST_CHUNKS && size > 0; chunk++)
-      if ((size = read(channel->from, bytes, sizeof bytes)) > 0) pass_on(channel, bytes, (size_t)size);
+    for (int chunk = 0; chunk < MOST_CHUNKS; chunk++) {
+      const ssize_t size = read(channel->from, bytes, sizeof bytes);
+      if (size <= 0) break;
+      pass_on(channel, bytes, (size_t)size);
+    }
   }
 }

@@ -13,6 +13,7 @@
 
 static pid_t supervisor;
 
+// The shell is to see the signal that ended the debugger.
 static int die_of(int signal) {
   sigset_t only;
   sigemptyset(&only);
@@ -25,6 +26,7 @@ static int die_of(int signal) {
   return EXIT_FAILURE;
 }
 
+// Passes signals on until the debugger ends, or sends its status early with SIGRTMIN. Returns that status.
 static int supervise(pid_t debugger, const sigset_t *watched) {
   for (siginfo_t info;;) {
     const int signal = sigwaitinfo(watched, &info);
@@ -63,6 +65,7 @@ bool supervisor_split(int *status) {
   supervisor = self;
   prctl(PR_SET_NAME, DEBUGGER_NAME);
   prctl(PR_SET_PDEATHSIG, SIGHUP);
+  // It may have gone before that took effect.
   if (getppid() != supervisor) raise(SIGHUP);
   return false;
 }

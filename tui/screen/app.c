@@ -1,8 +1,6 @@
 // What the screen does with the worker's news, and how it is drawn.
 #include "tui/screen/app.h"
 
-#include <strings.h>
-
 #include "views/pane.h"
 #include "views/status.h"
 
@@ -58,38 +56,20 @@ static bool was_typed(App *app, const char *command) {
   return true;
 }
 
-static bool asks_for_help(const char *command) {
-  command = skip_spaces(command);
-  return strncasecmp(command, "help", strcspn(command, " \t")) == 0;
-}
-
-void app_handle_reply(App *app, const Reply *reply) {
-  if (reply->is_completion && strings_find(&app->typed, reply->command) == app->typed.count) {
-    app->awaits_completions = false;
-    prompt_complete(&app->prompt, reply->command, reply->text);
-    return;
-  }
-  const size_t first_line = scrollback_count(&app->view.log);
-  app->view.cursors[PANE_LOG].has_left_end = false;
-  if (reply->kind == REPLY_OUTPUT) scrollback_print(&app->view.log, LINE_PLAIN, reply->text);
-  if (reply->kind == REPLY_LOG) log_line(app, LINE_PLAIN, reply->text);
-  if (reply->kind == REPLY_OUTPUT) workspace_reveal(&app->workspace, PANE_LOG);
-  if (reply->kind == REPLY_OUTPUT || reply->kind == REPLY_LOG) return;
-  if (reply->kind == REPLY_NOTICE) {
-    log_line(app, reply->ok ? LINE_PLAIN : LINE_ERROR, reply->text);
-    app_say(app, !reply->ok, reply->text);
-    return;
-  }
+static void log_command(App *app, const Reply *reply) {
+  enum { FURTHEST_CARET = 46 };
   log_line(app, LINE_COMMAND, reply->command);
-  if (reply->column)
-    log_line(app, LINE_ERROR,
-             label_format("%*s", (int)MIN(reply->column, 46), reply->column <= 46 ? "^" : "").text);
+  if (reply->column) {
+    const char *caret = reply->column <= FURTHEST_CARET ? "^" : "";
+    log_line(app, LINE_ERROR, label_format("%*s", (int)MIN(reply->column, FURTHEST_CARET), caret).text);
+  }
   scrollback_print(&app->view.log, LINE_PLAIN, reply->text);
   if (!reply->ok) log_line(app, LINE_ERROR, reply->error);
-  if (app->tour) tour_follow_reply(app->tour, reply, &app->view);
-  if (reply->quits) app->terminal_request = TERMINAL_QUIT;
+}
 
-  // What a key or a stop did shows in the panes; what was typed is answered.
+// What a key or a stop did shows in the panes. What was typed is answered: on the last row if it fits, and
+// otherwise in the log, from `first_line`.
+static void present_result(App *app, const Reply *reply, size_t first_line) {
   const bool is_asked = was_typed(app, reply->command) && !reply->is_stop;
   const char *line_end = strchr(reply->text, '\n');
   const bool is_long = line_end && line_end[1];
@@ -98,33 +78,68 @@ void app_handle_reply(App *app, const Reply *reply) {
   else if (!reply->is_stop && !is_long && !reply->is_answer)
     app_say(app, false, reply->text);
   if (reply->ok && !is_long) workspace_give_screen_back(&app->workspace, &app->view);
+  if (!is_asked) return;
+
   // A page of help is too wide for the log's box.
-  if (is_asked && is_long && asks_for_help(reply->command)) {
+  if (is_long && session_command_helps(reply->command)) {
     workspace_borrow_screen(&app->workspace, &app->view, PANE_LOG);
     app_say(app, false, label_format("%s goes back.", view_key(&app->view, ACTION_CANCEL).text).text);
   }
-  if (is_asked && !reply->changes_panes && (is_long || reply->column || text_width(reply->text) > app->width))
-    show_log_from(app, first_line);
+  const bool needs_log = is_long || reply->column || text_width(reply->text) > app->width;
+  if (needs_log && !reply->changes_panes) show_log_from(app, first_line);
 }
 
+static void handle_result(App *app, const Reply *reply) {
+  const size_t first_line = scrollback_count(&app->view.log);
+  log_command(app, reply);
+  if (app->tour) tour_follow_reply(app->tour, reply, &app->view);
+  if (reply->quits) app->terminal_request = TERMINAL_QUIT;
+  present_result(app, reply, first_line);
+}
+
+void app_handle_reply(App *app, const Reply *reply) {
+  // A `complete` that the user has typed is answered like any other command.
+  const bool is_for_tab =
+      reply->is_completion && strings_find(&app->typed, reply->command) == app->typed.count;
+  if (is_for_tab) {
+    app->awaits_completions = false;
+    prompt_complete(&app->prompt, reply->command, reply->text);
+    return;
+  }
+  app->view.cursors[PANE_LOG].has_left_end = false;
+  if (reply->kind == REPLY_OUTPUT) {
+    scrollback_print(&app->view.log, LINE_PLAIN, reply->text);
+    workspace_reveal(&app->workspace, PANE_LOG);
+  } else if (reply->kind == REPLY_LOG) {
+    log_line(app, LINE_PLAIN, reply->text);
+  } else if (reply->kind == REPLY_NOTICE) {
+    log_line(app, reply->ok ? LINE_PLAIN : LINE_ERROR, reply->text);
+    app_say(app, !reply->ok, reply->text);
+  } else {
+    handle_result(app, reply);
+  }
+}
+
+// Brings up the panes that have something new.
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
-  const Snapshot *old = app->view.snapshot;
+  Workspace *workspace = &app->workspace;
+  View *view = &app->view;
+  const Snapshot *old = view->snapshot;
+  const bool is_new_stop = snapshot->stop_serial != old->stop_serial;
   const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
-  if (old->arena && (snapshot->state != old->state || snapshot->stop_serial != old->stop_serial))
-    workspace_give_screen_back(&app->workspace, &app->view);
-  if (has_new_answer) workspace_present(&app->workspace, &app->view, PANE_EXPLAIN);
-  if (snapshot->stop_serial != old->stop_serial && snapshot->stop && snapshot->stop->remark &&
-      !(has_new_answer && same_text(snapshot->stop->remark, snapshot->answer->rows->text)))
-    app_say(app, snapshot->stop->failed, snapshot->stop->remark);
-  if (snapshot->memory_serial != old->memory_serial)
-    workspace_present(&app->workspace, &app->view, PANE_MEMORY);
-  if (snapshot->which_serial != old->which_serial)
-    workspace_activate(&app->workspace, &app->view, PANE_WHICH);
-  if (snapshot->last_display_id != old->last_display_id)
-    workspace_present(&app->workspace, &app->view, PANE_VARIABLES);
-  if (snapshot->stop_serial != old->stop_serial && snapshot->detail && snapshot->detail->host_thread)
-    workspace_reveal(&app->workspace, PANE_STACK);
-  panes_take_snapshot(&app->view, snapshot, snapshot->served >= app->focus_request);
+  if (old->arena && (is_new_stop || snapshot->state != old->state))
+    workspace_give_screen_back(workspace, view);
+  if (has_new_answer) workspace_present(workspace, view, PANE_EXPLAIN);
+  if (snapshot->memory_serial != old->memory_serial) workspace_present(workspace, view, PANE_MEMORY);
+  if (snapshot->which_serial != old->which_serial) workspace_activate(workspace, view, PANE_WHICH);
+  if (snapshot->last_display_id != old->last_display_id) workspace_present(workspace, view, PANE_VARIABLES);
+  if (is_new_stop && snapshot->detail && snapshot->detail->host_thread)
+    workspace_reveal(workspace, PANE_STACK);
+
+  const char *remark = is_new_stop && snapshot->stop ? snapshot->stop->remark : NULL;
+  const bool is_shown_already = remark && has_new_answer && same_text(remark, snapshot->answer->rows->text);
+  if (remark && !is_shown_already) app_say(app, snapshot->stop->failed, remark);
+  panes_take_snapshot(view, snapshot, snapshot->served >= app->focus_request);
 }
 
 void app_handle_output(App *app, const char *bytes, size_t size) {
@@ -135,18 +150,24 @@ void app_handle_output(App *app, const char *bytes, size_t size) {
 void app_handle_activity(App *app, Activity activity) {
   const bool is_stuck = activity.in_driver_ms >= (activity.is_cancelled ? STUCK_AFTER_CANCEL_MS : STUCK_MS);
   if (!is_stuck) app->patient_until_ms = 0;
-  app->stuck = (StuckDriver){is_stuck && now_ms() >= app->patient_until_ms ? activity.name : NULL,
-                             activity.in_driver_ms, is_stuck && app->stuck.has_killed,
-                             app->view.snapshot->is_attached};
+  const bool asks_user = is_stuck && now_ms() >= app->patient_until_ms;
+  app->stuck = (StuckDriver){.activity = asks_user ? activity.name : NULL,
+                             .silent_ms = activity.in_driver_ms,
+                             .has_killed = is_stuck && app->stuck.has_killed,
+                             .leaves_running = app->view.snapshot->is_attached};
+}
+
+// The caller frees it.
+static char *words_for_copy(const char *copied, bool was_sent) {
+  enum { LONGEST_SHOWN = 48 };
+  if (!was_sent) return xstrdup("This terminal has no clipboard that a program can set.");
+  if (text_width(copied) <= LONGEST_SHOWN && !strchr(copied, '\n'))
+    return xformat("Sent to the clipboard: %s", copied);
+  return xformat("Sent %s to the clipboard.", size_label(strlen(copied)).text);
 }
 
 void app_handle_copied(App *app, bool was_sent) {
-  enum { LONGEST_SHOWN = 48 };
-  const bool is_short = text_width(app->copied) <= LONGEST_SHOWN && !strchr(app->copied, '\n');
-  AUTO_FREE char *text = !was_sent ? xstrdup("This terminal has no clipboard that a program can set.")
-                         : is_short
-                             ? xformat("Sent to the clipboard: %s", app->copied)
-                             : xformat("Sent %s to the clipboard.", size_label(strlen(app->copied)).text);
+  AUTO_FREE char *text = words_for_copy(app->copied, was_sent);
   app_say(app, !was_sent, text);
   free(app->copied);
   app->copied = NULL;
@@ -172,33 +193,49 @@ static void draw_message(const App *app, Canvas screen) {
                    app->message_is_error ? BOLD(ROLE_ERROR) : PLAIN(ROLE_TEXT));
 }
 
-int app_draw(App *app, Canvas screen, const char *activity) {
-  const Canvas last_line = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
+static void log_history_trouble(App *app) {
   Error error;
-  if (history_file_take_trouble(app->history, &error)) {
-    AUTO_FREE char *trouble = xformat("History is not being saved: %s", error.message);
-    log_line(app, LINE_ERROR, trouble);
+  if (!history_file_take_trouble(app->history, &error)) return;
+  AUTO_FREE char *trouble = xformat("History is not being saved: %s", error.message);
+  log_line(app, LINE_ERROR, trouble);
+}
+
+// The tour's panel takes its rows from below the panes.
+static void draw_panes(App *app, Canvas screen) {
+  if (!app->tour) {
+    workspace_draw(&app->workspace, &app->view, screen);
+    return;
   }
-  app->width = screen.width;
-  if (app->tour) tour_follow_view(app->tour, &app->view);
-  const int tour_rows = app->tour ? tour_height(app->tour, &app->view, screen) : 0;
+  tour_follow_view(app->tour, &app->view);
+  const int rows = tour_height(app->tour, &app->view, screen);
   workspace_draw(&app->workspace, &app->view,
-                 canvas_part(screen, (Rect){0, 0, screen.width, screen.height - tour_rows}));
-  if (app->tour)
-    tour_draw(app->tour, &app->view,
-              canvas_part(screen, (Rect){0, screen.height - 1 - tour_rows, screen.width, tour_rows}));
-  status_draw(&app->view, canvas_part(screen, (Rect){0, 0, screen.width, 1}), app->target_name, activity);
-  if (app->stuck.activity) dialog_draw(&app->view, screen, &app->stuck);
-  send_request(app);
+                 canvas_part(screen, (Rect){0, 0, screen.width, screen.height - rows}));
+  tour_draw(app->tour, &app->view,
+            canvas_part(screen, (Rect){0, screen.height - 1 - rows, screen.width, rows}));
+}
+
+// And whatever rises from it over the panes. Returns the text cursor's column, or -1.
+static int draw_last_row(App *app, Canvas screen) {
+  const Canvas last_row = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
   if (app->prompt.kind == PROMPT_ACTION)
     action_list_draw(&app->actions, app->view.keymap,
                      canvas_part(screen, (Rect){0, 0, screen.width, screen.height - 1}));
   if (app->prompt.kind) return prompt_draw(&app->prompt, screen);
   if (app->first_key.code)
-    second_keys_draw(&app->view, last_line, app->first_key);
+    second_keys_draw(&app->view, last_row, app->first_key);
   else if (app->message)
     draw_message(app, screen);
   else
-    hints_draw(&app->view, last_line);
+    hints_draw(&app->view, last_row);
   return -1;
+}
+
+int app_draw(App *app, Canvas screen, const char *activity) {
+  log_history_trouble(app);
+  app->width = screen.width;
+  draw_panes(app, screen);
+  send_request(app);
+  status_draw(&app->view, canvas_part(screen, (Rect){0, 0, screen.width, 1}), app->target_name, activity);
+  if (app->stuck.activity) dialog_draw(&app->view, screen, &app->stuck);
+  return draw_last_row(app, screen);
 }

@@ -1,5 +1,5 @@
-// The state of the screen, and how it answers keys and the worker. screen.c feeds it; it does no I/O with the
-// terminal itself.
+// The state of the screen, and how it answers keys and the worker. event_loop.c feeds it; it does no I/O with
+// the terminal itself.
 #pragma once
 
 #include "backend/commands/blocks.h"
@@ -56,7 +56,9 @@ typedef struct {
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input);
 void app_deinit(App *app);
-static inline bool app_is_over(const App *app) { return app->terminal_request >= TERMINAL_OTHER_LESSON; }
+static inline bool app_is_over(const App *app) {
+  return app->terminal_request == TERMINAL_OTHER_LESSON || app->terminal_request == TERMINAL_QUIT;
+}
 void app_say(App *app, bool is_error, const char *text);
 // Runs a command whose answer the user wants to see.
 void app_run_command(App *app, const char *line, Origin origin);

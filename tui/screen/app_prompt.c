@@ -74,7 +74,8 @@ bool app_prompt_key(App *app, Key key) {
   if (kind == PROMPT_ACTION && action_list_key(&app->actions, editor_plain_key(key))) return true;
   const PromptOutcome outcome = prompt_key(&app->prompt, key);
   if (outcome == PROMPT_EDITING) search_actions(app);
-  if (outcome == PROMPT_ENTERED) (kind == PROMPT_ACTION ? run_chosen_action : enter_line)(app);
+  if (outcome == PROMPT_ENTERED && kind == PROMPT_ACTION) run_chosen_action(app);
+  if (outcome == PROMPT_ENTERED && kind != PROMPT_ACTION) enter_line(app);
   if (outcome == PROMPT_WANTS_COMPLETIONS) ask_for_completions(app);
   if (outcome == PROMPT_END_OF_FILE && kind == PROMPT_INPUT) send_to_program(app, (const char[]){CEOF, '\0'});
   if (outcome == PROMPT_CANCELLED || outcome == PROMPT_END_OF_FILE) prompt_close(&app->prompt);

@@ -10,8 +10,7 @@
 
 enum { WIDEST = 72, MARGIN = 2, KEYS_WIDTH = 10 };
 
-static void draw(const Options *options) {
-  const Strings *dumps = &options->dumps_in_arguments;
+static void draw(const Strings *dumps, const char *program) {
   const bool is_one = dumps->count == 1;
   const char *const choices[][2] = {{"y Enter", is_one ? "open the dump" : "open the dumps"},
                                     {"n", "run the program, with its arguments as they are"},
@@ -19,7 +18,7 @@ static void draw(const Options *options) {
   AUTO_FREE char *text = xformat(
       "%s is a core dump, but after %s it is only an argument of that program. A dump is opened by itself, "
       "and needs no program.",
-      path_base(dumps->items[0]), path_base(options->session.launch.arguments[0]));
+      path_base(dumps->items[0]), path_base(program));
   AUTO_FREE const Canvas screen = terminal_canvas();
   const int width = MIN(screen.width, WIDEST), inner = width - 2 * MARGIN;
   const int rows = canvas_paragraph((Canvas){.width = inner}, text, PLAIN(ROLE_TEXT));
@@ -61,10 +60,10 @@ static bool take_signals(int signals) {
   return true;
 }
 
-DumpAnswer question_ask_about_dumps(const Options *options, Input *input, int signals) {
+DumpAnswer question_ask_about_dumps(const Strings *dumps, const char *program, Input *input, int signals) {
   DumpAnswer answer = ANSWER_NONE;
   while (!answer) {
-    draw(options);
+    draw(dumps, program);
     struct pollfd sources[] = {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = signals, .events = POLLIN}};
     poll(sources, COUNT_OF(sources), input_timeout_ms(input));
     if (!take_signals(signals) || (sources[0].revents && !input_read(input))) return ANSWER_LEAVE;
