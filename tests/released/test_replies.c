@@ -1,5 +1,5 @@
 // What scripts rely on: the flags, the commands' JSON and the exit statuses, as they were released.
-// tests/released/README.md has the format of the pins, and says how to change one on purpose.
+// docs/testing.md has the format of the pins, and says how to change one on purpose.
 #include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -182,8 +182,7 @@ static void check_files(const char *pattern) {
   for (size_t at = 0; at < found.gl_pathc; at++) differences += check_file(found.gl_pathv[at]);
   globfree(&found);
   if (differences && !is_recording())
-    FAIL_TEST("%d released values have changed. If they are corrections, see tests/released/README.md.",
-              differences);
+    FAIL_TEST("%d released values have changed. If they are corrections, see docs/testing.md.", differences);
 }
 
 TEST(dumps_give_the_released_replies) { check_files("dump_*"); }
