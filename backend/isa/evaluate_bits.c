@@ -51,15 +51,14 @@ static void predicate_logic(Evaluation *evaluation) {
     set_predicate_result(evaluation, at, look_up(source_bits(evaluation, 3 + at), inputs) & 1);
 }
 
-// Each four bits of the second source choose one of the others' eight bytes, or its sign.
+// Each four bits of the second source choose one of the others' eight bytes, or its sign. A source of which
+// no byte is chosen need not be known.
 static void permute(Evaluation *evaluation) {
-  uint64_t pool = source_integer(evaluation, 0);
-  pool |= source_integer(evaluation, 2) << 32;
   const uint64_t selectors = source_integer(evaluation, 1);
   uint64_t result = 0;
   for (uint32_t at = 0; at < 4; at++) {
     const uint64_t selector = selectors >> 4 * at;
-    uint64_t byte = pool >> 8 * (selector & 7) & 0xff;
+    uint64_t byte = source_integer(evaluation, selector & 4 ? 2 : 0) >> 8 * (selector & 3) & 0xff;
     if (selector & 8) byte = byte >> 7 ? 0xff : 0;
     result |= byte << 8 * at;
   }

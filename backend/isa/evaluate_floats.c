@@ -1,4 +1,5 @@
 // Arithmetic on doubles, floats, and pairs of halves or of floats.
+#include <float.h>
 #include <math.h>
 
 #include "backend/isa/evaluation.h"
@@ -112,14 +113,15 @@ static void select_source(Evaluation *evaluation) {
   set_data_result(evaluation, source_float(evaluation, source_predicate(evaluation, 2) ? 0 : 1, 0));
 }
 
-// Says whether a division needs its slow way. Just where that begins is not known, but it is far from here.
+// Says whether a division needs its slow way. It does for any operand that is not a normal number, and does
+// not for two of a moderate size. Where the line lies between those is not known.
 static void check_division(Evaluation *evaluation) {
-  const double least = 0x1p-40, most = 0x1p40;
-  for (size_t at = 0; at < 2; at++) {
-    const double size = fabs(real_to_double(source_real(evaluation, at, 0)));
-    if (!(size >= least && size <= most)) give_up(evaluation);
-  }
-  set_predicate_result(evaluation, 0, false);
+  const double a = fabs(real_to_double(source_real(evaluation, 0, 0)));
+  const double b = fabs(real_to_double(source_real(evaluation, 1, 0)));
+  const bool is_special = !isfinite(a) || !isfinite(b) || MIN(a, b) < FLT_MIN;
+  const bool is_moderate = MIN(a, b) >= 0x1p-70 && MAX(a, b) <= 0x1p70 && MAX(a, b) <= 0x1p100 * MIN(a, b);
+  if (!is_special && !is_moderate) give_up(evaluation);
+  set_predicate_result(evaluation, 0, is_special);
 }
 
 // NaN if the function has no value there, and else exactly enough to be rounded.

@@ -78,9 +78,10 @@ static void compare(Evaluation *evaluation) {
   const uint64_t a = source_integer(evaluation, 0), b = source_integer(evaluation, 1);
   const Order order = order_of(a, b, integer_type(evaluation));
   bool holds = evaluation->instruction->modifiers.comparison & order;
-  // Where the upper halves are equal, the comparison of the lower ones decides.
+  // Where the upper halves are equal, the comparison of the lower ones decides. nvdisasm leaves out a PT
+  // there.
   if (has_modifier(evaluation, MODIFIER_UPPER_HALF) && order == ORDER_EQUAL)
-    holds = source_predicate(evaluation, 3);
+    holds = source_count(evaluation) == 3 || source_predicate(evaluation, 3);
   const bool other = source_predicate(evaluation, 2);
   set_predicate_result(evaluation, 0, combine_with(evaluation, holds, other));
   set_predicate_result(evaluation, 1, combine_with(evaluation, !holds, other));

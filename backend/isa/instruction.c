@@ -89,13 +89,24 @@ static void mask_predicates(Instruction *instruction) {
     instruction->writes.bits[instruction->operands[0].base.bank][0] &= mask->number;
 }
 
+static void add_hidden_descriptor(Instruction *instruction, const InstructionSource *source) {
+  Operand *wide = NULL;
+  for (Operand *operand = instruction->operands; operand < instruction->operands + instruction->count;
+       operand++) {
+    // It lies in the same bits as any uniform register that is printed.
+    if (operand->has_uniform || operand->has_descriptor) return;
+    if (operand->access && operand->is_wide) wide = operand;
+  }
+  if (wide)
+    wide->has_descriptor =
+        encoding_hidden_descriptor(source->bits, instruction->opcode, source->sm_version, &wide->descriptor);
+}
+
 static void note_registers(Instruction *instruction, const InstructionSource *source) {
+  add_hidden_descriptor(instruction, source);
   for (size_t at = 0; at < instruction->count; at++) {
-    Operand *operand = &instruction->operands[at];
-    if (operand->access && operand->is_wide && !operand->has_uniform && !operand->has_descriptor)
-      operand->has_descriptor = encoding_hidden_descriptor(source->bits, instruction->opcode,
-                                                           source->sm_version, &operand->descriptor);
-    add_registers_of(operand, at < instruction->result_count ? &instruction->writes : &instruction->reads);
+    const bool is_result = at < instruction->result_count;
+    add_registers_of(&instruction->operands[at], is_result ? &instruction->writes : &instruction->reads);
   }
   mask_predicates(instruction);
   if (instruction->opcode->flow == FLOW_CALL && instruction->flow.kind != FLOW_BRANCH)

@@ -153,7 +153,7 @@ const Opcode opcodes[] = {
   {"IMMA",            "C = A B C",          "# S8 U8 SAT", .type = DATA_S8},
   {"QMMA",            "C = A B C",          "# F16 F32 E4M3 E5M2", .type = DATA_E4M3},
   {"DMMA",            "C = A B C",          "# " ROUNDINGS, .type = DATA_F64},
-  {"HGMMA QGMMA IGMMA", "C = 4? 4 C p? x*", "# F16 F32 BF16 TF32 E4M3 E5M2 S8 U8 SAT", .operation = OPERATION_OTHER},
+  {"HGMMA QGMMA IGMMA", "C = 4? G C p? x*", "# F16 F32 BF16 TF32 E4M3 E5M2 S8 U8 SAT", .operation = OPERATION_OTHER},
   {"LDTM",            "M = x",              "16dp64bit " COLUMNS, .operation = OPERATION_OTHER},
   {"LDTM.16dp128bit", "M = x",              COLUMNS,     .type = DATA_B64},
   {"LDTM.16dp256bit", "M = x",              COLUMNS,     .type = DATA_B128},

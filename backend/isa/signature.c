@@ -8,7 +8,7 @@
 //   z  a conversion's integer          r, s  its first and second type of float
 //   m  an address in the row's space   S  a shared address that is written
 //   v  data that is loaded or stored   M  several matrices, or columns of tensor memory
-//   A, B, C  fragments of a product of matrices
+//   A, B, C  a product's fragments     G  the descriptors of both its factors
 //   t, T  the first two components of a texel, and the other two
 //   k  a surface's coordinates         K  a tensor's, after two shared addresses
 //   2, 4  at most so many registers    x  anything that has at most one
@@ -75,6 +75,7 @@ static uint32_t width_for(const Instruction *instruction, char letter, DataType 
     case 't':
     case 'T':
     case '2': return 2;
+    case 'G':
     case '4': return 4;
     default: return MAX(data_size(type) / WORD_SIZE, 1);
   }
@@ -87,6 +88,8 @@ static bool fits(const Operand *operand, char letter) {
     case 'P': return operand->kind == OPERAND_PREDICATES;
     case 'm':
     case 'S': return operand->kind == OPERAND_MEMORY;
+    case 'G': return operand->kind == OPERAND_HANDLE;
+    case '4': return !operand->is_predicate && operand->kind != OPERAND_HANDLE;
     case 'v': return !operand->is_predicate && operand->kind != OPERAND_MEMORY;
     default: return !operand->is_predicate;
   }

@@ -29,6 +29,7 @@ static bool may_be_wanted(Wanted wanted, Space space, const LaneAccess *lane) {
 // Lanes that are on another way are brought to the access too. That is done on a copy, since the search goes
 // on from here if it turns out that no lane makes the access.
 static Finding fill_in_lanes(Search *search, const PaperRun *run, const Operand *operand, Access *access) {
+  if (paper_run_has_lost_lanes(run, access->code)) return FOUND_UNKNOWN_ADDRESS;
   AUTO_PAPER_RUN PaperRun *copy = paper_run_copy(run);
   const LaneMask arrived = paper_run_to(copy, access->code);
   search->is_approximate |= paper_run_is_approximate(copy);

@@ -22,7 +22,7 @@ typedef struct {
 
 struct PaperRun {
   WarpView view;
-  LaneMask running, exited;
+  LaneMask running, exited, undecided;
   LaneMask moving;       // those at the view's instruction
   uint32_t newest_read;  // the latest step whose result has been read
   bool is_approximate;
@@ -101,6 +101,21 @@ LaneMask paper_run_running(const PaperRun *run) { return run->running; }
 Code paper_run_code(const PaperRun *run, uint32_t lane) { return run->lanes[lane].code; }
 uint32_t paper_run_steps(const PaperRun *run, uint32_t lane) { return run->lanes[lane].steps; }
 bool paper_run_is_approximate(const PaperRun *run) { return run->is_approximate; }
+
+bool paper_run_has_lost_lanes(const PaperRun *run, Code code) {
+  EACH_LANE (lane, run->undecided) {
+    const Code lost_at = run->lanes[lane].code;
+    if (lost_at.function != code.function || trail_between(run->view.analyst, lost_at, code).exists)
+      return true;
+  }
+  return false;
+}
+
+bool paper_run_written(const PaperRun *run, uint32_t lane, Register where, uint32_t *value) {
+  if (where.number > MAX_REGISTERS) return false;
+  *value = run->lanes[lane].registers[where.bank][where.number].value;
+  return registers_have(&run->lanes[lane].known, where);
+}
 
 // Lanes that are in a call are behind those that are not.
 static int compare_progress(const PaperLane *a, const PaperLane *b) {
@@ -189,7 +204,10 @@ static bool jump(PaperRun *run, const Instruction *instruction, uint32_t lane) {
   const Flow flow = instruction->flow;
   bool is_taken;
   run->view.has_read_memory = false;
-  if (!interpret_jump(instruction, &run->view.state, lane, &is_taken)) return false;
+  if (!interpret_jump(instruction, &run->view.state, lane, &is_taken)) {
+    run->undecided |= lane_bit(lane);
+    return false;
+  }
   paper->way_rests_on_memory |= run->view.has_read_memory;
   paper->code = code_step(here, 1);
   if (!is_taken) return true;

@@ -19,8 +19,12 @@ void paper_run_destroy_pointee(PaperRun *const *run);
 
 // The lanes that have neither exited nor been given up.
 LaneMask paper_run_running(const PaperRun *run);
+// Whether some lane was given up at a jump that could not be decided, and may have gone on to `code`.
+bool paper_run_has_lost_lanes(const PaperRun *run, Code code);
 Code paper_run_code(const PaperRun *run, uint32_t lane);
 uint32_t paper_run_steps(const PaperRun *run, uint32_t lane);
+// Returns false unless the run has given the register a value that is known.
+bool paper_run_written(const PaperRun *run, uint32_t lane, Register where, uint32_t *value);
 // Whether anything so far has rested on an approximation.
 bool paper_run_is_approximate(const PaperRun *run);
 
