@@ -28,7 +28,8 @@ static void put_breakpoint(json_t *object, const Breakpoint *breakpoint, const c
   json_put(object, "host", json_boolean(!breakpoint->codes.count && breakpoint->host_sites.count));
   json_put(object, "places",
            json_of_count(breakpoint->codes.count ? breakpoint->codes.count : breakpoint->host_sites.count));
-  json_put(object, "skipped", json_of_count(breakpoint->skipped));
+  json_put(object, "skipped", json_of_count(breakpoint_skipped(breakpoint)));
+  json_put(object, "unseen_blocks", json_of_count(breakpoint->unseen_blocks));
   json_put(object, "ignore", json_of_count(breakpoint->ignore_count));
   json_t *commands = json_put_list(object, "commands");
   VEC_EACH (command, breakpoint->commands) json_array_append_new(commands, json_of_text(*command));
@@ -187,7 +188,9 @@ bool handle_info_breakpoints(const Call *call) {
                                         : "on",
                 breakpoint->hits, plural(breakpoint->hits));
     add_binding(call->text, breakpoint, pending);
-    if (breakpoint->skipped) text_printf(call->text, "; %s skipped", with_commas(breakpoint->skipped).text);
+    const uint64_t skipped = breakpoint_skipped(breakpoint), unseen = breakpoint->unseen_blocks;
+    if (skipped) text_printf(call->text, "; %s skipped", with_commas(skipped).text);
+    if (unseen) text_printf(call->text, "; %s block%s may have passed unseen", with_commas(unseen).text, plural(unseen));
     if (breakpoint->ignore_count) text_printf(call->text, "; ignores the next %lu", breakpoint->ignore_count);
     VEC_EACH (command, breakpoint->commands)
       text_printf(call->text, "%s %s", command == breakpoint->commands.items ? "; runs" : ";", *command);

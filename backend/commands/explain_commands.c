@@ -10,7 +10,9 @@ bool handle_explain(const Call *call) {
   static const char *const kinds[] = {
       [TROUBLE_NONE] = "none", [TROUBLE_FAULT] = "fault", [TROUBLE_HANG] = "hang"};
   AUTO_DRAFT Draft draft = draft_create();
-  if (!explain_stop(call->debugger, &draft, call->error)) return false;
+  const bool is_for_all = same_text(call->arguments, "all");
+  if (*call->arguments && !is_for_all) return FAIL(call->error, "Only \"all\" can follow \"explain\".");
+  if (!explain_stop(call->debugger, is_for_all ? EFFORT_ALL : EFFORT_USUAL, &draft, call->error)) return false;
   AUTO_FREE Text text = {0};
   VEC_EACH (row, draft.rows)
     if (!row->is_detail) text_printf(&text, "%s%s", text.length ? " " : "", row->text);
@@ -26,6 +28,7 @@ bool handle_explain(const Call *call) {
     json_put(row, "address", culprit->has_address ? json_of_address(culprit->address) : json_null());
   }
   json_put(call->fields, "count", json_of_count(draft.culprits.count));
+  json_put(call->fields, "count_is_partial", json_boolean(draft.is_cut_short));
   json_put(call->fields, "certain", json_boolean(draft.is_certain));
   json_put(call->fields, "text", json_of_text(text.data));
   draft_print(&draft, call->text);

@@ -2,6 +2,7 @@
 
 #include "backend/base/file.h"
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/instruction.h"
 
 static void bind(Breakpoint *breakpoint, const Program *program, size_t first, size_t end) {
   const CodeLocation *location = &breakpoint->location;
@@ -89,6 +90,7 @@ Breakpoint *breakpoints_find(const Breakpoints *set, uint64_t id) {
 void breakpoints_remove(Breakpoints *set, Breakpoint *breakpoint) {
   VEC_FREE(breakpoint->codes);
   VEC_FREE(breakpoint->launches);
+  VEC_FREE(breakpoint->waiting);
   VEC_FREE(breakpoint->host_sites);
   strings_free(&breakpoint->commands);
   arena_release(breakpoint->arena);
@@ -102,6 +104,7 @@ void breakpoints_deinit(Breakpoints *set) {
   while (set->list.count) breakpoints_remove(set, set->list.items);
   VEC_FREE(set->list);
   VEC_FREE(set->planted);
+  VEC_FREE(set->launched);
 }
 
 bool breakpoint_is_armed(const Breakpoints *set, const Breakpoint *breakpoint) {
@@ -113,7 +116,7 @@ bool breakpoint_ignores_hit(Breakpoint *breakpoint) {
   if (!breakpoint->ignore_count) return false;
   breakpoint->ignore_count--;
   breakpoint->hits++;
-  breakpoint->skipped++;
+  breakpoint->passed++;
   return true;
 }
 
@@ -160,10 +163,39 @@ Addresses breakpoints_pcs(const Breakpoints *set) {
   return pcs;
 }
 
-uint64_t breakpoints_skipped(const Breakpoints *set) {
+Addresses breakpoints_planted_pcs(const Breakpoints *set) {
+  Addresses pcs = {0};
+  VEC_EACH (trap, set->planted) VEC_PUSH(pcs, trap->pc);
+  return pcs;
+}
+
+uint64_t breakpoint_skipped(const Breakpoint *breakpoint) {
+  if (!breakpoint->arrivals) return breakpoint->passed;
+  const uint64_t hits = breakpoint->hits - breakpoint->hits_at_start;
+  return breakpoint->arrivals - MIN(hits, breakpoint->arrivals);
+}
+
+uint64_t breakpoints_passed(const Breakpoints *set) {
   uint64_t count = 0;
-  VEC_EACH (breakpoint, set->list) count += breakpoint->skipped;
+  VEC_EACH (breakpoint, set->list) count += breakpoint->passed;
   return count;
+}
+
+// One on launches stops once for each, whichever block comes first.
+static bool needs_every_block(const Breakpoints *set, const Breakpoint *breakpoint) {
+  const bool any_block_will_do = breakpoint->location.kind == AT_LAUNCH && !breakpoint->condition;
+  return breakpoint->codes.count && !any_block_will_do && breakpoint_is_armed(set, breakpoint);
+}
+
+bool breakpoints_need_every_block(const Breakpoints *set) {
+  VEC_EACH (breakpoint, set->list)
+    if (needs_every_block(set, breakpoint)) return true;
+  return false;
+}
+
+void breakpoints_note_unseen_blocks(Breakpoints *set, uint64_t count) {
+  VEC_EACH (breakpoint, set->list)
+    if (needs_every_block(set, breakpoint)) breakpoint->unseen_blocks += count;
 }
 
 bool breakpoints_need_gpu(const Breakpoints *set) {
@@ -216,23 +248,47 @@ void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program) {
   for (size_t at = 0; at < set->modules_bound; at++) gone += program->modules.items[at]->image->is_unloaded;
   if (!gone) return;
   set->modules_bound -= gone;
+  set->launched.count = 0;
   VEC_EACH (breakpoint, set->list)
     for (size_t at = breakpoint->codes.count; at--;)
       if (code_module(breakpoint->codes.items[at])->image->is_unloaded) VEC_REMOVE(breakpoint->codes, at);
-  VEC_EACH (trap, set->planted) trap->is_unloaded |= is_in_unloaded_module(program, trap->pc);
+  VEC_EACH (trap, set->planted) trap->is_stale |= is_in_unloaded_module(program, trap->pc);
+}
+
+static uint64_t start_of(Code code) { return code_pc((Code){code.function, code.function->start}); }
+
+static bool awaits_launch(const Breakpoints *set, Code code) {
+  return code_pc(code) && instruction_flow(code).kind == FLOW_EXIT && !addresses_contain(&set->launched, start_of(code));
+}
+
+static bool is_running(const Function *function, const Program *program, const GpuState *gpu) {
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
+    if (program_locate(program, warp->pc[warp_leader(warp)]).function == function) return true;
+  return false;
+}
+
+void breakpoints_follow_launches(Breakpoints *set, const Program *program, const GpuState *gpu) {
+  AUTO_FREE Codes exits = {0};
+  VEC_EACH (breakpoint, set->list)
+    VEC_EACH (code, breakpoint->codes)
+      if (awaits_launch(set, *code) && is_running(code->function, program, gpu)) VEC_PUSH(exits, *code);
+  VEC_EACH (code, exits) {
+    addresses_add(&set->launched, start_of(*code));
+    VEC_EACH (trap, set->planted) trap->is_stale |= trap->pc == code_pc(*code);
+  }
 }
 
 void breakpoints_unbind(Breakpoints *set) {
   VEC_EACH (breakpoint, set->list)
-    breakpoint->codes.count = breakpoint->host_sites.count = breakpoint->launches.count = 0;
-  set->planted.count = set->modules_bound = set->host_wishes = 0;
+    breakpoint->codes.count = breakpoint->host_sites.count = breakpoint->launches.count = breakpoint->waiting.count = 0;
+  set->planted.count = set->launched.count = set->modules_bound = set->host_wishes = 0;
 }
 
 void breakpoints_reset(Breakpoints *set) {
   VEC_EACH (breakpoint, set->list) {
     breakpoint->had_gpu_code = breakpoint->file_was_seen = false;
     breakpoint->host_function = NULL;
-    breakpoint->skipped = 0;
+    breakpoint->arrivals = breakpoint->passed = breakpoint->unseen_blocks = 0;
     breakpoint->hits_at_start = breakpoint->hits;
   }
 }
@@ -245,11 +301,11 @@ static bool plant_exactly(Breakpoints *set, Target *target, const Traps *wanted,
   bool ok = true;
   size_t unused, kept = 0;
   VEC_EACH (trap, set->planted) {
-    const bool stays = !trap->is_unloaded && index_find(&is_wanted, trap_key(trap), &unused);
+    const bool stays = !trap->is_stale && index_find(&is_wanted, trap_key(trap), &unused);
     Error ignored;
     if (!stays && (target->control->set_breakpoint(target, trap->device, trap->pc, false,
-                                                   trap->is_unloaded ? &ignored : error) ||
-                   trap->is_unloaded))
+                                                   trap->is_stale ? &ignored : error) ||
+                   trap->is_stale))
       continue;
     ok &= stays;
     index_put(&is_planted, trap_key(trap), 0);
@@ -270,6 +326,10 @@ static bool plant_exactly(Breakpoints *set, Target *target, const Traps *wanted,
 bool breakpoints_plant(Breakpoints *set, Target *target, const Traps *extra, Error *error) {
   AUTO_FREE Traps wanted = wanted_traps(set);
   VEC_EACH (trap, *extra) VEC_PUSH(wanted, *trap);
+  VEC_EACH (breakpoint, set->list)
+    VEC_EACH (code, breakpoint->codes)
+      if (awaits_launch(set, *code) && breakpoint_is_armed(set, breakpoint))
+        VEC_PUSH(wanted, (Trap){.device = code_module(*code)->image->device, .pc = start_of(*code)});
   return plant_exactly(set, target, &wanted, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/base/index.h"
+#include "backend/control/arrivals.h"
 #include "backend/control/code_location.h"
 #include "backend/values/expression.h"
 
@@ -23,10 +24,13 @@ typedef struct {
   bool enabled, temporary;
   bool is_destination;  // while it is there, no other breakpoint stops the program
   uint64_t hits, ignore_count;
-  uint64_t skipped;  // warps that did not meet the condition, and ignored hits
 
   // In this run.
   uint64_t hits_at_start;
+  uint64_t arrivals;       // warps that have come to it
+  uint64_t passed;         // warps that did not meet the condition, and ignored hits
+  uint64_t unseen_blocks;  // that ran while the driver had it lifted: see vacancies.h
+  ArrivalQueue waiting;
   bool had_gpu_code, file_was_seen;
   uint32_t bound_line;
   Codes codes;
@@ -40,7 +44,7 @@ typedef struct {
 typedef struct {
   uint32_t device;
   uint64_t pc;
-  bool is_unloaded;  // its module has gone, and another may have its address
+  bool is_stale;  // its code has been rewritten, or its module has gone and another may have its address
 } Trap;
 
 typedef VEC(Trap) Traps;
@@ -54,6 +58,7 @@ typedef struct {
   size_t host_wishes;  // how many had one then
   size_t modules_bound;
   Traps planted;
+  Addresses launched;  // the functions with a breakpoint on an exit that have been seen to run
 } Breakpoints;
 
 // What follows the word "if" at the start of the text; NULL if it starts otherwise.
@@ -77,7 +82,13 @@ size_t breakpoint_level(const Breakpoint *breakpoint, const Places *places);
 SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code);
 // The pcs of the armed ones.
 Addresses breakpoints_pcs(const Breakpoints *set);
-uint64_t breakpoints_skipped(const Breakpoints *set);
+Addresses breakpoints_planted_pcs(const Breakpoints *set);
+// In this run: the warps that came to it and got no stop of their own, or on the host the hits that were ignored.
+uint64_t breakpoint_skipped(const Breakpoint *breakpoint);
+uint64_t breakpoints_passed(const Breakpoints *set);
+// Whether an armed one would lose anything if a block passed it unseen.
+bool breakpoints_need_every_block(const Breakpoints *set);
+void breakpoints_note_unseen_blocks(Breakpoints *set, uint64_t count);
 // Whether any armed one may have GPU code.
 bool breakpoints_need_gpu(const Breakpoints *set);
 // Why a breakpoint has no code, as the end of a sentence; NULL if it has some. The caller frees it.
@@ -87,6 +98,10 @@ char *breakpoint_pending_reason(const Breakpoint *breakpoint);
 void breakpoints_bind(Breakpoints *set, const Program *program);
 // Call before the program drops the modules that have been unloaded.
 void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program);
+// The driver rewrites a kernel's exits after it has announced the code, and so wipes out a trap on one: the
+// closing brace of optimised code would never stop. Such a kernel gets a trap on its start too, until this has
+// seen it run and has had the exit's trap planted anew.
+void breakpoints_follow_launches(Breakpoints *set, const Program *program, const GpuState *gpu);
 // For when the target has gone.
 void breakpoints_unbind(Breakpoints *set);
 // For a new run: forgets what they have been bound to.

@@ -1,6 +1,7 @@
 #include "backend/control/debugger.h"
 
 #include "backend/analysis/explain/naming.h"
+#include "backend/analysis/own_faults.h"
 #include "backend/base/file.h"
 #include "backend/control/colouring.h"
 #include "backend/control/dump_damage.h"
@@ -19,9 +20,18 @@ bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
   VEC_PUSH(debugger->sources.directories, directory);
   debugger_follow_code(debugger);
   debugger->gpu = debugger->target->reads->state(debugger->target, error);
+  debugger_mark_own_faults(debugger, false);
   report_dump(debugger);
   report_dump_damage(debugger);
   return true;
+}
+
+void debugger_mark_own_faults(Debugger *debugger, bool is_resuming) {
+  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  AUTO_FREE Addresses planted = breakpoints_planted_pcs(&debugger->breakpoints);
+  const TrapFinder finder = {
+      .analyst = &analyst, .sources = &debugger->sources, .planted = debugger->is_core ? NULL : &planted};
+  debugger->gpu = mark_own_faults(&finder, debugger->gpu, is_resuming);
 }
 
 void debugger_follow_code(Debugger *debugger) {
@@ -41,6 +51,8 @@ bool debugger_load_all_code(Debugger *debugger) {
 void debugger_drop_target(Debugger *debugger) {
   step_destroy(debugger->step);
   breakpoints_unbind(&debugger->breakpoints);
+  arrivals_clear(&debugger->arrivals);
+  vacancies_deinit(&debugger->vacancies);
   host_view_forget(&debugger->host);
   program_deinit(&debugger->program);
   target_destroy(debugger->target);

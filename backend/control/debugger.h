@@ -9,6 +9,7 @@
 #include "backend/control/breakpoints.h"
 #include "backend/control/invocation.h"
 #include "backend/control/stop.h"
+#include "backend/control/vacancies.h"
 #include "backend/symbols/source.h"
 
 typedef struct Step Step;
@@ -41,7 +42,8 @@ typedef struct {
   HostView host;
   ApiErrors api_errors;
   RunState state;
-  bool has_unchecked_traps;  // warps may have trapped just as the program was stopped for another reason
+  Arrivals arrivals;
+  Vacancies vacancies;
   Step *step;                // while one is under way
   const GpuState *gpu;       // as of the last time that the GPU stood still
   const Survey *survey;      // of the last stop that the user saw
@@ -81,6 +83,8 @@ void debugger_deinit(Debugger *debugger);
 void debugger_drop_target(Debugger *debugger);
 // Brings the program and the breakpoints' bindings in line with the target's images.
 void debugger_follow_code(Debugger *debugger);
+// Gives `gpu` the faults that the driver does not call so: see analysis/own_faults.h.
+void debugger_mark_own_faults(Debugger *debugger, bool is_resuming);
 // Fetches the modules that nothing has needed so far. Returns whether there were any.
 bool debugger_load_all_code(Debugger *debugger);
 static inline Inspector debugger_inspector(Debugger *debugger) {

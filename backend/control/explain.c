@@ -35,11 +35,11 @@ static bool watch(Debugger *debugger, Looks *looks, Error *error) {
   return true;
 }
 
-static void explain_stillness(Debugger *debugger, const Looks *looks, Draft *draft) {
+static void explain_stillness(Debugger *debugger, const Looks *looks, Effort effort, Draft *draft) {
   AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
   if (debugger->state == RUN_EXITED) {
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
-  } else if (explain_faults(&analyst, debugger->gpu, &debugger->sources, draft)) {
+  } else if (explain_faults(&analyst, debugger->gpu, &debugger->sources, effort, draft)) {
     draft_add(draft, (AnswerRow){0}, "Overruns and races that raise no fault need Compute Sanitizer.");
   } else if (stands_at_breakpoint(debugger)) {
     draft_add(draft, (AnswerRow){0},
@@ -50,13 +50,13 @@ static void explain_stillness(Debugger *debugger, const Looks *looks, Draft *dra
   }
 }
 
-bool explain_stop(Debugger *debugger, Draft *draft, Error *error) {
+bool explain_stop(Debugger *debugger, Effort effort, Draft *draft, Error *error) {
   if (debugger->state == RUN_RUNNING && !run_interrupt(debugger, error)) return false;
   if (!debugger_need_stop(debugger, error)) return false;
   const char *before = progress_set(debugger->progress, "explaining");
   Looks looks = {0};
   const bool ok = watch(debugger, &looks, error);
-  if (ok) explain_stillness(debugger, &looks, draft);
+  if (ok) explain_stillness(debugger, &looks, effort, draft);
   if (ok && debugger->ranks)
     draft_add(draft, (AnswerRow){0},
               arena_format(draft->arena, "That is rank %u; \"rank apply all explain\" covers every rank.",

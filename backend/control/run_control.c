@@ -45,14 +45,60 @@ bool run_refresh_gpu(Debugger *debugger, Error *error) {
   debugger->gpu = gpu ? gpu : gpu_state_build(&(GpuStateBuilder){.devices = {0}});
   debugger_follow_code(debugger);
   if (!knows_all_code(debugger)) debugger_load_all_code(debugger);
+  debugger_mark_own_faults(debugger, false);
+  hits_note_arrivals(debugger);
+  const bool was_unguarded = debugger->vacancies.is_unguarded;
+  vacancies_follow(&debugger->vacancies, debugger->gpu);
+  if (was_unguarded) breakpoints_note_unseen_blocks(&debugger->breakpoints, debugger->vacancies.unseen_blocks);
+  breakpoints_follow_launches(&debugger->breakpoints, &debugger->program, debugger->gpu);
   return gpu;
+}
+
+// A warp that has trapped on an exit leaves while the breakpoints are lifted, and a new block can take its place.
+static bool has_trapped_on_exit(const Debugger *debugger) {
+  const GpuState *gpu = debugger->gpu;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
+    const Code code = program_locate(&debugger->program, warp->pc[thread.lane]);
+    if (instruction_flow(code).kind == FLOW_EXIT && arrivals_has(&debugger->arrivals, thread)) return true;
+  }
+  return false;
+}
+
+bool run_fill_vacancies(Debugger *debugger, Error *error) {
+  enum { MOST_STEPS = 4 };
+  Vacancies *vacancies = &debugger->vacancies;
+  if (vacancies->are_filled || !debugger->arrivals.trapped.count || !vacancies_may_be_taken(vacancies) ||
+      !breakpoints_need_every_block(&debugger->breakpoints))
+    return true;
+  run_plant(debugger);
+  AUTO_FREE Addresses planted = breakpoints_planted_pcs(&debugger->breakpoints);
+  // A block that starts and ends within one of these steps has met no breakpoint, and may leave room again.
+  bool is_full = false;
+  for (int steps = 0; steps < MOST_STEPS && !is_full; steps++) {
+    const BystanderSearch search = {
+        .program = &debugger->program,
+        .arrivals = &debugger->arrivals,
+        .planted = &planted,
+        .spared = debugger->has_focus ? gpu_state_find(debugger->gpu, debugger->focus).warp : NULL};
+    const Thread bystander = find_bystander(&search, debugger->gpu);
+    if (!bystander.warp) break;
+    if (debugger->target->control->step_warp(debugger->target, bystander, error) == MOVE_FAILED ||
+        !run_refresh_gpu(debugger, error))
+      return false;
+    is_full = !vacancies->unseen_blocks || !vacancies_may_be_taken(vacancies);
+  }
+  vacancies->are_filled = true;
+  vacancies->is_unguarded = (!is_full && vacancies_are_open(vacancies)) || has_trapped_on_exit(debugger);
+  return true;
 }
 
 static bool resume(Debugger *debugger, Error *error) {
   run_plant(debugger);
   host_view_forget(&debugger->host);
-  debugger->has_unchecked_traps = false;
   if (!debugger->target->control->resume(debugger->target, error)) return false;
+  hits_forget_arrivals(debugger);
+  debugger->vacancies.are_filled = false;
   debugger->state = RUN_RUNNING;
   return true;
 }
@@ -64,13 +110,31 @@ static void report_failure(Debugger *debugger, const Error *error) {
           .reason = STOP_INTERRUPT, .headline = "driver error", .remark = error->message, .failed = true});
 }
 
+// Returns whether it has found a reason to stop, and has reported that.
+static bool report_any_stop(Debugger *debugger) {
+  if (report_fault(debugger) || report_any_hit(debugger)) return true;
+  if (progress_cancelled(debugger->progress)) return false;
+  debugger_mark_own_faults(debugger, true);
+  return report_fault(debugger);
+}
+
+// The blocks that fill the vacancies can fault, or come to a breakpoint, too.
+static bool may_resume(Debugger *debugger) {
+  if (report_any_stop(debugger)) return false;
+  if (progress_cancelled(debugger->progress)) return true;
+  Error error;
+  const GpuState *before = debugger->gpu;
+  AUTO_ARENA Arena *kept = arena_retain(before->arena);
+  if (run_fill_vacancies(debugger, &error)) return debugger->gpu == before || !report_any_stop(debugger);
+  report_failure(debugger, &error);
+  return false;
+}
+
 // Goes on from a still GPU, unless there is a reason to stop.
 static void decide(Debugger *debugger) {
   const char *before = progress_set(debugger->progress, debugger->step ? "stepping" : "checking breakpoints");
   Error error;
-  const bool goes_on =
-      debugger->step ? step_advance(debugger) : !report_fault(debugger) && !report_any_hit(debugger);
-  debugger->has_unchecked_traps = goes_on && !debugger->step;
+  const bool goes_on = debugger->step ? step_advance(debugger) : may_resume(debugger);
   if (goes_on && progress_cancelled(debugger->progress))
     report_stop(debugger, (StopCause){.reason = STOP_INTERRUPT, .headline = "interrupt"});
   else if (goes_on && !resume(debugger, &error))
@@ -79,19 +143,26 @@ static void decide(Debugger *debugger) {
   progress_set(debugger->progress, before);
 }
 
+// Warps may be waiting for their own stop. Returns whether one has been reported.
+static bool stops_before_resuming(Debugger *debugger) {
+  const char *before = progress_set(debugger->progress, "checking breakpoints");
+  bool stops = !may_resume(debugger);
+  if (!stops && progress_cancelled(debugger->progress)) {
+    report_stop(debugger, (StopCause){.reason = STOP_INTERRUPT, .headline = "interrupt"});
+    stops = true;
+  }
+  if (stops) run_plant(debugger);
+  progress_set(debugger->progress, before);
+  return stops;
+}
+
 bool run_continue(Debugger *debugger, Error *error) {
   if (!run_need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
   if (debugger->stop->reason == STOP_FAULT)
     debugger_notice(debugger,
                     "The driver forgets a fault that has been resumed: the program may see cudaSuccess, with "
                     "wrong results.");
-  if (debugger->has_unchecked_traps && debugger->stop->reason != STOP_FAULT) {
-    debugger->has_unchecked_traps = false;
-    if (report_any_hit(debugger)) {
-      run_plant(debugger);
-      return true;
-    }
-  }
+  if (debugger->stop->reason != STOP_FAULT && stops_before_resuming(debugger)) return true;
   if (debugger->invocation.launch.on_fault && !breakpoints_need_gpu(&debugger->breakpoints)) {
     run_plant(debugger);
     if (!live_go_native(debugger->target, error)) return false;
@@ -111,7 +182,6 @@ bool run_step(Debugger *debugger, const StepOrder *order, Error *error) {
 
 static void report_halt(Debugger *debugger, StopCause cause) {
   Error error;
-  debugger->has_unchecked_traps = !debugger->step;
   if (!run_refresh_gpu(debugger, &error))
     report_failure(debugger, &error);
   else if (cause.reason == STOP_SIGNAL || !report_fault(debugger))
@@ -136,6 +206,7 @@ bool run_interrupt(Debugger *debugger, Error *error) {
 bool run_for_a_moment(Debugger *debugger, int duration_ms, Error *error) {
   const char *headline =
       debugger->attached_pid && same_text(debugger->stop->headline, "attached") ? "attached" : "interrupt";
+  if (stops_before_resuming(debugger)) return true;
   if (!resume(debugger, error)) return false;
   for (const int64_t deadline = now_ms() + duration_ms;
        debugger->state == RUN_RUNNING && now_ms() < deadline;)
@@ -191,7 +262,6 @@ static void follow_host_breakpoint(Debugger *debugger, const TargetEvent *event)
     // The GPU may have trapped meanwhile.
     decide(debugger);
   } else {
-    debugger->has_unchecked_traps = !debugger->step;
     report_host_breakpoint(debugger, breakpoint, event->thread);
     run_plant(debugger);
   }

@@ -24,5 +24,7 @@ bool run_poll(Debugger *debugger);
 void run_plant(Debugger *debugger);
 // Reads `debugger->gpu` anew. On failure it is left empty.
 bool run_refresh_gpu(Debugger *debugger, Error *error);
+// Call before a warp that has trapped is moved: see vacancies.h. It may read `debugger->gpu` anew.
+bool run_fill_vacancies(Debugger *debugger, Error *error);
 // Reports the stop of a target that has just been stopped from outside.
 void run_report_halt(Debugger *debugger, const char *headline, const char *remark);

@@ -195,8 +195,6 @@ static bool gather_after_run(Debugger *debugger, const Addresses *breakpoints) {
     if (walker->state == WALKER_PARKED &&
         walker_has_reached_trap(walker, gpu, &debugger->program, &step->traps, breakpoints))
       addresses_add(&opened, walker->parked_at);
-  for (const Warp *warp = gpu->warps; !opened.count && warp < gpu->warps + gpu->warp_count; warp++)
-    step->has_passed_hits |= warp->trapped && addresses_contain(breakpoints, warp->pc[warp_leader(warp)]);
   if (!opened.count) return false;
   VEC_EACH (walker, step->walkers)
     if (walker->state == WALKER_PARKED && addresses_contain(&opened, walker->parked_at))
@@ -242,12 +240,18 @@ static void look_for_breakpoint(Debugger *debugger) {
   Walker *walker = step->walkers.items;
   const Thread thread = walker->just_moved ? gpu_state_find(debugger->gpu, walker->thread) : (Thread){0};
   walker->just_moved = false;
-  const Hit hit = thread.warp ? find_hit_in(debugger, thread.warp, lane_bit(thread.lane)) : (Hit){0};
+  const Hit hit = thread.warp ? find_hit_in(debugger, thread) : (Hit){0};
   if (!hit.breakpoint) return;
   free(step->hit.doubt);
   step->hit = hit;
   step->hit_serial = hit.breakpoint->serial;
   walker->state = WALKER_ARRIVED;
+}
+
+// Each move of the step takes a trapped warp on, or the whole GPU.
+static Next make_way(Debugger *debugger) {
+  Error error;
+  return run_fill_vacancies(debugger, &error) ? NEXT_LOOK_AGAIN : give_up(debugger, error.message);
 }
 
 static Next look(Debugger *debugger) {
@@ -258,7 +262,7 @@ static Next look(Debugger *debugger) {
     return NEXT_REPORTED;
   }
   AUTO_FREE Addresses breakpoints = breakpoints_pcs(&debugger->breakpoints);
-  if (step->traps.count && !gather_after_run(debugger, &breakpoints)) return NEXT_RUN_GPU;
+  if (step->traps.count) return gather_after_run(debugger, &breakpoints) ? make_way(debugger) : NEXT_RUN_GPU;
   look_for_breakpoint(debugger);
   AUTO_FREE Moves moves = {0};
   bool is_any_parked = false;
@@ -278,7 +282,9 @@ static Next look(Debugger *debugger) {
 }
 
 bool step_advance(Debugger *debugger) {
-  Next next;
-  while ((next = look(debugger)) == NEXT_LOOK_AGAIN) continue;
-  return next == NEXT_RUN_GPU;
+  Next next = debugger->step->traps.count ? NEXT_LOOK_AGAIN : make_way(debugger);
+  while (next == NEXT_LOOK_AGAIN) next = look(debugger);
+  if (next != NEXT_RUN_GPU || make_way(debugger) == NEXT_REPORTED || report_fault(debugger)) return false;
+  debugger->step->has_passed_hits |= hits_are_waiting(debugger);
+  return true;
 }

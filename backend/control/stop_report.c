@@ -96,9 +96,35 @@ void report_stop(Debugger *debugger, StopCause cause) { record_stop(debugger, ca
 static const AnswerRow *blame(Debugger *debugger, Draft *draft) {
   AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
   const char *before = progress_set(debugger->progress, "explaining the fault");
-  explain_faults(&analyst, debugger->gpu, &debugger->sources, draft);
+  explain_faults(&analyst, debugger->gpu, &debugger->sources, EFFORT_GLANCE, draft);
   progress_set(debugger->progress, before);
   return draft->rows.items;
+}
+
+static bool is_on_line(const Place *place, SourceLine line) {
+  return place->file && place->line == line.line && same_text(place->file->path, line.file);
+}
+
+// The function that has the line, among those inlined at the fault and those that called it; or NULL.
+static const char *function_with_line(Debugger *debugger, Fault fault, SourceLine line) {
+  AUTO_FREE Places places = {0};
+  if (fault.has_pc) places_at(program_locate(&debugger->program, fault.pc), &places);
+  VEC_EACH (place, places)
+    if (is_on_line(place, line)) return place->function;
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (!focused_open(&focused, debugger, &ignored)) return NULL;
+  VEC_EACH (frame, focused.stack.frames)
+    if (is_on_line(&frame->place, line)) return frame->place.function;
+  return NULL;
+}
+
+// The stop names the place that the explanation does, which is seldom quite where the warp stands.
+static void set_place_of_fault(Debugger *debugger, Stop *stop, Fault fault, SourceLine line) {
+  if (!line.file) return;
+  const char *function = function_with_line(debugger, fault, line);
+  if (function) stop->function = arena_strdup(stop->arena, function);
+  stop->place = (SourceLine){arena_strdup(stop->arena, line.file), line.line};
 }
 
 bool report_fault(Debugger *debugger) {
@@ -118,13 +144,17 @@ bool report_fault(Debugger *debugger) {
                   .remark = verdict->text,
                   .thread = verdict->has_thread ? gpu_state_find(gpu, verdict->thread) : (Thread){0}});
   debugger_set_answer(debugger, draft_answer(&draft, "fault"));
-  if (has_warp) return true;
+  if (has_warp) {
+    set_place_of_fault(debugger, stop, fault, draft.place);
+    return true;
+  }
   const Place place =
       innermost_place(fault.has_pc ? program_locate(&debugger->program, fault.pc) : (Code){0});
   set_place(stop, place);
+  set_place_of_fault(debugger, stop, fault, draft.place);
   stop->has_thread = false;
   stop->stopped_line = 0;
-  if (place.file) debugger_list(debugger, place.file->path, place.line);
+  if (stop->place.file) debugger_list(debugger, stop->place.file, stop->place.line);
   return true;
 }
 
@@ -194,9 +224,12 @@ static void explain_missed_stops(const Debugger *debugger, Text *remark) {
       text_add(remark, "It launched no kernel. ");
     else if (reason)
       text_printf(remark, "Breakpoint %u was never set: %s. ", breakpoint->id, reason);
-    else if (breakpoint->skipped && breakpoint->hits == breakpoint->hits_at_start)
+    else if (breakpoint->passed && breakpoint->hits == breakpoint->hits_at_start)
       text_printf(remark, "Breakpoint %u was reached by %s warp%s, but its condition never held. ",
-                  breakpoint->id, with_commas(breakpoint->skipped).text, plural(breakpoint->skipped));
+                  breakpoint->id, with_commas(breakpoint->arrivals).text, plural(breakpoint->arrivals));
+    if (breakpoint->id && breakpoint->unseen_blocks)
+      text_printf(remark, "%s block%s ran while the driver had breakpoint %u lifted, and may have passed it. ",
+                  with_commas(breakpoint->unseen_blocks).text, plural(breakpoint->unseen_blocks), breakpoint->id);
   }
   if (other_failures)
     text_printf(remark, "%s CUDA call%s failed; see \"info cuda errors\". ", with_commas(other_failures).text,

@@ -3,19 +3,13 @@
 #include "backend/symbols/instruction.h"
 
 // Each move of one warp costs the driver some 20 ms, so a line that needs many is finished by running.
-enum { MOVES_BEFORE_RUNNING = 48, BARRIER_SHADOW = 4 };
+enum { MOVES_BEFORE_RUNNING = 48 };
 
 Walker walker_start(StepGoal goal, ThreadId thread) {
   const bool goes_far = goal.kind == STEP_ONWARD || goal.kind == STEP_TO;
   return (Walker){.goal = goal,
                   .thread = thread,
                   .moves_left = goes_far ? MOVES_BEFORE_RUNNING / 8 : MOVES_BEFORE_RUNNING};
-}
-
-static bool may_be_waiting(Code code) {
-  for (int back = 1; back <= BARRIER_SHADOW; back++)
-    if (instruction_flow(code_step(code, -back)).kind == FLOW_BARRIER) return true;
-  return barrier_behind(code).function;
 }
 
 void walker_park(Walker *walker, const GpuState *gpu) {

@@ -31,6 +31,8 @@ bool encoding_is_uncounted_call(Encoding bits);
 
 // Loads, stores, atomics and fences, but not loads of constants.
 bool encoding_touches_memory(Encoding bits);
+// Arithmetic, and ordinary loads, stores and atomics. Any other instruction may wait for another warp.
+bool encoding_needs_no_other_warp(Encoding bits);
 // Whether it is a barrier that gives no number of threads, and so is for all of the block.
 bool encoding_names_no_quorum(Encoding bits);
 // Whether it is what the compiler fills the end of a section with.

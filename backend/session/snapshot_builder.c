@@ -208,7 +208,7 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
                          .steps_block = debugger->steps_block,
                          .is_native = debugger->invocation.launch.on_fault && debugger->target &&
                                       !live_gpu_process(debugger->target),
-                         .skipped_hits = breakpoints_skipped(&debugger->breakpoints),
+                         .skipped_hits = breakpoints_passed(&debugger->breakpoints),
                          .stop = debugger->stop,
                          .answer = debugger->answer,
                          .answer_serial = debugger->answer_serial,

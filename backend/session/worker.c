@@ -287,7 +287,7 @@ static void take_turn(Worker *worker) {
   obey_interrupt(worker);
   const bool target_has_more = run_poll(&worker->debugger);
   settle(worker);
-  const uint64_t skips = breakpoints_skipped(&worker->debugger.breakpoints);
+  const uint64_t skips = breakpoints_passed(&worker->debugger.breakpoints);
   worker->is_dirty |= worker->debugger.stop_serial != stop_before || skips != worker->skips_shown;
   worker->skips_shown = skips;
   // Every stop is shown, even when more steps have been typed ahead.

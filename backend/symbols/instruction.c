@@ -46,3 +46,10 @@ bool code_loop(Code code, Codes *loop) {
   VEC_EACH (address, addresses) VEC_PUSH(*loop, (Code){code.function, *address});
   return is_in_loop;
 }
+
+bool may_be_waiting(Code code) {
+  enum { BARRIER_SHADOW = 4 };
+  for (int back = 1; back <= BARRIER_SHADOW; back++)
+    if (instruction_flow(code_step(code, -back)).kind == FLOW_BARRIER) return true;
+  return barrier_behind(code).function;
+}

@@ -29,6 +29,8 @@ static inline bool is_whole_block_barrier(Code code) {
 }
 // No function if there is none.
 Code barrier_behind(Code code);
+// Whether a warp that is shown here may be waiting at a barrier just behind.
+bool may_be_waiting(Code code);
 
 // Adds the loop that holds the instruction and no block barrier, with any that are nested around it. Returns
 // whether there is one.

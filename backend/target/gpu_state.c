@@ -69,6 +69,8 @@ Label fault_name(FaultCode code) {
                                       [33] = "call stack error",
                                       [34] = "absent block",
                                       [35] = "stack overflow"};
+  if (code == FAULT_TRAP) return (Label){"trap"};
+  if (code == FAULT_SANITIZER) return (Label){"caught by Compute Sanitizer"};
   if ((size_t)code < COUNT_OF(names) && names[code]) return label_format("%s", names[code]);
   return label_format("GPU exception %u", code);
 }

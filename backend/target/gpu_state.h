@@ -56,7 +56,10 @@ typedef enum {
   FAULT_MISALIGNED = 6,
   FAULT_HARDWARE_STACK = 9,
   FAULT_ASSERT = 12,
-  FAULT_STACK = 35
+  FAULT_STACK = 35,
+  // These are gputui's own: see analysis/own_faults.h.
+  FAULT_TRAP = 0x10000,
+  FAULT_SANITIZER,
 } FaultCode;
 
 static inline bool fault_is_stack_overflow(FaultCode code) {

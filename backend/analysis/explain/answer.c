@@ -28,6 +28,10 @@ static int compare_culprits(const void *left, const void *right) {
   return dim3_equal(a.block, b.block) ? dim3_compare(a.thread, b.thread) : dim3_compare(a.block, b.block);
 }
 
+void culprits_sort(Culprit *culprits, size_t count) {
+  sort_items(culprits, count, sizeof *culprits, compare_culprits);
+}
+
 void draft_sort(Draft *draft) {
   VEC_SORT(draft->culprits, compare_culprits);
   size_t kept = 0;

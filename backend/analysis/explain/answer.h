@@ -37,6 +37,7 @@ typedef struct {
   SourceLine place;
   VEC(Culprit) culprits;
   bool is_certain;
+  bool is_cut_short;  // there may be more culprits, in warps that have not been examined
 } Draft;
 
 Draft draft_create(void);
@@ -46,6 +47,7 @@ void draft_deinit(Draft *draft);
 void draft_add(Draft *draft, AnswerRow row, const char *text);
 // The first place that is given stands for all.
 void draft_set_place(Draft *draft, SourceLine place);
+void culprits_sort(Culprit *culprits, size_t count);
 // Sorts the culprits, and drops those that are there twice.
 void draft_sort(Draft *draft);
 void draft_print(const Draft *draft, Text *text);

@@ -2,21 +2,6 @@
 
 #include "backend/symbols/instruction.h"
 
-// The driver maps device memory in pages of the first size. Addresses within the second of each other are
-// taken for one allocation when nothing else tells.
-enum { LARGE_PAGE_BITS = 21, NEIGHBOURHOOD_BITS = 26 };
-
-// __trap() and __brkpt() are the same instruction. Only under -G does a function's name tell them apart.
-static Code trap_behind(const Program *program, const Warp *warp) {
-  const Code code = code_step(program_locate(program, warp->pc[warp_leader(warp)]), -1);
-  const bool is_trap = warp->trapped && instruction_flow(code).kind == FLOW_TRAP;
-  return is_trap && strcmp(function_name(code.function), "__brkpt") != 0 ? code : (Code){0};
-}
-
-bool warp_is_to_blame(const Program *program, const Warp *warp) {
-  return warp->fault.code || trap_behind(program, warp).function;
-}
-
 static LaneMask lanes_with(const Access *access, Verdict verdict) {
   LaneMask lanes = 0;
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
@@ -85,6 +70,7 @@ static bool blame_address(Analyst *analyst, Blame *blame, LaneMask candidates) {
     Blame tried = *blame;
     LaneMask sure;
     tried.kind = BLAME_ADDRESS;
+    tried.operand = operand;
     tried.access = hindsight_access(analyst, blame->code, operand, blame->any, candidates, &sure);
     weigh(&tried, sure);
     if (!number || (tried.guilty && (!best.guilty || (tried.is_certain && !best.is_certain)))) best = tried;
@@ -113,6 +99,9 @@ static bool blame_mask(Analyst *analyst, Blame *blame, const Trail *trail) {
 // The lanes that are deepest in their stacks. Returns whether they have run out of it.
 static bool blame_stack(const Analyst *analyst, Blame *blame) {
   const Warp *warp = blame->any.warp;
+  const bool is_told = fault_is_stack_overflow(warp->fault.code);
+  const bool is_local = blame->kind == BLAME_ADDRESS && blame->access.space == SPACE_LOCAL;
+  if (!is_told && !is_local) return false;
   uint32_t lowest = UINT32_MAX, pointer;
   LaneMask deepest = 0;
   EACH_LANE (lane, warp->valid) {
@@ -128,11 +117,10 @@ static bool blame_stack(const Analyst *analyst, Blame *blame) {
   bool recurses = false;
   VEC_EACH (frame, stack.frames)
     recurses |= frame->depth && frame->code.function == stack.frames.items->code.function;
-  const bool is_told = fault_is_stack_overflow(warp->fault.code);
-  const bool is_likely = recurses && blame->kind == BLAME_ADDRESS && blame->access.space == SPACE_LOCAL &&
-                         !lanes_with(&blame->access, LANE_OUT_OF_RANGE);
+  const bool is_likely = recurses && is_local && !lanes_with(&blame->access, LANE_OUT_OF_RANGE);
   if (!is_told && !is_likely) return false;
   blame->kind = BLAME_STACK;
+  blame->operand = NULL;
   blame->guilty = deepest;
   blame->is_certain = is_told && (deepest & warp->active) == deepest;
   return true;
@@ -143,56 +131,61 @@ static bool lanes_have_exited(Thread any) {
   return (uint64_t)count_lanes(any.warp->valid) < MIN(left, WARP_SIZE);
 }
 
+// Such a dump holds only the lanes in error, and they stand at their instruction.
+static void blame_caught(Analyst *analyst, Blame *blame) {
+  const Instruction *instruction = sass_at(analyst, blame->code);
+  blame->kind = BLAME_CAUGHT;
+  blame->guilty = blame->any.warp->active;
+  blame->is_certain = true;
+  blame->operand = instruction_access(instruction, 0);
+  if (!blame->operand) return;
+  blame->access = access_of(instruction, blame->code, blame->operand);
+  WarpView view = warp_view(analyst, blame->any, blame->code);
+  EACH_LANE (lane, blame->guilty) blame->access.lanes[lane] = access_lane(&view, lane, blame->operand);
+}
+
+// Every lane that is inside a failed assertion, or at a trap that has no guard, has earned it.
+static void blame_own_failure(Blame *blame) {
+  const Warp *warp = blame->any.warp;
+  blame->kind = warp->fault.code == FAULT_ASSERT ? BLAME_ASSERTION : BLAME_TRAP;
+  blame->guilty = warp->active;
+  blame->is_certain =
+      blame->kind == BLAME_ASSERTION || !instruction_flow(blame->code).conditional || count_lanes(warp->active) == 1;
+}
+
+static void blame_hardware_fault(Analyst *analyst, Blame *blame, Code now) {
+  const Warp *warp = blame->any.warp;
+  const Trail trail = blame->code.function ? trail_from(analyst, blame->code, blame->any) : (Trail){0};
+  // On a straight way the lanes that are active are the ones that were.
+  const bool is_precise = !warp->fault.has_pc || !now.function || (trail.exists && trail.is_straight);
+  blame->has_gone_on = !is_precise && lanes_have_exited(blame->any);
+  if (warp->fault.has_pc) blame_address(analyst, blame, is_precise ? warp->active : warp->valid);
+  if (blame_stack(analyst, blame) || (blame->kind == BLAME_ADDRESS && blame->guilty)) return;
+
+  blame->operand = NULL;
+  if (warp->fault.has_pc && blame_mask(analyst, blame, &trail)) {
+    blame->kind = BLAME_MASK;
+    return;
+  }
+  const FlowKind flow = instruction_flow(blame->code).kind;
+  const bool has_jumped = !now.function || flow == FLOW_CALL || flow == FLOW_INDIRECT || flow == FLOW_RETURN;
+  blame->kind = has_jumped ? BLAME_JUMP : BLAME_OTHER;
+  blame->guilty = warp->active;
+  blame->is_certain = count_lanes(warp->active) == 1 && (is_precise || has_jumped);
+}
+
 Blame blame_warp(Analyst *analyst, Thread any) {
   const Program *program = analyst->inspector.program;
   const Warp *warp = any.warp;
   const Code now = program_locate(program, warp->pc[warp_leader(warp)]);
-  Blame blame = {.kind = BLAME_OTHER, .any = {any.grid, warp, warp_leader(warp)}};
-  blame.code = !warp->fault.code    ? trap_behind(program, warp)
-               : warp->fault.has_pc ? program_locate(program, warp->fault.pc)
-                                    : now;
-  const Trail trail = blame.code.function && warp->fault.code != FAULT_ASSERT
-                          ? trail_from(analyst, blame.code, blame.any)
-                          : (Trail){0};
-  // On a straight way the lanes that are active are the ones that were.
-  const bool is_precise = !warp->fault.has_pc || !now.function || (trail.exists && trail.is_straight);
-  blame.has_gone_on = !is_precise && lanes_have_exited(any);
-  if (warp->fault.code && warp->fault.code != FAULT_ASSERT && warp->fault.has_pc)
-    blame_address(analyst, &blame, is_precise ? warp->active : warp->valid);
-  if (blame_stack(analyst, &blame) || (blame.kind == BLAME_ADDRESS && blame.guilty)) return blame;
-  if (warp->fault.has_pc && blame_mask(analyst, &blame, &trail)) {
-    blame.kind = BLAME_MASK;
-    return blame;
+  Blame blame = {.kind = BLAME_OTHER,
+                 .any = {any.grid, warp, warp_leader(warp)},
+                 .code = warp->fault.has_pc ? program_locate(program, warp->fault.pc) : now};
+  switch (warp->fault.code) {
+    case FAULT_SANITIZER: blame_caught(analyst, &blame); break;
+    case FAULT_ASSERT:
+    case FAULT_TRAP: blame_own_failure(&blame); break;
+    default: blame_hardware_fault(analyst, &blame, now); break;
   }
-  const FlowKind flow = instruction_flow(blame.code).kind;
-  const bool has_jumped = !now.function || flow == FLOW_CALL || flow == FLOW_INDIRECT || flow == FLOW_RETURN;
-  blame.kind = warp->fault.code == FAULT_ASSERT ? BLAME_ASSERTION
-               : !warp->fault.code              ? BLAME_TRAP
-               : has_jumped                     ? BLAME_JUMP
-                                                : BLAME_OTHER;
-  blame.guilty = warp->active;
-  // Every lane that is inside a failed assertion or at a trap has earned it.
-  const bool convicts_all = blame.kind == BLAME_ASSERTION ||
-                            (blame.kind == BLAME_TRAP && !instruction_flow(blame.code).conditional);
-  blame.is_certain =
-      convicts_all || (count_lanes(warp->active) == 1 && (is_precise || blame.kind == BLAME_JUMP));
-  return blame;
-}
-
-Blame blame_likewise(Analyst *analyst, Thread any, const Blame *like) {
-  Blame blame = {.kind = BLAME_ADDRESS, .any = any, .code = like->code, .is_certain = true};
-  const Operand *operand = instruction_access(sass_at(analyst, like->code), 0);
-  LaneMask sure;
-  blame.access = hindsight_access(analyst, like->code, operand, any, any.warp->valid, &sure);
-  blame.guilty = lanes_with(&blame.access, LANE_MISALIGNED) | lanes_with(&blame.access, LANE_OUT_OF_RANGE);
-  EACH_LANE (lane, like->guilty)
-    if (like->access.lanes[lane].verdict == LANE_ABSENT)
-      blame.guilty |= lanes_near(&blame.access, lanes_with(&blame.access, LANE_ABSENT),
-                                 like->access.lanes[lane].raw, LARGE_PAGE_BITS);
-  blame.guilty &= sure;
-  // A warp that stands at the access has yet to make it.
-  EACH_LANE (lane, blame.guilty)
-    if (any.warp->pc[lane] == code_pc(like->code) || blame.access.lanes[lane].rests_on_memory)
-      blame.guilty &= ~lane_bit(lane);
   return blame;
 }

@@ -3,8 +3,13 @@
 
 #include "backend/analysis/machine/hindsight.h"
 
+// The driver maps device memory in pages of the first size. Addresses within the second of each other are
+// taken for one allocation when nothing else tells.
+enum { LARGE_PAGE_BITS = 21, NEIGHBOURHOOD_BITS = 26 };
+
 typedef enum {
   BLAME_ADDRESS,
+  BLAME_CAUGHT,  // by Compute Sanitizer, before it made its access
   BLAME_ASSERTION,
   BLAME_TRAP,
   BLAME_STACK,  // it has run out
@@ -20,13 +25,11 @@ typedef struct {
   LaneMask guilty;
   bool is_certain;
   bool has_gone_on;  // lanes may have exited since, the guilty one among them
-  Access access;     // for BLAME_ADDRESS
+  const Operand *operand;  // of the access; NULL if none is to blame
+  Access access;
   uint32_t mask;     // for BLAME_MASK
 } Blame;
 
-// Whether the warp has faulted, or stands at a __trap().
-bool warp_is_to_blame(const Program *program, const Warp *warp);
+static inline bool blame_has_access(const Blame *blame) { return blame->operand; }
+// The warp must have a fault.
 Blame blame_warp(Analyst *analyst, Thread any);
-// The lanes of another warp that have made the same access, and as wrongly. The GPU stops at the first fault,
-// so only some of the warps that share a bug carry one.
-Blame blame_likewise(Analyst *analyst, Thread any, const Blame *like);

@@ -4,42 +4,10 @@
 #include "backend/analysis/explain/naming.h"
 #include "backend/base/file.h"
 
-// Live, each lane costs a read of the driver's. Beyond this many warps the rest are only counted.
-enum { MOST_WARPS_EXAMINED = 256, MOST_DETAIL_ROWS = 12 };
-
-typedef VEC(Blame) Blames;
-
-static uint64_t fault_key(const Warp *warp) {
-  return (warp->fault.has_pc ? warp->fault.pc : warp->pc[warp_leader(warp)]) * 64 + warp->fault.code;
-}
+enum { MOST_DETAIL_ROWS = 12 };
 
 static Thread first_guilty(const Blame *blame) {
   return (Thread){blame->any.grid, blame->any.warp, next_lane(blame->guilty, 0)};
-}
-
-static void add_culprits(Draft *draft, const Blame *blame) {
-  EACH_LANE (lane, blame->guilty) {
-    const LaneAccess *access = &blame->access.lanes[lane];
-    VEC_PUSH(draft->culprits,
-             (Culprit){thread_id((Thread){blame->any.grid, blame->any.warp, lane}),
-                       blame->kind == BLAME_ADDRESS && lane_has_address(access), access->raw});
-  }
-}
-
-// The warps of the same block that have made the same access.
-static void add_accomplices(Analyst *analyst, const GpuState *gpu, Blames *blames) {
-  for (size_t at = 0, faulted = blames->count; at < faulted && blames->count < MOST_WARPS_EXAMINED; at++) {
-    const Blame like = blames->items[at];
-    if (like.kind != BLAME_ADDRESS || !like.is_certain ||
-        (at && warps_share_block(like.any.warp, blames->items[at - 1].any.warp)))
-      continue;
-    const WarpRange block = gpu_state_block(gpu, like.any.warp);
-    for (const Warp *warp = block.first; warp < block.end; warp++) {
-      if (warp->fault.code) continue;
-      const Blame blame = blame_likewise(analyst, gpu_state_thread(gpu, warp, warp_leader(warp)), &like);
-      if (blame.guilty) VEC_PUSH(*blames, blame);
-    }
-  }
 }
 
 // A row for each block, so that the focus can go to any.
@@ -61,58 +29,54 @@ static void add_block_rows(Draft *draft, const GpuState *gpu, size_t first) {
       text_printf(&text, ", %s 0x%lx", threads.count > 1 ? "from" : "at", start->address);
     draft_add(draft, (AnswerRow){.has_thread = true, .is_detail = true, .thread = start->thread}, text.data);
   }
+  if (rows > MOST_DETAIL_ROWS) draft_add(draft, (AnswerRow){.is_detail = true}, "and more blocks");
 }
 
 static void add_whereabouts(const Analyst *analyst, const Blame *blame, SourceLine place, Text *text) {
   const Thread thread = first_guilty(blame);
   const SourceLine now =
       own_place(analyst, program_locate(analyst->inspector.program, thread.warp->pc[thread.lane]), thread);
-  if (place.file) text_printf(text, " It faulted at %s:%u", path_base(place.file), place.line);
+  const char *verb = blame->kind == BLAME_CAUGHT ? "was caught" : "faulted";
+  if (place.file) text_printf(text, " It %s at %s:%u", verb, path_base(place.file), place.line);
   if (!place.file && blame->code.function)
-    text_printf(text, " It faulted in %s, which has no line information",
+    text_printf(text, " It %s in %s, which has no line information", verb,
                 function_name(blame->code.function));
   if (place.file && now.line && now.line != place.line && blame->kind != BLAME_ASSERTION)
     text_printf(text, ", and stopped on line %u", now.line);
   if (place.file || blame->code.function) text_add(text, ".");
 }
 
-static int compare_blames(const void *a, const void *b) {
-  return COMPARE(((const Blame *)a)->any.warp, ((const Blame *)b)->any.warp);
+static void add_count(const Census *census, size_t others, Effort effort, Text *text) {
+  const bool is_certain = census->lead.is_certain;
+  if (others && (is_certain || census->warps_blamed > 1))
+    text_printf(text, " %s%s more thread%s %s the same.", census->warps_left ? "At least " : "",
+                with_commas(others).text, plural(others), is_certain ? "did" : "may have done");
+  if (!census->warps_left) return;
+  text_printf(text, " The count leaves out %s warp%s", with_commas(census->warps_left).text,
+              plural(census->warps_left));
+  if (census->has_run_out)
+    text_printf(text, "; \"%s\" examines the rest.", effort == EFFORT_GLANCE ? "explain" : "explain all");
+  else
+    text_add(text, " whose addresses cannot be checked.");
 }
 
 static void explain_alike(Analyst *analyst, const GpuState *gpu, const Warp *first, Sources *sources,
-                          Draft *draft) {
-  AUTO_FREE Blames blames = {0};
-  size_t unexamined = 0;
-  for (const Warp *warp = first; warp < gpu->warps + gpu->warp_count; warp++) {
-    if (fault_key(warp) != fault_key(first) || !warp_is_to_blame(analyst->inspector.program, warp)) continue;
-    if (blames.count && (blames.count >= MOST_WARPS_EXAMINED || progress_cancelled(analyst->progress)))
-      unexamined++;
-    else
-      VEC_PUSH(blames, blame_warp(analyst, gpu_state_thread(gpu, warp, warp_leader(warp))));
-  }
-  if (!blames.count) return;
-  // The sentence is about a warp that has faulted, and not one that only did the same.
-  const Blame lead_blame = blames.items[0], *lead = &lead_blame;
-  add_accomplices(analyst, gpu, &blames);
-  VEC_SORT(blames, compare_blames);
+                          Effort effort, Draft *draft) {
   const size_t before = draft->culprits.count;
-  VEC_EACH (blame, blames) {
-    add_culprits(draft, blame);
-    draft->is_certain &= blame->is_certain;
-  }
+  const Census census = take_census(analyst, gpu, first, effort, draft);
+  const size_t others = draft->culprits.count - before - 1;
+  draft->is_cut_short |= census.warps_left > 0;
+
+  // The sentence is about a warp that has faulted, and not one that only did the same.
+  const Blame *lead = &census.lead;
   const Thread thread = first_guilty(lead);
   const SourceLine place = own_place(
       analyst, lead->kind == BLAME_ASSERTION ? call_that_failed(analyst, thread) : lead->code, thread);
-  const size_t others = draft->culprits.count - before - 1;
-  AUTO_FREE Text text = {0};
   draft_set_place(draft, place);
+  AUTO_FREE Text text = {0};
   describe_blame(analyst, lead, source_line_text(sources, place), &text);
   add_whereabouts(analyst, lead, place, &text);
-  if (others && (lead->is_certain || blames.count > 1))
-    text_printf(&text, " %s more thread%s %s the same.", with_commas(others).text, plural(others),
-                lead->is_certain ? "did" : "may have done");
-  if (unexamined) text_printf(&text, " %s more warps faulted there.", with_commas(unexamined).text);
+  add_count(&census, others, effort, &text);
   draft_add(draft, (AnswerRow){.has_thread = true, .is_warning = true, .thread = thread_id(thread)},
             text.data);
   if (others) add_block_rows(draft, gpu, before);
@@ -140,14 +104,15 @@ static void explain_orphans(const Analyst *analyst, const GpuState *gpu, Draft *
   }
 }
 
-bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Draft *draft) {
-  AUTO_FREE Addresses told = {0};
+bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Effort effort, Draft *draft) {
+  AUTO_FREE VEC(const Warp *) told = {0};
   draft->is_certain = true;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
-    if (!warp_is_to_blame(analyst->inspector.program, warp) || addresses_contain(&told, fault_key(warp)))
-      continue;
-    VEC_PUSH(told, fault_key(warp));
-    explain_alike(analyst, gpu, warp, sources, draft);
+    bool is_news = warp->fault.code;
+    VEC_EACH (earlier, told) is_news = is_news && !faults_are_alike(warp, *earlier);
+    if (!is_news) continue;
+    VEC_PUSH(told, warp);
+    explain_alike(analyst, gpu, warp, sources, effort, draft);
   }
   explain_orphans(analyst, gpu, draft);
   draft->is_certain &= draft->culprits.count > 0;

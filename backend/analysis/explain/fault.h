@@ -1,11 +1,10 @@
 // Explains the faults on a stopped GPU: which threads, doing what.
 #pragma once
 
-#include "backend/analysis/explain/answer.h"
-#include "backend/analysis/explain/blame.h"
+#include "backend/analysis/explain/census.h"
 
 // Returns false, and adds nothing, if nothing has faulted.
-bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Draft *draft);
+bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Effort effort, Draft *draft);
 
 // In fault_words.c: one sentence about the warp's first guilty lane.
 void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text *text);

@@ -80,6 +80,21 @@ static void describe_access(const Analyst *analyst, const Blame *blame, Thread t
   if (lane->rests_on_memory) text_add(text, " from memory that may have changed");
 }
 
+// The dump does not say what was wrong with the access.
+static void describe_catch(const Analyst *analyst, const Blame *blame, Thread thread, const char *line, Text *text) {
+  static const char *const deeds[] = {
+      [ACCESS_LOAD] = "load from", [ACCESS_STORE] = "store to", [ACCESS_ATOMIC] = "make an atomic access to"};
+  const LaneAccess *lane = &blame->access.lanes[thread.lane];
+  text_add(text, "was stopped by Compute Sanitizer");
+  if (blame_has_access(blame) && lane_has_address(lane)) {
+    const Naming naming = name_address(analyst, thread, &blame->access, line);
+    text_printf(text, " as it was about to %s ", deeds[blame->access.kind]);
+    if (*naming.element.text) text_printf(text, "`%s`, at ", naming.element.text);
+    text_printf(text, "0x%lx", lane->raw);
+  }
+  text_add(text, "; its report says what was wrong");
+}
+
 Code call_that_failed(const Analyst *analyst, Thread thread) {
   AUTO_STACK Stack stack;
   stack_init(&stack, analyst->inspector, thread);
@@ -139,10 +154,9 @@ void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text
   const Instruction *sass = blame->kind == BLAME_OTHER ? sass_at(analyst, blame->code) : NULL;
   switch (blame->kind) {
     case BLAME_ADDRESS: describe_access(analyst, blame, thread, line, text); break;
+    case BLAME_CAUGHT: describe_catch(analyst, blame, thread, line, text); break;
     case BLAME_STACK: describe_stack(analyst, thread, text); break;
-    case BLAME_TRAP:
-      text_printf(text, "called %s()", line && strstr(line, "__brkpt") ? "__brkpt" : "__trap");
-      break;
+    case BLAME_TRAP: text_add(text, "called __trap()"); break;
     case BLAME_MASK:
       text_printf(text, "is lane %u, and gave a warp-wide operation the mask 0x%08x, which leaves it out",
                   thread.lane, blame->mask);

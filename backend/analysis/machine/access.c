@@ -25,6 +25,28 @@ static Verdict judge(Target *target, Thread thread, Space named, const LaneAcces
   return target_read(target, thread, place, &byte, 1) == KNOWN ? LANE_VALID : LANE_ABSENT;
 }
 
+// Finding that nothing is mapped at an address takes six calls of the driver, and the same holds for its page.
+static uint64_t page_key(const WarpView *view, uint64_t address) {
+  enum { SMALLEST_PAGE_BITS = 12, DEVICE_BITS = 8 };
+  return address >> SMALLEST_PAGE_BITS << DEVICE_BITS | view->any.grid->device;
+}
+
+static void remember_page(const WarpView *view, const LaneAccess *lane) {
+  const bool is_mapped = lane->verdict == LANE_VALID && lane->place.space == SPACE_GLOBAL;
+  const bool is_absent = lane->verdict == LANE_ABSENT && lane->place.space == SPACE_GENERIC;
+  if (is_mapped || is_absent) index_put(&view->analyst->pages, page_key(view, lane->raw), is_mapped);
+}
+
+static bool recall_page(const WarpView *view, Space named, uint32_t alignment, LaneAccess *lane) {
+  size_t is_mapped;
+  if ((named != SPACE_GLOBAL && named != SPACE_GENERIC) || lane->raw % alignment ||
+      !index_find(&view->analyst->pages, page_key(view, lane->raw), &is_mapped))
+    return false;
+  lane->place = (Address){is_mapped ? SPACE_GLOBAL : SPACE_GENERIC, lane->raw};
+  lane->verdict = is_mapped ? LANE_VALID : LANE_ABSENT;
+  return true;
+}
+
 LaneAccess access_lane(WarpView *view, uint32_t lane, const Operand *operand) {
   const Instruction *instruction = sass_at(view->analyst, view->code);
   bool runs;
@@ -34,12 +56,13 @@ LaneAccess access_lane(WarpView *view, uint32_t lane, const Operand *operand) {
     return (LaneAccess){.verdict = LANE_UNKNOWN};
   if (!made.is_made) return (LaneAccess){.verdict = LANE_IDLE};
 
+  LaneAccess result = {.raw = made.address, .rests_on_memory = view->has_read_memory};
+  const uint32_t alignment = data_size(instruction->type);
+  if (recall_page(view, operand->space, alignment, &result)) return result;
   const Thread thread = warp_view_thread(view, lane);
-  LaneAccess result = {.raw = made.address,
-                       .place = access_place(view->analyst, thread, (Address){operand->space, made.address}),
-                       .rests_on_memory = view->has_read_memory};
-  result.verdict = judge(view->analyst->inspector.target, thread, operand->space, &result, made.size,
-                         data_size(instruction->type));
+  result.place = access_place(view->analyst, thread, (Address){operand->space, made.address});
+  result.verdict = judge(view->analyst->inspector.target, thread, operand->space, &result, made.size, alignment);
+  remember_page(view, &result);
   return result;
 }
 

@@ -11,6 +11,7 @@ void analyst_deinit(Analyst *analyst) {
   index_free(&analyst->writer_index);
   index_free(&analyst->trail_index);
   index_free(&analyst->constants);
+  index_free(&analyst->pages);
 }
 
 // After one failure nvdisasm is not tried again.

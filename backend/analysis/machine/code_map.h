@@ -42,6 +42,7 @@ typedef struct {
   VEC(Trail) trails;
   Index writer_index, trail_index;
   Index constants;        // the words of constant banks, in place of positions
+  Index pages;            // of global memory, and whether each is mapped
   uint64_t replay_steps;  // spent so far
 } Analyst;
 

@@ -113,6 +113,12 @@ static Availability read_register(RegisterSource *source, Thread thread, Registe
   return availability;
 }
 
+LaneAccess derivation_access(Derivation *derivation, Thread thread, Code code, const Operand *operand) {
+  Deriver user = {.view = warp_view(&derivation->analyst, thread, code), .derivation = derivation};
+  user.view.state.read_register = derive;
+  return access_lane(&user.view, thread.lane, operand);
+}
+
 void derivation_init(Derivation *derivation, Analyst analyst) {
   analyst.inspector.target = read_cache_create(analyst.inspector.target);
   *derivation = (Derivation){.source = {read_register}, .analyst = analyst};

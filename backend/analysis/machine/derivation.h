@@ -5,7 +5,7 @@
 // It is good for one stop of a program whose registers the user has not changed.
 #pragma once
 
-#include "backend/analysis/machine/warp_view.h"
+#include "backend/analysis/machine/access.h"
 
 // One register at one instruction.
 typedef struct {
@@ -29,4 +29,6 @@ typedef struct {
 // Its analyst's inspector is the one to evaluate with: it also remembers the memory that threads share.
 void derivation_init(Derivation *derivation, Analyst analyst);
 void derivation_deinit(Derivation *derivation);
+// An access that the thread has made or will make, with no read of a register. Its caller does the comparing.
+LaneAccess derivation_access(Derivation *derivation, Thread thread, Code code, const Operand *operand);
 #define AUTO_DERIVATION __attribute__((cleanup(derivation_deinit)))
