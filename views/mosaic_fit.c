@@ -71,19 +71,18 @@ static MosaicFit best_for(const MosaicSpace *space, Dim3 fold) {
   return arrange(space, fold, (CellSize){1, 1}, NAMES_EACH);
 }
 
+// First the side that is too long by itself, then the longer one, and the slices last.
+static uint32_t *side_to_fold(const MosaicSpace *space, const MosaicFit *fit, Dim3 *fold) {
+  const Dim3 cells = fit->cells;
+  if (fit->is_line || (int64_t)cells.x > space->width) return &fold->x;
+  if ((int64_t)cells.y > space->height) return &fold->y;
+  if (cells.x == 1 && cells.y == 1) return &fold->z;
+  return cells.x >= cells.y ? &fold->x : &fold->y;
+}
+
 static Dim3 fold_more(const MosaicSpace *space, const MosaicFit *fit) {
   Dim3 fold = fit->fold;
-  const Dim3 cells = fit->cells;
-  if (fit->is_line || (int64_t)cells.x > space->width)
-    fold.x *= 2;
-  else if ((int64_t)cells.y > space->height)
-    fold.y *= 2;
-  else if (cells.x == 1 && cells.y == 1)
-    fold.z *= 2;
-  else if (cells.x >= cells.y)
-    fold.x *= 2;
-  else
-    fold.y *= 2;
+  *side_to_fold(space, fit, &fold) *= 2;
   return fold;
 }
 
