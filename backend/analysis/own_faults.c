@@ -5,8 +5,8 @@
 
 typedef enum { WAY_CLOSED, WAY_UNKNOWN, WAY_OPEN } Way;
 
-// Whether the instruction, if it was the last that the thread came to, has taken effect. Nothing has run since,
-// so the predicates are still those that decided.
+// Whether the instruction, if it was the last that the thread came to, has taken effect. Nothing has run
+// since, so the predicates are still those that decided.
 static Way guard_way(Analyst *analyst, Thread thread, Code code) {
   if (!instruction_flow(code).conditional) return WAY_OPEN;
   const Instruction *instruction = sass_at(analyst, code);
@@ -16,8 +16,8 @@ static Way guard_way(Analyst *analyst, Thread thread, Code code) {
   return holds ? WAY_OPEN : WAY_CLOSED;
 }
 
-// A warp that has run a trap stands on the next instruction, just as one does that has jumped over the trap to
-// a breakpoint there. This says whether it can have come in that other way.
+// A warp that has run a trap stands on the next instruction, just as one does that has jumped over the trap
+// to a breakpoint there. This says whether it can have come in that other way.
 static Way way_around_trap(Analyst *analyst, Thread thread, Code trap) {
   const Way through = guard_way(analyst, thread, trap);
   if (through == WAY_CLOSED) return WAY_OPEN;
@@ -40,7 +40,8 @@ static bool has_run_trap(const TrapFinder *finder, Thread thread, Code trap) {
   return around == WAY_CLOSED || (around == WAY_UNKNOWN && !is_live);
 }
 
-// __trap() and __brkpt() are the same instruction. Under -G each is a function; otherwise only the source tells.
+// __trap() and __brkpt() are the same instruction. Under -G each is a function; otherwise only the source
+// tells.
 static bool is_pause(const TrapFinder *finder, Thread thread, Code trap) {
   const char *function = function_name(trap.function);
   if (same_text(function, "__brkpt") || same_text(function, "__trap")) return same_text(function, "__brkpt");
@@ -68,7 +69,8 @@ static bool is_sanitizers(const GpuState *gpu) {
 static Fault trap_fault(const TrapFinder *finder, Thread thread, bool is_resuming) {
   const uint64_t pc = thread.warp->pc[thread.lane];
   const OwnTrap trap = own_trap_of(finder, thread);
-  if (trap == OWN_TRAP_FAILED) return (Fault){.code = FAULT_TRAP, .has_pc = true, .pc = pc - INSTRUCTION_SIZE};
+  if (trap == OWN_TRAP_FAILED)
+    return (Fault){.code = FAULT_TRAP, .has_pc = true, .pc = pc - INSTRUCTION_SIZE};
   if (trap == OWN_TRAP_AHEAD && is_resuming) return (Fault){.code = FAULT_TRAP, .has_pc = true, .pc = pc};
   return (Fault){.code = FAULT_NONE};
 }
@@ -81,8 +83,9 @@ const GpuState *mark_own_faults(const TrapFinder *finder, const GpuState *gpu, b
     const Warp *warp = &gpu->warps[at];
     if (!warp->trapped || warp->fault.code) continue;
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
-    const Fault fault = was_caught ? (Fault){.code = FAULT_SANITIZER, .has_pc = true, .pc = warp->pc[thread.lane]}
-                                   : trap_fault(finder, thread, is_resuming);
+    const Fault fault = was_caught
+                            ? (Fault){.code = FAULT_SANITIZER, .has_pc = true, .pc = warp->pc[thread.lane]}
+                            : trap_fault(finder, thread, is_resuming);
     if (!fault.code) continue;
     if (!marked) {
       arena = arena_create();

@@ -20,6 +20,6 @@ typedef struct {
 } TrapFinder;
 
 OwnTrap own_trap_of(const TrapFinder *finder, Thread any);
-// Takes over the state, and returns one in which those warps have faults. With `is_resuming`, so do those that
-// have a __trap() ahead.
+// Takes over the state, and returns one in which those warps have faults. With `is_resuming`, so do those
+// that have a __trap() ahead.
 const GpuState *mark_own_faults(const TrapFinder *finder, const GpuState *gpu, bool is_resuming);

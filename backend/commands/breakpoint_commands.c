@@ -190,7 +190,9 @@ bool handle_info_breakpoints(const Call *call) {
     add_binding(call->text, breakpoint, pending);
     const uint64_t skipped = breakpoint_skipped(breakpoint), unseen = breakpoint->unseen_blocks;
     if (skipped) text_printf(call->text, "; %s skipped", with_commas(skipped).text);
-    if (unseen) text_printf(call->text, "; %s block%s may have passed unseen", with_commas(unseen).text, plural(unseen));
+    if (unseen)
+      text_printf(call->text, "; %s block%s may have passed unseen", with_commas(unseen).text,
+                  plural(unseen));
     if (breakpoint->ignore_count) text_printf(call->text, "; ignores the next %lu", breakpoint->ignore_count);
     VEC_EACH (command, breakpoint->commands)
       text_printf(call->text, "%s %s", command == breakpoint->commands.items ? "; runs" : ";", *command);

@@ -80,7 +80,7 @@ const Command commands[] = {
     {"t|hread", NULL, "[N]", TAKES_WORDS, handle_thread, 0, 0, "focus a host thread; \"cuda\" goes back to the GPU"},
     {"i|nfo cuda launc|h", NULL, "", TAKES_WORDS, handle_info_launch, 0, 0, "the host stack that launched the focused kernel"},
     {"i|nfo cuda p|rogram", NULL, "[FILE]", TAKES_PATH, handle_info_cuda_program, 0, ANY_TIME, "the GPU code in the program's file, or in a library"},
-    {"expl|ain", NULL, "", TAKES_WORDS, handle_explain, 0, ANY_TIME | ANSWERS | ALL_RANKS, "say why the GPU has faulted or hangs, and name the thread"},
+    {"expl|ain", NULL, "[all]", TAKES_WORDS, handle_explain, 0, ANY_TIME | ANSWERS | ALL_RANKS, "say why the GPU has faulted or hangs, and name the thread"},
     {"stacks", NULL, "[all]", TAKES_WORDS, handle_stacks, 0, ANSWERS, "split the focused thread's group, or all, by stack"},
     {"banks", NULL, "", TAKES_WORDS, handle_access, WANT_SHARED, ANSWERS, "the banks of the focused warp's next shared access"},
     {"sectors", NULL, "", TAKES_WORDS, handle_access, WANT_GLOBAL, ANSWERS, "the sectors of the focused warp's next global access"},

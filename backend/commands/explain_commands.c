@@ -11,8 +11,8 @@ bool handle_explain(const Call *call) {
       [TROUBLE_NONE] = "none", [TROUBLE_FAULT] = "fault", [TROUBLE_HANG] = "hang"};
   AUTO_DRAFT Draft draft = draft_create();
   const bool is_for_all = same_text(call->arguments, "all");
-  if (*call->arguments && !is_for_all) return FAIL(call->error, "Only \"all\" can follow \"explain\".");
-  if (!explain_stop(call->debugger, is_for_all ? EFFORT_ALL : EFFORT_USUAL, &draft, call->error)) return false;
+  if (!explain_stop(call->debugger, is_for_all ? EFFORT_ALL : EFFORT_USUAL, &draft, call->error))
+    return false;
   AUTO_FREE Text text = {0};
   VEC_EACH (row, draft.rows)
     if (!row->is_detail) text_printf(&text, "%s%s", text.length ? " " : "", row->text);

@@ -9,6 +9,7 @@
 #define VALUE "`value`, `type`, `reason`, `space`"
 #define BREAKPOINT                                                                                  \
   "`id`, `location`, `condition`, `enabled`, `temporary`, `pending`, `reason`, `hits`, `skipped`, " \
+  "`unseen_blocks`, "                                                                               \
   "`ignore`, "                                                                                      \
   "`commands`, `host`, `places`, " PLACE
 #define FRAME PLACE ", `inlined`, `pc`"
@@ -97,7 +98,7 @@ static const ManualEntry values[] = {
 };
 
 static const ManualEntry answers[] = {
-    {"explain", "For a fault, it works out every lane's address and names those that are wrong. For a hang, it says who waits at which barrier, and for whom. It says when it is not certain.", "explain", "`kind`, `file`, `line`, `count`, `certain`, `text`, the first 1,000 `culprits`: `block`, `thread`, `address`"},
+    {"explain", "For a fault, it works out every lane's address and names those that are wrong. For a hang, it says who waits at which barrier, and for whom. It says when it is not certain. Where a live GPU has too many faulting threads to read in a second, the count is partial, and `all` reads the rest.", "explain", "`kind`, `file`, `line`, `count`, `count_is_partial`, `certain`, `text`, the first 1,000 `culprits`: `block`, `thread`, `address`"},
     {"which", "Each thread uses its innermost frame that has the names. One whose value cannot be had counts as unknown, never as false. `&&` stops early, so put cheap tests first.", "which blockIdx.x < 8 && isnan(total)", "`count`, `unknown`, `total`, `reason`, the first 1,000 `threads`: `kernel`, `block`, `thread`"},
     {"colour", "With an expression, NaNs, outliers and rare values stand out. A variable with a mode's name needs brackets.", "colour total", "`by`, `classes`: `label`, `threads`, `odd`"},
     {"odd", "It starts with the rarest class, and goes on from where it last went.", "odd", "`class`, `threads`, `block`, `thread`"},

@@ -69,7 +69,7 @@ static void describe_group(const Table *table, json_t *row, const Group *group, 
   text_printf(text, "%7s\t%5s\t%s\t%s\t%s", with_commas(group->threads).text, with_commas(group->warps).text,
               state_name(group->state), short_name(table, group->function),
               place_text(table->arena, group->place));
-  if (group->state == STATE_FAULT && group->stopped_line != group->place.line)
+  if (group->state == STATE_FAULT && group->stopped_line && group->stopped_line != group->place.line)
     text_printf(text, " (stopped on %u)", group->stopped_line);
   text_printf(text, "\t%s", rank);
   text_add_thread(text, gpu_state_grid(gpu, group->first), group->first);
@@ -167,9 +167,10 @@ bool handle_info_kernels(const Call *call) {
     json_put(row, "resident_blocks", json_of_count(resident));
     json_put(row, "cluster_dim", grid_has_clusters(grid) ? json_of_dim3(grid->cluster_dim) : json_null());
     json_put(row, "launched_by_gpu", json_boolean(grid->is_launched_by_gpu));
-    text_printf(call->text, "%u\t%u\t%ld\t%s%s\t%s\t%s\t%s", at, grid->device, (int64_t)grid->id, grid->is_larger ? "at least " : "",
-                dim3_size_label(grid->grid_dim).text, dim3_size_label(grid->block_dim).text,
-                with_commas(resident).text, short_name(&table, table.survey->kernels[at]));
+    text_printf(call->text, "%u\t%u\t%ld\t%s%s\t%s\t%s\t%s", at, grid->device, (int64_t)grid->id,
+                grid->is_larger ? "at least " : "", dim3_size_label(grid->grid_dim).text,
+                dim3_size_label(grid->block_dim).text, with_commas(resident).text,
+                short_name(&table, table.survey->kernels[at]));
     if (grid_has_clusters(grid))
       text_printf(call->text, ", in clusters of %s", dim3_size_label(grid->cluster_dim).text);
     text_add(call->text, grid->is_launched_by_gpu ? ", launched by a kernel\n" : "\n");

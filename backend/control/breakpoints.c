@@ -209,6 +209,7 @@ bool breakpoints_need_gpu(const Breakpoints *set) {
 char *breakpoint_pending_reason(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
   if (breakpoint->codes.count || breakpoint->host_sites.count) return NULL;
+  if (breakpoint->had_gpu_code) return xstrdup("its code is no longer loaded");
   if (location->kind == AT_ADDRESS) return xstrdup("no GPU code has been loaded at that address");
   if (location->kind == AT_LAUNCH)
     return xformat("no kernel%s%s has been loaded", location->name ? " that matches " : "",
@@ -258,7 +259,8 @@ void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program) {
 static uint64_t start_of(Code code) { return code_pc((Code){code.function, code.function->start}); }
 
 static bool awaits_launch(const Breakpoints *set, Code code) {
-  return code_pc(code) && instruction_flow(code).kind == FLOW_EXIT && !addresses_contain(&set->launched, start_of(code));
+  return code_pc(code) && instruction_flow(code).kind == FLOW_EXIT &&
+         !addresses_contain(&set->launched, start_of(code));
 }
 
 static bool is_running(const Function *function, const Program *program, const GpuState *gpu) {
@@ -280,7 +282,8 @@ void breakpoints_follow_launches(Breakpoints *set, const Program *program, const
 
 void breakpoints_unbind(Breakpoints *set) {
   VEC_EACH (breakpoint, set->list)
-    breakpoint->codes.count = breakpoint->host_sites.count = breakpoint->launches.count = breakpoint->waiting.count = 0;
+    breakpoint->codes.count = breakpoint->host_sites.count = breakpoint->launches.count =
+        breakpoint->waiting.count = 0;
   set->planted.count = set->launched.count = set->modules_bound = set->host_wishes = 0;
 }
 

@@ -83,7 +83,8 @@ SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code);
 // The pcs of the armed ones.
 Addresses breakpoints_pcs(const Breakpoints *set);
 Addresses breakpoints_planted_pcs(const Breakpoints *set);
-// In this run: the warps that came to it and got no stop of their own, or on the host the hits that were ignored.
+// In this run: the warps that came to it and got no stop of their own, or on the host the hits that were
+// ignored.
 uint64_t breakpoint_skipped(const Breakpoint *breakpoint);
 uint64_t breakpoints_passed(const Breakpoints *set);
 // Whether an armed one would lose anything if a block passed it unseen.
@@ -99,8 +100,8 @@ void breakpoints_bind(Breakpoints *set, const Program *program);
 // Call before the program drops the modules that have been unloaded.
 void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program);
 // The driver rewrites a kernel's exits after it has announced the code, and so wipes out a trap on one: the
-// closing brace of optimised code would never stop. Such a kernel gets a trap on its start too, until this has
-// seen it run and has had the exit's trap planted anew.
+// closing brace of optimised code would never stop. Such a kernel gets a trap on its start too, until this
+// has seen it run and has had the exit's trap planted anew.
 void breakpoints_follow_launches(Breakpoints *set, const Program *program, const GpuState *gpu);
 // For when the target has gone.
 void breakpoints_unbind(Breakpoints *set);

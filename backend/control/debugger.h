@@ -44,9 +44,9 @@ typedef struct {
   RunState state;
   Arrivals arrivals;
   Vacancies vacancies;
-  Step *step;                // while one is under way
-  const GpuState *gpu;       // as of the last time that the GPU stood still
-  const Survey *survey;      // of the last stop that the user saw
+  Step *step;            // while one is under way
+  const GpuState *gpu;   // as of the last time that the GPU stood still
+  const Survey *survey;  // of the last stop that the user saw
   const Stop *stop;
   uint64_t stop_serial;  // counts those stops
 

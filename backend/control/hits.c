@@ -63,9 +63,11 @@ static Truth test_thread(const Search *search, Tester *tester, Thread thread, Er
 
 // A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
 static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, LaneMask lanes) {
-  if (!any.warp || !lanes || addresses_contain(&breakpoint->launches, grid_launch_key(any.grid))) return (Hit){0};
+  if (!any.warp || !lanes || addresses_contain(&breakpoint->launches, grid_launch_key(any.grid)))
+    return (Hit){0};
   if (!breakpoint->condition)
-    return (Hit){.breakpoint = breakpoint, .thread = thread_id((Thread){any.grid, any.warp, next_lane(lanes, 0)})};
+    return (Hit){.breakpoint = breakpoint,
+                 .thread = thread_id((Thread){any.grid, any.warp, next_lane(lanes, 0)})};
   const Inspector inspector =
       search->derivation ? search->derivation->analyst.inspector : debugger_inspector(search->debugger);
   AUTO_TESTER Tester tester = tester_for(inspector, breakpoint->condition, SEARCH_INLINED);
@@ -162,8 +164,10 @@ static void describe_others(const Search *search, Hit hit, Text *remark) {
     text_printf(remark, "The condition holds in %s more warp%s here too. ", with_commas(meeting).text,
                 plural(meeting));
   if (untested)
-    text_printf(remark, "It has not been tested in %s warp%s here. ", with_commas(untested).text, plural(untested));
-  if (remark->length) text_add(remark, "\"which\" finds every thread that meets it; \"continue\" passes them.");
+    text_printf(remark, "It has not been tested in %s warp%s here. ", with_commas(untested).text,
+                plural(untested));
+  if (remark->length)
+    text_add(remark, "\"which\" finds every thread that meets it; \"continue\" passes them.");
 }
 
 static Hit find_hit_of_focus(const Search *search) {
@@ -173,7 +177,8 @@ static Hit find_hit_of_focus(const Search *search) {
   VEC_EACH (breakpoint, debugger->breakpoints.list) {
     LaneMask lanes = 0;
     VEC_EACH (arrival, breakpoint->waiting)
-      if (dim3_equal(arrival->leader.block, focus.warp->block) && arrival_find(arrival, debugger->gpu).warp == focus.warp)
+      if (dim3_equal(arrival->leader.block, focus.warp->block) &&
+          arrival_find(arrival, debugger->gpu).warp == focus.warp)
         lanes = arrival->lanes & lane_bit(focus.lane);
     const Hit hit = test_lanes(search, breakpoint, focus, lanes);
     if (hit.breakpoint && accept(debugger, hit)) return hit;
@@ -204,7 +209,8 @@ static bool report_pause(Debugger *debugger) {
     if (!thread.warp) thread = arrival_find(pause, debugger->gpu);
   debugger->arrivals.pauses.count = 0;
   if (!thread.warp) return false;
-  report_stop(debugger, (StopCause){.reason = STOP_BREAKPOINT, .headline = "trap in the code", .thread = thread});
+  report_stop(debugger,
+              (StopCause){.reason = STOP_BREAKPOINT, .headline = "trap in the code", .thread = thread});
   return true;
 }
 

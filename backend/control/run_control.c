@@ -49,12 +49,14 @@ bool run_refresh_gpu(Debugger *debugger, Error *error) {
   hits_note_arrivals(debugger);
   const bool was_unguarded = debugger->vacancies.is_unguarded;
   vacancies_follow(&debugger->vacancies, debugger->gpu);
-  if (was_unguarded) breakpoints_note_unseen_blocks(&debugger->breakpoints, debugger->vacancies.unseen_blocks);
+  if (was_unguarded)
+    breakpoints_note_unseen_blocks(&debugger->breakpoints, debugger->vacancies.unseen_blocks);
   breakpoints_follow_launches(&debugger->breakpoints, &debugger->program, debugger->gpu);
   return gpu;
 }
 
-// A warp that has trapped on an exit leaves while the breakpoints are lifted, and a new block can take its place.
+// A warp that has trapped on an exit leaves while the breakpoints are lifted, and a new block can take its
+// place.
 static bool has_trapped_on_exit(const Debugger *debugger) {
   const GpuState *gpu = debugger->gpu;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {

@@ -228,8 +228,9 @@ static void explain_missed_stops(const Debugger *debugger, Text *remark) {
       text_printf(remark, "Breakpoint %u was reached by %s warp%s, but its condition never held. ",
                   breakpoint->id, with_commas(breakpoint->arrivals).text, plural(breakpoint->arrivals));
     if (breakpoint->id && breakpoint->unseen_blocks)
-      text_printf(remark, "%s block%s ran while the driver had breakpoint %u lifted, and may have passed it. ",
-                  with_commas(breakpoint->unseen_blocks).text, plural(breakpoint->unseen_blocks), breakpoint->id);
+      text_printf(
+          remark, "%s block%s ran while the driver had breakpoint %u lifted, and may have passed it. ",
+          with_commas(breakpoint->unseen_blocks).text, plural(breakpoint->unseen_blocks), breakpoint->id);
   }
   if (other_failures)
     text_printf(remark, "%s CUDA call%s failed; see \"info cuda errors\". ", with_commas(other_failures).text,
@@ -245,6 +246,8 @@ static void record_end(Debugger *debugger, StopCause cause) {
 }
 
 void report_exit(Debugger *debugger, int exit_code, int signal) {
+  if (debugger->vacancies.is_unguarded)
+    breakpoints_note_unseen_blocks(&debugger->breakpoints, vacancies_blocks_to_come(&debugger->vacancies));
   AUTO_FREE Text remark = {0};
   const char *failure = debugger->target->failure;
   AUTO_FREE char *diagnosis = failure ? diagnose_failed_start() : NULL;

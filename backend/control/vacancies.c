@@ -30,7 +30,8 @@ static uint64_t follow_launch(LaunchProgress *launch, const Grid *grid, WarpRang
 }
 
 void vacancies_follow(Vacancies *vacancies, const GpuState *gpu) {
-  Vacancies now = {.has_overlap = vacancies->has_overlap || gpu->grid_count > gpu->device_count, .resident_warps = gpu->warp_count};
+  Vacancies now = {.has_overlap = vacancies->has_overlap || gpu->grid_count > gpu->device_count,
+                   .resident_warps = gpu->warp_count};
   now.are_filled = vacancies->are_filled && now.resident_warps >= vacancies->resident_warps;
   now.is_unguarded = now.are_filled && vacancies->is_unguarded;
   const Warp *const end = gpu->warps + gpu->warp_count;
@@ -49,10 +50,14 @@ void vacancies_follow(Vacancies *vacancies, const GpuState *gpu) {
   *vacancies = now;
 }
 
+uint64_t vacancies_blocks_to_come(const Vacancies *vacancies) {
+  uint64_t count = 0;
+  VEC_EACH (launch, vacancies->launches) count += launch->block_count - launch->started;
+  return count;
+}
+
 bool vacancies_may_be_taken(const Vacancies *vacancies) {
-  VEC_EACH (launch, vacancies->launches)
-    if (launch->started < launch->block_count) return true;
-  return vacancies->has_overlap;
+  return vacancies->has_overlap || vacancies_blocks_to_come(vacancies);
 }
 
 bool vacancies_are_open(const Vacancies *vacancies) {
@@ -81,7 +86,8 @@ Thread find_bystander(const BystanderSearch *search, const GpuState *gpu) {
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
     const uint64_t pc = warp->pc[thread.lane];
     if (warp->trapped || !warp->active || arrivals_has(search->arrivals, thread)) continue;
-    if (addresses_contain(search->planted, pc) || !is_free_to_step(program_locate(search->program, pc))) continue;
+    if (addresses_contain(search->planted, pc) || !is_free_to_step(program_locate(search->program, pc)))
+      continue;
     if (!search->spared || !warps_share_block(warp, search->spared)) return thread;
     if (warp != search->spared) last_resort = thread;
   }

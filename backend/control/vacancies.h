@@ -1,9 +1,9 @@
 // Keeps new blocks from slipping past breakpoints.
 //
 // To move a warp that has trapped, the driver takes every breakpoint out of the code, lets that warp run one
-// instruction, and puts them back. The other resident warps are held meanwhile, but a block that starts in that
-// moment is not. If the GPU has room for one when it stops, block after block then starts and ends with no
-// breakpoint in its way: half of a long launch can pass unseen.
+// instruction, and puts them back. The other resident warps are held meanwhile, but a block that starts in
+// that moment is not. If the GPU has room for one when it stops, block after block then starts and ends with
+// no breakpoint in its way: half of a long launch can pass unseen.
 //
 // Moving a warp that has not trapped lets new blocks start too, but with the breakpoints in. So before any
 // trapped warp is moved, such a bystander is stepped, until the new blocks have filled the GPU.
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   VEC(LaunchProgress) launches;
   uint64_t unseen_blocks;  // that came and went between the last two states
-  bool has_overlap;   // two kernels have been on the GPU at once, so one may start at any time
+  bool has_overlap;        // two kernels have been on the GPU at once, so one may start at any time
   size_t resident_warps;
   // These two hold until the GPU is resumed, or a warp ends.
   bool are_filled;    // as far as that could be done
@@ -34,6 +34,8 @@ typedef struct {
 void vacancies_deinit(Vacancies *vacancies);
 // For each new state.
 void vacancies_follow(Vacancies *vacancies, const GpuState *gpu);
+// The blocks that have not been seen to start.
+uint64_t vacancies_blocks_to_come(const Vacancies *vacancies);
 // Whether a block may start as soon as the GPU moves.
 bool vacancies_may_be_taken(const Vacancies *vacancies);
 // Whether a launch that has more blocks to start holds less of the GPU than it has done.
@@ -46,5 +48,6 @@ typedef struct {
   const Warp *spared;  // a warp of the block that the user is looking at, or NULL
 } BystanderSearch;
 
-// A warp that has not trapped, and that can run one instruction with nothing to wait for. None if all fail that.
+// A warp that has not trapped, and that can run one instruction with nothing to wait for. None if all fail
+// that.
 Thread find_bystander(const BystanderSearch *search, const GpuState *gpu);

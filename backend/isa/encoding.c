@@ -70,11 +70,16 @@ bool encoding_touches_memory(Encoding bits) {
 }
 
 bool encoding_needs_no_other_warp(Encoding bits) {
-  enum { LAST_ARITHMETIC_CODE = 0x119, FIRST_ORDINARY_ACCESS_CODE = 0x180, LAST_ORDINARY_ACCESS_CODE = 0x18c };
+  enum {
+    LAST_ARITHMETIC_CODE = 0x119,
+    FIRST_ORDINARY_ACCESS_CODE = 0x180,
+    LAST_ORDINARY_ACCESS_CODE = 0x18c
+  };
   const uint32_t code = encoding_code(bits);
   const Opcode *opcode = opcode_of(bits);
   if (opcode && opcode->flow == FLOW_BARRIER) return false;
-  return code <= LAST_ARITHMETIC_CODE || (code >= FIRST_ORDINARY_ACCESS_CODE && code <= LAST_ORDINARY_ACCESS_CODE);
+  return code <= LAST_ARITHMETIC_CODE ||
+         (code >= FIRST_ORDINARY_ACCESS_CODE && code <= LAST_ORDINARY_ACCESS_CODE);
 }
 
 bool encoding_names_no_quorum(Encoding bits) {

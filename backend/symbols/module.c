@@ -87,8 +87,8 @@ static int compare_functions(const void *left, const void *right) {
 }
 
 // An image that is fetched after several of its functions were loaded, one by one, gives the address of only
-// the last one's section. The others have theirs in their symbols alone, and would pass for unloaded: a fault in
-// one of them for a jump to nowhere. A section starts with its lowest function.
+// the last one's section. The others have theirs in their symbols alone, and would pass for unloaded: a fault
+// in one of them for a jump to nowhere. A section starts with its lowest function.
 static void place_sections_by_symbols(Module *module, Elf_Data *symbols) {
   GElf_Sym symbol;
   for (int at = 0; gelf_getsym(symbols, at, &symbol); at++) {

@@ -113,7 +113,8 @@ static int compare_warps(const void *left, const void *right) {
 static void grow_to_hold(Grid *grid, Dim3 block) {
   if (dim3_inside(block, grid->grid_dim) || !(grid->is_larger || grid_size_is_suspect(grid))) return;
   const Dim3 size = grid->grid_dim;
-  grid_correct_size(grid, (Dim3){MAX(size.x, block.x + 1), MAX(size.y, block.y + 1), MAX(size.z, block.z + 1)});
+  grid_correct_size(grid,
+                    (Dim3){MAX(size.x, block.x + 1), MAX(size.y, block.y + 1), MAX(size.z, block.z + 1)});
   grid->is_larger |= dim3_inside(block, grid->grid_dim);
 }
 

@@ -41,8 +41,8 @@ typedef struct {
 } Grid;
 
 bool grid_is_sane(const Grid *grid);
-// The driver gives every cooperative launch one block, live and in dumps. The size that the kernel itself sees
-// as gridDim is in its constant bank 0, at the offset that this returns.
+// The driver gives every cooperative launch one block, live and in dumps. The size that the kernel itself
+// sees as gridDim is in its constant bank 0, at the offset that this returns.
 uint32_t grid_size_offset(uint32_t sm_version);
 static inline bool grid_size_is_suspect(const Grid *grid) { return dim3_volume(grid->grid_dim) == 1; }
 // Takes the size from there, if it makes sense.

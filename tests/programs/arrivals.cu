@@ -1,6 +1,6 @@
-// Warps that come to a line at different times, and count their own arrivals there. The arguments are the shape,
-// the blocks, the threads of a block, the most rounds that a warp is delayed by, a seed, and the one cell whose
-// `level` is negative. It prints "arrivals N".
+// Warps that come to a line at different times, and count their own arrivals there. Each argument is a case:
+// "SHAPE,BLOCKS,THREADS,ROUNDS,SEED,ODD,SHARED,STREAMS". A warp is delayed by up to ROUNDS; ODD is the one cell whose
+// `level` is negative; SHARED KiB a block make more waves. Before each it calls between(), and after it prints "arrivals N".
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -75,27 +75,46 @@ __global__ void halves(Plan plan) {
   }
 }
 
-int main(int count, char **arguments) {
-  if (count != 7) return 2;
+extern "C" __attribute__((noinline)) void between() { fflush(stdout); }
+
+static bool run_case(const char *text) {
   const struct {
     const char *name;
     void (*kernel)(Plan);
   } shapes[] = {{"even", even}, {"staggered", staggered}, {"barrier", barrier},
                 {"loop", loop}, {"divergent", divergent}, {"halves", halves}};
-  const unsigned blocks = atoi(arguments[2]), threads = atoi(arguments[3]);
+  char name[16];
+  unsigned blocks, threads, odd_cell, shared, streams;
+  Plan plan;
+  if (sscanf(text, "%15[a-z],%u,%u,%u,%u,%u,%u,%u", name, &blocks, &threads, &plan.most_rounds, &plan.seed,
+             &odd_cell, &shared, &streams) != 8)
+    return false;
   const float odd = -2;
-  float *levels, *results;
-  unsigned long long *arrivals, total = 0;
+  float *levels;
+  unsigned long long total = 0;
   cudaMalloc(&levels, blocks * threads * sizeof *levels);
-  cudaMalloc(&results, blocks * threads * sizeof *results);
-  cudaMalloc(&arrivals, sizeof *arrivals);
+  cudaMalloc(&plan.results, blocks * threads * sizeof *levels);
+  cudaMalloc(&plan.arrivals, sizeof total);
   cudaMemset(levels, 0, blocks * threads * sizeof *levels);
-  cudaMemset(arrivals, 0, sizeof *arrivals);
-  cudaMemcpy(levels + atoi(arguments[6]), &odd, sizeof odd, cudaMemcpyHostToDevice);
-  const Plan plan = {levels, results, arrivals, (unsigned)atoi(arguments[4]), (unsigned)atoi(arguments[5])};
-  for (const auto &shape : shapes)
-    if (!strcmp(shape.name, arguments[1])) shape.kernel<<<blocks, threads>>>(plan);
-  const cudaError_t status = cudaMemcpy(&total, arrivals, sizeof total, cudaMemcpyDeviceToHost);
+  cudaMemset(plan.arrivals, 0, sizeof total);
+  cudaMemcpy(levels + odd_cell, &odd, sizeof odd, cudaMemcpyHostToDevice);
+  plan.levels = levels;
+  for (const auto &shape : shapes) {
+    for (unsigned each = 0; each < streams && !strcmp(shape.name, name); each++) {
+      cudaStream_t stream;
+      cudaStreamCreate(&stream);
+      cudaFuncSetAttribute(shape.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared << 10);
+      shape.kernel<<<blocks, threads, shared << 10, stream>>>(plan);
+    }
+  }
+  const cudaError_t status = cudaMemcpy(&total, plan.arrivals, sizeof total, cudaMemcpyDeviceToHost);
   status ? puts(cudaGetErrorName(status)) : printf("arrivals %llu\n", total);
-  return status != cudaSuccess;
+  return status == cudaSuccess;
+}
+
+int main(int count, char **arguments) {
+  for (int at = 1; at < count; at++) {
+    between();
+    if (!run_case(arguments[at])) return 1;
+  }
 }

@@ -10,6 +10,7 @@
 #include "backend/target/core/core.h"
 #include "backend/target/live/driver_abi.h"
 #include "tests/standin/board.h"
+#include "tests/standin/waves.h"
 
 enum {
   SLOTS = 148,
@@ -51,14 +52,23 @@ static _Atomic uint64_t *find_breakpoint(uint64_t pc) {
   return NULL;
 }
 
-// The warps come to where the dump has them once, or if it "loops" again and again.
-static void run_kernel(void) {
+static bool has_breakpoint_in_waves(void) { return find_breakpoint(gpu.state->warps->pc[0]); }
+
+// The warps come to where the dump has them once, or if it "loops" again and again. Returns whether they
+// stop.
+static bool run_warps(void) {
   const bool arrives = !gpu.has_launched || has_quirk("loops");
   bool stops = false;
   for (Warp *warp = gpu.warps; warp < gpu.warps + gpu.state->warp_count; warp++) {
-    warp->trapped = arrives && find_breakpoint(warp->pc[warp_leader(warp)]);
+    const bool has_own_trap = has_quirk("traps") && gpu.state->warps[warp - gpu.warps].trapped;
+    warp->trapped = arrives && (has_own_trap || find_breakpoint(warp->pc[warp_leader(warp)]));
     stops |= warp->trapped || (arrives && warp->fault.code && !has_quirk("lost"));
   }
+  return stops;
+}
+
+static void run_kernel(void) {
+  const bool stops = has_quirk("waves") ? waves_resume(has_breakpoint_in_waves()) : run_warps();
   gpu.has_launched = true;
   board()->is_suspended = stops;
   if (stops && !has_quirk("mute")) announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_SUSPENDED});
@@ -70,7 +80,7 @@ static Thread thread_at(uint32_t sm, uint32_t slot, uint32_t lane) {
   static size_t at;
   for (size_t tried = 0; board()->is_suspended && tried < gpu.state->warp_count; tried++, at++) {
     const Warp *warp = &gpu.warps[at % gpu.state->warp_count];
-    if (warp->sm == sm && warp->slot == slot)
+    if (warp->sm == sm && warp->slot == slot && warp->valid)
       return gpu_state_thread(gpu.state, warp, lane < WARP_SIZE ? lane : warp_leader(warp));
   }
   return (Thread){0};
@@ -87,6 +97,7 @@ static DriverResult serve_start(void) {
   gpu.state = gpu.dump->reads->state(gpu.dump, &error);
   gpu.warps = arena_copy(gpu.state->arena, gpu.state->warps, gpu.state->warp_count, sizeof *gpu.warps);
   for (size_t at = 0; at < gpu.state->warp_count; at++) gpu.warps[at].trapped = false;
+  if (has_quirk("waves")) waves_start(gpu.state, gpu.warps);
   // The real one talks on the debugger's standard output too.
   write_all(STDOUT_FILENO, "stand-in started\n", strlen("stand-in started\n"));
   const DriverEvent context = {.kind = EVENT_CONTEXT_CREATED, .context = {0, 0, CONTEXT}};
@@ -336,6 +347,8 @@ static DriverResult serve_grid_info(uint32_t device, uint64_t id, DriverGrid *gr
                        .entry = gpu.state->grids->entry,
                        .grid_dim = gpu.state->grids->grid_dim,
                        .block_dim = gpu.state->grids->block_dim};
+  if (has_quirk("waves")) grid->grid_dim = waves_grid();
+  if (has_quirk("cooperative")) grid->grid_dim = (Dim3){1, 1, 1};
   return ANSWER(grid, sizeof *grid);
 }
 
@@ -374,7 +387,7 @@ static DriverResult serve_report(uint32_t device, DriverReportKind kind, uint8_t
     DriverSmRecord record = {0};
     for (const Warp *warp = gpu.warps; !board()->has_finished && warp < gpu.warps + gpu.state->warp_count;
          warp++) {
-      record.valid |= (uint64_t)(warp->sm == sm) << warp->slot;
+      record.valid |= (uint64_t)(warp->sm == sm && warp->valid) << warp->slot;
       record.trapped |= (uint64_t)(warp->sm == sm && warp->trapped) << warp->slot;
     }
     put(&at, &record, sizeof record);
@@ -389,6 +402,7 @@ static DriverResult serve_report(uint32_t device, DriverReportKind kind, uint8_t
 
 static DriverResult move_to(Thread thread, uint64_t pc) {
   Warp *warp = &gpu.warps[thread.warp - gpu.warps];
+  if (has_quirk("waves")) waves_step(warp, has_breakpoint_in_waves());
   EACH_LANE (lane, warp->active) warp->pc[lane] = pc;
   return DRIVER_OK;
 }

@@ -149,8 +149,8 @@ static void blame_own_failure(Blame *blame) {
   const Warp *warp = blame->any.warp;
   blame->kind = warp->fault.code == FAULT_ASSERT ? BLAME_ASSERTION : BLAME_TRAP;
   blame->guilty = warp->active;
-  blame->is_certain =
-      blame->kind == BLAME_ASSERTION || !instruction_flow(blame->code).conditional || count_lanes(warp->active) == 1;
+  blame->is_certain = blame->kind == BLAME_ASSERTION || !instruction_flow(blame->code).conditional ||
+                      count_lanes(warp->active) == 1;
 }
 
 static void blame_hardware_fault(Analyst *analyst, Blame *blame, Code now) {

@@ -24,10 +24,10 @@ typedef struct {
   Code code;   // the instruction; no function if that is not known
   LaneMask guilty;
   bool is_certain;
-  bool has_gone_on;  // lanes may have exited since, the guilty one among them
+  bool has_gone_on;        // lanes may have exited since, the guilty one among them
   const Operand *operand;  // of the access; NULL if none is to blame
   Access access;
-  uint32_t mask;     // for BLAME_MASK
+  uint32_t mask;  // for BLAME_MASK
 } Blame;
 
 static inline bool blame_has_access(const Blame *blame) { return blame->operand; }

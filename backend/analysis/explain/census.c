@@ -29,9 +29,10 @@ static void add_culprits(Taker *taker, const Blame *blame) {
   taker->result.warps_blamed += blame->guilty != 0;
   EACH_LANE (lane, blame->guilty) {
     const LaneAccess *access = &blame->access.lanes[lane];
-    VEC_PUSH(taker->draft->culprits, (Culprit){.thread = thread_id((Thread){blame->any.grid, blame->any.warp, lane}),
-                                               .has_address = blame_has_access(blame) && lane_has_address(access),
-                                               .address = access->raw});
+    VEC_PUSH(taker->draft->culprits,
+             (Culprit){.thread = thread_id((Thread){blame->any.grid, blame->any.warp, lane}),
+                       .has_address = blame_has_access(blame) && lane_has_address(access),
+                       .address = access->raw});
   }
 }
 
@@ -104,7 +105,8 @@ static bool derive_access(Taker *taker, Thread any, LaneMask lanes, Access *acce
 
 static bool accesses_agree(const Access *a, const Access *b, LaneMask lanes) {
   EACH_LANE (lane, lanes)
-    if (a->lanes[lane].verdict != b->lanes[lane].verdict || a->lanes[lane].raw != b->lanes[lane].raw) return false;
+    if (a->lanes[lane].verdict != b->lanes[lane].verdict || a->lanes[lane].raw != b->lanes[lane].raw)
+      return false;
   return true;
 }
 
@@ -158,7 +160,9 @@ static void count_accomplices(Taker *taker) {
   const Blame *lead = &taker->result.lead;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
     if (warp->fault.code || warp->grid != lead->any.warp->grid) continue;
-    Blame blame = {.kind = BLAME_ADDRESS, .any = gpu_state_thread(gpu, warp, warp_leader(warp))};
+    Blame blame = {.kind = BLAME_ADDRESS,
+                   .any = gpu_state_thread(gpu, warp, warp_leader(warp)),
+                   .operand = lead->operand};
     if (!may_look(taker)) {
       taker->result.warps_left++;
       continue;
@@ -176,7 +180,8 @@ static void count_accomplices(Taker *taker) {
 // Without memory to check against, the lead is only a guess, and so would every accomplice be.
 static bool can_have_accomplices(const Taker *taker) {
   const Blame *lead = &taker->result.lead;
-  if (lead->kind != BLAME_ADDRESS || !lane_has_address(&lead->access.lanes[next_lane(lead->guilty, 0)])) return false;
+  if (lead->kind != BLAME_ADDRESS || !lane_has_address(&lead->access.lanes[next_lane(lead->guilty, 0)]))
+    return false;
   return lead->is_certain || taker->analyst->inspector.target->control;
 }
 

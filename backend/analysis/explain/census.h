@@ -1,9 +1,9 @@
 // Finds every thread that has done what a faulted warp did.
 //
-// An SM stops at its first fault, so only one of its warps carries it, though all may have made the same access.
-// On a full GPU that is a quarter of a million lanes, and the driver takes 25 µs to read one. So an address that
-// follows from the coordinates is computed, and some are compared with the registers. Any other has to be read,
-// and then the census may stop short, and says so.
+// An SM stops at its first fault, so only one of its warps carries it, though all may have made the same
+// access. On a full GPU that is a quarter of a million lanes, and the driver takes 25 µs to read one. So an
+// address that follows from the coordinates is computed, and some are compared with the registers. Any other
+// has to be read, and then the census may stop short, and says so.
 #pragma once
 
 #include "backend/analysis/explain/answer.h"

@@ -81,7 +81,8 @@ static void describe_access(const Analyst *analyst, const Blame *blame, Thread t
 }
 
 // The dump does not say what was wrong with the access.
-static void describe_catch(const Analyst *analyst, const Blame *blame, Thread thread, const char *line, Text *text) {
+static void describe_catch(const Analyst *analyst, const Blame *blame, Thread thread, const char *line,
+                           Text *text) {
   static const char *const deeds[] = {
       [ACCESS_LOAD] = "load from", [ACCESS_STORE] = "store to", [ACCESS_ATOMIC] = "make an atomic access to"};
   const LaneAccess *lane = &blame->access.lanes[thread.lane];

@@ -25,7 +25,8 @@ static Verdict judge(Target *target, Thread thread, Space named, const LaneAcces
   return target_read(target, thread, place, &byte, 1) == KNOWN ? LANE_VALID : LANE_ABSENT;
 }
 
-// Finding that nothing is mapped at an address takes six calls of the driver, and the same holds for its page.
+// Finding that nothing is mapped at an address takes six calls of the driver, and the same holds for its
+// page.
 static uint64_t page_key(const WarpView *view, uint64_t address) {
   enum { SMALLEST_PAGE_BITS = 12, DEVICE_BITS = 8 };
   return address >> SMALLEST_PAGE_BITS << DEVICE_BITS | view->any.grid->device;
@@ -61,7 +62,8 @@ LaneAccess access_lane(WarpView *view, uint32_t lane, const Operand *operand) {
   if (recall_page(view, operand->space, alignment, &result)) return result;
   const Thread thread = warp_view_thread(view, lane);
   result.place = access_place(view->analyst, thread, (Address){operand->space, made.address});
-  result.verdict = judge(view->analyst->inspector.target, thread, operand->space, &result, made.size, alignment);
+  result.verdict =
+      judge(view->analyst->inspector.target, thread, operand->space, &result, made.size, alignment);
   remember_page(view, &result);
   return result;
 }

@@ -170,7 +170,12 @@ static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection 
   for (size_t at = 0; at < core_row_count(table); at++) {
     CoreGridRow row;
     core_read_row(table, at, &row, sizeof row);
-    const Grid grid = {.device = device_of(indexer, table), .id = row.id, .entry = row.entry, .grid_dim = row.grid_dim, .block_dim = row.block_dim, .cluster_dim = row.cluster_dim};
+    const Grid grid = {.device = device_of(indexer, table),
+                       .id = row.id,
+                       .entry = row.entry,
+                       .grid_dim = row.grid_dim,
+                       .block_dim = row.block_dim,
+                       .cluster_dim = row.cluster_dim};
     size_t same;
     if (!grid_is_sane(&grid) || index_find(&indexer->grids_by_id, grid_key(grid.device, grid.id), &same))
       continue;
@@ -214,7 +219,8 @@ static void add_warps(Indexer *indexer, SectionNumber number, const CoreSection 
                                             .handle = handle,
                                             .block = block.index,
                                             .active = row.active,
-                                            .trapped = row.trapped, .lacks_lanes = lacks_lanes(table, &row),
+                                            .trapped = row.trapped,
+                                            .lacks_lanes = lacks_lanes(table, &row),
                                             .sm_is_unknown = indexer->table->lacks_sms,
                                             .fault = {FAULT_NONE, row.has_fault_pc, row.fault_pc}});
     VEC_PUSH(indexer->index->warps,

@@ -148,7 +148,8 @@ static uint32_t take_grids(Walk *walk, const Index *contexts) {
   for (CoreGridRow row; walk->grids.count < MOST_ROWS;) {
     const uint64_t offset = walk->at + walk->grids.count * GRID_ROW;
     bytes_copy(walk->file, offset, &row, sizeof row);
-    const Grid grid = {.id = row.id, .entry = row.entry, .grid_dim = row.grid_dim, .block_dim = row.block_dim};
+    const Grid grid = {
+        .id = row.id, .entry = row.entry, .grid_dim = row.grid_dim, .block_dim = row.block_dim};
     size_t unused;
     if (!walk_has(walk, offset, GRID_ROW) || !index_find(contexts, row.context, &unused) ||
         !grid_is_sane(&grid))
