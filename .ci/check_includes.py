@@ -43,7 +43,6 @@ BARRED = {
 
 # Each of these includes closes a circle that has yet to be taken apart. Take one out when it has gone.
 KNOWN_CIRCLES = {
-    ("instruction.c", "signature.h"),
     ("handlers.h", "command.h"),
     ("debugger.c", "colouring.h"),
     ("debugger.c", "dump_damage.h"),

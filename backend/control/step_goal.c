@@ -10,8 +10,11 @@ Position position_of(const Stack *stack) {
 
 StepGoal step_goal(StepKind kind, const Stack *stack, size_t frame, const Addresses *targets) {
   const Frame *start = &stack->frames.items[frame];
-  StepGoal goal = {kind,   position_of(stack).calls - start->depth, start->code.function, start->place, {0},
-                   targets};
+  StepGoal goal = {.kind = kind,
+                   .calls = position_of(stack).calls - start->depth,
+                   .function = start->code.function,
+                   .place = start->place,
+                   .targets = targets};
   for (size_t at = stack->frames.count; at-- > frame;)
     if (stack->frames.items[at].depth == start->depth)
       VEC_PUSH(goal.instances, stack->frames.items[at].place.instance);
@@ -44,32 +47,45 @@ static bool is_borrowed_line(const Place *place, Function *function) {
          strcmp(first.file->path, place->file->path) != 0;
 }
 
+// How many levels of inlining, from the outermost, are those of the frame that is being stepped.
+static size_t shared_levels(const StepGoal *goal, const Places *places) {
+  size_t shared = 1;
+  while (shared < MIN(places->count, goal->instances.count) &&
+         places->items[places->count - 1 - shared].instance == goal->instances.items[shared])
+    shared++;
+  return shared;
+}
+
+// For a lane in the function that is being stepped, or in code that is inlined there.
+static bool has_reached_new_line(const StepGoal *goal, Code code, size_t *frame) {
+  AUTO_FREE Places places = {0};
+  places_at(code, &places);
+  if (!places.count || !places.items->line) return false;
+
+  const size_t shared = shared_levels(goal, &places), level = places.count - shared;
+  *frame = level;
+  const bool has_left_frame = shared < goal->instances.count;
+  if (has_left_frame) return true;
+  if (goal->kind == STEP_OUT || goal->kind == STEP_TO) return false;
+
+  const Place *place = &places.items[level];
+  if (goal->kind != STEP_LINE && is_borrowed_line(place, code.function)) return false;
+  if (goal->kind == STEP_ONWARD && place->line <= goal->place.line) return false;
+  // A step into a line that begins with an inlined call shows the line first; the next step enters the call.
+  if (!place_same_line(place, &goal->place)) return !is_a_join(code);
+  if (!level) return false;
+  *frame = level - 1;
+  return goal->kind == STEP_LINE;
+}
+
 bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   *frame = 0;
-  if (goal->kind == STEP_INSTRUCTION || position.calls < goal->calls ||
-      addresses_contain(goal->targets, code_pc(position.code)))
-    return true;
+  const Code code = position.code;
+  const bool has_returned = position.calls < goal->calls;
+  if (goal->kind == STEP_INSTRUCTION || has_returned || addresses_contain(goal->targets, code_pc(code))) return true;
   if (is_in_callee(goal, position))
-    return goal->kind == STEP_LINE && has_own_source(position.code) &&
-           position.code.address >= function_body(position.code.function).address;
-  if (goal->kind == STEP_OVER_INSTRUCTION) return true;
-  AUTO_FREE Places places = {0};
-  places_at(position.code, &places);
-  if (!places.count || !places.items->line) return false;
-  size_t shared = 1;
-  while (shared < MIN(places.count, goal->instances.count) &&
-         places.items[places.count - 1 - shared].instance == goal->instances.items[shared])
-    shared++;
-  const size_t level = places.count - shared;
-  // A step into a line that begins with an inlined call shows the line first; the next step enters the call.
-  *frame = level;
-  if (shared < goal->instances.count) return true;
-  if (goal->kind == STEP_OUT || goal->kind == STEP_TO) return false;
-  if (goal->kind != STEP_LINE && is_borrowed_line(&places.items[level], position.code.function)) return false;
-  if (goal->kind == STEP_ONWARD && places.items[level].line <= goal->place.line) return false;
-  if (!place_same_line(&places.items[level], &goal->place)) return !is_a_join(position.code);
-  *frame = level - (level > 0);
-  return goal->kind == STEP_LINE && level > 0;
+    return goal->kind == STEP_LINE && has_own_source(code) && code.address >= function_body(code.function).address;
+  return goal->kind == STEP_OVER_INSTRUCTION || has_reached_new_line(goal, code, frame);
 }
 
 bool goal_needs_single_step(const StepGoal *goal, Code code) {

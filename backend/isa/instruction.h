@@ -10,14 +10,6 @@
 enum { MOST_OPERANDS = 9 };
 
 typedef struct {
-  const char *text;  // as nvdisasm prints it
-  Encoding bits;
-  uint32_t sm_version;
-  Flow flow;          // from the function's graph
-  bool is_relocated;  // the driver fills in its last operand
-} InstructionSource;
-
-typedef struct {
   Label name;  // "IMAD"
   // NULL if the table has no row for this name, these modifiers and these operands. Then nothing is known of
   // what the instruction does, and it may read and write every register that it names.
@@ -31,9 +23,6 @@ typedef struct {
   // Never too few. A call has all those that need not survive it.
   RegisterSet reads, writes;
 } Instruction;
-
-// Text that makes no sense gives an instruction that may write anything.
-Instruction instruction_decode(const InstructionSource *source);
 
 static inline Operation instruction_operation(const Instruction *instruction) {
   return instruction->opcode ? instruction->opcode->operation : OPERATION_OTHER;

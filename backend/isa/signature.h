@@ -1,4 +1,4 @@
-// Matches an instruction's operands with an opcode's signature. For instruction.c.
+// Matches an instruction's operands with an opcode's signature. For decode.c.
 #pragma once
 
 #include "backend/isa/instruction.h"

@@ -116,7 +116,7 @@ static const char *save_listings(Module *module) {
       text_printf(&own, "/*%04zx%s\n", offset, strstr(line, "*/"));
       offset += INSTRUCTION_SIZE;
     }
-    blob_save(bytes_of_text(own.data), format("%s/%s", folder, nvdisasm_saved_name(section).text));
+    blob_save(bytes_of_text(text_string(&own)), format("%s/%s", folder, nvdisasm_saved_name(section).text));
   }
   return folder;
 }

@@ -2,6 +2,7 @@
 // GPUTUI_RECORDING names another one.
 #include <zlib.h>
 
+#include "backend/isa/decode.h"
 #include "backend/isa/interpreter.h"
 #include "tests/isa/encodings.h"
 #include "tests/support/test.h"

@@ -1,4 +1,5 @@
 // Single instructions: those that no H100 can run, the roles of operands, and what is not understood.
+#include "backend/isa/decode.h"
 #include "backend/isa/interpreter.h"
 #include "tests/isa/encodings.h"
 #include "tests/support/test.h"

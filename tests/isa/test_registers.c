@@ -1,6 +1,6 @@
 // The registers that each instruction reads and writes, against the life ranges that nvdisasm prints.
 // GPUTUI_LIBRARIES names libraries to survey too, with colons between them.
-#include "backend/isa/instruction.h"
+#include "backend/isa/decode.h"
 #include "backend/symbols/fatbin.h"
 #include "tests/isa/compiled.h"
 #include "tests/isa/encodings.h"
@@ -16,7 +16,7 @@ typedef struct {
 } Chart;
 
 typedef struct {
-  size_t instructions, exact, unknown, wrong;
+  size_t instructions, uncharted, exact, unknown, wrong;
   Strings told;
 } Tally;
 
@@ -101,6 +101,13 @@ static void check(const Chart *chart, const InstructionSource *source, const cha
   tally->unknown += !instruction.opcode;
 }
 
+static void check_is_known(const InstructionSource *source, Tally *tally) {
+  tally->uncharted++;
+  if (instruction_decode(source).opcode) return;
+  tally->unknown++;
+  tell(tally, source->sm_version, source->text, "unknown");
+}
+
 // As nvdisasm prints it for bare bytes, where a label or a symbol is a number.
 static const char *bare_text(char *text) {
   static char bare[256];
@@ -112,14 +119,15 @@ static const char *bare_text(char *text) {
 
 static void check_cubin(const char *path, uint32_t sm_version, Tally *tally) {
   const char *listing = scratch_path("chart");
-  const Ran ran = RUN("sh", "-c", "nvdisasm -c -hex -plr -lrm narrow \"$0\" > \"$1\"", path, listing);
-  if (ran.status) FAIL_TEST("%s: %s", path, ran.err);
+  // It cannot chart a kernel that changes its number of registers. Its instructions must still be known.
+  const bool is_charted = !RUN("sh", "-c", "nvdisasm -c -hex -plr -lrm narrow \"$0\" > \"$1\"", path, listing).status;
+  if (!is_charted) assert_int_equal(RUN("sh", "-c", "nvdisasm -c -hex \"$0\" > \"$1\"", path, listing).status, 0);
   FILE *file = fopen(listing, "r");
   assert_non_null(file);
 
   static Chart chart;
   AUTO_ARENA Arena *arena = arena_create();
-  InstructionSource source = {.sm_version = sm_version};
+  InstructionSource source = {.text = "", .sm_version = sm_version};
   AUTO_FREE char *line = NULL;
   for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
     char *start = trim(line);
@@ -136,6 +144,8 @@ static void check_cubin(const char *path, uint32_t sm_version, Tally *tally) {
     } else if (marks) {
       source.bits |= half << 64;
       check(&chart, &source, marks, tally);
+    } else if (!is_charted) {
+      check_is_known(&source, tally);
     }
   }
   fclose(file);
@@ -144,8 +154,8 @@ static void check_cubin(const char *path, uint32_t sm_version, Tally *tally) {
 
 // Returns the share of the instructions that the table lacks.
 static double conclude(Tally *tally, size_t least) {
-  print_message("%zu instructions: %zu exact, %zu unknown, %zu wrong\n", tally->instructions, tally->exact,
-                tally->unknown, tally->wrong);
+  print_message("%zu instructions, and %zu with no chart: %zu exact, %zu unknown, %zu wrong\n", tally->instructions,
+                tally->uncharted, tally->exact, tally->unknown, tally->wrong);
   strings_free(&tally->told);
   assert_int_equal(tally->wrong, 0);
   assert_true(tally->instructions >= least);

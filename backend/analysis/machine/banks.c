@@ -1,44 +1,62 @@
 #include "backend/analysis/machine/banks.h"
 
-// Two phases become one if every lane reads what its neighbour does, one or two lanes away.
-static bool pairs_up(const Access *access, uint32_t distance) {
+// Whether every lane that makes the access has the address of the lane so far away.
+static bool shares_with_neighbours(const Access *access, uint32_t distance) {
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
     const LaneAccess *one = &access->lanes[lane], *other = &access->lanes[lane ^ distance];
     if (lane_has_address(one) && lane_has_address(other) && one->place.offset != other->place.offset)
       return false;
   }
-  return access->kind == ACCESS_LOAD;
+  return true;
 }
 
-static uint32_t add_phase(const Access *access, uint32_t first, Conflicts *conflicts) {
-  uint32_t most = 0;
-  for (uint32_t bank = 0; bank < SHARED_BANKS; bank++) {
-    AUTO_FREE Addresses words = {0};
-    LaneMask lanes = 0;
-    for (uint32_t lane = first; lane < first + conflicts->phase_lanes; lane++) {
-      for (uint32_t part = 0; lane_has_address(&access->lanes[lane]) && part < access->size;
-           part += BANK_WIDTH) {
-        const uint64_t offset = access->lanes[lane].place.offset + part;
-        if (bank_of(offset) != bank) continue;
-        addresses_add(&words, offset / BANK_WIDTH);
-        lanes |= lane_bit(lane);
-      }
+// As many as can have a bank each. Two phases of a load become one if every lane reads what its neighbour does,
+// one or two lanes away.
+static uint32_t lanes_in_a_phase(const Access *access) {
+  const uint32_t lanes = SHARED_BANKS * BANK_WIDTH / MAX(access->size, BANK_WIDTH);
+  if (lanes == WARP_SIZE || access->kind != ACCESS_LOAD) return lanes;
+  return shares_with_neighbours(access, 1) || shares_with_neighbours(access, 2) ? 2 * lanes : lanes;
+}
+
+// What some lanes want of one bank.
+typedef struct {
+  uint32_t words;
+  LaneMask lanes;
+} Demand;
+
+static Demand demand_on(const Access *access, LaneMask phase, uint32_t bank) {
+  AUTO_FREE Addresses words = {0};
+  LaneMask lanes = 0;
+  EACH_LANE (lane, phase) {
+    if (!lane_has_address(&access->lanes[lane])) continue;
+    for (uint32_t part = 0; part < access->size; part += BANK_WIDTH) {
+      const uint64_t offset = access->lanes[lane].place.offset + part;
+      if (bank_of(offset) != bank) continue;
+      addresses_add(&words, offset / BANK_WIDTH);
+      lanes |= lane_bit(lane);
     }
-    most = MAX(most, (uint32_t)words.count);
-    if (words.count <= conflicts->ways) continue;
-    conflicts->ways = (uint32_t)words.count;
-    conflicts->worst_bank = bank;
-    conflicts->worst_lanes = lanes;
   }
-  return most;
+  return (Demand){.words = (uint32_t)words.count, .lanes = lanes};
+}
+
+// A phase takes as many passes as its busiest bank has words to give.
+static void add_phase(const Access *access, LaneMask phase, Conflicts *conflicts) {
+  uint32_t passes = 0;
+  for (uint32_t bank = 0; bank < SHARED_BANKS; bank++) {
+    const Demand demand = demand_on(access, phase, bank);
+    passes = MAX(passes, demand.words);
+    if (demand.words <= conflicts->ways) continue;
+    conflicts->ways = demand.words;
+    conflicts->worst_bank = bank;
+    conflicts->worst_lanes = demand.lanes;
+  }
+  conflicts->passes += passes;
 }
 
 Conflicts bank_conflicts(const Access *access) {
-  Conflicts conflicts = {.phase_lanes = SHARED_BANKS * BANK_WIDTH / MAX(access->size, BANK_WIDTH)};
-  if (conflicts.phase_lanes < WARP_SIZE && (pairs_up(access, 1) || pairs_up(access, 2)))
-    conflicts.phase_lanes *= 2;
+  Conflicts conflicts = {.phase_lanes = lanes_in_a_phase(access)};
   for (uint32_t first = 0; first < WARP_SIZE; first += conflicts.phase_lanes)
-    conflicts.passes += add_phase(access, first, &conflicts);
+    add_phase(access, (LaneMask)low_bits(conflicts.phase_lanes) << first, &conflicts);
   return conflicts;
 }
 

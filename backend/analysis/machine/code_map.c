@@ -1,5 +1,7 @@
 #include "backend/analysis/machine/code_map.h"
 
+#include "backend/isa/decode.h"
+
 void analyst_deinit(Analyst *analyst) {
   VEC_EACH (section, analyst->sections) {
     for (size_t at = 0; section->listing && at < section->listing->count; at++) free(section->decoded[at]);

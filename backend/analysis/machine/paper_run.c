@@ -231,10 +231,11 @@ static bool jump(PaperRun *run, const Instruction *instruction, uint32_t lane) {
 void paper_run_step(PaperRun *run, LaneMask lanes) {
   set_moving(run, lanes);
   const Instruction *instruction = sass_at(run->view.analyst, run->view.code);
-  const FlowKind kind = instruction ? instruction->flow.kind : FLOW_UNKNOWN;
   EACH_LANE (lane, lanes)
-    if (++run->lanes[lane].steps > FURTHEST || kind == FLOW_UNKNOWN) run->running &= ~lane_bit(lane);
+    if (++run->lanes[lane].steps > FURTHEST || !instruction) run->running &= ~lane_bit(lane);
+  if (!instruction) return;
 
+  const FlowKind kind = instruction->flow.kind;
   if (kind == FLOW_PLAIN || kind == FLOW_BARRIER || kind == FLOW_CONVERGE) {
     compute(run, instruction);
     return;
