@@ -93,7 +93,8 @@ static inline Inspector debugger_inspector(Debugger *debugger) {
 static inline Analyst debugger_analyst(Debugger *debugger) {
   return (Analyst){.inspector = debugger_inspector(debugger),
                    .saved_sass = debugger->saved_sass,
-                   .progress = debugger->progress};
+                   .progress = debugger->progress,
+                   .is_live = debugger->target && debugger->target->control};
 }
 // Takes over the answer, which may be NULL.
 void debugger_set_answer(Debugger *debugger, const Answer *answer);

@@ -82,9 +82,11 @@ bool goal_is_reached(const StepGoal *goal, Position position, size_t *frame) {
   *frame = 0;
   const Code code = position.code;
   const bool has_returned = position.calls < goal->calls;
-  if (goal->kind == STEP_INSTRUCTION || has_returned || addresses_contain(goal->targets, code_pc(code))) return true;
+  if (goal->kind == STEP_INSTRUCTION || has_returned || addresses_contain(goal->targets, code_pc(code)))
+    return true;
   if (is_in_callee(goal, position))
-    return goal->kind == STEP_LINE && has_own_source(code) && code.address >= function_body(code.function).address;
+    return goal->kind == STEP_LINE && has_own_source(code) &&
+           code.address >= function_body(code.function).address;
   return goal->kind == STEP_OVER_INSTRUCTION || has_reached_new_line(goal, code, frame);
 }
 

@@ -120,8 +120,10 @@ static const char *bare_text(char *text) {
 static void check_cubin(const char *path, uint32_t sm_version, Tally *tally) {
   const char *listing = scratch_path("chart");
   // It cannot chart a kernel that changes its number of registers. Its instructions must still be known.
-  const bool is_charted = !RUN("sh", "-c", "nvdisasm -c -hex -plr -lrm narrow \"$0\" > \"$1\"", path, listing).status;
-  if (!is_charted) assert_int_equal(RUN("sh", "-c", "nvdisasm -c -hex \"$0\" > \"$1\"", path, listing).status, 0);
+  const bool is_charted =
+      !RUN("sh", "-c", "nvdisasm -c -hex -plr -lrm narrow \"$0\" > \"$1\"", path, listing).status;
+  if (!is_charted)
+    assert_int_equal(RUN("sh", "-c", "nvdisasm -c -hex \"$0\" > \"$1\"", path, listing).status, 0);
   FILE *file = fopen(listing, "r");
   assert_non_null(file);
 
@@ -154,8 +156,8 @@ static void check_cubin(const char *path, uint32_t sm_version, Tally *tally) {
 
 // Returns the share of the instructions that the table lacks.
 static double conclude(Tally *tally, size_t least) {
-  print_message("%zu instructions, and %zu with no chart: %zu exact, %zu unknown, %zu wrong\n", tally->instructions,
-                tally->uncharted, tally->exact, tally->unknown, tally->wrong);
+  print_message("%zu instructions, and %zu with no chart: %zu exact, %zu unknown, %zu wrong\n",
+                tally->instructions, tally->uncharted, tally->exact, tally->unknown, tally->wrong);
   strings_free(&tally->told);
   assert_int_equal(tally->wrong, 0);
   assert_true(tally->instructions >= least);

@@ -32,7 +32,9 @@ static uint64_t page_key(const WarpView *view, uint64_t address) {
   return address >> SMALLEST_PAGE_BITS << DEVICE_BITS | view->any.grid->device;
 }
 
+// A dump's memory can end in the middle of a page, and is quick to ask.
 static void remember_page(const WarpView *view, const LaneAccess *lane) {
+  if (!view->analyst->is_live) return;
   const bool is_mapped = lane->verdict == LANE_VALID && lane->place.space == SPACE_GLOBAL;
   const bool is_absent = lane->verdict == LANE_ABSENT && lane->place.space == SPACE_GENERIC;
   if (is_mapped || is_absent) index_put(&view->analyst->pages, page_key(view, lane->raw), is_mapped);

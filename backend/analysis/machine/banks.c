@@ -10,8 +10,8 @@ static bool shares_with_neighbours(const Access *access, uint32_t distance) {
   return true;
 }
 
-// As many as can have a bank each. Two phases of a load become one if every lane reads what its neighbour does,
-// one or two lanes away.
+// As many as can have a bank each. Two phases of a load become one if every lane reads what its neighbour
+// does, one or two lanes away.
 static uint32_t lanes_in_a_phase(const Access *access) {
   const uint32_t lanes = SHARED_BANKS * BANK_WIDTH / MAX(access->size, BANK_WIDTH);
   if (lanes == WARP_SIZE || access->kind != ACCESS_LOAD) return lanes;

@@ -31,11 +31,12 @@ typedef struct {
   RegisterSet written;
 } Trail;
 
-// Only the first three members are set by its creator. The rest remembers what is the same for every warp.
+// Only the first four members are set by its creator. The rest remembers what is the same for every warp.
 typedef struct {
   Inspector inspector;
   const char *saved_sass;
   Progress *progress;
+  bool is_live;
   Error trouble;  // why some code could not be disassembled; empty if all could
   VEC(DecodedSection) sections;
   VEC(Writer) writers;
