@@ -32,12 +32,23 @@ const DataTypeFacts data_types[DATA_TYPE_COUNT] = {
     [DATA_F32X4] = {.name = "F32x4", .size = 16, .element = DATA_F32},
 };
 
+// A vector with no type of its own, such as F16x8, is only so many bits.
+static DataType vector_named(const char *name) {
+  const char *times = strchr(name, 'x');
+  uint64_t count;
+  if (!times || !parse_number(times + 1, &count)) return DATA_NONE;
+  const DataType element = data_type_named(label_format("%.*s", (int)(times - name), name).text);
+  for (DataType type = DATA_B32; type <= DATA_B256; type++)
+    if (data_size(type) == count * data_size(element)) return type;
+  return DATA_NONE;
+}
+
 DataType data_type_named(const char *name) {
   if (same_text(name, "16x2")) return DATA_U16X2;
   if (same_text(name, "BF16_V2")) return DATA_BF16X2;
   for (DataType type = 0; type < DATA_TYPE_COUNT; type++)
     if (same_text(data_types[type].name, name)) return type;
-  return DATA_NONE;
+  return vector_named(name);
 }
 
 uint64_t data_extend(uint64_t bits, DataType type) {

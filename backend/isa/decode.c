@@ -90,16 +90,12 @@ static void mask_predicates(Instruction *instruction) {
 }
 
 static void add_hidden_descriptor(Instruction *instruction, const InstructionSource *source) {
-  Operand *wide = NULL;
   for (Operand *operand = instruction->operands; operand < instruction->operands + instruction->count;
        operand++) {
-    // It lies in the same bits as any uniform register that is printed.
-    if (operand->has_uniform || operand->has_descriptor) return;
-    if (operand->access && operand->is_wide) wide = operand;
+    if (!operand->access || !operand->is_wide || operand->has_uniform || operand->has_descriptor) continue;
+    operand->has_descriptor = encoding_hidden_descriptor(source->bits, instruction->opcode,
+                                                         source->sm_version, &operand->descriptor);
   }
-  if (wide)
-    wide->has_descriptor =
-        encoding_hidden_descriptor(source->bits, instruction->opcode, source->sm_version, &wide->descriptor);
 }
 
 static void note_registers(Instruction *instruction, const InstructionSource *source) {

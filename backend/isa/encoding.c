@@ -137,5 +137,6 @@ bool encoding_hidden_descriptor(Encoding bits, const Opcode *opcode, uint32_t sm
   enum { NONE = 63 };
   const uint32_t at = opcode->operation == OPERATION_LOAD ? 32 : 64;
   *first = (Register){BANK_UNIFORM, (uint32_t)encoding_field(bits, at, 6)};
+  if (opcode->operation == OPERATION_ASYNC_COPY && !encoding_field(bits, 76, 1)) return false;
   return sm_version >= 80 && sm_version < 90 && first->number != NONE;
 }

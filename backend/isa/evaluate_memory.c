@@ -11,16 +11,18 @@ bool interpret_access(const Instruction *instruction, const Operand *operand, Wa
   if (operation == OPERATION_MOVE_MATRIX)
     access->is_made = lane < ROWS_OF_A_MATRIX * MAX(instruction->modifiers.repeats, 1);
 
-  // A copy whose last predicate is false reads nothing, and its pointer is often null.
-  const bool is_copied_from = operation == OPERATION_ASYNC_COPY && operand->access == ACCESS_LOAD;
+  // A load or a copy whose last predicate is false reads nothing and gives zeros. Its pointer is often null.
+  const bool is_read = operand->access == ACCESS_LOAD;
   Evaluation evaluation = {.instruction = instruction, .state = state, .lane = lane, .is_known = true};
-  if (is_copied_from && source_count(&evaluation) == 3) access->is_made = source_predicate(&evaluation, 2);
+  const size_t last = source_count(&evaluation) - 1;
+  if (is_read && source_operand(&evaluation, last)->is_predicate)
+    access->is_made = source_predicate(&evaluation, last);
   if (!evaluation.is_known) return false;
   if (!access->is_made) return true;
   if (!read_address(operand, state, lane, &access->address)) return false;
 
   // The low bits of the address say how many bytes at the end are not read. It is not misaligned.
-  if (is_copied_from && instruction_has(instruction, MODIFIER_ZERO_FILL)) {
+  if (is_read && instruction_has(instruction, MODIFIER_ZERO_FILL)) {
     const uint32_t unread = (uint32_t)(access->address % access->size);
     access->address -= unread;
     access->size -= unread;

@@ -15,6 +15,7 @@
 #define ATOMICS                                                                                     \
   "ADD MIN MAX INC DEC AND OR XOR EXCH CAS CAST SPIN POPC ARRIVE SAFEADD FTZ RN 32 64 128 U32 S32 " \
   "U64 S64 F16x2 BF16x2 F32 F32x2 F32x4 F64 "
+#define VECTORS "F16x4 F16x8 BF16x4 BF16x8 E4M3x4 E4M3x8 E4M3x16 E5M2x4 E5M2x8 E5M2x16 "
 #define DIMENSIONS "1D 2D 3D 4D 5D "
 #define TEXTURES "B SCR LZ LL LB LC LB_LC AOFFI DC NDV NODEP MS CL EF EL LU EU NA "
 #define SURFACES "D BA IGN TRAP NEAR " DIMENSIONS SIZES CACHING
@@ -114,7 +115,7 @@ const Opcode opcodes[] = {
   // Loads and stores
   {"LDC ULDC LDCU",   "v = v",              SIZES,       .operation = OPERATION_LOAD_CONSTANT, .code = 0x182},
   {"LD",              "v = m",              SIZES CACHING, .operation = OPERATION_LOAD, .access = ACCESS_LOAD, .space = SPACE_GENERIC},
-  {"LDG",             "v = m",              SIZES CACHING, .operation = OPERATION_LOAD, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
+  {"LDG",             "v = m p?",           SIZES CACHING, .operation = OPERATION_LOAD, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
   {"LDG",             "v v = m",            WIDE_CACHING, .operation = OPERATION_LOAD, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
   {"LDS",             "v = m",              SIZES "U",   .operation = OPERATION_LOAD, .access = ACCESS_LOAD, .space = SPACE_SHARED},
   {"LDL",             "v = m",              SIZES CACHING, .operation = OPERATION_LOAD, .access = ACCESS_LOAD, .space = SPACE_LOCAL, .code = 0x183},
@@ -126,11 +127,11 @@ const Opcode opcodes[] = {
   {"LDGSTS",          "= S m p?",           "BYPASS ZFILL " SIZES CACHING, .operation = OPERATION_ASYNC_COPY, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
   {"LDSM.16",         "M = m",              "M88 MT88 2 4", .operation = OPERATION_MOVE_MATRIX, .access = ACCESS_LOAD, .space = SPACE_SHARED, .type = DATA_B128},
   {"STSM.16",         "= m M",              "M88 MT88 2 4", .operation = OPERATION_MOVE_MATRIX, .access = ACCESS_STORE, .space = SPACE_SHARED, .type = DATA_B128},
-  {"LDGMC",           "v = m",              ATOMICS CACHING, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
-  {"ATOM",            "p v = m v v?",       ATOMICS CACHING, .access = ACCESS_ATOMIC, .space = SPACE_GENERIC},
-  {"ATOMG",           "p v = m v v?",       ATOMICS CACHING, .access = ACCESS_ATOMIC, .space = SPACE_GLOBAL},
+  {"LDGMC",           "v = m",              "HPADD F32ADD " ATOMICS VECTORS CACHING, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
+  {"ATOM",            "p v = m v v?",       ATOMICS VECTORS CACHING, .access = ACCESS_ATOMIC, .space = SPACE_GENERIC},
+  {"ATOMG",           "p v = m v v?",       ATOMICS VECTORS CACHING, .access = ACCESS_ATOMIC, .space = SPACE_GLOBAL},
   {"ATOMS",           "p? v? = m v? v?",    ATOMICS,     .access = ACCESS_ATOMIC, .space = SPACE_SHARED},
-  {"RED REDG",        "= m v",              ATOMICS CACHING, .access = ACCESS_ATOMIC, .space = SPACE_GLOBAL},
+  {"RED REDG",        "= m v",              ATOMICS VECTORS CACHING, .access = ACCESS_ATOMIC, .space = SPACE_GLOBAL},
   {"QSPC",            "p i = m",            "E G L S D", .space = SPACE_GENERIC},
   {"CCTL",            "= m?",               "E C D U PF1 PF2 WB IV IVALL IVALLP WBALL WBALLP RS RML2 DML2", .space = SPACE_GENERIC},
 
@@ -149,10 +150,10 @@ const Opcode opcodes[] = {
   {"STAS REDAS",      "= 2 v",              ATOMICS,     .operation = OPERATION_BULK_WRITE},
 
   // Tensor cores, and tensor memory
-  {"HMMA",            "C = A B C",          "# F16 F32 BF16 TF32", .type = DATA_F16},
-  {"IMMA",            "C = A B C",          "# S8 U8 SAT", .type = DATA_S8},
-  {"QMMA",            "C = A B C",          "# F16 F32 E4M3 E5M2", .type = DATA_E4M3},
-  {"DMMA",            "C = A B C",          "# " ROUNDINGS, .type = DATA_F64},
+  {"HMMA",            "C = A B C p?",       "# F16 F32 BF16 TF32", .type = DATA_F16},
+  {"IMMA",            "C = A B C p?",       "# S8 U8 SAT", .type = DATA_S8},
+  {"QMMA",            "C = A B C p?",       "# F16 F32 E4M3 E5M2", .type = DATA_E4M3},
+  {"DMMA",            "C = A B C p?",       "# " ROUNDINGS, .type = DATA_F64},
   {"HGMMA QGMMA IGMMA", "C = 4? G C p? x*", "# F16 F32 BF16 TF32 E4M3 E5M2 S8 U8 SAT", .operation = OPERATION_OTHER},
   {"LDTM",            "M = x",              "16dp64bit " COLUMNS, .operation = OPERATION_OTHER},
   {"LDTM.16dp128bit", "M = x",              COLUMNS,     .type = DATA_B64},
