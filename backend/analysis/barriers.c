@@ -1,6 +1,6 @@
 #include "backend/analysis/barriers.h"
 
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 
 // How far a barrier is looked for; -G pads with moves and with branches to the next instruction.
 enum { LOOK_AHEAD = 6 };

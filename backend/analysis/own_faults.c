@@ -1,16 +1,16 @@
 #include "backend/analysis/own_faults.h"
 
+#include "backend/analysis/dataflow/warp_view.h"
 #include "backend/analysis/explain/naming.h"
-#include "backend/analysis/machine/warp_view.h"
 
 typedef enum { WAY_CLOSED, WAY_UNKNOWN, WAY_OPEN } Way;
 
 // Whether the instruction, if it was the last that the thread came to, has taken effect. Nothing has run
 // since, so the predicates are still those that decided.
-static Way guard_way(Analyst *analyst, Thread thread, Code code) {
+static Way guard_way(CodeAnalysis *analysis, Thread thread, Code code) {
   if (!instruction_flow(code).conditional) return WAY_OPEN;
-  const Instruction *instruction = sass_at(analyst, code);
-  WarpView view = warp_view(analyst, thread, code);
+  const Instruction *instruction = instruction_at(analysis, code);
+  WarpView view = warp_view(analysis, thread, code);
   bool holds;
   if (!instruction || !interpret_guard(instruction, &view.state, thread.lane, &holds)) return WAY_UNKNOWN;
   return holds ? WAY_OPEN : WAY_CLOSED;
@@ -18,15 +18,15 @@ static Way guard_way(Analyst *analyst, Thread thread, Code code) {
 
 // A warp that has run a trap stands on the next instruction, just as one does that has jumped over the trap
 // to a breakpoint there. This says whether it can have come in that other way.
-static Way way_around_trap(Analyst *analyst, Thread thread, Code trap) {
-  const Way through = guard_way(analyst, thread, trap);
+static Way way_around_trap(CodeAnalysis *analysis, Thread thread, Code trap) {
+  const Way through = guard_way(analysis, thread, trap);
   if (through == WAY_CLOSED) return WAY_OPEN;
   Way around = through == WAY_UNKNOWN ? WAY_UNKNOWN : WAY_CLOSED;
   AUTO_FREE Addresses before = {0};
   flow_graph_add_predecessors(code_graph(trap), code_step(trap, 1).address, &before);
   VEC_EACH (address, before) {
     if (*address == trap.address) continue;
-    const Way jump = guard_way(analyst, thread, (Code){trap.function, *address});
+    const Way jump = guard_way(analysis, thread, (Code){trap.function, *address});
     around = MAX(around, jump);
   }
   return around;
@@ -36,7 +36,7 @@ static bool has_run_trap(const TrapFinder *finder, Thread thread, Code trap) {
   if (instruction_flow(trap).kind != FLOW_TRAP) return false;
   const bool is_live = finder->planted != NULL;
   if (is_live && !addresses_contain(finder->planted, thread.warp->pc[thread.lane])) return true;
-  const Way around = way_around_trap(finder->analyst, thread, trap);
+  const Way around = way_around_trap(finder->analysis, thread, trap);
   return around == WAY_CLOSED || (around == WAY_UNKNOWN && !is_live);
 }
 
@@ -45,19 +45,19 @@ static bool has_run_trap(const TrapFinder *finder, Thread thread, Code trap) {
 static bool is_pause(const TrapFinder *finder, Thread thread, Code trap) {
   const char *function = function_name(trap.function);
   if (same_text(function, "__brkpt") || same_text(function, "__trap")) return same_text(function, "__brkpt");
-  const char *line = source_line_text(finder->sources, own_place(finder->analyst, trap, thread));
+  const char *line = source_line_text(finder->sources, own_place(finder->analysis, trap, thread));
   return line && strstr(line, "brkpt");
 }
 
 OwnTrap own_trap_of(const TrapFinder *finder, Thread any) {
   if (!any.warp->trapped || any.warp->fault.code) return OWN_TRAP_NONE;
   const Thread thread = {any.grid, any.warp, warp_leader(any.warp)};
-  const Code here = program_locate(finder->analyst->inspector.program, any.warp->pc[thread.lane]);
+  const Code here = program_locate(finder->analysis->inspector.program, any.warp->pc[thread.lane]);
   const Code behind = code_step(here, -1);
   if (has_run_trap(finder, thread, behind))
     return is_pause(finder, thread, behind) ? OWN_TRAP_PAUSED : OWN_TRAP_FAILED;
   if (instruction_flow(here).kind != FLOW_TRAP || is_pause(finder, thread, here)) return OWN_TRAP_NONE;
-  return guard_way(finder->analyst, thread, here) == WAY_OPEN ? OWN_TRAP_AHEAD : OWN_TRAP_NONE;
+  return guard_way(finder->analysis, thread, here) == WAY_OPEN ? OWN_TRAP_AHEAD : OWN_TRAP_NONE;
 }
 
 static bool is_sanitizers(const GpuState *gpu) {

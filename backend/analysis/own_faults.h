@@ -2,7 +2,7 @@
 // Sanitizer has caught. Once they are marked, the rest of gputui treats them as any other fault.
 #pragma once
 
-#include "backend/analysis/machine/code_map.h"
+#include "backend/analysis/dataflow/code_analysis.h"
 #include "backend/symbols/source.h"
 
 // What a trapped warp has to do with a trap instruction of the program's own.
@@ -14,7 +14,7 @@ typedef enum {
 } OwnTrap;
 
 typedef struct {
-  Analyst *analyst;
+  CodeAnalysis *analysis;
   Sources *sources;
   const Addresses *planted;  // the pcs of gputui's traps; NULL in a dump, which does not tell
 } TrapFinder;

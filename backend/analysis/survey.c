@@ -2,7 +2,7 @@
 
 #include "backend/analysis/barriers.h"
 #include "backend/base/index.h"
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/values/stack.h"
 
 // What is known of one instruction at which threads are shown.

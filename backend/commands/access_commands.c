@@ -1,7 +1,7 @@
 // Commands that say what a warp's next memory access costs.
+#include "backend/analysis/dataflow/banks.h"
+#include "backend/analysis/dataflow/lookahead.h"
 #include "backend/analysis/explain/naming.h"
-#include "backend/analysis/machine/banks.h"
-#include "backend/analysis/machine/foresight.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/control/explain.h"
@@ -76,7 +76,7 @@ bool handle_access(const Call *call) {
   static const char *const kinds[] = {
       [ACCESS_LOAD] = "load", [ACCESS_STORE] = "store", [ACCESS_ATOMIC] = "atomic"};
   Debugger *debugger = call->debugger;
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
   AUTO_DRAFT Draft draft = draft_create();
   const bool is_narrowed = call->variant == WANT_EITHER && *call->arguments;
   const Wanted wanted = !is_narrowed                             ? (Wanted)call->variant
@@ -87,10 +87,10 @@ bool handle_access(const Call *call) {
   Thread thread;
   Prospect prospect;
   if (!debugger_focused_thread(debugger, &thread, call->error) ||
-      !foresee_access(&analyst, thread, wanted, &prospect, call->error))
+      !lookahead_access(&analysis, thread, wanted, &prospect, call->error))
     return false;
   const Access *access = &prospect.access;
-  const SourceLine place = own_place(&analyst, access->code, thread);
+  const SourceLine place = own_place(&analysis, access->code, thread);
   if (prospect.steps_to_address && call->variant != WANT_EITHER)
     return FAIL(call->error,
                 "The address of the next %s access is not computed yet: \"stepi %u\" gets there, and "

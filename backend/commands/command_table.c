@@ -1,6 +1,6 @@
 #include "backend/commands/command_table.h"
 
-#include "backend/analysis/machine/foresight.h"
+#include "backend/analysis/dataflow/lookahead.h"
 #include "backend/control/step_goal.h"
 
 #define MOVES COMMAND_AWAITS_STOP

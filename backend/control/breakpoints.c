@@ -1,8 +1,8 @@
 #include "backend/control/breakpoints.h"
 
 #include "backend/base/file.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
-#include "backend/symbols/instruction.h"
 
 static void bind(Breakpoint *breakpoint, const Program *program, size_t first, size_t end) {
   const CodeLocation *location = &breakpoint->location;

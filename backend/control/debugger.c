@@ -27,10 +27,10 @@ bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
 }
 
 void debugger_mark_own_faults(Debugger *debugger, bool is_resuming) {
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
   AUTO_FREE Addresses planted = breakpoints_planted_pcs(&debugger->breakpoints);
   const TrapFinder finder = {
-      .analyst = &analyst, .sources = &debugger->sources, .planted = debugger->is_core ? NULL : &planted};
+      .analysis = &analysis, .sources = &debugger->sources, .planted = debugger->is_core ? NULL : &planted};
   debugger->gpu = mark_own_faults(&finder, debugger->gpu, is_resuming);
 }
 

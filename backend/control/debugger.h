@@ -2,8 +2,8 @@
 // the worker thread. This header has what can be asked of it; run_control.h has what moves the program.
 #pragma once
 
+#include "backend/analysis/dataflow/code_analysis.h"
 #include "backend/analysis/explain/answer.h"
-#include "backend/analysis/machine/code_map.h"
 #include "backend/analysis/survey.h"
 #include "backend/control/api_errors.h"
 #include "backend/control/breakpoints.h"
@@ -90,11 +90,11 @@ bool debugger_load_all_code(Debugger *debugger);
 static inline Inspector debugger_inspector(Debugger *debugger) {
   return (Inspector){debugger->target, &debugger->program};
 }
-static inline Analyst debugger_analyst(Debugger *debugger) {
-  return (Analyst){.inspector = debugger_inspector(debugger),
-                   .saved_sass = debugger->saved_sass,
-                   .progress = debugger->progress,
-                   .is_live = debugger->target && debugger->target->control};
+static inline CodeAnalysis debugger_analysis(Debugger *debugger) {
+  return (CodeAnalysis){.inspector = debugger_inspector(debugger),
+                        .saved_sass = debugger->saved_sass,
+                        .progress = debugger->progress,
+                        .is_live = debugger->target && debugger->target->control};
 }
 // Takes over the answer, which may be NULL.
 void debugger_set_answer(Debugger *debugger, const Answer *answer);

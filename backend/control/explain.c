@@ -20,33 +20,34 @@ static bool can_watch(const Debugger *debugger) {
          debugger->gpu->warp_count;
 }
 
-static void look(Debugger *debugger, Looks *looks) {
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
-  looks_add(looks, &analyst, debugger->gpu);
+static void look(Debugger *debugger, ProgressSamples *samples) {
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
+  progress_samples_add(samples, &analysis, debugger->gpu);
 }
 
-static bool watch(Debugger *debugger, Looks *looks, Error *error) {
-  if (can_watch(debugger)) look(debugger, looks);
+static bool watch(Debugger *debugger, ProgressSamples *samples, Error *error) {
+  if (can_watch(debugger)) look(debugger, samples);
   for (int moment = 0; moment < MOMENTS && can_watch(debugger); moment++) {
     if (!run_for_a_moment(debugger, MOMENT_MS, error)) return false;
     if (progress_cancelled(debugger->progress)) return FAIL(error, "Cancelled.");
-    if (debugger->state == RUN_STOPPED) look(debugger, looks);
+    if (debugger->state == RUN_STOPPED) look(debugger, samples);
   }
   return true;
 }
 
-static void explain_stillness(Debugger *debugger, const Looks *looks, Effort effort, Draft *draft) {
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+static void explain_stillness(Debugger *debugger, const ProgressSamples *samples, Effort effort,
+                              Draft *draft) {
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
   if (debugger->state == RUN_EXITED) {
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
-  } else if (explain_faults(&analyst, debugger->gpu, &debugger->sources, effort, draft)) {
+  } else if (explain_faults(&analysis, debugger->gpu, &debugger->sources, effort, draft)) {
     draft_add(draft, (AnswerRow){0}, "Overruns and races that raise no fault need Compute Sanitizer.");
   } else if (stands_at_breakpoint(debugger)) {
     draft_add(draft, (AnswerRow){0},
               "Nothing has faulted. The GPU was stopped by a breakpoint or a step, so whoever waits is "
               "waiting for that. Races, and overruns that do not fault, need Compute Sanitizer.");
   } else {
-    explain_hang(&analyst, debugger->gpu, looks, &debugger->sources, draft);
+    explain_hang(&analysis, debugger->gpu, samples, &debugger->sources, draft);
   }
 }
 
@@ -54,14 +55,14 @@ bool explain_stop(Debugger *debugger, Effort effort, Draft *draft, Error *error)
   if (debugger->state == RUN_RUNNING && !run_interrupt(debugger, error)) return false;
   if (!debugger_need_stop(debugger, error)) return false;
   const char *before = progress_set(debugger->progress, "explaining");
-  Looks looks = {0};
-  const bool ok = watch(debugger, &looks, error);
-  if (ok) explain_stillness(debugger, &looks, effort, draft);
+  ProgressSamples samples = {0};
+  const bool ok = watch(debugger, &samples, error);
+  if (ok) explain_stillness(debugger, &samples, effort, draft);
   if (ok && debugger->ranks)
     draft_add(draft, (AnswerRow){0},
               arena_format(draft->arena, "That is rank %u; \"rank apply all explain\" covers every rank.",
                            debugger->ranks->open.items[ranks_focus(debugger)].number));
-  VEC_FREE(looks.still);
+  VEC_FREE(samples.still);
   progress_set(debugger->progress, before);
   if (!ok || (progress_cancelled(debugger->progress) && !FAIL(error, "Cancelled."))) return false;
   if (draft->rows.items->has_thread) {

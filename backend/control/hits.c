@@ -1,6 +1,6 @@
 #include "backend/control/hits.h"
 
-#include "backend/analysis/machine/derivation.h"
+#include "backend/analysis/dataflow/rematerialise.h"
 #include "backend/analysis/own_faults.h"
 #include "backend/control/stop_report.h"
 #include "backend/values/condition.h"
@@ -23,9 +23,9 @@ static void queue_at_breakpoints(Debugger *debugger, Thread thread) {
 
 void hits_note_arrivals(Debugger *debugger) {
   const GpuState *gpu = debugger->gpu;
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
   AUTO_FREE Addresses planted = breakpoints_planted_pcs(&debugger->breakpoints);
-  const TrapFinder finder = {.analyst = &analyst, .sources = &debugger->sources, .planted = &planted};
+  const TrapFinder finder = {.analysis = &analysis, .sources = &debugger->sources, .planted = &planted};
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
     if (!warp->trapped || warp->fault.code || !arrivals_add(&debugger->arrivals, thread)) continue;
@@ -49,11 +49,11 @@ void hits_forget_arrivals(Debugger *debugger) {
 
 typedef struct {
   Debugger *debugger;
-  Derivation *derivation;  // or NULL
+  Rematerialiser *rematerialiser;  // or NULL
 } Search;
 
 static Truth test_thread(const Search *search, Tester *tester, Thread thread, Error *doubt) {
-  tester->registers = search->derivation ? &search->derivation->source : NULL;
+  tester->registers = search->rematerialiser ? &search->rematerialiser->source : NULL;
   const Truth truth = tester_test(tester, thread, doubt);
   if (truth == IS_FALSE || !tester->registers) return truth;
   // A stop rests on real registers.
@@ -68,8 +68,8 @@ static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, 
   if (!breakpoint->condition)
     return (Hit){.breakpoint = breakpoint,
                  .thread = thread_id((Thread){any.grid, any.warp, next_lane(lanes, 0)})};
-  const Inspector inspector =
-      search->derivation ? search->derivation->analyst.inspector : debugger_inspector(search->debugger);
+  const Inspector inspector = search->rematerialiser ? search->rematerialiser->analysis.inspector
+                                                     : debugger_inspector(search->debugger);
   AUTO_TESTER Tester tester = tester_for(inspector, breakpoint->condition, SEARCH_INLINED);
   EACH_LANE (lane, lanes) {
     const Thread thread = {any.grid, any.warp, lane};
@@ -218,9 +218,10 @@ bool report_any_hit(Debugger *debugger) {
   // One that has been switched off since has no claim to a stop.
   VEC_EACH (breakpoint, debugger->breakpoints.list)
     if (!breakpoint_is_armed(&debugger->breakpoints, breakpoint)) breakpoint->waiting.count = 0;
-  AUTO_DERIVATION Derivation derivation;
-  derivation_init(&derivation, debugger_analyst(debugger));
-  const Search search = {.debugger = debugger, .derivation = debugger->write_serial ? NULL : &derivation};
+  AUTO_REMATERIALISER Rematerialiser rematerialiser;
+  rematerialiser_init(&rematerialiser, debugger_analysis(debugger));
+  const Search search = {.debugger = debugger,
+                         .rematerialiser = debugger->write_serial ? NULL : &rematerialiser};
 
   Hit hit = find_hit_of_focus(&search);
   VEC_EACH (breakpoint, debugger->breakpoints.list)

@@ -1,6 +1,6 @@
 #include "backend/control/step_goal.h"
 
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 
 enum { LONGEST_RUN = 4096 };
 

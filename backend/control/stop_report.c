@@ -94,9 +94,9 @@ void report_stop(Debugger *debugger, StopCause cause) { record_stop(debugger, ca
 
 // There must be something to blame.
 static const AnswerRow *blame(Debugger *debugger, Draft *draft) {
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
   const char *before = progress_set(debugger->progress, "explaining the fault");
-  explain_faults(&analyst, debugger->gpu, &debugger->sources, EFFORT_GLANCE, draft);
+  explain_faults(&analysis, debugger->gpu, &debugger->sources, EFFORT_GLANCE, draft);
   progress_set(debugger->progress, before);
   return draft->rows.items;
 }

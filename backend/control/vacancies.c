@@ -1,6 +1,6 @@
 #include "backend/control/vacancies.h"
 
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 
 void vacancies_deinit(Vacancies *vacancies) {
   VEC_FREE(vacancies->launches);

@@ -1,6 +1,6 @@
 #include "backend/control/walker.h"
 
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 
 // Each move of one warp costs the driver some 20 ms, so a line that needs many is finished by running.
 enum { MOVES_BEFORE_RUNNING = 48 };

@@ -1,6 +1,6 @@
 #include "backend/session/snapshot_builder.h"
 
-#include "backend/analysis/machine/operands.h"
+#include "backend/analysis/dataflow/operands.h"
 #include "backend/control/colouring.h"
 #include "backend/control/ranks.h"
 #include "backend/control/which.h"
@@ -80,8 +80,8 @@ static void add_operands(Debugger *debugger, const Focused *focused, Detail *det
   if (!stack->frames.count || stack->frames.items[focused->context.frame].depth) return;
   const Function *function = stack->frames.items->code.function;
   if (!function || !function->section->listing) return;
-  AUTO_ANALYST Analyst analyst = debugger_analyst(debugger);
-  AUTO_FREE char *operands = operand_values(&analyst, stack->thread);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
+  AUTO_FREE char *operands = operand_values(&analysis, stack->thread);
   detail->operands = arena_strdup(detail->arena, operands);
 }
 

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "backend/base/index.h"
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/register_map.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "backend/symbols/listing.h"
 
 #include "backend/base/file.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
-#include "backend/symbols/instruction.h"
 #include "backend/symbols/nvdisasm.h"
 #include "backend/symbols/places.h"
 

@@ -2,8 +2,8 @@
 
 #include "backend/base/file.h"
 #include "backend/base/index.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
-#include "backend/symbols/instruction.h"
 
 static void chain_from_scopes(const Scope *scope, Place place, Places *places) {
   for (place.scope = scope; scope->parent; scope = scope->parent) {

@@ -1,7 +1,7 @@
 #include "backend/symbols/register_map.h"
 
 #include "backend/base/index.h"
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 
 typedef enum {
   CLASS_PREDICATE = 2,

@@ -5,7 +5,7 @@
 
 #include "backend/analysis/barriers.h"
 #include "backend/symbols/call_frames.h"
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/nvdisasm.h"
 #include "backend/symbols/places.h"
 #include "backend/symbols/register_map.h"

@@ -1,7 +1,7 @@
 // `explain`, `banks` and `stacks` on real dumps.
 #include "backend/analysis/explain/waiting.h"
 #include "backend/control/stop_report.h"
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 #include "tests/support/known_bugs.h"
 
 #define NEED_NVDISASM()                                        \
@@ -133,24 +133,24 @@ TEST(a_spinner_looks_the_same_all_round_its_loop) {
       Debugger debugger = {.progress = &(Progress){.activity = NULL}};
       Error error;
       assert_true(debugger_open_core(&debugger, dump_of("hang", bug->name, is_optimised), &error));
-      Analyst analyst = debugger_analyst(&debugger);
-      AUTO_FREE Parties parties = find_parties(&analyst, debugger.gpu);
-      VEC_EACH (party, parties) {
+      CodeAnalysis analysis = debugger_analysis(&debugger);
+      AUTO_FREE LaneGroups groups = find_lane_groups(&analysis, debugger.gpu);
+      VEC_EACH (group, groups) {
         AUTO_FREE Codes loop = {0};
-        Warp *warp = (Warp *)party->first.warp;
+        Warp *warp = (Warp *)group->first.warp;
         const Warp before = *warp;
-        if (party->doing >= DOING_POLL) assert_true(code_loop(party->code, &loop));
+        if (group->kind >= WAIT_POLL) assert_true(code_loop(group->code, &loop));
         VEC_EACH (code, loop) {
-          EACH_LANE (lane, party->lanes) warp->pc[lane] = code_pc(*code);
-          warp->active = party->lanes;
-          AUTO_FREE Parties now = find_parties(&analyst, debugger.gpu);
-          if (parties_digest(now.items, now.count) != parties_digest(parties.items, parties.count))
+          EACH_LANE (lane, group->lanes) warp->pc[lane] = code_pc(*code);
+          warp->active = group->lanes;
+          AUTO_FREE LaneGroups now = find_lane_groups(&analysis, debugger.gpu);
+          if (lane_groups_digest(now.items, now.count) != lane_groups_digest(groups.items, groups.count))
             FAIL_TEST("%s (%d) seems to get on at +%lx", bug->name, is_optimised,
                       code->address - code->function->start);
         }
         *warp = before;
       }
-      analyst_deinit(&analyst);
+      code_analysis_deinit(&analysis);
       debugger_deinit(&debugger);
     }
   }
@@ -206,25 +206,25 @@ TEST(a_loop_that_only_works_on_shared_memory_polls_nothing) {
   Debugger debugger = {.progress = &(Progress){.activity = NULL}};
   Error error;
   assert_true(debugger_open_core(&debugger, dump_of("hang", "busy", true), &error));
-  Analyst analyst = debugger_analyst(&debugger);
-  AUTO_FREE Parties parties = find_parties(&analyst, debugger.gpu);
-  Warp *warp = (Warp *)parties.items->first.warp;
-  Function *function = parties.items->code.function;
+  CodeAnalysis analysis = debugger_analysis(&debugger);
+  AUTO_FREE LaneGroups groups = find_lane_groups(&analysis, debugger.gpu);
+  Warp *warp = (Warp *)groups.items->first.warp;
+  Function *function = groups.items->code.function;
   int loads = 0;
   for (Code code = {function, function->start}; code.address < function->start + function->size;
        code = code_step(code, 1)) {
     AUTO_FREE Codes loop = {0};
-    const Instruction *sass = sass_at(&analyst, code);
-    if (!sass || !same_text(sass->name.text, "LDS") || !code_loop(code, &loop)) continue;
-    ((Operand *)instruction_access(sass, 0))->has_base = false;
+    const Instruction *instruction = instruction_at(&analysis, code);
+    if (!instruction || !same_text(instruction->name.text, "LDS") || !code_loop(code, &loop)) continue;
+    ((Operand *)instruction_access(instruction, 0))->has_base = false;
     EACH_LANE (lane, warp->valid) warp->pc[lane] = code_pc(code);
     loads++;
   }
   assert_true(loads > 1);
-  AUTO_FREE Parties now = find_parties(&analyst, debugger.gpu);
-  assert_int_equal(now.items->doing, DOING_LOOP);
+  AUTO_FREE LaneGroups now = find_lane_groups(&analysis, debugger.gpu);
+  assert_int_equal(now.items->kind, WAIT_LOOP);
   assert_null(now.items->read.function);
-  analyst_deinit(&analyst);
+  code_analysis_deinit(&analysis);
   debugger_deinit(&debugger);
 }
 

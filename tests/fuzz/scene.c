@@ -1,6 +1,6 @@
 #include "tests/fuzz/scene.h"
 
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/register_map.h"
 #include "backend/target/core/core.h"
 #include "backend/values/format.h"

@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "backend/analysis/machine/paper_run.h"
+#include "backend/analysis/dataflow/paper_run.h"
 #include "backend/symbols/nvdisasm.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test.h"
@@ -79,7 +79,7 @@ static void fill_banks(PaperGpu *gpu, const Function *function, Bytes arguments)
 }
 
 // Puts the warp at the start of a kernel that has one parameter.
-static Analyst launch(PaperGpu *gpu, Function *kernel, Bytes arguments, const char *listings) {
+static CodeAnalysis launch(PaperGpu *gpu, Function *kernel, Bytes arguments, const char *listings) {
   *gpu = (PaperGpu){
       .target.reads = &gpu_reads,
       .placed = {CODE_ADDRESS, kernel->section},
@@ -90,9 +90,9 @@ static Analyst launch(PaperGpu *gpu, Function *kernel, Bytes arguments, const ch
   kernel->section->load = CODE_ADDRESS;
   move_warp(gpu, (Code){kernel, kernel->start});
   fill_banks(gpu, kernel, arguments);
-  return (Analyst){.inspector = {.target = &gpu->target, .program = &gpu->program},
-                   .saved_sass = listings,
-                   .progress = &gpu->progress};
+  return (CodeAnalysis){.inspector = {.target = &gpu->target, .program = &gpu->program},
+                        .saved_sass = listings,
+                        .progress = &gpu->progress};
 }
 
 // nvdisasm takes long to start. So it reads all the sections at once, and its output is saved for each.

@@ -1,7 +1,7 @@
 // Random address expressions, compiled for each generation of GPU and worked out from their SASS, against C.
 // GPUTUI_SEED chooses other expressions.
-#include "backend/analysis/machine/foresight.h"
-#include "backend/analysis/machine/hindsight.h"
+#include "backend/analysis/dataflow/backtrack.h"
+#include "backend/analysis/dataflow/lookahead.h"
 #include "tests/isa/compiled.h"
 #include "tests/isa/expressions.h"
 
@@ -22,10 +22,10 @@ static Outcome judge(const Access *access, const Kernel *kernel) {
 }
 
 // The next store after the load, where a fault in the load would be noticed at the latest.
-static Code store_after(Analyst *analyst, Code code) {
+static Code store_after(CodeAnalysis *analysis, Code code) {
   for (;; code = code_step(code, 1)) {
-    assert_non_null(sass_at(analyst, code));
-    const Operand *operand = instruction_access(sass_at(analyst, code), 0);
+    assert_non_null(instruction_at(analysis, code));
+    const Operand *operand = instruction_access(instruction_at(analysis, code), 0);
     if (operand && operand->access == ACCESS_STORE) return code;
   }
 }
@@ -39,20 +39,21 @@ typedef struct {
 static Outcomes try_kernel(Function *function, const Kernel *kernel, const char *listings) {
   static PaperGpu gpu;
   const Bytes arguments = {(const uint8_t *)&kernel->arguments, sizeof kernel->arguments};
-  AUTO_ANALYST Analyst analyst = launch(&gpu, function, arguments, listings);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = launch(&gpu, function, arguments, listings);
   const Thread thread = gpu.thread;
   Prospect prospect;
   Error error;
-  if (!foresee_access(&analyst, thread, WANT_GLOBAL, &prospect, &error)) return (Outcomes){UNKNOWN, UNKNOWN};
-  const Code load = prospect.access.code, end = store_after(&analyst, load);
+  if (!lookahead_access(&analysis, thread, WANT_GLOBAL, &prospect, &error))
+    return (Outcomes){UNKNOWN, UNKNOWN};
+  const Code load = prospect.access.code, end = store_after(&analysis, load);
 
-  AUTO_PAPER_RUN PaperRun *run = paper_run_from_here(&analyst, thread, gpu.warp.valid, 1);
+  AUTO_PAPER_RUN PaperRun *run = paper_run_from_here(&analysis, thread, gpu.warp.valid, 1);
   if (paper_run_to(run, end) != gpu.warp.valid) return (Outcomes){judge(&prospect.access, kernel), UNKNOWN};
   gpu.run = run;
   move_warp(&gpu, end);
   LaneMask sure;
-  const Access access = hindsight_access(&analyst, load, instruction_access(sass_at(&analyst, load), 0),
-                                         thread, gpu.warp.valid, &sure);
+  const Access access = backtrack_access(
+      &analysis, load, instruction_access(instruction_at(&analysis, load), 0), thread, gpu.warp.valid, &sure);
   gpu.run = NULL;
   return (Outcomes){judge(&prospect.access, kernel), judge(&access, kernel)};
 }

@@ -1,6 +1,6 @@
 // The flow graph and the analyses that follow it, on the kernels of flows.cu.
-#include "backend/analysis/machine/foresight.h"
-#include "backend/analysis/machine/hindsight.h"
+#include "backend/analysis/dataflow/backtrack.h"
+#include "backend/analysis/dataflow/lookahead.h"
 #include "backend/control/step_goal.h"
 #include "tests/isa/compiled.h"
 #include "tests/isa/paper_gpu.h"
@@ -19,7 +19,7 @@ typedef struct {
   const char *listings;
 } Build;
 
-static Analyst start(const char *name, uint32_t sm_version, Function **kernel) {
+static CodeAnalysis start(const char *name, uint32_t sm_version, Function **kernel) {
   static Build builds[2];
   Build *build = &builds[sm_version == 90];
   Error error;
@@ -49,9 +49,9 @@ static uint32_t line_with(const char *comment) {
   for (Code code = {kernel, (kernel)->start}; instruction_flow(code).kind != FLOW_UNKNOWN; \
        (code) = code_step(code, 1))
 
-static Code first_named(Analyst *analyst, Function *kernel, const char *name) {
+static Code first_named(CodeAnalysis *analysis, Function *kernel, const char *name) {
   EACH_CODE(code, kernel)
-  if (same_text(sass_at(analyst, code)->name.text, name)) return code;
+  if (same_text(instruction_at(analysis, code)->name.text, name)) return code;
   FAIL_TEST("%s has no %s", kernel->symbol, name);
 }
 
@@ -60,17 +60,17 @@ static uint32_t thread_x(uint32_t lane) { return (FIRST_THREAD + lane) % block_d
 TEST(the_call_that_leaves_a_long_loop_is_a_jump) {
   NEED_TOOLKIT();
   Function *kernel;
-  AUTO_ANALYST Analyst analyst = start("long_loop", 80, &kernel);
-  const Code call = first_named(&analyst, kernel, "CALL"), store = first_named(&analyst, kernel, "STG");
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start("long_loop", 80, &kernel);
+  const Code call = first_named(&analysis, kernel, "CALL"), store = first_named(&analysis, kernel, "STG");
   assert_int_equal(instruction_flow(call).kind, FLOW_BRANCH);
   assert_true(instruction_flow(call).conditional);
-  assert_true(trail_between(&analyst, call, store).exists);
-  assert_false(registers_have(&sass_at(&analyst, call)->writes, (Register){BANK_GENERAL, 0}));
+  assert_true(trail_between(&analysis, call, store).exists);
+  assert_false(registers_have(&instruction_at(&analysis, call)->writes, (Register){BANK_GENERAL, 0}));
 
   // A step over the loop's last line must plant a trap after the loop.
   move_warp(&gpu, call);
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst.inspector, gpu.thread);
+  stack_init(&stack, analysis.inspector, gpu.thread);
   StepGoal goal = step_goal(STEP_OVER_LINE, &stack, 0, &(Addresses){0});
   AUTO_FREE Addresses waypoints = goal_waypoints(&goal, &stack);
   bool stops_after_loop = false;
@@ -84,24 +84,24 @@ TEST(the_call_that_leaves_a_long_loop_is_a_jump) {
 TEST(an_indirect_jump_leads_to_the_targets_in_its_table) {
   NEED_TOOLKIT();
   Function *kernel;
-  AUTO_ANALYST Analyst analyst = start("jump_table", 90, &kernel);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start("jump_table", 90, &kernel);
   AUTO_FREE Addresses targets = {0};
-  flow_graph_add_successors(function_graph(kernel), first_named(&analyst, kernel, "BRX").address, &targets);
+  flow_graph_add_successors(function_graph(kernel), first_named(&analysis, kernel, "BRX").address, &targets);
   assert_int_equal(targets.count, 4);
   assert_false(function_graph(kernel)->has_blind_jump);
   // One case falls into the next, so the instruction just above is not the only writer.
-  const Code count = first_named(&analyst, kernel, "POPC");
-  assert_int_equal(find_writer(&analyst, count, sass_at(&analyst, count)->operands[1].base).kind,
+  const Code count = first_named(&analysis, kernel, "POPC");
+  assert_int_equal(find_writer(&analysis, count, instruction_at(&analysis, count)->operands[1].base).kind,
                    WRITER_UNKNOWN);
 }
 
 TEST(a_retry_loop_has_the_lines_of_the_wait_that_enters_it) {
   NEED_TOOLKIT();
   Function *kernel;
-  AUTO_ANALYST Analyst analyst = start("two_waits", 90, &kernel);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start("two_waits", 90, &kernel);
   size_t producer = 0, consumer = 0, out_of_line = 0;
   EACH_CODE(code, kernel) {
-    const Instruction *instruction = sass_at(&analyst, code);
+    const Instruction *instruction = instruction_at(&analysis, code);
     if (!instruction || instruction_operation(instruction) != OPERATION_MBARRIER_TEST) continue;
     RetryLoop loop;
     out_of_line += idiom_retry_loop(code_graph(code), code.address, &loop);
@@ -119,21 +119,21 @@ TEST(a_retry_loop_has_the_lines_of_the_wait_that_enters_it) {
 TEST(a_look_ahead_sees_the_stores_on_its_way) {
   NEED_TOOLKIT();
   Function *kernel;
-  AUTO_ANALYST Analyst analyst = start("through_memory", 90, &kernel);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start("through_memory", 90, &kernel);
   Prospect prospect;
   Error error;
-  first_named(&analyst, kernel, "LDL");
-  assert_true(foresee_access(&analyst, gpu.thread, WANT_GLOBAL, &prospect, &error));
+  first_named(&analysis, kernel, "LDL");
+  assert_true(lookahead_access(&analysis, gpu.thread, WANT_GLOBAL, &prospect, &error));
   EACH_LANE (lane, gpu.warp.valid)
     assert_int_equal(prospect.access.lanes[lane].raw, arguments.in + sizeof(float) * 4 * thread_x(lane));
 }
 
 static void assert_cannot_be_foreseen(const char *name) {
   Function *kernel;
-  AUTO_ANALYST Analyst analyst = start(name, 90, &kernel);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start(name, 90, &kernel);
   Prospect prospect;
   Error error;
-  assert_false(foresee_access(&analyst, gpu.thread, WANT_GLOBAL, &prospect, &error));
+  assert_false(lookahead_access(&analysis, gpu.thread, WANT_GLOBAL, &prospect, &error));
   assert_contains(error.message, "is not computed yet, and cannot be foreseen");
 }
 
@@ -151,16 +151,16 @@ TEST(an_address_that_rests_on_the_last_bits_of_an_approximation_is_unknown) {
 TEST(a_shuffle_and_a_division_are_followed_back) {
   NEED_TOOLKIT();
   Function *kernel;
-  AUTO_ANALYST Analyst analyst = start("shuffled_in_a_loop", 90, &kernel);
-  const Code load = first_named(&analyst, kernel, "LDG"), end = first_named(&analyst, kernel, "STG");
-  AUTO_PAPER_RUN PaperRun *run = paper_run_from_here(&analyst, gpu.thread, gpu.warp.valid, -1);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start("shuffled_in_a_loop", 90, &kernel);
+  const Code load = first_named(&analysis, kernel, "LDG"), end = first_named(&analysis, kernel, "STG");
+  AUTO_PAPER_RUN PaperRun *run = paper_run_from_here(&analysis, gpu.thread, gpu.warp.valid, -1);
   assert_int_equal(paper_run_to(run, end), gpu.warp.valid);
   gpu.run = run;
   move_warp(&gpu, end);
   LaneMask sure;
-  const Operand *operand = instruction_access(sass_at(&analyst, load), 0);
-  const Access access = hindsight_access(&analyst, load, operand, gpu.thread, gpu.warp.valid, &sure);
-  assert_int_equal(analyst.replay_steps, 0);
+  const Operand *operand = instruction_access(instruction_at(&analysis, load), 0);
+  const Access access = backtrack_access(&analysis, load, operand, gpu.thread, gpu.warp.valid, &sure);
+  assert_int_equal(analysis.replay_steps, 0);
   EACH_LANE (lane, gpu.warp.valid) {
     assert_true(access.lanes[lane].is_recomputed);
     assert_int_equal(access.lanes[lane].raw,

@@ -1,6 +1,6 @@
 #include "backend/analysis/explain/blame.h"
 
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 
 static LaneMask lanes_with(const Access *access, Verdict verdict) {
   LaneMask lanes = 0;
@@ -62,16 +62,16 @@ static void weigh(Blame *blame, LaneMask sure) {
   blame->is_certain &= !rests_on_memory(access, blame->guilty);
 }
 
-static bool blame_address(Analyst *analyst, Blame *blame, LaneMask candidates) {
-  const Instruction *sass = sass_at(analyst, blame->code);
+static bool blame_address(CodeAnalysis *analysis, Blame *blame, LaneMask candidates) {
+  const Instruction *instruction = instruction_at(analysis, blame->code);
   const Operand *operand;
   Blame best = *blame;
-  for (size_t number = 0; (operand = instruction_access(sass, number)); number++) {
+  for (size_t number = 0; (operand = instruction_access(instruction, number)); number++) {
     Blame tried = *blame;
     LaneMask sure;
     tried.kind = BLAME_ADDRESS;
     tried.operand = operand;
-    tried.access = hindsight_access(analyst, blame->code, operand, blame->any, candidates, &sure);
+    tried.access = backtrack_access(analysis, blame->code, operand, blame->any, candidates, &sure);
     weigh(&tried, sure);
     if (!number || (tried.guilty && (!best.guilty || (tried.is_certain && !best.is_certain)))) best = tried;
   }
@@ -79,14 +79,14 @@ static bool blame_address(Analyst *analyst, Blame *blame, LaneMask candidates) {
   return blame->kind == BLAME_ADDRESS;
 }
 
-static bool blame_mask(Analyst *analyst, Blame *blame, const Trail *trail) {
-  const Instruction *sass = sass_at(analyst, blame->code);
-  const Operand *operand = sass ? instruction_warp_mask(sass) : NULL;
+static bool blame_mask(CodeAnalysis *analysis, Blame *blame, const Trail *trail) {
+  const Instruction *instruction = instruction_at(analysis, blame->code);
+  const Operand *operand = instruction ? instruction_warp_mask(instruction) : NULL;
   if (!operand) return false;
   EACH_LANE (lane, blame->any.warp->active) {
     const Thread thread = {blame->any.grid, blame->any.warp, lane};
     uint64_t bits;
-    if (!hindsight_operand(analyst, blame->code, thread, &trail->written, operand, &bits)) continue;
+    if (!backtrack_operand(analysis, blame->code, thread, &trail->written, operand, &bits)) continue;
     const LaneMask mask = (LaneMask)(operand->is_inverted ? ~bits : bits);
     if (has_lane(mask, lane)) continue;
     blame->guilty |= lane_bit(lane);
@@ -97,7 +97,7 @@ static bool blame_mask(Analyst *analyst, Blame *blame, const Trail *trail) {
 }
 
 // The lanes that are deepest in their stacks. Returns whether they have run out of it.
-static bool blame_stack(const Analyst *analyst, Blame *blame) {
+static bool blame_stack(const CodeAnalysis *analysis, Blame *blame) {
   const Warp *warp = blame->any.warp;
   const bool is_told = fault_is_stack_overflow(warp->fault.code);
   const bool is_local = blame->kind == BLAME_ADDRESS && blame->access.space == SPACE_LOCAL;
@@ -105,7 +105,7 @@ static bool blame_stack(const Analyst *analyst, Blame *blame) {
   uint32_t lowest = UINT32_MAX, pointer;
   LaneMask deepest = 0;
   EACH_LANE (lane, warp->valid) {
-    if (target_read_register(analyst->inspector.target, (Thread){blame->any.grid, warp, lane},
+    if (target_read_register(analysis->inspector.target, (Thread){blame->any.grid, warp, lane},
                              (Register){BANK_GENERAL, STACK_POINTER}, &pointer) != KNOWN)
       return false;
     deepest = pointer < lowest ? lane_bit(lane) : deepest | (pointer == lowest ? lane_bit(lane) : 0);
@@ -113,7 +113,7 @@ static bool blame_stack(const Analyst *analyst, Blame *blame) {
   }
   // Optimised code does not check its stack: an ordinary store to its own frame faults.
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, (Thread){blame->any.grid, warp, next_lane(deepest, 0)});
+  stack_init(&stack, analysis->inspector, (Thread){blame->any.grid, warp, next_lane(deepest, 0)});
   bool recurses = false;
   VEC_EACH (frame, stack.frames)
     recurses |= frame->depth && frame->code.function == stack.frames.items->code.function;
@@ -132,15 +132,15 @@ static bool lanes_have_exited(Thread any) {
 }
 
 // Such a dump holds only the lanes in error, and they stand at their instruction.
-static void blame_caught(Analyst *analyst, Blame *blame) {
-  const Instruction *instruction = sass_at(analyst, blame->code);
+static void blame_caught(CodeAnalysis *analysis, Blame *blame) {
+  const Instruction *instruction = instruction_at(analysis, blame->code);
   blame->kind = BLAME_CAUGHT;
   blame->guilty = blame->any.warp->active;
   blame->is_certain = true;
   blame->operand = instruction_access(instruction, 0);
   if (!blame->operand) return;
   blame->access = access_of(instruction, blame->code, blame->operand);
-  WarpView view = warp_view(analyst, blame->any, blame->code);
+  WarpView view = warp_view(analysis, blame->any, blame->code);
   EACH_LANE (lane, blame->guilty) blame->access.lanes[lane] = access_lane(&view, lane, blame->operand);
 }
 
@@ -153,17 +153,17 @@ static void blame_own_failure(Blame *blame) {
                       count_lanes(warp->active) == 1;
 }
 
-static void blame_hardware_fault(Analyst *analyst, Blame *blame, Code now) {
+static void blame_hardware_fault(CodeAnalysis *analysis, Blame *blame, Code now) {
   const Warp *warp = blame->any.warp;
-  const Trail trail = blame->code.function ? trail_from(analyst, blame->code, blame->any) : (Trail){0};
+  const Trail trail = blame->code.function ? trail_from(analysis, blame->code, blame->any) : (Trail){0};
   // On a straight way the lanes that are active are the ones that were.
   const bool is_precise = !warp->fault.has_pc || !now.function || (trail.exists && trail.is_straight);
   blame->has_gone_on = !is_precise && lanes_have_exited(blame->any);
-  if (warp->fault.has_pc) blame_address(analyst, blame, is_precise ? warp->active : warp->valid);
-  if (blame_stack(analyst, blame) || (blame->kind == BLAME_ADDRESS && blame->guilty)) return;
+  if (warp->fault.has_pc) blame_address(analysis, blame, is_precise ? warp->active : warp->valid);
+  if (blame_stack(analysis, blame) || (blame->kind == BLAME_ADDRESS && blame->guilty)) return;
 
   blame->operand = NULL;
-  if (warp->fault.has_pc && blame_mask(analyst, blame, &trail)) {
+  if (warp->fault.has_pc && blame_mask(analysis, blame, &trail)) {
     blame->kind = BLAME_MASK;
     return;
   }
@@ -174,18 +174,18 @@ static void blame_hardware_fault(Analyst *analyst, Blame *blame, Code now) {
   blame->is_certain = count_lanes(warp->active) == 1 && (is_precise || has_jumped);
 }
 
-Blame blame_warp(Analyst *analyst, Thread any) {
-  const Program *program = analyst->inspector.program;
+Blame blame_warp(CodeAnalysis *analysis, Thread any) {
+  const Program *program = analysis->inspector.program;
   const Warp *warp = any.warp;
   const Code now = program_locate(program, warp->pc[warp_leader(warp)]);
   Blame blame = {.kind = BLAME_OTHER,
                  .any = {any.grid, warp, warp_leader(warp)},
                  .code = warp->fault.has_pc ? program_locate(program, warp->fault.pc) : now};
   switch (warp->fault.code) {
-    case FAULT_SANITIZER: blame_caught(analyst, &blame); break;
+    case FAULT_SANITIZER: blame_caught(analysis, &blame); break;
     case FAULT_ASSERT:
     case FAULT_TRAP: blame_own_failure(&blame); break;
-    default: blame_hardware_fault(analyst, &blame, now); break;
+    default: blame_hardware_fault(analysis, &blame, now); break;
   }
   return blame;
 }

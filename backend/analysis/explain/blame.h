@@ -1,7 +1,7 @@
 // Which lanes of a faulted warp are at fault. The hardware names only the warp.
 #pragma once
 
-#include "backend/analysis/machine/hindsight.h"
+#include "backend/analysis/dataflow/backtrack.h"
 
 // The driver maps device memory in pages of the first size. Addresses within the second of each other are
 // taken for one allocation when nothing else tells.
@@ -32,4 +32,4 @@ typedef struct {
 
 static inline bool blame_has_access(const Blame *blame) { return blame->operand; }
 // The warp must have a fault.
-Blame blame_warp(Analyst *analyst, Thread any);
+Blame blame_warp(CodeAnalysis *analysis, Thread any);

@@ -1,17 +1,17 @@
 #include "backend/analysis/explain/census.h"
 
-#include "backend/analysis/machine/derivation.h"
+#include "backend/analysis/dataflow/rematerialise.h"
 
 // In warps. The first few are always read, and after them one in CHECK_EVERY.
 enum { ALWAYS_READ = 16, CHECK_EVERY = 251, GLANCE_WARPS = 256, USUAL_READ_WARPS = 768 };
 
 typedef struct {
-  Analyst *analyst;
+  CodeAnalysis *analysis;
   const GpuState *gpu;
   Draft *draft;
   Census result;
   size_t looks_left, reads_left;
-  Derivation derivation;
+  Rematerialiser rematerialiser;
   bool can_derive;
   size_t examined;
   Index bad_pages, bad_neighbourhoods;  // where faulted warps have found nothing mapped
@@ -43,7 +43,7 @@ static bool take_one(size_t *budget) {
 }
 
 static bool may_look(Taker *taker) {
-  return !progress_cancelled(taker->analyst->progress) && take_one(&taker->looks_left);
+  return !progress_cancelled(taker->analysis->progress) && take_one(&taker->looks_left);
 }
 
 static void note_bad_memory(Taker *taker, const Blame *blame) {
@@ -67,7 +67,7 @@ static void count_faulted(Taker *taker, const Warp *first) {
       continue;
     }
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
-    const Blame blame = warp == first ? taker->result.lead : blame_warp(taker->analyst, thread);
+    const Blame blame = warp == first ? taker->result.lead : blame_warp(taker->analysis, thread);
     taker->draft->is_certain &= blame.is_certain;
     note_bad_memory(taker, &blame);
     add_culprits(taker, &blame);
@@ -83,7 +83,7 @@ static LaneMask lanes_past(const Taker *taker, Thread any) {
   EACH_LANE (lane, any.warp->valid) {
     const uint64_t pc = any.warp->pc[lane];
     if (pc != last_pc) {
-      const Trail trail = trail_from(taker->analyst, code, (Thread){any.grid, any.warp, lane});
+      const Trail trail = trail_from(taker->analysis, code, (Thread){any.grid, any.warp, lane});
       is_past = pc != code_pc(code) && trail.exists && !trail.can_be_avoided;
     }
     last_pc = pc;
@@ -94,10 +94,10 @@ static LaneMask lanes_past(const Taker *taker, Thread any) {
 
 static bool derive_access(Taker *taker, Thread any, LaneMask lanes, Access *access) {
   const Blame *lead = &taker->result.lead;
-  *access = access_of(sass_at(taker->analyst, lead->code), lead->code, lead->operand);
+  *access = access_of(instruction_at(taker->analysis, lead->code), lead->code, lead->operand);
   EACH_LANE (lane, lanes) {
     const Thread thread = {any.grid, any.warp, lane};
-    access->lanes[lane] = derivation_access(&taker->derivation, thread, lead->code, lead->operand);
+    access->lanes[lane] = rematerialise_access(&taker->rematerialiser, thread, lead->code, lead->operand);
     if (access->lanes[lane].verdict == LANE_UNKNOWN) return false;
   }
   return true;
@@ -123,7 +123,7 @@ static bool find_access(Taker *taker, Thread any, LaneMask lanes, Access *access
   }
   if (!taker->can_derive && !take_one(&taker->reads_left)) return false;
   LaneMask sure;
-  *access = hindsight_access(taker->analyst, lead->code, lead->operand, any, lanes, &sure);
+  *access = backtrack_access(taker->analysis, lead->code, lead->operand, any, lanes, &sure);
   taker->can_derive = taker->can_derive && accesses_agree(access, &derived, lanes);
   return true;
 }
@@ -132,7 +132,7 @@ static bool find_access(Taker *taker, Thread any, LaneMask lanes, Access *access
 // page where a fault has shown that, and live also near one.
 static bool is_known_bad(const Taker *taker, uint64_t address) {
   size_t unused;
-  const bool is_live = taker->analyst->inspector.target->control != NULL;
+  const bool is_live = taker->analysis->inspector.target->control != NULL;
   return is_live ? index_find(&taker->bad_neighbourhoods, address >> NEIGHBOURHOOD_BITS, &unused)
                  : index_find(&taker->bad_pages, address >> LARGE_PAGE_BITS, &unused);
 }
@@ -182,28 +182,29 @@ static bool can_have_accomplices(const Taker *taker) {
   const Blame *lead = &taker->result.lead;
   if (lead->kind != BLAME_ADDRESS || !lane_has_address(&lead->access.lanes[next_lane(lead->guilty, 0)]))
     return false;
-  return lead->is_certain || taker->analyst->inspector.target->control;
+  return lead->is_certain || taker->analysis->inspector.target->control;
 }
 
-Census take_census(Analyst *analyst, const GpuState *gpu, const Warp *first, Effort effort, Draft *draft) {
-  const bool reads_are_slow = analyst->inspector.target->control != NULL;
-  Taker taker = {.analyst = analyst,
+Census take_census(CodeAnalysis *analysis, const GpuState *gpu, const Warp *first, Effort effort,
+                   Draft *draft) {
+  const bool reads_are_slow = analysis->inspector.target->control != NULL;
+  Taker taker = {.analysis = analysis,
                  .gpu = gpu,
                  .draft = draft,
-                 .result = {.lead = blame_warp(analyst, gpu_state_thread(gpu, first, warp_leader(first)))},
+                 .result = {.lead = blame_warp(analysis, gpu_state_thread(gpu, first, warp_leader(first)))},
                  .looks_left = effort == EFFORT_GLANCE ? GLANCE_WARPS : SIZE_MAX,
                  .reads_left = effort != EFFORT_ALL && reads_are_slow ? USUAL_READ_WARPS : SIZE_MAX,
                  .can_derive = true};
   const size_t before = draft->culprits.count;
   count_faulted(&taker, first);
   if (can_have_accomplices(&taker)) {
-    derivation_init(&taker.derivation, (Analyst){.inspector = analyst->inspector,
-                                                 .saved_sass = analyst->saved_sass,
-                                                 .progress = analyst->progress});
+    rematerialiser_init(&taker.rematerialiser, (CodeAnalysis){.inspector = analysis->inspector,
+                                                              .saved_sass = analysis->saved_sass,
+                                                              .progress = analysis->progress});
     count_accomplices(&taker);
-    derivation_deinit(&taker.derivation);
+    rematerialiser_deinit(&taker.rematerialiser);
   }
-  taker.result.has_run_out = !taker.looks_left || !taker.reads_left || progress_cancelled(analyst->progress);
+  taker.result.has_run_out = !taker.looks_left || !taker.reads_left || progress_cancelled(analysis->progress);
   index_free(&taker.bad_pages);
   index_free(&taker.bad_neighbourhoods);
   culprits_sort(draft->culprits.items + before, draft->culprits.count - before);

@@ -25,4 +25,5 @@ typedef struct {
 // Whether two warps have the same fault at the same instruction.
 bool faults_are_alike(const Warp *a, const Warp *b);
 // Adds the culprits to the draft, in order. `first` is the first warp that has its fault.
-Census take_census(Analyst *analyst, const GpuState *gpu, const Warp *first, Effort effort, Draft *draft);
+Census take_census(CodeAnalysis *analysis, const GpuState *gpu, const Warp *first, Effort effort,
+                   Draft *draft);

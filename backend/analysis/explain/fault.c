@@ -32,10 +32,10 @@ static void add_block_rows(Draft *draft, const GpuState *gpu, size_t first) {
   if (rows > MOST_DETAIL_ROWS) draft_add(draft, (AnswerRow){.is_detail = true}, "and more blocks");
 }
 
-static void add_whereabouts(const Analyst *analyst, const Blame *blame, SourceLine place, Text *text) {
+static void add_whereabouts(const CodeAnalysis *analysis, const Blame *blame, SourceLine place, Text *text) {
   const Thread thread = first_guilty(blame);
   const SourceLine now =
-      own_place(analyst, program_locate(analyst->inspector.program, thread.warp->pc[thread.lane]), thread);
+      own_place(analysis, program_locate(analysis->inspector.program, thread.warp->pc[thread.lane]), thread);
   const char *verb = blame->kind == BLAME_CAUGHT ? "was caught" : "faulted";
   if (place.file) text_printf(text, " It %s at %s:%u", verb, path_base(place.file), place.line);
   if (!place.file && blame->code.function)
@@ -60,10 +60,10 @@ static void add_count(const Census *census, size_t others, Effort effort, Text *
     text_add(text, " whose addresses cannot be checked.");
 }
 
-static void explain_alike(Analyst *analyst, const GpuState *gpu, const Warp *first, Sources *sources,
+static void explain_alike(CodeAnalysis *analysis, const GpuState *gpu, const Warp *first, Sources *sources,
                           Effort effort, Draft *draft) {
   const size_t before = draft->culprits.count;
-  const Census census = take_census(analyst, gpu, first, effort, draft);
+  const Census census = take_census(analysis, gpu, first, effort, draft);
   const size_t others = draft->culprits.count - before - 1;
   draft->is_cut_short |= census.warps_left > 0;
 
@@ -71,25 +71,25 @@ static void explain_alike(Analyst *analyst, const GpuState *gpu, const Warp *fir
   const Blame *lead = &census.lead;
   const Thread thread = first_guilty(lead);
   const SourceLine place = own_place(
-      analyst, lead->kind == BLAME_ASSERTION ? call_that_failed(analyst, thread) : lead->code, thread);
+      analysis, lead->kind == BLAME_ASSERTION ? call_that_failed(analysis, thread) : lead->code, thread);
   draft_set_place(draft, place);
   AUTO_FREE Text text = {0};
-  describe_blame(analyst, lead, source_line_text(sources, place), &text);
-  add_whereabouts(analyst, lead, place, &text);
+  describe_blame(analysis, lead, source_line_text(sources, place), &text);
+  add_whereabouts(analysis, lead, place, &text);
   add_count(&census, others, effort, &text);
   draft_add(draft, (AnswerRow){.has_thread = true, .is_warning = true, .thread = thread_id(thread)},
             text.data);
   if (others) add_block_rows(draft, gpu, before);
 }
 
-static void explain_orphans(const Analyst *analyst, const GpuState *gpu, Draft *draft) {
+static void explain_orphans(const CodeAnalysis *analysis, const GpuState *gpu, Draft *draft) {
   AUTO_FREE Addresses told = {0};
   for (const OrphanFault *orphan = gpu->orphans; orphan < gpu->orphans + gpu->orphan_count; orphan++) {
     if (addresses_contain(&told, orphan->fault.pc)) continue;
     VEC_PUSH(told, orphan->fault.pc);
     const Code code =
-        orphan->fault.has_pc ? program_locate(analyst->inspector.program, orphan->fault.pc) : (Code){0};
-    const SourceLine place = own_place(analyst, code, (Thread){0});
+        orphan->fault.has_pc ? program_locate(analysis->inspector.program, orphan->fault.pc) : (Code){0};
+    const SourceLine place = own_place(analysis, code, (Thread){0});
     AUTO_FREE Text text = {0};
     text_printf(&text, "A warp%s%s faulted", code.function ? " of " : "",
                 code.function ? function_name(code.function) : "");
@@ -104,7 +104,8 @@ static void explain_orphans(const Analyst *analyst, const GpuState *gpu, Draft *
   }
 }
 
-bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Effort effort, Draft *draft) {
+bool explain_faults(CodeAnalysis *analysis, const GpuState *gpu, Sources *sources, Effort effort,
+                    Draft *draft) {
   AUTO_FREE VEC(const Warp *) told = {0};
   draft->is_certain = true;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
@@ -112,14 +113,14 @@ bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Eff
     VEC_EACH (earlier, told) is_news = is_news && !faults_are_alike(warp, *earlier);
     if (!is_news) continue;
     VEC_PUSH(told, warp);
-    explain_alike(analyst, gpu, warp, sources, effort, draft);
+    explain_alike(analysis, gpu, warp, sources, effort, draft);
   }
-  explain_orphans(analyst, gpu, draft);
+  explain_orphans(analysis, gpu, draft);
   draft->is_certain &= draft->culprits.count > 0;
   draft->kind = draft->rows.count ? TROUBLE_FAULT : TROUBLE_NONE;
-  if (draft->kind && *analyst->trouble.message && !draft->is_certain)
+  if (draft->kind && *analysis->trouble.message && !draft->is_certain)
     draft_add(draft, (AnswerRow){0},
-              arena_format(draft->arena, "Finding the lane needs the code. %s", analyst->trouble.message));
+              arena_format(draft->arena, "Finding the lane needs the code. %s", analysis->trouble.message));
   draft_sort(draft);
   return draft->kind;
 }

@@ -4,9 +4,10 @@
 #include "backend/analysis/explain/census.h"
 
 // Returns false, and adds nothing, if nothing has faulted.
-bool explain_faults(Analyst *analyst, const GpuState *gpu, Sources *sources, Effort effort, Draft *draft);
+bool explain_faults(CodeAnalysis *analysis, const GpuState *gpu, Sources *sources, Effort effort,
+                    Draft *draft);
 
 // In fault_words.c: one sentence about the warp's first guilty lane.
-void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text *text);
+void describe_blame(CodeAnalysis *analysis, const Blame *blame, const char *line, Text *text);
 // For a thread that has failed an assertion.
-Code call_that_failed(const Analyst *analyst, Thread thread);
+Code call_that_failed(const CodeAnalysis *analysis, Thread thread);

@@ -1,15 +1,15 @@
 // Says what a guilty thread did.
 #include "backend/analysis/explain/fault.h"
 #include "backend/analysis/explain/naming.h"
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/values/format.h"
 #include "backend/values/variables.h"
 
-static void add_wrongness(const Analyst *analyst, Thread thread, const Blame *blame, const Naming *naming,
-                          Text *text) {
+static void add_wrongness(const CodeAnalysis *analysis, Thread thread, const Blame *blame,
+                          const Naming *naming, Text *text) {
   const Access *access = &blame->access;
   const LaneAccess *lane = &access->lanes[thread.lane];
-  Target *target = analyst->inspector.target;
+  Target *target = analysis->inspector.target;
   uint32_t limit;
   if (lane->verdict == LANE_MISALIGNED)
     text_printf(text, ", which is not a multiple of %u", access->size);
@@ -47,7 +47,7 @@ static void add_others(const Blame *blame, Text *text) {
     text_printf(text, "; it stands apart from %d lanes whose addresses cannot be checked", others - sound);
 }
 
-static void describe_access(const Analyst *analyst, const Blame *blame, Thread thread, const char *line,
+static void describe_access(const CodeAnalysis *analysis, const Blame *blame, Thread thread, const char *line,
                             Text *text) {
   static const char *const verbs[] = {[ACCESS_LOAD] = "loaded from",
                                       [ACCESS_STORE] = "stored to",
@@ -61,7 +61,7 @@ static void describe_access(const Analyst *analyst, const Blame *blame, Thread t
                 verbs[access->kind], fault_name(thread.warp->fault.code).text);
     return;
   }
-  const Naming naming = name_address(analyst, thread, access, line);
+  const Naming naming = name_address(analysis, thread, access, line);
   const Label address = access->space == SPACE_SHARED || access->space == SPACE_LOCAL
                             ? label_format("%s address 0x%lx", space_name(access->space), lane->place.offset)
                             : label_format("0x%lx", lane->raw);
@@ -74,21 +74,21 @@ static void describe_access(const Analyst *analyst, const Blame *blame, Thread t
     text_printf(text, "the middle of `%s`, at %s", naming.element.text, address.text);
   else
     text_printf(text, "`%s`, at %s", naming.element.text, address.text);
-  add_wrongness(analyst, thread, blame, &naming, text);
+  add_wrongness(analysis, thread, blame, &naming, text);
   add_others(blame, text);
   if (lane->is_recomputed) text_add(text, ". The address had been overwritten, and is recomputed");
   if (lane->rests_on_memory) text_add(text, " from memory that may have changed");
 }
 
 // The dump does not say what was wrong with the access.
-static void describe_catch(const Analyst *analyst, const Blame *blame, Thread thread, const char *line,
+static void describe_catch(const CodeAnalysis *analysis, const Blame *blame, Thread thread, const char *line,
                            Text *text) {
   static const char *const deeds[] = {
       [ACCESS_LOAD] = "load from", [ACCESS_STORE] = "store to", [ACCESS_ATOMIC] = "make an atomic access to"};
   const LaneAccess *lane = &blame->access.lanes[thread.lane];
   text_add(text, "was stopped by Compute Sanitizer");
   if (blame_has_access(blame) && lane_has_address(lane)) {
-    const Naming naming = name_address(analyst, thread, &blame->access, line);
+    const Naming naming = name_address(analysis, thread, &blame->access, line);
     text_printf(text, " as it was about to %s ", deeds[blame->access.kind]);
     if (*naming.element.text) text_printf(text, "`%s`, at ", naming.element.text);
     text_printf(text, "0x%lx", lane->raw);
@@ -96,9 +96,9 @@ static void describe_catch(const Analyst *analyst, const Blame *blame, Thread th
   text_add(text, "; its report says what was wrong");
 }
 
-Code call_that_failed(const Analyst *analyst, Thread thread) {
+Code call_that_failed(const CodeAnalysis *analysis, Thread thread) {
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, thread);
+  stack_init(&stack, analysis->inspector, thread);
   const Frame *frame = &stack.frames.items[stack_first_with_line(&stack)];
   // Optimised code calls the driver directly, and stops when that has returned.
   return !frame->depth && instruction_flow(code_step(frame->code, -1)).kind == FLOW_CALL
@@ -107,16 +107,16 @@ Code call_that_failed(const Analyst *analyst, Thread thread) {
 }
 
 // The message is the call's first argument.
-static bool add_assertion_text(Analyst *analyst, Thread thread, Text *text) {
+static bool add_assertion_text(CodeAnalysis *analysis, Thread thread, Text *text) {
   const Operand argument = {.kind = OPERAND_REGISTER, .base = {BANK_GENERAL, 4}, .width = 2};
   RegisterSet lost;
   registers_fill(&lost);
   uint64_t address;
-  const Code call = call_that_failed(analyst, thread);
-  if (!call.function || !hindsight_operand(analyst, call, thread, &lost, &argument, &address)) return false;
+  const Code call = call_that_failed(analysis, thread);
+  if (!call.function || !backtrack_operand(analysis, call, thread, &lost, &argument, &address)) return false;
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, thread);
+  stack_init(&stack, analysis->inspector, thread);
   AUTO_FREE Text string = {0};
   format_string(&(Context){arena, &stack, 0, false}, (Address){SPACE_GLOBAL, address}, &string);
   if (*string.data != '"' || string.length < 3) return false;
@@ -131,15 +131,15 @@ static void add_assertion_source(const char *line, Text *text) {
   if (!*end) text_add(text, "failed an assertion");
 }
 
-static void describe_stack(const Analyst *analyst, Thread thread, Text *text) {
+static void describe_stack(const CodeAnalysis *analysis, Thread thread, Text *text) {
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, thread);
+  stack_init(&stack, analysis->inspector, thread);
   const char *function = stack.frames.items->place.function;
   text_printf(text, "ran out of stack in %s, %u calls deep; cudaLimitStackSize sets how much there is",
               function ? function : "??", stack.frames.items[stack.frames.count - 1].depth);
 }
 
-void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text *text) {
+void describe_blame(CodeAnalysis *analysis, const Blame *blame, const char *line, Text *text) {
   const Thread thread = {blame->any.grid, blame->any.warp, next_lane(blame->guilty, 0)};
   const ThreadId id = thread_id(thread);
   const Label block = dim3_label(id.block, thread.grid->grid_dim),
@@ -152,11 +152,11 @@ void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text
                 block.text, name.text);
   else
     text_printf(text, "%sblock %s, thread %s ", blame->is_certain ? "" : "probably ", block.text, name.text);
-  const Instruction *sass = blame->kind == BLAME_OTHER ? sass_at(analyst, blame->code) : NULL;
+  const Instruction *instruction = blame->kind == BLAME_OTHER ? instruction_at(analysis, blame->code) : NULL;
   switch (blame->kind) {
-    case BLAME_ADDRESS: describe_access(analyst, blame, thread, line, text); break;
-    case BLAME_CAUGHT: describe_catch(analyst, blame, thread, line, text); break;
-    case BLAME_STACK: describe_stack(analyst, thread, text); break;
+    case BLAME_ADDRESS: describe_access(analysis, blame, thread, line, text); break;
+    case BLAME_CAUGHT: describe_catch(analysis, blame, thread, line, text); break;
+    case BLAME_STACK: describe_stack(analysis, thread, text); break;
     case BLAME_TRAP: text_add(text, "called __trap()"); break;
     case BLAME_MASK:
       text_printf(text, "is lane %u, and gave a warp-wide operation the mask 0x%08x, which leaves it out",
@@ -166,11 +166,11 @@ void describe_blame(Analyst *analyst, const Blame *blame, const char *line, Text
       text_add(text, "jumped to where there is no code, as through a bad function pointer");
       break;
     case BLAME_ASSERTION:
-      if (!add_assertion_text(analyst, thread, text)) add_assertion_source(line, text);
+      if (!add_assertion_text(analysis, thread, text)) add_assertion_source(line, text);
       break;
     case BLAME_OTHER:
       text_printf(text, "faulted (%s)%s%s", fault_name(thread.warp->fault.code).text,
-                  sass ? " in an instruction " : "", sass ? sass->name.text : "");
+                  instruction ? " in an instruction " : "", instruction ? instruction->name.text : "");
       break;
   }
   text_add(text, ".");

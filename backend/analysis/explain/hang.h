@@ -5,4 +5,5 @@
 #include "backend/analysis/explain/waiting.h"
 
 // The last look must have been at this state. It always adds a row, and sets the kind only for a hang.
-void explain_hang(Analyst *analyst, const GpuState *gpu, const Looks *looks, Sources *sources, Draft *draft);
+void explain_hang(CodeAnalysis *analysis, const GpuState *gpu, const ProgressSamples *samples,
+                  Sources *sources, Draft *draft);

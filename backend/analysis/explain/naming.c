@@ -12,13 +12,13 @@ static bool is_own_file(const SourceRef *file) {
   return file;
 }
 
-SourceLine own_place(const Analyst *analyst, Code code, Thread thread) {
+SourceLine own_place(const CodeAnalysis *analysis, Code code, Thread thread) {
   AUTO_FREE Places places = {0};
   places_at(code, &places);
   VEC_EACH (place, places)
     if (is_own_file(place->file)) return place_line(place);
   AUTO_STACK Stack stack = {0};
-  if (thread.warp) stack_init(&stack, analyst->inspector, thread);
+  if (thread.warp) stack_init(&stack, analysis->inspector, thread);
   VEC_EACH (frame, stack.frames)
     if (frame->code.function != code.function && is_own_file(frame->place.file))
       return place_line(&frame->place);
@@ -122,13 +122,13 @@ static Naming spell(const Search *search) {
   return naming;
 }
 
-Naming name_address(const Analyst *analyst, Thread thread, const Access *access, const char *line) {
+Naming name_address(const CodeAnalysis *analysis, Thread thread, const Access *access, const char *line) {
   Search search = {.own = &access->lanes[thread.lane], .line = line};
   for (const LaneAccess *lane = access->lanes; lane < access->lanes + WARP_SIZE; lane++)
     if (lane->verdict == LANE_VALID && (!search.sound || lane->raw < search.sound->raw)) search.sound = lane;
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, thread);
+  stack_init(&stack, analysis->inspector, thread);
   enum { MOST_FRAMES = 8 };
   for (Context context = {arena, &stack, 0, false}; context.frame < MIN(stack.frames.count, MOST_FRAMES);
        context.frame++) {

@@ -1,12 +1,12 @@
 // Puts addresses and threads into the user's words.
 #pragma once
 
-#include "backend/analysis/machine/access.h"
+#include "backend/analysis/dataflow/access.h"
 #include "backend/symbols/source.h"
 
 // Where the user's own code is, for an instruction that may lie in a CUDA header or a library. `thread` gives
 // the callers.
-SourceLine own_place(const Analyst *analyst, Code code, Thread thread);
+SourceLine own_place(const CodeAnalysis *analysis, Code code, Thread thread);
 
 // The same for a whole stack; the innermost frame with a line if none is the user's.
 size_t own_frame(const Stack *stack);
@@ -21,7 +21,7 @@ typedef struct {
 
 // Names one lane's address after the pointer or array that it most likely came from: one that is on `line`,
 // which may be NULL, and near the addresses of the lanes that are in bounds.
-Naming name_address(const Analyst *analyst, Thread thread, const Access *access, const char *line);
+Naming name_address(const CodeAnalysis *analysis, Thread thread, const Access *access, const char *line);
 
 // "threads 3, 5 and 32 to 63", of flat indices in order.
 void add_thread_list(Text *text, const Addresses *threads, Dim3 block_dim);

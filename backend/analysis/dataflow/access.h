@@ -1,7 +1,7 @@
 // A load, store or atomic, and what can be told about its address in each lane.
 #pragma once
 
-#include "backend/analysis/machine/warp_view.h"
+#include "backend/analysis/dataflow/warp_view.h"
 
 typedef enum {
   LANE_IDLE,     // it does not make the access

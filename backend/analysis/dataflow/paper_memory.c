@@ -1,4 +1,4 @@
-#include "backend/analysis/machine/paper_memory.h"
+#include "backend/analysis/dataflow/paper_memory.h"
 
 // Each load looks at every store. Past this many, memory counts as unknown.
 enum { MOST_STORES = 4096 };

@@ -2,20 +2,20 @@
 // constants and the memory. Whoever uses it says what the registers hold.
 #pragma once
 
-#include "backend/analysis/machine/code_map.h"
+#include "backend/analysis/dataflow/code_analysis.h"
 #include "backend/isa/interpreter.h"
 
 // Its user puts this first in a struct of its own.
 typedef struct {
   WarpState state;
-  Analyst *analyst;
+  CodeAnalysis *analysis;
   Thread any;  // a thread of the warp
   Code code;
   bool has_read_memory;  // which may have changed since, or may yet
 } WarpView;
 
 // Its registers are read as they are now, until its user sets `state.read_register`.
-WarpView warp_view(Analyst *analyst, Thread any, Code code);
+WarpView warp_view(CodeAnalysis *analysis, Thread any, Code code);
 
 static inline Thread warp_view_thread(const WarpView *view, uint32_t lane) {
   return (Thread){view->any.grid, view->any.warp, lane};
@@ -26,6 +26,6 @@ bool warp_view_read_register(WarpState *state, uint32_t lane, Register where, ui
 bool warp_view_read_special(WarpState *state, uint32_t lane, Special special, uint32_t *value);
 
 // The memory that an address of an instruction lies in; SPACE_GENERIC if it is in none that is known.
-Address access_place(const Analyst *analyst, Thread thread, Address raw);
+Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw);
 // The lanes that the warp was launched with.
 LaneMask launched_lanes(Thread any);

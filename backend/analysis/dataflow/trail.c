@@ -1,4 +1,4 @@
-#include "backend/analysis/machine/trail.h"
+#include "backend/analysis/dataflow/trail.h"
 
 static void extend(Trail *trail, const Trail *part) {
   registers_add_all(&trail->written, &part->written);
@@ -14,24 +14,24 @@ static Code call_above(Code code) {
 }
 
 // For a lane that has returned from the function since: out by any of its returns, and on from the call.
-static Trail trail_through_return(Analyst *analyst, Code start, Code now) {
+static Trail trail_through_return(CodeAnalysis *analysis, Code start, Code now) {
   Trail trail = {.has_joined = true, .can_be_avoided = true};
   bool has_way_out = false;
   for (Code end = {start.function, start.function->start}; instruction_flow(end).kind != FLOW_UNKNOWN;
        end = code_step(end, 1)) {
     if (instruction_flow(end).kind != FLOW_RETURN) continue;
-    const Trail way_out = trail_between(analyst, start, end);
+    const Trail way_out = trail_between(analysis, start, end);
     has_way_out |= way_out.exists;
     extend(&trail, &way_out);
   }
-  const Trail since = trail_between(analyst, code_step(call_above(now), 1), now);
+  const Trail since = trail_between(analysis, code_step(call_above(now), 1), now);
   extend(&trail, &since);
   trail.exists = has_way_out && since.exists;
   return trail.exists ? trail : (Trail){0};
 }
 
 // For a lane that is still in the function, or in calls that it has entered since.
-static Trail trail_through_calls(Analyst *analyst, Code start, const Stack *stack) {
+static Trail trail_through_calls(CodeAnalysis *analysis, Code start, const Stack *stack) {
   Trail trail = {.exists = true, .is_straight = true, .can_be_avoided = true};
   VEC_EACH (frame, stack->frames) {
     const bool is_inlined_into = frame != stack->frames.items && frame[-1].depth == frame->depth;
@@ -40,7 +40,7 @@ static Trail trail_through_calls(Analyst *analyst, Code start, const Stack *stac
     if (!function) break;
     const bool is_there = function == start.function;
     const Trail part =
-        trail_between(analyst, is_there ? start : (Code){function, function->start}, frame->code);
+        trail_between(analysis, is_there ? start : (Code){function, function->start}, frame->code);
     if (!part.exists) break;
     extend(&trail, &part);
     if (is_there) return trail;
@@ -48,20 +48,20 @@ static Trail trail_through_calls(Analyst *analyst, Code start, const Stack *stac
   return (Trail){0};
 }
 
-Trail trail_from(Analyst *analyst, Code start, Thread thread) {
-  const Code now = program_locate(analyst->inspector.program, thread.warp->pc[thread.lane]);
+Trail trail_from(CodeAnalysis *analysis, Code start, Thread thread) {
+  const Code now = program_locate(analysis->inspector.program, thread.warp->pc[thread.lane]);
   if (!start.function) return (Trail){0};
-  if (now.function == start.function) return trail_between(analyst, start, now);
+  if (now.function == start.function) return trail_between(analysis, start, now);
 
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, thread);
-  const Trail trail = trail_through_calls(analyst, start, &stack);
-  return trail.exists || start.function->is_kernel ? trail : trail_through_return(analyst, start, now);
+  stack_init(&stack, analysis->inspector, thread);
+  const Trail trail = trail_through_calls(analysis, start, &stack);
+  return trail.exists || start.function->is_kernel ? trail : trail_through_return(analysis, start, now);
 }
 
-bool find_call_into(const Analyst *analyst, Thread thread, const Function *function, Code *call) {
+bool find_call_into(const CodeAnalysis *analysis, Thread thread, const Function *function, Code *call) {
   AUTO_STACK Stack stack;
-  stack_init(&stack, analyst->inspector, thread);
+  stack_init(&stack, analysis->inspector, thread);
   size_t found = 0;
   for (size_t at = 1; at < stack.frames.count; at++) {
     const Frame *inner = &stack.frames.items[at - 1], *outer = inner + 1;

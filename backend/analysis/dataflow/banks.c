@@ -1,4 +1,4 @@
-#include "backend/analysis/machine/banks.h"
+#include "backend/analysis/dataflow/banks.h"
 
 // Whether every lane that makes the access has the address of the lane so far away.
 static bool shares_with_neighbours(const Access *access, uint32_t distance) {

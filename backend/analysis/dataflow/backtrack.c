@@ -1,6 +1,6 @@
-#include "backend/analysis/machine/hindsight.h"
+#include "backend/analysis/dataflow/backtrack.h"
 
-#include "backend/analysis/machine/paper_run.h"
+#include "backend/analysis/dataflow/paper_run.h"
 
 // How far back one value is followed, and how many instructions one warp may have worked out again.
 enum { DEEPEST = 200, MOST_RESULTS = 1000 * WARP_SIZE };
@@ -16,7 +16,7 @@ typedef struct {
 // The search in one warp. Without `results`, a value that is used twice would be worked out twice, and the
 // twenty instructions of a division would take thousands of steps.
 typedef struct {
-  Analyst *analyst;
+  CodeAnalysis *analysis;
   Thread any;
   int ulps;
   bool is_approximate;
@@ -44,7 +44,7 @@ static bool read_back(WarpState *state, uint32_t lane, Register where, uint32_t 
 
 static Moment moment_at(Search *search, Code code, uint32_t lane, const RegisterSet *lost) {
   Moment moment = {
-      .view = warp_view(search->analyst, search->any, code), .search = search, .lane = lane, .lost = *lost};
+      .view = warp_view(search->analysis, search->any, code), .search = search, .lane = lane, .lost = *lost};
   moment.view.state.read_register = read_back;
   moment.view.state.ulps = search->ulps;
   return moment;
@@ -73,7 +73,7 @@ static Result result_at(Moment *moment) {
   if (index_find(&search->result_index, key, &at)) return search->results.items[at];
   if (search->results.count == MOST_RESULTS) return (Result){.is_decided = false};
 
-  const Instruction *instruction = sass_at(search->analyst, moment->view.code);
+  const Instruction *instruction = instruction_at(search->analysis, moment->view.code);
   Result result = {.is_decided = false};
   result.is_decided = interpret_guard(instruction, &moment->view.state, moment->lane, &result.has_run);
   if (result.is_decided && result.has_run)
@@ -88,12 +88,12 @@ static Result result_at(Moment *moment) {
 
 static bool recompute(Moment *moment, Register where, uint32_t *value) {
   const WarpView *view = &moment->view;
-  const Writer writer = find_writer(view->analyst, view->code, where);
+  const Writer writer = find_writer(view->analysis, view->code, where);
   Code code = writer.code;
   moment->has_recomputed = true;
   if (writer.kind == WRITER_UNKNOWN) return false;
   if (writer.kind == WRITER_CALLER &&
-      !find_call_into(view->analyst, warp_view_thread(view, moment->lane), view->code.function, &code))
+      !find_call_into(view->analysis, warp_view_thread(view, moment->lane), view->code.function, &code))
     return false;
 
   Moment earlier = moment_before(moment, code, moment->lane, &writer.written);
@@ -110,7 +110,7 @@ static bool recompute(Moment *moment, Register where, uint32_t *value) {
 static bool read_other_lane(Moment *moment, uint32_t lane, Register where, uint32_t *value) {
   const WarpView *view = &moment->view;
   if (!has_lane(view->any.warp->valid, lane)) return false;
-  const Trail trail = trail_from(view->analyst, view->code, warp_view_thread(view, lane));
+  const Trail trail = trail_from(view->analysis, view->code, warp_view_thread(view, lane));
   if (!trail.exists) return false;
   Moment other = moment_before(moment, view->code, lane, &trail.written);
   return read_through(moment, &other, where, value);
@@ -124,16 +124,16 @@ static bool read_back(WarpState *state, uint32_t lane, Register where, uint32_t 
   return warp_view_read_register(state, lane, where, value);
 }
 
-bool hindsight_operand(Analyst *analyst, Code code, Thread thread, const RegisterSet *lost,
+bool backtrack_operand(CodeAnalysis *analysis, Code code, Thread thread, const RegisterSet *lost,
                        const Operand *operand, uint64_t *value) {
-  AUTO_SEARCH Search search = {.analyst = analyst, .any = thread};
+  AUTO_SEARCH Search search = {.analysis = analysis, .any = thread};
   Moment moment = moment_at(&search, code, thread.lane, lost);
   return interpret_operand(operand, &moment.view.state, thread.lane, value) && !search.is_approximate;
 }
 
 // The access that is asked for.
 typedef struct {
-  Analyst *analyst;
+  CodeAnalysis *analysis;
   Code code;
   const Operand *operand;
   Thread any;
@@ -143,13 +143,13 @@ typedef struct {
 typedef bool Method(const Question *question, LaneMask lanes, int ulps, Access *access);
 
 static bool go_backwards(const Question *question, LaneMask lanes, int ulps, Access *access) {
-  AUTO_SEARCH Search search = {.analyst = question->analyst, .any = question->any, .ulps = ulps};
+  AUTO_SEARCH Search search = {.analysis = question->analysis, .any = question->any, .ulps = ulps};
   const Warp *warp = question->any.warp;
   Trail trail = {0};
   uint64_t trail_pc = 0;
   EACH_LANE (lane, lanes) {
     if (trail_pc != warp->pc[lane])
-      trail = trail_from(question->analyst, question->code, (Thread){question->any.grid, warp, lane});
+      trail = trail_from(question->analysis, question->code, (Thread){question->any.grid, warp, lane});
     trail_pc = warp->pc[lane];
     Moment moment = moment_at(&search, question->code, lane, &trail.written);
     access->lanes[lane] = access_lane(&moment.view, lane, question->operand);
@@ -160,7 +160,7 @@ static bool go_backwards(const Question *question, LaneMask lanes, int ulps, Acc
 
 static bool replay(const Question *question, LaneMask lanes, int ulps, Access *access) {
   AUTO_PAPER_RUN PaperRun *run =
-      paper_run_from_entry(question->analyst, question->any, question->code.function, ulps);
+      paper_run_from_entry(question->analysis, question->any, question->code.function, ulps);
   const LaneMask arrived = paper_run_to(run, question->code);
   EACH_LANE (lane, lanes) {
     LaneAccess *result = &access->lanes[lane];
@@ -169,7 +169,7 @@ static bool replay(const Question *question, LaneMask lanes, int ulps, Access *a
     result->is_recomputed = true;
   }
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
-    question->analyst->replay_steps += paper_run_steps(run, lane);
+    question->analysis->replay_steps += paper_run_steps(run, lane);
   return paper_run_is_approximate(run);
 }
 
@@ -188,7 +188,7 @@ static void answer_with(Method *method, const Question *question, LaneMask lanes
 static bool can_replay(const Question *question) {
   const FlowGraph *graph = code_graph(question->code);
   if (!question->code.function->is_kernel || graph->has_blind_jump) return false;
-  if (question->analyst->replay_steps >= MOST_REPLAY_STEPS) return false;
+  if (question->analysis->replay_steps >= MOST_REPLAY_STEPS) return false;
   AUTO_FREE Addresses loop = {0};
   return !flow_graph_loop(graph, question->code.address, NULL, &loop);
 }
@@ -202,7 +202,7 @@ static LaneMask find_candidates(const Question *question, LaneMask lanes, LaneMa
   *sure = 0;
   EACH_LANE (lane, lanes) {
     if (trail_pc != warp->pc[lane])
-      trail = trail_from(question->analyst, question->code, (Thread){question->any.grid, warp, lane});
+      trail = trail_from(question->analysis, question->code, (Thread){question->any.grid, warp, lane});
     trail_pc = warp->pc[lane];
     if (!trail.exists) continue;
     candidates |= lane_bit(lane);
@@ -212,10 +212,10 @@ static LaneMask find_candidates(const Question *question, LaneMask lanes, LaneMa
   return candidates;
 }
 
-Access hindsight_access(Analyst *analyst, Code code, const Operand *operand, Thread any, LaneMask lanes,
+Access backtrack_access(CodeAnalysis *analysis, Code code, const Operand *operand, Thread any, LaneMask lanes,
                         LaneMask *sure) {
-  const Question question = {.analyst = analyst, .code = code, .operand = operand, .any = any};
-  Access access = access_of(sass_at(analyst, code), code, operand);
+  const Question question = {.analysis = analysis, .code = code, .operand = operand, .any = any};
+  Access access = access_of(instruction_at(analysis, code), code, operand);
   const LaneMask candidates = find_candidates(&question, lanes, sure);
   answer_with(go_backwards, &question, candidates, &access);
 

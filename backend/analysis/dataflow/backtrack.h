@@ -6,12 +6,12 @@
 // start.
 #pragma once
 
-#include "backend/analysis/machine/access.h"
-#include "backend/analysis/machine/trail.h"
+#include "backend/analysis/dataflow/access.h"
+#include "backend/analysis/dataflow/trail.h"
 
 // What an operand was when the thread last ran the instruction. `lost` is what has been written since.
-bool hindsight_operand(Analyst *analyst, Code code, Thread thread, const RegisterSet *lost,
+bool backtrack_operand(CodeAnalysis *analysis, Code code, Thread thread, const RegisterSet *lost,
                        const Operand *operand, uint64_t *value);
 // The access as it was in these lanes, when they last made it. `sure` becomes those that did make it.
-Access hindsight_access(Analyst *analyst, Code code, const Operand *operand, Thread any, LaneMask lanes,
+Access backtrack_access(CodeAnalysis *analysis, Code code, const Operand *operand, Thread any, LaneMask lanes,
                         LaneMask *sure);

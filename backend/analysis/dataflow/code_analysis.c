@@ -1,47 +1,47 @@
-#include "backend/analysis/machine/code_map.h"
+#include "backend/analysis/dataflow/code_analysis.h"
 
 #include "backend/isa/decode.h"
 
-void analyst_deinit(Analyst *analyst) {
-  VEC_EACH (section, analyst->sections) {
+void code_analysis_deinit(CodeAnalysis *analysis) {
+  VEC_EACH (section, analysis->sections) {
     for (size_t at = 0; section->listing && at < section->listing->count; at++) free(section->decoded[at]);
     free(section->decoded);
   }
-  VEC_FREE(analyst->sections);
-  VEC_FREE(analyst->writers);
-  VEC_FREE(analyst->trails);
-  index_free(&analyst->writer_index);
-  index_free(&analyst->trail_index);
-  index_free(&analyst->constants);
-  index_free(&analyst->pages);
+  VEC_FREE(analysis->sections);
+  VEC_FREE(analysis->writers);
+  VEC_FREE(analysis->trails);
+  index_free(&analysis->writer_index);
+  index_free(&analysis->trail_index);
+  index_free(&analysis->constants);
+  index_free(&analysis->pages);
 }
 
 // After one failure nvdisasm is not tried again.
-static const DecodedSection *decoded_section(Analyst *analyst, CodeSection *section) {
-  VEC_EACH (known, analyst->sections)
+static const DecodedSection *decoded_section(CodeAnalysis *analysis, CodeSection *section) {
+  VEC_EACH (known, analysis->sections)
     if (known->section == section) return known;
   DecodedSection fresh = {.section = section};
-  if (!*analyst->trouble.message) {
+  if (!*analysis->trouble.message) {
     Error error;
-    fresh.listing = listing_of(section, analyst->saved_sass, analyst->progress, &error);
-    if (!fresh.listing) analyst->trouble = error;
+    fresh.listing = listing_of(section, analysis->saved_sass, analysis->progress, &error);
+    if (!fresh.listing) analysis->trouble = error;
   }
   if (fresh.listing) fresh.decoded = xcalloc(fresh.listing->count, sizeof *fresh.decoded);
-  VEC_PUSH(analyst->sections, fresh);
-  return &analyst->sections.items[analyst->sections.count - 1];
+  VEC_PUSH(analysis->sections, fresh);
+  return &analysis->sections.items[analysis->sections.count - 1];
 }
 
 // NULL if the listing has no row for the code.
-static const DecodedSection *find_row(Analyst *analyst, Code code, size_t *row) {
+static const DecodedSection *find_row(CodeAnalysis *analysis, Code code, size_t *row) {
   if (!code.function) return NULL;
-  const DecodedSection *section = decoded_section(analyst, code.function->section);
+  const DecodedSection *section = decoded_section(analysis, code.function->section);
   *row = (code.address - section->section->link) / INSTRUCTION_SIZE;
   return section->listing && *row < section->listing->count ? section : NULL;
 }
 
-const Instruction *sass_at(Analyst *analyst, Code code) {
+const Instruction *instruction_at(CodeAnalysis *analysis, Code code) {
   size_t at;
-  const DecodedSection *section = find_row(analyst, code, &at);
+  const DecodedSection *section = find_row(analysis, code, &at);
   if (!section) return NULL;
   if (!section->decoded[at]) {
     const ListingRow *row = &section->listing->instructions[at];
@@ -56,16 +56,16 @@ const Instruction *sass_at(Analyst *analyst, Code code) {
   return section->decoded[at];
 }
 
-const Fixup *fixup_at(Analyst *analyst, Code code) {
+const Fixup *fixup_at(CodeAnalysis *analysis, Code code) {
   size_t at;
-  const DecodedSection *section = find_row(analyst, code, &at);
+  const DecodedSection *section = find_row(analysis, code, &at);
   return section ? section->listing->instructions[at].fixup : NULL;
 }
 
-const char *callee_symbol(Analyst *analyst, Code call) {
+const char *callee_symbol(CodeAnalysis *analysis, Code call) {
   const Flow flow = instruction_flow(call);
   if (flow.kind != FLOW_CALL) return NULL;
-  const Fixup *fixup = fixup_at(analyst, call);
+  const Fixup *fixup = fixup_at(analysis, call);
   if (fixup) return fixup->symbol;
   const Function *callee = flow.target ? code_in(code_module(call), flow.target).function : NULL;
   return callee ? callee->symbol : NULL;
@@ -73,7 +73,7 @@ const char *callee_symbol(Analyst *analyst, Code call) {
 
 typedef struct {
   FlowWalk walk;
-  Analyst *analyst;
+  CodeAnalysis *analysis;
   Function *function;
   Register where;
   Writer writer;
@@ -85,7 +85,7 @@ static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
   enum { FURTHEST = 20000 };
   WriterSearch *search = (WriterSearch *)walk;
   const Code code = {search->function, address};
-  const Instruction *instruction = sass_at(search->analyst, code);
+  const Instruction *instruction = instruction_at(search->analysis, code);
   search->has_failed |= !instruction || ++search->visited > FURTHEST || search->writers > 1;
   if (search->has_failed) return WALK_STOP;
 
@@ -101,10 +101,10 @@ static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
   return WALK_ON;
 }
 
-static Writer search_for_writer(Analyst *analyst, Code code, Register where) {
+static Writer search_for_writer(CodeAnalysis *analysis, Code code, Register where) {
   WriterSearch search = {
       .walk = {.graph = code_graph(code), .goes_backwards = true, .visit = visit_for_writer},
-      .analyst = analyst,
+      .analysis = analysis,
       .function = code.function,
       .where = where,
       .reaches_entry = code.address == code.function->start};
@@ -115,15 +115,15 @@ static Writer search_for_writer(Analyst *analyst, Code code, Register where) {
   return search.writer;
 }
 
-Writer find_writer(Analyst *analyst, Code code, Register where) {
+Writer find_writer(CodeAnalysis *analysis, Code code, Register where) {
   const uint64_t key = code_register_key(code, where);
-  size_t at = analyst->writers.count;
-  if (!index_find(&analyst->writer_index, key, &at)) {
-    const Writer writer = search_for_writer(analyst, code, where);
-    VEC_PUSH(analyst->writers, writer);
-    index_put(&analyst->writer_index, key, at);
+  size_t at = analysis->writers.count;
+  if (!index_find(&analysis->writer_index, key, &at)) {
+    const Writer writer = search_for_writer(analysis, code, where);
+    VEC_PUSH(analysis->writers, writer);
+    index_put(&analysis->writer_index, key, at);
   }
-  return analyst->writers.items[at];
+  return analysis->writers.items[at];
 }
 
 // Whether anything but the first of the instructions, or `end`, can be reached from outside them.
@@ -142,7 +142,7 @@ static bool has_other_way_in(const FlowGraph *graph, const Addresses *way, uint6
   return false;
 }
 
-static Trail search_for_trail(Analyst *analyst, Code from, Code to) {
+static Trail search_for_trail(CodeAnalysis *analysis, Code from, Code to) {
   const FlowGraph *graph = code_graph(from);
   AUTO_FREE Addresses way = {0};
   if (!flow_graph_between(graph, from.address, to.address, &way)) return (Trail){0};
@@ -150,7 +150,7 @@ static Trail search_for_trail(Analyst *analyst, Code from, Code to) {
   Trail trail = {
       .exists = true, .is_straight = true, .can_be_avoided = has_other_way_in(graph, &way, to.address)};
   VEC_EACH (address, way) {
-    const Instruction *instruction = sass_at(analyst, (Code){from.function, *address});
+    const Instruction *instruction = instruction_at(analysis, (Code){from.function, *address});
     if (instruction)
       registers_add_all(&trail.written, &instruction->writes);
     else
@@ -164,15 +164,15 @@ static Trail search_for_trail(Analyst *analyst, Code from, Code to) {
   return trail;
 }
 
-Trail trail_between(Analyst *analyst, Code from, Code to) {
+Trail trail_between(CodeAnalysis *analysis, Code from, Code to) {
   if (!from.function || from.function != to.function) return (Trail){0};
 
   const uint64_t key = hash_with(hash_with(0, code_pc(from)), code_pc(to));
-  size_t at = analyst->trails.count;
-  if (!index_find(&analyst->trail_index, key, &at)) {
-    const Trail trail = search_for_trail(analyst, from, to);
-    VEC_PUSH(analyst->trails, trail);
-    index_put(&analyst->trail_index, key, at);
+  size_t at = analysis->trails.count;
+  if (!index_find(&analysis->trail_index, key, &at)) {
+    const Trail trail = search_for_trail(analysis, from, to);
+    VEC_PUSH(analysis->trails, trail);
+    index_put(&analysis->trail_index, key, at);
   }
-  return analyst->trails.items[at];
+  return analysis->trails.items[at];
 }

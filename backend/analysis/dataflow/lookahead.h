@@ -1,7 +1,7 @@
 // Runs a warp's lanes ahead, on paper, to their next access of some memory.
 #pragma once
 
-#include "backend/analysis/machine/access.h"
+#include "backend/analysis/dataflow/access.h"
 
 typedef enum { WANT_SHARED = 1, WANT_GLOBAL = 2, WANT_EITHER = WANT_SHARED | WANT_GLOBAL } Wanted;
 
@@ -14,4 +14,4 @@ typedef struct {
 
 // For the lanes that stand where the thread does. It looks as far as a call that leaves the section, or a
 // branch that it cannot decide.
-bool foresee_access(Analyst *analyst, Thread thread, Wanted wanted, Prospect *prospect, Error *error);
+bool lookahead_access(CodeAnalysis *analysis, Thread thread, Wanted wanted, Prospect *prospect, Error *error);

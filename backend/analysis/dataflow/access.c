@@ -1,4 +1,4 @@
-#include "backend/analysis/machine/access.h"
+#include "backend/analysis/dataflow/access.h"
 
 enum { LOWEST_MAPPING = 1 << 16, ADDRESS_BITS = 57 };
 
@@ -34,16 +34,16 @@ static uint64_t page_key(const WarpView *view, uint64_t address) {
 
 // A dump's memory can end in the middle of a page, and is quick to ask.
 static void remember_page(const WarpView *view, const LaneAccess *lane) {
-  if (!view->analyst->is_live) return;
+  if (!view->analysis->is_live) return;
   const bool is_mapped = lane->verdict == LANE_VALID && lane->place.space == SPACE_GLOBAL;
   const bool is_absent = lane->verdict == LANE_ABSENT && lane->place.space == SPACE_GENERIC;
-  if (is_mapped || is_absent) index_put(&view->analyst->pages, page_key(view, lane->raw), is_mapped);
+  if (is_mapped || is_absent) index_put(&view->analysis->pages, page_key(view, lane->raw), is_mapped);
 }
 
 static bool recall_page(const WarpView *view, Space named, uint32_t alignment, LaneAccess *lane) {
   size_t is_mapped;
   if ((named != SPACE_GLOBAL && named != SPACE_GENERIC) || lane->raw % alignment ||
-      !index_find(&view->analyst->pages, page_key(view, lane->raw), &is_mapped))
+      !index_find(&view->analysis->pages, page_key(view, lane->raw), &is_mapped))
     return false;
   lane->place = (Address){is_mapped ? SPACE_GLOBAL : SPACE_GENERIC, lane->raw};
   lane->verdict = is_mapped ? LANE_VALID : LANE_ABSENT;
@@ -51,7 +51,7 @@ static bool recall_page(const WarpView *view, Space named, uint32_t alignment, L
 }
 
 LaneAccess access_lane(WarpView *view, uint32_t lane, const Operand *operand) {
-  const Instruction *instruction = sass_at(view->analyst, view->code);
+  const Instruction *instruction = instruction_at(view->analysis, view->code);
   bool runs;
   MemoryAccess made = {.is_made = false};
   if (!interpret_guard(instruction, &view->state, lane, &runs) ||
@@ -63,9 +63,9 @@ LaneAccess access_lane(WarpView *view, uint32_t lane, const Operand *operand) {
   const uint32_t alignment = data_size(instruction->type);
   if (recall_page(view, operand->space, alignment, &result)) return result;
   const Thread thread = warp_view_thread(view, lane);
-  result.place = access_place(view->analyst, thread, (Address){operand->space, made.address});
+  result.place = access_place(view->analysis, thread, (Address){operand->space, made.address});
   result.verdict =
-      judge(view->analyst->inspector.target, thread, operand->space, &result, made.size, alignment);
+      judge(view->analysis->inspector.target, thread, operand->space, &result, made.size, alignment);
   remember_page(view, &result);
   return result;
 }

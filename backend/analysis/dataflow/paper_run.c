@@ -1,6 +1,6 @@
-#include "backend/analysis/machine/paper_run.h"
+#include "backend/analysis/dataflow/paper_run.h"
 
-#include "backend/analysis/machine/paper_memory.h"
+#include "backend/analysis/dataflow/paper_memory.h"
 
 enum { FURTHEST = 2000, DEEPEST = 4 };
 
@@ -51,18 +51,18 @@ static Thread thread_for_memory(const PaperRun *run, uint32_t lane) {
 
 static bool read_memory(WarpState *state, uint32_t lane, Address address, uint32_t size, uint8_t *bytes) {
   PaperRun *run = (PaperRun *)state;
-  const Analyst *analyst = run->view.analyst;
+  const CodeAnalysis *analysis = run->view.analysis;
   const Thread thread = thread_for_memory(run, lane);
-  const Address place = access_place(analyst, thread, address);
+  const Address place = access_place(analysis, thread, address);
   const bool is_known = (place.space != SPACE_LOCAL || thread.lane == lane) &&
-                        target_read(analyst->inspector.target, thread, place, bytes, size) == KNOWN;
+                        target_read(analysis->inspector.target, thread, place, bytes, size) == KNOWN;
   run->view.has_read_memory = true;
   return paper_memory_overlay(&run->memory, lane, place, size, bytes, is_known);
 }
 
-static PaperRun *create(Analyst *analyst, Thread any, Code start, LaneMask lanes, int ulps) {
+static PaperRun *create(CodeAnalysis *analysis, Thread any, Code start, LaneMask lanes, int ulps) {
   PaperRun *run = xcalloc(1, sizeof *run);
-  run->view = warp_view(analyst, any, start);
+  run->view = warp_view(analysis, any, start);
   run->view.state.read_register = read_register;
   run->view.state.read_memory = read_memory;
   run->view.state.ulps = ulps;
@@ -71,15 +71,15 @@ static PaperRun *create(Analyst *analyst, Thread any, Code start, LaneMask lanes
   return run;
 }
 
-PaperRun *paper_run_from_here(Analyst *analyst, Thread any, LaneMask lanes, int ulps) {
-  const Code start = program_locate(analyst->inspector.program, any.warp->pc[any.lane]);
-  PaperRun *run = create(analyst, any, start, lanes, ulps);
+PaperRun *paper_run_from_here(CodeAnalysis *analysis, Thread any, LaneMask lanes, int ulps) {
+  const Code start = program_locate(analysis->inspector.program, any.warp->pc[any.lane]);
+  PaperRun *run = create(analysis, any, start, lanes, ulps);
   run->exited = launched_lanes(any) & ~any.warp->valid;
   return run;
 }
 
-PaperRun *paper_run_from_entry(Analyst *analyst, Thread any, Function *kernel, int ulps) {
-  PaperRun *run = create(analyst, any, (Code){kernel, kernel->start}, launched_lanes(any), ulps);
+PaperRun *paper_run_from_entry(CodeAnalysis *analysis, Thread any, Function *kernel, int ulps) {
+  PaperRun *run = create(analysis, any, (Code){kernel, kernel->start}, launched_lanes(any), ulps);
   EACH_LANE (lane, run->running) registers_fill(&run->lanes[lane].written);
   return run;
 }
@@ -105,7 +105,7 @@ bool paper_run_is_approximate(const PaperRun *run) { return run->is_approximate;
 bool paper_run_has_lost_lanes(const PaperRun *run, Code code) {
   EACH_LANE (lane, run->undecided) {
     const Code lost_at = run->lanes[lane].code;
-    if (lost_at.function != code.function || trail_between(run->view.analyst, lost_at, code).exists)
+    if (lost_at.function != code.function || trail_between(run->view.analysis, lost_at, code).exists)
       return true;
   }
   return false;
@@ -182,7 +182,7 @@ static void apply(PaperRun *run, const Instruction *instruction, uint32_t lane, 
   if (effects->store.kind == STORE_NONE) return;
   Store store = effects->store;
   if (store.kind != STORE_ANYWHERE)
-    store.address = access_place(run->view.analyst, thread_for_memory(run, lane), store.address);
+    store.address = access_place(run->view.analysis, thread_for_memory(run, lane), store.address);
   paper_memory_store(&run->memory, lane, &store);
 }
 
@@ -215,7 +215,7 @@ static bool jump(PaperRun *run, const Instruction *instruction, uint32_t lane) {
   switch (flow.kind) {
     case FLOW_BRANCH: paper->code.address = flow.target; return true;
     case FLOW_CALL:
-      if (!flow.target || fixup_at(run->view.analyst, here) || paper->depth == DEEPEST) return false;
+      if (!flow.target || fixup_at(run->view.analysis, here) || paper->depth == DEEPEST) return false;
       paper->returns[paper->depth++] = paper->code;
       paper->code = code_in(code_module(here), flow.target);
       return true;
@@ -230,7 +230,7 @@ static bool jump(PaperRun *run, const Instruction *instruction, uint32_t lane) {
 
 void paper_run_step(PaperRun *run, LaneMask lanes) {
   set_moving(run, lanes);
-  const Instruction *instruction = sass_at(run->view.analyst, run->view.code);
+  const Instruction *instruction = instruction_at(run->view.analysis, run->view.code);
   EACH_LANE (lane, lanes)
     if (++run->lanes[lane].steps > FURTHEST || !instruction) run->running &= ~lane_bit(lane);
   if (!instruction) return;

@@ -5,14 +5,14 @@
 // followed.
 #pragma once
 
-#include "backend/analysis/machine/access.h"
+#include "backend/analysis/dataflow/access.h"
 
 typedef struct PaperRun PaperRun;
 
 // From where these lanes stand, with their registers as they are.
-PaperRun *paper_run_from_here(Analyst *analyst, Thread any, LaneMask lanes, int ulps);
+PaperRun *paper_run_from_here(CodeAnalysis *analysis, Thread any, LaneMask lanes, int ulps);
 // All the lanes that the warp was launched with, from the start of its kernel, with no register known.
-PaperRun *paper_run_from_entry(Analyst *analyst, Thread any, Function *kernel, int ulps);
+PaperRun *paper_run_from_entry(CodeAnalysis *analysis, Thread any, Function *kernel, int ulps);
 PaperRun *paper_run_copy(const PaperRun *run);
 void paper_run_destroy_pointee(PaperRun *const *run);
 #define AUTO_PAPER_RUN __attribute__((cleanup(paper_run_destroy_pointee)))

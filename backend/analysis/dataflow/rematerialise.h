@@ -5,7 +5,7 @@
 // It is good for one stop of a program whose registers the user has not changed.
 #pragma once
 
-#include "backend/analysis/machine/access.h"
+#include "backend/analysis/dataflow/access.h"
 
 // One register at one instruction.
 typedef struct {
@@ -20,15 +20,16 @@ typedef struct {
 
 typedef struct {
   RegisterSource source;
-  Analyst analyst;
+  CodeAnalysis analysis;
   VEC(DerivedRegister) registers;
   Index index;
   uint64_t reads;
-} Derivation;
+} Rematerialiser;
 
-// Its analyst's inspector is the one to evaluate with: it also remembers the memory that threads share.
-void derivation_init(Derivation *derivation, Analyst analyst);
-void derivation_deinit(Derivation *derivation);
+// Its analysis's inspector is the one to evaluate with: it also remembers the memory that threads share.
+void rematerialiser_init(Rematerialiser *rematerialiser, CodeAnalysis analysis);
+void rematerialiser_deinit(Rematerialiser *rematerialiser);
 // An access that the thread has made or will make, with no read of a register. Its caller does the comparing.
-LaneAccess derivation_access(Derivation *derivation, Thread thread, Code code, const Operand *operand);
-#define AUTO_DERIVATION __attribute__((cleanup(derivation_deinit)))
+LaneAccess rematerialise_access(Rematerialiser *rematerialiser, Thread thread, Code code,
+                                const Operand *operand);
+#define AUTO_REMATERIALISER __attribute__((cleanup(rematerialiser_deinit)))

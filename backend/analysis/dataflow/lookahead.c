@@ -1,11 +1,11 @@
-#include "backend/analysis/machine/foresight.h"
+#include "backend/analysis/dataflow/lookahead.h"
 
-#include "backend/analysis/machine/paper_run.h"
+#include "backend/analysis/dataflow/paper_run.h"
 
 typedef enum { FOUND_NOTHING, FOUND_ACCESS, FOUND_UNKNOWN_ADDRESS } Finding;
 
 typedef struct {
-  Analyst *analyst;
+  CodeAnalysis *analysis;
   Thread thread;
   Wanted wanted;
   bool is_approximate;
@@ -46,7 +46,7 @@ static Finding fill_in_lanes(Search *search, const PaperRun *run, const Operand 
 static Finding look_here(Search *search, PaperRun *run, Prospect *prospect) {
   const uint32_t lane = search->thread.lane;
   const Code code = paper_run_code(run, lane);
-  const Instruction *instruction = sass_at(search->analyst, code);
+  const Instruction *instruction = instruction_at(search->analysis, code);
   if (!instruction || instruction_never_runs(instruction)) return FOUND_NOTHING;
 
   const Operand *operand;
@@ -70,7 +70,7 @@ static LaneMask lanes_beside(Thread thread) {
 
 static Finding find_access(Search *search, int ulps, Prospect *prospect) {
   const Thread thread = search->thread;
-  AUTO_PAPER_RUN PaperRun *run = paper_run_from_here(search->analyst, thread, lanes_beside(thread), ulps);
+  AUTO_PAPER_RUN PaperRun *run = paper_run_from_here(search->analysis, thread, lanes_beside(thread), ulps);
   while (has_lane(paper_run_running(run), thread.lane)) {
     const LaneMask lanes = paper_run_next(run);
     const Finding finding = has_lane(lanes, thread.lane) ? look_here(search, run, prospect) : FOUND_NOTHING;
@@ -94,10 +94,11 @@ static bool holds_for_every_error(Search *search, Access *access) {
   return true;
 }
 
-bool foresee_access(Analyst *analyst, Thread thread, Wanted wanted, Prospect *prospect, Error *error) {
+bool lookahead_access(CodeAnalysis *analysis, Thread thread, Wanted wanted, Prospect *prospect,
+                      Error *error) {
   static const char *const memories[] = {
       [WANT_SHARED] = "shared-memory", [WANT_GLOBAL] = "global-memory", [WANT_EITHER] = "memory"};
-  Search search = {.analyst = analyst, .thread = thread, .wanted = wanted};
+  Search search = {.analysis = analysis, .thread = thread, .wanted = wanted};
   const Finding finding = find_access(&search, 0, prospect);
   if (finding == FOUND_ACCESS &&
       (!search.is_approximate || holds_for_every_error(&search, &prospect->access)))
@@ -107,7 +108,7 @@ bool foresee_access(Analyst *analyst, Thread thread, Wanted wanted, Prospect *pr
                 "The address of the next access is not computed yet, and cannot be foreseen; it is %u "
                 "instruction%s ahead.",
                 prospect->distance, plural(prospect->distance));
-  if (*analyst->trouble.message) return FAIL(error, "%s", analyst->trouble.message);
+  if (*analysis->trouble.message) return FAIL(error, "%s", analysis->trouble.message);
   return FAIL(
       error,
       "This warp makes no %s access before its next call, its end, or a branch that cannot be foreseen.",

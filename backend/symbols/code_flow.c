@@ -1,4 +1,4 @@
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 
 static Addresses find_inner_starts(const Function *function) {
   const Module *module = function->section->module;

@@ -1,26 +1,26 @@
-#include "backend/analysis/machine/warp_view.h"
+#include "backend/analysis/dataflow/warp_view.h"
 
-static Address resolve(const Analyst *analyst, Thread thread, uint64_t raw) {
-  Target *target = analyst->inspector.target;
+static Address resolve(const CodeAnalysis *analysis, Thread thread, uint64_t raw) {
+  Target *target = analysis->inspector.target;
   return target->reads->resolve(target, thread, (Address){SPACE_GENERIC, raw});
 }
 
-Address access_place(const Analyst *analyst, Thread thread, Address raw) {
+Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw) {
   // In a shared address, the byte above the window names a block of the cluster.
   enum { LARGEST_CLUSTER = 16 };
   const uint64_t offset = raw.offset % WINDOW_SIZE, window = raw.offset - offset;
   if (raw.space == SPACE_SHARED && window / WINDOW_SIZE < LARGEST_CLUSTER)
     return (Address){SPACE_SHARED, offset};
   if (raw.space == SPACE_SHARED || raw.space == SPACE_LOCAL) return raw;
-  const Address place = resolve(analyst, thread, raw.offset);
+  const Address place = resolve(analysis, thread, raw.offset);
   if (place.space != SPACE_GENERIC) return place;
 
   // A live target knows a window only by the part of it that can be read: its start, or the stack.
-  if (resolve(analyst, thread, window).space == SPACE_SHARED) return (Address){SPACE_SHARED, offset};
+  if (resolve(analysis, thread, window).space == SPACE_SHARED) return (Address){SPACE_SHARED, offset};
   const Register pointer = {BANK_GENERAL, STACK_POINTER};
   uint32_t stack;
-  if (target_read_register(analyst->inspector.target, thread, pointer, &stack) == KNOWN &&
-      resolve(analyst, thread, window + MIN(stack, WINDOW_SIZE - 1)).space == SPACE_LOCAL)
+  if (target_read_register(analysis->inspector.target, thread, pointer, &stack) == KNOWN &&
+      resolve(analysis, thread, window + MIN(stack, WINDOW_SIZE - 1)).space == SPACE_LOCAL)
     return (Address){SPACE_LOCAL, offset};
   return place;
 }
@@ -33,13 +33,13 @@ LaneMask launched_lanes(Thread any) {
 bool warp_view_read_register(WarpState *state, uint32_t lane, Register where, uint32_t *value) {
   const WarpView *view = (const WarpView *)state;
   return has_lane(view->any.warp->valid, lane) &&
-         target_read_register(view->analyst->inspector.target, warp_view_thread(view, lane), where, value) ==
+         target_read_register(view->analysis->inspector.target, warp_view_thread(view, lane), where, value) ==
              KNOWN;
 }
 
 static bool fetch_constant(const WarpView *view, uint32_t bank, uint64_t offset, uint32_t size,
                            uint32_t *word) {
-  Target *target = view->analyst->inspector.target;
+  Target *target = view->analysis->inspector.target;
   uint64_t start;
   uint32_t bank_size;
   if (target->reads->constant_bank(target, view->any, bank, &start, &bank_size) == KNOWN &&
@@ -53,7 +53,7 @@ static bool fetch_constant(const WarpView *view, uint32_t bank, uint64_t offset,
 // Every lane of a launch reads the same few words, and each read of a live GPU is a call to the driver.
 static bool read_constant(WarpState *state, uint32_t bank, uint32_t offset, uint32_t size, uint8_t *bytes) {
   const WarpView *view = (const WarpView *)state;
-  Index *constants = &view->analyst->constants;
+  Index *constants = &view->analysis->constants;
   const uint32_t piece = MIN(size, (uint32_t)sizeof(uint32_t));
   const uint64_t launch = hash_with(hash_with(0, view->any.grid->device), view->any.grid->id);
   for (uint32_t done = 0; done < size; done += piece) {
@@ -76,7 +76,7 @@ static bool read_shared_window(WarpView *view, uint32_t *value) {
   enum { WINDOW_COPY = 0x1c };
   if (!read_constant(&view->state, 0, WINDOW_COPY, sizeof *value, (uint8_t *)value)) return false;
   const Address start = {SPACE_GENERIC, (uint64_t)*value << 32};
-  return access_place(view->analyst, view->any, start).space == SPACE_SHARED;
+  return access_place(view->analysis, view->any, start).space == SPACE_SHARED;
 }
 
 static uint32_t rank_in_cluster(const Grid *grid, Dim3 block) {
@@ -106,13 +106,13 @@ static bool read_memory(WarpState *state, uint32_t lane, Address address, uint32
   const Thread thread = warp_view_thread(view, lane);
   view->has_read_memory = true;
   if (!has_lane(thread.warp->valid, lane)) return false;
-  const Address place = access_place(view->analyst, thread, address);
-  return target_read(view->analyst->inspector.target, thread, place, bytes, size) == KNOWN;
+  const Address place = access_place(view->analysis, thread, address);
+  return target_read(view->analysis->inspector.target, thread, place, bytes, size) == KNOWN;
 }
 
 static bool read_symbol(WarpState *state, uint32_t *value) {
   const WarpView *view = (const WarpView *)state;
-  const Fixup *fixup = fixup_at(view->analyst, view->code);
+  const Fixup *fixup = fixup_at(view->analysis, view->code);
   if (!fixup || fixup->kind == FIXUP_OTHER) return false;
   VEC_EACH (symbol, code_module(view->code)->data) {
     if (strcmp(symbol->symbol, fixup->symbol) != 0) continue;
@@ -123,13 +123,13 @@ static bool read_symbol(WarpState *state, uint32_t *value) {
   return false;
 }
 
-WarpView warp_view(Analyst *analyst, Thread any, Code code) {
+WarpView warp_view(CodeAnalysis *analysis, Thread any, Code code) {
   return (WarpView){.state = {.read_register = warp_view_read_register,
                               .read_special = warp_view_read_special,
                               .read_constant = read_constant,
                               .read_memory = read_memory,
                               .read_symbol = read_symbol},
-                    .analyst = analyst,
+                    .analysis = analysis,
                     .any = any,
                     .code = code};
 }

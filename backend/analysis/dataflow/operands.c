@@ -1,6 +1,6 @@
-#include "backend/analysis/machine/operands.h"
+#include "backend/analysis/dataflow/operands.h"
 
-#include "backend/analysis/machine/warp_view.h"
+#include "backend/analysis/dataflow/warp_view.h"
 #include "backend/values/number.h"
 
 static Label value_label(WarpView *view, const Operand *operand) {
@@ -33,14 +33,14 @@ static void add_operand(WarpView *view, const Operand *operand, Text *text) {
   if (!strstr(text_string(text), whole.text)) text_add(text, whole.text);
 }
 
-char *operand_values(Analyst *analyst, Thread thread) {
-  const Code code = program_locate(analyst->inspector.program, thread.warp->pc[thread.lane]);
-  const Instruction *instruction = sass_at(analyst, code);
+char *operand_values(CodeAnalysis *analysis, Thread thread) {
+  const Code code = program_locate(analysis->inspector.program, thread.warp->pc[thread.lane]);
+  const Instruction *instruction = instruction_at(analysis, code);
   Text text = {0};
   // Without its row of the table, it is not known which operands it uses, or how wide an address is.
   if (!instruction || !instruction->opcode) return text_take(&text);
 
-  WarpView view = warp_view(analyst, thread, code);
+  WarpView view = warp_view(analysis, thread, code);
   add_operand(&view, &instruction->guard, &text);
   for (size_t at = instruction->result_count; at < instruction->count; at++)
     add_operand(&view, &instruction->operands[at], &text);

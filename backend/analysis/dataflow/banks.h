@@ -1,7 +1,7 @@
 // What a warp's access costs: conflicts among the banks of shared memory, and sectors of global memory.
 #pragma once
 
-#include "backend/analysis/machine/access.h"
+#include "backend/analysis/dataflow/access.h"
 
 enum { BANK_WIDTH = 4, SHARED_BANKS = 32, SECTOR_SIZE = 32 };
 

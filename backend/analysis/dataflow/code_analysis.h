@@ -3,7 +3,7 @@
 
 #include "backend/base/index.h"
 #include "backend/isa/instruction.h"
-#include "backend/symbols/instruction.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/listing.h"
 #include "backend/values/stack.h"
 
@@ -45,22 +45,22 @@ typedef struct {
   Index constants;        // the words of constant banks, in place of positions
   Index pages;            // of global memory, and whether each is mapped
   uint64_t replay_steps;  // spent so far
-} Analyst;
+} CodeAnalysis;
 
-void analyst_deinit(Analyst *analyst);
-#define AUTO_ANALYST __attribute__((cleanup(analyst_deinit)))
+void code_analysis_deinit(CodeAnalysis *analysis);
+#define AUTO_CODE_ANALYSIS __attribute__((cleanup(code_analysis_deinit)))
 
 // NULL if the code is not known or cannot be disassembled.
-const Instruction *sass_at(Analyst *analyst, Code code);
+const Instruction *instruction_at(CodeAnalysis *analysis, Code code);
 // What the driver fills in for the instruction's last operand, or NULL.
-const Fixup *fixup_at(Analyst *analyst, Code code);
+const Fixup *fixup_at(CodeAnalysis *analysis, Code code);
 // The mangled name of the function that a call leads to, or NULL.
-const char *callee_symbol(Analyst *analyst, Code call);
+const char *callee_symbol(CodeAnalysis *analysis, Code call);
 
 // The one instruction that can have written the register last, before `code` runs.
-Writer find_writer(Analyst *analyst, Code code, Register where);
+Writer find_writer(CodeAnalysis *analysis, Code code, Register where);
 // Within one function. A way does not pass `from` twice, and ends just before `to`.
-Trail trail_between(Analyst *analyst, Code from, Code to);
+Trail trail_between(CodeAnalysis *analysis, Code from, Code to);
 
 // A key for an Index, of code that is loaded.
 static inline uint64_t code_register_key(Code code, Register where) {
