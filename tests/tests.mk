@@ -26,7 +26,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/everything.a
 	$(LINK) -o $@ $^ -lcmocka -lvterm $(LIBRARIES) $(SYSTEM_LIBRARIES)
 
 # The stand-in driver and its program are never sanitized: a sanitizer's runtime must come first in a process.
-STANDIN_SOURCES := $(addprefix tests/standin/,libcuda.c board.c waves.c program_side.c) $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
+STANDIN_SOURCES := $(addprefix tests/standin/,libcuda.c board.c waves.c program_side.c program_errors.c) $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
 build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard tests/standin/*.h backend/base/*.h backend/target/*.h backend/target/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -fvisibility=hidden -o $@ $(STANDIN_SOURCES) -lzstd -lz
@@ -50,7 +50,7 @@ dist: $(DIST)/gputui $(GPU_TESTS)
 
 # Each program is built three ways: with -G, optimised with lines (.opt), and optimised with nothing (.bare).
 NVCC_FLAGS ?= -arch=native
-DEBUG_ONLY := many_launches nested runtime_compiled staggered steady variety
+DEBUG_ONLY := many_launches nested runtime_compiled staggered steady ticking variety
 PROGRAM_NAMES := $(filter-out linked_part plugin $(DEBUG_ONLY),$(basename $(notdir $(wildcard tests/programs/*.cu))))
 PROGRAMS := $(foreach name,$(PROGRAM_NAMES),$(addprefix build/programs/$(name),.opt .bare) build/programs/$(name))
 PROGRAMS += $(addprefix build/programs/,$(DEBUG_ONLY) variety.host plugin.so)

@@ -21,6 +21,7 @@ const FailedCall *api_errors_add(ApiErrors *errors, HostView *host, pid_t thread
   const Label code = label_format("error %u", error.code);
   FailedCall call = {.function = error.function ? error.function : "A CUDA call",
                      .name = error.name ? error.name : code.text,
+                     .code = error.code,
                      .count = 1};
   call.is_launch = strstr(call.function, "Launch");
   uint64_t launches = 0;

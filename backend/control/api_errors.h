@@ -5,6 +5,7 @@
 
 typedef struct {
   const char *function, *name, *description;
+  uint32_t code;
   bool is_launch;
   const char *kernel, *caller;  // NULL if not known
   SourceLine place;             // of the first

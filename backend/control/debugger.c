@@ -82,6 +82,7 @@ void debugger_deinit(Debugger *debugger) {
   host_view_deinit(&debugger->host);
   api_errors_deinit(&debugger->api_errors);
   invocation_deinit(&debugger->invocation);
+  free(debugger->past_fault);
   free(debugger->saved_sass);
   free(debugger->listed_file);
   free(debugger->memory_request);

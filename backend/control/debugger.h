@@ -41,6 +41,8 @@ typedef struct {
   uint32_t recording;  // the breakpoint whose commands a script is listing, or 0
   HostView host;
   ApiErrors api_errors;
+  char *past_fault;  // sentences on a fault of this run that the GPU no longer shows, or NULL
+  bool past_fault_is_certain;
   RunState state;
   Arrivals arrivals;
   Vacancies vacancies;

@@ -42,6 +42,10 @@ static void explain_stillness(Debugger *debugger, const ProgressSamples *samples
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
   } else if (explain_faults(&analysis, debugger->gpu, &debugger->sources, effort, draft)) {
     draft_add(draft, (AnswerRow){0}, "Overruns and races that raise no fault need Compute Sanitizer.");
+  } else if (debugger->past_fault && !debugger->gpu->warp_count) {
+    draft->kind = TROUBLE_FAULT;
+    draft->is_certain = debugger->past_fault_is_certain;
+    draft_add(draft, (AnswerRow){0}, debugger->past_fault);
   } else if (stands_at_breakpoint(debugger)) {
     draft_add(draft, (AnswerRow){0},
               "Nothing has faulted. The GPU was stopped by a breakpoint or a step, so whoever waits is "

@@ -1,6 +1,7 @@
 #include "backend/control/lifetime.h"
 
 #include "backend/base/file.h"
+#include "backend/control/aftermath.h"
 #include "backend/control/run_control.h"
 #include "backend/control/stop_report.h"
 #include "backend/doctor/diagnosis.h"
@@ -11,6 +12,8 @@ static void begin_run(Debugger *debugger) {
   // The program may have been edited and rebuilt since the last run.
   sources_forget(&debugger->sources);
   api_errors_deinit(&debugger->api_errors);
+  free(debugger->past_fault);
+  debugger->past_fault = NULL;
   breakpoints_reset(&debugger->breakpoints);
   debugger->state = RUN_RUNNING;
 }
@@ -104,12 +107,7 @@ bool lifetime_kill(Debugger *debugger, Error *error) {
 }
 
 static void describe_parting(const Debugger *debugger, Text *remark) {
-  const bool waits =
-      debugger->invocation.launch.on_fault && debugger->stop && debugger->stop->reason == STOP_FAULT;
-  if (waits)
-    text_printf(remark, "Process %d waits at its fault; gputui -p attaches to it again.",
-                live_pid(debugger->target));
-  else
+  if (!process_is_dead(live_pid(debugger->target)))
     text_printf(remark, "Process %d runs on by itself.", live_pid(debugger->target));
   if (live_output_path(debugger->target))
     text_printf(remark, " When gputui has ended, its output goes to %s.", live_output_path(debugger->target));
@@ -127,14 +125,18 @@ static bool detach(Debugger *debugger, Error *error) {
   const bool had_engine = live_gpu_process(target), was_running = debugger->state == RUN_RUNNING;
   progress_set(debugger->progress, "detaching: stopping the GPU");
   // A GPU that will not stop can still be let go of.
-  if (was_running) target->control->suspend(target, false, error);
+  const bool has_stopped = was_running && target->control->suspend(target, false, error);
+  // A fault that has yet to be told would be forgotten.
+  const bool knows_gpu = !was_running || (has_stopped && had_engine && run_refresh_gpu(debugger, error));
   progress_set(debugger->progress, "detaching: removing breakpoints");
   debugger_follow_code(debugger);
-  if (breakpoints_lift(&debugger->breakpoints, target, error) && live_detach(target, error)) {
-    AUTO_FREE Text remark = {0};
+  AUTO_FREE Text remark = {0};
+  if (breakpoints_lift(&debugger->breakpoints, target, error) &&
+      (!knows_gpu || aftermath_pass_fault_on(debugger, &remark, error)) && live_detach(target, error)) {
+    if (remark.length) text_add(&remark, " ");
     if (progress_cancelled(debugger->progress)) text_add(&remark, "The detach was past cancelling. ");
     describe_parting(debugger, &remark);
-    report_detach(debugger, remark.data, false);
+    report_detach(debugger, text_string(&remark), false);
     return true;
   }
   if (had_engine && !live_gpu_process(target)) {

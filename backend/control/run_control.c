@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "backend/control/aftermath.h"
 #include "backend/control/hits.h"
 #include "backend/control/host_breakpoints.h"
 #include "backend/control/step.h"
@@ -106,10 +107,11 @@ static bool resume(Debugger *debugger, Error *error) {
 }
 
 static void report_failure(Debugger *debugger, const Error *error) {
+  const char *headline = progress_cancelled(debugger->progress) ? "interrupt" : "driver error";
   report_stop(
       debugger,
       (StopCause){
-          .reason = STOP_INTERRUPT, .headline = "driver error", .remark = error->message, .failed = true});
+          .reason = STOP_INTERRUPT, .headline = headline, .remark = error->message, .failed = true});
 }
 
 // Returns whether it has found a reason to stop, and has reported that.
@@ -160,10 +162,7 @@ static bool stops_before_resuming(Debugger *debugger) {
 
 bool run_continue(Debugger *debugger, Error *error) {
   if (!run_need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
-  if (debugger->stop->reason == STOP_FAULT)
-    debugger_notice(debugger,
-                    "The driver forgets a fault that has been resumed: the program may see cudaSuccess, with "
-                    "wrong results.");
+  if (debugger->stop->reason == STOP_FAULT && !aftermath_continue(debugger, error)) return false;
   if (debugger->stop->reason != STOP_FAULT && stops_before_resuming(debugger)) return true;
   if (debugger->invocation.launch.on_fault && !breakpoints_need_gpu(&debugger->breakpoints)) {
     run_plant(debugger);
@@ -186,7 +185,8 @@ static void report_halt(Debugger *debugger, StopCause cause) {
   Error error;
   if (!run_refresh_gpu(debugger, &error))
     report_failure(debugger, &error);
-  else if (cause.reason == STOP_SIGNAL || !report_fault(debugger))
+  else if (cause.reason == STOP_SIGNAL ||
+           !(report_fault(debugger) || aftermath_report_failed_kernel(debugger)))
     report_stop(debugger, cause);
   run_plant(debugger);
 }

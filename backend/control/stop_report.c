@@ -13,6 +13,7 @@ static Stop *begin_stop(Debugger *debugger, const StopCause *cause) {
                  .reason = cause->reason,
                  .headline = arena_strdup(arena, cause->headline),
                  .remark = arena_strdup(arena, cause->remark),
+                 .function = arena_strdup(arena, cause->function),
                  .failed = cause->failed,
                  .breakpoint = cause->breakpoint,
                  .exit_code = cause->exit_code,
@@ -249,6 +250,7 @@ void report_exit(Debugger *debugger, int exit_code, int signal) {
   if (debugger->vacancies.is_unguarded)
     breakpoints_note_unseen_blocks(&debugger->breakpoints, vacancies_blocks_to_come(&debugger->vacancies));
   AUTO_FREE Text remark = {0};
+  if (debugger->past_fault) text_printf(&remark, "%s ", debugger->past_fault);
   const char *failure = debugger->target->failure;
   AUTO_FREE char *diagnosis = failure ? diagnose_failed_start() : NULL;
   if (failure)

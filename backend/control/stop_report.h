@@ -12,6 +12,7 @@ typedef struct {
   Thread thread;  // none keeps the focus if it is still resident, and else takes the oddest thread
   size_t frame;
   pid_t process, host_thread;
+  const char *function;  // for a stop with no thread
 } StopCause;
 
 // `debugger->gpu` must be up to date.

@@ -38,7 +38,8 @@
   X(write_uniform_predicates, writeUniformPredicates) X(grid_info, getGridInfo120) X(error_detail, getErrorStringEx) \
   X(loaded_functions, getLoadedFunctionInfo) X(write_dump, generateCoredump) X(report_sizes, getDeviceInfoSizes) X(report, getDeviceInfo) \
   X(constant_bank, getConstBankAddress) X(step_warp, singleStepWarp) X(return_addresses, readAllVirtualReturnAddresses) \
-  X(sm_fault, readSmException) X(warp_resources, readWarpResources) X(prepare_detach, requestCleanupOnDetach) X(launch_stack, readCPUCallStack)
+  X(sm_fault, readSmException) X(warp_resources, readWarpResources) X(prepare_detach, requestCleanupOnDetach) X(launch_stack, readCPUCallStack) \
+  X(pci_address, getDevicePCIBusInfo)
 // clang-format on
 
 // A call of ours that is missing above fails to compile.
@@ -78,6 +79,7 @@ TEST(every_number_is_theirs) {
       {DRIVER_SYSTEM_IMAGE, CUDBG_ELF_IMAGE_PROPERTIES_SYSTEM},
       {DRIVER_STEP_INTO_CONVERGENCE, CUDBG_SINGLE_STEP_FLAGS_NO_STEP_OVER_WARP_BARRIERS},
       {EVENT_IMAGE_LOADED, CUDBG_EVENT_ELF_IMAGE_LOADED},
+      {EVENT_LAUNCHED, CUDBG_EVENT_KERNEL_READY},
       {EVENT_INTERNAL_ERROR, CUDBG_EVENT_INTERNAL_ERROR},
       {EVENT_CONTEXT_CREATED, CUDBG_EVENT_CTX_CREATE},
       {EVENT_CONTEXT_DESTROYED, CUDBG_EVENT_CTX_DESTROY},
@@ -137,6 +139,11 @@ TEST(driver_structures_match) {
   SAME(DriverEvent, context.id, CUDBGEvent, cases.contextDestroy.context);
   SAME(DriverEvent, error, CUDBGEvent, cases.internalError.errorType);
   assert_int_equal(sizeof(DriverGrid), sizeof(CUDBGGridInfo120));
+  SAME(DriverEvent, launch.grid, CUDBGEvent, cases.kernelReady.gridId);
+  SAME(DriverEvent, launch.module, CUDBGEvent, cases.kernelReady.module);
+  SAME(DriverEvent, launch.entry, CUDBGEvent, cases.kernelReady.functionEntry);
+  SAME(DriverEvent, launch.block_dim, CUDBGEvent, cases.kernelReady.blockDim);
+  SAME(DriverGrid, context, CUDBGGridInfo120, context);
   SAME(DriverGrid, module, CUDBGGridInfo120, module);
   SAME(DriverGrid, parent, CUDBGGridInfo120, parentGridId);
   SAME(DriverGrid, origin, CUDBGGridInfo120, origin);

@@ -54,6 +54,10 @@ bool misbehave(const char *call) {
       break;
     usleep(1000);
   }
+  const int ticks = board()->ticks;
+  for (int waited = 0; is_told_to("converse", call) && board()->ticks < ticks + 2 && waited < PATIENCE_MS;
+       waited++)
+    usleep(1000);
   if (is_told_to("crawl", call) && !test_has_made("unblock")) usleep(5000);
   if (is_told_to("die", call) && board()->program > 0) kill(board()->program, SIGKILL);
   return is_told_to("fail", call) || (is_told_to("refuse", call) && !test_has_made("unblock")) ||

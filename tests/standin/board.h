@@ -6,7 +6,8 @@
 //   STANDIN_QUIRK     see each use
 //   STANDIN_FAULT     WHAT:CALL, where WHAT is fail, garble, die (the program does), block (until the program
 //                     dies), freeze (for good), slow (until the file "unblock" exists), crawl (5 ms a
-//                     call, until then) or refuse (fail, until then)
+//                     call, until then), refuse (fail, until then) or converse (wait for the program's thread
+//                     to take a signal)
 #pragma once
 
 #include <stdatomic.h>
@@ -16,13 +17,23 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { PATIENCE_MS = 60000, MOST_BREAKPOINTS = 256, MOST_FRAMES = 32 };
+enum {
+  PATIENCE_MS = 60000,
+  MOST_BREAKPOINTS = 256,
+  MOST_FRAMES = 32,
+  STANDIN_CONTEXT = 77,
+  STANDIN_BUS = 0x3b
+};
 
 typedef struct {
   _Atomic pid_t program;
   atomic_bool is_suspended, has_finished, is_attaching, is_starting, is_exiting;
   _Atomic uint64_t breakpoints[MOST_BREAKPOINTS];
+  atomic_int ticks;  // signals that the program has taken, if it is "ticking"
   atomic_int image_reads, attaches, detaches;
+  atomic_int context_error;   // once it has failed
+  atomic_bool is_waiting;     // the program is, for its kernel
+  atomic_int stale_suspends;  // of a context that has failed; each takes the real driver 5 s
   void *launch_stack[MOST_FRAMES];
   atomic_int launch_depth;  // 0 until the program waits for its kernel
 } Board;

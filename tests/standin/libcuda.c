@@ -15,7 +15,7 @@
 enum {
   SLOTS = 148,
   SMS = 132,
-  CONTEXT = 77,
+  CONTEXT = STANDIN_CONTEXT,
   REPORT_SIZE = 1 << 22,
   EXTRA_MODULES = 3000,
   BAD_ADDRESS = 8,
@@ -90,6 +90,33 @@ static Thread thread_at(uint32_t sm, uint32_t slot, uint32_t lane) {
   const Thread thread = thread_at(sm, warp, lane); \
   if (!thread.warp) return (DriverResult)NO_SUCH_WARP
 
+// An attach tells the last launch of each function. If the program has "several", one has no name.
+static void announce_past_launches(void) {
+  const Grid *grid = gpu.state->grids;
+  DriverEvent event = {.kind = EVENT_LAUNCHED,
+                       .launch = {.grid = 9, .module = gpu.dump->images.count - 1, .entry = grid->entry}};
+  if (has_quirk("several"))
+    announce(QUEUE_SYNCHRONOUS,
+             (DriverEvent){.kind = EVENT_LAUNCHED, .launch = {.grid = 3, .module = event.launch.module}});
+  announce(QUEUE_SYNCHRONOUS, event);
+  // The driver's own.
+  announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_LAUNCHED, .launch = {.grid = 10}});
+}
+
+static DriverResult serve_set_launch_events(uint32_t mode) {
+  for (size_t at = gpu.queues[QUEUE_SYNCHRONOUS].count; at--;)
+    if (gpu.queues[QUEUE_SYNCHRONOUS].items[at].kind == EVENT_LAUNCHED)
+      VEC_REMOVE(gpu.queues[QUEUE_SYNCHRONOUS], at);
+  return DRIVER_OK;
+}
+
+static DriverResult serve_pci_address(uint32_t device, uint32_t *bus, uint32_t *slot) {
+  ENTER();
+  *bus = STANDIN_BUS + device;
+  *slot = 0;
+  return DRIVER_OK;
+}
+
 static DriverResult serve_start(void) {
   ENTER();
   Error error;
@@ -119,7 +146,8 @@ static DriverResult serve_start(void) {
   if (has_quirk("reversed")) announce(QUEUE_SYNCHRONOUS, context);
   gpu.was_attached = atomic_exchange(&board()->is_attaching, false);
   board()->attaches += gpu.was_attached;
-  board()->has_finished |= gpu.was_attached && has_quirk("lost");
+  board()->has_finished |= gpu.was_attached && (has_quirk("lost") || board()->context_error);
+  if (gpu.was_attached) announce_past_launches();
   // The events stand for what the program does after its cuInit.
   for (int waited = 0; !gpu.was_attached && !atomic_exchange(&board()->is_starting, false) && waited < 2000;
        waited++)
@@ -166,6 +194,7 @@ static DriverResult serve_acknowledge(void) {
 
 static DriverResult serve_suspend(uint32_t device) {
   ENTER();
+  board()->stale_suspends += board()->context_error != 0;
   return atomic_exchange(&board()->is_suspended, true) ? DRIVER_ALREADY_SUSPENDED : DRIVER_OK;
 }
 
@@ -188,7 +217,7 @@ static DriverResult serve_sm_fault(uint32_t device, uint32_t sm, uint32_t *code,
   ENTER();
   *code = 0;
   for (const Warp *warp = gpu.warps; warp < gpu.warps + gpu.state->warp_count; warp++) {
-    if (warp->sm != sm || !warp->fault.code) continue;
+    if (warp->sm != sm || !warp->fault.code || board()->context_error) continue;
     *code = warp->fault.code;
     *pc = warp->fault.pc;
     *has_pc = warp->fault.has_pc;
@@ -446,6 +475,8 @@ EXPORT DriverResult cudbgGetAPI(uint32_t major, uint32_t minor, uint32_t wanted,
   const DriverCalls calls = {
 #define S(name) .name = serve_##name
       S(start),
+      S(set_launch_events),
+      S(pci_address),
       S(finish),
       S(suspend),
       S(resume),

@@ -20,7 +20,9 @@ static const char *in_folder(const char *name) {
   return path;
 }
 
-static int call(const char *name) { return ((int (*)(unsigned))dlsym(cuda, name))(0); }
+static int call(const char *name) {
+  return ((int (*)(unsigned))dlsym(cuda, name))(0);  // CALL
+}
 
 __attribute__((noinline)) int tally(int round) {
   return round + 1;  // TALLY
@@ -39,7 +41,8 @@ static void *churn(void *unused) {
 }
 
 static int run_kernel(void) {
-  const int status = call("cuInit") || call("cuCtxSynchronize");  // LAUNCH
+  const int error = call("cuInit") ?: call("cuCtxSynchronize"), status = error != 0;  // LAUNCH
+  if (!strcmp(mode, "tells")) printf("error %d\n", error);
   is_over = true;
   if (!strcmp(mode, "resets")) call("cuDevicePrimaryCtxReset");
   int rounds = 0;

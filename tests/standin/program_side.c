@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "tests/standin/board.h"
@@ -28,13 +29,21 @@ static void take_apart(void) {
   for (int waited = 0; !test_has_made("gone") && waited < PATIENCE_MS; waited++) usleep(1000);
 }
 
+static void tick(int signal) { board()->ticks++; }
+
+static void start_ticking(void) {
+  signal(SIGALRM, tick);
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
+}
+
 EXPORT int cuInit(unsigned flags) {
   pthread_t thread;
   if (cudbgAttachHandlerAvailable) return 0;
   board()->program = getpid();
   board()->is_suspended = board()->has_finished = false;
   for (size_t at = 0; at < MOST_BREAKPOINTS; at++) board()->breakpoints[at] = 0;
-  board()->launch_depth = 0;
+  board()->launch_depth = board()->context_error = 0;
+  if (has_quirk("ticking")) start_ticking();
   board()->is_starting = cudbgIpcFlag != 0;
   misbehave("cuInit");
   if (has_quirk("lingers") || has_quirk("hangs-at-exit")) atexit(take_apart);
@@ -74,19 +83,21 @@ EXPORT void cudbgApiDetach(void) {
 
 EXPORT __attribute__((noinline)) void cudbgReportDriverApiError(void) { __asm__ volatile(""); }
 
-static int report_error(const char *function, const char *name) {
-  cudbgReportedDriverApiErrorCode = INVALID_VALUE;
+static int report_error(const char *function, const char *name, int code) {
+  cudbgReportedDriverApiErrorCode = (uint64_t)code;
   cudbgReportedDriverApiErrorFuncNameAddr = (uintptr_t)function;
   cudbgReportedDriverApiErrorFuncNameSize = strlen(function) + 1;
   cudbgReportedDriverApiErrorNameAddr = (uintptr_t)name;
   cudbgReportedDriverApiErrorNameSize = strlen(name) + 1;
   if (cudbgIpcFlag) cudbgReportDriverApiError();
-  return INVALID_VALUE;
+  return code;
 }
 
-EXPORT int cuFailToLaunch(void) { return report_error("cuLaunchKernel", "CUDA_ERROR_INVALID_VALUE"); }
+EXPORT int cuFailToLaunch(void) {
+  return report_error("cuLaunchKernel", "CUDA_ERROR_INVALID_VALUE", INVALID_VALUE);
+}
 
-EXPORT int cuFailToFree(void) { return report_error("cuMemFree", "CUDA_ERROR_INVALID_VALUE"); }
+EXPORT int cuFailToFree(void) { return report_error("cuMemFree", "CUDA_ERROR_INVALID_VALUE", INVALID_VALUE); }
 
 EXPORT __attribute__((noinline)) int cuModuleUnload(void) { return !board()->program; }
 
@@ -113,8 +124,8 @@ __attribute__((target("avx"))) static bool compute(void) {
 
 // Under a debugger the kernel lasts until that side lets it finish. Without one it lasts, if it is "gated",
 // until the test makes the file "go"; and it fails if it has been left with a breakpoint.
-EXPORT int cuCtxSynchronize(void) {
-  board()->launch_depth = backtrace(board()->launch_stack, MOST_FRAMES);
+static int await_kernel(void) {
+  const int detaches = board()->detaches;
   pthread_t thread;
   if (has_quirk("unloads")) pthread_create(&thread, NULL, unload, NULL);
   const bool waits_at_fault = has_quirk("faults") && getenv("CUDA_DEVICE_WAITS_ON_EXCEPTION");
@@ -122,7 +133,9 @@ EXPORT int cuCtxSynchronize(void) {
     fprintf(stderr, "stand-in: CUDA_DEVICE_WAITS_ON_EXCEPTION is set (PID %d).\n", getpid());
   for (int waited = 0; waited < PATIENCE_MS; waited++) {
     const bool is_debugged = cudbgIpcFlag || cudbgDebuggerCapabilities;
-    if (!board()->is_suspended && !waits_at_fault) {
+    if (board()->context_error) return board()->context_error;
+    // A detach makes it forget the fault.
+    if (!board()->is_suspended && (!waits_at_fault || board()->detaches > detaches)) {
       if (is_debugged && board()->has_finished) return 0;
       if (!is_debugged && (!has_quirk("gated") || test_has_made("go")))
         return board_has_breakpoints() ? LAUNCH_FAILED : 0;
@@ -133,4 +146,22 @@ EXPORT int cuCtxSynchronize(void) {
       return LAUNCH_FAILED;
   }
   return LAUNCH_FAILED;
+}
+
+// A kernel that "dies" takes its context with it, and raises no stop. The program may be "heedless" and not
+// wait.
+static int lose_context(void) {
+  board()->context_error = LAUNCH_FAILED;
+  for (int waited = 0; has_quirk("gated") && !test_has_made("go") && waited < PATIENCE_MS; waited++)
+    usleep(1000);
+  return has_quirk("heedless") ? 0
+                               : report_error("cuCtxSynchronize", "CUDA_ERROR_LAUNCH_FAILED", LAUNCH_FAILED);
+}
+
+EXPORT int cuCtxSynchronize(void) {
+  board()->launch_depth = backtrace(board()->launch_stack, MOST_FRAMES);
+  board()->is_waiting = true;
+  const int result = has_quirk("dies") && !cudbgIpcFlag ? 0 : await_kernel();
+  board()->is_waiting = false;
+  return has_quirk("dies") ? lose_context() : result;
 }

@@ -71,7 +71,7 @@ TEST(a_fault_that_raised_no_event_is_found_at_the_exit) {
     assert_field(0, "reason", "fault");
     assert_field(0, "line", "10");
     assert_field(0, "thread", "null");
-    assert_field(1, "exit_code", "0");
+    assert_field(1, "exit_code", "1");
   }
 }
 

@@ -93,7 +93,17 @@ TEST(a_signal_that_comes_during_a_call_ends_the_wait_that_the_thread_was_in) {
   assert_string_equal(job_output(job), "woken\n");
 }
 
-RUN_TESTS(T(a_signal_between_fork_and_exec_does_not_hang_a_run),
+TEST(a_call_of_the_driver_may_wait_for_a_thread_that_takes_signals) {
+  static const char *const calls[] = {"converse:next_event", "converse:read_image", "converse:acknowledge"};
+  for (size_t i = 0; i < COUNT_OF(calls); i++) {
+    serve("partial_warp", "ticking", calls[i]);
+    BATCH(TARGET, "break partial_warp.cu:8", "run");
+    assert_field(1, "reason", "breakpoint");
+  }
+}
+
+RUN_TESTS(T(a_call_of_the_driver_may_wait_for_a_thread_that_takes_signals),
+          T(a_signal_between_fork_and_exec_does_not_hang_a_run),
           T(the_screen_runs_again_and_again_while_it_is_resized), T(a_program_starts_with_no_signal_blocked),
           T(a_breakpoint_is_passed_once_in_a_storm),
           T(a_timer_that_is_faster_than_ptrace_does_not_starve_the_program),

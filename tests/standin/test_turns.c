@@ -10,6 +10,7 @@
 
 static Progress progress;
 
+static int take_turn(void) { return turn_begin(&(TurnGpus){.count = 0}, TURN_UNTIL_CANCEL, &progress); }
 static const char *turns_file(void) { return getenv("GPUTUI_TURNS"); }
 static const char *trace(void) { return file_text(scratch_path("trace")); }
 
@@ -30,7 +31,7 @@ static void assert_visit_finishes(pid_t job) {
 
 TEST(the_gpu_is_not_moved_during_anothers_turn) {
   serve("partial_warp", "", "");
-  const int turn = turn_begin(&progress);
+  const int turn = take_turn();
   const pid_t job = start_visit();
   AWAIT(futimens(turn, NULL) == 0 && strstr(trace(), " set_breakpoint"));
   poll(NULL, 0, 400);
@@ -44,7 +45,7 @@ TEST(the_gpu_is_not_moved_during_anothers_turn) {
 
 TEST(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up) {
   serve("partial_warp", "", "");
-  const int turn = turn_begin(&progress);
+  const int turn = take_turn();
   assert_int_equal(futimens(turn, (const struct timespec[]){{1, 0}, {1, 0}}), 0);
   assert_visit_finishes(start_visit());
   turn_end(turn);
@@ -56,7 +57,7 @@ TEST(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
   AWAIT(read_board()->is_suspended);
   poll(NULL, 0, 1000);
   assert_lacks(trace(), " suspend");
-  turn_end(turn_begin(&progress));
+  turn_end(take_turn());
   assert_visit_finishes(job);
 }
 
@@ -64,7 +65,7 @@ TEST(the_turn_is_kept_for_a_moment_while_a_trap_is_likely) {
   serve("partial_warp", "mute", "");
   const pid_t job = start_visit();
   AWAIT(read_board()->is_suspended);
-  const int turn = turn_begin(&progress);
+  const int turn = take_turn();
   assert_true(turn >= 0);
   assert_contains(trace(), "kept the turn in vain");
   turn_end(turn);
@@ -89,7 +90,7 @@ TEST(a_look_that_finds_nothing_goes_unnoticed) {
   see("RUNNING");
   for (int look = 0; look < 2; look++) {
     poll(NULL, 0, 50);
-    const int64_t stamp = turn_end(turn_begin(&progress));
+    const int64_t stamp = turn_end(take_turn());
     AWAIT(turns_stamp() != stamp && !read_board()->is_suspended);
   }
   assert_contains(screen_text(), "RUNNING");
@@ -101,7 +102,7 @@ TEST(a_look_that_finds_nothing_goes_unnoticed) {
 TEST(the_file_is_for_every_user_whatever_the_umask) {
   unlink(turns_file());
   const mode_t before = umask(077);
-  turn_end(turn_begin(&progress));
+  turn_end(take_turn());
   umask(before);
   struct stat status;
   assert_int_equal(stat(turns_file(), &status), 0);
@@ -127,7 +128,49 @@ TEST(anything_else_in_its_place_is_left_alone) {
   assert_int_equal(status.st_mtime, 1);
 }
 
-RUN_TESTS(T(the_gpu_is_not_moved_during_anothers_turn),
+static int take_turn_at(uint32_t bus) {
+  TurnGpus gpus = {.count = 0};
+  turn_gpus_add(&gpus, bus, 0);
+  return turn_begin(&gpus, TURN_UNTIL_CANCEL, &progress);
+}
+
+TEST(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases) {
+  const int turn = take_turn_at(1), other = take_turn_at(2);
+  assert_true(turn >= 0 && other >= 0);
+  progress.cancelled = true;
+  assert_int_equal(take_turn_at(1), TURN_CANCELLED);
+  assert_int_equal(take_turn(), TURN_CANCELLED);
+  progress.cancelled = false;
+  serve("partial_warp", "", "");
+  START(100, 30, "-b", "partial_warp.cu:8", PROGRAM, LIBRARY);
+  see("STOPPED");
+  assert_lacks(terminal_bytes(), "another debugger");
+  terminal_quit();
+  turn_end(turn);
+  turn_end(other);
+}
+
+TEST(a_wait_for_a_turn_can_be_cancelled) {
+  static const char *const keys[] = {"c", "i"};
+  serve("partial_warp", "", "");
+  for (size_t i = 0; i < COUNT_OF(keys); i++) {
+    START(160, 30, "-b", "partial_warp.cu:8", PROGRAM, LIBRARY);
+    see("STOPPED");
+    const int turn = take_turn_at(STANDIN_BUS);
+    type(keys[i]);
+    see("waiting for another debugger");
+    type(CANCEL);
+    see("turn was cancelled");
+    assert_true(read_board()->is_suspended);
+    turn_end(turn);
+    type(":print before\r");
+    see("before = 10");
+    terminal_quit();
+  }
+}
+
+RUN_TESTS(T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
+          T(a_wait_for_a_turn_can_be_cancelled), T(the_gpu_is_not_moved_during_anothers_turn),
           T(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up),
           T(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn),
           T(the_turn_is_kept_for_a_moment_while_a_trap_is_likely), T(a_stopped_program_keeps_no_turn),

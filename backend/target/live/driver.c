@@ -7,9 +7,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "backend/target/live/turns.h"
-
-typedef void DriverSlot(void);
 typedef DriverResult GetVersion(uint32_t *major, uint32_t *minor, uint32_t *revision);
 typedef DriverResult GetTable(uint32_t major, uint32_t minor, uint32_t revision, DriverSlot *const **table);
 
@@ -49,8 +46,30 @@ DriverResult driver_trace_result(const Driver *driver, DriverResult result) {
   return result;
 }
 
+void driver_add_gpu(Driver *driver, uint32_t device) {
+  uint32_t bus = 0, slot = 0;
+  if (DRIVER_CALL(driver, pci_address, device, &bus, &slot) == DRIVER_OK)
+    turn_gpus_add(&driver->gpus, bus, slot);
+  else
+    driver->gpus.has_unknown = true;
+  driver_trace_note(driver, "PCI bus and slot", (uint64_t)bus << 8 | slot);
+}
+
+// A cancel that came before is most likely what the move is for.
 void driver_begin_turn(Driver *driver) {
-  if (driver->turn_depth++ == 0) driver->turn = turn_begin(driver->progress);
+  if (driver->turn_depth++ == 0)
+    driver->turn = turn_begin(&driver->gpus, TURN_UNTIL_NEW_CANCEL, driver->progress);
+}
+
+bool driver_ask_for_turn(Driver *driver, TurnWait wait, Error *error) {
+  if (!driver->turn_depth)
+    driver->turn = driver->gpus.count || driver->gpus.has_unknown
+                       ? turn_begin(&driver->gpus, wait, driver->progress)
+                       : TURN_NONE;
+  if (!driver->turn_depth && driver->turn == TURN_CANCELLED)
+    return FAIL(error, "The wait for another debugger's turn was cancelled.");
+  driver->turn_depth++;
+  return true;
 }
 
 DriverResult driver_end_turn(Driver *driver, DriverResult result) {
@@ -122,12 +141,13 @@ bool driver_check(const Driver *driver, DriverResult result, const char *action,
               *detail ? "; " : "", trim(detail));
 }
 
-bool driver_load(Driver *driver, const char *path, Progress *progress, Error *error) {
+bool driver_load(Driver *driver, const char *path, Tracer *tracer, Progress *progress, Error *error) {
   const char *name = getenv("GPUTUI_TRACE");
   const int trace = name && *name ? open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
   *driver = (Driver){
       .progress = progress, .last_turn = turns_stamp(), .trace = trace >= 0 ? fdopen(trace, "a") : NULL};
   if (driver->trace) setvbuf(driver->trace, NULL, _IONBF, 0);
+  if (!(driver->thread = driver_thread_create(tracer, error))) return false;
   // Never closed: the library leaves threads and exit handlers behind.
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   if (!library) return FAIL(error, "Cannot load the GPU driver: %s.", dlerror());
@@ -172,15 +192,18 @@ bool driver_load(Driver *driver, const char *path, Progress *progress, Error *er
 
 bool driver_start(Driver *driver, Error *error) {
   driver->started = driver_check(driver, DRIVER_CALL(driver, start), "start debugging", error);
-  if (!driver->started || !driver_check(driver, DRIVER_CALL(driver, set_wake, wake), "deliver events", error))
-    return false;
-  // If this fails, launches are only slower.
+  return driver->started &&
+         driver_check(driver, DRIVER_CALL(driver, set_wake, wake), "deliver events", error);
+}
+
+// If this fails, launches are only slower.
+void driver_mute_launches(const Driver *driver) {
   DRIVER_CALL(driver, set_launch_events, DRIVER_NO_LAUNCH_EVENTS);
-  return true;
 }
 
 void driver_unload(Driver *driver) {
   if (driver->started) DRIVER_CALL(driver, finish);
+  driver_thread_destroy(driver->thread);
   if (driver->trace) fclose(driver->trace);
   *driver = (Driver){0};
 }

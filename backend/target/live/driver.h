@@ -6,12 +6,15 @@
 #include "backend/base/error.h"
 #include "backend/base/progress.h"
 #include "backend/base/reader.h"
-#include "backend/target/live/driver_abi.h"
+#include "backend/target/live/driver_thread.h"
+#include "backend/target/live/turns.h"
 
 typedef struct {
   DriverCalls calls;
   uint32_t revision, session;
   bool started;
+  DriverThread *thread;
+  TurnGpus gpus;
   Progress *progress;
   int64_t awaited_since_ms;
   int turn, turn_depth;  // the one that is being taken, and how many times it has been begun
@@ -20,8 +23,10 @@ typedef struct {
 } Driver;
 
 // `path` is the program's own libcuda, so that the two sides cannot differ in version.
-bool driver_load(Driver *driver, const char *path, Progress *progress, Error *error);
+bool driver_load(Driver *driver, const char *path, Tracer *tracer, Progress *progress, Error *error);
 bool driver_start(Driver *driver, Error *error);
+// Until this is called, each launch is an event, and an attach tells the last one of each function.
+void driver_mute_launches(const Driver *driver);
 void driver_unload(Driver *driver);
 // Readable when the engine has events; driver_clear_wake resets it.
 int driver_wake_descriptor(void);
@@ -36,13 +41,27 @@ void driver_await(Driver *driver, bool is_waiting);
 void driver_trace_note(const Driver *driver, const char *what, uint64_t number);
 void driver_trace_bytes(const Driver *driver, const char *name, Bytes bytes);
 
-#define DRIVER_CALL(driver, name, ...) \
-  (driver_trace_call(driver, #name),   \
-   driver_trace_result(driver,         \
-                       (driver)->calls.name ? (driver)->calls.name(__VA_ARGS__) : DRIVER_NOT_SUPPORTED))
+#define DRIVER_WORDS(...) DRIVER_FIRST_WORDS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+#define DRIVER_FIRST_WORDS(function, a, b, c, d, e, f, g, h, ...)                                   \
+  ((DriverRequest){(DriverSlot *)(function),                                                        \
+                   {(uintptr_t)(a), (uintptr_t)(b), (uintptr_t)(c), (uintptr_t)(d), (uintptr_t)(e), \
+                    (uintptr_t)(f), (uintptr_t)(g), (uintptr_t)(h)}})
+#define DRIVER_DISPATCH(driver, function, ...)                                                   \
+  (driver_thread_is_needed((driver)->thread)                                                     \
+       ? driver_thread_call((driver)->thread, DRIVER_WORDS(function __VA_OPT__(, ) __VA_ARGS__)) \
+       : (function)(__VA_ARGS__))
+#define DRIVER_CALL(driver, name, ...)                                                          \
+  (driver_trace_call(driver, #name),                                                            \
+   driver_trace_result(driver, (driver)->calls.name                                             \
+                                   ? DRIVER_DISPATCH(driver, (driver)->calls.name, __VA_ARGS__) \
+                                   : DRIVER_NOT_SUPPORTED))
 
+// From now on turns are taken at this device too.
+void driver_add_gpu(Driver *driver, uint32_t device);
 // For a call that starts or stops warps, and so has to wait for its turn: see turns.h. Turns nest.
 void driver_begin_turn(Driver *driver);
+// The same for a move that the user can do without. If the wait is cancelled, no turn has begun.
+bool driver_ask_for_turn(Driver *driver, TurnWait wait, Error *error);
 DriverResult driver_end_turn(Driver *driver, DriverResult result);
 #define DRIVER_MOVE(driver, name, ...) \
   (driver_begin_turn(driver), driver_end_turn(driver, DRIVER_CALL(driver, name, __VA_ARGS__)))

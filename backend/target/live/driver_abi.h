@@ -44,6 +44,7 @@ enum {
 typedef enum {
   EVENT_NONE = 0,
   EVENT_IMAGE_LOADED = 1,
+  EVENT_LAUNCHED = 2,
   EVENT_INTERNAL_ERROR = 4,
   EVENT_CONTEXT_CREATED = 7,
   EVENT_CONTEXT_DESTROYED = 8,
@@ -82,14 +83,19 @@ typedef struct {
       uint32_t device, host_thread;
       uint64_t id;
     } context;
+    struct {
+      uint32_t device, host_thread;
+      uint64_t grid, context, module, unused_function, entry;
+      Dim3 grid_dim, block_dim;
+    } launch;
     DriverResult error;
     uint8_t room[88];
   };
 } DriverEvent;
 
 typedef struct {
-  uint8_t unused_launcher[24];
-  uint64_t module, unused_function, entry;
+  uint8_t unused_launcher[16];
+  uint64_t context, module, unused_function, entry;
   Dim3 grid_dim, block_dim;
   uint32_t unused_type;
   uint64_t parent;
@@ -174,6 +180,7 @@ typedef void DriverWake(DriverWakeInfo *info);
   X(read_global, 101, 0, (INTO_BYTES)) \
   X(write_global, 102, 0, (FROM_BYTES)) \
   X(prepare_detach, 105, 0, (uint32_t must_run)) \
+  X(pci_address, 90, 0, (uint32_t device, uint32_t *bus, uint32_t *slot)) \
   X(read_predicates, 106, 0, (AT_LANE, uint32_t count, uint32_t *values)) \
   X(write_predicates, 107, 0, (AT_LANE, uint32_t count, const uint32_t *values)) \
   X(device_name, 111, 0, (uint32_t device, char *text, uint32_t size)) \

@@ -1,8 +1,6 @@
 // Switches the driver's debug engine on and off in a process of the program.
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "backend/target/live/library.h"
@@ -70,7 +68,8 @@ static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
   if (!cuda->library.path) return FAIL(error, "The program's libcuda has vanished.");
   if (!library_check_loadable(&cuda->library, error)) return false;
   set_gpu_process(live, cuda->process);
-  if (!driver_load(&live->driver, cuda->library.path, live->oversight.progress, error)) return false;
+  if (!driver_load(&live->driver, cuda->library.path, live->tracer, live->oversight.progress, error))
+    return false;
   ledger_set_engaged(live->guardian.ledger, cuda->process);
   return poke(cuda, "cudbgApiClientPid", (uint32_t)getpid(), error) &&
          poke(cuda, "cudbgApiClientRevision", live->driver.revision, error) &&
@@ -81,6 +80,7 @@ static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
 void engine_forget(Live *live) {
   live_watch_gpu_process(live, false);
   live_give_up_turn(live);
+  if (live->guardian.ledger) locker_empty(live->guardian.locker.door);
   driver_unload(&live->driver);
   live->gpu_traps = 0;
   live_forget_modules(live);
@@ -100,54 +100,41 @@ static void forget_for_good(Live *live) {
   engine_forget(live);
 }
 
-typedef struct {
-  Driver *driver;
-  Error *error;
-  int done;  // an eventfd
-  bool ok;
-} Start;
-
-static void *start_driver(void *argument) {
-  Start *start = argument;
-  start->ok = driver_start(start->driver, start->error);
-  eventfd_write(start->done, 1);
-  return NULL;
+static bool start_driver(Live *live, Error *error) {
+  AUTO_FREE const Descriptors sockets = locker_list_sockets();
+  if (!driver_start(&live->driver, error)) return false;
+  if (live->guardian.ledger) locker_put_new_sockets(&live->guardian.locker, &sockets);
+  if (!live->wants_past_launches) driver_mute_launches(&live->driver);
+  return true;
 }
 
 // The engine's two sides come up at once, the program's in cuInit: if gputui's does not find the other, it
-// looks again only half a second later. Only this thread can keep the program's threads going, so another
-// calls the driver.
+// looks again only half a second later.
 static bool start_both_sides(Live *live, Error *error) {
-  AUTO_CLOSE const int done = eventfd(0, EFD_CLOEXEC);
-  Start start = {&live->driver, error, done, false};
-  pthread_t thread;
-  if (done < 0 || pthread_create(&thread, NULL, start_driver, &start) != 0)
-    return driver_start(&live->driver, error);
   tracer_release(live->tracer, true);
   // The program's side is a library that it has yet to load.
   tracer_keep_traps(live->tracer, TRAP_ANY & ~TRAP_LOADER);
   tracer_release(live->tracer, false);
   tracer_unpark(live->tracer, live->parked, false);
   live->parked = 0;
-  struct pollfd sources[] = {{done, POLLIN, 0}, {tracer_wake_descriptor(live->tracer), POLLIN, 0}};
-  while (poll(sources, COUNT_OF(sources), -1) < 0 || !sources[0].revents) tracer_collect(live->tracer);
-  pthread_join(thread, NULL);
+  const bool ok = start_driver(live, error);
   tracer_keep_traps(live->tracer, TRAP_NONE);
   AUTO_ARENA Arena *arena = arena_create();
-  if (!start.ok && process_library(live->gpu_process, "libcudadebugger.so", arena).path) {
+  if (!ok && process_library(live->gpu_process, "libcudadebugger.so", arena).path) {
     error_set(error, "%s The program would wait for it for ever, so it has been ended.", error->message);
     kill(live->gpu_process, SIGKILL);
   }
-  return start.ok;
+  return ok;
 }
 
 bool engine_start(Live *live, pid_t process, Error *error) {
+  live->has_fault = false;
   AUTO_CUDA const ProgramCuda cuda = find_cuda(process);
   if (introduce(live, &cuda, error) && poke(&cuda, "cudbgIpcFlag", 1, error)) {
     live_watch_gpu_process(live, true);
     // A job that was attached to must survive a failure, so it waits.
     const bool may_go_ahead = live->mode == LIVE_LAUNCHED && !live->stopped;
-    if (may_go_ahead ? start_both_sides(live, error) : driver_start(&live->driver, error)) return true;
+    if (may_go_ahead ? start_both_sides(live, error) : start_driver(live, error)) return true;
   }
   switch_off(&cuda);
   forget_for_good(live);
@@ -176,9 +163,8 @@ CudaUse engine_use_of_cuda(pid_t process) {
   return use && engine_can_attach(process) ? use : CUDA_UNUSED;
 }
 
-// Serves the program's threads and the driver for a moment. False if the process has gone. The last events
-// are left unacknowledged, so that the program does not get ahead of whatever they lead to.
-static bool serve(Live *live, pid_t process, int nap_ms, Error *error) {
+// The last events are left unacknowledged, so that the program does not get ahead of whatever they lead to.
+bool engine_serve(Live *live, pid_t process, int nap_ms, Error *error) {
   struct pollfd sources[] = {{tracer_wake_descriptor(live->tracer), POLLIN, 0},
                              {driver_wake_descriptor(), POLLIN, 0}};
   live_acknowledge(live);
@@ -192,7 +178,7 @@ static bool serve(Live *live, pid_t process, int nap_ms, Error *error) {
 // Lets a held program run for a moment.
 static bool let_run(Live *live, pid_t process, Error *error) {
   tracer_release(live->tracer, false);
-  const bool is_there = serve(live, process, 1, error);
+  const bool is_there = engine_serve(live, process, 1, error);
   poll(NULL, 0, 1);
   tracer_hold(live->tracer);
   return is_there;
@@ -210,12 +196,12 @@ static bool outlast_exit(Live *live, pid_t process, Error *error) {
   tracer_release(live->tracer, false);
   bool ok = true;
   for (const int64_t deadline = now_ms() + EXIT_PATIENCE_MS; ok && now_ms() < deadline;)
-    ok = serve(live, process, NAP_MS, error) && !is_cancelled(live, error);
+    ok = engine_serve(live, process, NAP_MS, error) && !is_cancelled(live, error);
   tracer_hold(live->tracer);
   return ok && (engine_can_attach(process) || FAIL(error, "The program is exiting, and has shut CUDA down."));
 }
 
-static pid_t find_caller(Live *live, pid_t process, bool may_cancel, Error *error) {
+pid_t engine_find_caller(Live *live, pid_t process, bool may_cancel, Error *error) {
   for (const int64_t deadline = now_ms() + CALLER_PATIENCE_MS; !may_cancel || !is_cancelled(live, error);) {
     const pid_t thread = tracer_find_caller(live->tracer, process);
     if (thread) return thread;
@@ -240,7 +226,7 @@ static bool call_in(Live *live, pid_t process, pid_t thread, HostCall call, Erro
   const int64_t deadline = now_ms() + CALL_PATIENCE_MS;
   bool ok = true;
   while (ok && tracer_call_progress(live->tracer) == CALL_IS_UNDER_WAY)
-    ok = serve(live, process, NAP_MS, error) &&
+    ok = engine_serve(live, process, NAP_MS, error) &&
          (now_ms() < deadline || FAIL(error, "The driver's code in the program did not return."));
   tracer_hold(live->tracer);
   driver_await(&live->driver, false);
@@ -257,7 +243,7 @@ static HostCall driver_function(const ProgramCuda *cuda, const char *name) {
 static bool ask_to_attach(Live *live, const ProgramCuda *cuda, Error *error) {
   const char *const refusal = "cudbgReportedDriverInternalErrorCode";
   for (const int64_t deadline = now_ms() + LOCK_PATIENCE_MS;;) {
-    const pid_t thread = find_caller(live, cuda->process, true, error);
+    const pid_t thread = engine_find_caller(live, cuda->process, true, error);
     if (!thread || !poke(cuda, refusal, 0, error) ||
         !call_in(live, cuda->process, thread, driver_function(cuda, "cudbgApiAttach"), error))
       return false;
@@ -273,7 +259,7 @@ static bool run_until(Live *live, const bool *is_complete, bool may_cancel, Erro
   const int64_t deadline = now_ms() + (may_cancel ? ATTACH_PATIENCE_MS : DETACH_PATIENCE_MS);
   bool ok = true;
   for (int nap_ms = 0; ok && !*is_complete; nap_ms = NAP_MS)
-    ok = serve(live, live->gpu_process, nap_ms, error) && !(may_cancel && is_cancelled(live, error)) &&
+    ok = engine_serve(live, live->gpu_process, nap_ms, error) && !(may_cancel && is_cancelled(live, error)) &&
          (now_ms() < deadline || FAIL(error, "The driver never said that it had finished."));
   tracer_hold(live->tracer);
   return ok || *is_complete;
@@ -312,15 +298,16 @@ static bool enter_engine(Live *live, pid_t process, Error *error) {
   bool ok = introduce(live, &cuda, error);
   const bool has_asked = ok && ask_to_attach(live, &cuda, error);
   progress_set(progress, "attaching: listing the modules");
-  ok = has_asked && driver_start(&live->driver, error) &&
+  ok = has_asked && start_driver(live, error) &&
        (!peek(&cuda, "cudbgResumeForAttachDetach") ||
         run_until(live, &live->attach_is_complete, true, error)) &&
        poke(&cuda, "cudbgIpcFlag", 1, error);
   if (ok) {
+    if (live->wants_past_launches) driver_mute_launches(&live->driver);
     live_watch_gpu_process(live, true);
   } else {
     Error ignored;
-    const pid_t thread = has_asked ? find_caller(live, process, false, &ignored) : 0;
+    const pid_t thread = has_asked ? engine_find_caller(live, process, false, &ignored) : 0;
     if (thread) leave_engine(live, &cuda, thread, &ignored);
     switch_off(&cuda);
     forget_for_good(live);
@@ -334,6 +321,7 @@ bool engine_attach(Live *live, pid_t process, Error *error) {
   live_bar_exit(live, process, true);
   ok = ok && enter_engine(live, process, error);
   live_bar_exit(live, process, false);
+  if (process == live->failed_process) live_forget_contexts(live);
   progress_set(live->oversight.progress, before);
   return ok;
 }
@@ -345,7 +333,7 @@ bool engine_detach(Live *live, Error *error) {
   // Until cuInit is under way there is only a flag to take back.
   const bool has_begun = live->devices.count || driver_threads(cuda.process) != CUDA_UNUSED;
   live_bar_exit(live, cuda.process, true);
-  const pid_t thread = has_begun ? find_caller(live, cuda.process, true, error) : 0;
+  const pid_t thread = has_begun ? engine_find_caller(live, cuda.process, true, error) : 0;
   const bool ok = !has_begun || (thread && leave_engine(live, &cuda, thread, error));
   live_bar_exit(live, cuda.process, false);
   if (ok) {

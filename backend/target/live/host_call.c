@@ -216,3 +216,19 @@ bool host_call_is_returning(pid_t thread, uint64_t stack_pointer) {
   return ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 && registers.orig_rax == SYS_rt_sigreturn &&
          registers.rsp == stack_pointer;
 }
+
+void host_call_replace_success(pid_t thread, uint64_t address, uint32_t result) {
+  Registers registers;
+  if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 || registers.rip != address ||
+      (uint32_t)registers.rax)
+    return;
+  registers.rax = result;
+  ptrace(PTRACE_SETREGS, thread, NULL, &registers);
+}
+
+bool host_call_replace_zero_argument(pid_t thread, uint32_t argument) {
+  Registers registers;
+  if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 || (uint32_t)registers.rdi) return false;
+  registers.rdi = argument;
+  return ptrace(PTRACE_SETREGS, thread, NULL, &registers) == 0;
+}

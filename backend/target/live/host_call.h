@@ -30,5 +30,9 @@ uint64_t host_call_begin(pid_t thread, HostCall call, BrokenWait *wait, Error *e
 // so that the signal ends the wait. Otherwise the handler would run first, and `pause` or `read` then sleep
 // through it.
 void host_call_rejoin_wait(pid_t thread, BrokenWait wait);
+// For a still thread that has just returned to `address`: makes a result of 0 this one.
+void host_call_replace_success(pid_t thread, uint64_t address, uint32_t result);
+// For a still thread at a function's first instruction: makes a first argument of 0 this one, and says so.
+bool host_call_replace_zero_argument(pid_t thread, uint32_t argument);
 // For a thread that has stopped at a system call.
 bool host_call_is_returning(pid_t thread, uint64_t stack_pointer);

@@ -18,7 +18,10 @@ typedef enum {
   // On `exit`, in an attach or a detach: a thread waits until it is lifted, and nothing is reported. It is
   // planted even in a release without traps.
   TRAP_BARRED = 64,
-  TRAP_ANY = 127,
+  // These two are planted then too, and not reported either. A thread that comes to a fence is detained.
+  TRAP_FENCE = 128,
+  TRAP_ERRAND = 256,  // on an empty function; see tracer_errand.c
+  TRAP_ANY = 511,
 } TrapUse;
 
 typedef struct {

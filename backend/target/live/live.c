@@ -57,17 +57,24 @@ bool live_suspend(Target *target, Error *error) {
 static bool interrupt(Target *target, bool needs_gpu, Error *error) {
   Live *live = (Live *)target;
   if (needs_gpu && live->mode != LIVE_LAUNCHED) live_engage(live, 0);
-  if (live_suspend(target, error)) return true;
-  tracer_release(live->tracer, true);
-  return false;
+  bool ok = driver_ask_for_turn(&live->driver, TURN_UNTIL_NEW_CANCEL, error);
+  if (ok) {
+    ok = live_suspend(target, error);
+    driver_end_turn(&live->driver, DRIVER_OK);
+  }
+  if (!ok) tracer_release(live->tracer, true);
+  return ok;
 }
 
 static bool resume(Target *target, Error *error) {
   Live *live = (Live *)target;
   // Stepping a warp can queue a stop of its own, which must not be taken for the next one.
   live_drain_events(live);
+  if (!driver_ask_for_turn(&live->driver, TURN_UNTIL_CANCEL, error)) return false;
   live_keep_turn(live);
-  if (!live_resume_devices(live, error)) {
+  const bool has_resumed = live_resume_devices(live, error);
+  driver_end_turn(&live->driver, DRIVER_OK);
+  if (!has_resumed) {
     live_give_up_turn(live);
     return false;
   }
@@ -145,6 +152,7 @@ static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool en
 }
 
 static MoveResult finish_move(Live *live, DriverResult result, Error *error) {
+  driver_end_turn(&live->driver, result);
   live_forget_reads(live);
   if (result == DRIVER_CANNOT_RESUME_WARP) return MOVE_REFUSED;
   return driver_check(&live->driver, result, "step the warp", error) ? MOVE_DONE : MOVE_FAILED;
@@ -152,17 +160,19 @@ static MoveResult finish_move(Live *live, DriverResult result, Error *error) {
 
 static MoveResult step_warp(Target *target, Thread thread, Error *error) {
   Live *live = (Live *)target;
+  if (!driver_ask_for_turn(&live->driver, TURN_UNTIL_CANCEL, error)) return MOVE_FAILED;
   uint64_t moved;
   // Without the flag, a step onto a convergence barrier waits for the warp's other lanes, maybe for good.
   return finish_move(
-      live, DRIVER_MOVE(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved),
+      live, DRIVER_CALL(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved),
       error);
 }
 
 static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, uint64_t pc, Error *error) {
   Live *live = (Live *)target;
+  if (!driver_ask_for_turn(&live->driver, TURN_UNTIL_CANCEL, error)) return MOVE_FAILED;
   return finish_move(
-      live, DRIVER_MOVE(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
+      live, DRIVER_CALL(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
 }
 
 const TargetReads live_reads = {

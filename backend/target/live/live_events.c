@@ -8,6 +8,7 @@ LiveDevice *live_device(Live *live, uint32_t id) {
   VEC_EACH (device, live->devices)
     if (device->id == id) return device;
   VEC_PUSH(live->devices, (LiveDevice){.id = id});
+  driver_add_gpu(&live->driver, id);
   return &live->devices.items[live->devices.count - 1];
 }
 
@@ -23,6 +24,15 @@ static void forget_context(Live *live, uint64_t context) {
       if (device->contexts.items[at] == context) VEC_REMOVE(device->contexts, at);
 }
 
+static void note_launch(Live *live, const DriverEvent *event) {
+  if (!live->wants_past_launches || !live_is_own_module(live, event->launch.module)) return;
+  live_fetch_module(live, event->launch.module);
+  VEC_PUSH(live->failure.launches, (PastLaunch){.grid = event->launch.grid,
+                                                .entry = event->launch.entry,
+                                                .grid_dim = event->launch.grid_dim,
+                                                .block_dim = event->launch.block_dim});
+}
+
 static bool handle_event(Live *live, const DriverEvent *event, Error *error) {
   switch (event->kind) {
     case EVENT_IMAGE_LOADED: return live_add_module(live, event, error);
@@ -30,6 +40,7 @@ static bool handle_event(Live *live, const DriverEvent *event, Error *error) {
     case EVENT_INTERNAL_ERROR: return driver_check(&live->driver, event->error, "go on debugging", error);
     case EVENT_IMAGE_UNLOADED: live_remove_module(live, event->image.module); break;
     case EVENT_CONTEXT_DESTROYED: forget_context(live, event->context.id); break;
+    case EVENT_LAUNCHED: note_launch(live, event); break;
     case EVENT_SUSPENDED: live->gpu_stopped = true; break;
     case EVENT_ATTACH_COMPLETE: live->attach_is_complete = true; break;
     case EVENT_DETACH_COMPLETE: live->detach_is_complete = true; break;

@@ -89,15 +89,26 @@ static bool any_sm_has_faulted(Live *live) {
   return false;
 }
 
-static bool find_lost_fault(Live *live) {
+static bool find_dead_context(Live *live, bool with_traps) {
+  if (live_find_dead_context(live)) return true;
+  tracer_release(live->tracer, with_traps);
+  return false;
+}
+
+static bool find_lost_fault(Live *live, bool with_traps) {
+  enum { SUSPICIOUS_SUSPEND_MS = 1000 };
   Error ignored;
-  if (live->has_fault || live->stopped || !live_has_context(live) || !live_suspend_devices(live, &ignored))
-    return false;
+  if (live->has_fault || live->stopped || !live_has_context(live)) return false;
+  if (find_dead_context(live, with_traps)) return true;
+  const int64_t start_ms = now_ms();
+  if (!live_suspend_devices(live, &ignored)) return false;
   if (any_sm_has_faulted(live)) {
     live->has_fault = live->has_lost_fault = true;
     live_settle(live);
     return true;
   }
+  // A context has died since it was asked.
+  if (now_ms() - start_ms >= SUSPICIOUS_SUSPEND_MS && find_dead_context(live, with_traps)) return true;
   // A breakpoint that was hit meanwhile is still to be reported.
   live_drain_events(live);
   if (!live->gpu_stopped) live_resume_devices(live, &ignored);
@@ -117,7 +128,10 @@ bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap) {
   if (must_attach) live_engage(live, process);
   if (must_attach) tracer_release(live->tracer, false);
   if (is_leaving) live_set_trap(live, process, TRAP_EXIT, 0);
-  if (process == live->gpu_process && find_lost_fault(live)) return true;
+  if (process == live->gpu_process && find_lost_fault(live, !must_attach)) {
+    live->leaving_thread = is_leaving ? live->parked : 0;
+    return true;
+  }
   Error ignored;
   if (must_attach && live->gpu_process) {
     tracer_hold(live->tracer);

@@ -125,6 +125,27 @@ static TargetEvent halt(Live *live, TargetEventKind kind, const TraceEvent *even
                        .address = event->address};
 }
 
+static TargetEvent handle_api_error(Live *live, const TraceEvent *event) {
+  const ApiError error = read_api_error(live, event->process);
+  if (cuda_fatal_error_name(error.code) && event->process == live->gpu_process)
+    live->fatal_error = (CudaResult)error.code;
+  return (TargetEvent){
+      .kind = TARGET_API_ERROR, .process = event->process, .thread = event->thread, .api_error = error};
+}
+
+// It comes one poll after the error, so that the call is on record.
+static bool follow_fatal_error(Live *live) {
+  const CudaResult result = live->fatal_error;
+  if (live->stopped) return false;
+  live->fatal_error = CUDA_FINE;
+  if (!result || live->has_fault || !live->gpu_process) return false;
+  tracer_hold(live->tracer);
+  tracer_unpark(live->tracer, live->parked, false);
+  live->parked = 0;
+  live_examine_dead_context(live, result);
+  return true;
+}
+
 static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
   if (event->uses & TRAP_CUDA_INIT) start_cuda(live, event->process);
   if (event->uses & TRAP_LOADER) {
@@ -132,11 +153,7 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
     return (TargetEvent){.kind = live->watches_host_code ? TARGET_HOST_CODE_CHANGED : TARGET_QUIET,
                          .process = event->process};
   }
-  if (event->uses & TRAP_API_ERROR)
-    return (TargetEvent){.kind = TARGET_API_ERROR,
-                         .process = event->process,
-                         .thread = event->thread,
-                         .api_error = read_api_error(live, event->process)};
+  if (event->uses & TRAP_API_ERROR) return handle_api_error(live, event);
   if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process, event->address))
     return (TargetEvent){.kind = TARGET_FAULTED};
   if (event->uses & TRAP_FAULT_MESSAGE) {
@@ -170,6 +187,11 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
   const bool is_gone = event->kind == TRACE_PROCESS_GONE || event->kind == TRACE_EXECUTED;
   for (size_t at = is_gone ? live->cuda_processes.count : 0; at--;)
     if (live->cuda_processes.items[at] == (uint64_t)event->process) VEC_REMOVE(live->cuda_processes, at);
+  if (is_gone && event->process == live->failed_process) {
+    live->failed_process = live->leaving_thread = 0;
+    live->has_fault &= live->gpu_process != 0;
+    live->spent_exits.count = 0;
+  }
   if (is_gone && event->process == live->gpu_process) {
     live->has_fault = false;
     live->spent_exits.count = 0;
@@ -201,6 +223,7 @@ static void follow_timer(Live *live) {
 }
 
 TargetEvent live_poll_host(Live *live) {
+  if (follow_fatal_error(live)) return (TargetEvent){.kind = TARGET_FAULTED};
   follow_timer(live);
   // Bounded, so that a program that never stops making threads cannot keep the worker from the user.
   for (int left = 64; left; left--) {

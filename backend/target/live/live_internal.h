@@ -2,10 +2,12 @@
 #pragma once
 
 #include "backend/base/index.h"
+#include "backend/target/live/cuda_api.h"
 #include "backend/target/live/device_report.h"
 #include "backend/target/live/driver.h"
 #include "backend/target/live/guardian.h"
 #include "backend/target/live/live.h"
+#include "backend/target/live/live_aftermath.h"
 #include "backend/target/live/tracer.h"
 
 enum { MOST_LIVE_DEVICES = 64 };
@@ -73,6 +75,11 @@ typedef struct {
   bool has_lost_fault;       // and it is not in the driver's reports
   Addresses spent_exits;     // exit traps that have been hit, and stay lifted until more code is loaded
   Addresses cuda_processes;  // under --on-fault, those that are watched for faults
+  pid_t leaving_thread;      // it is parked at the start of exit, where a lost fault has been found
+  pid_t failed_process;      // its context has failed, and so it has its error
+  CudaResult fatal_error;    // one that a call has just returned, and that is yet to be looked into
+  ContextFailure failure;
+  bool has_untold_failure, wants_past_launches;
   LostStops lost_stops;
   const char *output_path;
   VEC(LiveDevice) devices;
@@ -121,6 +128,10 @@ bool engine_detach(Live *live, Error *error);
 bool engine_can_attach(pid_t process);
 typedef enum { CUDA_UNUSED, CUDA_STARTED, CUDA_HAS_CONTEXT } CudaUse;
 CudaUse engine_use_of_cuda(pid_t process);
+// Serves the program's threads and the driver for a moment. False if the process has gone.
+bool engine_serve(Live *live, pid_t process, int nap_ms, Error *error);
+// A thread of the held process that can call the driver, or 0.
+pid_t engine_find_caller(Live *live, pid_t process, bool may_cancel, Error *error);
 // Forgets the engine, and all that it has told.
 void engine_forget(Live *live);
 
@@ -141,6 +152,14 @@ void live_renew_exit_traps(Live *live);
 // It leaves the target stopped if it finds one.
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap);
 
+// live_dead_contexts.c
+// It may leave the program held, and leaves the target stopped if it finds one.
+bool live_find_dead_context(Live *live);
+// After this they are neither suspended nor resumed.
+void live_forget_contexts(Live *live);
+// It leaves the target stopped.
+void live_examine_dead_context(Live *live, CudaResult result);
+
 // live_lost_stops.c
 // Holds the other debuggers off if there is a trap in GPU code: until the stop, or for a moment.
 void live_keep_turn(Live *live);
@@ -159,6 +178,7 @@ LiveDevice *live_device(Live *live, uint32_t id);
 // live_modules.c
 bool live_add_module(Live *live, const DriverEvent *event, Error *error);
 bool live_place_functions(Live *live, const DriverEvent *event, Error *error);
+bool live_is_own_module(const Live *live, uint64_t id);
 void live_remove_module(Live *live, uint64_t id);
 void live_fetch_module(Live *live, uint64_t id);
 void live_forget_modules(Live *live);

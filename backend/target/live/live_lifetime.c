@@ -5,9 +5,9 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "backend/target/live/live_internal.h"
+#include "backend/target/live/restraint.h"
 
-enum { RELEASE_PATIENCE_MS = 10000, RELEASE_CHECK_MS = 5 };
+enum { RELEASE_PATIENCE_MS = 10000, RELEASE_CHECK_MS = 5, SETTLING_MS = 200 };
 
 static Live *create(LiveMode mode, Oversight oversight) {
   Live *live = xcalloc(1, sizeof *live);
@@ -54,7 +54,7 @@ static bool stop_attached(Live *live, Error *error) {
   live_watch_process(live, process);
   if (engine_can_attach(process) && !engine_attach(live, process, error)) return false;
   live_watch_process(live, process);
-  if (live_suspend(&live->target, error)) return true;
+  if (live_find_dead_context(live) || live_suspend(&live->target, error)) return true;
   Error ignored;
   atomic_store(&live->oversight.progress->cancelled, false);
   tracer_hold(live->tracer);
@@ -112,11 +112,22 @@ void live_destroy(Target *target) {
   strings_free(&live->notices);
   VEC_FREE(live->cuda_processes);
   VEC_FREE(live->spent_exits);
+  VEC_FREE(live->failure.launches);
   arena_release(live->scratch);
   free(live);
 }
 
-bool live_rescue(Ledger *ledger, Error *error) {
+// The engine in the program takes a moment to notice that it has lost its client, and to take itself apart.
+static void dismiss_dead_client(Live *live, pid_t process, int locker_door) {
+  Restraint restraint = restraint_begin(live, process);
+  locker_empty(locker_door);
+  tracer_release(live->tracer, false);
+  for (const int64_t deadline = now_ms() + SETTLING_MS; now_ms() < deadline;)
+    tracer_serve_for(live->tracer, RELEASE_CHECK_MS);
+  restraint_end(&restraint);
+}
+
+bool live_rescue(Ledger *ledger, int locker_door, Error *error) {
   const pid_t process = ledger->engaged;
   // The kernel lets go of the program a moment after gputui has gone.
   for (const int64_t deadline = now_ms() + RELEASE_PATIENCE_MS;
@@ -127,7 +138,7 @@ bool live_rescue(Ledger *ledger, Error *error) {
   Live *live = create(LIVE_ATTACHED, (Oversight){&progress, &pids});
   bool ok = follow(live, tracer_attach(process, ledger, error), error);
   if (ok) {
-    tracer_hold(live->tracer);
+    dismiss_dead_client(live, process, locker_door);
     ok = engine_attach(live, process, error);
   }
   if (ok) {
@@ -139,10 +150,11 @@ bool live_rescue(Ledger *ledger, Error *error) {
     for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + count; trap++)
       if (trap->pc) DRIVER_CALL(&live->driver, set_breakpoint, trap->device, trap->pc);
     const GpuState *state = live_state(&live->target, error);
-    if (state) arena_release(state->arena);
     for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + count; trap++)
       if (trap->pc) DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
-    ok = engine_detach(live, error);
+    if (state && live_shows_fault(state)) live_deliver_fault(&live->target, state, (Thread){0}, error);
+    if (state) arena_release(state->arena);
+    ok = !live->gpu_process || engine_detach(live, error);
   }
   target_destroy(&live->target);
   return ok || process_is_dead(process);

@@ -88,6 +88,11 @@ static void drop(Live *live, LiveModule *module) {
   *module = (LiveModule){0};
 }
 
+bool live_is_own_module(const Live *live, uint64_t id) {
+  const LiveModule *module = find_module(live, id);
+  return !module || !module->is_system;
+}
+
 void live_remove_module(Live *live, uint64_t id) {
   LiveModule *module = find_module(live, id);
   if (module) drop(live, module);

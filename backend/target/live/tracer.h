@@ -53,6 +53,10 @@ int tracer_wake_descriptor(const Tracer *tracer);
 TraceEvent tracer_poll(Tracer *tracer);
 // Keeps the threads going, and leaves their events for tracer_poll.
 void tracer_collect(Tracer *tracer);
+// Does that when a thread reports, or after this long.
+void tracer_serve_for(Tracer *tracer, int nap_ms);
+// Does that until the descriptor is readable.
+void tracer_serve_until_readable(Tracer *tracer, int descriptor);
 // With `passes_trap`, a thread at a breakpoint runs its instruction; without, it hits the breakpoint again.
 void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap);
 // The same for the threads whose hits of such traps are still to be polled.
@@ -65,6 +69,11 @@ bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use);
 void tracer_hold(Tracer *tracer);
 bool tracer_is_holding(const Tracer *tracer);
 void tracer_release(Tracer *tracer, bool with_traps);
+// In a held program. A thread that is detained stays still when the program is released, but for a call.
+void tracer_detain(Tracer *tracer, pid_t thread, bool is_detained);
+void tracer_detain_all(Tracer *tracer, bool is_detained);
+// Whether it is parked, detained or gone.
+bool tracer_thread_is_kept(const Tracer *tracer, pid_t thread);
 // Has these traps planted even in a release without traps.
 void tracer_keep_traps(Tracer *tracer, TrapUse uses);
 
@@ -80,3 +89,14 @@ typedef enum { CALL_IS_UNDER_WAY, CALL_IS_DONE, CALL_GOT_NO_THREAD } CallProgres
 
 // Of the last call that was begun.
 CallProgress tracer_call_progress(const Tracer *tracer);
+
+enum { ERRAND_ARGUMENTS = 6 };
+
+// An errand is a new thread of the program that makes one call after another. It starts as a call does, and
+// `marker` is an empty function. There is one at a time.
+bool tracer_begin_errand(Tracer *tracer, pid_t caller, uint64_t marker, Error *error);
+// Whether it waits for its next call. `result` is then that of the last.
+bool tracer_errand_is_idle(const Tracer *tracer, uint64_t *result);
+bool tracer_send_errand(Tracer *tracer, uint64_t function, const uint64_t arguments[ERRAND_ARGUMENTS]);
+// The thread, which is returned, ends by itself: at once, or when its call returns.
+pid_t tracer_end_errand(Tracer *tracer);

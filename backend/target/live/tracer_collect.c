@@ -102,6 +102,23 @@ void tracer_collect(Tracer *tracer) {
   VEC_EACH (each, reports) handle_report(tracer, *each);
 }
 
+void tracer_serve_for(Tracer *tracer, int nap_ms) {
+  poll(&(struct pollfd){.fd = tracer->child_signals, .events = POLLIN}, 1, nap_ms);
+  tracer_collect(tracer);
+}
+
+void tracer_serve_until_readable(Tracer *tracer, int descriptor) {
+  struct pollfd sources[] = {{.fd = descriptor, .events = POLLIN},
+                             {.fd = tracer->child_signals, .events = POLLIN}};
+  bool has_collected = false;
+  while (poll(sources, COUNT_OF(sources), -1) < 0 || !sources[0].revents) {
+    tracer_collect(tracer);
+    has_collected = true;
+  }
+  // The wake that told of these has been used up.
+  if (has_collected && tracer->events.count) tracer_wake_by(tracer, now_ms());
+}
+
 TraceEvent tracer_poll(Tracer *tracer) {
   tracer_collect(tracer);
   for (size_t at = 0; at < tracer->events.count; at++) {

@@ -79,12 +79,12 @@ void tracer_release(Tracer *tracer, bool with_traps) {
   // Even with no traps: the thread might go into a signal's handler, and come back when they are planted
   // again.
   if (tracer->is_holding) step_over_traps(tracer);
-  set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept | TRAP_BARRED);
+  set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept | TRAP_BARRED | TRAP_FENCE | TRAP_ERRAND);
   tracer->is_holding = false;
   // A wait may have taken the alarm's signal for its own.
   if (tracer->alarm_ms) tracer_wake_by(tracer, now_ms());
   VEC_EACH (thread, tracer->threads) {
-    if (!thread->is_stopped || thread->is_parked) continue;
+    if (!thread->is_stopped || tracer_keeps_still(thread)) continue;
     // One that is making a call comes back to its breakpoint, and passes it since no traps are planted.
     thread->owes_step = false;
     tracer_let_go(thread);
@@ -96,12 +96,26 @@ void tracer_unpark(Tracer *tracer, pid_t thread, bool passes_trap) {
   if (!host || !host->is_parked) return;
   host->is_parked = false;
   host->owes_step |= passes_trap;
-  if (!tracer->is_holding) tracer_let_go(host);
+  if (!tracer->is_holding && !tracer_keeps_still(host)) tracer_let_go(host);
 }
 
 void tracer_unpark_all_at(Tracer *tracer, TrapUse use) {
   VEC_EACH (event, tracer->events)
     if (event->kind == TRACE_TRAP && event->uses & use) tracer_unpark(tracer, event->thread, false);
+}
+
+void tracer_detain(Tracer *tracer, pid_t thread, bool is_detained) {
+  HostThread *host = tracer_thread(tracer, thread);
+  if (host) host->is_detained = is_detained;
+}
+
+void tracer_detain_all(Tracer *tracer, bool is_detained) {
+  VEC_EACH (thread, tracer->threads) thread->is_detained = is_detained;
+}
+
+bool tracer_thread_is_kept(const Tracer *tracer, pid_t thread) {
+  const HostThread *host = tracer_thread(tracer, thread);
+  return !host || tracer_keeps_still(host);
 }
 
 void tracer_keep_traps(Tracer *tracer, TrapUse uses) { tracer->kept = uses; }

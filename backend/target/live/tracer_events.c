@@ -84,9 +84,16 @@ static bool handle_trap(Tracer *tracer, HostThread *thread) {
   struct user_regs_struct registers;
   HostTrap *trap = signal_code(thread->id) == SI_KERNEL ? trap_behind(tracer, thread, &registers) : NULL;
   if (!trap) return false;
-  const TrapUse uses = trap->uses;
   registers.rip = trap->address;
-  if (uses & (TRAP_LOADER | TRAP_API_ERROR) &&
+  if (trap->uses & TRAP_ERRAND && tracer_errand_arrives(tracer, thread, &registers)) thread->is_parked = true;
+  if (trap->uses & TRAP_FENCE) thread->is_detained = true;
+  if (thread->is_parked || trap->uses & TRAP_FENCE) {
+    ptrace(PTRACE_SETREGS, thread->id, NULL, &registers);
+    return true;
+  }
+  // Any other thread passes the errand's marker unreported.
+  const TrapUse uses = trap->uses & TRAP_ERRAND ? TRAP_NONE : trap->uses;
+  if (trap->uses & (TRAP_LOADER | TRAP_API_ERROR | TRAP_ERRAND) &&
       process_read(thread->id, registers.rsp, &registers.rip, sizeof registers.rip))
     registers.rsp += sizeof registers.rip;
   ptrace(PTRACE_SETREGS, thread->id, NULL, &registers);
@@ -168,7 +175,8 @@ static void handle_stop(Tracer *tracer, pid_t id, int status) {
   if (!event && signal != SYSCALL_STOP) handle_signal(tracer, thread, signal);
   const bool must_go_on =
       thread->is_stepping || (event == PTRACE_EVENT_STOP && has_unreported_trap(tracer, thread));
-  if (!thread->is_parked && (must_go_on || !tracer->is_holding)) tracer_let_go(thread);
+  const bool may_go_on = !tracer->is_holding && !tracer_keeps_still(thread);
+  if (may_go_on || (must_go_on && !thread->is_parked)) tracer_let_go(thread);
 }
 
 void tracer_handle_status(Tracer *tracer, pid_t id, int status) {

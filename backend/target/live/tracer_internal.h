@@ -1,6 +1,8 @@
 // What the tracer's files share.
 #pragma once
 
+#include <sys/user.h>
+
 #include "backend/base/index.h"
 #include "backend/target/live/host_signals.h"
 #include "backend/target/live/tracer.h"
@@ -23,7 +25,7 @@ typedef struct {
 typedef struct {
   pid_t id, process;
   uint64_t arrival;  // how many were adopted before it
-  bool is_stopped, is_parked, is_group_stopped;
+  bool is_stopped, is_parked, is_detained, is_group_stopped;
   bool is_inside_syscall;  // at a fork or exec, where its registers are not yet final
   bool owes_step, is_stepping;
   bool steps_into_kernel;  // the instruction is a system call, so the step ends as that begins
@@ -42,7 +44,18 @@ typedef struct {
   bool lacks_traps;  // and that has been reported
 } HostProcess;
 
+typedef struct {
+  pid_t process, thread;  // the thread is 0 until it has arrived
+  uint64_t marker, stack_pointer, result;
+  bool is_idle;
+} ErrandThread;
+
+static inline bool tracer_keeps_still(const HostThread *thread) {
+  return thread->is_parked || (thread->is_detained && !thread->call);
+}
+
 struct Tracer {
+  ErrandThread errand;
   pid_t root;
   int child_signals;
   int alarm;                          // a timer that sends SIGCHLD
@@ -77,6 +90,10 @@ void tracer_handle_status(Tracer *tracer, pid_t id, int status);
 void tracer_let_go(HostThread *thread);
 // Gives a stopped thread its own signal mask back, if it is stepping.
 void tracer_end_step(HostThread *thread);
+
+// tracer_errand.c. For a thread at the marker: whether it is the errand's, and is to wait there.
+bool tracer_errand_arrives(Tracer *tracer, const HostThread *thread,
+                           const struct user_regs_struct *registers);
 
 // tracer_collect.c
 bool tracer_create_alarm(Tracer *tracer);

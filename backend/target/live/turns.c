@@ -21,13 +21,14 @@ static const char *file_path(void) {
 
 // Where /tmp is protected, O_CREAT fails on another user's file.
 static int open_file(void) {
-  enum { FOR_ALL = 0666, FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC };
+  enum { FOR_ALL = 0666, FLAGS = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC };
   int file = open(file_path(), FLAGS);
   if (file < 0 && errno == ENOENT) {
     file = open(file_path(), FLAGS | O_CREAT | O_EXCL, FOR_ALL);
     if (file >= 0) fchmod(file, FOR_ALL);
     if (file < 0) file = open(file_path(), FLAGS);
   }
+  if (file < 0) file = open(file_path(), FLAGS & ~O_RDWR);
   struct stat status;
   if (file < 0 || (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1)) return file;
   close(file);
@@ -43,7 +44,38 @@ static int64_t stamp_of(int file) {
   return file >= 0 && fstat(file, &status) == 0 ? nanoseconds(status.st_mtim) : 0;
 }
 
-static bool is_taken(int file) { return flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; }
+void turn_gpus_add(TurnGpus *gpus, uint32_t bus, uint32_t slot) {
+  enum { SLOT_BITS = 8 };
+  if (gpus->count < MOST_TURN_GPUS)
+    gpus->bytes[gpus->count++] = bus << SLOT_BITS ^ slot;
+  else
+    gpus->has_unknown = true;
+}
+
+static void unlock(int file) {
+  fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+  flock(file, LOCK_UN);
+}
+
+static bool is_file_taken(int file, int kind) {
+  return flock(file, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+// It takes all of the GPUs or none.
+static bool is_taken(int file, const TurnGpus *gpus) {
+  if (!gpus->count || gpus->has_unknown) return is_file_taken(file, LOCK_EX);
+  if (is_file_taken(file, LOCK_SH)) return true;
+  for (size_t at = 0; at < gpus->count; at++) {
+    if (fcntl(file, F_OFD_SETLK,
+              &(struct flock){.l_type = F_WRLCK, .l_start = gpus->bytes[at], .l_len = 1}) == 0)
+      continue;
+    const bool is_anothers = errno == EAGAIN || errno == EACCES;
+    unlock(file);
+    // Otherwise the file is one that this user may only read.
+    return is_anothers || is_file_taken(file, LOCK_EX);
+  }
+  return false;
+}
 
 static bool is_worth_waiting(int file, int64_t waited_ms) {
   struct timespec now;
@@ -52,26 +84,31 @@ static bool is_worth_waiting(int file, int64_t waited_ms) {
   return waited_ms < (held_ms < LONGEST_TURN_MS ? LONGEST_WAIT_MS : SHORTEST_WAIT_MS);
 }
 
-static bool wait_for_lock(int file, Progress *progress) {
+// Returns the file once it is locked.
+static int wait_for_lock(int file, const TurnGpus *gpus, TurnWait wait, Progress *progress) {
+  const bool heeds_cancel = wait == TURN_UNTIL_CANCEL || !progress_cancelled(progress);
   const char *before = atomic_exchange(&progress->activity, "waiting for another debugger");
-  bool has_lock = false;
-  for (const int64_t start = now_ms(); !has_lock && is_worth_waiting(file, now_ms() - start);) {
+  int turn = TURN_NONE;
+  for (const int64_t start = now_ms(); turn == TURN_NONE && is_worth_waiting(file, now_ms() - start);) {
     poll(NULL, 0, 1);
-    has_lock = !is_taken(file);
+    if (!is_taken(file, gpus))
+      turn = file;
+    else if (heeds_cancel && progress_cancelled(progress))
+      turn = TURN_CANCELLED;
   }
   atomic_store(&progress->activity, before);
-  return has_lock;
+  return turn;
 }
 
-int turn_begin(Progress *progress) {
+int turn_begin(const TurnGpus *gpus, TurnWait wait, Progress *progress) {
   const int file = open_file();
-  if (file < 0) return -1;
-  if (is_taken(file) && !wait_for_lock(file, progress)) {
+  if (file < 0) return TURN_NONE;
+  const int turn = is_taken(file, gpus) ? wait_for_lock(file, gpus, wait, progress) : file;
+  if (turn == file)
+    futimens(file, NULL);
+  else
     close(file);
-    return -1;
-  }
-  futimens(file, NULL);
-  return file;
+  return turn;
 }
 
 int64_t turn_end(int turn) {
@@ -79,7 +116,7 @@ int64_t turn_end(int turn) {
   futimens(turn, NULL);
   const int64_t stamp = stamp_of(turn);
   // A child that is being started shares the lock, so closing may not be enough.
-  flock(turn, LOCK_UN);
+  unlock(turn);
   close(turn);
   return stamp;
 }

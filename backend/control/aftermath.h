@@ -1,0 +1,14 @@
+// What follows a failure on the GPU: the stop for one that raised none, and the error that the program is
+// owed.
+#pragma once
+
+#include "backend/control/debugger.h"
+
+// For a stop at which no warp or SM has a fault. Returns false, and reports nothing, if no kernel has failed.
+bool aftermath_report_failed_kernel(Debugger *debugger);
+// For a program that is about to go on from a stop at a fault, or from a look that may show one. `outcome`
+// gets the sentences that say what has become of it. If this fails, the program is as it was, with its
+// breakpoints lifted.
+bool aftermath_pass_fault_on(Debugger *debugger, Text *outcome, Error *error);
+// The same, with the outcome as a notice.
+bool aftermath_continue(Debugger *debugger, Error *error);

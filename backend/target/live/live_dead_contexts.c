@@ -1,0 +1,84 @@
+// Finds a kernel that has failed with no stop, as one does whose warps have all gone before their stores
+// fail.
+//
+// The context dies and the program gets its error. The driver takes five seconds to suspend such a context,
+// holds up the machine's other programs meanwhile, and then shows nothing. All that it still has to tell is
+// the last launch of each function, in a fresh attach.
+#include "backend/target/live/errand.h"
+#include "backend/target/live/restraint.h"
+
+enum { QUESTION_PATIENCE_MS = 2000 };
+
+// A question to the null stream would spoil a capture that is under way; asking about the capture does not.
+static void ask_context(Errand *errand, uint64_t context) {
+  ERRAND_CALL(errand, "cuCtxSetCurrent", context);
+  ERRAND_CALL(errand, "cuStreamIsCapturing", 0, errand_bytes(errand, &(uint32_t){0}, sizeof(uint32_t)));
+  ERRAND_CALL(errand, "cuStreamQuery", 0);
+  if (!cuda_fatal_error_name(errand->result)) errand_forgive(errand);
+}
+
+static CudaResult ask_contexts(Live *live) {
+  Restraint restraint = restraint_begin(live, live->gpu_process);
+  live_acknowledge(live);
+  AUTO_FREE Addresses contexts = {0};
+  VEC_EACH (device, live->devices)
+    VEC_EACH (context, device->contexts) VEC_PUSH(contexts, *context);
+  Errand errand = errand_begin(live, live->gpu_process, QUESTION_PATIENCE_MS);
+  ERRAND_CALL(&errand, "cuThreadExchangeStreamCaptureMode",
+              errand_bytes(&errand, &(uint32_t){CUDA_RELAXED_CAPTURE}, sizeof(uint32_t)));
+  VEC_EACH (context, contexts) ask_context(&errand, *context);
+  const CudaResult result = cuda_fatal_error_name(errand.result) ? errand.result : CUDA_FINE;
+  if (errand.result == CUDA_UNANSWERED && tracer_follows(live->tracer, live->gpu_process)) {
+    Error notice;
+    error_set(&notice, "gputui cannot tell whether a kernel has failed with no stop: %s",
+              errand.failure.message);
+    live_add_notice(live, &notice);
+  }
+  errand_end(&errand);
+  restraint_end(&restraint);
+  return result;
+}
+
+void live_forget_contexts(Live *live) {
+  VEC_EACH (device, live->devices) device->contexts.count = 0;
+}
+
+static int compare_launches(const void *a, const void *b) {
+  return COMPARE(((const PastLaunch *)b)->grid, ((const PastLaunch *)a)->grid);
+}
+
+void live_examine_dead_context(Live *live, CudaResult result) {
+  const pid_t process = live->gpu_process;
+  const char *before = progress_set(live->oversight.progress, "looking for the kernel that failed");
+  live->has_fault = live->has_untold_failure = true;
+  live->failed_process = process;
+  live->failure.code = result;
+  live->failure.name = cuda_fatal_error_name(result);
+  live->failure.launches.count = 0;
+  tracer_hold(live->tracer);
+  tracer_unpark_all_at(live->tracer, TRAP_API_ERROR);
+  Restraint restraint = restraint_begin(live, process);
+  Error error;
+  live->wants_past_launches = true;
+  if (!engine_detach(live, &error) || !engine_attach(live, process, &error)) live_add_notice(live, &error);
+  live->wants_past_launches = false;
+  live_forget_contexts(live);
+  VEC_SORT(live->failure.launches, compare_launches);
+  live_settle(live);
+  restraint_end(&restraint);
+  progress_set(live->oversight.progress, before);
+}
+
+bool live_find_dead_context(Live *live) {
+  const CudaResult result = !live->has_fault && live_has_context(live) ? ask_contexts(live) : CUDA_FINE;
+  if (result) live_examine_dead_context(live, result);
+  return result;
+}
+
+const ContextFailure *live_find_context_failure(Target *target) {
+  Live *live = (Live *)target;
+  live_find_dead_context(live);
+  const bool is_news = live->has_untold_failure;
+  live->has_untold_failure = false;
+  return is_news ? &live->failure : NULL;
+}

@@ -1,0 +1,103 @@
+#include "backend/target/live/restraint.h"
+
+#include "backend/base/file.h"
+#include "backend/target/live/host_unwind.h"
+#include "backend/target/live/library.h"
+
+// Time enough for any call that waits for nothing.
+enum { CLEARING_MS = 20 };
+
+typedef enum { CODE_OF_PROGRAM, CODE_OF_RUNTIME, CODE_OF_DRIVER } CodeOwner;
+
+static CodeOwner owner_of(const Libraries *libraries, uint64_t pc) {
+  const Library *library = libraries_at(libraries, pc);
+  if (!library) return CODE_OF_PROGRAM;
+  const char *name = path_base(library->name);
+  if (starts_with(name, "libcuda.so") || starts_with(name, "libcudadebugger.so")) return CODE_OF_DRIVER;
+  return library_is_of_c(library) || starts_with(name, "libstdc++") ? CODE_OF_RUNTIME : CODE_OF_PROGRAM;
+}
+
+// How many frames there are up to and with the outermost one of this owner.
+static size_t depth_of(const Libraries *libraries, const Addresses *pcs, CodeOwner owner) {
+  size_t depth = pcs->count;
+  while (depth && owner_of(libraries, pcs->items[depth - 1]) != owner) depth--;
+  return depth;
+}
+
+static size_t depth_of_innermost_runtime(const Libraries *libraries, const Addresses *pcs) {
+  size_t depth = 0;
+  while (depth < pcs->count && owner_of(libraries, pcs->items[depth]) == CODE_OF_RUNTIME) depth++;
+  return depth;
+}
+
+// Some of the driver's threads have the program's name, so they are told by who started them.
+static void place_thread(Restraint *restraint, pid_t thread, const Libraries *libraries, const Addresses *pcs,
+                         bool minds_runtime) {
+  const size_t own_depth = depth_of(libraries, pcs, CODE_OF_PROGRAM);
+  size_t depth = depth_of(libraries, pcs, CODE_OF_DRIVER);
+  if (depth > own_depth) return;
+  if (!depth && minds_runtime && !host_call_is_safe(thread, libraries))
+    depth = depth_of_innermost_runtime(libraries, pcs);
+  // That one would never come back to a fence.
+  if (depth && depth < pcs->count && thread != restraint->live->leaving_thread)
+    VEC_PUSH(restraint->fences, (Fence){.thread = thread, .address = pcs->items[depth] + 1});
+  else
+    tracer_detain(restraint->live->tracer, thread, true);
+}
+
+static void plant_fences(const Restraint *restraint) {
+  AUTO_FREE Addresses addresses = {0};
+  VEC_EACH (fence, restraint->fences) VEC_PUSH(addresses, fence->address);
+  tracer_set_traps(restraint->live->tracer, restraint->process, TRAP_FENCE, &addresses);
+}
+
+static void place_threads(Restraint *restraint, bool minds_runtime) {
+  Tracer *tracer = restraint->live->tracer;
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_FREE Pids threads = tracer_threads(tracer, restraint->process);
+  AUTO_FREE Libraries libraries = process_libraries(restraint->process, arena);
+  HostUnwinder *unwinder = NULL;
+  restraint->fences.count = 0;
+  tracer_detain_all(tracer, true);
+  VEC_EACH (thread, threads) {
+    tracer_detain(tracer, *thread, false);
+    if (tracer_thread_is_kept(tracer, *thread)) continue;
+    if (!unwinder) unwinder = host_unwinder_create(*thread);
+    AUTO_FREE const Addresses pcs = host_unwinder_trace(unwinder, *thread).pcs;
+    place_thread(restraint, *thread, &libraries, &pcs, minds_runtime);
+  }
+  host_unwinder_destroy(unwinder);
+  plant_fences(restraint);
+}
+
+static bool all_have_arrived(const Restraint *restraint) {
+  VEC_EACH (fence, restraint->fences)
+    if (!tracer_thread_is_kept(restraint->live->tracer, fence->thread)) return false;
+  return true;
+}
+
+Restraint restraint_begin(Live *live, pid_t process) {
+  Restraint restraint = {.live = live, .process = process};
+  tracer_hold(live->tracer);
+  place_threads(&restraint, true);
+  if (!restraint.fences.count) return restraint;
+  tracer_release(live->tracer, false);
+  for (const int64_t deadline = now_ms() + CLEARING_MS; !all_have_arrived(&restraint) && now_ms() < deadline;)
+    tracer_serve_for(live->tracer, 1);
+  tracer_hold(live->tracer);
+  // The driver's own threads could run into the fences around the C library.
+  place_threads(&restraint, false);
+  return restraint;
+}
+
+void restraint_fail_waits(const Restraint *restraint, CudaResult error) {
+  tracer_hold(restraint->live->tracer);
+  VEC_EACH (fence, restraint->fences) host_call_replace_success(fence->thread, fence->address, error);
+}
+
+void restraint_end(Restraint *restraint) {
+  tracer_hold(restraint->live->tracer);
+  VEC_FREE(restraint->fences);
+  plant_fences(restraint);
+  tracer_detain_all(restraint->live->tracer, false);
+}
