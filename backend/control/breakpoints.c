@@ -145,21 +145,13 @@ SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code) {
   return places.count ? place_line(&places.items[breakpoint_level(breakpoint, &places)]) : (SourceLine){0};
 }
 
-static Traps wanted_traps(const Breakpoints *set) {
-  Traps wanted = {0};
+Addresses breakpoints_pcs(const Breakpoints *set) {
+  Addresses pcs = {0};
   VEC_EACH (breakpoint, set->list) {
     if (!breakpoint_is_armed(set, breakpoint)) continue;
     VEC_EACH (code, breakpoint->codes)
-      if (code_pc(*code))
-        VEC_PUSH(wanted, (Trap){.device = code_module(*code)->image->device, .pc = code_pc(*code)});
+      if (code_pc(*code)) VEC_PUSH(pcs, code_pc(*code));
   }
-  return wanted;
-}
-
-Addresses breakpoints_pcs(const Breakpoints *set) {
-  AUTO_FREE Traps traps = wanted_traps(set);
-  Addresses pcs = {0};
-  VEC_EACH (trap, traps) VEC_PUSH(pcs, trap->pc);
   return pcs;
 }
 
@@ -253,7 +245,7 @@ void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program) {
   VEC_EACH (breakpoint, set->list)
     for (size_t at = breakpoint->codes.count; at--;)
       if (code_module(breakpoint->codes.items[at])->image->is_unloaded) VEC_REMOVE(breakpoint->codes, at);
-  VEC_EACH (trap, set->planted) trap->is_stale |= is_in_unloaded_module(program, trap->pc);
+  VEC_EACH (trap, set->planted) trap->is_unloaded |= is_in_unloaded_module(program, trap->pc);
 }
 
 static uint64_t start_of(Code code) { return code_pc((Code){code.function, code.function->start}); }
@@ -270,14 +262,10 @@ static bool is_running(const Function *function, const Program *program, const G
 }
 
 void breakpoints_follow_launches(Breakpoints *set, const Program *program, const GpuState *gpu) {
-  AUTO_FREE Codes exits = {0};
   VEC_EACH (breakpoint, set->list)
     VEC_EACH (code, breakpoint->codes)
-      if (awaits_launch(set, *code) && is_running(code->function, program, gpu)) VEC_PUSH(exits, *code);
-  VEC_EACH (code, exits) {
-    addresses_add(&set->launched, start_of(*code));
-    VEC_EACH (trap, set->planted) trap->is_stale |= trap->pc == code_pc(*code);
-  }
+      if (awaits_launch(set, *code) && is_running(code->function, program, gpu))
+        VEC_PUSH(set->launched, start_of(*code));
 }
 
 void breakpoints_unbind(Breakpoints *set) {
@@ -304,11 +292,11 @@ static bool plant_exactly(Breakpoints *set, Target *target, const Traps *wanted,
   bool ok = true;
   size_t unused, kept = 0;
   VEC_EACH (trap, set->planted) {
-    const bool stays = !trap->is_stale && index_find(&is_wanted, trap_key(trap), &unused);
+    const bool stays = !trap->is_unloaded && index_find(&is_wanted, trap_key(trap), &unused);
     Error ignored;
     if (!stays && (target->control->set_breakpoint(target, trap->device, trap->pc, false,
-                                                   trap->is_stale ? &ignored : error) ||
-                   trap->is_stale))
+                                                   trap->is_unloaded ? &ignored : error) ||
+                   trap->is_unloaded))
       continue;
     ok &= stays;
     index_put(&is_planted, trap_key(trap), 0);
@@ -327,12 +315,15 @@ static bool plant_exactly(Breakpoints *set, Target *target, const Traps *wanted,
 }
 
 bool breakpoints_plant(Breakpoints *set, Target *target, const Traps *extra, Error *error) {
-  AUTO_FREE Traps wanted = wanted_traps(set);
+  AUTO_FREE Traps wanted = {0};
+  VEC_EACH (breakpoint, set->list) {
+    if (!breakpoint_is_armed(set, breakpoint)) continue;
+    VEC_EACH (code, breakpoint->codes) {
+      const uint64_t pc = awaits_launch(set, *code) ? start_of(*code) : code_pc(*code);
+      if (pc) VEC_PUSH(wanted, (Trap){.device = code_module(*code)->image->device, .pc = pc});
+    }
+  }
   VEC_EACH (trap, *extra) VEC_PUSH(wanted, *trap);
-  VEC_EACH (breakpoint, set->list)
-    VEC_EACH (code, breakpoint->codes)
-      if (awaits_launch(set, *code) && breakpoint_is_armed(set, breakpoint))
-        VEC_PUSH(wanted, (Trap){.device = code_module(*code)->image->device, .pc = start_of(*code)});
   return plant_exactly(set, target, &wanted, error);
 }
 

@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
   uint32_t device;
   uint64_t pc;
-  bool is_stale;  // its code has been rewritten, or its module has gone and another may have its address
+  bool is_unloaded;  // its module has gone, and another may have its address
 } Trap;
 
 typedef VEC(Trap) Traps;
@@ -99,9 +99,9 @@ char *breakpoint_pending_reason(const Breakpoint *breakpoint);
 void breakpoints_bind(Breakpoints *set, const Program *program);
 // Call before the program drops the modules that have been unloaded.
 void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program);
-// The driver rewrites a kernel's exits after it has announced the code, and so wipes out a trap on one: the
-// closing brace of optimised code would never stop. Such a kernel gets a trap on its start too, until this
-// has seen it run and has had the exit's trap planted anew.
+// A trap that is put on an exit when its kernel is loaded never fires, so the closing brace of optimised code
+// would never stop. One that is put there later does. Until this has seen such a kernel run, the trap is on
+// its start instead.
 void breakpoints_follow_launches(Breakpoints *set, const Program *program, const GpuState *gpu);
 // For when the target has gone.
 void breakpoints_unbind(Breakpoints *set);

@@ -20,6 +20,8 @@ static void plant(Debugger *debugger, pid_t changed_process) {
   Error error;
   live_want_all_images(debugger->target, breakpoints_need_gpu(&debugger->breakpoints));
   debugger_follow_code(debugger);
+  if (debugger->state == RUN_STOPPED)
+    breakpoints_follow_launches(&debugger->breakpoints, &debugger->program, debugger->gpu);
   host_breakpoints_plant(&debugger->breakpoints, &debugger->host.files, debugger->target, changed_process);
   if (!breakpoints_plant(&debugger->breakpoints, debugger->target, step_traps(debugger->step), &error))
     debugger_notice(debugger, "%s", error.message);
@@ -48,11 +50,11 @@ bool run_refresh_gpu(Debugger *debugger, Error *error) {
   if (!knows_all_code(debugger)) debugger_load_all_code(debugger);
   debugger_mark_own_faults(debugger, false);
   hits_note_arrivals(debugger);
+  breakpoints_follow_launches(&debugger->breakpoints, &debugger->program, debugger->gpu);
   const bool was_unguarded = debugger->vacancies.is_unguarded;
   vacancies_follow(&debugger->vacancies, debugger->gpu);
   if (was_unguarded)
     breakpoints_note_unseen_blocks(&debugger->breakpoints, debugger->vacancies.unseen_blocks);
-  breakpoints_follow_launches(&debugger->breakpoints, &debugger->program, debugger->gpu);
   return gpu;
 }
 
@@ -110,8 +112,7 @@ static void report_failure(Debugger *debugger, const Error *error) {
   const char *headline = progress_cancelled(debugger->progress) ? "interrupt" : "driver error";
   report_stop(
       debugger,
-      (StopCause){
-          .reason = STOP_INTERRUPT, .headline = headline, .remark = error->message, .failed = true});
+      (StopCause){.reason = STOP_INTERRUPT, .headline = headline, .remark = error->message, .failed = true});
 }
 
 // Returns whether it has found a reason to stop, and has reported that.

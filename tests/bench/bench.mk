@@ -6,7 +6,7 @@ ROWS ?= all
 RUNS ?= 3
 LONG ?= 1
 BENCH_LOGS ?= build/bench/logs
-BENCH_PROGRAMS := $(addprefix build/programs/,partial_warp full_gpu tiled_matmul many_launches steady)
+BENCH_PROGRAMS := $(addprefix build/programs/,partial_warp full_gpu tiled_matmul many_launches steady staggered failures.opt)
 BENCH_TOOLS := $(BUILD)/gputui $(BUILD)/tests/bench/time_stop $(DIST)/peak build/standin/libcuda.so.1 build/standin/program \
 	build/standin/busy_host
 

@@ -12,7 +12,7 @@ from typing import Callable, Mapping, Sequence
 
 import driver_trace
 from processes import Job
-from results import REPEAT_WITHIN, Result, Sample, Side, medians, mismatch, seconds
+from results import REPEAT_WITHIN, Result, Sample, Side, medians, middle, mismatch, seconds
 from rig import STANDIN_PROGRAM, TIME_LIMIT, Rig, Session, Skip, Steps, has_cuda_gdb
 from rig import printed_values, threads_by_line
 
@@ -165,6 +165,36 @@ def cell(rig: Rig) -> list[Result]:
     return condition(rig, "cell == 1024007", 0.33, rig.wants_long)
 
 
+def staggered(rig: Rig) -> list[Result]:
+    """Unlike those of `full_gpu`, its warps come to the line at different times, so the GPU stops far more often."""
+    text = "blockIdx.x == 2500 && threadIdx.x == 9"
+    place = f"break staggered.cu:8 if {text}"
+    ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed("640009"), passes_traps=True)
+    theirs = Script(["tbreak decay", "run", place, "continue", "print cell"], (FROM_LAUNCH, 3), theirs_printed("640009"))
+    if rig.uses_standin:
+        raise Skip("no dump has this kernel")
+    return [compare(rig, f"`staggered`, break if `{text}`", "staggered", 1.0, ours, theirs if rig.wants_long else None)]
+
+
+def everywhere(rig: Rig) -> list[Result]:
+    """The fault counts as made when its kernel is loaded, just before the launch. No SASS is cached."""
+    need_gpu(rig)
+    if rig.uses_standin:
+        raise Skip("no dump has this kernel")
+    stops, explanations = [], []
+    for run in range(rig.runs):
+        environment = {**fresh_trace(rig), "XDG_CACHE_HOME": str(rig.scratch / f"cache-{run}")}
+        session = rig.gputui([*program("failures.opt"), "everywhere", "4096"], ["run", "explain"], environment)
+        stop, explanation = session.answers
+        calls = driver_trace.calls_between(rig.scratch / "trace", 0, stop.at)
+        loaded = max(call.end for call in calls if call.name == "loaded_functions")
+        stops.append(Sample(stop.at - loaded, mismatch(stop.get("reason"), "fault")))
+        explanations.append(Sample(explanation.at - stop.at, mismatch(explanation.get("count_is_partial"), False)))
+    stopped = Result("from a fault in a full GPU's threads to the stop", middle(stops), 1.0)
+    stopped.in_driver = driver_trace.time_to_stops(calls)
+    return [stopped, Result("from there to the full count", middle(explanations), 1.0)]
+
+
 def visit_job(rig: Rig, visit: Callable[[list[str], dict[str, str]], Sample]) -> Sample:
     """Lets a debugger attach to a fresh job, which must then finish with the right result."""
     environment = rig.standin("partial_warp", STANDIN_QUIRK="gated") if rig.uses_standin else {}
@@ -310,4 +340,6 @@ ROWS: dict[str, Callable[[Rig], list[Result]]] = {
     "coordinates": coordinates,
     "triton": triton,
     "cell": cell,
+    "staggered": staggered,
+    "everywhere": everywhere,
 }

@@ -62,6 +62,20 @@ TEST(a_split_warp_has_a_pc_for_each_side) {
   VEC_FREE(recording.reports);
 }
 
+// As the driver sends it after a step that has changed nothing else: no SM is updated, and none is called
+// active.
+TEST(an_update_keeps_the_sms_that_have_not_changed) {
+  AUTO_ARENA Arena *arena = arena_create();
+  Recording recording = load(arena, "stuck_barrier");
+  ReportedSm *sms = ARENA_NEW(arena, ReportedSm, SMS);
+  assert_true(device_report_apply(&recording.sizes, recording.reports.items[0], sms, SMS));
+  const ReportedSm *busy = busy_sm(sms);
+  const uint8_t update[56] = {REPORT_UPDATE, 0, 0, 0, 1 << DEVICE_UPDATED_SMS | 1 << DEVICE_ACTIVE_SMS};
+  assert_true(device_report_apply(&recording.sizes, (Bytes){update, sizeof update}, sms, SMS));
+  assert_int_equal(busy->valid, 0xf);
+  VEC_FREE(recording.reports);
+}
+
 TEST(a_cut_report_is_refused_and_a_garbled_one_is_harmless) {
   AUTO_ARENA Arena *arena = arena_create();
   Recording recording = load(arena, "stuck_barrier");
@@ -79,5 +93,5 @@ TEST(a_cut_report_is_refused_and_a_garbled_one_is_harmless) {
   VEC_FREE(recording.reports);
 }
 
-RUN_TESTS(T(updates_move_a_stepped_warp), T(a_split_warp_has_a_pc_for_each_side),
-          T(a_cut_report_is_refused_and_a_garbled_one_is_harmless))
+RUN_TESTS(T(an_update_keeps_the_sms_that_have_not_changed), T(updates_move_a_stepped_warp),
+          T(a_split_warp_has_a_pc_for_each_side), T(a_cut_report_is_refused_and_a_garbled_one_is_harmless))

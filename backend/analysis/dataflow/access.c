@@ -25,26 +25,39 @@ static Verdict judge(Target *target, Thread thread, Space named, const LaneAcces
   return target_read(target, thread, place, &byte, 1) == KNOWN ? LANE_VALID : LANE_ABSENT;
 }
 
-// Finding that nothing is mapped at an address takes six calls of the driver, and the same holds for its
-// page.
-static uint64_t page_key(const WarpView *view, uint64_t address) {
-  enum { SMALLEST_PAGE_BITS = 12, DEVICE_BITS = 8 };
-  return address >> SMALLEST_PAGE_BITS << DEVICE_BITS | view->any.grid->device;
+// Finding that nothing is mapped at an address takes ten calls of the driver, most of them to rule out the
+// windows of shared and local memory. So the answer is kept for its page, and for the stretch that a window
+// would fill: another page there takes one call.
+typedef enum { EXTENT_PAGE, EXTENT_WINDOW } Extent;
+
+static uint64_t memory_key(const WarpView *view, Extent extent, uint64_t address) {
+  enum { SMALLEST_PAGE = 4096, DEVICE_BITS = 8 };
+  const uint64_t number = address / (extent == EXTENT_PAGE ? SMALLEST_PAGE : WINDOW_SIZE);
+  return (number * 2 + extent) << DEVICE_BITS | view->any.grid->device;
 }
 
 // A dump's memory can end in the middle of a page, and is quick to ask.
 static void remember_page(const WarpView *view, const LaneAccess *lane) {
-  if (!view->analysis->is_live) return;
   const bool is_mapped = lane->verdict == LANE_VALID && lane->place.space == SPACE_GLOBAL;
   const bool is_absent = lane->verdict == LANE_ABSENT && lane->place.space == SPACE_GENERIC;
-  if (is_mapped || is_absent) index_put(&view->analysis->pages, page_key(view, lane->raw), is_mapped);
+  if (!view->analysis->is_live || !(is_mapped || is_absent)) return;
+  index_put(&view->analysis->pages, memory_key(view, EXTENT_PAGE, lane->raw), is_mapped);
+  index_put(&view->analysis->pages, memory_key(view, EXTENT_WINDOW, lane->raw), 0);
 }
 
 static bool recall_page(const WarpView *view, Space named, uint32_t alignment, LaneAccess *lane) {
-  size_t is_mapped;
+  Index *pages = &view->analysis->pages;
   if ((named != SPACE_GLOBAL && named != SPACE_GENERIC) || lane->raw % alignment ||
-      !index_find(&view->analysis->pages, page_key(view, lane->raw), &is_mapped))
+      lane->raw < LOWEST_MAPPING)
     return false;
+  size_t is_mapped;
+  if (!index_find(pages, memory_key(view, EXTENT_PAGE, lane->raw), &is_mapped)) {
+    if (!index_find(pages, memory_key(view, EXTENT_WINDOW, lane->raw), &is_mapped)) return false;
+    uint8_t byte;
+    const Address place = {SPACE_GLOBAL, lane->raw};
+    is_mapped = target_read(view->analysis->inspector.target, view->any, place, &byte, 1) == KNOWN;
+    index_put(pages, memory_key(view, EXTENT_PAGE, lane->raw), is_mapped);
+  }
   lane->place = (Address){is_mapped ? SPACE_GLOBAL : SPACE_GENERIC, lane->raw};
   lane->verdict = is_mapped ? LANE_VALID : LANE_ABSENT;
   return true;

@@ -189,3 +189,14 @@ Blame blame_warp(CodeAnalysis *analysis, Thread any) {
   }
   return blame;
 }
+
+Blame blame_twin(const Blame *model, Thread any, const Access *access) {
+  Blame blame = {.kind = BLAME_ADDRESS,
+                 .any = any,
+                 .code = model->code,
+                 .has_gone_on = model->has_gone_on,
+                 .operand = model->operand,
+                 .access = *access};
+  weigh(&blame, any.warp->valid);
+  return blame;
+}

@@ -33,3 +33,6 @@ typedef struct {
 static inline bool blame_has_access(const Blame *blame) { return blame->operand; }
 // The warp must have a fault.
 Blame blame_warp(CodeAnalysis *analysis, Thread any);
+// For a warp that has the same fault as `model`, stands where that does, and has made this access in every
+// lane.
+Blame blame_twin(const Blame *model, Thread any, const Access *access);

@@ -56,24 +56,6 @@ static void note_bad_memory(Taker *taker, const Blame *blame) {
   }
 }
 
-static void count_faulted(Taker *taker, const Warp *first) {
-  const GpuState *gpu = taker->gpu;
-  // A failed assertion or a trap convicts the active lanes, at no cost.
-  const bool is_free = taker->result.lead.kind == BLAME_ASSERTION || taker->result.lead.kind == BLAME_TRAP;
-  for (const Warp *warp = first; warp < gpu->warps + gpu->warp_count; warp++) {
-    if (!faults_are_alike(warp, first)) continue;
-    if (warp != first && !is_free && !(may_look(taker) && take_one(&taker->reads_left))) {
-      taker->result.warps_left++;
-      continue;
-    }
-    const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
-    const Blame blame = warp == first ? taker->result.lead : blame_warp(taker->analysis, thread);
-    taker->draft->is_certain &= blame.is_certain;
-    note_bad_memory(taker, &blame);
-    add_culprits(taker, &blame);
-  }
-}
-
 // The lanes that must have made the access. One that stands at it has yet to.
 static LaneMask lanes_past(const Taker *taker, Thread any) {
   const Code code = taker->result.lead.code;
@@ -128,13 +110,54 @@ static bool find_access(Taker *taker, Thread any, LaneMask lanes, Access *access
   return true;
 }
 
+// Whether it stands as the lead does, so that its addresses are all that can set the two apart.
+static bool is_leads_twin(const Taker *taker, Thread any) {
+  const Blame *lead = &taker->result.lead;
+  const Warp *warp = any.warp, *model = lead->any.warp;
+  return lead->kind == BLAME_ADDRESS && lead->is_certain && warp->grid == model->grid &&
+         warp->valid == model->valid && warp->active == warp->valid && model->active == model->valid &&
+         warp->pc[any.lane] == model->pc[any.lane] && lanes_past(taker, any) == warp->valid;
+}
+
+// Returns false if the effort has run out.
+static bool blame_faulted(Taker *taker, Thread any, Blame *blame) {
+  const Blame *lead = &taker->result.lead;
+  // A failed assertion or a trap convicts the active lanes, at no cost.
+  const bool is_free = lead->kind == BLAME_ASSERTION || lead->kind == BLAME_TRAP;
+  if (!is_free && !may_look(taker)) return false;
+  if (!is_free && is_leads_twin(taker, any)) {
+    Access access;
+    if (!find_access(taker, any, any.warp->valid, &access)) return false;
+    *blame = blame_twin(lead, any, &access);
+    if (blame->is_certain) return true;
+  }
+  if (!is_free && !take_one(&taker->reads_left)) return false;
+  *blame = blame_warp(taker->analysis, any);
+  return true;
+}
+
+static void count_faulted(Taker *taker, const Warp *first) {
+  const GpuState *gpu = taker->gpu;
+  for (const Warp *warp = first; warp < gpu->warps + gpu->warp_count; warp++) {
+    if (!faults_are_alike(warp, first)) continue;
+    Blame blame = taker->result.lead;
+    if (warp != first && !blame_faulted(taker, gpu_state_thread(gpu, warp, warp_leader(warp)), &blame)) {
+      taker->result.warps_left++;
+      continue;
+    }
+    taker->draft->is_certain &= blame.is_certain;
+    note_bad_memory(taker, &blame);
+    add_culprits(taker, &blame);
+  }
+}
+
 // Memory that cannot be read may only be missing from a dump, or be the host's. So it counts as unmapped on a
 // page where a fault has shown that, and live also near one.
 static bool is_known_bad(const Taker *taker, uint64_t address) {
   size_t unused;
-  const bool is_live = taker->analysis->inspector.target->control != NULL;
-  return is_live ? index_find(&taker->bad_neighbourhoods, address >> NEIGHBOURHOOD_BITS, &unused)
-                 : index_find(&taker->bad_pages, address >> LARGE_PAGE_BITS, &unused);
+  return taker->analysis->is_live
+             ? index_find(&taker->bad_neighbourhoods, address >> NEIGHBOURHOOD_BITS, &unused)
+             : index_find(&taker->bad_pages, address >> LARGE_PAGE_BITS, &unused);
 }
 
 static void judge_accomplice(Taker *taker, Blame *blame, LaneMask lanes) {
@@ -182,28 +205,26 @@ static bool can_have_accomplices(const Taker *taker) {
   const Blame *lead = &taker->result.lead;
   if (lead->kind != BLAME_ADDRESS || !lane_has_address(&lead->access.lanes[next_lane(lead->guilty, 0)]))
     return false;
-  return lead->is_certain || taker->analysis->inspector.target->control;
+  return lead->is_certain || taker->analysis->is_live;
 }
 
 Census take_census(CodeAnalysis *analysis, const GpuState *gpu, const Warp *first, Effort effort,
                    Draft *draft) {
-  const bool reads_are_slow = analysis->inspector.target->control != NULL;
   Taker taker = {.analysis = analysis,
                  .gpu = gpu,
                  .draft = draft,
                  .result = {.lead = blame_warp(analysis, gpu_state_thread(gpu, first, warp_leader(first)))},
                  .looks_left = effort == EFFORT_GLANCE ? GLANCE_WARPS : SIZE_MAX,
-                 .reads_left = effort != EFFORT_ALL && reads_are_slow ? USUAL_READ_WARPS : SIZE_MAX,
+                 .reads_left = effort != EFFORT_ALL && analysis->is_live ? USUAL_READ_WARPS : SIZE_MAX,
                  .can_derive = true};
   const size_t before = draft->culprits.count;
+  rematerialiser_init(&taker.rematerialiser, (CodeAnalysis){.inspector = analysis->inspector,
+                                                            .saved_sass = analysis->saved_sass,
+                                                            .progress = analysis->progress,
+                                                            .is_live = analysis->is_live});
   count_faulted(&taker, first);
-  if (can_have_accomplices(&taker)) {
-    rematerialiser_init(&taker.rematerialiser, (CodeAnalysis){.inspector = analysis->inspector,
-                                                              .saved_sass = analysis->saved_sass,
-                                                              .progress = analysis->progress});
-    count_accomplices(&taker);
-    rematerialiser_deinit(&taker.rematerialiser);
-  }
+  if (can_have_accomplices(&taker)) count_accomplices(&taker);
+  rematerialiser_deinit(&taker.rematerialiser);
   taker.result.has_run_out = !taker.looks_left || !taker.reads_left || progress_cancelled(analysis->progress);
   index_free(&taker.bad_pages);
   index_free(&taker.bad_neighbourhoods);
