@@ -33,24 +33,29 @@ static SourceLine place_of(const CodeAnalysis *analysis, const LaneGroup *lead) 
   const Code code = lead->read.function ? lead->read : lead->code;
   AUTO_FREE Places places = {0};
   places_at(code, &places);
-  return lead->kind == WAIT_LOOP && places.count && places.items[places.count - 1].file
-             ? place_line(&places.items[places.count - 1])
-             : own_place(analysis, code, lead->first);
+  const Place *outermost = places.count ? &places.items[places.count - 1] : NULL;
+  if (lead->kind == WAIT_LOOP && outermost && outermost->file) return place_line(outermost);
+  return own_place(analysis, code, lead->first);
+}
+
+// The group of the threads that do the same as these lanes, which is added if it is new.
+static WaitGroup *group_for(Scene *scene, const LaneGroup *lanes) {
+  VEC_EACH (known, scene->groups)
+    if (known->lead.kind == lanes->kind && code_pc(known->lead.code) == code_pc(lanes->code)) return known;
+  VEC_PUSH(scene->groups, (WaitGroup){.lead = *lanes, .place = place_of(scene->analysis, lanes)});
+  return &scene->groups.items[scene->groups.count - 1];
 }
 
 static void set_scene(Scene *scene, const LaneGroup *lane_groups, size_t count) {
   bool is_resident[MAX_BLOCK_THREADS] = {false};
   scene->grid = lane_groups->first.grid;
   scene->block = lane_groups->first.warp->block;
-  for (const LaneGroup *lead = lane_groups; lead < lane_groups + count; lead++) {
-    WaitGroup *group = NULL;
-    VEC_EACH (known, scene->groups)
-      if (known->lead.kind == lead->kind && code_pc(known->lead.code) == code_pc(lead->code)) group = known;
-    if (!group) VEC_PUSH(scene->groups, (WaitGroup){*lead, place_of(scene->analysis, lead), {0}});
-    if (!group) group = &scene->groups.items[scene->groups.count - 1];
-    EACH_LANE (lane, lead->lanes) {
-      VEC_PUSH(group->threads, lead->first.warp->first_thread + lane);
-      is_resident[(lead->first.warp->first_thread + lane) % MAX_BLOCK_THREADS] = true;
+  for (const LaneGroup *lanes = lane_groups; lanes < lane_groups + count; lanes++) {
+    WaitGroup *group = group_for(scene, lanes);
+    EACH_LANE (lane, lanes->lanes) {
+      const uint32_t thread = lanes->first.warp->first_thread + lane;
+      VEC_PUSH(group->threads, thread);
+      is_resident[thread % MAX_BLOCK_THREADS] = true;
     }
   }
   VEC_EACH (group, scene->groups) addresses_sort(&group->threads);
@@ -149,14 +154,17 @@ static void add_culprits(const Scene *scene, const Addresses *threads, Culprit s
   }
 }
 
+static int suspicion_of(const WaitGroup *group) {
+  if (!waits(group)) return 2;
+  return group->lead.kind == WAIT_WARP ? 1 : 0;
+}
+
 // Those that the rest wait for: whoever does not wait; or else lanes that keep their warp from the barrier;
 // or else the fewest.
 static const WaitGroup *find_awaited(const Scene *scene) {
   const WaitGroup *awaited = NULL;
-  VEC_EACH (group, scene->groups) {
-    const int rank = !waits(group) ? 2 : group->lead.kind == WAIT_WARP;
-    if (!awaited || rank >= (!waits(awaited) ? 2 : awaited->lead.kind == WAIT_WARP)) awaited = group;
-  }
+  VEC_EACH (group, scene->groups)
+    if (!awaited || suspicion_of(group) >= suspicion_of(awaited)) awaited = group;
   return awaited;
 }
 
@@ -168,11 +176,11 @@ static bool tell_story(const Scene *scene, Text *text, Draft *draft, AnswerRow *
   Culprit sample = {0};
   VEC_EACH (group, scene->groups) {
     if (group == awaited && !is_alone) continue;
-    text_printf(text, text->length ? ", and %zu" : "%zu", group->threads.count);
-    if (!strchr(text->data, ' '))
-      text_printf(text, " thread%s of block %s", plural(group->threads.count),
+    if (text->length)
+      text_printf(text, ", and %zu ", group->threads.count);
+    else
+      text_printf(text, "%zu thread%s of block %s ", group->threads.count, plural(group->threads.count),
                   dim3_label(scene->block, scene->grid->grid_dim).text);
-    text_add(text, " ");
     add_doing(scene, group, text, &sample);
   }
   if (!is_alone) {
@@ -219,59 +227,85 @@ static void add_group_rows(const Scene *scene, Draft *draft) {
   }
 }
 
+static const char *verdict_on_hang(const ProgressSamples *samples) {
+  if (!samples->count) return "One look cannot tell a hang from a slow moment.";
+  if (samples->has_moved) return "Other blocks are getting on, so this may only be slow.";
+  return "No thread got anywhere while gputui watched.";
+}
+
+static const char *verdict_on_no_hang(const GpuState *gpu, const ProgressSamples *samples) {
+  if (!gpu->warp_count) return "No kernel is on the GPU, and nothing has faulted.";
+  if (samples->has_moved) return "Nothing has faulted, and the kernel is getting on.";
+  if (!samples->count) return "Nothing has faulted, and no thread is seen to wait for one that is stuck.";
+  return "Nothing has faulted, and no thread waits for another. They stayed in the same loops while gputui "
+         "watched, which may just be long.";
+}
+
 static void add_verdict(const CodeAnalysis *analysis, const GpuState *gpu, const ProgressSamples *samples,
                         Draft *draft) {
-  const char *verdict =
-      draft->kind          ? (!samples->count      ? "One look cannot tell a hang from a slow moment."
-                              : samples->has_moved ? "Other blocks are getting on, so this may only be slow."
-                                                   : "No thread got anywhere while gputui watched.")
-      : !gpu->warp_count   ? "No kernel is on the GPU, and nothing has faulted."
-      : samples->has_moved ? "Nothing has faulted, and the kernel is getting on."
-      : samples->count     ? "Nothing has faulted, and no thread waits for another. They stayed in the same "
-                             "loops while gputui watched, which may just be long."
-                           : "Nothing has faulted, and no thread is seen to wait for one that is stuck.";
-  draft_add(draft, (AnswerRow){0}, verdict);
+  draft_add(draft, (AnswerRow){0}, draft->kind ? verdict_on_hang(samples) : verdict_on_no_hang(gpu, samples));
   if (*analysis->trouble.message)
     draft_add(draft, (AnswerRow){0},
               arena_format(draft->arena, "Telling what a loop reads needs the code. %s",
                            analysis->trouble.message));
 }
 
+// One that has been told, for the first of the blocks that share it.
+typedef struct {
+  uint64_t key;
+  size_t row;
+  uint64_t more_blocks;
+} Story;
+
+typedef VEC(Story) Stories;
+
+// Returns whether the block's culprits are beyond doubt.
+static bool add_stuck_block(const Scene *scene, Stories *stories, Draft *draft) {
+  AUTO_FREE Text text = {0};
+  AnswerRow row;
+  const bool is_certain = tell_story(scene, &text, draft, &row);
+  draft->kind = TROUBLE_HANG;
+  const uint64_t key = story_key(scene);
+  VEC_EACH (story, *stories) {
+    if (story->key != key) continue;
+    story->more_blocks++;
+    return is_certain;
+  }
+  if (stories->count == MOST_KINDS_TOLD) return is_certain;
+  VEC_PUSH(*stories, (Story){.key = key, .row = draft->rows.count});
+  draft_add(draft, row, text.data);
+  add_group_rows(scene, draft);
+  return is_certain;
+}
+
+static void add_block_counts(const Stories *stories, Draft *draft) {
+  VEC_EACH (story, *stories) {
+    if (!story->more_blocks) continue;
+    AnswerRow *row = &draft->rows.items[story->row];
+    row->text = arena_format(draft->arena, "%s %s more block%s in the same state.", row->text,
+                             with_commas(story->more_blocks).text, story->more_blocks == 1 ? " is" : "s are");
+  }
+}
+
 void explain_hang(CodeAnalysis *analysis, const GpuState *gpu, const ProgressSamples *samples,
                   Sources *sources, Draft *draft) {
   AUTO_FREE LaneGroups lane_groups = find_lane_groups(analysis, gpu);
-  AUTO_FREE Addresses keys = {0}, repeats = {0}, first_rows = {0};
   AUTO_FREE Index still = {0};
   VEC_EACH (digest, samples->still) index_put(&still, *digest, 0);
+
+  AUTO_FREE Stories stories = {0};
   bool is_certain = samples->count > 1 && !samples->has_moved;
-  for (size_t at = 0, count, story; at < lane_groups.count; at += count) {
+  for (size_t at = 0, count, unused; at < lane_groups.count; at += count) {
+    const LaneGroup *block = lane_groups.items + at;
     count = lane_groups_in_block(&lane_groups, at);
-    if (samples->count && !index_find(&still, lane_groups_digest(lane_groups.items + at, count), &story))
-      continue;
+    const bool has_moved = samples->count && !index_find(&still, lane_groups_digest(block, count), &unused);
+    if (has_moved) continue;
     __attribute__((cleanup(scene_deinit))) Scene scene = {.analysis = analysis, .sources = sources};
-    set_scene(&scene, lane_groups.items + at, count);
-    is_certain &= is_stuck(&scene);
-    if (!is_stuck(&scene)) continue;
-    AUTO_FREE Text text = {0};
-    AnswerRow row;
-    is_certain &= tell_story(&scene, &text, draft, &row);
-    draft->kind = TROUBLE_HANG;
-    for (story = 0; story < keys.count && keys.items[story] != story_key(&scene);) story++;
-    if (story < keys.count) repeats.items[story]++;
-    if (story < keys.count || story == MOST_KINDS_TOLD) continue;
-    VEC_PUSH(keys, story_key(&scene));
-    VEC_PUSH(repeats, 0);
-    VEC_PUSH(first_rows, draft->rows.count);
-    draft_add(draft, row, text.data);
-    add_group_rows(&scene, draft);
+    set_scene(&scene, block, count);
+    if (!is_stuck(&scene) || !add_stuck_block(&scene, &stories, draft)) is_certain = false;
   }
-  for (size_t story = 0; story < keys.count; story++) {
-    AnswerRow *row = &draft->rows.items[first_rows.items[story]];
-    const uint64_t more = repeats.items[story];
-    if (more)
-      row->text = arena_format(draft->arena, "%s %s more block%s in the same state.", row->text,
-                               with_commas(more).text, more == 1 ? " is" : "s are");
-  }
+
+  add_block_counts(&stories, draft);
   draft->is_certain = is_certain && draft->kind;
   draft_sort(draft);
   add_verdict(analysis, gpu, samples, draft);
