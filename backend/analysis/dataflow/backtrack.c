@@ -4,7 +4,7 @@
 
 // How far back one value is followed, and how many instructions one warp may have worked out again.
 enum { DEEPEST = 200, MOST_RESULTS = 1000 * WARP_SIZE };
-// In lanes times instructions, for all the warps of one analysis. It is about a quarter of a second.
+// For all the warps of one analysis together, so that a fault in every warp of a full GPU is still quick.
 enum { MOST_REPLAY_STEPS = 2000000 };
 
 // What one instruction did when one lane last ran it.
@@ -168,8 +168,7 @@ static bool replay(const Question *question, LaneMask lanes, int ulps, Access *a
     if (has_lane(arrived, lane)) *result = paper_run_access(run, lane, question->operand, NULL);
     result->is_recomputed = true;
   }
-  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
-    question->analysis->replay_steps += paper_run_steps(run, lane);
+  question->analysis->replay_steps += paper_run_cost(run);
   return paper_run_is_approximate(run);
 }
 

@@ -26,6 +26,7 @@ struct PaperRun {
   LaneMask moving;       // those at the view's instruction
   uint32_t newest_read;  // the latest step whose result has been read
   bool is_approximate;
+  uint64_t loads;
   PaperMemory memory;
   PaperLane lanes[WARP_SIZE];
 };
@@ -57,6 +58,7 @@ static bool read_memory(WarpState *state, uint32_t lane, Address address, uint32
   const bool is_known = (place.space != SPACE_LOCAL || thread.lane == lane) &&
                         target_read(analysis->inspector.target, thread, place, bytes, size) == KNOWN;
   run->view.has_read_memory = true;
+  run->loads++;
   return paper_memory_overlay(&run->memory, lane, place, size, bytes, is_known);
 }
 
@@ -101,6 +103,13 @@ LaneMask paper_run_running(const PaperRun *run) { return run->running; }
 Code paper_run_code(const PaperRun *run, uint32_t lane) { return run->lanes[lane].code; }
 uint32_t paper_run_steps(const PaperRun *run, uint32_t lane) { return run->lanes[lane].steps; }
 bool paper_run_is_approximate(const PaperRun *run) { return run->is_approximate; }
+
+uint64_t paper_run_cost(const PaperRun *run) {
+  enum { STEPS_FOR_A_LIVE_LOAD = 500 };
+  uint64_t cost = run->view.analysis->is_live ? run->loads * STEPS_FOR_A_LIVE_LOAD : 0;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) cost += run->lanes[lane].steps;
+  return cost;
+}
 
 bool paper_run_has_lost_lanes(const PaperRun *run, Code code) {
   EACH_LANE (lane, run->undecided) {

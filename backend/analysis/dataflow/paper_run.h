@@ -23,6 +23,8 @@ LaneMask paper_run_running(const PaperRun *run);
 bool paper_run_has_lost_lanes(const PaperRun *run, Code code);
 Code paper_run_code(const PaperRun *run, uint32_t lane);
 uint32_t paper_run_steps(const PaperRun *run, uint32_t lane);
+// The steps of all lanes together. A read of a live GPU's memory counts as many.
+uint64_t paper_run_cost(const PaperRun *run);
 // Returns false unless the run has given the register a value that is known.
 bool paper_run_written(const PaperRun *run, uint32_t lane, Register where, uint32_t *value);
 // Whether anything so far has rested on an approximation.
