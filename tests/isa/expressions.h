@@ -128,6 +128,8 @@ static Term leaf(Generator *generator, DataType type, bool is_uniform) {
 }
 
 // In a form, X, Y and Z are three terms, N is their bits less one, and T is their type.
+// The high word of a product never goes straight into a subtraction: nvcc 13.0 folds the two into one
+// instruction, which loses the borrow when 64 bits of zero are subtracted.
 #define FORMS(FORM)                                                                        \
   FORM("X + Y", x + y)                                                                     \
   FORM("X + Y + Z", fits(x + y, type) ? x + y + z : undefined)                             \
@@ -161,7 +163,7 @@ static Term leaf(Generator *generator, DataType type, bool is_uniform) {
   FORM("__popcll(X)", __builtin_popcountll((uint64_t)x))                                   \
   FORM("__clz(X)", (uint32_t)x ? __builtin_clz((uint32_t)x) : 32)                          \
   FORM("__ffs(X)", __builtin_ffs((int)x))                                                  \
-  FORM("__umulhi(X, Y)", wrap((uint64_t)(uint32_t)x *(uint32_t)y >> 32, type))             \
+  FORM("__umulhi(X, Y) ^ 1", wrap((uint64_t)(uint32_t)x *(uint32_t)y >> 32 ^ 1, type))     \
   FORM("(float)X * a.f", whole((float)x * a->f, type))                                     \
   FORM("(float)X / a.f", whole((float)x / a->f, type))                                     \
   FORM("floorf(fmaf(X, a.f, Y))", whole(floorf(fmaf((float)x, a->f, (float)y)), type))     \
@@ -250,6 +252,19 @@ static Term random_term(Generator *generator, int depth, bool is_uniform) {
   }
 }
 
+// An address that wraps round is undefined too, and the compiler makes use of that. All the bits still count.
+static Term within_reach(Generator *generator, Term index) {
+  const __int128 reach = 1LL << 40;
+  bool is_too_far = false;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    is_too_far |= index.lanes[lane] >= reach || index.lanes[lane] <= -reach;
+  if (!is_too_far) return index;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    index.lanes[lane] = (index.lanes[lane] ^ index.lanes[lane] >> 32) & (reach - 1);
+  return declare(generator, index,
+                 format("(%s ^ %s >> 32) & 0xffffffffff", index.name.text, index.name.text));
+}
+
 // Adds a kernel named k and its number to the generator's source.
 static Kernel random_kernel(Generator *generator, size_t number) {
   Kernel kernel = {.arguments = {.in = 0x7f0000000000, .out = 0x7f1000000000},
@@ -269,7 +284,7 @@ static Kernel random_kernel(Generator *generator, size_t number) {
   generator->terms = 0;
   text_printf(&generator->source,
               "extern \"C\" __global__ void k%zu(const __grid_constant__ Arguments a) {\n", number);
-  const Term index = random_term(generator, 2 + (int)draw(generator, 3), false);
+  const Term index = within_reach(generator, random_term(generator, 2 + (int)draw(generator, 3), false));
   generator->arguments = NULL;
   // What follows the load overwrites registers, as real code does before a fault is noticed.
   text_printf(&generator->source, "  a.out[blockIdx.x * blockDim.x + threadIdx.x] = 2 * a.in[%s];\n}\n",
