@@ -1,7 +1,7 @@
 // The registers of the focused warp, one column to a lane.
 #include <math.h>
 
-#include "backend/analysis/lane_pattern.h"
+#include "backend/analysis/threads/lane_pattern.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
 

@@ -54,7 +54,7 @@ static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine
   }
   *code = codes.count ? codes.items[0] : (Code){0};
   if (code->function && !place->file) {
-    const Place innermost = innermost_place(*code);
+    const SourcePosition innermost = innermost_place(*code);
     *place = place_line(&innermost);
   }
   if (!place->file && location.kind == AT_LINE && file_is_regular(location.name))

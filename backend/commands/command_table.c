@@ -1,7 +1,7 @@
 #include "backend/commands/command_table.h"
 
 #include "backend/analysis/dataflow/lookahead.h"
-#include "backend/control/step_goal.h"
+#include "backend/control/step/step_goal.h"
 
 #define MOVES COMMAND_AWAITS_STOP
 #define RUNS (COMMAND_AWAITS_STOP | COMMAND_RUNS)

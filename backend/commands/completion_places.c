@@ -66,7 +66,7 @@ static void search_lines(Search *search, Module *module) {
   const LineTable *table = line_table_of(module);
   const SourceRef *last_file = NULL;
   const char *last_function = NULL;
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   for (size_t i = 0; i < table->sequence_count; i++) {
     for (size_t at = 0; at < table->sequences[i].count; at++) {
       const LineRow *row = &table->sequences[i].rows[at];

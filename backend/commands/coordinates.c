@@ -25,7 +25,7 @@ static int read_numbers(const char **cursor, Dim3 *value) {
   return *at && !isalpha((unsigned char)*skip_spaces(at)) ? -1 : count;
 }
 
-bool parse_wish(const char *text, Wish *wish, Error *error) {
+bool parse_coordinates(const char *text, CoordinateFilter *filter, Error *error) {
   while (*(text = skip_spaces(text))) {
     size_t length = 0;
     while (isalpha((unsigned char)text[length])) length++;
@@ -38,11 +38,11 @@ bool parse_wish(const char *text, Wish *wish, Error *error) {
                   "\"%.*s\" is not a coordinate; they are kernel, block, thread, device, sm, warp and lane.",
                   (int)strcspn(text, " "), text);
     text += length;
-    const int count = read_numbers(&text, &wish->value[by]);
+    const int count = read_numbers(&text, &filter->value[by]);
     if (count < 0 || (count > 1 && by < BY_BLOCK))
       return FAIL(error, "After \"%s\" comes %s.", coordinate_names[by],
                   by < BY_BLOCK ? "one number" : "X, X,Y or X,Y,Z");
-    wish->given[by] = count;
+    filter->given[by] = count;
   }
   return true;
 }

@@ -21,6 +21,6 @@ extern const char *const coordinate_names[BY_COUNT];
 typedef struct {
   bool given[BY_COUNT];
   Dim3 value[BY_COUNT];
-} Wish;
+} CoordinateFilter;
 
-bool parse_wish(const char *text, Wish *wish, Error *error);
+bool parse_coordinates(const char *text, CoordinateFilter *filter, Error *error);

@@ -59,7 +59,7 @@ bool handle_stacks(const Call *call) {
     json_put_thread(row, group->first);
     text_printf(&text, "%s thread%s, %s: ", with_commas(group->threads).text, plural(group->threads),
                 state_name(group->state));
-    for (const Place *place = group->places; place < group->places + group->depth; place++) {
+    for (const SourcePosition *place = group->places; place < group->places + group->depth; place++) {
       json_put_place(json_add_row(frames), place->function, place_line(place));
       text_printf(&text, "%s%s %s", place == group->places ? "" : ", from ",
                   place->function ? place->function : "??", place_text(draft.arena, place_line(place)));

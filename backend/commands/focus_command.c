@@ -4,8 +4,8 @@
 #include "backend/commands/output.h"
 #include "backend/control/ranks.h"
 
-static bool allows(const Wish *wish, Coordinate by, Dim3 value) {
-  return !wish->given[by] || dim3_equal(wish->value[by], value);
+static bool allows(const CoordinateFilter *filter, Coordinate by, Dim3 value) {
+  return !filter->given[by] || dim3_equal(filter->value[by], value);
 }
 
 static void coordinates_of(Thread thread, Dim3 values[BY_COUNT]) {
@@ -18,23 +18,23 @@ static void coordinates_of(Thread thread, Dim3 values[BY_COUNT]) {
 }
 
 // Among the threads that fit the wish, the one that keeps most of the current focus.
-static Thread best_match(const GpuState *gpu, const Wish *wish, Thread current) {
+static Thread best_match(const GpuState *gpu, const CoordinateFilter *filter, Thread current) {
   static const int worth[BY_COUNT] = {[BY_DEVICE] = 128, [BY_SM] = 8,     [BY_WARP] = 1,  [BY_LANE] = 2,
                                       [BY_KERNEL] = 64,  [BY_BLOCK] = 16, [BY_THREAD] = 4};
-  const bool by_hardware = wish->given[BY_SM] || wish->given[BY_WARP] || wish->given[BY_LANE];
+  const bool by_hardware = filter->given[BY_SM] || filter->given[BY_WARP] || filter->given[BY_LANE];
   Dim3 kept[BY_COUNT] = {{0}}, values[BY_COUNT];
   if (current.warp) coordinates_of(current, kept);
   Thread best = {0};
   int best_score = -1;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
-    if (!allows(wish, BY_BLOCK, warp->block) || !allows(wish, BY_SM, (Dim3){warp->sm, 0, 0})) continue;
+    if (!allows(filter, BY_BLOCK, warp->block) || !allows(filter, BY_SM, (Dim3){warp->sm, 0, 0})) continue;
     EACH_LANE (lane, warp->valid) {
       const Thread thread = gpu_state_thread(gpu, warp, lane);
       coordinates_of(thread, values);
       int score = 0;
       for (Coordinate by = 0; by < BY_COUNT && score >= 0; by++) {
         const bool counts = current.warp && (by_hardware || by == BY_DEVICE || by > BY_LANE);
-        score = !allows(wish, by, values[by])
+        score = !allows(filter, by, values[by])
                     ? -1
                     : score + (counts && dim3_equal(kept[by], values[by]) ? worth[by] : 0);
       }
@@ -46,23 +46,24 @@ static Thread best_match(const GpuState *gpu, const Wish *wish, Thread current) 
   return best;
 }
 
-static bool explain_miss(const Call *call, const Wish *wish) {
+static bool explain_miss(const Call *call, const CoordinateFilter *filter) {
   const Debugger *debugger = call->debugger;
-  const Grid *grid =
-      debugger->has_focus && !wish->given[BY_KERNEL] ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
-  if (grid && wish->given[BY_BLOCK] && !dim3_inside(wish->value[BY_BLOCK], grid->grid_dim))
+  const Grid *grid = debugger->has_focus && !filter->given[BY_KERNEL]
+                         ? gpu_state_grid(debugger->gpu, debugger->focus)
+                         : NULL;
+  if (grid && filter->given[BY_BLOCK] && !dim3_inside(filter->value[BY_BLOCK], grid->grid_dim))
     return FAIL(call->error, "There is no such block: the grid is %s.", dim3_size_label(grid->grid_dim).text);
-  if (grid && wish->given[BY_THREAD] && !dim3_inside(wish->value[BY_THREAD], grid->block_dim))
+  if (grid && filter->given[BY_THREAD] && !dim3_inside(filter->value[BY_THREAD], grid->block_dim))
     return FAIL(call->error, "There is no such thread: a block is %s.",
                 dim3_size_label(grid->block_dim).text);
-  if (grid && (wish->given[BY_BLOCK] || wish->given[BY_THREAD]))
+  if (grid && (filter->given[BY_BLOCK] || filter->given[BY_THREAD]))
     return FAIL(call->error, "\"%s\" is %s.", call->arguments, debugger_absence(debugger));
   return FAIL(call->error, "No resident thread is at \"%s\".", call->arguments);
 }
 
 static void describe_focus(const Call *call, const Focused *focused) {
   const Thread thread = focused->stack.thread;
-  const Place place = focused_shown_place(focused, call->debugger);
+  const SourcePosition place = focused_shown_place(focused, call->debugger);
   Dim3 values[BY_COUNT];
   coordinates_of(thread, values);
   for (Coordinate by = 0; by < BY_COUNT; by++)
@@ -80,22 +81,23 @@ static void describe_focus(const Call *call, const Focused *focused) {
 
 static bool move_focus(const Call *call) {
   Debugger *debugger = call->debugger;
-  Wish wish = {0};
-  if (!parse_wish(call->arguments, &wish, call->error) || !debugger_need_stop(debugger, call->error))
+  CoordinateFilter filter = {0};
+  if (!parse_coordinates(call->arguments, &filter, call->error) || !debugger_need_stop(debugger, call->error))
     return false;
   bool moves = false;
-  for (Coordinate by = 0; by < BY_COUNT; by++) moves |= wish.given[by];
+  for (Coordinate by = 0; by < BY_COUNT; by++) moves |= filter.given[by];
   if (moves) {
     // "thread 5" means that of the focused block, and never some other block's.
-    if (debugger->has_focus && wish.given[BY_THREAD] && !wish.given[BY_BLOCK] && !wish.given[BY_KERNEL] &&
-        !wish.given[BY_GRID] && !wish.given[BY_SM] && !wish.given[BY_DEVICE]) {
-      wish.given[BY_BLOCK] = true;
-      wish.value[BY_BLOCK] = debugger->focus.block;
+    if (debugger->has_focus && filter.given[BY_THREAD] && !filter.given[BY_BLOCK] &&
+        !filter.given[BY_KERNEL] && !filter.given[BY_GRID] && !filter.given[BY_SM] &&
+        !filter.given[BY_DEVICE]) {
+      filter.given[BY_BLOCK] = true;
+      filter.value[BY_BLOCK] = debugger->focus.block;
     }
     const Thread thread =
-        best_match(debugger->gpu, &wish,
+        best_match(debugger->gpu, &filter,
                    debugger->has_focus ? gpu_state_find(debugger->gpu, debugger->focus) : (Thread){0});
-    if (!thread.warp) return explain_miss(call, &wish);
+    if (!thread.warp) return explain_miss(call, &filter);
     // As in cuda-gdb, a script that switches threads starts from the innermost frame.
     debugger->frame = 0;
     debugger_set_focus(debugger, thread_id(thread));

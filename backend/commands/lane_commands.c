@@ -1,5 +1,5 @@
 // Commands that show one value in many threads: `lanes` for a warp, and `warps` for a block.
-#include "backend/analysis/lanes.h"
+#include "backend/analysis/threads/lanes.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 

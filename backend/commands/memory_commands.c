@@ -1,7 +1,7 @@
 // Commands that show raw memory and registers.
 #include <ctype.h>
 
-#include "backend/analysis/regions.h"
+#include "backend/analysis/threads/regions.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/values/format.h"
@@ -38,7 +38,7 @@ static bool parse_examination(const char *text, Examination *how, Error *error) 
   return true;
 }
 
-static void add_units(const Call *call, const Context *context, Address address, const Type *unit,
+static void add_units(const Call *call, const EvalContext *context, Address address, const Type *unit,
                       uint64_t count, FormatLetter letter, uint64_t per_row) {
   const Value units = value_prefetch(context, value_at(type_array(context->arena, unit, count), address));
   const size_t from = call->text->length;
@@ -56,7 +56,7 @@ static void add_units(const Call *call, const Context *context, Address address,
   text_align_columns(call->text, from);
 }
 
-static void add_strings(const Call *call, const Context *context, Address address, uint64_t count) {
+static void add_strings(const Call *call, const EvalContext *context, Address address, uint64_t count) {
   json_t *list = json_put_list(call->fields, "values");
   for (uint64_t i = 0; i < count; i++) {
     AUTO_FREE Text string = {0};
@@ -67,7 +67,7 @@ static void add_strings(const Call *call, const Context *context, Address addres
   }
 }
 
-static void put_address(const Call *call, const Context *context, Address address) {
+static void put_address(const Call *call, const EvalContext *context, Address address) {
   const Space space =
       value_resolve_pointer(context, type_pointer(context->arena, &type_void, address.space), address.offset)
           .space;
@@ -77,7 +77,7 @@ static void put_address(const Call *call, const Context *context, Address addres
 
 bool handle_examine(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  const Context *context = &focused.context;
+  const EvalContext *context = &focused.context;
   Examination how;
   Value value;
   Bits bits;
@@ -138,7 +138,7 @@ bool handle_memory(const Call *call) {
   return true;
 }
 
-static void add_register(const Call *call, const Context *context, const char *name, json_t *registers) {
+static void add_register(const Call *call, const EvalContext *context, const char *name, json_t *registers) {
   Value value;
   lookup_name(context, arena_format(context->arena, "$%s", name), &value);
   const bool is_word = value.type == &type_unsigned;
@@ -152,7 +152,7 @@ static void add_register(const Call *call, const Context *context, const char *n
   text_add(call->text, "\n");
 }
 
-static void add_all_registers(const Call *call, const Context *context, json_t *registers) {
+static void add_all_registers(const Call *call, const EvalContext *context, json_t *registers) {
   Target *target = call->debugger->target;
   add_register(call, context, "pc", registers);
   if (context->stack->thread.warp->fault.has_pc) add_register(call, context, "errorpc", registers);

@@ -2,8 +2,8 @@
 #include "backend/base/file.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
-#include "backend/control/lifetime.h"
-#include "backend/control/run_control.h"
+#include "backend/control/run/lifetime.h"
+#include "backend/control/run/run_control.h"
 #include "backend/control/stop_report.h"
 
 bool handle_run(const Call *call) {

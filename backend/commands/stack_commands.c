@@ -14,7 +14,7 @@ static void put_frame(json_t *object, const Frame *frame) {
 }
 
 static void add_frame(Text *text, const Focused *focused, size_t number) {
-  Context context = focused->context;
+  EvalContext context = focused->context;
   context.frame = number;
   const Frame *frame = context_frame(&context);
   AUTO_FREE char *name = name_fold(frame->place.function ? frame->place.function : "??", LONGEST_NAME);

@@ -4,8 +4,8 @@
 #include "backend/commands/coordinates.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
-#include "backend/control/lifetime.h"
-#include "backend/control/run_control.h"
+#include "backend/control/run/lifetime.h"
+#include "backend/control/run/run_control.h"
 
 // Cuts a last word "block" or "warp" off the text.
 static bool take_scope(char *text, bool whole_block) {
@@ -27,7 +27,7 @@ bool handle_step(const Call *call) {
 }
 
 bool handle_watch(const Call *call) {
-  const StepOrder order = {STEP_OVER_LINE, true, QUEST_CHANGE, 0, call->arguments, {0}};
+  const StepOrder order = {STEP_OVER_LINE, true, UNTIL_CHANGE, 0, call->arguments, {0}};
   return *call->arguments ? run_step(call->debugger, &order, call->error)
                           : FAIL(call->error, "Give an expression.");
 }
@@ -57,7 +57,7 @@ bool handle_until(const Call *call) {
   if (condition) {
     if (!*condition) return FAIL(call->error, "Give a condition.");
     const bool ok =
-        run_step(debugger, &(StepOrder){STEP_OVER_LINE, true, QUEST_TRUTH, 0, condition, {0}}, call->error);
+        run_step(debugger, &(StepOrder){STEP_OVER_LINE, true, UNTIL_TRUE, 0, condition, {0}}, call->error);
     if (!ok && call->error->column) call->error->column += (size_t)(condition - arguments);
     return ok;
   }
@@ -90,15 +90,15 @@ static char *find_coordinates(char *text) {
 }
 
 static bool add_condition(const char *coordinates, Text *text, Error *error) {
-  Wish wish = {0};
-  if (!parse_wish(coordinates, &wish, error)) return false;
+  CoordinateFilter filter = {0};
+  if (!parse_coordinates(coordinates, &filter, error)) return false;
   for (Coordinate by = 0; by < BY_BLOCK; by++)
-    if (wish.given[by]) return FAIL(error, "Only a block and a thread can be run to.");
+    if (filter.given[by]) return FAIL(error, "Only a block and a thread can be run to.");
   const char *joint = " if ";
   for (Coordinate by = BY_BLOCK; by <= BY_THREAD; by++) {
     const char *name = by == BY_BLOCK ? "blockIdx" : "threadIdx";
-    const Dim3 at = wish.value[by];
-    if (!wish.given[by]) continue;
+    const Dim3 at = filter.value[by];
+    if (!filter.given[by]) continue;
     text_printf(text, "%s%s.x == %u && %s.y == %u && %s.z == %u", joint, name, at.x, name, at.y, name, at.z);
     joint = " && ";
   }

@@ -51,7 +51,7 @@ static const char *short_name(const Table *table, const char *name) {
 // Ends a row with a thread's pc and line.
 static void end_with_pc(const Table *table, json_t *row, Thread thread) {
   const uint64_t pc = thread.warp->pc[thread.lane];
-  const Place place = innermost_place(program_locate(&table->call->debugger->program, pc));
+  const SourcePosition place = innermost_place(program_locate(&table->call->debugger->program, pc));
   json_put(row, "pc", json_of_address(pc));
   json_put_place(row, place.function, place_line(&place));
   text_printf(table->call->text, "0x%lx\t%s\n", pc, place_text(table->arena, place_line(&place)));

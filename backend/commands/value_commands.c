@@ -29,7 +29,7 @@ bool evaluate_arguments(const Call *call, Focused *focused, Value *value) {
 }
 
 // Puts `value`, `type` and `reason` in `object`, and adds a line of text.
-static bool describe_value(const Call *call, const Context *context, const char *name, Value value,
+static bool describe_value(const Call *call, const EvalContext *context, const char *name, Value value,
                            FormatLetter letter, json_t *object) {
   const Formatted whole =
       format_value(context, value, (Format){letter, call->wants_json ? JSON_SCALARS : 1, false});
@@ -110,7 +110,8 @@ static json_t *display_row(json_t *list, const Display *display) {
   return row;
 }
 
-static void describe_display(const Call *call, const Context *context, const Display *display, json_t *row) {
+static void describe_display(const Call *call, const EvalContext *context, const Display *display,
+                             json_t *row) {
   Error error;
   const Expression *expression = expression_parse(context->arena, display->expression, &error);
   Value value;

@@ -1,10 +1,10 @@
 // Commands that look at a value in every thread at once.
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
-#include "backend/control/background.h"
-#include "backend/control/colouring.h"
 #include "backend/control/ranks.h"
-#include "backend/control/which.h"
+#include "backend/control/search/background.h"
+#include "backend/control/search/colouring.h"
+#include "backend/control/search/which.h"
 
 enum { MOST_ROWS_PRINTED = 20 };
 

@@ -1,14 +1,14 @@
 #include "backend/control/debugger.h"
 
 #include "backend/analysis/explain/naming.h"
-#include "backend/analysis/own_faults.h"
+#include "backend/analysis/threads/own_faults.h"
 #include "backend/base/file.h"
-#include "backend/control/colouring.h"
 #include "backend/control/dump_damage.h"
 #include "backend/control/ranks.h"
-#include "backend/control/step.h"
+#include "backend/control/search/colouring.h"
+#include "backend/control/search/which.h"
+#include "backend/control/step/step.h"
 #include "backend/control/stop_report.h"
-#include "backend/control/which.h"
 #include "backend/target/core/core.h"
 
 bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
@@ -195,8 +195,8 @@ bool focused_open(Focused *focused, Debugger *debugger, Error *error) {
   Thread thread;
   if (!debugger_focused_thread(debugger, &thread, error)) return false;
   stack_init(&focused->stack, debugger_inspector(debugger), thread);
-  focused->context = (Context){arena_create(), &focused->stack,
-                               MIN(debugger->frame, focused->stack.frames.count - 1), false};
+  focused->context = (EvalContext){arena_create(), &focused->stack,
+                                   MIN(debugger->frame, focused->stack.frames.count - 1), false};
   return true;
 }
 
@@ -211,7 +211,7 @@ Code focused_shown_code(const Focused *focused, const Debugger *debugger) {
                         survey_shown_pc(debugger->survey, &debugger->program, focused->stack.thread));
 }
 
-Place focused_shown_place(const Focused *focused, const Debugger *debugger) {
+SourcePosition focused_shown_place(const Focused *focused, const Debugger *debugger) {
   return focused->context.frame ? context_frame(&focused->context)->place
                                 : innermost_place(focused_shown_code(focused, debugger));
 }

@@ -4,12 +4,12 @@
 
 #include "backend/analysis/dataflow/code_analysis.h"
 #include "backend/analysis/explain/answer.h"
-#include "backend/analysis/survey.h"
-#include "backend/control/api_errors.h"
-#include "backend/control/breakpoints.h"
-#include "backend/control/invocation.h"
+#include "backend/analysis/threads/survey.h"
+#include "backend/control/breakpoints/breakpoints.h"
+#include "backend/control/breakpoints/vacancies.h"
+#include "backend/control/run/api_errors.h"
+#include "backend/control/run/invocation.h"
 #include "backend/control/stop.h"
-#include "backend/control/vacancies.h"
 #include "backend/symbols/source.h"
 
 typedef struct Step Step;
@@ -85,7 +85,7 @@ void debugger_deinit(Debugger *debugger);
 void debugger_drop_target(Debugger *debugger);
 // Brings the program and the breakpoints' bindings in line with the target's images.
 void debugger_follow_code(Debugger *debugger);
-// Gives `gpu` the faults that the driver does not call so: see analysis/own_faults.h.
+// Gives `gpu` the faults that the driver does not call so: see analysis/threads/own_faults.h.
 void debugger_mark_own_faults(Debugger *debugger, bool is_resuming);
 // Fetches the modules that nothing has needed so far. Returns whether there were any.
 bool debugger_load_all_code(Debugger *debugger);
@@ -127,7 +127,7 @@ void debugger_list(Debugger *debugger, const char *file, uint32_t line);
 // The focused thread and frame, ready to have values read. It must not be moved once it is open.
 typedef struct {
   Stack stack;
-  Context context;
+  EvalContext context;
 } Focused;
 
 bool focused_open(Focused *focused, Debugger *debugger, Error *error);
@@ -136,4 +136,4 @@ void focused_close(Focused *focused);
 #define AUTO_FOCUSED __attribute__((cleanup(focused_close)))
 // Where the focused frame is shown: at a barrier or a fault, not quite where it stands.
 Code focused_shown_code(const Focused *focused, const Debugger *debugger);
-Place focused_shown_place(const Focused *focused, const Debugger *debugger);
+SourcePosition focused_shown_place(const Focused *focused, const Debugger *debugger);

@@ -3,7 +3,7 @@
 #include "backend/analysis/explain/fault.h"
 #include "backend/analysis/explain/hang.h"
 #include "backend/control/ranks.h"
-#include "backend/control/run_control.h"
+#include "backend/control/run/run_control.h"
 
 enum { MOMENTS = 3, MOMENT_MS = 100 };
 

@@ -4,7 +4,7 @@
 // A rank is known by its position, from 0 to ranks_count. A live program or a lone dump counts as one rank.
 #pragma once
 
-#include "backend/analysis/comparison.h"
+#include "backend/analysis/threads/comparison.h"
 #include "backend/control/debugger.h"
 #include "backend/control/rank_names.h"
 

@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "backend/analysis/explain/fault.h"
-#include "backend/control/step.h"
+#include "backend/control/step/step.h"
 #include "backend/doctor/diagnosis.h"
 
 static Stop *begin_stop(Debugger *debugger, const StopCause *cause) {
@@ -27,7 +27,7 @@ static Stop *begin_stop(Debugger *debugger, const StopCause *cause) {
   return stop;
 }
 
-static void set_place(Stop *stop, Place place) {
+static void set_place(Stop *stop, SourcePosition place) {
   stop->function = arena_strdup(stop->arena, place.function);
   stop->place = (SourceLine){arena_strdup(stop->arena, place_line(&place).file), place.line};
 }
@@ -102,13 +102,13 @@ static const AnswerRow *blame(Debugger *debugger, Draft *draft) {
   return draft->rows.items;
 }
 
-static bool is_on_line(const Place *place, SourceLine line) {
+static bool is_on_line(const SourcePosition *place, SourceLine line) {
   return place->file && place->line == line.line && same_text(place->file->path, line.file);
 }
 
 // The function that has the line, among those inlined at the fault and those that called it; or NULL.
 static const char *function_with_line(Debugger *debugger, Fault fault, SourceLine line) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   if (fault.has_pc) places_at(program_locate(&debugger->program, fault.pc), &places);
   VEC_EACH (place, places)
     if (is_on_line(place, line)) return place->function;
@@ -149,7 +149,7 @@ bool report_fault(Debugger *debugger) {
     set_place_of_fault(debugger, stop, fault, draft.place);
     return true;
   }
-  const Place place =
+  const SourcePosition place =
       innermost_place(fault.has_pc ? program_locate(&debugger->program, fault.pc) : (Code){0});
   set_place(stop, place);
   set_place_of_fault(debugger, stop, fault, draft.place);
@@ -177,7 +177,7 @@ static void record_hit(Debugger *debugger, Breakpoint *breakpoint, StopCause cau
 }
 
 void report_breakpoint(Debugger *debugger, Breakpoint *breakpoint, Thread thread, const char *remark) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   places_at(program_locate(&debugger->program, thread.warp->pc[thread.lane]), &places);
   record_hit(debugger, breakpoint,
              (StopCause){.remark = remark, .thread = thread, .frame = breakpoint_level(breakpoint, &places)});

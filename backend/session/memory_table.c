@@ -1,7 +1,7 @@
 // Regions of memory laid out as rows of cells. Only the rows and columns on the screen are read.
 #include <math.h>
 
-#include "backend/analysis/regions.h"
+#include "backend/analysis/threads/regions.h"
 #include "backend/session/tables.h"
 #include "backend/values/format.h"
 #include "backend/values/variables.h"
@@ -9,7 +9,7 @@
 enum { RECORD_SCALARS = 4, NARROWEST_CELL = 2, NUMBER_WIDTH = 7, RECORD_WIDTH = 30 };
 
 typedef struct {
-  const Context *context;
+  const EvalContext *context;
   const MemoryWindow *window;
   History *history;
   MemoryTable table;
@@ -31,7 +31,7 @@ static uint32_t usual_width(const Type *type, bool hex) {
   return (uint32_t)strlen(type->size == 1 ? "-128" : "-32768");
 }
 
-static const char *cell_text(const Context *context, Value value, Number number, bool hex) {
+static const char *cell_text(const EvalContext *context, Value value, Number number, bool hex) {
   if (hex && type_is_scalar(value.type))
     return format_value(context, value, (Format){.letter = FORMAT_PADDED_HEX, .most_scalars = 1}).text +
            strlen("0x");
@@ -51,14 +51,14 @@ static uint64_t history_key(Thread thread, Value value) {
 }
 
 // Its first byte may be there although the whole is not.
-static Availability why_unread(const Context *context, Value value) {
+static Availability why_unread(const EvalContext *context, Value value) {
   uint8_t byte;
   const Availability availability = value_read(context, value, &byte, 1);
   return availability == KNOWN ? UNKNOWN_READ_FAILED : availability;
 }
 
 static void read_cell(Builder *builder, Value value, ValueCell *cell, HeatCells *heat_cells) {
-  const Context *context = builder->context;
+  const EvalContext *context = builder->context;
   value = value_prefetch(context, value);
   if (!value.contents) {
     *cell = (ValueCell){.text = "?", .availability = why_unread(context, value)};
@@ -121,7 +121,7 @@ static MemoryRow ruler(Builder *builder, const Shape *shape) {
 
 static MemoryRow values_row(Builder *builder, const Region *region, const Shape *shape, uint64_t number,
                             HeatCells *heat_cells) {
-  const Context *context = builder->context;
+  const EvalContext *context = builder->context;
   const uint64_t first = number * shape->per_row + shape->first_column,
                  count = first < region->count ? MIN(shape->columns, region->count - first) : 0;
   const Address address = {region->address.space, region->address.offset + first * region->element->size};
@@ -180,7 +180,7 @@ static void add_region(Builder *builder, const Region *region) {
   assign_heat(&heat_cells);
 }
 
-static MemoryTable lay_out(const Context *context, const Regions *regions, const MemoryWindow *window,
+static MemoryTable lay_out(const EvalContext *context, const Regions *regions, const MemoryWindow *window,
                            History *history) {
   Builder builder = {
       .context = context, .window = window, .history = history, .table = {.first = window->rows.first}};
@@ -195,7 +195,7 @@ static const Type *chosen_element(const MemoryWindow *window) {
   return window->element ? type_builtin(window->element) : NULL;
 }
 
-MemoryTable shared_table(const Context *context, const MemoryWindow *window, History *history) {
+MemoryTable shared_table(const EvalContext *context, const MemoryWindow *window, History *history) {
   AUTO_FREE Regions regions = {0};
   const Availability availability = shared_regions(context, chosen_element(window), &regions);
   if (availability != KNOWN)
@@ -206,7 +206,7 @@ MemoryTable shared_table(const Context *context, const MemoryWindow *window, His
   return lay_out(context, &regions, window, history);
 }
 
-MemoryTable memory_table(const Context *context, const char *request, const MemoryWindow *window,
+MemoryTable memory_table(const EvalContext *context, const char *request, const MemoryWindow *window,
                          History *history) {
   Region region;
   Error error;

@@ -3,7 +3,7 @@
 
 typedef VEC(RegisterRow) RegisterRows;
 
-static Availability add_bank(const Context *context, RegisterBank bank, History *history,
+static Availability add_bank(const EvalContext *context, RegisterBank bank, History *history,
                              RegisterRows *rows) {
   Target *target = context->stack->inspector.target;
   Thread thread = context->stack->thread;
@@ -26,7 +26,7 @@ static Availability add_bank(const Context *context, RegisterBank bank, History 
   return missing;
 }
 
-RegisterTable register_table(const Context *context, History *history) {
+RegisterTable register_table(const EvalContext *context, History *history) {
   AUTO_FREE RegisterRows rows = {0};
   Availability missing = KNOWN;
   for (RegisterBank bank = 0; bank < BANK_COUNT; bank++) {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "backend/commands/command.h"
-#include "backend/control/lifetime.h"
+#include "backend/control/run/lifetime.h"
 #include "backend/session/mailbox.h"
 
 // Stacks and expressions recurse, so the size is not left to the ulimit.

@@ -2,11 +2,11 @@
 // for, so that only what is visible gets read.
 #pragma once
 
-#include "backend/analysis/colour_map.h"
 #include "backend/analysis/explain/answer.h"
-#include "backend/analysis/lane_pattern.h"
-#include "backend/analysis/survey.h"
-#include "backend/control/matches.h"
+#include "backend/analysis/threads/colour_map.h"
+#include "backend/analysis/threads/lane_pattern.h"
+#include "backend/analysis/threads/survey.h"
+#include "backend/control/search/matches.h"
 #include "backend/control/stop.h"
 #include "backend/symbols/source.h"
 #include "backend/target/target.h"

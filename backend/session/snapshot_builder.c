@@ -1,18 +1,18 @@
 #include "backend/session/snapshot_builder.h"
 
 #include "backend/analysis/dataflow/operands.h"
-#include "backend/control/colouring.h"
 #include "backend/control/ranks.h"
-#include "backend/control/which.h"
+#include "backend/control/search/colouring.h"
+#include "backend/control/search/which.h"
 #include "backend/session/tables.h"
 
-static SourceLine copy_line(Arena *arena, const Place *place) {
+static SourceLine copy_line(Arena *arena, const SourcePosition *place) {
   return (SourceLine){arena_strdup(arena, place_line(place).file), place->line};
 }
 
 static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, const Focused *focused,
                         const ViewRequest *request, Detail *detail) {
-  const Context context = {detail->arena, focused->context.stack, focused->context.frame, false};
+  const EvalContext context = {detail->arena, focused->context.stack, focused->context.frame, false};
   const Stack *stack = context.stack;
   FrameRow *frames = ARENA_NEW(detail->arena, FrameRow, stack->frames.count);
   VEC_EACH (frame, stack->frames)
@@ -20,7 +20,7 @@ static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, cons
                                                .place = copy_line(detail->arena, &frame->place),
                                                .pc = frame->pc,
                                                .inlined = frame->place.inlined};
-  const Place shown = focused_shown_place(focused, debugger);
+  const SourcePosition shown = focused_shown_place(focused, debugger);
   detail->frames = frames;
   detail->frame = context.frame;
   detail->callers = stack->callers;

@@ -9,9 +9,9 @@
 // These two fill in the detail. The first is for a host thread in focus.
 void add_host_focus(Debugger *debugger, Detail *detail);
 void add_host_rows(Debugger *debugger, Detail *detail);
-RegisterTable register_table(const Context *context, History *history);
-VariableTable variable_table(const Debugger *debugger, const Context *context, const ViewRequest *request,
+RegisterTable register_table(const EvalContext *context, History *history);
+VariableTable variable_table(const Debugger *debugger, const EvalContext *context, const ViewRequest *request,
                              History *history);
-MemoryTable shared_table(const Context *context, const MemoryWindow *window, History *history);
-MemoryTable memory_table(const Context *context, const char *request, const MemoryWindow *window,
+MemoryTable shared_table(const EvalContext *context, const MemoryWindow *window, History *history);
+MemoryTable memory_table(const EvalContext *context, const char *request, const MemoryWindow *window,
                          History *history);

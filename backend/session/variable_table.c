@@ -1,6 +1,6 @@
 // The watched values and the frame's variables, as a tree with one value per lane. Every row is counted, but
 // only those on the screen are read.
-#include "backend/analysis/lanes.h"
+#include "backend/analysis/threads/lanes.h"
 #include "backend/session/tables.h"
 #include "backend/values/variables.h"
 
@@ -45,7 +45,7 @@ static const char *brief_text(Arena *arena, const LaneSample *sample, bool is_he
 
 // The same variable in the same call, shown in the same way. Frames count from the outermost, which a step
 // into a call does not renumber.
-static uint64_t history_key(const Context *focus, const VariableRow *row, FormatLetter letter) {
+static uint64_t history_key(const EvalContext *focus, const VariableRow *row, FormatLetter letter) {
   const uint64_t call =
       hash_with(context_frame(focus)->place.instance, focus->stack->frames.count - focus->frame);
   return hash_with(hash_with_text(call, row->path), letter);
@@ -109,7 +109,7 @@ static uint64_t child_count(const Type *type) {
   return type->kind == TYPE_ARRAY ? type->count : 1;
 }
 
-static Value child_value(const Context *context, const Type *type, Value whole, uint64_t at) {
+static Value child_value(const EvalContext *context, const Type *type, Value whole, uint64_t at) {
   if (type->kind == TYPE_RECORD) return value_member(whole, &type->members->items[at]);
   return type->kind == TYPE_ARRAY ? value_element(whole, (int64_t)at) : value_pointee(context, whole);
 }
@@ -176,7 +176,7 @@ static void add_display(Builder *builder, const Display *display) {
   builder->letter = FORMAT_NATURAL;
 }
 
-VariableTable variable_table(const Debugger *debugger, const Context *context, const ViewRequest *request,
+VariableTable variable_table(const Debugger *debugger, const EvalContext *context, const ViewRequest *request,
                              History *history) {
   Lanes lanes;
   lanes_init(&lanes, context);

@@ -73,7 +73,7 @@ static size_t count_without_padding(const CodeSection *section) {
 }
 
 static void add_lines(Arena *arena, Code code, ListingRow *instruction, const ListingRow *before) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   places_at(code, &places);
   SourceLine *lines = ARENA_NEW(arena, SourceLine, places.count);
   instruction->lines = lines;

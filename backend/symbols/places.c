@@ -5,10 +5,10 @@
 #include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
 
-static void chain_from_scopes(const Scope *scope, Place place, Places *places) {
+static void chain_from_scopes(const Scope *scope, SourcePosition place, SourcePositions *places) {
   for (place.scope = scope; scope->parent; scope = scope->parent) {
     if (scope->kind != SCOPE_INLINED) continue;
-    VEC_PUSH(*places, (Place){scope->name, place.file, place.line, true, scope->entry, place.scope});
+    VEC_PUSH(*places, (SourcePosition){scope->name, place.file, place.line, true, scope->entry, place.scope});
     place.file = scope->call_file;
     place.line = scope->call_line;
     place.scope = scope->parent;
@@ -16,16 +16,16 @@ static void chain_from_scopes(const Scope *scope, Place place, Places *places) {
   VEC_PUSH(*places, place);
 }
 
-static void chain_from_rows(const LineRow *row, Place place, Places *places) {
+static void chain_from_rows(const LineRow *row, SourcePosition place, SourcePositions *places) {
   for (; row && row->call; row = row->call) {
-    VEC_PUSH(*places, (Place){row->inlined_name, row->file, row->line, true, 0, NULL});
+    VEC_PUSH(*places, (SourcePosition){row->inlined_name, row->file, row->line, true, 0, NULL});
     place.file = row->call->file;
     place.line = row->call->line;
   }
   VEC_PUSH(*places, place);
   // One call has several rows when its code is scattered, so a copy is known by its name and call lines.
   for (size_t at = places->count - 1; at--;) {
-    const Place *caller = &places->items[at + 1];
+    const SourcePosition *caller = &places->items[at + 1];
     const char *name = places->items[at].function;
     places->items[at].instance =
         (caller->instance * 31 + caller->line) * 31 + bytes_hash(bytes_of_text(name));
@@ -46,14 +46,14 @@ static const LineRow *row_that_owns(Code *code) {
   return line_row_at(table, loop.branch);
 }
 
-void places_at(Code code, Places *places) {
+void places_at(Code code, SourcePositions *places) {
   places->count = 0;
   if (!code.function) return;
   Module *module = code_module(code);
   const LineRow *row = row_that_owns(&code);
-  const Place outermost = {function_name(code.function), row ? row->file : NULL,
-                           row ? row->line : 0,          false,
-                           code.function->start,         NULL};
+  const SourcePosition outermost = {function_name(code.function), row ? row->file : NULL,
+                                    row ? row->line : 0,          false,
+                                    code.function->start,         NULL};
   const Scope *scope = debug_info_scope(module, code.address);
   if (scope && !(row && row->call))
     chain_from_scopes(scope, outermost, places);
@@ -65,13 +65,13 @@ void places_at(Code code, Places *places) {
   }
 }
 
-Place innermost_place(Code code) {
-  AUTO_FREE Places places = {0};
+SourcePosition innermost_place(Code code) {
+  AUTO_FREE SourcePositions places = {0};
   places_at(code, &places);
-  return places.count ? places.items[0] : (Place){0};
+  return places.count ? places.items[0] : (SourcePosition){0};
 }
 
-bool place_same_line(const Place *a, const Place *b) {
+bool place_same_line(const SourcePosition *a, const SourcePosition *b) {
   return a->line == b->line &&
          (a->file == b->file || (a->file && b->file && strcmp(a->file->path, b->file->path) == 0));
 }
@@ -95,7 +95,7 @@ typedef struct {
   size_t sequence, row;
   Code code;
   uint64_t end;
-  Places places;
+  SourcePositions places;
 } Stretch;
 
 static bool next_stretch(Stretch *stretch) {
@@ -114,7 +114,7 @@ static bool next_stretch(Stretch *stretch) {
   return false;
 }
 
-static bool is_first_sight(Index *seen, const Stretch *stretch, const Place *place) {
+static bool is_first_sight(Index *seen, const Stretch *stretch, const SourcePosition *place) {
   const uint64_t key = place->instance * 31 + (uintptr_t)stretch->code.function;
   size_t unused;
   if (index_find(seen, key, &unused)) return false;
@@ -147,7 +147,7 @@ const SourceRef *find_file(Module *module, const char *file) {
   return NULL;
 }
 
-static bool is_in_file(const Place *place, const char *file) {
+static bool is_in_file(const SourcePosition *place, const char *file) {
   return place->file && path_ends_with(place->file->path, file);
 }
 
@@ -187,7 +187,7 @@ typedef struct {
 
 // The optimiser scatters and copies lines, so each straight run of code that has some of the line is an
 // entry. But what has been hoisted above an earlier loop is not: nobody means to stop there.
-static void add_optimised_entry(EntrySearch *search, const Stretch *stretch, const Place *place,
+static void add_optimised_entry(EntrySearch *search, const Stretch *stretch, const SourcePosition *place,
                                 Codes *found) {
   const Code entry = stretch->code;
   const bool goes_on =
@@ -208,7 +208,7 @@ uint32_t find_line(Module *module, const char *file, uint32_t line, Codes *found
   for (Stretch stretch = {.module = module}; line && next_stretch(&stretch);) {
     if (!search.function || search.function != stretch.code.function)
       search = (EntrySearch){.function = stretch.code.function, .first = found->count};
-    const Place *outermost = &stretch.places.items[stretch.places.count - 1];
+    const SourcePosition *outermost = &stretch.places.items[stretch.places.count - 1];
     if (!outermost->scope && !search.loop_head && outermost->line < line && is_in_file(outermost, file))
       search.loop_head = loop_closed_by(&stretch);
     VEC_EACH (place, stretch.places) {

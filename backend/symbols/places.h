@@ -12,17 +12,17 @@ typedef struct {
   bool inlined;
   uint64_t instance;   // tells apart the copies of a function that were inlined at different calls
   const Scope *scope;  // the innermost one at this level, under -G
-} Place;
+} SourcePosition;
 
-typedef VEC(Place) Places;
+typedef VEC(SourcePosition) SourcePositions;
 
 // Replaces `places` with the chain, innermost first. It has at least one level if the code has a function.
-void places_at(Code code, Places *places);
-Place innermost_place(Code code);
-static inline SourceLine place_line(const Place *place) {
+void places_at(Code code, SourcePositions *places);
+SourcePosition innermost_place(Code code);
+static inline SourceLine place_line(const SourcePosition *place) {
   return (SourceLine){place->file ? place->file->path : NULL, place->line};
 }
-bool place_same_line(const Place *a, const Place *b);
+bool place_same_line(const SourcePosition *a, const SourcePosition *b);
 
 // Where a breakpoint on the function goes: past the prologue under -G, so that its arguments can be read.
 Code function_body(Function *function);

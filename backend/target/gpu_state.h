@@ -57,7 +57,7 @@ typedef enum {
   FAULT_HARDWARE_STACK = 9,
   FAULT_ASSERT = 12,
   FAULT_STACK = 35,
-  // These are gputui's own: see analysis/own_faults.h.
+  // These are gputui's own: see analysis/threads/own_faults.h.
   FAULT_TRAP = 0x10000,
   FAULT_SANITIZER,
 } FaultCode;

@@ -18,15 +18,15 @@ typedef struct {
   FrameSearch search;
   RegisterSource *registers;  // or NULL
   Stack stack;                // of the last thread
-  Context context;            // in which the last value can be read
+  EvalContext context;        // in which the last value can be read
   size_t uses;
-} Tester;
+} ThreadEvaluator;
 
-Tester tester_for(Inspector inspector, const Expression *expression, FrameSearch search);
-void tester_deinit(Tester *tester);
-#define AUTO_TESTER __attribute__((cleanup(tester_deinit)))
+ThreadEvaluator thread_evaluator_for(Inspector inspector, const Expression *expression, FrameSearch search);
+void thread_evaluator_deinit(ThreadEvaluator *evaluator);
+#define AUTO_THREAD_EVALUATOR __attribute__((cleanup(thread_evaluator_deinit)))
 
 // The value lasts until the next call.
-Evaluation tester_evaluate(Tester *tester, Thread thread, Value *value, Error *error);
+Evaluation thread_evaluator_evaluate(ThreadEvaluator *evaluator, Thread thread, Value *value, Error *error);
 // For IS_UNKNOWN, `doubt` says why.
-Truth tester_test(Tester *tester, Thread thread, Error *doubt);
+Truth thread_evaluator_test(ThreadEvaluator *evaluator, Thread thread, Error *doubt);

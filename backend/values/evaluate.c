@@ -5,14 +5,14 @@
 enum { LARGEST_ARRAY_BITS = 40 };
 
 typedef struct {
-  const Context *context;
+  const EvalContext *context;
   bool name_is_missing;
   Error *error;
 } Walk;
 
 static bool evaluate(Walk *walk, const Expression *node, Value *value);
 
-static const Type *resolve_type(const Context *context, const TypeSyntax *syntax, Error *error) {
+static const Type *resolve_type(const EvalContext *context, const TypeSyntax *syntax, Error *error) {
   const Type *type = syntax->built_in ? syntax->built_in : lookup_type(context, syntax->name);
   if (!type) return FAIL_NULL(error, "There is no type named %s here.", syntax->name);
   if (syntax->is_const) {
@@ -33,7 +33,7 @@ static const Type *resolve_type(const Context *context, const TypeSyntax *syntax
              : type;
 }
 
-const Type *expression_parse_type(const Context *context, const char *text, Error *error) {
+const Type *expression_parse_type(const EvalContext *context, const char *text, Error *error) {
   const TypeSyntax *syntax = parse_type_syntax(context->arena, text, error);
   return syntax ? resolve_type(context, syntax, error) : NULL;
 }
@@ -62,7 +62,7 @@ static bool evaluate_member(Walk *walk, const Expression *node, Value *value) {
 }
 
 static bool evaluate_index(Walk *walk, Value base, Value index, Value *value) {
-  const Context *context = walk->context;
+  const EvalContext *context = walk->context;
   base = value_unwrap(context, base);
   index = value_unwrap(context, index);
   if (base.type->kind != TYPE_ARRAY && base.type->kind != TYPE_POINTER && base.type->kind != TYPE_UNKNOWN)
@@ -112,7 +112,7 @@ static bool evaluate_choice(Walk *walk, const Expression *node, Value *value) {
 }
 
 static bool evaluate_sizeof(Walk *walk, const Expression *node, Value *value) {
-  const Context *context = walk->context;
+  const EvalContext *context = walk->context;
   const Type *type = NULL;
   if (node->type)
     type = resolve_type(context, node->type, walk->error);
@@ -128,7 +128,7 @@ static bool evaluate_sizeof(Walk *walk, const Expression *node, Value *value) {
 }
 
 static bool assign(Walk *walk, Operator op, Value place, Value source, Value *value) {
-  const Context *context = walk->context;
+  const EvalContext *context = walk->context;
   place = value_unwrap(context, place);
   if (place.type->kind == TYPE_UNKNOWN)
     return FAIL(walk->error, "It cannot be changed: %s.", availability_text(UNKNOWN_NO_DEBUG_INFO));
@@ -151,7 +151,7 @@ static bool assign(Walk *walk, Operator op, Value place, Value source, Value *va
 }
 
 static bool evaluate(Walk *walk, const Expression *node, Value *value) {
-  const Context *context = walk->context;
+  const EvalContext *context = walk->context;
   const Operator op = node->token.op;
   const Type *type;
   Value left, right;
@@ -177,7 +177,7 @@ static bool evaluate(Walk *walk, const Expression *node, Value *value) {
                                    : apply_binary(context, op, left, right, value, walk->error);
 }
 
-Evaluation expression_evaluate(const Context *context, const Expression *expression, Value *value,
+Evaluation expression_evaluate(const EvalContext *context, const Expression *expression, Value *value,
                                Error *error) {
   Walk walk = {context, false, error};
   return evaluate(&walk, expression, value) ? EVALUATED : walk.name_is_missing ? NO_SUCH_NAME : NOT_VALID;

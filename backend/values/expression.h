@@ -18,7 +18,7 @@ typedef enum {
   NOT_VALID,  // the types do not fit, or an assignment failed
 } Evaluation;
 
-Evaluation expression_evaluate(const Context *context, const Expression *expression, Value *value,
+Evaluation expression_evaluate(const EvalContext *context, const Expression *expression, Value *value,
                                Error *error);
 // Reads a type such as "const float *".
-const Type *expression_parse_type(const Context *context, const char *text, Error *error);
+const Type *expression_parse_type(const EvalContext *context, const char *text, Error *error);

@@ -6,7 +6,7 @@
 enum { DEEPEST_VALUE = 64, LONGEST_STRING = 200 };
 
 typedef struct {
-  const Context *context;
+  const EvalContext *context;
   Format format;
   Text text;
   size_t scalars;
@@ -23,7 +23,7 @@ static void add_escaped(Text *text, uint8_t byte, char quote) {
     text_printf(text, byte < 0x80 && isprint(byte) ? "%c" : "\\%03o", byte);
 }
 
-size_t format_string(const Context *context, Address address, Text *text) {
+size_t format_string(const EvalContext *context, Address address, Text *text) {
   size_t length = 0;
   for (uint8_t byte; length < LONGEST_STRING; length++) {
     const Availability availability = value_read(
@@ -190,7 +190,7 @@ static void add_value(Writer *writer, Value value, int depth) {
   writer->scalars += writer->scalars == before;
 }
 
-Formatted format_value(const Context *context, Value value, Format format) {
+Formatted format_value(const EvalContext *context, Value value, Format format) {
   Writer writer = {.context = context, .format = format};
   add_value(&writer, value, 0);
   const Availability availability = writer.any_known ? KNOWN : writer.unknown;

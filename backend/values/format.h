@@ -32,6 +32,6 @@ typedef struct {
   bool has_non_finite;  // the text shows a NaN or an infinity
 } Formatted;
 
-Formatted format_value(const Context *context, Value value, Format format);
+Formatted format_value(const EvalContext *context, Value value, Format format);
 // Appends the C string at `address` in quotes, and returns its size with the terminator.
-size_t format_string(const Context *context, Address address, Text *text);
+size_t format_string(const EvalContext *context, Address address, Text *text);

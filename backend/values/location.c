@@ -9,7 +9,7 @@ enum { WORD_SIZE = 4, MOST_REGISTER_BYTES = 1024 };
 typedef enum { RESULT_ADDRESS, RESULT_REGISTER, RESULT_CONSTANT } ResultKind;
 
 typedef struct {
-  const Context *context;
+  const EvalContext *context;
   Availability availability;
   ResultKind kind;
   Space space;
@@ -32,7 +32,7 @@ static uint64_t pop(Locator *locator) {
   return locator->depth ? locator->stack[--locator->depth] : 0;
 }
 
-static Slot slot_for(const Context *context, Home home) {
+static Slot slot_for(const EvalContext *context, Home home) {
   const uint32_t depth = context_frame(context)->depth;
   if (home.kind == HOME_REGISTER || home.kind == HOME_HALF_REGISTER) {
     Slot slot = stack_register(context->stack, depth, home.where);
@@ -48,7 +48,7 @@ static Slot slot_for(const Context *context, Home home) {
 }
 
 // The words of one value are placed, and die, one by one.
-static Piece word_of(const Context *context, uint64_t operand, uint32_t word, uint64_t size) {
+static Piece word_of(const EvalContext *context, uint64_t operand, uint32_t word, uint64_t size) {
   const Homes homes = register_homes(context_frame(context)->code, operand, word);
   Slot *copies = ARENA_NEW(context->arena, Slot, homes.count);
   for (size_t i = 0; i < homes.count; i++) copies[i] = slot_for(context, homes.items[i]);
@@ -104,7 +104,7 @@ static void select_space(Locator *locator) {
 }
 
 static void add_piece(Locator *locator, uint64_t size) {
-  const Context *context = locator->context;
+  const EvalContext *context = locator->context;
   if (locator->kind == RESULT_REGISTER) {
     for (uint32_t at = 0; at < MIN(size, MOST_REGISTER_BYTES); at += WORD_SIZE)
       VEC_PUSH(locator->pieces,
@@ -164,7 +164,7 @@ static void run(Locator *locator, LocationOp op) {
   }
 }
 
-Value location_evaluate(const Context *context, const Location *location, const Type *type) {
+Value location_evaluate(const EvalContext *context, const Location *location, const Type *type) {
   if (location->availability != KNOWN) return value_unknown(type, location->availability);
   Locator locator = {.context = context, .space = location->space};
   for (size_t i = 0; i < location->count; i++) run(&locator, location->ops[i]);

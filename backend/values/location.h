@@ -3,4 +3,4 @@
 
 #include "backend/values/value.h"
 
-Value location_evaluate(const Context *context, const Location *location, const Type *type);
+Value location_evaluate(const EvalContext *context, const Location *location, const Type *type);

@@ -4,7 +4,8 @@
 
 enum { MOST_REPEATS = 1 << 30 };
 
-static Value computed(const Context *context, const Type *type, Availability availability, Number number) {
+static Value computed(const EvalContext *context, const Type *type, Availability availability,
+                      Number number) {
   return availability == KNOWN ? value_of_number(context, type, number) : value_unknown(type, availability);
 }
 
@@ -17,17 +18,17 @@ static bool pass_unknown(Value operand, Value *result) {
   return true;
 }
 
-static bool misfit(const Context *context, const char *what, Value operand, Error *error) {
+static bool misfit(const EvalContext *context, const char *what, Value operand, Error *error) {
   return FAIL(error, "%s cannot be used on a value of type %s.", what,
               type_name(context->arena, operand.type));
 }
 
-static Value pointer_to(const Context *context, const Type *target, Value place) {
+static Value pointer_to(const EvalContext *context, const Type *target, Value place) {
   return computed(context, type_pointer(context->arena, target, place.address.space), place.availability,
                   number_integer(place.address.offset));
 }
 
-Value value_decay(const Context *context, Value value) {
+Value value_decay(const EvalContext *context, Value value) {
   value = value_unwrap(context, value);
   const bool decays = value.type->kind == TYPE_ARRAY && !value.type->is_packed &&
                       (value.storage == STORED_IN_MEMORY || value.availability != KNOWN);
@@ -54,7 +55,7 @@ static Number converted(const Type *type, Number number) {
   return number_from_bits(type, number_to_bits(type, number));
 }
 
-bool apply_unary(const Context *context, Operator op, Value operand, Value *result, Error *error) {
+bool apply_unary(const EvalContext *context, Operator op, Value operand, Value *result, Error *error) {
   if (op == OP_BIT_AND) {
     operand = value_unwrap(context, operand);
     if (operand.availability == KNOWN && (operand.storage != STORED_IN_MEMORY || operand.bit_count))
@@ -138,7 +139,7 @@ typedef struct {
   Availability availability;
 } Operands;
 
-static Value arithmetic(const Context *context, Operator op, Operands in) {
+static Value arithmetic(const EvalContext *context, Operator op, Operands in) {
   const bool is_shift = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
   const Type *type = is_shift ? promoted(in.left_type) : common_type(in.left_type, in.right_type);
   const Number a = converted(type, in.left), b = is_shift ? in.right : converted(type, in.right);
@@ -153,7 +154,7 @@ static Value arithmetic(const Context *context, Operator op, Operands in) {
              : value_unknown(type, in.availability);
 }
 
-static bool pointer_arithmetic(const Context *context, Operator op, Operands in, Value *result) {
+static bool pointer_arithmetic(const EvalContext *context, Operator op, Operands in, Value *result) {
   const bool both = in.left_type->kind == in.right_type->kind,
              pointer_first = in.left_type->kind == TYPE_POINTER;
   const Type *pointer = pointer_first ? in.left_type : in.right_type;
@@ -182,7 +183,7 @@ static bool pointer_arithmetic(const Context *context, Operator op, Operands in,
   return true;
 }
 
-static bool repeat(const Context *context, Value first, Value count, Value *result, Error *error) {
+static bool repeat(const EvalContext *context, Value first, Value count, Value *result, Error *error) {
   Number number;
   if (!type_is_integral(count.type) || value_number(context, count, &number) != KNOWN || number.integer < 1 ||
       number.integer > MOST_REPEATS)
@@ -197,7 +198,8 @@ static bool repeat(const Context *context, Value first, Value count, Value *resu
   return true;
 }
 
-bool apply_binary(const Context *context, Operator op, Value left, Value right, Value *result, Error *error) {
+bool apply_binary(const EvalContext *context, Operator op, Value left, Value right, Value *result,
+                  Error *error) {
   right = value_decay(context, right);
   left = op == OP_REPEAT ? value_unwrap(context, left) : value_decay(context, left);
   if (is_untyped(left) || is_untyped(right)) return pass_unknown(is_untyped(left) ? left : right, result);
@@ -219,7 +221,7 @@ bool apply_binary(const Context *context, Operator op, Value left, Value right, 
               type_name(context->arena, left.type), type_name(context->arena, right.type));
 }
 
-static Value cast_to_pointer(const Context *context, const Type *type, const Type *from,
+static Value cast_to_pointer(const EvalContext *context, const Type *type, const Type *from,
                              Availability availability, Number number) {
   // An offset in shared or local memory means nothing without its space, so a plain cast keeps that.
   if (from->kind == TYPE_POINTER && type->space == SPACE_GENERIC)
@@ -231,7 +233,7 @@ static Value cast_to_pointer(const Context *context, const Type *type, const Typ
   return computed(context, type, availability, number);
 }
 
-bool apply_cast(const Context *context, const Type *type, Value operand, Value *result, Error *error) {
+bool apply_cast(const EvalContext *context, const Type *type, Value operand, Value *result, Error *error) {
   operand = value_unwrap(context, operand);
   // A variable with no debug information takes the type that it is given, as does any aggregate in memory.
   const bool reinterprets =
@@ -256,7 +258,7 @@ bool apply_cast(const Context *context, const Type *type, Value operand, Value *
   return true;
 }
 
-bool apply_call(const Context *context, Callee callee, Value argument, Value *result, Error *error) {
+bool apply_call(const EvalContext *context, Callee callee, Value argument, Value *result, Error *error) {
   argument = value_unwrap(context, argument);
   if (is_untyped(argument)) return pass_unknown(argument, result);
   if (!type_is_integral(argument.type) && argument.type->kind != TYPE_FLOAT)

@@ -2,21 +2,21 @@
 
 #include "backend/symbols/register_map.h"
 
-static void add_frames(Stack *stack, uint64_t pc, uint32_t depth, Places *places) {
+static void add_frames(Stack *stack, uint64_t pc, uint32_t depth, SourcePositions *places) {
   const Code code = program_locate(stack->inspector.program, depth ? pc - INSTRUCTION_SIZE : pc);
   places_at(code, places);
-  if (!places->count) VEC_PUSH(*places, (Place){0});
+  if (!places->count) VEC_PUSH(*places, (SourcePosition){0});
   VEC_EACH (place, *places) VEC_PUSH(stack->frames, (Frame){pc, code, depth, *place});
 }
 
 void stack_init_innermost(Stack *stack, Inspector inspector, Thread thread) {
   *stack = (Stack){.inspector = inspector, .thread = thread};
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   add_frames(stack, thread.warp->pc[thread.lane], 0, &places);
 }
 
 void stack_add_callers(Stack *stack) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   AUTO_FREE Addresses returns = {0};
   Target *target = stack->inspector.target;
   const Function *function = stack->frames.items[0].code.function;

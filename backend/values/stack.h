@@ -15,7 +15,7 @@ typedef struct {
   uint64_t pc;
   Code code;       // for a caller, its call instruction
   uint32_t depth;  // counts real calls only; 0 is the innermost
-  Place place;
+  SourcePosition place;
 } Frame;
 
 // A real call, and how to undo it.

@@ -8,16 +8,16 @@ Value value_at(const Type *type, Address address) {
   return (Value){.type = type, .storage = STORED_IN_MEMORY, .address = address};
 }
 
-Value value_of_bytes(const Context *context, const Type *type, const void *bytes) {
+Value value_of_bytes(const EvalContext *context, const Type *type, const void *bytes) {
   return (Value){.type = type, .contents = arena_copy(context->arena, bytes, type->size, 1)};
 }
 
-Value value_of_number(const Context *context, const Type *type, Number number) {
+Value value_of_number(const EvalContext *context, const Type *type, Number number) {
   const Bits bits = number_to_bits(type, number);
   return value_of_bytes(context, type, &bits);
 }
 
-Value value_in_slot(const Context *context, const Type *type, Slot slot) {
+Value value_in_slot(const EvalContext *context, const Type *type, Slot slot) {
   const Piece piece = {type->size, arena_copy(context->arena, &slot, 1, sizeof slot), 1};
   return (Value){.type = type,
                  .storage = STORED_IN_PIECES,
@@ -55,18 +55,18 @@ Value value_element(Value array, int64_t index) {
   return part_of(array, element, (uint64_t)index * element->size, element->size);
 }
 
-Value value_pointee(const Context *context, Value pointer) {
+Value value_pointee(const EvalContext *context, Value pointer) {
   Bits address;
   const Availability availability = value_bits(context, pointer, &address);
   if (availability != KNOWN) return value_unknown(pointer.type->target, availability);
   return value_at(pointer.type->target, (Address){pointer.type->space, (uint64_t)address});
 }
 
-Value value_unwrap(const Context *context, Value value) {
+Value value_unwrap(const EvalContext *context, Value value) {
   return value.type->kind == TYPE_REFERENCE ? value_pointee(context, value) : value;
 }
 
-Address value_resolve_pointer(const Context *context, const Type *pointer, uint64_t address) {
+Address value_resolve_pointer(const EvalContext *context, const Type *pointer, uint64_t address) {
   Target *target = context->stack->inspector.target;
   const Address stated = {pointer->space, address};
   return stated.space == SPACE_GENERIC && address
@@ -94,7 +94,7 @@ static Slot shifted(Slot slot, uint32_t offset) {
   return slot;
 }
 
-Availability value_read(const Context *context, Value value, uint8_t *bytes, size_t size) {
+Availability value_read(const EvalContext *context, Value value, uint8_t *bytes, size_t size) {
   if (value.availability != KNOWN) return value.availability;
   if (value.contents) {
     memcpy(bytes, value.contents, size);
@@ -115,7 +115,7 @@ Availability value_read(const Context *context, Value value, uint8_t *bytes, siz
   return KNOWN;
 }
 
-Value value_prefetch(const Context *context, Value value) {
+Value value_prefetch(const EvalContext *context, Value value) {
   if (value.contents || value.availability != KNOWN || value.bit_count || !value.type->size ||
       value.type->size > MOST_PREFETCHED_BYTES)
     return value;
@@ -128,7 +128,7 @@ static size_t stored_size(Value value) {
   return value.bit_count ? bit_field_size(value.first_bit, value.bit_count) : value.type->size;
 }
 
-Availability value_bits(const Context *context, Value value, Bits *bits) {
+Availability value_bits(const EvalContext *context, Value value, Bits *bits) {
   *bits = 0;
   if (value.type->kind == TYPE_UNKNOWN && value.availability == KNOWN) return UNKNOWN_NO_DEBUG_INFO;
   const Availability availability =
@@ -138,7 +138,7 @@ Availability value_bits(const Context *context, Value value, Bits *bits) {
   return availability;
 }
 
-Availability value_number(const Context *context, Value value, Number *number) {
+Availability value_number(const EvalContext *context, Value value, Number *number) {
   Bits bits;
   const Availability availability = value_bits(context, value, &bits);
   *number = number_from_bits(value.type, bits);
@@ -146,7 +146,7 @@ Availability value_number(const Context *context, Value value, Number *number) {
 }
 
 // Every piece is checked before any is written, so that a value is never left half changed.
-static bool write_pieces(const Context *context, Value value, Bytes bytes, bool for_real, Error *error) {
+static bool write_pieces(const EvalContext *context, Value value, Bytes bytes, bool for_real, Error *error) {
   for (size_t done = 0; done < bytes.size;) {
     const Overlap overlap = overlap_at(value, done, bytes.size);
     size_t written = 0;
@@ -164,7 +164,7 @@ static bool write_pieces(const Context *context, Value value, Bytes bytes, bool 
   return true;
 }
 
-bool value_write(const Context *context, Value value, const uint8_t *bytes, Error *error) {
+bool value_write(const EvalContext *context, Value value, const uint8_t *bytes, Error *error) {
   Target *target = context->stack->inspector.target;
   if (!target->control) return FAIL(error, "A core dump cannot be changed.");
   if (value.availability != KNOWN)

@@ -1,4 +1,4 @@
-// A typed value in one thread, read only when it is needed. Values live in their Context's arena.
+// A typed value in one thread, read only when it is needed. Values live in their EvalContext's arena.
 #pragma once
 
 #include "backend/values/number.h"
@@ -10,9 +10,9 @@ typedef struct {
   Stack *stack;
   size_t frame;
   bool hides_locals;  // for a lane that is not in the function that the user is looking at
-} Context;
+} EvalContext;
 
-static inline const Frame *context_frame(const Context *context) {
+static inline const Frame *context_frame(const EvalContext *context) {
   return &context->stack->frames.items[context->frame];
 }
 
@@ -39,24 +39,24 @@ typedef struct {
 
 Value value_unknown(const Type *type, Availability why);
 Value value_at(const Type *type, Address address);
-Value value_of_bytes(const Context *context, const Type *type, const void *bytes);
-Value value_of_number(const Context *context, const Type *type, Number number);
-Value value_in_slot(const Context *context, const Type *type, Slot slot);
+Value value_of_bytes(const EvalContext *context, const Type *type, const void *bytes);
+Value value_of_number(const EvalContext *context, const Type *type, Number number);
+Value value_in_slot(const EvalContext *context, const Type *type, Slot slot);
 
 Value value_member(Value record, const Member *member);
 // The index is not checked against the length of an array in memory, as in C.
 Value value_element(Value array, int64_t index);
 // What a pointer or reference points to.
-Value value_pointee(const Context *context, Value pointer);
+Value value_pointee(const EvalContext *context, Value pointer);
 // A reference's target; any other value as it is.
-Value value_unwrap(const Context *context, Value value);
+Value value_unwrap(const EvalContext *context, Value value);
 // The space that a pointer points into and the offset there, as far as they can be told.
-Address value_resolve_pointer(const Context *context, const Type *pointer, uint64_t address);
+Address value_resolve_pointer(const EvalContext *context, const Type *pointer, uint64_t address);
 
 // Reads an aggregate in one go if that works, so that its parts need no further reads.
-Value value_prefetch(const Context *context, Value value);
+Value value_prefetch(const EvalContext *context, Value value);
 // For a value of at most 16 bytes.
-Availability value_bits(const Context *context, Value value, Bits *bits);
-Availability value_number(const Context *context, Value value, Number *number);
-Availability value_read(const Context *context, Value value, uint8_t *bytes, size_t size);
-bool value_write(const Context *context, Value value, const uint8_t *bytes, Error *error);
+Availability value_bits(const EvalContext *context, Value value, Bits *bits);
+Availability value_number(const EvalContext *context, Value value, Number *number);
+Availability value_read(const EvalContext *context, Value value, uint8_t *bytes, size_t size);
+bool value_write(const EvalContext *context, Value value, const uint8_t *bytes, Error *error);

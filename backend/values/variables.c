@@ -7,20 +7,20 @@
 
 enum { DEEPEST_BASE = 64 };
 
-static Module *module_of(const Context *context) {
+static Module *module_of(const EvalContext *context) {
   const Code code = context_frame(context)->code;
   return code.function ? code_module(code) : NULL;
 }
 
-bool frame_has_debug_info(const Context *context) { return context_frame(context)->place.scope; }
+bool frame_has_debug_info(const EvalContext *context) { return context_frame(context)->place.scope; }
 
-uint32_t shared_reserved_size(const Context *context) {
+uint32_t shared_reserved_size(const EvalContext *context) {
   const Module *module = module_of(context);
   return module && module->sm_version >= 90 ? 1024 : 0;
 }
 
 // The launch's own figure is in constant bank 0; the block's total is rounded up.
-Availability dynamic_shared_extent(const Context *context, uint32_t *start, uint32_t *size) {
+Availability dynamic_shared_extent(const EvalContext *context, uint32_t *start, uint32_t *size) {
   Target *target = context->stack->inspector.target;
   const Thread thread = context->stack->thread;
   const Module *module = module_of(context);
@@ -40,7 +40,7 @@ Availability dynamic_shared_extent(const Context *context, uint32_t *start, uint
                                                                              : availability;
 }
 
-static Value with_launch_length(const Context *context, Value array) {
+static Value with_launch_length(const EvalContext *context, Value array) {
   Target *target = context->stack->inspector.target;
   uint32_t start, size, end = 0;
   if (dynamic_shared_extent(context, &start, &size) == KNOWN)
@@ -53,7 +53,7 @@ static Value with_launch_length(const Context *context, Value array) {
   return array;
 }
 
-static Value variable_value(const Context *context, const Variable *variable) {
+static Value variable_value(const EvalContext *context, const Variable *variable) {
   Location location;
   variable_location(module_of(context), variable, context_frame(context)->code.address, &location);
   const Value value = location_evaluate(context, &location, variable_type(module_of(context), variable));
@@ -62,7 +62,7 @@ static Value variable_value(const Context *context, const Variable *variable) {
   return is_dynamic ? with_launch_length(context, value) : value;
 }
 
-static void add_scope(const Context *context, const Scope *scope, NamedValues *values) {
+static void add_scope(const EvalContext *context, const Scope *scope, NamedValues *values) {
   if (scope_enclosing(scope)) add_scope(context, scope_enclosing(scope), values);
   for (size_t i = 0; i < scope->variables.count; i++) {
     const Variable *variable = &scope->variables.items[i];
@@ -73,7 +73,7 @@ static void add_scope(const Context *context, const Scope *scope, NamedValues *v
 }
 
 // The kernel's mangled name gives the types that are built in; others are shown as words.
-static const Type *raw_parameter_type(const Context *context, const char *spelled, uint32_t size) {
+static const Type *raw_parameter_type(const EvalContext *context, const char *spelled, uint32_t size) {
   Error ignored;
   const Type *type = spelled ? expression_parse_type(context, spelled, &ignored) : NULL;
   if (type && type->size == size) return type;
@@ -86,7 +86,7 @@ static const Type *raw_parameter_type(const Context *context, const char *spelle
                   : type_array(context->arena, &type_unsigned, size / 4);
 }
 
-static void add_raw_parameters(const Context *context, NamedValues *values) {
+static void add_raw_parameters(const EvalContext *context, NamedValues *values) {
   const Function *kernel =
       program_locate(context->stack->inspector.program, context->stack->thread.grid->entry).function;
   if (!kernel) return;
@@ -102,7 +102,7 @@ static void add_raw_parameters(const Context *context, NamedValues *values) {
   strings_free(&types);
 }
 
-NamedValues frame_variables(const Context *context) {
+NamedValues frame_variables(const EvalContext *context) {
   NamedValues values = {0};
   if (frame_has_debug_info(context))
     add_scope(context, context_frame(context)->place.scope, &values);
@@ -111,7 +111,7 @@ NamedValues frame_variables(const Context *context) {
   return values;
 }
 
-static void add_if_shared(const Context *context, Variables variables, NamedValues *values) {
+static void add_if_shared(const EvalContext *context, Variables variables, NamedValues *values) {
   for (size_t i = 0; i < variables.count; i++) {
     Location location;
     variable_location(module_of(context), &variables.items[i], context_frame(context)->code.address,
@@ -127,7 +127,7 @@ static void add_if_shared(const Context *context, Variables variables, NamedValu
   }
 }
 
-static void add_shared_in_tree(const Context *context, const Scope *scope, NamedValues *values) {
+static void add_shared_in_tree(const EvalContext *context, const Scope *scope, NamedValues *values) {
   add_if_shared(context, scope->variables, values);
   for (const Scope *child = scope->first_child; child; child = child->next_sibling)
     add_shared_in_tree(context, child, values);
@@ -138,9 +138,9 @@ static int compare_addresses(const void *a, const void *b) {
                  ((const NamedValue *)b)->value.address.offset);
 }
 
-NamedValues shared_variables(const Context *context) {
+NamedValues shared_variables(const EvalContext *context) {
   NamedValues values = {0};
-  Context inner = *context;
+  EvalContext inner = *context;
   for (inner.frame = 0; inner.frame < context->stack->frames.count; inner.frame++) {
     const Scope *scope = context_frame(&inner)->place.inlined ? NULL : context_frame(&inner)->place.scope;
     while (scope && scope->parent) scope = scope->parent;
@@ -182,7 +182,7 @@ bool lookup_member(Value record, const char *name, Value *member) {
   return find_member(record, name, member, &searched, 0);
 }
 
-static bool lookup_local(const Context *context, const char *name, Value *value) {
+static bool lookup_local(const EvalContext *context, const char *name, Value *value) {
   for (const Scope *scope = context_frame(context)->place.scope; scope; scope = scope_enclosing(scope)) {
     for (size_t i = scope->variables.count; i--;) {
       if (strcmp(scope->variables.items[i].name, name) != 0) continue;
@@ -196,7 +196,7 @@ static bool lookup_local(const Context *context, const char *name, Value *value)
          self.type->kind == TYPE_POINTER && lookup_member(value_pointee(context, self), name, value);
 }
 
-static bool lookup_global(const Context *context, const char *name, Value *value) {
+static bool lookup_global(const EvalContext *context, const char *name, Value *value) {
   Module *module = module_of(context);
   if (!module) return false;
   const Variables globals = debug_info_globals(module);
@@ -222,7 +222,7 @@ static bool lookup_global(const Context *context, const char *name, Value *value
   return false;
 }
 
-static bool lookup_built_in(const Context *context, const char *name, Value *value) {
+static bool lookup_built_in(const EvalContext *context, const char *name, Value *value) {
   static const Member axes[] = {{.name = "x", .type = &type_unsigned},
                                 {.name = "y", .type = &type_unsigned, .offset = 4},
                                 {.name = "z", .type = &type_unsigned, .offset = 8}};
@@ -262,7 +262,7 @@ static bool lookup_built_in(const Context *context, const char *name, Value *val
   return true;
 }
 
-static bool lookup_raw_parameter(const Context *context, const char *name, Value *value) {
+static bool lookup_raw_parameter(const EvalContext *context, const char *name, Value *value) {
   AUTO_FREE NamedValues parameters = {0};
   if (starts_with(name, "param")) add_raw_parameters(context, &parameters);
   VEC_EACH (parameter, parameters) {
@@ -272,7 +272,7 @@ static bool lookup_raw_parameter(const Context *context, const char *name, Value
   return false;
 }
 
-bool lookup_name(const Context *context, const char *name, Value *value) {
+bool lookup_name(const EvalContext *context, const char *name, Value *value) {
   context->stack->has_used_thread |=
       strcmp(name, "blockIdx") != 0 && strcmp(name, "blockDim") != 0 && strcmp(name, "gridDim") != 0;
   if (starts_with(name, "::")) return lookup_global(context, name + 2, value);
@@ -281,7 +281,7 @@ bool lookup_name(const Context *context, const char *name, Value *value) {
          lookup_raw_parameter(context, name, value);
 }
 
-const Type *lookup_type(const Context *context, const char *name) {
+const Type *lookup_type(const EvalContext *context, const char *name) {
   const Type *type = type_builtin(name);
   if (!type && module_of(context)) type = debug_info_find_type(module_of(context), name);
   return type ? type : type_vector(context->arena, name);

@@ -14,17 +14,17 @@ typedef VEC(NamedValue) NamedValues;
 
 // The frame's parameters, then its locals from the outermost block in. Without -G, a kernel's raw parameters,
 // named param0 and so on.
-NamedValues frame_variables(const Context *context);
+NamedValues frame_variables(const EvalContext *context);
 // The variables in the block's shared memory, by address.
-NamedValues shared_variables(const Context *context);
+NamedValues shared_variables(const EvalContext *context);
 // The part of shared memory that the launch asked for. It comes last.
-Availability dynamic_shared_extent(const Context *context, uint32_t *start, uint32_t *size);
+Availability dynamic_shared_extent(const EvalContext *context, uint32_t *start, uint32_t *size);
 // Where a block's own shared memory begins, after what the driver reserves.
-uint32_t shared_reserved_size(const Context *context);
+uint32_t shared_reserved_size(const EvalContext *context);
 
-bool frame_has_debug_info(const Context *context);
+bool frame_has_debug_info(const EvalContext *context);
 // Tries the locals, the built-ins, the globals, and then `paramN`. A `$` starts a register's name.
-bool lookup_name(const Context *context, const char *name, Value *value);
+bool lookup_name(const EvalContext *context, const char *name, Value *value);
 // Finds a member, also in base classes and anonymous unions.
 bool lookup_member(Value record, const char *name, Value *member);
-const Type *lookup_type(const Context *context, const char *name);
+const Type *lookup_type(const EvalContext *context, const char *name);

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <elf.h>
 
-#include "backend/analysis/barriers.h"
+#include "backend/analysis/threads/barriers.h"
 #include "backend/symbols/call_frames.h"
 #include "backend/symbols/code_flow.h"
 #include "backend/symbols/nvdisasm.h"
@@ -37,7 +37,7 @@ static Code code_of(Module *module, const char *file, uint32_t line) {
 }
 
 static const char *chain_at(Code code) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   const char *chain = "";
   places_at(code, &places);
   VEC_EACH (place, places)

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   AUTO_FREE char *text = input_text(data, size);
   AUTO_ARENA Arena *arena = arena_create();
-  Context context = {.arena = arena, .stack = scene_stack()};
+  EvalContext context = {.arena = arena, .stack = scene_stack()};
   Error error;
   expression_parse_type(&context, text, &error);
   const Expression *expression = expression_parse(arena, text, &error);

@@ -1,5 +1,5 @@
 // The places that `break` and `list` take.
-#include "backend/control/breakpoints.h"
+#include "backend/control/breakpoints/breakpoints.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/scene.h"
 

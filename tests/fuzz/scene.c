@@ -39,7 +39,7 @@ Stack *scene_stack(void) {
   return &scene.stack;
 }
 
-void scene_show(const Context *context, Value value) {
+void scene_show(const EvalContext *context, Value value) {
   const Formatted shown = format_value(context, value, (Format){FORMAT_NATURAL, MOST_SCALARS, true});
   REQUIRE(shown.availability == KNOWN || *shown.text == '<');
   format_value(context, value, (Format){FORMAT_HEX, MOST_SCALARS, false});
@@ -47,7 +47,7 @@ void scene_show(const Context *context, Value value) {
   lookup_member(value, "absent", &value);
 }
 
-static void show_all(const Context *context, NamedValues values) {
+static void show_all(const EvalContext *context, NamedValues values) {
   VEC_EACH (named, values) scene_show(context, named->value);
   VEC_FREE(values);
 }
@@ -56,7 +56,7 @@ static void try_thread(const Program *program, Module *module) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_STACK Stack stack;
   stack_init(&stack, (Inspector){scene.target, program}, scene.thread);
-  Context context = {.arena = arena, .stack = &stack};
+  EvalContext context = {.arena = arena, .stack = &stack};
   Value value;
   show_all(&context, shared_variables(&context));
   lookup_name(&context, "absent", &value);
@@ -68,7 +68,7 @@ static void try_thread(const Program *program, Module *module) {
 }
 
 static void try_function(Function *function) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   const uint64_t stride = (function->size / INSTRUCTION_SIZE / SAMPLES + 1) * INSTRUCTION_SIZE;
   for (uint64_t offset = 0; offset < function->size; offset += stride) {
     const Code code = {function, function->start + offset};

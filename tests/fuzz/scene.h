@@ -13,4 +13,4 @@ void scene_try_cubin(Bytes cubin);
 // The same with one section of the stop's own cubin replaced.
 void scene_try_section(const char *name, Bytes contents);
 // Formats a value as the panes and commands do.
-void scene_show(const Context *context, Value value);
+void scene_show(const EvalContext *context, Value value);

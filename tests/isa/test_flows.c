@@ -1,7 +1,7 @@
 // The flow graph and the analyses that follow it, on the kernels of flows.cu.
 #include "backend/analysis/dataflow/backtrack.h"
 #include "backend/analysis/dataflow/lookahead.h"
-#include "backend/control/step_goal.h"
+#include "backend/control/step/step_goal.h"
 #include "tests/isa/compiled.h"
 #include "tests/isa/paper_gpu.h"
 
@@ -105,7 +105,7 @@ TEST(a_retry_loop_has_the_lines_of_the_wait_that_enters_it) {
     if (!instruction || instruction_operation(instruction) != OPERATION_MBARRIER_TEST) continue;
     RetryLoop loop;
     out_of_line += idiom_retry_loop(code_graph(code), code.address, &loop);
-    AUTO_FREE Places places = {0};
+    AUTO_FREE SourcePositions places = {0};
     places_at(code, &places);
     assert_int_equal(places.count, 2);
     producer += places.items[1].line == line_with("// the producer's wait");

@@ -86,7 +86,7 @@ static const char *claim_from_source(const char *core, const char *name) {
   return "false";
 }
 
-static bool holds(const Context *context, const char *claim) {
+static bool holds(const EvalContext *context, const char *claim) {
   Error error;
   Value value;
   Number number;
@@ -103,7 +103,7 @@ static char *section_of(const char *output, const char *marker) {
   return (char *)format("%.*s", (int)(strstr(start, "@@") - start), start);
 }
 
-static void compare_variables(const char *where, const Context *context, char *section) {
+static void compare_variables(const char *where, const EvalContext *context, char *section) {
   AUTO_FREE NamedValues variables = frame_variables(context);
   size_t their_count = 0;
   for (const char *at = section; (at = strchr(at, '\n')); at++)
@@ -161,7 +161,7 @@ static void compare_thread(Debugger *debugger, const char *core, Thread thread, 
   const char *line = "";
   tally.threads++;
   for (size_t at = 0; at < stack.frames.count; at++) {
-    const Context context = {arena, &stack, at, false};
+    const EvalContext context = {arena, &stack, at, false};
     while (line && *line != '#') line = next_line(&cursor);
     tally.frames++;
     const size_t outer = line ? frames_dropped(&stack, at, line) : 0;

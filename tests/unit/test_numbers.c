@@ -1,7 +1,7 @@
 // Float formats, and the phrases that fold a warp's values.
 #include <math.h>
 
-#include "backend/analysis/lane_pattern.h"
+#include "backend/analysis/threads/lane_pattern.h"
 #include "backend/values/format.h"
 #include "tests/support/test.h"
 
@@ -138,7 +138,7 @@ static Formatted format_record(const char *first, const char *second, float a, f
       {.name = "s", .type = type_array(arena, &type_char, sizeof bytes.text), .offset = 8}};
   const Type record = {
       .kind = TYPE_RECORD, .size = sizeof bytes, .members = &(Members){members, COUNT_OF(members)}};
-  const Context context = {.arena = arena};
+  const EvalContext context = {.arena = arena};
   Formatted formatted = format_value(&context, value_of_bytes(&context, &record, &bytes),
                                      (Format){.most_scalars = most_scalars});
   formatted.text = format("%s", formatted.text);

@@ -118,7 +118,7 @@ static bool add_assertion_text(CodeAnalysis *analysis, Thread thread, Text *text
   AUTO_STACK Stack stack;
   stack_init(&stack, analysis->inspector, thread);
   AUTO_FREE Text string = {0};
-  format_string(&(Context){arena, &stack, 0, false}, (Address){SPACE_GLOBAL, address}, &string);
+  format_string(&(EvalContext){arena, &stack, 0, false}, (Address){SPACE_GLOBAL, address}, &string);
   if (*string.data != '"' || string.length < 3) return false;
   text_printf(text, "failed the assertion `%.*s`", (int)string.length - 2, string.data + 1);
   return true;

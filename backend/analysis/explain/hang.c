@@ -31,9 +31,9 @@ static int compare_groups(const void *a, const void *b) {
 // A loop's line is that of its outermost frame: a poll is often a call.
 static SourceLine place_of(const CodeAnalysis *analysis, const LaneGroup *lead) {
   const Code code = lead->read.function ? lead->read : lead->code;
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   places_at(code, &places);
-  const Place *outermost = places.count ? &places.items[places.count - 1] : NULL;
+  const SourcePosition *outermost = places.count ? &places.items[places.count - 1] : NULL;
   if (lead->kind == WAIT_LOOP && outermost && outermost->file) return place_line(outermost);
   return own_place(analysis, code, lead->first);
 }

@@ -13,7 +13,7 @@ static bool is_own_file(const SourceRef *file) {
 }
 
 SourceLine own_place(const CodeAnalysis *analysis, Code code, Thread thread) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   places_at(code, &places);
   VEC_EACH (place, places)
     if (is_own_file(place->file)) return place_line(place);
@@ -55,7 +55,7 @@ typedef struct {
 } Search;
 
 // Where the variable points, in the terms in which the instruction has its addresses.
-static bool base_of(const Search *search, const Context *context, Value value, uint64_t *base) {
+static bool base_of(const Search *search, const EvalContext *context, Value value, uint64_t *base) {
   Address place = value.address;
   Bits bits = 0;
   if (value.type->kind == TYPE_POINTER) {
@@ -81,7 +81,7 @@ static bool base_of(const Search *search, const Context *context, Value value, u
 
 static uint64_t gap(uint64_t a, uint64_t b) { return a > b ? a - b : b - a; }
 
-static void consider(Search *search, const Context *context, NamedValue variable) {
+static void consider(Search *search, const EvalContext *context, NamedValue variable) {
   enum { FURTHEST_UNMENTIONED = 1 << 20 };
   uint64_t base;
   variable.value = value_unwrap(context, variable.value);
@@ -130,7 +130,7 @@ Naming name_address(const CodeAnalysis *analysis, Thread thread, const Access *a
   AUTO_STACK Stack stack;
   stack_init(&stack, analysis->inspector, thread);
   enum { MOST_FRAMES = 8 };
-  for (Context context = {arena, &stack, 0, false}; context.frame < MIN(stack.frames.count, MOST_FRAMES);
+  for (EvalContext context = {arena, &stack, 0, false}; context.frame < MIN(stack.frames.count, MOST_FRAMES);
        context.frame++) {
     // A library's frame would offer the kernel's parameters by number, where its caller has their names.
     if (!frame_has_debug_info(&context) && context.frame + 1 < MIN(stack.frames.count, MOST_FRAMES)) continue;

@@ -7,15 +7,15 @@ static Code shown_code(Inspector inspector, const Survey *survey, Thread thread)
 }
 
 static bool is_alike(Inspector inspector, const Survey *survey, Thread thread, Thread like) {
-  const Place own = innermost_place(shown_code(inspector, survey, thread)),
-              other = innermost_place(shown_code(inspector, survey, like));
+  const SourcePosition own = innermost_place(shown_code(inspector, survey, thread)),
+                       other = innermost_place(shown_code(inspector, survey, like));
   return survey_state(survey, thread) == survey_state(survey, like) && place_same_line(&own, &other) &&
          same_text(own.function, other.function);
 }
 
 static size_t find_group(Inspector inspector, const Survey *survey, Thread thread, StackGroups *groups,
                          Index *index, Arena *arena) {
-  AUTO_FREE Places places = {0};
+  AUTO_FREE SourcePositions places = {0};
   AUTO_STACK Stack stack;
   places_at(shown_code(inspector, survey, thread), &places);
   stack_init(&stack, inspector, thread);

@@ -1,12 +1,12 @@
 // Splits groups of threads by their whole stacks.
 #pragma once
 
-#include "backend/analysis/survey.h"
+#include "backend/analysis/threads/survey.h"
 #include "backend/values/stack.h"
 
 typedef struct {
   ThreadState state;
-  const Place *places;  // innermost first
+  const SourcePosition *places;  // innermost first
   size_t depth;
   uint64_t threads;
   ThreadId first;

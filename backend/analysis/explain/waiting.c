@@ -1,6 +1,6 @@
 #include "backend/analysis/explain/waiting.h"
 
-#include "backend/analysis/barriers.h"
+#include "backend/analysis/threads/barriers.h"
 #include "backend/symbols/code_flow.h"
 
 // What a pc means, whoever stands there.

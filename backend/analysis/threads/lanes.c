@@ -1,0 +1,106 @@
+#include "backend/analysis/threads/lanes.h"
+
+#include "backend/values/variables.h"
+
+void lanes_init(Lanes *lanes, const EvalContext *focus) {
+  lanes_init_at(lanes, focus, focus->stack->thread.warp);
+}
+
+void lanes_init_at(Lanes *lanes, const EvalContext *focus, const Warp *warp) {
+  Thread thread = focus->stack->thread;
+  const bool has_focus = warp == thread.warp;
+  *lanes = (Lanes){
+      .valid = warp->valid, .focus = has_focus ? thread.lane : warp_leader(warp), .has_focus = has_focus};
+  thread.warp = warp;
+  EACH_LANE (lane, lanes->valid) {
+    Stack *stack = &lanes->stacks[lane];
+    thread.lane = lane;
+    stack_init(stack, focus->stack->inspector, thread);
+    const size_t frame = stack_matching_frame(stack, focus->stack, focus->frame);
+    const bool is_elsewhere = frame == stack->frames.count;
+    lanes->contexts[lane] = (EvalContext){focus->arena, stack, is_elsewhere ? 0 : frame, is_elsewhere};
+  }
+}
+
+void lanes_deinit(Lanes *lanes) {
+  EACH_LANE (lane, lanes->valid) stack_deinit(&lanes->stacks[lane]);
+}
+
+const Type *lanes_type(const Lanes *lanes, const LaneValues *values) {
+  EACH_LANE (lane, lanes->has_focus ? 0 : lanes->valid)
+    if (values->of[lane].type->kind != TYPE_UNKNOWN) return values->of[lane].type;
+  return values->of[lanes->focus].type;
+}
+
+// Lanes in different blocks of code can have different variables of one name.
+static void keep_one_type(const Lanes *lanes, LaneValues *values) {
+  const Type *type = lanes_type(lanes, values);
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    Value *value = &values->of[lane];
+    if (!has_lane(lanes->valid, lane))
+      *value = value_unknown(type, UNKNOWN_NO_THREAD);
+    else if (!type_is_scalar(type) && (value->type->kind != type->kind || value->type->size != type->size))
+      *value = value_unknown(type, value->availability == KNOWN ? UNKNOWN_NOT_IN_SCOPE : value->availability);
+  }
+}
+
+bool lanes_evaluate(const Lanes *lanes, const Expression *expression, LaneValues *values, Error *error) {
+  EACH_LANE (lane, lanes->valid) {
+    const bool is_focus = lanes->has_focus && lane == lanes->focus;
+    Error ignored;
+    if (expression_evaluate(&lanes->contexts[lane], expression, &values->of[lane],
+                            is_focus ? error : &ignored) == EVALUATED)
+      continue;
+    if (is_focus) return false;
+    values->of[lane] = value_unknown(&type_unknown, UNKNOWN_NOT_IN_SCOPE);
+  }
+  keep_one_type(lanes, values);
+  return true;
+}
+
+void lanes_lookup(const Lanes *lanes, const char *name, LaneValues *values) {
+  EACH_LANE (lane, lanes->valid)
+    if (!lookup_name(&lanes->contexts[lane], name, &values->of[lane]))
+      values->of[lane] = value_unknown(&type_unknown, UNKNOWN_NOT_IN_SCOPE);
+  keep_one_type(lanes, values);
+}
+
+static SampleKind sample_kind(const Type *type, FormatLetter letter) {
+  if (type->kind == TYPE_REFERENCE) type = type->target;
+  if (type->kind == TYPE_POINTER) return SAMPLES_ADDRESS;
+  if (type->kind == TYPE_FLOAT && (!letter || letter == FORMAT_FLOAT))
+    return type->format == FLOAT_64 ? SAMPLES_DOUBLE : SAMPLES_FLOAT;
+  if (type->kind != TYPE_INTEGER) return SAMPLES_TEXT;
+  return letter == FORMAT_FLOAT                                ? SAMPLES_FLOAT
+         : letter == FORMAT_HEX || letter == FORMAT_PADDED_HEX ? SAMPLES_HEX
+                                                               : SAMPLES_INTEGER;
+}
+
+void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, LaneTexts *texts) {
+  const SampleKind kind = sample_kind(lanes_type(lanes, values), format.letter);
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    LaneSample *sample = &texts->of[lane];
+    *sample = (LaneSample){.availability = UNKNOWN_NO_THREAD, .text = ""};
+    if (!has_lane(lanes->valid, lane)) continue;
+    const EvalContext *context = &lanes->contexts[lane];
+    Value value = value_unwrap(context, values->of[lane]);
+    if (type_is_scalar(value.type)) value = value_prefetch(context, value);
+    const Formatted formatted = format_value(context, value, format);
+    *sample = (LaneSample){.availability = formatted.availability,
+                           .text = formatted.text,
+                           .has_non_finite = formatted.has_non_finite,
+                           .is_cut = formatted.is_cut};
+    if (formatted.availability != KNOWN || kind == SAMPLES_TEXT || !type_is_scalar(value.type)) continue;
+    value_number(context, value, &sample->number);
+    if (kind == SAMPLES_FLOAT && !sample->number.is_real)
+      sample->number = number_real(strtod(formatted.text, NULL));
+    // The summary takes the bits as the columns do.
+    if (format.letter == FORMAT_SIGNED || (kind == SAMPLES_INTEGER && format.letter == FORMAT_UNSIGNED) ||
+        kind == SAMPLES_HEX)
+      sample->number.integer = bits_extend((Bits)sample->number.integer, (unsigned)(8 * value.type->size),
+                                           format.letter == FORMAT_SIGNED);
+  }
+  AUTO_FREE const LanePattern summary = lane_pattern(texts->of, kind);
+  texts->summary = summary;
+  texts->summary.text = arena_strdup(lanes->contexts[lanes->focus].arena, summary.text);
+}

@@ -1,0 +1,104 @@
+#include "backend/analysis/threads/own_faults.h"
+
+#include "backend/analysis/dataflow/warp_view.h"
+#include "backend/analysis/explain/naming.h"
+
+typedef enum { WAY_CLOSED, WAY_UNKNOWN, WAY_OPEN } Way;
+
+// Whether the instruction, if it was the last that the thread came to, has taken effect. Nothing has run
+// since, so the predicates are still those that decided.
+static Way guard_way(CodeAnalysis *analysis, Thread thread, Code code) {
+  if (!instruction_flow(code).conditional) return WAY_OPEN;
+  const Instruction *instruction = instruction_at(analysis, code);
+  WarpView view = warp_view(analysis, thread, code);
+  bool holds;
+  if (!instruction || !interpret_guard(instruction, &view.state, thread.lane, &holds)) return WAY_UNKNOWN;
+  return holds ? WAY_OPEN : WAY_CLOSED;
+}
+
+// A warp that has run a trap stands on the next instruction, just as one does that has jumped over the trap
+// to a breakpoint there. This says whether it can have come in that other way.
+static Way way_around_trap(CodeAnalysis *analysis, Thread thread, Code trap) {
+  const Way through = guard_way(analysis, thread, trap);
+  if (through == WAY_CLOSED) return WAY_OPEN;
+  Way around = through == WAY_UNKNOWN ? WAY_UNKNOWN : WAY_CLOSED;
+  AUTO_FREE Addresses before = {0};
+  flow_graph_add_predecessors(code_graph(trap), code_step(trap, 1).address, &before);
+  VEC_EACH (address, before) {
+    if (*address == trap.address) continue;
+    const Way jump = guard_way(analysis, thread, (Code){trap.function, *address});
+    around = MAX(around, jump);
+  }
+  return around;
+}
+
+static bool has_run_trap(const TrapFinder *finder, Thread thread, Code trap) {
+  if (instruction_flow(trap).kind != FLOW_TRAP) return false;
+  const bool is_live = finder->planted != NULL;
+  if (is_live && !addresses_contain(finder->planted, thread.warp->pc[thread.lane])) return true;
+  const Way around = way_around_trap(finder->analysis, thread, trap);
+  return around == WAY_CLOSED || (around == WAY_UNKNOWN && !is_live);
+}
+
+// __trap() and __brkpt() are the same instruction. Under -G each is a function; otherwise only the source
+// tells.
+static bool is_pause(const TrapFinder *finder, Thread thread, Code trap) {
+  const char *function = function_name(trap.function);
+  if (same_text(function, "__brkpt") || same_text(function, "__trap")) return same_text(function, "__brkpt");
+  const char *line = source_line_text(finder->sources, own_place(finder->analysis, trap, thread));
+  return line && strstr(line, "brkpt");
+}
+
+OwnTrap own_trap_of(const TrapFinder *finder, Thread any) {
+  if (!any.warp->trapped || any.warp->fault.code) return OWN_TRAP_NONE;
+  const Thread thread = {any.grid, any.warp, warp_leader(any.warp)};
+  const Code here = program_locate(finder->analysis->inspector.program, any.warp->pc[thread.lane]);
+  const Code behind = code_step(here, -1);
+  if (has_run_trap(finder, thread, behind))
+    return is_pause(finder, thread, behind) ? OWN_TRAP_PAUSED : OWN_TRAP_FAILED;
+  if (instruction_flow(here).kind != FLOW_TRAP || is_pause(finder, thread, here)) return OWN_TRAP_NONE;
+  return guard_way(finder->analysis, thread, here) == WAY_OPEN ? OWN_TRAP_AHEAD : OWN_TRAP_NONE;
+}
+
+static bool is_sanitizers(const GpuState *gpu) {
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
+    if (warp->lacks_lanes) return true;
+  return false;
+}
+
+static Fault trap_fault(const TrapFinder *finder, Thread thread, bool is_resuming) {
+  const uint64_t pc = thread.warp->pc[thread.lane];
+  const OwnTrap trap = own_trap_of(finder, thread);
+  if (trap == OWN_TRAP_FAILED)
+    return (Fault){.code = FAULT_TRAP, .has_pc = true, .pc = pc - INSTRUCTION_SIZE};
+  if (trap == OWN_TRAP_AHEAD && is_resuming) return (Fault){.code = FAULT_TRAP, .has_pc = true, .pc = pc};
+  return (Fault){.code = FAULT_NONE};
+}
+
+const GpuState *mark_own_faults(const TrapFinder *finder, const GpuState *gpu, bool is_resuming) {
+  const bool was_caught = is_sanitizers(gpu);
+  Arena *arena = NULL;
+  Warp *marked = NULL;
+  for (size_t at = 0; at < gpu->warp_count; at++) {
+    const Warp *warp = &gpu->warps[at];
+    if (!warp->trapped || warp->fault.code) continue;
+    const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
+    const Fault fault = was_caught
+                            ? (Fault){.code = FAULT_SANITIZER, .has_pc = true, .pc = warp->pc[thread.lane]}
+                            : trap_fault(finder, thread, is_resuming);
+    if (!fault.code) continue;
+    if (!marked) {
+      arena = arena_create();
+      marked = arena_copy(arena, gpu->warps, gpu->warp_count, sizeof *marked);
+    }
+    marked[at].fault = fault;
+  }
+  if (!marked) return gpu;
+
+  GpuState *copy = arena_copy(arena, gpu, 1, sizeof *gpu);
+  copy->arena = arena;
+  copy->warps = marked;
+  arena_hold(arena, gpu->arena);
+  arena_release(gpu->arena);
+  return copy;
+}

@@ -1,0 +1,283 @@
+#include "backend/analysis/threads/survey.h"
+
+#include "backend/analysis/threads/barriers.h"
+#include "backend/base/index.h"
+#include "backend/symbols/code_flow.h"
+#include "backend/values/stack.h"
+
+// What is known of one instruction at which threads are shown.
+typedef struct {
+  PcCount count;
+  const char *function;
+  const size_t *lines;  // into Surveyor.lines, innermost first
+  size_t line_count, last_warp;
+  uint64_t function_hash;
+  bool is_near_barrier[2];  // for a lane that is not active, and for one that is
+} Spot;
+
+typedef struct {
+  LineCount count;
+  size_t last_warp;
+} Line;
+
+typedef struct {
+  Group group;
+  size_t last_warp;
+} Tally;
+
+typedef struct {
+  Arena *arena;
+  const GpuState *gpu;
+  Target *target;
+  const Program *program;
+  const Addresses *breakpoints;
+  Phases phases;
+  VEC(Spot) spots;
+  VEC(Line) lines;
+  VEC(Tally) tallies;
+  Index spots_by_pc, lines_by_hash, tallies_by_hash;
+} Surveyor;
+
+const char *state_name(ThreadState state) {
+  static const char *const names[STATE_COUNT] = {"not resident", "elsewhere", "barrier",
+                                                 "breakpoint",   "diverged",  "fault"};
+  return names[state];
+}
+
+static uint64_t mix(const char *text, uint64_t number) {
+  return bytes_hash(bytes_of_text(text ? text : "")) ^ number * 0x9e3779b97f4a7c15;
+}
+
+static size_t line_for(Surveyor *surveyor, const SourcePosition *place) {
+  const uint64_t key = mix(place->file->path, place->line);
+  size_t at = surveyor->lines.count;
+  if (index_find(&surveyor->lines_by_hash, key, &at)) return at;
+  index_put(&surveyor->lines_by_hash, key, at);
+  VEC_PUSH(surveyor->lines,
+           (Line){{.place = {arena_strdup(surveyor->arena, place->file->path), place->line}}, SIZE_MAX});
+  return at;
+}
+
+static Spot *spot_for(Surveyor *surveyor, uint64_t pc) {
+  size_t at = surveyor->spots.count;
+  if (!index_find(&surveyor->spots_by_pc, pc, &at)) {
+    AUTO_FREE SourcePositions places = {0};
+    const Code code = program_locate(surveyor->program, pc);
+    places_at(code, &places);
+    size_t *lines = ARENA_NEW(surveyor->arena, size_t, places.count), count = 0;
+    VEC_EACH (place, places)
+      if (place->file) lines[count++] = line_for(surveyor, place);
+    index_put(&surveyor->spots_by_pc, pc, at);
+    const char *function = places.count ? arena_strdup(surveyor->arena, places.items->function) : NULL;
+    VEC_PUSH(surveyor->spots, (Spot){.count = {.pc = pc},
+                                     .function = function,
+                                     .lines = lines,
+                                     .line_count = count,
+                                     .last_warp = SIZE_MAX,
+                                     .function_hash = mix(function, 0),
+                                     .is_near_barrier = {barrier_near(code, false).function != NULL,
+                                                         barrier_near(code, true).function != NULL}});
+  }
+  return &surveyor->spots.items[at];
+}
+
+static SourceLine place_of(const Surveyor *surveyor, const Spot *spot) {
+  return spot->line_count ? surveyor->lines.items[*spot->lines].count.place : (SourceLine){0};
+}
+
+static void count_at(Surveyor *surveyor, Spot *spot, size_t warp, ThreadState state) {
+  spot->count.warps += spot->last_warp != warp;
+  spot->count.state = MAX(spot->count.state, state);
+  spot->last_warp = warp;
+  for (size_t i = 0; i < spot->line_count; i++) {
+    Line *line = &surveyor->lines.items[spot->lines[i]];
+    line->count.warps += line->last_warp != warp;
+    line->count.state = MAX(line->count.state, state);
+    line->last_warp = warp;
+  }
+}
+
+static uint64_t shown_pc(const Program *program, Thread thread, ThreadState state) {
+  const uint64_t pc = thread.warp->pc[thread.lane];
+  if (state == STATE_FAULT && thread.warp->fault.has_pc) return thread.warp->fault.pc;
+  return state == STATE_BARRIER
+             ? code_pc(barrier_near(program_locate(program, pc), has_lane(thread.warp->active, thread.lane)))
+             : pc;
+}
+
+static uint64_t nearest_call_with_line(const Surveyor *surveyor, Thread thread) {
+  AUTO_STACK Stack stack;
+  stack_init(&stack, (Inspector){surveyor->target, surveyor->program}, thread);
+  const Frame *frame = &stack.frames.items[stack_first_with_line(&stack)];
+  return frame->depth ? code_pc(frame->code) : 0;
+}
+
+// Counts `lanes` threads that are all like `thread`, and gives their place.
+static SourceLine count_threads(Surveyor *surveyor, Thread thread, LaneMask lanes, ThreadState state) {
+  const size_t warp = (size_t)(thread.warp - surveyor->gpu->warps);
+  const uint32_t stopped_line = place_of(surveyor, spot_for(surveyor, thread.warp->pc[thread.lane])).line;
+  Spot *spot = spot_for(surveyor, shown_pc(surveyor->program, thread, state));
+  count_at(surveyor, spot, warp, state);
+  Group group = {state, spot->function, place_of(surveyor, spot), stopped_line, 0, 0, {0}};
+  const uint64_t function_hash = spot->function_hash;
+  // A failed assertion stops in library code; its place is the call.
+  const uint64_t call =
+      state == STATE_FAULT && !group.place.line ? nearest_call_with_line(surveyor, thread) : 0;
+  if (call) {
+    spot = spot_for(surveyor, call);
+    count_at(surveyor, spot, warp, state);
+    group.place = place_of(surveyor, spot);
+    group.stopped_line = group.place.line;
+  }
+  const uint64_t key =
+      function_hash ^ mix(NULL, (spot->line_count ? *spot->lines + 1 : 0) * STATE_COUNT + state);
+  size_t at = surveyor->tallies.count;
+  if (!index_find(&surveyor->tallies_by_hash, key, &at)) {
+    index_put(&surveyor->tallies_by_hash, key, at);
+    group.first = thread_id(thread);
+    VEC_PUSH(surveyor->tallies, (Tally){group, SIZE_MAX});
+  }
+  Tally *tally = &surveyor->tallies.items[at];
+  tally->group.threads += (uint64_t)count_lanes(lanes);
+  tally->group.warps += tally->last_warp != warp;
+  tally->last_warp = warp;
+  return group.place;
+}
+
+static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey *block) {
+  const Warp *warp = thread.warp;
+  const bool is_active = has_lane(warp->active, thread.lane);
+  if (is_active && warp->fault.code) return STATE_FAULT;
+  const bool has_breakpoint =
+      is_active && surveyor->breakpoints && addresses_contain(surveyor->breakpoints, warp->pc[thread.lane]);
+  if (is_active && warp->trapped && (!surveyor->breakpoints || has_breakpoint)) return STATE_BREAKPOINT;
+  if (spot_for(surveyor, warp->pc[thread.lane])->is_near_barrier[is_active] &&
+      waits_at_barrier(surveyor->program, &surveyor->phases, thread, surveyor->gpu->warps + block->first_warp,
+                       block->warp_count))
+    return STATE_BARRIER;
+  // Stepping one warp makes the driver forget that the others had trapped.
+  if (has_breakpoint) return STATE_BREAKPOINT;
+  return warp->active == warp->valid ? STATE_ELSEWHERE : STATE_DIVERGED;
+}
+
+// Those at the same pc, and as active.
+static LaneMask lanes_like(const Warp *warp, uint32_t model) {
+  LaneMask alike = has_lane(warp->active, model) ? warp->active : ~warp->active;
+  if (memcmp(warp->pc, warp->pc + 1, sizeof warp->pc - sizeof *warp->pc) == 0) return alike;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    if (warp->pc[lane] != warp->pc[model]) alike &= ~lane_bit(lane);
+  return alike;
+}
+
+static WarpSurvey survey_warp(Surveyor *surveyor, const Warp *warp, const BlockSurvey *block) {
+  WarpSurvey result = {0};
+  for (LaneMask left = warp->valid; left;) {
+    const Thread thread = gpu_state_thread(surveyor->gpu, warp, next_lane(left, 0));
+    const ThreadState state = state_of(surveyor, thread, block);
+    const LaneMask alike = left & lanes_like(warp, thread.lane);
+    if (alike == UINT32_MAX)
+      memset(result.lanes, (int)state, sizeof result.lanes);
+    else
+      EACH_LANE (lane, alike) result.lanes[lane] = (uint8_t)state;
+    const SourceLine place = count_threads(surveyor, thread, alike, state);
+    if (has_lane(alike, warp_leader(warp))) result.place = place;
+    result.state = MAX(result.state, state);
+    left &= ~alike;
+  }
+  // A breakpoint in a branch splits its warp, and is still what the user is looking for.
+  if (result.lanes[warp_leader(warp)] == STATE_BREAKPOINT) result.state = STATE_BREAKPOINT;
+  return result;
+}
+
+static void survey_blocks(Surveyor *surveyor, Survey *survey) {
+  const GpuState *gpu = surveyor->gpu;
+  WarpSurvey *warps = ARENA_NEW(survey->arena, WarpSurvey, gpu->warp_count);
+  AUTO_FREE VEC(BlockSurvey) blocks = {0};
+  for (uint32_t first = 0, end = 0; first < gpu->warp_count; first = end) {
+    end = (uint32_t)(gpu_state_block(gpu, &gpu->warps[first]).end - gpu->warps);
+    BlockSurvey block = {first, end - first, STATE_ABSENT};
+    for (uint32_t at = first; at < end; at++) {
+      warps[at] = survey_warp(surveyor, &gpu->warps[at], &block);
+      block.state = MAX(block.state, warps[at].state);
+      survey->warps_in[warps[at].state]++;
+      survey->thread_count += (uint64_t)count_lanes(gpu->warps[at].valid);
+    }
+    VEC_PUSH(blocks, block);
+  }
+  survey->warps = warps;
+  survey->blocks = ARENA_COPY_VEC(survey->arena, blocks);
+  survey->block_count = blocks.count;
+}
+
+static int compare_groups(const void *left, const void *right) {
+  const Group *a = left, *b = right;
+  if (a->threads != b->threads) return COMPARE(a->threads, b->threads);
+  return a->state != b->state ? COMPARE(b->state, a->state) : COMPARE(a->place.line, b->place.line);
+}
+
+static int compare_pcs(const void *a, const void *b) {
+  return COMPARE(((const PcCount *)a)->pc, ((const PcCount *)b)->pc);
+}
+
+static void collect_counts(const Surveyor *surveyor, Survey *survey) {
+  Group *groups = ARENA_NEW(survey->arena, Group, surveyor->tallies.count);
+  PcCount *pcs = ARENA_NEW(survey->arena, PcCount, surveyor->spots.count);
+  LineCount *lines = ARENA_NEW(survey->arena, LineCount, surveyor->lines.count);
+  VEC_EACH (tally, surveyor->tallies) groups[survey->group_count++] = tally->group;
+  VEC_EACH (spot, surveyor->spots)
+    if (spot->count.warps) pcs[survey->pc_count++] = spot->count;
+  VEC_EACH (line, surveyor->lines)
+    if (line->count.warps) lines[survey->line_count++] = line->count;
+  sort_items(groups, survey->group_count, sizeof *groups, compare_groups);
+  sort_items(pcs, survey->pc_count, sizeof *pcs, compare_pcs);
+  survey->groups = groups;
+  survey->pcs = pcs;
+  survey->lines = lines;
+}
+
+const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, const Addresses *breakpoints) {
+  Arena *arena = arena_create();
+  arena_hold(arena, gpu->arena);
+  const char **kernels = ARENA_NEW(arena, const char *, gpu->grid_count);
+  for (size_t i = 0; i < gpu->grid_count; i++) {
+    Function *kernel = program_locate(inspector->program, gpu->grids[i].entry).function;
+    kernels[i] = kernel ? arena_strdup(arena, function_name(kernel)) : "??";
+  }
+  Survey *survey = ARENA_NEW(arena, Survey, 1);
+  *survey = (Survey){.arena = arena, .gpu = gpu, .kernels = kernels};
+  Surveyor surveyor = {.arena = arena,
+                       .gpu = gpu,
+                       .target = inspector->target,
+                       .program = inspector->program,
+                       .breakpoints = breakpoints};
+  survey_blocks(&surveyor, survey);
+  collect_counts(&surveyor, survey);
+  phases_deinit(&surveyor.phases);
+  VEC_FREE(surveyor.spots);
+  VEC_FREE(surveyor.lines);
+  VEC_FREE(surveyor.tallies);
+  index_free(&surveyor.spots_by_pc);
+  index_free(&surveyor.lines_by_hash);
+  index_free(&surveyor.tallies_by_hash);
+  return survey;
+}
+
+ThreadState survey_state(const Survey *survey, Thread thread) {
+  return thread.warp ? survey->warps[thread.warp - survey->gpu->warps].lanes[thread.lane] : STATE_ABSENT;
+}
+
+uint64_t survey_shown_pc(const Survey *survey, const Program *program, Thread thread) {
+  return shown_pc(program, thread, survey_state(survey, thread));
+}
+
+Thread survey_oddest(const Survey *survey, size_t first, size_t count) {
+  if (!count) return (Thread){0};
+  size_t best = first;
+  for (size_t at = first; at < first + count; at++)
+    if (survey->warps[at].state > survey->warps[best].state) best = at;
+  const Warp *warp = &survey->gpu->warps[best];
+  uint32_t lane = warp_leader(warp);
+  if (survey->warps[best].lanes[lane] != survey->warps[best].state)
+    for (lane = 0; survey->warps[best].lanes[lane] != survey->warps[best].state;) lane++;
+  return gpu_state_thread(survey->gpu, warp, lane);
+}

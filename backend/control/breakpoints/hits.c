@@ -1,0 +1,236 @@
+#include "backend/control/breakpoints/hits.h"
+
+#include "backend/analysis/dataflow/rematerialise.h"
+#include "backend/analysis/threads/own_faults.h"
+#include "backend/control/stop_report.h"
+#include "backend/values/condition.h"
+
+// How long the other warps at a conditional breakpoint are tested for, once one has met the condition.
+enum { OTHERS_PATIENCE_MS = 150 };
+
+static bool is_for(const Debugger *debugger, const Breakpoint *breakpoint, Thread thread) {
+  return breakpoint_is_at(breakpoint, thread.warp->pc[thread.lane]) &&
+         breakpoint_is_armed(&debugger->breakpoints, breakpoint);
+}
+
+static void queue_at_breakpoints(Debugger *debugger, Thread thread) {
+  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    if (!is_for(debugger, breakpoint, thread)) continue;
+    VEC_PUSH(breakpoint->waiting, arrival_of(thread));
+    breakpoint->arrivals++;
+  }
+}
+
+void hits_note_arrivals(Debugger *debugger) {
+  const GpuState *gpu = debugger->gpu;
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
+  AUTO_FREE Addresses planted = breakpoints_planted_pcs(&debugger->breakpoints);
+  const TrapFinder finder = {.analysis = &analysis, .sources = &debugger->sources, .planted = &planted};
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
+    if (!warp->trapped || warp->fault.code || !arrivals_add(&debugger->arrivals, thread)) continue;
+    if (own_trap_of(&finder, thread) == OWN_TRAP_PAUSED)
+      VEC_PUSH(debugger->arrivals.pauses, arrival_of(thread));
+    else
+      queue_at_breakpoints(debugger, thread);
+  }
+}
+
+bool hits_are_waiting(const Debugger *debugger) {
+  VEC_EACH (breakpoint, debugger->breakpoints.list)
+    if (breakpoint->waiting.count) return true;
+  return false;
+}
+
+void hits_forget_arrivals(Debugger *debugger) {
+  VEC_EACH (breakpoint, debugger->breakpoints.list) VEC_FREE(breakpoint->waiting);
+  arrivals_clear(&debugger->arrivals);
+}
+
+typedef struct {
+  Debugger *debugger;
+  Rematerialiser *rematerialiser;  // or NULL
+} Search;
+
+static Truth test_thread(const Search *search, ThreadEvaluator *evaluator, Thread thread, Error *doubt) {
+  evaluator->registers = search->rematerialiser ? &search->rematerialiser->source : NULL;
+  const Truth truth = thread_evaluator_test(evaluator, thread, doubt);
+  if (truth == IS_FALSE || !evaluator->registers) return truth;
+  // A stop rests on real registers.
+  evaluator->registers = NULL;
+  return thread_evaluator_test(evaluator, thread, doubt);
+}
+
+// A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
+static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, LaneMask lanes) {
+  if (!any.warp || !lanes || addresses_contain(&breakpoint->launches, grid_launch_key(any.grid)))
+    return (Hit){0};
+  if (!breakpoint->condition)
+    return (Hit){.breakpoint = breakpoint,
+                 .thread = thread_id((Thread){any.grid, any.warp, next_lane(lanes, 0)})};
+  const Inspector inspector = search->rematerialiser ? search->rematerialiser->analysis.inspector
+                                                     : debugger_inspector(search->debugger);
+  AUTO_THREAD_EVALUATOR ThreadEvaluator evaluator =
+      thread_evaluator_for(inspector, breakpoint->condition, SEARCH_INLINED);
+  EACH_LANE (lane, lanes) {
+    const Thread thread = {any.grid, any.warp, lane};
+    Error doubt;
+    const Truth truth = test_thread(search, &evaluator, thread, &doubt);
+    // A condition that does not look at the thread is false in every lane.
+    if (truth == IS_FALSE && !evaluator.stack.has_used_thread) break;
+    if (truth == IS_FALSE) continue;
+    Hit hit = {.breakpoint = breakpoint, .thread = thread_id(thread)};
+    if (truth != IS_TRUE) hit.doubt = xformat("Its condition could not be tested. %s", doubt.message);
+    return hit;
+  }
+  return (Hit){0};
+}
+
+static Hit test_arrival(const Search *search, Breakpoint *breakpoint, const Arrival *arrival) {
+  return test_lanes(search, breakpoint, arrival_find(arrival, search->debugger->gpu), arrival->lanes);
+}
+
+// Each launch is a hit once, though its blocks reach the kernel's start in waves.
+static void note_launch(const GpuState *gpu, Breakpoint *breakpoint, ThreadId thread) {
+  enum { MOST_REMEMBERED = 1024 };
+  if (breakpoint->location.kind != AT_LAUNCH) return;
+  if (breakpoint->launches.count == MOST_REMEMBERED) VEC_REMOVE(breakpoint->launches, 0);
+  VEC_PUSH(breakpoint->launches, grid_launch_key(gpu_state_grid(gpu, thread)));
+}
+
+// Returns whether the hit stops the program. One that is ignored stands for all the warps that came with it.
+static bool accept(Debugger *debugger, Hit hit) {
+  note_launch(debugger->gpu, hit.breakpoint, hit.thread);
+  if (hit.doubt || !breakpoint_ignores_hit(hit.breakpoint)) return true;
+  hit.breakpoint->waiting.count = 0;
+  return false;
+}
+
+Hit find_hit_in(Debugger *debugger, Thread thread) {
+  const Search search = {.debugger = debugger};
+  if (has_lane(thread.warp->active, thread.lane) && arrivals_add(&debugger->arrivals, thread))
+    queue_at_breakpoints(debugger, thread);
+  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    if (!is_for(debugger, breakpoint, thread)) continue;
+    const Hit hit = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
+    if (hit.breakpoint && accept(debugger, hit)) return hit;
+  }
+  return (Hit){0};
+}
+
+// A thread that meets two breakpoints at one place has had its stop for both.
+static void settle_twins(Debugger *debugger, Thread thread) {
+  const Search search = {.debugger = debugger};
+  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    if (!breakpoint->waiting.count || !is_for(debugger, breakpoint, thread)) continue;
+    const Hit twin = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
+    if (twin.breakpoint && !twin.doubt) {
+      note_launch(debugger->gpu, breakpoint, twin.thread);
+      breakpoint->waiting.count = 0;
+    }
+    free(twin.doubt);
+  }
+}
+
+static void report_with_remark(Debugger *debugger, Hit hit, const char *remark) {
+  const Thread thread = gpu_state_find(debugger->gpu, hit.thread);
+  hit.breakpoint->waiting.count = 0;
+  settle_twins(debugger, thread);
+  report_breakpoint(debugger, hit.breakpoint, thread, hit.doubt ? hit.doubt : remark);
+  free(hit.doubt);
+}
+
+void report_hit(Debugger *debugger, Hit hit) { report_with_remark(debugger, hit, NULL); }
+
+static bool is_same_warp(const GpuState *gpu, const Arrival *arrival, ThreadId thread) {
+  return gpu_state_find(gpu, arrival->leader).warp == gpu_state_find(gpu, thread).warp;
+}
+
+// The other warps that meet the condition get no stop of their own, so the user must hear of them now.
+static void describe_others(const Search *search, Hit hit, Text *remark) {
+  const ArrivalQueue *queue = &hit.breakpoint->waiting;
+  const int64_t deadline = now_ms() + OTHERS_PATIENCE_MS;
+  uint64_t meeting = 0, untested = 0;
+  VEC_EACH (arrival, *queue) {
+    if (is_same_warp(search->debugger->gpu, arrival, hit.thread)) continue;
+    if (now_ms() >= deadline) {
+      untested++;
+      continue;
+    }
+    const Hit other = test_arrival(search, hit.breakpoint, arrival);
+    meeting += other.breakpoint && !other.doubt;
+    free(other.doubt);
+  }
+  if (meeting)
+    text_printf(remark, "The condition holds in %s more warp%s here too. ", with_commas(meeting).text,
+                plural(meeting));
+  if (untested)
+    text_printf(remark, "It has not been tested in %s warp%s here. ", with_commas(untested).text,
+                plural(untested));
+  if (remark->length)
+    text_add(remark, "\"which\" finds every thread that meets it; \"continue\" passes them.");
+}
+
+static Hit find_hit_of_focus(const Search *search) {
+  Debugger *debugger = search->debugger;
+  const Thread focus = debugger->has_focus ? gpu_state_find(debugger->gpu, debugger->focus) : (Thread){0};
+  if (!focus.warp) return (Hit){0};
+  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+    LaneMask lanes = 0;
+    VEC_EACH (arrival, breakpoint->waiting)
+      if (dim3_equal(arrival->leader.block, focus.warp->block) &&
+          arrival_find(arrival, debugger->gpu).warp == focus.warp)
+        lanes = arrival->lanes & lane_bit(focus.lane);
+    const Hit hit = test_lanes(search, breakpoint, focus, lanes);
+    if (hit.breakpoint && accept(debugger, hit)) return hit;
+  }
+  return (Hit){0};
+}
+
+// The warps that do not meet the condition leave the queue. A cancel leaves the rest for the next try.
+static Hit find_hit_in_queue(const Search *search, Breakpoint *breakpoint) {
+  ArrivalQueue *queue = &breakpoint->waiting;
+  Hit hit = {0};
+  size_t unmet = 0;
+  while (unmet < queue->count && !progress_cancelled(search->debugger->progress)) {
+    hit = test_arrival(search, breakpoint, &queue->items[unmet]);
+    if (hit.breakpoint) break;
+    unmet++;
+  }
+  breakpoint->passed += unmet;
+  queue->count -= unmet;
+  if (unmet) memmove(queue->items, queue->items + unmet, queue->count * sizeof *queue->items);
+  return hit.breakpoint && accept(search->debugger, hit) ? hit : (Hit){0};
+}
+
+// A __brkpt() stops a warp with no breakpoint of ours.
+static bool report_pause(Debugger *debugger) {
+  Thread thread = {0};
+  VEC_EACH (pause, debugger->arrivals.pauses)
+    if (!thread.warp) thread = arrival_find(pause, debugger->gpu);
+  debugger->arrivals.pauses.count = 0;
+  if (!thread.warp) return false;
+  report_stop(debugger,
+              (StopCause){.reason = STOP_BREAKPOINT, .headline = "trap in the code", .thread = thread});
+  return true;
+}
+
+bool report_any_hit(Debugger *debugger) {
+  // One that has been switched off since has no claim to a stop.
+  VEC_EACH (breakpoint, debugger->breakpoints.list)
+    if (!breakpoint_is_armed(&debugger->breakpoints, breakpoint)) breakpoint->waiting.count = 0;
+  AUTO_REMATERIALISER Rematerialiser rematerialiser;
+  rematerialiser_init(&rematerialiser, debugger_analysis(debugger));
+  const Search search = {.debugger = debugger,
+                         .rematerialiser = debugger->write_serial ? NULL : &rematerialiser};
+
+  Hit hit = find_hit_of_focus(&search);
+  VEC_EACH (breakpoint, debugger->breakpoints.list)
+    if (!hit.breakpoint) hit = find_hit_in_queue(&search, breakpoint);
+  if (!hit.breakpoint) return report_pause(debugger);
+
+  AUTO_FREE Text remark = {0};
+  if (hit.breakpoint->condition && hit.breakpoint->id && !hit.doubt) describe_others(&search, hit, &remark);
+  report_with_remark(debugger, hit, remark.data);
+  return true;
+}

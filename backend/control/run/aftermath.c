@@ -1,0 +1,132 @@
+#include "backend/control/run/aftermath.h"
+
+#include "backend/base/file.h"
+#include "backend/control/run/run_control.h"
+#include "backend/control/stop_report.h"
+#include "backend/target/live/live_aftermath.h"
+
+enum { MOST_SUSPECTS_NAMED = 5 };
+
+static void remember(Debugger *debugger, char *sentences) {
+  free(debugger->past_fault);
+  debugger->past_fault = sentences;
+}
+
+static const char *kernel_name(Debugger *debugger, const PastLaunch *launch) {
+  const Code code = program_locate(&debugger->program, launch->entry);
+  return code.function ? function_name(code.function) : "an unnamed kernel";
+}
+
+// The driver need not list a launch that was part of a graph, but it cannot run a kernel without loading it.
+static bool has_one_loaded_kernel(Debugger *debugger) {
+  size_t count = 0;
+  debugger_load_all_code(debugger);
+  VEC_EACH (placed, debugger->program.placed) {
+    const Function *function = program_locate(&debugger->program, placed->pc).function;
+    count += function && function->is_kernel && !placed->section->module->image->is_system;
+  }
+  return count == 1;
+}
+
+static void name_suspects(Debugger *debugger, const ContextFailure *failure, Text *text) {
+  const size_t count = failure->launches.count;
+  text_add(text, " The driver does not say which kernel it was.");
+  if (!count) return;
+  text_printf(text, " The last to be launched was %s", kernel_name(debugger, failure->launches.items));
+  for (size_t at = 1; at < MIN(count, MOST_SUSPECTS_NAMED); at++)
+    text_printf(text, "%s %s", at == 1 ? ", and before it" : ",",
+                kernel_name(debugger, &failure->launches.items[at]));
+  if (count > MOST_SUSPECTS_NAMED)
+    text_printf(text, " and %s more", with_commas(count - MOST_SUSPECTS_NAMED).text);
+  text_add(
+      text,
+      ". Launches may have been queued behind the guilty one; with CUDA_LAUNCH_BLOCKING=1 it is the last.");
+}
+
+static void tell_error(const Debugger *debugger, const ContextFailure *failure, Text *text) {
+  VEC_EACH (call, debugger->api_errors.calls) {
+    if (call->code != failure->code) continue;
+    text_printf(text, " %s returned %s", call->function, call->name);
+    if (call->place.file)
+      text_printf(text, ", at %s:%u", path_base(call->place.file), call->place.line);
+    else if (call->caller)
+      text_printf(text, ", in %s", call->caller);
+    text_add(text, ".");
+    return;
+  }
+  text_printf(text, " Its error is %s.", failure->name);
+}
+
+bool aftermath_report_failed_kernel(Debugger *debugger) {
+  const ContextFailure *failure =
+      debugger->gpu->warp_count ? NULL : live_find_context_failure(debugger->target);
+  if (!failure) return false;
+  Error ignored;
+  host_view_forget(&debugger->host);
+  run_refresh_gpu(debugger, &ignored);
+  const bool is_certain = failure->launches.count == 1 && has_one_loaded_kernel(debugger);
+  const char *kernel = is_certain ? kernel_name(debugger, failure->launches.items) : NULL;
+  Text text = {0};
+  text_printf(&text, "The launch of %s failed, and left no thread to be seen.", kernel ? kernel : "a kernel");
+  tell_error(debugger, failure, &text);
+  if (!kernel) name_suspects(debugger, failure, &text);
+  text_add(&text, " A build with -G, or Compute Sanitizer, can find the line.");
+  remember(debugger, text_take(&text));
+  debugger->past_fault_is_certain = is_certain;
+  report_stop(debugger, (StopCause){.reason = STOP_FAULT,
+                                    .headline = "failed launch",
+                                    .remark = debugger->past_fault,
+                                    .function = kernel});
+  return true;
+}
+
+static char *recall(const Stop *stop) {
+  Text text = {0};
+  text_add(&text, "The GPU had faulted");
+  if (stop) text_printf(&text, ": %s", stop->headline);
+  if (stop && stop->function) text_printf(&text, ", in %s", stop->function);
+  if (stop && stop->place.file)
+    text_printf(&text, " at %s:%u", path_base(stop->place.file), stop->place.line);
+  text_add(&text, ".");
+  return text_take(&text);
+}
+
+static void describe(Delivery delivery, const Error *error, Text *outcome) {
+  if (delivery.kind == DELIVERY_DONE)
+    text_printf(outcome, "The program's CUDA calls return %s from here on.", delivery.error_name);
+  else if (delivery.kind == DELIVERY_BY_STATUS)
+    text_add(outcome,
+             "The program was exiting with 0 and had been given no error, so gputui made its status 1.");
+  else
+    text_printf(outcome,
+                "gputui ended the program, which would have gone on as if nothing had happened: it could not "
+                "be given its error. %s",
+                error->message);
+}
+
+bool aftermath_pass_fault_on(Debugger *debugger, Text *outcome, Error *error) {
+  const Stop *stop =
+      debugger->state == RUN_STOPPED && debugger->stop->reason == STOP_FAULT ? debugger->stop : NULL;
+  const GpuState *gpu = debugger->gpu;
+  if (!gpu || (!stop && !live_shows_fault(gpu))) return true;
+  if (!breakpoints_lift(&debugger->breakpoints, debugger->target, error)) return false;
+  const Thread thread = stop && stop->has_thread ? gpu_state_find(gpu, stop->thread) : (Thread){0};
+  const Delivery delivery = live_deliver_fault(debugger->target, gpu, thread, error);
+  host_view_forget(&debugger->host);
+  if (delivery.kind == DELIVERY_NOT_BEGUN) return false;
+  if (delivery.kind == DELIVERY_NEEDLESS) return true;
+  AUTO_FREE char *fault = recall(stop);
+  text_printf(outcome, "%s ", fault);
+  describe(delivery, error, outcome);
+  remember(debugger, xstrdup(delivery.kind == DELIVERY_DONE ? fault : text_string(outcome)));
+  debugger->past_fault_is_certain = true;
+  return true;
+}
+
+bool aftermath_continue(Debugger *debugger, Error *error) {
+  AUTO_FREE Text outcome = {0};
+  const bool ok = aftermath_pass_fault_on(debugger, &outcome, error);
+  if (outcome.length) debugger_notice(debugger, "%s", outcome.data);
+  if (!ok) run_plant(debugger);
+  return ok;
+}
