@@ -9,7 +9,8 @@ TEST(after_continue_the_program_prints_what_it_prints_alone) {
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     const char *alone = RUN(FAILURES, kinds[i]).out;
     assert_lacks(alone, "cudaSuccess");
-    assert_contains(BATCH(format(LIVE("failures|%s"), kinds[i]), "run", "continue").err, alone);
+    BATCH(LIVE("failures"), format("run %s > %s", kinds[i], scratch_path("out")), "continue");
+    assert_string_equal(file_text(scratch_path("out")), alone);
     assert_field(0, "reason", "fault");
     assert_field(1, "reason", "exit");
     assert_contains(field_text(1, "note"), "had faulted");

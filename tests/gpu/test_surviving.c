@@ -64,7 +64,8 @@ TEST(a_program_is_attached_to_before_it_starts_cuda) {
   assert_steady_finishes(job);
 }
 
-// The debugger itself is not killed while this job runs: the driver can crash a launch that is under way.
+// The debugger itself is not killed while this job runs: the driver can crash a launch that is under way,
+// with any debugger. See docs/running.md.
 TEST(the_job_finishes_after_kill_9_or_a_crash) {
   NEED_GPU();
   static const struct {

@@ -28,7 +28,7 @@ static int make(uint64_t *made, uint64_t value) {
   return enter();
 }
 
-EXPORT int cuThreadExchangeStreamCaptureMode(uint32_t *mode) { return *mode != CUDA_RELAXED_CAPTURE; }
+EXPORT int cuThreadExchangeStreamCaptureMode(const uint32_t *mode) { return *mode != CUDA_RELAXED_CAPTURE; }
 EXPORT int cuCtxSetCurrent(uint64_t context) { return !(current = context); }
 EXPORT int cuStreamIsCapturing(uint64_t stream, uint32_t *status) { return (int)(*status = 0); }
 EXPORT int cuStreamQuery(uint64_t stream) { return board()->context_error; }

@@ -29,9 +29,12 @@ static void take_apart(void) {
   for (int waited = 0; !test_has_made("gone") && waited < PATIENCE_MS; waited++) usleep(1000);
 }
 
-static void tick(int signal) { board()->ticks++; }
+static Board *ticking_board;
+
+static void tick(int signal) { ticking_board->ticks++; }
 
 static void start_ticking(void) {
+  ticking_board = board();
   signal(SIGALRM, tick);
   setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
 }

@@ -1,5 +1,6 @@
 #include "tests/support/test.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <poll.h>
 #include <signal.h>
@@ -101,6 +102,8 @@ Ran run(const char *input, const char *const *arguments) {
   const int files[3] = {memfd_create("in", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC),
                         memfd_create("err", MFD_CLOEXEC)};
   assert_int_equal(pwrite(files[0], input, strlen(input), 0), strlen(input));
+  // Two processes that write to such a file at once can otherwise overwrite each other.
+  for (int i = 1; i < 3; i++) fcntl(files[i], F_SETFL, O_APPEND);
   const pid_t pid = fork();
   if (pid == 0) {
     for (int i = 0; i < 3; i++) dup2(files[i], i);

@@ -80,7 +80,6 @@ static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
 void engine_forget(Live *live) {
   live_watch_gpu_process(live, false);
   live_give_up_turn(live);
-  if (live->guardian.ledger) locker_empty(live->guardian.locker.door);
   driver_unload(&live->driver);
   live->gpu_traps = 0;
   live_forget_modules(live);
@@ -101,9 +100,7 @@ static void forget_for_good(Live *live) {
 }
 
 static bool start_driver(Live *live, Error *error) {
-  AUTO_FREE const Descriptors sockets = locker_list_sockets();
   if (!driver_start(&live->driver, error)) return false;
-  if (live->guardian.ledger) locker_put_new_sockets(&live->guardian.locker, &sockets);
   if (!live->wants_past_launches) driver_mute_launches(&live->driver);
   return true;
 }

@@ -54,12 +54,12 @@ static int spawn(const int *descriptors, size_t count, pid_t *pid) {
 bool guardian_start(Guardian *guardian, const Launch *launch, Error *error) {
   AUTO_CLOSE const int file = memfd_create("ledger", MFD_CLOEXEC);
   int ends[2] = {-1, -1};
-  *guardian = (Guardian){.ledger = create_ledger(file), .locker = {.slot = -1, .door = -1}};
-  int cause = guardian->ledger && locker_create(&guardian->locker) && pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
+  *guardian = (Guardian){.ledger = create_ledger(file)};
+  int cause = guardian->ledger && pipe2(ends, O_CLOEXEC) == 0 ? 0 : errno;
   guardian->lifeline = ends[1];
   if (!cause)
-    cause = spawn((const int[]){file, ends[0], guardian->locker.door, launch->outlets[0], launch->outlets[1]},
-                  GUARDIAN_FIRST_OUTLET - GUARDIAN_LEDGER + launch->outlet_count, &guardian->pid);
+    cause = spawn((const int[]){file, ends[0], launch->outlets[0], launch->outlets[1]},
+                  2 + launch->outlet_count, &guardian->pid);
   close_pointee(&ends[0]);
   if (!cause) return true;
   guardian_dismiss(guardian, false);
@@ -87,7 +87,6 @@ void guardian_dismiss(Guardian *guardian, bool program_runs_on) {
   // Otherwise the lifeline stays open for as long as gputui is there to read the output itself, or to be in
   // the way of a rescue.
   if (!ledger->wants_output_kept && !ledger->engaged) close_pointee(&guardian->lifeline);
-  locker_destroy(&guardian->locker);
   pthread_mutex_unlock(&ledger->life);
   munmap(ledger, sizeof *ledger);
   *guardian = (Guardian){0};

@@ -5,18 +5,16 @@
 
 #include "backend/target/live/launch.h"
 #include "backend/target/live/ledger.h"
-#include "backend/target/live/locker.h"
 
 #define GUARDIAN_NAME "warp-guardian"
 
 // The descriptors with which it starts.
-enum { GUARDIAN_LEDGER = 3, GUARDIAN_LIFELINE, GUARDIAN_LOCKER, GUARDIAN_FIRST_OUTLET };
+enum { GUARDIAN_LEDGER = 3, GUARDIAN_LIFELINE, GUARDIAN_FIRST_OUTLET };
 
 typedef struct {
   Ledger *ledger;  // NULL until it has started
   pid_t pid;
   int lifeline;  // a pipe that closes when gputui has gone
-  Locker locker;
 } Guardian;
 
 // The thread that calls this must be the tracing thread, and must call guardian_dismiss.

@@ -15,7 +15,13 @@
 #include "backend/target/live/process.h"
 
 // The guardian calls the same driver, which can block it too.
-enum { RESCUE_PATIENCE_S = 60, RESCUE_TRIES = 3, EXIT_PATIENCE_MS = 10000, PROGRAM_CHECK_MS = 1000 };
+enum {
+  RESCUE_PATIENCE_S = 60,
+  RESCUE_TRIES = 3,
+  EXIT_PATIENCE_MS = 10000,
+  SETTLING_MS = 100,
+  PROGRAM_CHECK_MS = 1000
+};
 
 static bool wait_until_gputui_has_gone(int patience_ms) {
   return poll(&(struct pollfd){GUARDIAN_LIFELINE, POLLIN, 0}, 1, patience_ms) > 0;
@@ -29,9 +35,11 @@ static void lift_host_traps(const Ledger *ledger) {
 static bool rescue(Ledger *ledger) {
   // The driver's engine must have lost its old client before it takes a new one.
   wait_until_gputui_has_gone(EXIT_PATIENCE_MS);
+  // It has a thread that has to notice that, too.
+  poll(NULL, 0, SETTLING_MS);
   alarm(RESCUE_PATIENCE_S);
   Error error;
-  return live_rescue(ledger, GUARDIAN_LOCKER, &error);
+  return live_rescue(ledger, &error);
 }
 
 static void keep_output(const Ledger *ledger) {
@@ -64,7 +72,6 @@ static void rescue_until_done(Ledger *ledger) {
     if (child == 0) _exit(!rescue(ledger));
     if (child > 0) waitpid(child, &status, 0);
     if (status) lift_host_traps(ledger);
-    locker_empty(GUARDIAN_LOCKER);
   }
 }
 

@@ -28,7 +28,7 @@ bool live_detach(Target *target, Error *error);
 void live_abandon(Target *target);
 void live_kill_on_destroy(Target *target);
 // For the guardian: frees a program whose debugger has died.
-bool live_rescue(Ledger *ledger, int locker_door, Error *error);
+bool live_rescue(Ledger *ledger, Error *error);
 
 pid_t live_pid(const Target *target);
 // The process whose GPU is being debugged, or 0.

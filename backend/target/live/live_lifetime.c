@@ -5,9 +5,9 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "backend/target/live/restraint.h"
+#include "backend/target/live/live_internal.h"
 
-enum { RELEASE_PATIENCE_MS = 10000, RELEASE_CHECK_MS = 5, SETTLING_MS = 200 };
+enum { RELEASE_PATIENCE_MS = 10000, RELEASE_CHECK_MS = 5 };
 
 static Live *create(LiveMode mode, Oversight oversight) {
   Live *live = xcalloc(1, sizeof *live);
@@ -117,17 +117,7 @@ void live_destroy(Target *target) {
   free(live);
 }
 
-// The engine in the program takes a moment to notice that it has lost its client, and to take itself apart.
-static void dismiss_dead_client(Live *live, pid_t process, int locker_door) {
-  Restraint restraint = restraint_begin(live, process);
-  locker_empty(locker_door);
-  tracer_release(live->tracer, false);
-  for (const int64_t deadline = now_ms() + SETTLING_MS; now_ms() < deadline;)
-    tracer_serve_for(live->tracer, RELEASE_CHECK_MS);
-  restraint_end(&restraint);
-}
-
-bool live_rescue(Ledger *ledger, int locker_door, Error *error) {
+bool live_rescue(Ledger *ledger, Error *error) {
   const pid_t process = ledger->engaged;
   // The kernel lets go of the program a moment after gputui has gone.
   for (const int64_t deadline = now_ms() + RELEASE_PATIENCE_MS;
@@ -138,7 +128,7 @@ bool live_rescue(Ledger *ledger, int locker_door, Error *error) {
   Live *live = create(LIVE_ATTACHED, (Oversight){&progress, &pids});
   bool ok = follow(live, tracer_attach(process, ledger, error), error);
   if (ok) {
-    dismiss_dead_client(live, process, locker_door);
+    tracer_hold(live->tracer);
     ok = engine_attach(live, process, error);
   }
   if (ok) {

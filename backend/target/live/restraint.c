@@ -4,8 +4,8 @@
 #include "backend/target/live/host_unwind.h"
 #include "backend/target/live/library.h"
 
-// Time enough for any call that waits for nothing.
-enum { CLEARING_MS = 20 };
+// The first is time enough for any call that waits for nothing.
+enum { CLEARING_MS = 20, MOST_STRAY_TRIES = 10 };
 
 typedef enum { CODE_OF_PROGRAM, CODE_OF_RUNTIME, CODE_OF_DRIVER } CodeOwner;
 
@@ -35,13 +35,14 @@ static void place_thread(Restraint *restraint, pid_t thread, const Libraries *li
                          bool minds_runtime) {
   const size_t own_depth = depth_of(libraries, pcs, CODE_OF_PROGRAM);
   size_t depth = depth_of(libraries, pcs, CODE_OF_DRIVER);
-  if (depth > own_depth) return;
+  restraint->has_stray |= depth && depth == pcs->count;
+  if (depth > own_depth && thread != restraint->process) return;
   if (!depth && minds_runtime && !host_call_is_safe(thread, libraries))
     depth = depth_of_innermost_runtime(libraries, pcs);
-  // That one would never come back to a fence.
+  // A thread that stands at the start of exit would never come back to a fence.
   if (depth && depth < pcs->count && thread != restraint->live->leaving_thread)
     VEC_PUSH(restraint->fences, (Fence){.thread = thread, .address = pcs->items[depth] + 1});
-  else
+  else if (!minds_runtime || !depth || depth < pcs->count)
     tracer_detain(restraint->live->tracer, thread, true);
 }
 
@@ -58,6 +59,7 @@ static void place_threads(Restraint *restraint, bool minds_runtime) {
   AUTO_FREE Libraries libraries = process_libraries(restraint->process, arena);
   HostUnwinder *unwinder = NULL;
   restraint->fences.count = 0;
+  restraint->has_stray = false;
   tracer_detain_all(tracer, true);
   VEC_EACH (thread, threads) {
     tracer_detain(tracer, *thread, false);
@@ -80,6 +82,13 @@ Restraint restraint_begin(Live *live, pid_t process) {
   Restraint restraint = {.live = live, .process = process};
   tracer_hold(live->tracer);
   place_threads(&restraint, true);
+  // Not every instruction of the driver can be unwound from.
+  for (int tries = 0; restraint.has_stray && tries < MOST_STRAY_TRIES; tries++) {
+    tracer_release(live->tracer, false);
+    tracer_serve_for(live->tracer, 1);
+    tracer_hold(live->tracer);
+    place_threads(&restraint, true);
+  }
   if (!restraint.fences.count) return restraint;
   tracer_release(live->tracer, false);
   for (const int64_t deadline = now_ms() + CLEARING_MS; !all_have_arrived(&restraint) && now_ms() < deadline;)
@@ -87,6 +96,7 @@ Restraint restraint_begin(Live *live, pid_t process) {
   tracer_hold(live->tracer);
   // The driver's own threads could run into the fences around the C library.
   place_threads(&restraint, false);
+  driver_trace_note(&live->driver, "threads that wait in the driver", restraint.fences.count);
   return restraint;
 }
 

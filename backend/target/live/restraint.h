@@ -15,6 +15,7 @@ typedef struct {
   Live *live;
   pid_t process;
   VEC(Fence) fences;  // of the threads that were found waiting in the driver
+  bool has_stray;     // a thread in the driver whose way out could not be found
 } Restraint;
 
 // All three leave the program held.
