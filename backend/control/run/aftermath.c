@@ -1,9 +1,7 @@
 #include "backend/control/run/aftermath.h"
 
 #include "backend/base/file.h"
-#include "backend/control/run/run_control.h"
 #include "backend/control/stop_report.h"
-#include "backend/target/live/live_aftermath.h"
 
 enum { MOST_SUSPECTS_NAMED = 5 };
 
@@ -57,13 +55,7 @@ static void tell_error(const Debugger *debugger, const ContextFailure *failure, 
   text_printf(text, " Its error is %s.", failure->name);
 }
 
-bool aftermath_report_failed_kernel(Debugger *debugger) {
-  const ContextFailure *failure =
-      debugger->gpu->warp_count ? NULL : live_find_context_failure(debugger->target);
-  if (!failure) return false;
-  Error ignored;
-  host_view_forget(&debugger->host);
-  run_refresh_gpu(debugger, &ignored);
+void aftermath_report_failed_kernel(Debugger *debugger, const ContextFailure *failure) {
   const bool is_certain = failure->launches.count == 1 && has_one_loaded_kernel(debugger);
   const char *kernel = is_certain ? kernel_name(debugger, failure->launches.items) : NULL;
   Text text = {0};
@@ -77,7 +69,6 @@ bool aftermath_report_failed_kernel(Debugger *debugger) {
                                     .headline = "failed launch",
                                     .remark = debugger->past_fault,
                                     .function = kernel});
-  return true;
 }
 
 static char *recall(const Stop *stop) {
@@ -127,6 +118,5 @@ bool aftermath_continue(Debugger *debugger, Error *error) {
   AUTO_FREE Text outcome = {0};
   const bool ok = aftermath_pass_fault_on(debugger, &outcome, error);
   if (outcome.length) debugger_notice(debugger, "%s", outcome.data);
-  if (!ok) run_plant(debugger);
   return ok;
 }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "backend/control/debugger.h"
+#include "backend/target/live/live_aftermath.h"
 
-// For a stop at which no warp or SM has a fault. Returns false, and reports nothing, if no kernel has failed.
-bool aftermath_report_failed_kernel(Debugger *debugger);
+void aftermath_report_failed_kernel(Debugger *debugger, const ContextFailure *failure);
 // For a program that is about to go on from a stop at a fault, or from a look that may show one. `outcome`
 // gets the sentences that say what has become of it. If this fails, the program is as it was, with its
 // breakpoints lifted.

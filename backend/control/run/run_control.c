@@ -163,7 +163,10 @@ static bool stops_before_resuming(Debugger *debugger) {
 
 bool run_continue(Debugger *debugger, Error *error) {
   if (!run_need_live(debugger, error) || !debugger_need_stop(debugger, error)) return false;
-  if (debugger->stop->reason == STOP_FAULT && !aftermath_continue(debugger, error)) return false;
+  if (debugger->stop->reason == STOP_FAULT && !aftermath_continue(debugger, error)) {
+    run_plant(debugger);
+    return false;
+  }
   if (debugger->stop->reason != STOP_FAULT && stops_before_resuming(debugger)) return true;
   if (debugger->invocation.launch.on_fault && !breakpoints_need_gpu(&debugger->breakpoints)) {
     run_plant(debugger);
@@ -182,12 +185,23 @@ bool run_step(Debugger *debugger, const StepOrder *order, Error *error) {
   return true;
 }
 
+// Returns false, and reports nothing, unless a kernel has failed and left no warp.
+static bool report_failed_kernel(Debugger *debugger) {
+  const ContextFailure *failure =
+      debugger->gpu->warp_count ? NULL : live_find_context_failure(debugger->target);
+  if (!failure) return false;
+  Error ignored;
+  host_view_forget(&debugger->host);
+  run_refresh_gpu(debugger, &ignored);
+  aftermath_report_failed_kernel(debugger, failure);
+  return true;
+}
+
 static void report_halt(Debugger *debugger, StopCause cause) {
   Error error;
   if (!run_refresh_gpu(debugger, &error))
     report_failure(debugger, &error);
-  else if (cause.reason == STOP_SIGNAL ||
-           !(report_fault(debugger) || aftermath_report_failed_kernel(debugger)))
+  else if (cause.reason == STOP_SIGNAL || !(report_fault(debugger) || report_failed_kernel(debugger)))
     report_stop(debugger, cause);
   run_plant(debugger);
 }
