@@ -2,6 +2,7 @@
 
 #include "backend/analysis/explain/fault.h"
 #include "backend/analysis/explain/hang.h"
+#include "backend/analysis/threads/sanitizer_dump.h"
 #include "backend/control/ranks.h"
 #include "backend/control/run/run_control.h"
 
@@ -46,6 +47,11 @@ static void explain_stillness(Debugger *debugger, const ProgressSamples *samples
     draft->kind = TROUBLE_FAULT;
     draft->is_certain = debugger->past_fault_is_certain;
     draft_add(draft, (AnswerRow){0}, debugger->past_fault);
+  } else if (debugger->is_core && sanitizer_is_possible(&debugger->program, debugger->gpu)) {
+    draft_add(draft, (AnswerRow){0},
+              "The dump shows no fault: every warp in it is stopped at an access to memory, as by a "
+              "breakpoint or a "
+              "step. If Compute Sanitizer wrote it, that is the access which it caught.");
   } else if (stands_at_breakpoint(debugger)) {
     draft_add(draft, (AnswerRow){0},
               "Nothing has faulted. The GPU was stopped by a breakpoint or a step, so whoever waits is "

@@ -361,6 +361,28 @@ static Reader read_attribute(Reader *records, uint8_t *attribute) {
   return reader_of(read_bytes(records, format == HAS_PAYLOAD ? length : 0));
 }
 
+static const char *symbol_name(const Module *module, uint32_t number) {
+  Elf_Scn *table = find_section(module->elf, ".symtab");
+  GElf_Shdr header;
+  GElf_Sym symbol;
+  if (!table || !gelf_getshdr(table, &header) || !gelf_getsym(elf_getdata(table, NULL), (int)number, &symbol))
+    return NULL;
+  return elf_strptr(module->elf, header.sh_link, symbol.st_name);
+}
+
+uint32_t kernel_register_count(const Function *kernel) {
+  enum { REGISTER_COUNT = 0x2f };
+  const Module *module = kernel->section->module;
+  for (Reader records = reader_of(bytes_of(module, find_section(module->elf, ".nv.info")));
+       reader_more(&records);) {
+    uint8_t attribute;
+    Reader payload = read_attribute(&records, &attribute);
+    if (attribute == REGISTER_COUNT && same_text(symbol_name(module, read_u32(&payload)), kernel->symbol))
+      return read_u32(&payload);
+  }
+  return 0;
+}
+
 Jumps section_indirect_jumps(const CodeSection *code) {
   enum { INDIRECT_TARGETS = 0x34 };
   Elf *elf = code->module->elf;

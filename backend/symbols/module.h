@@ -112,5 +112,7 @@ typedef VEC(KernelParameter) KernelParameters;
 
 // Where a kernel's parameters lie in parameter space, in order; known even with no debug information.
 KernelParameters kernel_parameters(const Function *kernel);
+// As the compiler gave it; 0 if the cubin does not say.
+uint32_t kernel_register_count(const Function *kernel);
 // Where its static shared memory ends, and what the launch adds begins.
 uint32_t kernel_static_shared_size(const Function *kernel);

@@ -71,6 +71,7 @@ Label fault_name(FaultCode code) {
                                       [35] = "stack overflow"};
   if (code == FAULT_TRAP) return (Label){"trap"};
   if (code == FAULT_SANITIZER) return (Label){"caught by Compute Sanitizer"};
+  if (code == FAULT_LIKELY_SANITIZER) return (Label){"probably caught by Compute Sanitizer"};
   if ((size_t)code < COUNT_OF(names) && names[code]) return label_format("%s", names[code]);
   return label_format("GPU exception %u", code);
 }

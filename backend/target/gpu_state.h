@@ -35,7 +35,8 @@ typedef struct {
   uint32_t device;
   uint64_t id, entry;
   Dim3 grid_dim, block_dim;
-  Dim3 cluster_dim;  // in blocks; all zeros if it has no clusters, or that is not known
+  Dim3 cluster_dim;         // in blocks; all zeros if it has no clusters, or that is not known
+  uint32_t register_count;  // of each thread; only a dump tells, and else it is 0
   bool is_launched_by_gpu;
   bool is_larger;  // `grid_dim` is not known, and only covers the resident blocks
 } Grid;
@@ -60,6 +61,7 @@ typedef enum {
   // These are gputui's own: see analysis/threads/own_faults.h.
   FAULT_TRAP = 0x10000,
   FAULT_SANITIZER,
+  FAULT_LIKELY_SANITIZER,
 } FaultCode;
 
 static inline bool fault_is_stack_overflow(FaultCode code) {

@@ -184,6 +184,7 @@ TEST(dump_rows_match) {
   SAME(CoreGridRow, parameter_base, CudbgGridTableEntry, paramsOffset);
   SAME(CoreGridRow, grid_dim.x, CudbgGridTableEntry, gridDimX);
   SAME(CoreGridRow, block_dim.z, CudbgGridTableEntry, blockDimZ);
+  SAME(CoreGridRow, register_count, CudbgGridTableEntry, numRegs);
   SAME(CoreGridRow, cluster_dim.x, CudbgGridTableEntry, clusterDimX);
   SAME(CoreWarpRow, exited, CudbgWarpTableEntry, cbuExitedLanesMask);
   SAME(CoreBankRow, size, CudbgConstBankTableEntry, size);

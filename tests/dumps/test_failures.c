@@ -31,6 +31,19 @@ TEST(what_compute_sanitizer_has_caught_is_a_fault) {
   assert_contains(field_text(1, "text"), "stopped by Compute Sanitizer");
 }
 
+// Every thread of the launch is in error, so none is missing from the dump.
+TEST(the_sanitizers_dump_of_whole_warps_is_known_by_its_registers) {
+  assert_int_equal(BATCH(FAILURE("sanitizer_all"), "explain").status, 3);
+  assert_field(0, "count", "1024");
+  assert_field(0, "certain", "true");
+}
+
+TEST(a_step_to_an_access_is_not_taken_for_the_sanitizer) {
+  assert_int_equal(BATCH("--fail-on-fault|tests/fixtures/bugs/accesses_float.opt.core.zst", "explain").status,
+                   0);
+  assert_field(0, "kind", "none");
+}
+
 TEST(a_cooperative_launch_has_its_true_size_and_its_threads) {
   assert_int_equal(
       BATCH(FAILURE("cooperative"), "info cuda kernels", "print gridDim.x", "info cuda blocks", "explain")
@@ -78,7 +91,9 @@ TEST(a_stop_gives_the_line_that_explain_does) {
   }
 }
 
-RUN_TESTS(T(a_trap_is_a_fault_on_its_own_line), T(what_compute_sanitizer_has_caught_is_a_fault),
+RUN_TESTS(T(the_sanitizers_dump_of_whole_warps_is_known_by_its_registers),
+          T(a_step_to_an_access_is_not_taken_for_the_sanitizer), T(a_trap_is_a_fault_on_its_own_line),
+          T(what_compute_sanitizer_has_caught_is_a_fault),
           T(a_cooperative_launch_has_its_true_size_and_its_threads), T(a_cluster_launch_has_its_clusters),
           T(a_kernel_that_was_not_the_last_to_be_loaded_is_known),
           T(every_thread_that_made_the_access_is_counted), T(a_stop_gives_the_line_that_explain_does))

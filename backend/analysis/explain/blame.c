@@ -136,7 +136,7 @@ static void blame_caught(CodeAnalysis *analysis, Blame *blame) {
   const Instruction *instruction = instruction_at(analysis, blame->code);
   blame->kind = BLAME_CAUGHT;
   blame->guilty = blame->any.warp->active;
-  blame->is_certain = true;
+  blame->is_certain = blame->any.warp->fault.code == FAULT_SANITIZER;
   blame->operand = instruction_access(instruction, 0);
   if (!blame->operand) return;
   blame->access = access_of(instruction, blame->code, blame->operand);
@@ -182,7 +182,8 @@ Blame blame_warp(CodeAnalysis *analysis, Thread any) {
                  .any = {any.grid, warp, warp_leader(warp)},
                  .code = warp->fault.has_pc ? program_locate(program, warp->fault.pc) : now};
   switch (warp->fault.code) {
-    case FAULT_SANITIZER: blame_caught(analysis, &blame); break;
+    case FAULT_SANITIZER:
+    case FAULT_LIKELY_SANITIZER: blame_caught(analysis, &blame); break;
     case FAULT_ASSERT:
     case FAULT_TRAP: blame_own_failure(&blame); break;
     default: blame_hardware_fault(analysis, &blame, now); break;

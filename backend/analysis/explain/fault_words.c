@@ -145,7 +145,7 @@ void describe_blame(CodeAnalysis *analysis, const Blame *blame, const char *line
   const Label block = dim3_label(id.block, thread.grid->grid_dim),
               name = dim3_label(id.thread, thread.grid->block_dim);
   const bool is_one_of_many =
-      !blame->is_certain && count_lanes(blame->guilty) > 1 &&
+      !blame->is_certain && count_lanes(blame->guilty) > 1 && blame->kind != BLAME_CAUGHT &&
       (blame->kind != BLAME_ADDRESS || !lane_has_address(&blame->access.lanes[thread.lane]));
   if (is_one_of_many)
     text_printf(text, "one of the %d lanes from block %s, thread %s on ", count_lanes(blame->guilty),

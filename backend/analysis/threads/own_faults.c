@@ -2,6 +2,7 @@
 
 #include "backend/analysis/dataflow/warp_view.h"
 #include "backend/analysis/explain/naming.h"
+#include "backend/analysis/threads/sanitizer_dump.h"
 
 typedef enum { WAY_CLOSED, WAY_UNKNOWN, WAY_OPEN } Way;
 
@@ -60,12 +61,6 @@ OwnTrap own_trap_of(const TrapFinder *finder, Thread any) {
   return guard_way(finder->analysis, thread, here) == WAY_OPEN ? OWN_TRAP_AHEAD : OWN_TRAP_NONE;
 }
 
-static bool is_sanitizers(const GpuState *gpu) {
-  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
-    if (warp->lacks_lanes) return true;
-  return false;
-}
-
 static Fault trap_fault(const TrapFinder *finder, Thread thread, bool is_resuming) {
   const uint64_t pc = thread.warp->pc[thread.lane];
   const OwnTrap trap = own_trap_of(finder, thread);
@@ -76,16 +71,16 @@ static Fault trap_fault(const TrapFinder *finder, Thread thread, bool is_resumin
 }
 
 const GpuState *mark_own_faults(const TrapFinder *finder, const GpuState *gpu, bool is_resuming) {
-  const bool was_caught = is_sanitizers(gpu);
+  const bool is_dump = finder->planted == NULL;
+  const FaultCode caught = is_dump ? sanitizer_verdict(finder->analysis->inspector.program, gpu) : FAULT_NONE;
   Arena *arena = NULL;
   Warp *marked = NULL;
   for (size_t at = 0; at < gpu->warp_count; at++) {
     const Warp *warp = &gpu->warps[at];
     if (!warp->trapped || warp->fault.code) continue;
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
-    const Fault fault = was_caught
-                            ? (Fault){.code = FAULT_SANITIZER, .has_pc = true, .pc = warp->pc[thread.lane]}
-                            : trap_fault(finder, thread, is_resuming);
+    const Fault fault = caught ? (Fault){.code = caught, .has_pc = true, .pc = warp->pc[thread.lane]}
+                               : trap_fault(finder, thread, is_resuming);
     if (!fault.code) continue;
     if (!marked) {
       arena = arena_create();

@@ -46,7 +46,7 @@ typedef struct {
 
 typedef struct {
   uint64_t id, context, unused_function, entry, unused_handles[2], parameter_base;
-  uint32_t unused_status[4];
+  uint32_t unused_status[3], register_count;
   Dim3 grid_dim, block_dim;
   uint32_t unused_launch[2];
   Dim3 cluster_dim;

@@ -175,7 +175,8 @@ static void add_grids(Indexer *indexer, SectionNumber number, const CoreSection 
                        .entry = row.entry,
                        .grid_dim = row.grid_dim,
                        .block_dim = row.block_dim,
-                       .cluster_dim = row.cluster_dim};
+                       .cluster_dim = row.cluster_dim,
+                       .register_count = row.register_count};
     size_t same;
     if (!grid_is_sane(&grid) || index_find(&indexer->grids_by_id, grid_key(grid.device, grid.id), &same))
       continue;
