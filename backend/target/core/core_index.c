@@ -305,9 +305,9 @@ static uint32_t sm_version_of(const Indexer *indexer, const Grid *grid) {
 
 static void read_true_sizes(Indexer *indexer) {
   const CoreIndex *index = indexer->index;
-  for (size_t at = 0; at < index->grids.count; at++) {
-    Grid *grid = &indexer->builder.grids.items[at];
+  VEC_EACH (grid, indexer->builder.grids) {
     if (!grid_size_is_suspect(grid)) continue;
+    const size_t at = (size_t)(grid - indexer->builder.grids.items);
     const CoreBankRow bank = core_find_bank(index, &index->grids.items[at], 0);
     const uint64_t address = bank.address + grid_size_offset(sm_version_of(indexer, grid));
     Dim3 size;
