@@ -75,8 +75,8 @@ static void describe_sectors(const Call *call, Thread thread, const Access *acce
 bool handle_access(const Call *call) {
   static const char *const kinds[] = {
       [ACCESS_LOAD] = "load", [ACCESS_STORE] = "store", [ACCESS_ATOMIC] = "atomic"};
-  Debugger *debugger = call->debugger;
-  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
+  Inferior *inferior = call->debugger->inferior;
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
   AUTO_DRAFT Draft draft = draft_create();
   const bool is_narrowed = call->variant == WANT_EITHER && *call->arguments;
   const Wanted wanted = !is_narrowed                             ? (Wanted)call->variant
@@ -86,7 +86,7 @@ bool handle_access(const Call *call) {
     return FAIL(call->error, "Only \"shared\" or \"global\" can follow \"access\".");
   Thread thread;
   Prospect prospect;
-  if (!debugger_focused_thread(debugger, &thread, call->error) ||
+  if (!inferior_focused_thread(inferior, &thread, call->error) ||
       !lookahead_access(&analysis, thread, wanted, &prospect, call->error))
     return false;
   const Access *access = &prospect.access;
@@ -110,6 +110,6 @@ bool handle_access(const Call *call) {
   (prospect.space == SPACE_SHARED ? describe_banks : describe_sectors)(call, thread, access, &heading,
                                                                        &draft);
   draft_print(&draft, call->text);
-  explain_show(debugger, &draft, prospect.space == SPACE_SHARED ? "banks" : "sectors");
+  explain_show(inferior, &draft, prospect.space == SPACE_SHARED ? "banks" : "sectors");
   return true;
 }

@@ -56,7 +56,7 @@ Breakpoint *need_breakpoint(const Call *call, uint64_t id) {
 static char *with_location(const Call *call) {
   if (*call->arguments && !condition_after_if(call->arguments)) return xstrdup(call->arguments);
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger, call->error))
+  if (!focused_open(&focused, call->debugger->inferior, call->error))
     return FAIL_NULL(call->error, "Give a place: a function, FILE:LINE or *ADDRESS.");
   const Frame *frame = context_frame(&focused.context);
   return frame->place.file
@@ -67,16 +67,16 @@ static char *with_location(const Call *call) {
 bool handle_break(const Call *call) {
   Debugger *debugger = call->debugger;
   AUTO_FREE char *text = with_location(call);
-  Breakpoint *breakpoint = text ? breakpoints_add(&debugger->breakpoints, &debugger->program, text,
+  Breakpoint *breakpoint = text ? breakpoints_add(&debugger->breakpoints, &debugger->inferior->program, text,
                                                   current_file(debugger), false, call->error)
                                 : NULL;
   if (!breakpoint) return false;
   breakpoint->temporary = call->variant == BREAK_TEMPORARY;
-  run_plant(debugger);
+  run_plant(debugger->inferior);
   AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
   put_breakpoint(call->fields, breakpoint, pending);
   text_printf(call->text, "Breakpoint %u ", breakpoint->id);
-  if (debugger->program.modules.count || !pending)
+  if (debugger->inferior->program.modules.count || !pending)
     add_binding(call->text, breakpoint, pending);
   else
     text_printf(call->text, "at %s will be set when its code is loaded", breakpoint->text);
@@ -114,7 +114,7 @@ bool handle_change_breakpoints(const Call *call) {
       breakpoint->enabled = call->variant == CHANGE_ENABLE;
     json_array_append_new(list, json_of_count(*id));
   }
-  run_plant(call->debugger);
+  run_plant(call->debugger->inferior);
   if (ids.count == 1)
     text_printf(call->text, "%s breakpoint %lu.\n", verbs[call->variant], *ids.items);
   else
@@ -153,7 +153,7 @@ bool handle_condition(const Call *call) {
   if (!breakpoint_set_condition(breakpoint, *rest ? rest : NULL, (size_t)(rest - call->arguments),
                                 call->error))
     return false;
-  run_plant(call->debugger);
+  run_plant(call->debugger->inferior);
   json_put(call->fields, "id", json_of_count(breakpoint->id));
   json_put(call->fields, "condition", json_of_text(breakpoint->condition_text));
   text_printf(call->text, "Breakpoint %u stops %s%s.\n", breakpoint->id, *rest ? "if " : "always", rest);
@@ -168,7 +168,7 @@ bool handle_break_on_launch(const Call *call) {
   for (size_t at = set->list.count; at--;)
     if (set->list.items[at].id && strcmp(set->list.items[at].text, "-launch") == 0)
       breakpoints_remove(set, &set->list.items[at]);
-  run_plant(call->debugger);
+  run_plant(call->debugger->inferior);
   Call as_break = *call;
   as_break.arguments = "-launch";
   as_break.variant = BREAK_LASTING;

@@ -6,18 +6,20 @@
 enum { LINES_AROUND = 5 };
 
 static SourceLine host_line(Debugger *debugger) {
-  const HostFrames *frames =
-      debugger->state == RUN_STOPPED && debugger->host_thread ? debugger_host_stack(debugger) : NULL;
-  return frames && frames->count ? frames->items[debugger->host_frame].place : (SourceLine){0};
+  const HostFrames *frames = debugger->inferior->state == RUN_STOPPED && debugger->inferior->host_thread
+                                 ? inferior_host_stack(debugger->inferior)
+                                 : NULL;
+  return frames && frames->count ? frames->items[debugger->inferior->host_frame].place : (SourceLine){0};
 }
 
 const char *current_file(Debugger *debugger) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (debugger->listed_file) return debugger->listed_file;
-  if (debugger->host_thread) return host_line(debugger).file;
-  return focused_open(&focused, debugger, &ignored) ? place_line(&context_frame(&focused.context)->place).file
-                                                    : NULL;
+  if (debugger->presentation.listed_file) return debugger->presentation.listed_file;
+  if (debugger->inferior->host_thread) return host_line(debugger).file;
+  return focused_open(&focused, debugger->inferior, &ignored)
+             ? place_line(&context_frame(&focused.context)->place).file
+             : NULL;
 }
 
 void describe_source_line(const Call *call, SourceLine place) {
@@ -34,7 +36,7 @@ static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine
   if (!*call->arguments && place->file) return true;
   if (!*call->arguments) {
     AUTO_FOCUSED Focused focused = {0};
-    if (!focused_open(&focused, debugger, call->error)) return false;
+    if (!focused_open(&focused, debugger->inferior, call->error)) return false;
     *code = context_frame(&focused.context)->code;
     *place = place_line(&context_frame(&focused.context)->place);
     return code->function ||
@@ -43,10 +45,10 @@ static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine
   CodeLocation location;
   if (!code_location_parse(arena, call->arguments, current_file(debugger), &location, call->error))
     return false;
-  debugger_load_all_code(debugger);
+  inferior_load_all_code(debugger->inferior);
   AUTO_FREE Codes codes = {0};
   *place = (SourceLine){0};
-  VEC_EACH (module, debugger->program.modules) {
+  VEC_EACH (module, debugger->inferior->program.modules) {
     const SourceRef *file = location.kind == AT_LINE ? find_file(*module, location.name) : NULL;
     if (file) *place = (SourceLine){file->path, (uint32_t)location.number};
     code_location_find(&location, *module, &codes);
@@ -84,18 +86,18 @@ bool handle_list(const Call *call) {
         list, json_pack("{soso}", "line", json_of_line(line), "text", json_of_text(source->lines[line - 1])));
     text_add_source_line(call->text, line == place.line ? "=>" : "", line, source->lines[line - 1]);
   }
-  debugger_list(call->debugger, *call->arguments ? place.file : NULL, place.line);
+  presentation_list(&call->debugger->presentation, *call->arguments ? place.file : NULL, place.line);
   return true;
 }
 
 bool describe_instructions(const Call *call, Code code, size_t count) {
-  Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   CodeSection *section = code.function->section;
-  const Listing *listing = listing_of(section, debugger->saved_sass, debugger->progress, call->error);
+  const Listing *listing = listing_of(section, inferior->saved_sass, inferior->progress, call->error);
   if (!listing) return false;
   Thread thread = {0};
   Error ignored;
-  debugger_focused_thread(debugger, &thread, &ignored);
+  inferior_focused_thread(inferior, &thread, &ignored);
   const size_t first = ((count ? code.address : code.function->start) - section->link) / INSTRUCTION_SIZE;
   const size_t end = MIN(listing->count, first + (count ? count : code.function->size / INSTRUCTION_SIZE));
   json_put(call->fields, "function", json_of_text(function_name(code.function)));
@@ -126,7 +128,8 @@ bool handle_disassemble(const Call *call) {
   AUTO_ARENA Arena *arena = arena_create();
   Code code;
   SourceLine place;
-  if (!debugger_need_stop(call->debugger, call->error) || !find_location(call, arena, &code, &place))
+  if (!inferior_need_stop(call->debugger->inferior, call->error) ||
+      !find_location(call, arena, &code, &place))
     return false;
   return code.function
              ? describe_instructions(call, code, 0)

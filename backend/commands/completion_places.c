@@ -91,15 +91,16 @@ typedef enum { LIKELY, HAS_LINES, UNLIKELY } Promise;
 typedef VEC(Promise) Promises;
 
 static Promise promise_of(const Debugger *debugger, const Module *module) {
-  const Grid *grid =
-      debugger->has_focus && debugger->gpu ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
-  const Code kernel = grid ? program_locate(&debugger->program, grid->entry) : (Code){0};
+  const Grid *grid = debugger->inferior->has_focus && debugger->inferior->gpu
+                         ? gpu_state_grid(debugger->inferior->gpu, debugger->inferior->focus)
+                         : NULL;
+  const Code kernel = grid ? program_locate(&debugger->inferior->program, grid->entry) : (Code){0};
   if (kernel.function && code_module(kernel) == module) return LIKELY;
   return module_mentions(module, ".debug_line", "") ? HAS_LINES : UNLIKELY;
 }
 
 static void search_modules(Search *search, const Promises *promises, Promise wanted) {
-  const Program *program = &search->completion->debugger->program;
+  const Program *program = &search->completion->debugger->inferior->program;
   for (size_t at = 0; at < promises->count; at++)
     if (promises->items[at] == wanted) search_module(search, program->modules.items[at]);
 }
@@ -108,9 +109,10 @@ static void search_modules(Search *search, const Promises *promises, Promise wan
 static void search_program_file(Search *search) {
   const Debugger *debugger = search->completion->debugger;
   char *const *arguments = debugger->invocation.launch.arguments;
-  AUTO_FREE char *path = debugger->attached_pid ? xformat("/proc/%d/exe", debugger->attached_pid)
-                         : arguments            ? path_find_program(*arguments)
-                                                : NULL;
+  AUTO_FREE char *path = debugger->inferior->attached_pid
+                             ? xformat("/proc/%d/exe", debugger->inferior->attached_pid)
+                         : arguments ? path_find_program(*arguments)
+                                     : NULL;
   AUTO_FATBIN Fatbin fatbin = {0};
   Error ignored;
   if (!path || !fatbin_open(&fatbin, path, &ignored)) return;
@@ -142,7 +144,7 @@ void complete_place(Completion *completion, const char *word, bool kernels_only)
   Search search = {completion, word, quote, clue, kernels_only, 0, 0, 0};
   const size_t before = completion->lines.count;
   AUTO_FREE Promises promises = {0};
-  VEC_EACH (module, completion->debugger->program.modules)
+  VEC_EACH (module, completion->debugger->inferior->program.modules)
     VEC_PUSH(promises, promise_of(completion->debugger, *module));
   search_modules(&search, &promises, LIKELY);
   search_modules(&search, &promises, HAS_LINES);

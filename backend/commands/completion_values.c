@@ -53,7 +53,7 @@ static void complete_member(Completion *completion, const char *text, const char
   Value value;
   const Expression *expression = expression_parse(arena, operand, &ignored);
   if (!expression || expression_assigns(expression) ||
-      !focused_open(&focused, completion->debugger, &ignored) ||
+      !focused_open(&focused, completion->debugger->inferior, &ignored) ||
       expression_evaluate(&focused.context, expression, &value, &ignored) != EVALUATED)
     return;
   const Type *type = value.type->kind == TYPE_REFERENCE ? value.type->target : value.type;
@@ -83,7 +83,7 @@ static void offer_scope(Completion *completion, const char *word, Module *module
 static void offer_focused_frame(Completion *completion, const char *word) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (!focused_open(&focused, completion->debugger, &ignored)) return;
+  if (!focused_open(&focused, completion->debugger->inferior, &ignored)) return;
   const Frame *frame = context_frame(&focused.context);
   if (frame->code.function) offer_scope(completion, word, code_module(frame->code), frame->place.scope);
   if (frame_has_debug_info(&focused.context)) return;
@@ -100,7 +100,7 @@ static bool offer_place(Completion *completion, const char *word, const char *pl
   if (!code_location_parse(arena, place, current_file(completion->debugger), &location, &ignored))
     return false;
   size_t parsed = 0;
-  VEC_EACH (module, completion->debugger->program.modules) {
+  VEC_EACH (module, completion->debugger->inferior->program.modules) {
     const bool was_parsed = (*module)->lines;
     if (codes.count || (*module)->image->is_system || (!was_parsed && parsed == MOST_MODULES_PARSED))
       continue;
@@ -116,10 +116,10 @@ void complete_register(Completion *completion, const char *word) {
   word += *word == '$';
   completion_offer(completion, word, "pc");
   completion_offer(completion, word, "errorpc");
-  Target *target = completion->debugger->target;
+  Target *target = completion->debugger->inferior->target;
   Thread thread;
   Error ignored;
-  if (!debugger_focused_thread(completion->debugger, &thread, &ignored)) return;
+  if (!inferior_focused_thread(completion->debugger->inferior, &thread, &ignored)) return;
   for (RegisterBank bank = 0; bank < BANK_COUNT; bank++) {
     RegisterValues values;
     if (target->reads->registers(target, thread, bank, &values) != KNOWN) continue;

@@ -11,7 +11,8 @@ bool handle_explain(const Call *call) {
       [TROUBLE_NONE] = "none", [TROUBLE_FAULT] = "fault", [TROUBLE_HANG] = "hang"};
   AUTO_DRAFT Draft draft = draft_create();
   const bool is_for_all = same_text(call->arguments, "all");
-  if (!explain_stop(call->debugger, is_for_all ? EFFORT_ALL : EFFORT_USUAL, &draft, call->error))
+  if (!explain_stop(call->debugger->inferior, call->debugger->ranks, is_for_all ? EFFORT_ALL : EFFORT_USUAL,
+                    &draft, call->error))
     return false;
   AUTO_FREE Text text = {0};
   VEC_EACH (row, draft.rows)
@@ -36,19 +37,19 @@ bool handle_explain(const Call *call) {
 }
 
 bool handle_stacks(const Call *call) {
-  Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   AUTO_DRAFT Draft draft = draft_create();
   const bool is_for_all = strcmp(call->arguments, "all") == 0;
   Thread focus = {0};
   if (*call->arguments && !is_for_all) return FAIL(call->error, "Only \"all\" can follow \"stacks\".");
-  if (!(is_for_all ? debugger_need_stop(debugger, call->error)
-                   : debugger_focused_thread(debugger, &focus, call->error)))
+  if (!(is_for_all ? inferior_need_stop(inferior, call->error)
+                   : inferior_focused_thread(inferior, &focus, call->error)))
     return false;
-  const char *before = progress_set(debugger->progress, "reading stacks");
+  const char *before = progress_set(inferior->progress, "reading stacks");
   AUTO_FREE StackGroups groups =
-      group_by_stack(debugger_inspector(debugger), debugger->survey, focus, debugger->progress, draft.arena);
-  progress_set(debugger->progress, before);
-  if (progress_cancelled(debugger->progress)) return FAIL(call->error, "Cancelled.");
+      group_by_stack(inferior_inspector(inferior), inferior->survey, focus, inferior->progress, draft.arena);
+  progress_set(inferior->progress, before);
+  if (progress_cancelled(inferior->progress)) return FAIL(call->error, "Cancelled.");
   json_t *list = json_put_list(call->fields, "groups");
   VEC_EACH (group, groups) {
     json_t *row = json_add_row(list), *frames = json_put_list(row, "frames");
@@ -67,6 +68,6 @@ bool handle_stacks(const Call *call) {
     draft_add(&draft, (AnswerRow){.has_thread = true, .thread = group->first}, text.data);
   }
   draft_print(&draft, call->text);
-  explain_show(debugger, &draft, "stacks");
+  explain_show(inferior, &draft, "stacks");
   return true;
 }

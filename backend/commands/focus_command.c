@@ -47,9 +47,9 @@ static Thread best_match(const GpuState *gpu, const CoordinateFilter *filter, Th
 }
 
 static bool explain_miss(const Call *call, const CoordinateFilter *filter) {
-  const Debugger *debugger = call->debugger;
-  const Grid *grid = debugger->has_focus && !filter->given[BY_KERNEL]
-                         ? gpu_state_grid(debugger->gpu, debugger->focus)
+  Inferior *inferior = call->debugger->inferior;
+  const Grid *grid = inferior->has_focus && !filter->given[BY_KERNEL]
+                         ? gpu_state_grid(inferior->gpu, inferior->focus)
                          : NULL;
   if (grid && filter->given[BY_BLOCK] && !dim3_inside(filter->value[BY_BLOCK], grid->grid_dim))
     return FAIL(call->error, "There is no such block: the grid is %s.", dim3_size_label(grid->grid_dim).text);
@@ -57,13 +57,13 @@ static bool explain_miss(const Call *call, const CoordinateFilter *filter) {
     return FAIL(call->error, "There is no such thread: a block is %s.",
                 dim3_size_label(grid->block_dim).text);
   if (grid && (filter->given[BY_BLOCK] || filter->given[BY_THREAD]))
-    return FAIL(call->error, "\"%s\" is %s.", call->arguments, debugger_absence(debugger));
+    return FAIL(call->error, "\"%s\" is %s.", call->arguments, inferior_absence(inferior));
   return FAIL(call->error, "No resident thread is at \"%s\".", call->arguments);
 }
 
 static void describe_focus(const Call *call, const Focused *focused) {
   const Thread thread = focused->stack.thread;
-  const SourcePosition place = focused_shown_place(focused, call->debugger);
+  const SourcePosition place = focused_shown_place(focused, call->debugger->inferior);
   Dim3 values[BY_COUNT];
   coordinates_of(thread, values);
   for (Coordinate by = 0; by < BY_COUNT; by++)
@@ -80,31 +80,31 @@ static void describe_focus(const Call *call, const Focused *focused) {
 }
 
 static bool move_focus(const Call *call) {
-  Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   CoordinateFilter filter = {0};
-  if (!parse_coordinates(call->arguments, &filter, call->error) || !debugger_need_stop(debugger, call->error))
+  if (!parse_coordinates(call->arguments, &filter, call->error) || !inferior_need_stop(inferior, call->error))
     return false;
   bool moves = false;
   for (Coordinate by = 0; by < BY_COUNT; by++) moves |= filter.given[by];
   if (moves) {
     // "thread 5" means that of the focused block, and never some other block's.
-    if (debugger->has_focus && filter.given[BY_THREAD] && !filter.given[BY_BLOCK] &&
+    if (inferior->has_focus && filter.given[BY_THREAD] && !filter.given[BY_BLOCK] &&
         !filter.given[BY_KERNEL] && !filter.given[BY_GRID] && !filter.given[BY_SM] &&
         !filter.given[BY_DEVICE]) {
       filter.given[BY_BLOCK] = true;
-      filter.value[BY_BLOCK] = debugger->focus.block;
+      filter.value[BY_BLOCK] = inferior->focus.block;
     }
     const Thread thread =
-        best_match(debugger->gpu, &filter,
-                   debugger->has_focus ? gpu_state_find(debugger->gpu, debugger->focus) : (Thread){0});
+        best_match(inferior->gpu, &filter,
+                   inferior->has_focus ? gpu_state_find(inferior->gpu, inferior->focus) : (Thread){0});
     if (!thread.warp) return explain_miss(call, &filter);
     // As in cuda-gdb, a script that switches threads starts from the innermost frame.
-    debugger->frame = 0;
-    debugger_set_focus(debugger, thread_id(thread));
+    inferior->frame = 0;
+    inferior_set_focus(inferior, thread_id(thread));
   }
-  if (debugger->host_thread && debugger->has_focus) debugger_set_focus(debugger, debugger->focus);
+  if (inferior->host_thread && inferior->has_focus) inferior_set_focus(inferior, inferior->focus);
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, debugger, call->error)) return false;
+  if (!focused_open(&focused, inferior, call->error)) return false;
   describe_focus(call, &focused);
   return true;
 }
@@ -115,13 +115,13 @@ bool handle_cuda(const Call *call) {
   char *cursor = words;
   if (!same_text(next_word(&cursor), "rank")) return move_focus(call);
   const char *number = next_word(&cursor);
-  const size_t before = ranks_focus(call->debugger);
+  const size_t before = ranks_focus(call->debugger->ranks);
   size_t at = before;
-  if (number && !ranks_find(call->debugger, number, &at, call->error)) return false;
+  if (number && !ranks_find(call->debugger->ranks, number, &at, call->error)) return false;
   Call rest = *call;
   rest.arguments = skip_spaces(cursor);
-  ranks_switch(call->debugger, at);
+  debugger_switch_rank(call->debugger, at);
   if (move_focus(&rest)) return true;
-  ranks_switch(call->debugger, before);
+  debugger_switch_rank(call->debugger, before);
   return false;
 }

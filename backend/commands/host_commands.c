@@ -6,8 +6,8 @@
 enum { LONGEST_NAME = 80 };
 
 static bool need_host(const Call *call) {
-  return call->debugger->is_core ? FAIL(call->error, "A GPU core dump holds no host threads.")
-                                 : debugger_need_stop(call->debugger, call->error);
+  return call->debugger->inferior->is_core ? FAIL(call->error, "A GPU core dump holds no host threads.")
+                                           : inferior_need_stop(call->debugger->inferior, call->error);
 }
 
 static void add_place(Text *text, const HostFrame *frame) {
@@ -43,13 +43,13 @@ void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, 
 }
 
 bool handle_info_launch(const Call *call) {
-  Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   if (!need_host(call)) return false;
-  const Grid *grid = debugger->has_focus ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
+  const Grid *grid = inferior->has_focus ? gpu_state_grid(inferior->gpu, inferior->focus) : NULL;
   if (!grid) return FAIL(call->error, "No kernel is on the GPU at this stop.");
   if (grid->is_launched_by_gpu)
     return FAIL(call->error, "This kernel was launched by another kernel, not by the host.");
-  const HostFrames *frames = host_view_launch(&debugger->host, debugger->target, grid);
+  const HostFrames *frames = host_view_launch(&inferior->host, inferior->target, grid);
   if (!frames->count)
     return FAIL(
         call->error,
@@ -75,16 +75,16 @@ static void add_whereabouts(const Call *call, json_t *row, const HostFrames *fra
 }
 
 bool handle_host_threads(const Call *call) {
-  Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   if (!need_host(call)) return false;
-  const HostThreadViews *threads = host_view_threads(&debugger->host, debugger->target);
+  const HostThreadViews *threads = host_view_threads(&inferior->host, inferior->target);
   json_t *list = json_put_list(call->fields, "threads");
   const bool with_stacks = call->variant == THREADS_WITH_STACKS;
   if (!with_stacks) text_add(call->text, "  Id\tProcess\tThread\tName\tPlace\n");
-  const char *before = progress_set(debugger->progress, "reading host stacks");
-  for (size_t at = 0; at < threads->count && !progress_cancelled(debugger->progress); at++) {
+  const char *before = progress_set(inferior->progress, "reading host stacks");
+  for (size_t at = 0; at < threads->count && !progress_cancelled(inferior->progress); at++) {
     const HostThreadView *thread = &threads->items[at];
-    const HostFrames *frames = host_view_stack(&debugger->host, debugger->target, thread->id);
+    const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, thread->id);
     json_t *row = json_add_row(list);
     put_thread(row, thread, at + 1);
     if (with_stacks) {
@@ -92,35 +92,35 @@ bool handle_host_threads(const Call *call) {
                   thread->name.text);
       describe_host_frames(call->text, row, frames, UINT64_MAX);
     } else {
-      text_printf(call->text, "%c %zu\t%d\t%d\t%s\t", thread->id == debugger->host_thread ? '*' : ' ', at + 1,
+      text_printf(call->text, "%c %zu\t%d\t%d\t%s\t", thread->id == inferior->host_thread ? '*' : ' ', at + 1,
                   thread->process, thread->id, thread->name.text);
       add_whereabouts(call, row, frames);
     }
   }
-  progress_set(debugger->progress, before);
+  progress_set(inferior->progress, before);
   text_align_columns(call->text, 0);
   return json_array_size(list) == threads->count || FAIL(call->error, "Cancelled.");
 }
 
 bool handle_thread(const Call *call) {
-  Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   uint64_t wanted = 0;
   if (!need_host(call)) return false;
   if (*call->arguments && (!parse_number(call->arguments, &wanted) || !wanted))
     return FAIL(call->error,
                 "Give a host thread's number from \"info threads\"; \"cuda thread\" is for the GPU's.");
-  const HostThreadViews *threads = host_view_threads(&debugger->host, debugger->target);
+  const HostThreadViews *threads = host_view_threads(&inferior->host, inferior->target);
   if (!wanted)
-    debugger_focus_host(debugger,
-                        debugger->host_thread ? debugger->host_thread : debugger->stop->host_thread);
+    inferior_focus_host(inferior,
+                        inferior->host_thread ? inferior->host_thread : inferior->stop->host_thread);
   for (size_t at = 0; at < threads->count; at++) {
     const HostThreadView *thread = &threads->items[at];
-    if (wanted ? wanted != at + 1 && wanted != (uint64_t)thread->id : thread->id != debugger->host_thread)
+    if (wanted ? wanted != at + 1 && wanted != (uint64_t)thread->id : thread->id != inferior->host_thread)
       continue;
-    debugger_focus_host(debugger, thread->id);
+    inferior_focus_host(inferior, thread->id);
     put_thread(call->fields, thread, at + 1);
     text_printf(call->text, "Focus: host thread %zu (%d, %s), ", at + 1, thread->id, thread->name.text);
-    add_whereabouts(call, call->fields, debugger_host_stack(debugger));
+    add_whereabouts(call, call->fields, inferior_host_stack(inferior));
     return true;
   }
   return FAIL(call->error, "There is no host thread %lu; there are %zu.", wanted, threads->count);
@@ -128,7 +128,7 @@ bool handle_thread(const Call *call) {
 
 bool handle_info_errors(const Call *call) {
   json_t *list = json_put_list(call->fields, "errors");
-  VEC_EACH (failed, call->debugger->api_errors.calls) {
+  VEC_EACH (failed, call->debugger->inferior->api_errors.calls) {
     json_t *row = json_add_row(list);
     json_put(row, "call", json_of_text(failed->function));
     json_put(row, "name", json_of_text(failed->name));

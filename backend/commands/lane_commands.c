@@ -11,7 +11,8 @@ typedef struct {
 
 static bool question_open(Question *question, const Call *call, const char *name, Arena *arena) {
   question->expression = parse_letter(call, &question->letter) ? parse_arguments(call, arena) : NULL;
-  if (!question->expression || !focused_open(&question->focused, call->debugger, call->error)) return false;
+  if (!question->expression || !focused_open(&question->focused, call->debugger->inferior, call->error))
+    return false;
   return !expression_assigns(question->expression) ||
          FAIL(call->error, "\"%s\" only reads; == compares, and \"set var\" assigns.", name);
 }
@@ -75,7 +76,7 @@ static void add_warp_row(Text *rows, bool is_focused, Label start, LanePattern s
 }
 
 static bool describe_block(const Call *call, const Question *question) {
-  const GpuState *gpu = call->debugger->gpu;
+  const GpuState *gpu = call->debugger->inferior->gpu;
   const Thread focus = question->focused.stack.thread;
   const WarpRange block = gpu_state_block(gpu, focus.warp);
   AUTO_FREE Text rows = {0};

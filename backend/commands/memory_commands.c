@@ -93,7 +93,7 @@ bool handle_examine(const Call *call) {
     return FAIL(call->error, "The address is not known: %s.", availability_text(availability));
   const Address address = {value.type->space, (uint64_t)bits};
   if (how.format == 'i') {
-    const Code code = program_locate(&call->debugger->program, address.offset);
+    const Code code = program_locate(&call->debugger->inferior->program, address.offset);
     return code.function ? describe_instructions(call, code, how.count)
                          : FAIL(call->error, "There is no GPU code at 0x%lx.", address.offset);
   }
@@ -123,7 +123,7 @@ bool handle_memory(const Call *call) {
   Region region;
   if (!*call->arguments)
     return FAIL(call->error, "Give a pointer, an array or an address, as in \"memory out as float by 16\".");
-  if (!focused_open(&focused, call->debugger, call->error) ||
+  if (!focused_open(&focused, call->debugger->inferior, call->error) ||
       !region_at(&focused.context, call->arguments, NULL, &region, call->error))
     return false;
   free(call->debugger->memory_request);
@@ -153,7 +153,7 @@ static void add_register(const Call *call, const EvalContext *context, const cha
 }
 
 static void add_all_registers(const Call *call, const EvalContext *context, json_t *registers) {
-  Target *target = call->debugger->target;
+  Target *target = call->debugger->inferior->target;
   add_register(call, context, "pc", registers);
   if (context->stack->thread.warp->fault.has_pc) add_register(call, context, "errorpc", registers);
   for (RegisterBank bank = 0; bank < BANK_COUNT; bank++) {
@@ -168,7 +168,7 @@ static void add_all_registers(const Call *call, const EvalContext *context, json
 
 bool handle_info_registers(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger, call->error)) return false;
+  if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
   json_t *registers = json_object();
   json_put(call->fields, "registers", registers);
   if (!*call->arguments) add_all_registers(call, &focused.context, registers);

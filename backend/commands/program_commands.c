@@ -59,13 +59,14 @@ static const char *advice_for(const FatbinSummary *summary) {
 }
 
 bool handle_info_cuda_program(const Call *call) {
-  if (!*call->arguments && call->debugger->is_core)
+  if (!*call->arguments && call->debugger->inferior->is_core)
     return FAIL(call->error,
                 "A dump does not name its program; give a file, as in \"info cuda program ./app\".");
-  const Label attached = label_format("/proc/%d/exe", call->debugger->attached_pid);
-  const char *name = *call->arguments               ? call->arguments
-                     : call->debugger->attached_pid ? attached.text
-                                                    : call->debugger->invocation.launch.arguments[0];
+  const Label attached = label_format("/proc/%d/exe", call->debugger->inferior->attached_pid);
+  const char *name = *call->arguments ? call->arguments
+                     : call->debugger->inferior->attached_pid
+                         ? attached.text
+                         : call->debugger->invocation.launch.arguments[0];
   AUTO_FREE char *found = *call->arguments ? NULL : path_find_program(name);
   const char *path = found ? found : name;
   AUTO_SUMMARY FatbinSummary summary = {0};

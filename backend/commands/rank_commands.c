@@ -40,7 +40,7 @@ void describe_unread_ranks(const Call *call) {
 
 static bool need_ranks(const Call *call) {
   size_t ignored;
-  return call->debugger->ranks || ranks_find(call->debugger, "", &ignored, call->error);
+  return call->debugger->ranks || ranks_find(call->debugger->ranks, "", &ignored, call->error);
 }
 
 // The next in the order of oddness.
@@ -54,12 +54,12 @@ static size_t neighbour(const Ranks *ranks, bool forwards) {
 bool handle_rank(const Call *call) {
   Debugger *debugger = call->debugger;
   if (!need_ranks(call)) return false;
-  size_t at = ranks_focus(debugger);
+  size_t at = ranks_focus(debugger->ranks);
   if (strcmp(call->arguments, "next") == 0 || strcmp(call->arguments, "previous") == 0)
     at = neighbour(debugger->ranks, *call->arguments == 'n');
-  else if (*call->arguments && !ranks_find(debugger, call->arguments, &at, call->error))
+  else if (*call->arguments && !ranks_find(debugger->ranks, call->arguments, &at, call->error))
     return false;
-  ranks_switch(debugger, at);
+  debugger_switch_rank(debugger, at);
   const Rank *rank = focused_rank(debugger);
   json_put(call->fields, "dump", json_of_text(rank->path));
   json_put(call->fields, "differs", json_boolean(rank->differs));
@@ -74,15 +74,15 @@ bool handle_rank_apply(const Call *call) {
   if (!need_ranks(call)) return false;
   if (!*call->arguments) return FAIL(call->error, "Give a command, as in \"rank apply all backtrace\".");
   if (!command_check(call->arguments, call->error)) return false;
-  const size_t focus = ranks_focus(debugger);
-  const bool may_defer = debugger->may_defer;
+  const size_t focus = ranks_focus(debugger->ranks);
+  const bool may_defer = debugger->searches.may_defer;
   json_t *list = json_put_list(call->fields, "ranks");
   size_t answered = 0;
-  debugger->may_defer = false;
+  debugger->searches.may_defer = false;
   VEC_EACH (standing, debugger->ranks->comparison.order) {
     if (progress_cancelled(debugger->progress)) break;
     Result result;
-    ranks_switch(debugger, standing->rank);
+    debugger_switch_rank(debugger, standing->rank);
     json_t *row = json_add_row(list);
     json_put_rank(row, debugger);
     text_printf(call->text, "Rank %u:\n", focused_rank(debugger)->number);
@@ -107,8 +107,8 @@ bool handle_rank_apply(const Call *call) {
     json_put(row, "error", json_of_text(rank->problem));
     text_printf(call->text, "Rank %u:\n%s\n", rank->number, rank->problem);
   }
-  debugger->may_defer = may_defer;
-  ranks_switch(debugger, focus);
+  debugger->searches.may_defer = may_defer;
+  debugger_switch_rank(debugger, focus);
   return progress_cancelled(debugger->progress) ? FAIL(call->error, "Cancelled.") : answered > 0;
 }
 
@@ -128,17 +128,18 @@ bool handle_info_ranks(const Call *call) {
   text_add(call->text, "  Rank\tDiffers\tThreads\tDump\tStop\n");
   VEC_EACH (standing, ranks->comparison.order) {
     const Rank *rank = &ranks->open.items[standing->rank];
-    const Debugger *holder = ranks_debugger(call->debugger, standing->rank);
-    const Stop *stop = holder->stop;
+
+    const Stop *stop = rank->inferior.stop;
     json_t *row = add_rank_row(list, rank->number, rank->path, NULL);
     json_put(row, "named", json_boolean(rank->source == RANK_FROM_NAME));
     json_put(row, "differs", json_boolean(rank->differs));
-    json_put(row, "threads", json_of_count(holder->survey->thread_count));
+    json_put(row, "threads", json_of_count(rank->inferior.survey->thread_count));
     json_put(row, "fault", json_of_text(stop->reason == STOP_FAULT ? stop->headline : NULL));
     json_put_place(row, stop->function, stop->place);
     text_printf(call->text, "%c %u\t%s\t%7s\t%s\t%s, %s\n", standing->rank == ranks->focus ? '*' : ' ',
-                rank->number, rank->differs ? "yes" : "no", with_commas(holder->survey->thread_count).text,
-                path_base(rank->path), stop->headline, place_text(arena, stop->place));
+                rank->number, rank->differs ? "yes" : "no",
+                with_commas(rank->inferior.survey->thread_count).text, path_base(rank->path), stop->headline,
+                place_text(arena, stop->place));
   }
   VEC_EACH (rank, ranks->lost) {
     add_rank_row(list, rank->number, rank->path, rank->problem);

@@ -8,27 +8,27 @@
 
 bool handle_run(const Call *call) {
   return (!*call->arguments || set_arguments(call)) &&
-         lifetime_run(call->debugger, call->variant == RUN_TO_FIRST_KERNEL, call->error);
+         lifetime_run(call->debugger->inferior, call->variant == RUN_TO_FIRST_KERNEL, call->error);
 }
-bool handle_continue(const Call *call) { return run_continue(call->debugger, call->error); }
+bool handle_continue(const Call *call) { return run_continue(call->debugger->inferior, call->error); }
 
-bool handle_interrupt(const Call *call) { return run_interrupt(call->debugger, call->error); }
-bool handle_kill(const Call *call) { return lifetime_kill(call->debugger, call->error); }
+bool handle_interrupt(const Call *call) { return run_interrupt(call->debugger->inferior, call->error); }
+bool handle_kill(const Call *call) { return lifetime_kill(call->debugger->inferior, call->error); }
 
 bool handle_attach(const Call *call) {
-  const Stop *stop = call->debugger->stop;
+  const Stop *stop = call->debugger->inferior->stop;
   uint64_t pid = stop && stop->reason == STOP_DETACH ? (uint64_t)stop->process : 0;
   if ((*call->arguments && !parse_number(call->arguments, &pid)) || !pid || pid > INT32_MAX)
     return FAIL(call->error, "Give the number of a process.");
-  return lifetime_attach(call->debugger, (pid_t)pid, call->error);
+  return lifetime_attach(call->debugger->inferior, (pid_t)pid, call->error);
 }
 
-bool handle_detach(const Call *call) { return lifetime_detach(call->debugger, call->error); }
+bool handle_detach(const Call *call) { return lifetime_detach(call->debugger->inferior, call->error); }
 
 bool handle_save_dump(const Call *call) {
   if (!*call->arguments) return FAIL(call->error, "Name the file to write.");
   AUTO_FREE char *path = path_for_this_rank(call->arguments);
-  if (!run_save_dump(call->debugger, path, call->error)) return false;
+  if (!run_save_dump(call->debugger->inferior, path, call->error)) return false;
   json_put(call->fields, "file", json_of_text(path));
   text_printf(call->text, "Saved %s.\n", path);
   return true;
@@ -54,7 +54,7 @@ static void put_stop(json_t *fields, const Stop *stop) {
 
 bool describe_stop(const Call *call) {
   Debugger *debugger = call->debugger;
-  const Stop *stop = debugger->stop;
+  const Stop *stop = debugger->inferior->stop;
   AUTO_ARENA Arena *arena = arena_create();
   put_stop(call->fields, stop);
   text_printf(call->text, "%s: %s",
@@ -71,7 +71,7 @@ bool describe_stop(const Call *call) {
   if (stop->has_thread) {
     text_add(call->text, ", ");
     text_add_rank(call->text, debugger);
-    text_add_thread(call->text, gpu_state_grid(debugger->gpu, stop->thread), stop->thread);
+    text_add_thread(call->text, gpu_state_grid(debugger->inferior->gpu, stop->thread), stop->thread);
   }
   text_add(call->text, "\n");
   describe_source_line(call, stop->place);
@@ -81,8 +81,8 @@ bool describe_stop(const Call *call) {
 }
 
 bool handle_info_program(const Call *call) {
-  const Debugger *debugger = call->debugger;
-  if (debugger->state != RUN_EXITED && !debugger_need_stop(debugger, call->error)) return false;
+  Inferior *inferior = call->debugger->inferior;
+  if (inferior->state != RUN_EXITED && !inferior_need_stop(inferior, call->error)) return false;
   describe_stop(call);
   return true;
 }

@@ -110,7 +110,7 @@ static bool restore_breakpoint(Debugger *debugger, json_t *entry, size_t given, 
       ignore < 0 || !json_is_array(commands) || !(json_is_string(condition) || json_is_null(condition)))
     return FAIL(error, "It is damaged.");
   Breakpoints *set = &debugger->breakpoints;
-  Breakpoint *breakpoint = breakpoints_add(set, &debugger->program, text, NULL, false, error);
+  Breakpoint *breakpoint = breakpoints_add(set, &debugger->inferior->program, text, NULL, false, error);
   if (!breakpoint) return false;
   breakpoint->enabled = enabled;
   breakpoint->ignore_count = (uint64_t)ignore;
@@ -155,8 +155,8 @@ char *saved_setup_restore(SavedSetup *saved, Debugger *debugger) {
   json_auto_t *document =
       open_file(saved->identity, false, &file, &error) ? read_document(saved->identity, &file, &error) : NULL;
   if (!document) {
-    debugger_notice(debugger, "%s It is left as it is, and breakpoints are neither restored nor saved.",
-                    error.message);
+    inferior_notice(debugger->inferior,
+                    "%s It is left as it is, and breakpoints are neither restored nor saved.", error.message);
     saved->is_on = false;
     return NULL;
   }
@@ -171,11 +171,11 @@ char *saved_setup_restore(SavedSetup *saved, Debugger *debugger) {
                : restore_breakpoint(debugger, entry, breakpoints, &error))
         json_array_append(known, entry);
       else
-        debugger_notice(debugger, "%s %zu of %s is not restored. %s", list ? "Watch" : "Breakpoint", at + 1,
-                        file.path, error.message);
+        inferior_notice(debugger->inferior, "%s %zu of %s is not restored. %s", list ? "Watch" : "Breakpoint",
+                        at + 1, file.path, error.message);
     }
   }
-  if (debugger->breakpoints.list.count > breakpoints) run_plant(debugger);
+  if (debugger->breakpoints.list.count > breakpoints) run_plant(debugger->inferior);
   return restored_words(debugger->breakpoints.list.count - breakpoints, debugger->displays.count - watches);
 }
 
@@ -223,7 +223,8 @@ void saved_setup_update(SavedSetup *saved, Debugger *debugger) {
     saved->known = json_incref(now);
   } else if (!saved->has_complained) {
     saved->has_complained = true;
-    debugger_notice(debugger, "Breakpoints and watches are not saved for next time. %s", error.message);
+    inferior_notice(debugger->inferior, "Breakpoints and watches are not saved for next time. %s",
+                    error.message);
   }
 }
 

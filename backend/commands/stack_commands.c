@@ -43,7 +43,7 @@ static bool parse_count(const Call *call, uint64_t *count) {
 }
 
 static bool is_on_host(const Call *call) {
-  return call->debugger->state == RUN_STOPPED && call->debugger->host_thread;
+  return call->debugger->inferior->state == RUN_STOPPED && call->debugger->inferior->host_thread;
 }
 
 bool handle_backtrace(const Call *call) {
@@ -51,11 +51,11 @@ bool handle_backtrace(const Call *call) {
   uint64_t most = UINT64_MAX;
   if (!parse_count(call, &most)) return false;
   if (is_on_host(call)) {
-    describe_host_frames(call->text, call->fields, debugger_host_stack(call->debugger), most);
+    describe_host_frames(call->text, call->fields, inferior_host_stack(call->debugger->inferior), most);
     json_put(call->fields, "host", json_true());
     return true;
   }
-  if (!focused_open(&focused, call->debugger, call->error)) return false;
+  if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
   json_t *list = json_put_list(call->fields, "frames");
   for (size_t at = 0; at < MIN(most, focused.stack.frames.count); at++) {
     put_frame(json_add_row(list), &focused.stack.frames.items[at]);
@@ -73,13 +73,13 @@ typedef struct {
 } Selection;
 
 static bool open_stack(const Call *call, Focused *focused, Selection *selection) {
-  Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   if (is_on_host(call)) {
-    const size_t count = debugger_host_stack(debugger)->count;
-    *selection = (Selection){count, debugger->host_frame};
+    const size_t count = inferior_host_stack(inferior)->count;
+    *selection = (Selection){count, inferior->host_frame};
     return count || FAIL(call->error, "This thread's stack cannot be read.");
   }
-  if (!focused_open(focused, debugger, call->error)) return false;
+  if (!focused_open(focused, inferior, call->error)) return false;
   *selection = (Selection){focused->stack.frames.count, focused->context.frame};
   return true;
 }
@@ -88,15 +88,15 @@ static bool select_frame(const Call *call, const Focused *focused, size_t number
   Debugger *debugger = call->debugger;
   json_put(call->fields, "frame", json_of_count(number));
   if (!focused->stack.frames.count) {
-    const HostFrames *frames = debugger_host_stack(debugger);
-    debugger->host_frame = number;
-    debugger_list(debugger, NULL, 0);
+    const HostFrames *frames = inferior_host_stack(debugger->inferior);
+    debugger->inferior->host_frame = number;
+    presentation_list(&debugger->presentation, NULL, 0);
     describe_host_frame(call->text, call->fields, frames, number);
     describe_source_line(call, frames->items[number].place);
     return true;
   }
   const Frame *frame = &focused->stack.frames.items[number];
-  debugger_select_frame(debugger, number);
+  inferior_select_frame(debugger->inferior, number);
   put_frame(call->fields, frame);
   add_frame(call->text, focused, number);
   describe_source_line(call, place_line(&frame->place));

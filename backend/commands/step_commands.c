@@ -23,12 +23,12 @@ bool handle_step(const Call *call) {
   const char *count = trim(copy);
   if (*count && (!parse_number(count, &order.count) || !order.count))
     return FAIL(call->error, "A step takes a count, and then \"warp\" or \"block\"; not \"%s\".", count);
-  return run_step(call->debugger, &order, call->error);
+  return run_step(call->debugger->inferior, &order, call->error);
 }
 
 bool handle_watch(const Call *call) {
   const StepOrder order = {STEP_OVER_LINE, true, UNTIL_CHANGE, 0, call->arguments, {0}};
-  return *call->arguments ? run_step(call->debugger, &order, call->error)
+  return *call->arguments ? run_step(call->debugger->inferior, &order, call->error)
                           : FAIL(call->error, "Give an expression.");
 }
 
@@ -38,7 +38,7 @@ static bool find_targets(const Call *call, const char *text, Addresses *targets)
   AUTO_FOCUSED Focused focused = {0};
   AUTO_FREE Codes codes = {0};
   CodeLocation location;
-  if (!focused_open(&focused, debugger, call->error) ||
+  if (!focused_open(&focused, debugger->inferior, call->error) ||
       !code_location_parse(arena, text, current_file(debugger), &location, call->error))
     return false;
   const Code here = context_frame(&focused.context)->code;
@@ -51,13 +51,13 @@ static bool find_targets(const Call *call, const char *text, Addresses *targets)
 
 bool handle_until(const Call *call) {
   Debugger *debugger = call->debugger;
-  if (!run_need_live(debugger, call->error)) return false;
+  if (!inferior_need_live(debugger->inferior, call->error)) return false;
   const char *arguments = call->arguments;
   const char *condition = condition_after_if(arguments);
   if (condition) {
     if (!*condition) return FAIL(call->error, "Give a condition.");
-    const bool ok =
-        run_step(debugger, &(StepOrder){STEP_OVER_LINE, true, UNTIL_TRUE, 0, condition, {0}}, call->error);
+    const bool ok = run_step(debugger->inferior,
+                             &(StepOrder){STEP_OVER_LINE, true, UNTIL_TRUE, 0, condition, {0}}, call->error);
     if (!ok && call->error->column) call->error->column += (size_t)(condition - arguments);
     return ok;
   }
@@ -65,8 +65,8 @@ bool handle_until(const Call *call) {
   StepOrder order = {.whole_block = take_scope(copy, debugger->steps_block)};
   const char *place = trim(copy);
   order.kind = *place ? STEP_TO : STEP_ONWARD;
-  const bool ok =
-      (!*place || find_targets(call, place, &order.targets)) && run_step(debugger, &order, call->error);
+  const bool ok = (!*place || find_targets(call, place, &order.targets)) &&
+                  run_step(debugger->inferior, &order, call->error);
   VEC_FREE(order.targets);
   return ok;
 }
@@ -111,18 +111,19 @@ bool handle_run_to(const Call *call) {
   AUTO_FREE Text text = {0};
   char *coordinates = find_coordinates(place);
   text_append(&text, place, (size_t)(coordinates - place));
-  if (!run_need_live(debugger, call->error) || !add_condition(coordinates, &text, call->error)) return false;
-  if (debugger->state == RUN_RUNNING) return debugger_need_stop(debugger, call->error);
-  Breakpoint *breakpoint = breakpoints_add(&debugger->breakpoints, &debugger->program, text_string(&text),
-                                           current_file(debugger), true, call->error);
+  if (!inferior_need_live(debugger->inferior, call->error) || !add_condition(coordinates, &text, call->error))
+    return false;
+  if (debugger->inferior->state == RUN_RUNNING) return inferior_need_stop(debugger->inferior, call->error);
+  Breakpoint *breakpoint = breakpoints_add(&debugger->breakpoints, &debugger->inferior->program,
+                                           text_string(&text), current_file(debugger), true, call->error);
   if (!breakpoint) return false;
   breakpoint->is_destination = true;
   breakpoint->text = arena_format(breakpoint->arena, "%s%s", breakpoint->text, coordinates);
-  if (debugger->state == RUN_STOPPED ? run_continue(debugger, call->error)
-                                     : lifetime_run(debugger, false, call->error))
+  if (debugger->inferior->state == RUN_STOPPED ? run_continue(debugger->inferior, call->error)
+                                               : lifetime_run(debugger->inferior, false, call->error))
     return true;
   breakpoint = breakpoints_find(&debugger->breakpoints, 0);
   if (breakpoint) breakpoints_remove(&debugger->breakpoints, breakpoint);
-  run_plant(debugger);
+  run_plant(debugger->inferior);
   return false;
 }

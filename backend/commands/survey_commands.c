@@ -25,12 +25,12 @@ static void table_close(Table *table) {
 
 static bool table_open(Table *table, const Call *call, const char *key, const char *heading,
                        bool needs_focus) {
-  const Debugger *debugger = call->debugger;
+  Inferior *inferior = call->debugger->inferior;
   Thread focus = {0};
-  if (!debugger_need_stop(debugger, call->error) ||
-      (!debugger_focused_thread(debugger, &focus, call->error) && needs_focus))
+  if (!inferior_need_stop(inferior, call->error) ||
+      (!inferior_focused_thread(inferior, &focus, call->error) && needs_focus))
     return false;
-  *table = (Table){call,  debugger->survey, debugger->survey->gpu,
+  *table = (Table){call,  inferior->survey, inferior->survey->gpu,
                    focus, arena_create(),   json_put_list(call->fields, key)};
   text_printf(call->text, "  %s\n", heading);
   return true;
@@ -51,7 +51,7 @@ static const char *short_name(const Table *table, const char *name) {
 // Ends a row with a thread's pc and line.
 static void end_with_pc(const Table *table, json_t *row, Thread thread) {
   const uint64_t pc = thread.warp->pc[thread.lane];
-  const SourcePosition place = innermost_place(program_locate(&table->call->debugger->program, pc));
+  const SourcePosition place = innermost_place(program_locate(&table->call->debugger->inferior->program, pc));
   json_put(row, "pc", json_of_address(pc));
   json_put_place(row, place.function, place_line(&place));
   text_printf(table->call->text, "0x%lx\t%s\n", pc, place_text(table->arena, place_line(&place)));
@@ -97,7 +97,7 @@ static void describe_merged_groups(const Table *table) {
     json_t *row = add_row(table, false);
     json_put(row, "rank", json_of_count(number));
     list_ranks(ranks, merged, call->text, json_put_list(row, "ranks"));
-    describe_group(table, row, &merged->group, ranks_debugger(call->debugger, merged->first_rank)->gpu,
+    describe_group(table, row, &merged->group, ranks->open.items[merged->first_rank].inferior.gpu,
                    label_format("rank %u ", number).text);
   }
   // A rank can differ by what it lacks, which no row shows.

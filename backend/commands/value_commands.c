@@ -18,12 +18,12 @@ const Expression *parse_arguments(const Call *call, Arena *arena) {
 bool evaluate_arguments(const Call *call, Focused *focused, Value *value) {
   AUTO_ARENA Arena *arena = arena_create();
   const Expression *expression = parse_arguments(call, arena);
-  if (!expression || !focused_open(focused, call->debugger, call->error)) return false;
+  if (!expression || !focused_open(focused, call->debugger->inferior, call->error)) return false;
   arena_hold(focused->context.arena, arena);
-  call->debugger->write_serial += expression_assigns(expression);
+  call->debugger->inferior->write_serial += expression_assigns(expression);
   Evaluation evaluation = expression_evaluate(&focused->context, expression, value, call->error);
   // It may be a __device__ variable of a module that nothing has needed yet.
-  if (evaluation == NO_SUCH_NAME && debugger_load_all_code(call->debugger))
+  if (evaluation == NO_SUCH_NAME && inferior_load_all_code(call->debugger->inferior))
     evaluation = expression_evaluate(&focused->context, expression, value, call->error);
   return evaluation == EVALUATED;
 }
@@ -77,7 +77,7 @@ bool handle_set_variable(const Call *call) {
 
 bool handle_info_variables(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger, call->error)) return false;
+  if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
   const bool wants_arguments = call->variant == LIST_ARGUMENTS,
              has_debug_info = frame_has_debug_info(&focused.context);
   AUTO_FREE NamedValues variables = frame_variables(&focused.context);
@@ -130,7 +130,7 @@ static void describe_display(const Call *call, const EvalContext *context, const
 void describe_displays(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (!call->debugger->displays.count || !focused_open(&focused, call->debugger, &ignored)) return;
+  if (!call->debugger->displays.count || !focused_open(&focused, call->debugger->inferior, &ignored)) return;
   json_t *list = json_put_list(call->fields, "displays");
   VEC_EACH (display, call->debugger->displays)
     describe_display(call, &focused.context, display, display_row(list, display));
@@ -153,7 +153,7 @@ bool handle_display(const Call *call) {
   json_put(call->fields, "id", json_of_count(display.id));
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (focused_open(&focused, debugger, &ignored))
+  if (focused_open(&focused, debugger->inferior, &ignored))
     describe_display(call, &focused.context, &display, call->fields);
   else
     text_printf(call->text, "%u: %s will be shown at each stop.\n", display.id, display.expression);

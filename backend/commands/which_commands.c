@@ -39,12 +39,13 @@ static bool fail_as_cancelled(const Call *call, const Matches *matches) {
 bool handle_which(const Call *call) {
   Debugger *debugger = call->debugger;
   if (!*call->arguments) return FAIL(call->error, "Give a condition, as in \"which isnan(level)\".");
-  if (!which_begin(debugger, call->arguments, call->error)) return false;
-  colouring_set_mode(debugger, COLOUR_WHICH);
+  if (!searches_begin_which(&debugger->searches, debugger->inferior, debugger->ranks, call->arguments,
+                            call->error))
+    return false;
   const char *before = progress_set(debugger->progress, "reading every thread");
-  which_advance(debugger, background_deadline(debugger));
+  which_advance(debugger->searches.which, background_deadline(&debugger->searches));
   progress_set(debugger->progress, before);
-  const Matches *matches = which_matches(debugger);
+  const Matches *matches = which_matches(debugger->searches.which);
   if (matches->state == SEARCH_FAILED) return FAIL(call->error, "%s", matches->doubt);
   if (matches->state == SEARCH_CANCELLED) return fail_as_cancelled(call, matches);
   if (matches->state == SEARCH_DONE) describe_matches(call, matches);
@@ -53,28 +54,29 @@ bool handle_which(const Call *call) {
 
 static bool choose_colouring(const Call *call) {
   Debugger *debugger = call->debugger;
+  Colouring *colouring = &call->debugger->searches.colouring;
   ColourMode mode = 0;
   while (mode < COLOUR_EXPRESSION && strcmp(call->arguments, mode_names[mode]) != 0) mode++;
   if (strcmp(call->arguments, "next") == 0) {
-    mode = colouring_of(debugger)->mode;
+    mode = colouring_mode(colouring, debugger->inferior);
     do mode = (mode + 1) % COLOUR_MODE_COUNT;
-    while (!colouring_can_use(debugger, mode));
+    while (!colouring_can_use(colouring, debugger->inferior, mode));
   } else if (mode == COLOUR_EXPRESSION) {
-    return colouring_set_expression(debugger, call->arguments, call->error);
-  } else if (!colouring_can_use(debugger, mode)) {
+    return colouring_set_expression(colouring, debugger->inferior, call->arguments, call->error);
+  } else if (!colouring_can_use(colouring, debugger->inferior, mode)) {
     return FAIL(call->error, "No \"which\" has been answered at this stop.");
   }
-  colouring_set_mode(debugger, mode);
+  colouring_set_mode(colouring, debugger->inferior, mode);
   return true;
 }
 
 // Reads the colouring's expression, for as long as a command may.
 static bool fill_colouring(const Call *call) {
   Debugger *debugger = call->debugger;
-  const Colouring *colouring = colouring_of(debugger);
-  if (!colouring_has_work(debugger)) return true;
+  Colouring *colouring = &call->debugger->searches.colouring;
+  if (!colouring_has_work(colouring, debugger->inferior)) return true;
   const char *before = progress_set(debugger->progress, "reading every thread");
-  colouring_advance(debugger, background_deadline(debugger));
+  colouring_advance(colouring, debugger->inferior, background_deadline(&debugger->searches));
   progress_set(debugger->progress, before);
   if (colouring->state == SEARCH_FAILED) return FAIL(call->error, "%s", scan_doubt(&colouring->scan));
   return colouring->state != SEARCH_CANCELLED ||
@@ -85,7 +87,7 @@ static bool fill_colouring(const Call *call) {
 static void describe_classes(const Call *call, const ColourMap *colour_map) {
   json_t *list = json_put_list(call->fields, "classes");
   // After a change on the screen, the legend gives the classes.
-  const bool prints = !call->debugger->may_defer || !*call->arguments;
+  const bool prints = !call->debugger->searches.may_defer || !*call->arguments;
   text_printf(call->text, prints ? "Threads\tBy %s\n" : "Coloured by %s.\n", colour_map->name);
   for (const ColourClass *colour_class = colour_map->classes + colour_map->class_count - 1;
        colour_class > colour_map->classes; colour_class--) {
@@ -101,18 +103,19 @@ static void describe_classes(const Call *call, const ColourMap *colour_map) {
 
 bool handle_colour(const Call *call) {
   Debugger *debugger = call->debugger;
-  const Colouring *colouring = colouring_of(debugger);
-  const ColourMode before = colouring->mode;
+  Colouring *colouring = &call->debugger->searches.colouring;
+  const ColourMode before = colouring_mode(colouring, debugger->inferior);
   if (*call->arguments && !choose_colouring(call)) return false;
   if (!fill_colouring(call)) {
     // A mistake should not leave the maps full of question marks.
-    if (colouring->state == SEARCH_FAILED) colouring_withdraw_expression(debugger, before);
+    if (colouring->state == SEARCH_FAILED)
+      colouring_withdraw_expression(colouring, debugger->inferior, before);
     return false;
   }
   const char *name = colouring->mode == COLOUR_EXPRESSION ? colouring->text : mode_names[colouring->mode];
   json_put(call->fields, "by", json_of_text(name));
-  if (debugger->state == RUN_STOPPED)
-    describe_classes(call, colouring_map(debugger));
+  if (debugger->inferior->state == RUN_STOPPED)
+    describe_classes(call, colouring_map(colouring, debugger->inferior));
   else
     text_printf(call->text, "The next stop is coloured by %s.\n", name);
   return true;
@@ -120,31 +123,34 @@ bool handle_colour(const Call *call) {
 
 static bool await_first_match(const Call *call) {
   Debugger *debugger = call->debugger;
-  if (colouring_of(debugger)->mode != COLOUR_WHICH) return true;
+  if (colouring_mode(&debugger->searches.colouring, debugger->inferior) != COLOUR_WHICH) return true;
   const char *before = progress_set(debugger->progress, "reading every thread");
-  const bool ok = background_await_match(debugger);
+  const bool ok = background_await_match(&debugger->searches, debugger->inferior);
   progress_set(debugger->progress, before);
-  return ok || fail_as_cancelled(call, which_matches(debugger));
+  return ok || fail_as_cancelled(call, which_matches(debugger->searches.which));
 }
 
 bool handle_odd(const Call *call) {
   Debugger *debugger = call->debugger;
-  if (!debugger_need_stop(debugger, call->error) || !await_first_match(call) || !fill_colouring(call))
+  if (!inferior_need_stop(debugger->inferior, call->error) || !await_first_match(call) ||
+      !fill_colouring(call))
     return false;
-  const ColourClass *colour_class = colouring_focus_next_odd(debugger);
-  const ColourMap *colour_map = debugger->colouring->colour_map;
+  const ColourClass *colour_class = debugger_focus_next_odd(debugger);
+  const ColourMap *colour_map = debugger->searches.colouring.colour_map;
   json_put(call->fields, "class", json_of_text(colour_class ? colour_class->label : NULL));
   json_put(call->fields, "threads", json_of_count(colour_class ? colour_class->threads : 0));
-  json_put(call->fields, "block", colour_class ? json_of_dim3(debugger->focus.block) : json_null());
-  json_put(call->fields, "thread", colour_class ? json_of_dim3(debugger->focus.thread) : json_null());
+  json_put(call->fields, "block", colour_class ? json_of_dim3(debugger->inferior->focus.block) : json_null());
+  json_put(call->fields, "thread",
+           colour_class ? json_of_dim3(debugger->inferior->focus.thread) : json_null());
   if (!colour_class) {
     text_printf(call->text, "No thread stands out by %s%s.\n", colour_map->name,
-                background_has_work(debugger) ? " so far" : "");
+                background_has_work(&debugger->searches, debugger->inferior) ? " so far" : "");
     return true;
   }
   text_add(call->text, "Focus: ");
   text_add_rank(call->text, debugger);
-  text_add_thread(call->text, gpu_state_grid(colour_map->gpu, debugger->focus), debugger->focus);
+  text_add_thread(call->text, gpu_state_grid(colour_map->gpu, debugger->inferior->focus),
+                  debugger->inferior->focus);
   text_printf(call->text, "; %s: %s, ", colour_map->name, colour_class->label);
   if (colour_class->threads == 1)
     text_add(call->text, "the only such thread");

@@ -1,41 +1,42 @@
 #include "backend/control/dump_damage.h"
 
+#include "backend/control/focus.h"
 #include "backend/target/core/core.h"
 #include "backend/values/variables.h"
 
 enum { MOST_MODULES_TOLD = 10 };
 
-static void amend_stop(Debugger *debugger, CoreLoss loss) {
-  Stop *stop = arena_copy(debugger->stop->arena, debugger->stop, 1, sizeof *stop);
+static void amend_stop(Inferior *inferior, CoreLoss loss) {
+  Stop *stop = arena_copy(inferior->stop->arena, inferior->stop, 1, sizeof *stop);
   // With threads missing, neither "no fault" nor "the warp has exited" can be claimed.
   if (loss.lacks_threads && stop->reason == STOP_INTERRUPT) stop->headline = "no fault in what is left";
   if (loss.lacks_threads && stop->reason == STOP_FAULT && !stop->has_thread)
     stop->remark = "The warp that faulted is not in what is left.";
   stop->remark = arena_format(stop->arena, "%s%s%s", loss.remark, stop->remark ? " " : "",
                               stop->remark ? stop->remark : "");
-  debugger->stop = stop;
+  inferior->stop = stop;
 }
 
 // Debug information is read on first use, so damage shows only once something has asked for it.
-static void read_focused_variables(Debugger *debugger) {
+static void read_focused_variables(Inferior *inferior) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (!focused_open(&focused, debugger, &ignored)) return;
+  if (!focused_open(&focused, inferior, &ignored)) return;
   free(frame_variables(&focused.context).items);
 }
 
-void report_dump_damage(Debugger *debugger) {
-  const CoreLoss loss = core_loss(debugger->target);
+void report_dump_damage(Inferior *inferior) {
+  const CoreLoss loss = core_loss(inferior->target);
   if (loss.remark) {
-    amend_stop(debugger, loss);
-    debugger_notice(debugger, "%s", loss.remark);
+    amend_stop(inferior, loss);
+    inferior_notice(inferior, "%s", loss.remark);
   }
-  read_focused_variables(debugger);
-  report_module_damage(debugger);
+  read_focused_variables(inferior);
+  report_module_damage(inferior);
 }
 
-void report_module_damage(Debugger *debugger) {
+void report_module_damage(Inferior *inferior) {
   Error damage;
-  for (int told = 0; told < MOST_MODULES_TOLD && program_next_damage(&debugger->program, &damage); told++)
-    debugger_notice(debugger, "%s", damage.message);
+  for (int told = 0; told < MOST_MODULES_TOLD && program_next_damage(&inferior->program, &damage); told++)
+    inferior_notice(inferior, "%s", damage.message);
 }

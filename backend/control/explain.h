@@ -2,10 +2,10 @@
 #pragma once
 
 #include "backend/analysis/explain/census.h"
-#include "backend/control/debugger.h"
+#include "backend/control/ranks.h"
 
 // A live program that has been interrupted is let run a few moments, to tell waiting from progress. It may
-// stop for another reason, or end, meanwhile.
-bool explain_stop(Debugger *debugger, Effort effort, Draft *draft, Error *error);
+// stop for another reason, or end, meanwhile. `ranks` may be NULL.
+bool explain_stop(Inferior *inferior, const Ranks *ranks, Effort effort, Draft *draft, Error *error);
 // Makes it what the screen shows, until the next stop.
-void explain_show(Debugger *debugger, const Draft *draft, const char *title);
+void explain_show(Inferior *inferior, const Draft *draft, const char *title);

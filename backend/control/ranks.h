@@ -1,11 +1,9 @@
-// Several dumps, one for each rank of a parallel job. The Debugger holds the focused rank's target, program,
-// survey, stop and focus, so all that works on one dump works on that rank; the others' wait here.
-//
-// A rank is known by its position, from 0 to ranks_count. A live program or a lone dump counts as one rank.
+// Several dumps, one for each rank of a parallel job. Each is an inferior, so all that works on one dump
+// works on any rank. A rank is known by its position in `open`.
 #pragma once
 
 #include "backend/analysis/threads/comparison.h"
-#include "backend/control/debugger.h"
+#include "backend/control/inferior.h"
 #include "backend/control/rank_names.h"
 
 typedef struct {
@@ -14,7 +12,7 @@ typedef struct {
   const char *path;
   bool differs;
   bool is_partial;  // its dump is cut off, and lacks threads
-  Debugger parked;  // lacks its dump while the rank has the focus
+  Inferior inferior;
 } Rank;
 
 typedef struct {
@@ -23,30 +21,22 @@ typedef struct {
   char *problem;
 } LostRank;
 
-struct Ranks {
+typedef struct {
   VEC(Rank) open;  // by number, which two dumps can share
   VEC(LostRank) lost;
   size_t focus;
   Comparison comparison;
-};
+} Ranks;
 
-// Focuses the oddest rank. It fails only if no dump opens. The paths must outlive the debugger.
-bool ranks_open(Debugger *debugger, const Strings *paths, Error *error);
+// Each rank starts as a copy of `blank`, which must never have had a target. NULL only if no dump opens, or
+// on a cancel. The paths must outlive the ranks.
+Ranks *ranks_open(Inferior *blank, const Strings *paths, Error *error);
 void ranks_destroy(Ranks *ranks);  // NULL is fine
 
-static inline size_t ranks_count(const Debugger *debugger) {
-  return debugger->ranks ? debugger->ranks->open.count : 1;
-}
-static inline size_t ranks_focus(const Debugger *debugger) {
-  return debugger->ranks ? debugger->ranks->focus : 0;
-}
-// The debugger that holds a rank's target, program, survey and stop, until the focus goes to another rank.
-Debugger *ranks_debugger(Debugger *debugger, size_t at);
+// Both take NULL for a live program or a lone dump, which counts as one rank.
+static inline size_t ranks_count(const Ranks *ranks) { return ranks ? ranks->open.count : 1; }
+static inline size_t ranks_focus(const Ranks *ranks) { return ranks ? ranks->focus : 0; }
 bool ranks_are_all_read(const Ranks *ranks);
-// A rank that could not be read in full counts, since its fault may be the reason.
-bool ranks_any_fault(Debugger *debugger);
 // Finds the rank whose number, or whose dump's name, is `text`. Of two with one number it takes the one in
-// focus, or else the odder.
-bool ranks_find(const Debugger *debugger, const char *text, size_t *at, Error *error);
-// Each rank keeps its own focused thread.
-void ranks_switch(Debugger *debugger, size_t at);
+// focus, or else the odder. For NULL it fails, and says how to have ranks.
+bool ranks_find(const Ranks *ranks, const char *text, size_t *at, Error *error);

@@ -17,25 +17,25 @@ static uint64_t time_of(const char *path) {
   return path && stat(path, &status) == 0 ? (uint64_t)status.st_mtime : 0;
 }
 
-void report_stale_sources(Debugger *debugger, const Identity *identity, const char *dump) {
-  Sources *sources = &debugger->sources;
+void report_stale_sources(Inferior *inferior, const Identity *identity, const char *dump) {
+  Sources *sources = inferior->sources;
   for (; sources->checked < sources->loaded.count; sources->checked++) {
     const SourceText *source = sources->loaded.items[sources->checked];
     if (source->note && strings_find(&sources->doubted, source->note) == sources->doubted.count) {
       VEC_PUSH(sources->doubted, xstrdup(source->note));
-      debugger_notice(debugger, "%s", source->note);
+      inferior_notice(inferior, "%s", source->note);
     }
     // An interpreter's age says nothing about the code that it loads or compiles.
     const uint64_t made = dump               ? time_of(dump) + COPYING_SECONDS
                           : identity->script ? 0
                                              : time_of(identity->file);
     if (source->problem || source->modified <= made) continue;
-    const uint64_t compiled = time_when_compiled(&debugger->program, source->path);
+    const uint64_t compiled = time_when_compiled(&inferior->program, source->path);
     if (source->modified <= compiled || (!made && !compiled)) continue;
     AUTO_FREE char *state = xformat("%lu %s", source->modified, source->found);
     if (strings_find(&sources->doubted, state) < sources->doubted.count) continue;
     VEC_PUSH(sources->doubted, xstrdup(state));
-    debugger_notice(debugger, "%s is newer than the %s, so its lines may not match the code.", source->found,
+    inferior_notice(inferior, "%s is newer than the %s, so its lines may not match the code.", source->found,
                     dump ? "dump" : "program");
   }
 }

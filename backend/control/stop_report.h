@@ -1,7 +1,7 @@
 // Ends a run or a step: surveys the GPU, settles the focus, and records the stop for the user.
 #pragma once
 
-#include "backend/control/debugger.h"
+#include "backend/control/inferior.h"
 
 typedef struct {
   StopReason reason;
@@ -15,16 +15,16 @@ typedef struct {
   const char *function;  // for a stop with no thread
 } StopCause;
 
-// `debugger->gpu` must be up to date.
-void report_stop(Debugger *debugger, StopCause cause);
+// `inferior->gpu` must be up to date.
+void report_stop(Inferior *inferior, StopCause cause);
 // Returns false, and does nothing, if nothing has faulted.
-bool report_fault(Debugger *debugger);
+bool report_fault(Inferior *inferior);
 // Counts the hit, and deletes a temporary breakpoint.
-void report_breakpoint(Debugger *debugger, Breakpoint *breakpoint, Thread thread, const char *remark);
-void report_host_breakpoint(Debugger *debugger, Breakpoint *breakpoint, pid_t thread);
-void report_dump(Debugger *debugger);
+void report_breakpoint(Inferior *inferior, Breakpoint *breakpoint, Thread thread, const char *remark);
+void report_host_breakpoint(Inferior *inferior, Breakpoint *breakpoint, pid_t thread);
+void report_dump(Inferior *inferior);
 // These three drop the target too.
-void report_exit(Debugger *debugger, int exit_code, int signal);
-void report_kill(Debugger *debugger);
-void report_detach(Debugger *debugger, const char *remark, bool failed);
+void report_exit(Inferior *inferior, int exit_code, int signal);
+void report_kill(Inferior *inferior);
+void report_detach(Inferior *inferior, const char *remark, bool failed);
 Label signal_label(int signal);

@@ -14,24 +14,24 @@ static const FrameRow *copy_frames(Arena *arena, const HostFrames *frames) {
   return rows;
 }
 
-void add_host_focus(Debugger *debugger, Detail *detail) {
-  const HostFrames *frames = debugger_host_stack(debugger);
-  detail->host_thread = debugger->host_thread;
+void add_host_focus(Inferior *inferior, Detail *detail) {
+  const HostFrames *frames = inferior_host_stack(inferior);
+  detail->host_thread = inferior->host_thread;
   detail->frames = copy_frames(detail->arena, frames);
   detail->frame_count = frames->count;
-  detail->frame = debugger->host_frame;
+  detail->frame = inferior->host_frame;
   if (frames->count) detail->place = detail->shown_place = detail->frames[detail->frame].place;
 }
 
-void add_host_rows(Debugger *debugger, Detail *detail) {
+void add_host_rows(Inferior *inferior, Detail *detail) {
   const Grid *grid =
-      debugger->has_focus && !debugger->host_thread ? gpu_state_grid(debugger->gpu, debugger->focus) : NULL;
+      inferior->has_focus && !inferior->host_thread ? gpu_state_grid(inferior->gpu, inferior->focus) : NULL;
   if (grid && !grid->is_launched_by_gpu) {
-    const HostFrames *frames = host_view_launch(&debugger->host, debugger->target, grid);
+    const HostFrames *frames = host_view_launch(&inferior->host, inferior->target, grid);
     detail->launch_frames = copy_frames(detail->arena, frames);
     detail->launch_frame_count = frames->count;
   }
-  const HostThreadViews *threads = host_view_threads(&debugger->host, debugger->target);
+  const HostThreadViews *threads = host_view_threads(&inferior->host, inferior->target);
   HostThreadRow *rows = ARENA_NEW(detail->arena, HostThreadRow, threads->count);
   VEC_EACH (thread, *threads) rows[detail->host_thread_count++] = (HostThreadRow){thread->id, thread->name};
   detail->host_threads = rows;

@@ -20,17 +20,17 @@ static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, cons
                                                .place = copy_line(detail->arena, &frame->place),
                                                .pc = frame->pc,
                                                .inlined = frame->place.inlined};
-  const SourcePosition shown = focused_shown_place(focused, debugger);
+  const SourcePosition shown = focused_shown_place(focused, debugger->inferior);
   detail->frames = frames;
   detail->frame = context.frame;
   detail->callers = stack->callers;
   detail->pc = code_pc(context_frame(&context)->code);
-  detail->shown_pc = code_pc(focused_shown_code(focused, debugger));
+  detail->shown_pc = code_pc(focused_shown_code(focused, debugger->inferior));
   detail->place = frames[context.frame].place;
   detail->shown_place = copy_line(detail->arena, &shown);
 
   History *history = &builder->history;
-  history_enter_stop(history, debugger->stop_serial);
+  history_enter_stop(history, debugger->presentation.stop_serial);
   detail->registers = register_table(&context, history);
   if (request->variables.count) detail->variables = variable_table(debugger, &context, request, history);
   if (request->shared.rows.count) detail->shared = shared_table(&context, &request->shared, history);
@@ -43,7 +43,7 @@ static CodeSection *browsed_section(const Debugger *debugger, CodeSection *curre
                                     uint32_t line) {
   AUTO_FREE Codes codes = {0};
   if (current) find_line(current->module, file, line, &codes);
-  VEC_EACH (module, debugger->program.modules)
+  VEC_EACH (module, debugger->inferior->program.modules)
     if (!codes.count) find_line(*module, file, line, &codes);
   VEC_EACH (code, codes)
     if (code->function->section == current) return current;
@@ -55,11 +55,12 @@ static CodeSection *browsed_section(const Debugger *debugger, CodeSection *curre
 static void add_listing(SnapshotBuilder *builder, Debugger *debugger, CodeSection *section,
                         bool may_disassemble, Snapshot *snapshot) {
   const bool has_failed =
-      builder->failed_section == section && builder->failed_at_stop == debugger->stop_serial;
+      builder->failed_section == section && builder->failed_at_stop == debugger->presentation.stop_serial;
   if (!has_failed && (section->listing || may_disassemble)) {
-    snapshot->listing = listing_of(section, debugger->saved_sass, debugger->progress, &builder->failure);
+    snapshot->listing =
+        listing_of(section, debugger->inferior->saved_sass, debugger->progress, &builder->failure);
     builder->failed_section = snapshot->listing ? NULL : section;
-    builder->failed_at_stop = debugger->stop_serial;
+    builder->failed_at_stop = debugger->presentation.stop_serial;
   }
   if (!snapshot->listing && (has_failed || may_disassemble))
     snapshot->listing_problem = builder->failure.message;
@@ -80,7 +81,7 @@ static void add_operands(Debugger *debugger, const Focused *focused, Detail *det
   if (!stack->frames.count || stack->frames.items[focused->context.frame].depth) return;
   const Function *function = stack->frames.items->code.function;
   if (!function || !function->section->listing) return;
-  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(debugger->inferior);
   AUTO_FREE char *operands = operand_values(&analysis, stack->thread);
   detail->operands = arena_strdup(detail->arena, operands);
 }
@@ -89,7 +90,7 @@ static Detail *new_detail(const Debugger *debugger, Snapshot *snapshot) {
   AUTO_ARENA Arena *arena = arena_create();
   arena_hold(snapshot->arena, arena);
   Detail *detail = ARENA_NEW(arena, Detail, 1);
-  *detail = (Detail){.arena = arena, .focus = debugger->focus};
+  *detail = (Detail){.arena = arena, .focus = debugger->inferior->focus};
   snapshot->detail = detail;
   return detail;
 }
@@ -102,26 +103,27 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
   AUTO_FOCUSED Focused focused = {0};
   Error error;
   CodeSection *section = NULL;
-  if (focused_open(&focused, debugger, &error)) {
+  if (focused_open(&focused, debugger->inferior, &error)) {
     fill_detail(builder, debugger, &focused, request, detail);
-    const Function *function = focused_shown_code(&focused, debugger).function;
+    const Function *function = focused_shown_code(&focused, debugger->inferior).function;
     section = function ? function->section : NULL;
     snapshot->source = source_at(debugger, detail->shown_place);
     drop_listing(snapshot, section ? NULL : "No module holds this code.");
   } else {
-    detail->problem = debugger->host_thread ? "Host variables and registers are out of scope."
-                                            : arena_strdup(detail->arena, error.message);
+    detail->problem = debugger->inferior->host_thread ? "Host variables and registers are out of scope."
+                                                      : arena_strdup(detail->arena, error.message);
   }
-  if (debugger->host_thread) {
-    add_host_focus(debugger, detail);
+  if (debugger->inferior->host_thread) {
+    add_host_focus(debugger->inferior, detail);
     snapshot->source = source_at(debugger, detail->place);
     drop_listing(snapshot, "Host code is not disassembled.");
   }
-  if (request->wants_host_rows && !debugger->is_core) add_host_rows(debugger, detail);
+  if (request->wants_host_rows && !debugger->inferior->is_core) add_host_rows(debugger->inferior, detail);
 
   // Other code, if the user has gone there with `list` or with the source cursor.
-  if (debugger->listed_file) snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
-  const uint32_t line = request->browsed_line ? request->browsed_line : debugger->listed_line;
+  if (debugger->presentation.listed_file)
+    snapshot->source = sources_load(&debugger->sources, debugger->presentation.listed_file);
+  const uint32_t line = request->browsed_line ? request->browsed_line : debugger->presentation.listed_line;
   if (line && snapshot->source) section = browsed_section(debugger, section, snapshot->source->path, line);
 
   if (!section) return;
@@ -163,15 +165,18 @@ static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
 }
 
 static void add_scans(Debugger *debugger, Snapshot *snapshot) {
-  const ColourMap *colour_map = colouring_of(debugger)->mode == COLOUR_STATE ? NULL : colouring_map(debugger);
+  const ColourMap *colour_map =
+      colouring_mode(&debugger->searches.colouring, debugger->inferior) == COLOUR_STATE
+          ? NULL
+          : colouring_map(&debugger->searches.colouring, debugger->inferior);
   if (colour_map && snapshot->survey && colour_map->gpu == snapshot->survey->gpu) {
     snapshot->colour_map = colour_map;
     arena_hold(snapshot->arena, colour_map->arena);
   }
-  if (!debugger->which) return;
-  snapshot->matches = which_matches(debugger);
-  snapshot->which_serial = debugger->which->serial;
-  snapshot->matches_are_stale = debugger->which->epoch != debugger_epoch(debugger);
+  if (!debugger->searches.which) return;
+  snapshot->matches = which_matches(debugger->searches.which);
+  snapshot->which_serial = debugger->searches.which_serial;
+  snapshot->matches_are_stale = debugger->searches.which->epoch != inferior_epoch(debugger->inferior);
   arena_hold(snapshot->arena, snapshot->matches->arena);
 }
 
@@ -202,36 +207,36 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
   Snapshot *snapshot = ARENA_NEW(arena, Snapshot, 1);
   // The source stays while there is nothing newer, so that breakpoints can be set in it.
   *snapshot = (Snapshot){.arena = arena,
-                         .state = debugger->state,
-                         .is_core = debugger->is_core,
-                         .is_attached = debugger->attached_pid,
+                         .state = debugger->inferior->state,
+                         .is_core = debugger->inferior->is_core,
+                         .is_attached = debugger->inferior->attached_pid,
                          .steps_block = debugger->steps_block,
-                         .is_native = debugger->invocation.launch.on_fault && debugger->target &&
-                                      !live_gpu_process(debugger->target),
+                         .is_native = debugger->invocation.launch.on_fault && debugger->inferior->target &&
+                                      !live_gpu_process(debugger->inferior->target),
                          .skipped_hits = breakpoints_passed(&debugger->breakpoints),
-                         .stop = debugger->stop,
-                         .answer = debugger->answer,
-                         .answer_serial = debugger->answer_serial,
-                         .survey = debugger->survey,
-                         .detail = debugger->survey ? last->detail : NULL,
+                         .stop = debugger->inferior->stop,
+                         .answer = debugger->inferior->answer,
+                         .answer_serial = debugger->presentation.answer_serial,
+                         .survey = debugger->inferior->survey,
+                         .detail = debugger->inferior->survey ? last->detail : NULL,
                          .source = last->source,
-                         .listing = debugger->survey ? last->listing : NULL,
-                         .listing_problem = debugger->survey ? last->listing_problem : NULL,
-                         .has_focus = debugger->has_focus,
-                         .focus = debugger->focus,
+                         .listing = debugger->inferior->survey ? last->listing : NULL,
+                         .listing_problem = debugger->inferior->survey ? last->listing_problem : NULL,
+                         .has_focus = debugger->inferior->has_focus,
+                         .focus = debugger->inferior->focus,
                          .served = served,
-                         .stop_serial = debugger->stop_serial,
-                         .focus_serial = debugger->focus_serial,
+                         .stop_serial = debugger->presentation.stop_serial,
+                         .focus_serial = debugger->presentation.focus_serial,
                          .memory_serial = debugger->memory_serial,
-                         .listed_line = debugger->listed_line,
+                         .listed_line = debugger->presentation.listed_line,
                          .last_display_id = debugger->last_display_id};
-  if (debugger->state == RUN_STOPPED)
+  if (debugger->inferior->state == RUN_STOPPED)
     add_stop(builder, debugger, request, may_disassemble, snapshot);
-  else if (debugger->listed_file)
-    snapshot->source = sources_load(&debugger->sources, debugger->listed_file);
-  if (!debugger->survey) history_deinit(&builder->history);
+  else if (debugger->presentation.listed_file)
+    snapshot->source = sources_load(&debugger->sources, debugger->presentation.listed_file);
+  if (!debugger->inferior->survey) history_deinit(&builder->history);
   snapshot->listing_problem = arena_strdup(arena, snapshot->listing_problem);
-  VEC_EACH (call, debugger->api_errors.calls) snapshot->failed_calls += call->count;
+  VEC_EACH (call, debugger->inferior->api_errors.calls) snapshot->failed_calls += call->count;
   add_marks(debugger, snapshot);
   add_scans(debugger, snapshot);
   if (debugger->ranks) add_rank(debugger->ranks, snapshot);

@@ -44,12 +44,13 @@ static void send(const Worker *worker, Reply reply) {
 }
 
 static void send_notices(Worker *worker) {
-  if (worker->debugger.state == RUN_STOPPED) report_module_damage(&worker->debugger);
-  report_stale_sources(&worker->debugger, &worker->identity, worker->session->config.core);
-  VEC_EACH (notice, worker->debugger.notices) send(worker, (Reply){.kind = REPLY_NOTICE, .text = *notice});
-  VEC_FREE(worker->debugger.notices);
-  VEC_EACH (line, worker->debugger.log) send(worker, (Reply){.kind = REPLY_LOG, .text = *line});
-  VEC_FREE(worker->debugger.log);
+  if (worker->debugger.inferior->state == RUN_STOPPED) report_module_damage(worker->debugger.inferior);
+  report_stale_sources(worker->debugger.inferior, &worker->identity, worker->session->config.core);
+  VEC_EACH (notice, worker->debugger.presentation.notices)
+    send(worker, (Reply){.kind = REPLY_NOTICE, .text = *notice});
+  VEC_FREE(worker->debugger.presentation.notices);
+  VEC_EACH (line, worker->debugger.presentation.log) send(worker, (Reply){.kind = REPLY_LOG, .text = *line});
+  VEC_FREE(worker->debugger.presentation.log);
 }
 
 // Takes over the line and the result.
@@ -59,8 +60,9 @@ static void send_result(Worker *worker, char *line, Result *result) {
   if (!(result->traits & COMMAND_COMPLETES)) saved_setup_update(&worker->saved, &worker->debugger);
   send_notices(worker);
   send(worker, (Reply){REPLY_COMMAND, result->ok, is_stop,
-                       is_stop && worker->debugger.stop->reason == STOP_FAULT, result->traits & COMMAND_QUITS,
-                       result->traits & COMMAND_CHANGES_PANES, line, text_take(&result->text),
+                       is_stop && worker->debugger.inferior->stop->reason == STOP_FAULT,
+                       result->traits & COMMAND_QUITS, result->traits & COMMAND_CHANGES_PANES, line,
+                       text_take(&result->text),
                        worker->session->config.wants_json ? result_json(result, line) : NULL,
                        result->ok ? NULL : xstrdup(result->error.message), result->traits & COMMAND_ANSWERS,
                        result->ok ? 0 : result->error.column, result->traits & COMMAND_COMPLETES});
@@ -81,15 +83,16 @@ static void run_line(Worker *worker, const char *line, CommandMode mode, Result 
 }
 
 static Motion motion_of(const Debugger *debugger) {
-  if (debugger->state != RUN_RUNNING) return MOTION_STILL;
-  return debugger->step || breakpoints_need_gpu(&debugger->breakpoints) ? MOTION_SUPERVISED : MOTION_FREE;
+  if (debugger->inferior->state != RUN_RUNNING) return MOTION_STILL;
+  return debugger->inferior->step || breakpoints_need_gpu(&debugger->breakpoints) ? MOTION_SUPERVISED
+                                                                                  : MOTION_FREE;
 }
 
 // Runs the commands of the breakpoint that has been hit, up to the first that moves the program. Their text
 // follows that of the stop. Returns whether one did move it.
 static bool run_breakpoint_commands(Worker *worker, Text *text) {
   Debugger *debugger = &worker->debugger;
-  const Stop *stop = debugger->stop;
+  const Stop *stop = debugger->inferior->stop;
   AUTO_ARENA Arena *kept = arena_retain(stop->arena);
   bool has_moved = false;
   for (size_t at = 0; at < stop->commands.count && !has_moved && !progress_cancelled(debugger->progress);
@@ -106,7 +109,7 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
     worker->awaited.traits |= result.traits & COMMAND_QUITS;
     if (!has_moved && result.mode.wants_json) result_add_inner(&worker->awaited, &result, line);
     text_add(text, text_string(&result.text));
-    if (!result.ok) debugger_notice(debugger, "%s: %s", line, result.error.message);
+    if (!result.ok) inferior_notice(debugger->inferior, "%s: %s", line, result.error.message);
     result_deinit(&result);
   }
   return has_moved;
@@ -115,7 +118,7 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
 static void settle(Worker *worker) {
   run_clock_set_motion(worker->session, motion_of(&worker->debugger));
   send_notices(worker);
-  if (!worker->awaiting || worker->debugger.state == RUN_RUNNING) return;
+  if (!worker->awaiting || worker->debugger.inferior->state == RUN_RUNNING) return;
   command_describe_stop(&worker->debugger, &worker->awaited);
   if (run_breakpoint_commands(worker, &worker->awaited.text)) {
     send_output(worker, &worker->awaited.text);
@@ -142,14 +145,14 @@ static void restore_setup(Worker *worker) {
 static void run_command(Worker *worker, char *line, Origin origin) {
   Result result;
   if (command_traits(line) & COMMAND_AWAITS_STOP && !worker->debugger.recording) restore_setup(worker);
-  worker->debugger.may_defer = worker->session->config.wants_snapshots;
+  worker->debugger.searches.may_defer = worker->session->config.wants_snapshots;
   run_line(worker, line,
            (CommandMode){.wants_json = worker->session->config.wants_json,
                          .is_script = origin == FROM_SCRIPT,
                          .saved = &worker->saved},
            &result);
-  worker->debugger.may_defer = false;
-  atomic_store(&worker->session->is_attached, worker->debugger.attached_pid != 0);
+  worker->debugger.searches.may_defer = false;
+  atomic_store(&worker->session->is_attached, worker->debugger.inferior->attached_pid != 0);
   if (!(result.traits & COMMAND_AWAITS_STOP)) {
     send_result(worker, line, &result);
     return;
@@ -173,41 +176,41 @@ static void start_program(Worker *worker) {
   const bool was_given_breakpoints = debugger->breakpoints.list.count > worker->restored_breakpoints;
   debugger->recording = 0;
   restore_setup(worker);
-  if (debugger->state == RUN_NOT_STARTED)
+  if (debugger->inferior->state == RUN_NOT_STARTED)
     run_command(worker,
                 xstrdup(was_given_breakpoints || has_enabled_breakpoint(debugger) ||
                                 debugger->invocation.launch.on_fault
                             ? "run"
                             : "start"),
                 FROM_SCRIPT);
-  else if (debugger->attached_pid && debugger->stop_serial == 1 && debugger->stop->reason != STOP_FAULT &&
-           was_given_breakpoints)
+  else if (debugger->inferior->attached_pid && debugger->presentation.stop_serial == 1 &&
+           debugger->inferior->stop->reason != STOP_FAULT && was_given_breakpoints)
     run_command(worker, xstrdup("continue"), FROM_SCRIPT);
 }
 
 static void serve(Worker *worker, Request request) {
   Debugger *debugger = &worker->debugger;
-  const ThreadId focus = debugger->focus;
-  const uint64_t stop = debugger->stop_serial;
+  const ThreadId focus = debugger->inferior->focus;
+  const uint64_t stop = debugger->presentation.stop_serial;
   worker->is_dirty = true;
   if (request.kind == REQUEST_COMMAND) run_command(worker, request.line, request.origin);
   if (request.kind == REQUEST_START) start_program(worker);
   worker->served = MAX(worker->served, request.serial);
-  if (request.kind == REQUEST_FOCUS && debugger->state == RUN_STOPPED)
-    debugger_set_focus(debugger, request.focus);
+  if (request.kind == REQUEST_FOCUS && debugger->inferior->state == RUN_STOPPED)
+    inferior_set_focus(debugger->inferior, request.focus);
   // Whoever goes to a thread on the screen wants to see its source and variables.
   if (worker->session->config.wants_snapshots && request.origin != FROM_SCRIPT &&
-      debugger->stop_serial == stop && !thread_id_equal(debugger->focus, focus))
-    debugger_select_frame_with_line(debugger);
+      debugger->presentation.stop_serial == stop && !thread_id_equal(debugger->inferior->focus, focus))
+    inferior_select_frame_with_line(debugger->inferior);
 }
 
 // While the program runs, a script waits, and so do keys that were typed ahead of a step; but `interrupt` and
 // the like may pass them.
 static bool may_serve(const Worker *worker, const Request *request) {
   if (worker->is_scanning && request->origin == FROM_SCRIPT) return false;
-  if (worker->debugger.state != RUN_RUNNING && !worker->awaiting) return true;
+  if (worker->debugger.inferior->state != RUN_RUNNING && !worker->awaiting) return true;
   if (request->origin == FROM_SCRIPT) return false;
-  return !worker->debugger.step ||
+  return !worker->debugger.inferior->step ||
          (request->kind == REQUEST_COMMAND && command_traits(request->line) & COMMAND_ANY_TIME);
 }
 
@@ -237,8 +240,8 @@ static void publish(Worker *worker, bool may_disassemble) {
   worker->is_dirty = false;
   if (!session->config.wants_snapshots) return;
   // A new stop puts the source cursor back on the focus.
-  if (worker->stop_shown != worker->debugger.stop_serial) worker->view.browsed_line = 0;
-  worker->stop_shown = worker->debugger.stop_serial;
+  if (worker->stop_shown != worker->debugger.presentation.stop_serial) worker->view.browsed_line = 0;
+  worker->stop_shown = worker->debugger.presentation.stop_serial;
   progress_set(&session->progress, "reading the GPU");
   const Snapshot *snapshot = snapshot_build(&worker->snapshot_builder, &worker->debugger, &worker->view,
                                             worker->served, may_disassemble);
@@ -254,15 +257,17 @@ static void publish(Worker *worker, bool may_disassemble) {
 static void obey_interrupt(Worker *worker) {
   Error error;
   if (!run_clock_take_interrupt(worker->session)) return;
-  worker->is_dirty |= worker->is_scanning && background_cancel(&worker->debugger);
-  if (worker->debugger.state != RUN_RUNNING || atomic_load(&worker->session->closing)) return;
-  if (!run_interrupt(&worker->debugger, &error)) debugger_notice(&worker->debugger, "%s", error.message);
+  worker->is_dirty |=
+      worker->is_scanning && background_cancel(&worker->debugger.searches, worker->debugger.inferior);
+  if (worker->debugger.inferior->state != RUN_RUNNING || atomic_load(&worker->session->closing)) return;
+  if (!run_interrupt(worker->debugger.inferior, &error))
+    inferior_notice(worker->debugger.inferior, "%s", error.message);
 }
 
 static void wait_for_work(const Worker *worker) {
   Session *session = worker->session;
   struct pollfd sources[] = {{session->to_worker, POLLIN, 0},
-                             {run_wake_descriptor(&worker->debugger), POLLIN, 0}};
+                             {run_wake_descriptor(worker->debugger.inferior), POLLIN, 0}};
   progress_set(&session->progress, NULL);
   poll(sources, COUNT_OF(sources), -1);
   eventfd_t count;
@@ -275,24 +280,29 @@ static void wait_for_work(const Worker *worker) {
 static void scan_a_little(Worker *worker) {
   enum { SHOW_EVERY_MS = 100 };
   progress_set(&worker->session->progress, "reading every thread");
-  if (!background_work(&worker->debugger) && now_ms() < worker->scan_shown_ms + SHOW_EVERY_MS) return;
+  if (!background_work(&worker->debugger.searches, worker->debugger.inferior) &&
+      now_ms() < worker->scan_shown_ms + SHOW_EVERY_MS)
+    return;
   worker->scan_shown_ms = now_ms();
   worker->is_dirty = true;
 }
 
 static void take_turn(Worker *worker) {
-  const uint64_t stop_before = worker->debugger.stop_serial;
+  const uint64_t stop_before = worker->debugger.presentation.stop_serial;
   // A cancel ends a breakpoint's commands too, so they see it before it is cleared.
   settle(worker);
   obey_interrupt(worker);
-  const bool target_has_more = run_poll(&worker->debugger);
+  const bool target_has_more = run_poll(worker->debugger.inferior);
   settle(worker);
   const uint64_t skips = breakpoints_passed(&worker->debugger.breakpoints);
-  worker->is_dirty |= worker->debugger.stop_serial != stop_before || skips != worker->skips_shown;
+  worker->is_dirty |=
+      worker->debugger.presentation.stop_serial != stop_before || skips != worker->skips_shown;
   worker->skips_shown = skips;
   // Every stop is shown, even when more steps have been typed ahead.
-  if (worker->is_dirty && worker->stop_shown != worker->debugger.stop_serial) publish(worker, false);
-  worker->is_scanning = worker->session->config.wants_snapshots && background_has_work(&worker->debugger);
+  if (worker->is_dirty && worker->stop_shown != worker->debugger.presentation.stop_serial)
+    publish(worker, false);
+  worker->is_scanning = worker->session->config.wants_snapshots &&
+                        background_has_work(&worker->debugger.searches, worker->debugger.inferior);
   Request request;
   if (take_request(worker, &request)) {
     serve(worker, request);
@@ -322,11 +332,11 @@ static bool open_target(Worker *worker, Error *error) {
   VEC_EACH (rule, config->source_maps)
     if (!sources_add_mapping(&debugger->sources, *rule, error)) return false;
   VEC_EACH (text, config->breakpoints)
-    if (!breakpoints_add(&debugger->breakpoints, &debugger->program, *text, NULL, false, error))
+    if (!breakpoints_add(&debugger->breakpoints, &debugger->inferior->program, *text, NULL, false, error))
       return FAIL(error, "-b %s: %s", *text, error->message);
-  if (config->cores.count > 1 && !ranks_open(debugger, &config->cores, error)) return false;
+  if (config->cores.count > 1 && !debugger_open_ranks(debugger, &config->cores, error)) return false;
   if (config->core && !debugger->ranks && !debugger_open_core(debugger, config->core, error)) return false;
-  if (config->attach && !lifetime_attach(debugger, config->attach, error)) return false;
+  if (config->attach && !lifetime_attach(debugger->inferior, config->attach, error)) return false;
   if (config->launch.arguments) {
     if (!launch_check(config->launch.arguments[0], error)) return false;
     debugger->invocation.launch = config->launch;
@@ -340,12 +350,11 @@ static bool open_target(Worker *worker, Error *error) {
 }
 
 void worker_run(Session *session) {
-  Worker worker = {.session = session,
-                   .debugger = {.progress = &session->progress, .pids = &session->pids},
-                   .is_dirty = true};
+  Worker worker = {.session = session, .is_dirty = true};
+  debugger_init(&worker.debugger, &session->progress, &session->pids);
   Error error;
   const bool opened = open_target(&worker, &error);
-  const bool is_fault = ranks_any_fault(&worker.debugger);
+  const bool is_fault = debugger_has_fault(&worker.debugger);
   send(&worker, (Reply){.kind = REPLY_OPENED,
                         .ok = opened,
                         .is_fault = is_fault,
@@ -356,7 +365,7 @@ void worker_run(Session *session) {
   atomic_store(&session->progress.cancelled, false);
   const bool has_lost_user = session->ending == ENDING_HANG_UP;
   pthread_mutex_unlock(&session->lock);
-  session->parting_words = lifetime_end(&worker.debugger, has_lost_user);
+  session->parting_words = lifetime_end(worker.debugger.inferior, has_lost_user);
   progress_set(&session->progress, "ending the program");
   if (worker.awaiting) result_deinit(&worker.awaited);
   free(worker.awaiting);

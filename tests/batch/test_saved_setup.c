@@ -46,8 +46,8 @@ static void leave(Sitting *sitting) {
 }
 
 static const char *only_notice(const Sitting *sitting) {
-  assert_int_equal(sitting->debugger.notices.count, 1);
-  return *sitting->debugger.notices.items;
+  assert_int_equal(sitting->debugger.presentation.notices.count, 1);
+  return *sitting->debugger.presentation.notices.items;
 }
 
 // NULL if there is none.
@@ -207,7 +207,7 @@ TEST(debuggers_at_once_keep_each_others_changes) {
     Sitting sitting;
     sit_down(&sitting, NULL);
     for (int i = 0; i < EACH; i++) say(&sitting, format("break f%d_%d", child, i));
-    _exit((int)sitting.debugger.notices.count);
+    _exit((int)sitting.debugger.presentation.notices.count);
   }
   for (int child = 0, status; child < DEBUGGERS; child++) {
     assert_int_equal(waitpid(children[child], &status, 0), children[child]);

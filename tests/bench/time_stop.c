@@ -36,7 +36,7 @@ static void put_sm(Text *report, const GpuState *gpu, uint32_t sm) {
 }
 
 static uint64_t stop(Debugger *debugger, Bytes report, ReportedSm *sms) {
-  const GpuState *dump = debugger->gpu;
+  const GpuState *dump = debugger->inferior->gpu;
   GpuStateBuilder builder = {0};
   if (!device_report_apply(&sizes, report, sms, dump->devices->sm_count)) return 0;
   VEC_PUSH(builder.devices, *dump->devices);
@@ -46,7 +46,7 @@ static uint64_t stop(Debugger *debugger, Bytes report, ReportedSm *sms) {
     for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++)
       if (sms[sm].valid >> slot & 1) device_report_add_warp(sms, sm, slot, 0, &builder);
   const GpuState *gpu = gpu_state_build(&builder);
-  const Inspector inspector = debugger_inspector(debugger);
+  const Inspector inspector = inferior_inspector(debugger->inferior);
   const Survey *survey = survey_create(gpu, &inspector, NULL);
   const uint64_t threads = survey->thread_count;
   arena_release(survey->arena);
@@ -65,15 +65,17 @@ static int compare_times(const void *a, const void *b) {
 }
 
 int main(int count, char **arguments) {
-  Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+  Debugger debugger;
+  debugger_init(&debugger, &(Progress){.activity = NULL}, NULL);
   Error error;
-  if (count != 2 || !debugger_open_core(&debugger, arguments[1], &error) || !debugger.gpu->grid_count)
+  if (count != 2 || !debugger_open_core(&debugger, arguments[1], &error) ||
+      !debugger.inferior->gpu->grid_count)
     return 2;
-  const uint32_t sm_count = debugger.gpu->devices->sm_count;
+  const uint32_t sm_count = debugger.inferior->gpu->devices->sm_count;
   AUTO_FREE Text report = {0};
   AUTO_FREE ReportedSm *sms = xcalloc(sm_count, sizeof *sms);
   put(&report, &(DriverDeviceRecord){REPORT_FULL, 0}, sizeof(DriverDeviceRecord));
-  for (uint32_t sm = 0; sm < sm_count; sm++) put_sm(&report, debugger.gpu, sm);
+  for (uint32_t sm = 0; sm < sm_count; sm++) put_sm(&report, debugger.inferior->gpu, sm);
   double times[ROUNDS];
   uint64_t threads = 0;
   for (size_t round = 0; round < ROUNDS; round++) {

@@ -1,5 +1,6 @@
 // `explain`, `banks` and `stacks` on real dumps.
 #include "backend/analysis/explain/waiting.h"
+#include "backend/control/debugger.h"
 #include "backend/control/stop_report.h"
 #include "backend/symbols/code_flow.h"
 #include "tests/support/known_bugs.h"
@@ -47,18 +48,19 @@ TEST(equal_faults_fold_into_one_sentence) {
 
 // Which of the block's warps the GPU catches first is a matter of chance.
 TEST(the_stop_is_in_a_warp_that_has_faulted) {
-  Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+  Debugger debugger;
+  debugger_init(&debugger, &(Progress){.activity = NULL}, NULL);
   Error error;
   assert_true(debugger_open_core(&debugger, CORE("triton_fault"), &error));
-  Warp *first = (Warp *)gpu_state_find(debugger.gpu, debugger.focus).warp;
+  Warp *first = (Warp *)gpu_state_find(debugger.inferior->gpu, debugger.inferior->focus).warp;
   assert_int_equal(first->first_thread, 0);
   first[1].fault = first->fault;
   first->fault = (Fault){0};
-  assert_true(report_fault(&debugger));
-  assert_int_equal(debugger.stop->place.line, 12);
-  assert_int_equal(debugger.stop->stopped_line, 13);
-  assert_int_equal(debugger.focus.thread.x, 32);
-  assert_contains(debugger.stop->remark, "127 more threads did the same");
+  assert_true(report_fault(debugger.inferior));
+  assert_int_equal(debugger.inferior->stop->place.line, 12);
+  assert_int_equal(debugger.inferior->stop->stopped_line, 13);
+  assert_int_equal(debugger.inferior->focus.thread.x, 32);
+  assert_contains(debugger.inferior->stop->remark, "127 more threads did the same");
   debugger_deinit(&debugger);
 }
 
@@ -130,11 +132,12 @@ TEST(a_spinner_looks_the_same_all_round_its_loop) {
   NEED_NVDISASM();
   for (const KnownBug *bug = known_hangs; bug->name; bug++) {
     for (int is_optimised = 0; is_optimised < 2; is_optimised++) {
-      Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+      Debugger debugger;
+      debugger_init(&debugger, &(Progress){.activity = NULL}, NULL);
       Error error;
       assert_true(debugger_open_core(&debugger, dump_of("hang", bug->name, is_optimised), &error));
-      CodeAnalysis analysis = debugger_analysis(&debugger);
-      AUTO_FREE LaneGroups groups = find_lane_groups(&analysis, debugger.gpu);
+      CodeAnalysis analysis = inferior_analysis(debugger.inferior);
+      AUTO_FREE LaneGroups groups = find_lane_groups(&analysis, debugger.inferior->gpu);
       VEC_EACH (group, groups) {
         AUTO_FREE Codes loop = {0};
         Warp *warp = (Warp *)group->first.warp;
@@ -143,7 +146,7 @@ TEST(a_spinner_looks_the_same_all_round_its_loop) {
         VEC_EACH (code, loop) {
           EACH_LANE (lane, group->lanes) warp->pc[lane] = code_pc(*code);
           warp->active = group->lanes;
-          AUTO_FREE LaneGroups now = find_lane_groups(&analysis, debugger.gpu);
+          AUTO_FREE LaneGroups now = find_lane_groups(&analysis, debugger.inferior->gpu);
           if (lane_groups_digest(now.items, now.count) != lane_groups_digest(groups.items, groups.count))
             FAIL_TEST("%s (%d) seems to get on at +%lx", bug->name, is_optimised,
                       code->address - code->function->start);
@@ -203,11 +206,12 @@ TEST(a_group_splits_by_stack) {
 // The inner loop of `busy` is given loads from a fixed address, as a poll has, but many of them.
 TEST(a_loop_that_only_works_on_shared_memory_polls_nothing) {
   NEED_NVDISASM();
-  Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+  Debugger debugger;
+  debugger_init(&debugger, &(Progress){.activity = NULL}, NULL);
   Error error;
   assert_true(debugger_open_core(&debugger, dump_of("hang", "busy", true), &error));
-  CodeAnalysis analysis = debugger_analysis(&debugger);
-  AUTO_FREE LaneGroups groups = find_lane_groups(&analysis, debugger.gpu);
+  CodeAnalysis analysis = inferior_analysis(debugger.inferior);
+  AUTO_FREE LaneGroups groups = find_lane_groups(&analysis, debugger.inferior->gpu);
   Warp *warp = (Warp *)groups.items->first.warp;
   Function *function = groups.items->code.function;
   int loads = 0;
@@ -221,7 +225,7 @@ TEST(a_loop_that_only_works_on_shared_memory_polls_nothing) {
     loads++;
   }
   assert_true(loads > 1);
-  AUTO_FREE LaneGroups now = find_lane_groups(&analysis, debugger.gpu);
+  AUTO_FREE LaneGroups now = find_lane_groups(&analysis, debugger.inferior->gpu);
   assert_int_equal(now.items->kind, WAIT_LOOP);
   assert_null(now.items->read.function);
   code_analysis_deinit(&analysis);

@@ -6,13 +6,15 @@
 static Module *fresh_module(Debugger *debugger, const char *core) {
   Error error;
   assert_true(debugger_open_core(debugger, core, &error));
-  return module_create(debugger->target->images.items[debugger->target->images.count - 1]);
+  return module_create(
+      debugger->inferior->target->images.items[debugger->inferior->target->images.count - 1]);
 }
 
 TEST(a_module_is_parsed_only_for_a_name_that_it_mentions) {
   static const char *const cores[] = {CORE("typed_values"), CORE("typed_values.opt")};
   for (size_t at = 0; at < COUNT_OF(cores); at++) {
-    Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+    Debugger debugger;
+    debugger_init(&debugger, &(Progress){.activity = NULL}, NULL);
     Module *module = fresh_module(&debugger, cores[at]);
     AUTO_FREE Codes found = {0};
     find_line(module, "programs/tiled_matmul.cu", 21, &found);

@@ -30,17 +30,18 @@ static void check_dumps(bool has_nvdisasm) {
   assert_int_equal(glob(CORE("*"), 0, NULL, &dumps), 0);
   assert_int_equal(glob("tui/tour/*.core.zst", GLOB_APPEND, NULL, &dumps), 0);
   for (size_t at = 0; at < dumps.gl_pathc; at++) {
-    Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+    Debugger debugger;
+    debugger_init(&debugger, &(Progress){.activity = NULL}, NULL);
     AUTO_FREE Addresses seen = {0};
     Error error;
     assert_true(debugger_open_core(&debugger, dumps.gl_pathv[at], &error));
-    for (size_t group = 0; group < debugger.survey->group_count; group++) {
+    for (size_t group = 0; group < debugger.inferior->survey->group_count; group++) {
       AUTO_STACK Stack stack;
-      stack_init(&stack, debugger_inspector(&debugger),
-                 gpu_state_find(debugger.gpu, debugger.survey->groups[group].first));
+      stack_init(&stack, inferior_inspector(debugger.inferior),
+                 gpu_state_find(debugger.inferior->gpu, debugger.inferior->survey->groups[group].first));
       VEC_EACH (frame, stack.frames) {
         if (!addresses_contain(&seen, frame->code.function->section->load))
-          check_section(frame->code.function->section, debugger.saved_sass, has_nvdisasm);
+          check_section(frame->code.function->section, debugger.inferior->saved_sass, has_nvdisasm);
         addresses_add(&seen, frame->code.function->section->load);
       }
     }

@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   AUTO_CLOSE const int file = memfd_create("core", MFD_CLOEXEC);
   REQUIRE(write_all(file, data, size));
   Progress progress = {.activity = NULL};
-  Debugger debugger = {.progress = &progress};
+  Debugger debugger;
+  debugger_init(&debugger, &progress, NULL);
   Error error = {.message = ""};
   const bool is_open = debugger_open_core(&debugger, label_format("/proc/self/fd/%d", file).text, &error);
   REQUIRE(is_open || *error.message);

@@ -153,7 +153,7 @@ static void compare_thread(Debugger *debugger, const char *core, Thread thread, 
                            const char *output) {
   AUTO_STACK Stack stack;
   AUTO_ARENA Arena *arena = arena_create();
-  stack_init(&stack, debugger_inspector(debugger), thread);
+  stack_init(&stack, inferior_inspector(debugger->inferior), thread);
   const char *where = format("%s block %s thread %u", path_base(core),
                              dim3_label(thread.warp->block, thread.grid->grid_dim).text,
                              thread.warp->first_thread + thread.lane);
@@ -187,7 +187,7 @@ static void compare_thread(Debugger *debugger, const char *core, Thread thread, 
 
 static void add_questions(Text *script, Debugger *debugger, Thread thread, size_t number) {
   AUTO_STACK Stack stack;
-  stack_init(&stack, debugger_inspector(debugger), thread);
+  stack_init(&stack, inferior_inspector(debugger->inferior), thread);
   const ThreadId id = thread_id(thread);
   text_printf(script, "cuda block %u,%u,%u thread %u,%u,%u\necho @@%zu@@\\n\nbacktrace\n", id.block.x,
               id.block.y, id.block.z, id.thread.x, id.thread.y, id.thread.z, number);
@@ -199,16 +199,17 @@ static void add_questions(Text *script, Debugger *debugger, Thread thread, size_
 }
 
 static void compare_dump(const char *core) {
-  Debugger debugger = {.progress = &(Progress){.activity = NULL}};
+  Debugger debugger;
+  debugger_init(&debugger, &(Progress){.activity = NULL}, NULL);
   Error error;
   if (!debugger_open_core(&debugger, core, &error)) FAIL_TEST("%s", error.message);
   AUTO_FREE VEC(Thread) threads = {0};
-  for (size_t at = 0; at < debugger.survey->group_count; at++)
-    VEC_PUSH(threads, gpu_state_find(debugger.gpu, debugger.survey->groups[at].first));
-  while (threads.count < MIN(THREADS_PER_DUMP, debugger.survey->thread_count)) {
-    const Warp *warp = &debugger.gpu->warps[random_below(debugger.gpu->warp_count)];
+  for (size_t at = 0; at < debugger.inferior->survey->group_count; at++)
+    VEC_PUSH(threads, gpu_state_find(debugger.inferior->gpu, debugger.inferior->survey->groups[at].first));
+  while (threads.count < MIN(THREADS_PER_DUMP, debugger.inferior->survey->thread_count)) {
+    const Warp *warp = &debugger.inferior->gpu->warps[random_below(debugger.inferior->gpu->warp_count)];
     const uint32_t lane = random_below(WARP_SIZE);
-    if (has_lane(warp->valid, lane)) VEC_PUSH(threads, gpu_state_thread(debugger.gpu, warp, lane));
+    if (has_lane(warp->valid, lane)) VEC_PUSH(threads, gpu_state_thread(debugger.inferior->gpu, warp, lane));
   }
   const char *plain = scratch_path("plain.core");
   AUTO_FREE Text script = {0};

@@ -12,9 +12,9 @@ static Focused focused;
 
 static int open_dump(void **state) {
   Error error;
-  debugger = (Debugger){.progress = &progress};
+  debugger_init(&debugger, &progress, NULL);
   return !debugger_open_core(&debugger, CORE("typed_values"), &error) ||
-         !focused_open(&focused, &debugger, &error);
+         !focused_open(&focused, debugger.inferior, &error);
 }
 
 static int close_dump(void **state) {

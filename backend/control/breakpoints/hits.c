@@ -8,47 +8,47 @@
 // How long the other warps at a conditional breakpoint are tested for, once one has met the condition.
 enum { OTHERS_PATIENCE_MS = 150 };
 
-static bool is_for(const Debugger *debugger, const Breakpoint *breakpoint, Thread thread) {
+static bool is_for(const Inferior *inferior, const Breakpoint *breakpoint, Thread thread) {
   return breakpoint_is_at(breakpoint, thread.warp->pc[thread.lane]) &&
-         breakpoint_is_armed(&debugger->breakpoints, breakpoint);
+         breakpoint_is_armed(inferior->breakpoints, breakpoint);
 }
 
-static void queue_at_breakpoints(Debugger *debugger, Thread thread) {
-  VEC_EACH (breakpoint, debugger->breakpoints.list) {
-    if (!is_for(debugger, breakpoint, thread)) continue;
+static void queue_at_breakpoints(Inferior *inferior, Thread thread) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list) {
+    if (!is_for(inferior, breakpoint, thread)) continue;
     VEC_PUSH(breakpoint->waiting, arrival_of(thread));
     breakpoint->arrivals++;
   }
 }
 
-void hits_note_arrivals(Debugger *debugger) {
-  const GpuState *gpu = debugger->gpu;
-  AUTO_CODE_ANALYSIS CodeAnalysis analysis = debugger_analysis(debugger);
-  AUTO_FREE Addresses planted = breakpoints_planted_pcs(&debugger->breakpoints);
-  const TrapFinder finder = {.analysis = &analysis, .sources = &debugger->sources, .planted = &planted};
+void hits_note_arrivals(Inferior *inferior) {
+  const GpuState *gpu = inferior->gpu;
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
+  AUTO_FREE Addresses planted = breakpoints_planted_pcs(inferior->breakpoints);
+  const TrapFinder finder = {.analysis = &analysis, .sources = inferior->sources, .planted = &planted};
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
-    if (!warp->trapped || warp->fault.code || !arrivals_add(&debugger->arrivals, thread)) continue;
+    if (!warp->trapped || warp->fault.code || !arrivals_add(&inferior->arrivals, thread)) continue;
     if (own_trap_of(&finder, thread) == OWN_TRAP_PAUSED)
-      VEC_PUSH(debugger->arrivals.pauses, arrival_of(thread));
+      VEC_PUSH(inferior->arrivals.pauses, arrival_of(thread));
     else
-      queue_at_breakpoints(debugger, thread);
+      queue_at_breakpoints(inferior, thread);
   }
 }
 
-bool hits_are_waiting(const Debugger *debugger) {
-  VEC_EACH (breakpoint, debugger->breakpoints.list)
+bool hits_are_waiting(const Inferior *inferior) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
     if (breakpoint->waiting.count) return true;
   return false;
 }
 
-void hits_forget_arrivals(Debugger *debugger) {
-  VEC_EACH (breakpoint, debugger->breakpoints.list) VEC_FREE(breakpoint->waiting);
-  arrivals_clear(&debugger->arrivals);
+void hits_forget_arrivals(Inferior *inferior) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list) VEC_FREE(breakpoint->waiting);
+  arrivals_clear(&inferior->arrivals);
 }
 
 typedef struct {
-  Debugger *debugger;
+  Inferior *inferior;
   Rematerialiser *rematerialiser;  // or NULL
 } Search;
 
@@ -69,7 +69,7 @@ static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, 
     return (Hit){.breakpoint = breakpoint,
                  .thread = thread_id((Thread){any.grid, any.warp, next_lane(lanes, 0)})};
   const Inspector inspector = search->rematerialiser ? search->rematerialiser->analysis.inspector
-                                                     : debugger_inspector(search->debugger);
+                                                     : inferior_inspector(search->inferior);
   AUTO_THREAD_EVALUATOR ThreadEvaluator evaluator =
       thread_evaluator_for(inspector, breakpoint->condition, SEARCH_INLINED);
   EACH_LANE (lane, lanes) {
@@ -87,7 +87,7 @@ static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, 
 }
 
 static Hit test_arrival(const Search *search, Breakpoint *breakpoint, const Arrival *arrival) {
-  return test_lanes(search, breakpoint, arrival_find(arrival, search->debugger->gpu), arrival->lanes);
+  return test_lanes(search, breakpoint, arrival_find(arrival, search->inferior->gpu), arrival->lanes);
 }
 
 // Each launch is a hit once, though its blocks reach the kernel's start in waves.
@@ -99,48 +99,48 @@ static void note_launch(const GpuState *gpu, Breakpoint *breakpoint, ThreadId th
 }
 
 // Returns whether the hit stops the program. One that is ignored stands for all the warps that came with it.
-static bool accept(Debugger *debugger, Hit hit) {
-  note_launch(debugger->gpu, hit.breakpoint, hit.thread);
+static bool accept(Inferior *inferior, Hit hit) {
+  note_launch(inferior->gpu, hit.breakpoint, hit.thread);
   if (hit.doubt || !breakpoint_ignores_hit(hit.breakpoint)) return true;
   hit.breakpoint->waiting.count = 0;
   return false;
 }
 
-Hit find_hit_in(Debugger *debugger, Thread thread) {
-  const Search search = {.debugger = debugger};
-  if (has_lane(thread.warp->active, thread.lane) && arrivals_add(&debugger->arrivals, thread))
-    queue_at_breakpoints(debugger, thread);
-  VEC_EACH (breakpoint, debugger->breakpoints.list) {
-    if (!is_for(debugger, breakpoint, thread)) continue;
+Hit find_hit_in(Inferior *inferior, Thread thread) {
+  const Search search = {.inferior = inferior};
+  if (has_lane(thread.warp->active, thread.lane) && arrivals_add(&inferior->arrivals, thread))
+    queue_at_breakpoints(inferior, thread);
+  VEC_EACH (breakpoint, inferior->breakpoints->list) {
+    if (!is_for(inferior, breakpoint, thread)) continue;
     const Hit hit = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
-    if (hit.breakpoint && accept(debugger, hit)) return hit;
+    if (hit.breakpoint && accept(inferior, hit)) return hit;
   }
   return (Hit){0};
 }
 
 // A thread that meets two breakpoints at one place has had its stop for both.
-static void settle_twins(Debugger *debugger, Thread thread) {
-  const Search search = {.debugger = debugger};
-  VEC_EACH (breakpoint, debugger->breakpoints.list) {
-    if (!breakpoint->waiting.count || !is_for(debugger, breakpoint, thread)) continue;
+static void settle_twins(Inferior *inferior, Thread thread) {
+  const Search search = {.inferior = inferior};
+  VEC_EACH (breakpoint, inferior->breakpoints->list) {
+    if (!breakpoint->waiting.count || !is_for(inferior, breakpoint, thread)) continue;
     const Hit twin = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
     if (twin.breakpoint && !twin.doubt) {
-      note_launch(debugger->gpu, breakpoint, twin.thread);
+      note_launch(inferior->gpu, breakpoint, twin.thread);
       breakpoint->waiting.count = 0;
     }
     free(twin.doubt);
   }
 }
 
-static void report_with_remark(Debugger *debugger, Hit hit, const char *remark) {
-  const Thread thread = gpu_state_find(debugger->gpu, hit.thread);
+static void report_with_remark(Inferior *inferior, Hit hit, const char *remark) {
+  const Thread thread = gpu_state_find(inferior->gpu, hit.thread);
   hit.breakpoint->waiting.count = 0;
-  settle_twins(debugger, thread);
-  report_breakpoint(debugger, hit.breakpoint, thread, hit.doubt ? hit.doubt : remark);
+  settle_twins(inferior, thread);
+  report_breakpoint(inferior, hit.breakpoint, thread, hit.doubt ? hit.doubt : remark);
   free(hit.doubt);
 }
 
-void report_hit(Debugger *debugger, Hit hit) { report_with_remark(debugger, hit, NULL); }
+void report_hit(Inferior *inferior, Hit hit) { report_with_remark(inferior, hit, NULL); }
 
 static bool is_same_warp(const GpuState *gpu, const Arrival *arrival, ThreadId thread) {
   return gpu_state_find(gpu, arrival->leader).warp == gpu_state_find(gpu, thread).warp;
@@ -152,7 +152,7 @@ static void describe_others(const Search *search, Hit hit, Text *remark) {
   const int64_t deadline = now_ms() + OTHERS_PATIENCE_MS;
   uint64_t meeting = 0, untested = 0;
   VEC_EACH (arrival, *queue) {
-    if (is_same_warp(search->debugger->gpu, arrival, hit.thread)) continue;
+    if (is_same_warp(search->inferior->gpu, arrival, hit.thread)) continue;
     if (now_ms() >= deadline) {
       untested++;
       continue;
@@ -172,17 +172,17 @@ static void describe_others(const Search *search, Hit hit, Text *remark) {
 }
 
 static Hit find_hit_of_focus(const Search *search) {
-  Debugger *debugger = search->debugger;
-  const Thread focus = debugger->has_focus ? gpu_state_find(debugger->gpu, debugger->focus) : (Thread){0};
+  Inferior *inferior = search->inferior;
+  const Thread focus = inferior->has_focus ? gpu_state_find(inferior->gpu, inferior->focus) : (Thread){0};
   if (!focus.warp) return (Hit){0};
-  VEC_EACH (breakpoint, debugger->breakpoints.list) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list) {
     LaneMask lanes = 0;
     VEC_EACH (arrival, breakpoint->waiting)
       if (dim3_equal(arrival->leader.block, focus.warp->block) &&
-          arrival_find(arrival, debugger->gpu).warp == focus.warp)
+          arrival_find(arrival, inferior->gpu).warp == focus.warp)
         lanes = arrival->lanes & lane_bit(focus.lane);
     const Hit hit = test_lanes(search, breakpoint, focus, lanes);
-    if (hit.breakpoint && accept(debugger, hit)) return hit;
+    if (hit.breakpoint && accept(inferior, hit)) return hit;
   }
   return (Hit){0};
 }
@@ -192,7 +192,7 @@ static Hit find_hit_in_queue(const Search *search, Breakpoint *breakpoint) {
   ArrivalQueue *queue = &breakpoint->waiting;
   Hit hit = {0};
   size_t unmet = 0;
-  while (unmet < queue->count && !progress_cancelled(search->debugger->progress)) {
+  while (unmet < queue->count && !progress_cancelled(search->inferior->progress)) {
     hit = test_arrival(search, breakpoint, &queue->items[unmet]);
     if (hit.breakpoint) break;
     unmet++;
@@ -200,37 +200,37 @@ static Hit find_hit_in_queue(const Search *search, Breakpoint *breakpoint) {
   breakpoint->passed += unmet;
   queue->count -= unmet;
   if (unmet) memmove(queue->items, queue->items + unmet, queue->count * sizeof *queue->items);
-  return hit.breakpoint && accept(search->debugger, hit) ? hit : (Hit){0};
+  return hit.breakpoint && accept(search->inferior, hit) ? hit : (Hit){0};
 }
 
 // A __brkpt() stops a warp with no breakpoint of ours.
-static bool report_pause(Debugger *debugger) {
+static bool report_pause(Inferior *inferior) {
   Thread thread = {0};
-  VEC_EACH (pause, debugger->arrivals.pauses)
-    if (!thread.warp) thread = arrival_find(pause, debugger->gpu);
-  debugger->arrivals.pauses.count = 0;
+  VEC_EACH (pause, inferior->arrivals.pauses)
+    if (!thread.warp) thread = arrival_find(pause, inferior->gpu);
+  inferior->arrivals.pauses.count = 0;
   if (!thread.warp) return false;
-  report_stop(debugger,
+  report_stop(inferior,
               (StopCause){.reason = STOP_BREAKPOINT, .headline = "trap in the code", .thread = thread});
   return true;
 }
 
-bool report_any_hit(Debugger *debugger) {
+bool report_any_hit(Inferior *inferior) {
   // One that has been switched off since has no claim to a stop.
-  VEC_EACH (breakpoint, debugger->breakpoints.list)
-    if (!breakpoint_is_armed(&debugger->breakpoints, breakpoint)) breakpoint->waiting.count = 0;
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
+    if (!breakpoint_is_armed(inferior->breakpoints, breakpoint)) breakpoint->waiting.count = 0;
   AUTO_REMATERIALISER Rematerialiser rematerialiser;
-  rematerialiser_init(&rematerialiser, debugger_analysis(debugger));
-  const Search search = {.debugger = debugger,
-                         .rematerialiser = debugger->write_serial ? NULL : &rematerialiser};
+  rematerialiser_init(&rematerialiser, inferior_analysis(inferior));
+  const Search search = {.inferior = inferior,
+                         .rematerialiser = inferior->write_serial ? NULL : &rematerialiser};
 
   Hit hit = find_hit_of_focus(&search);
-  VEC_EACH (breakpoint, debugger->breakpoints.list)
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
     if (!hit.breakpoint) hit = find_hit_in_queue(&search, breakpoint);
-  if (!hit.breakpoint) return report_pause(debugger);
+  if (!hit.breakpoint) return report_pause(inferior);
 
   AUTO_FREE Text remark = {0};
   if (hit.breakpoint->condition && hit.breakpoint->id && !hit.doubt) describe_others(&search, hit, &remark);
-  report_with_remark(debugger, hit, remark.data);
+  report_with_remark(inferior, hit, remark.data);
   return true;
 }

@@ -4,7 +4,7 @@
 // breakpoint get a stop of their own, before the GPU moves again.
 #pragma once
 
-#include "backend/control/debugger.h"
+#include "backend/control/inferior.h"
 
 typedef struct {
   Breakpoint *breakpoint;  // NULL for none
@@ -12,15 +12,15 @@ typedef struct {
   char *doubt;  // why its condition could not be tested, or NULL; report_hit frees it
 } Hit;
 
-// Counts and queues the warps that have trapped since the last look at `debugger->gpu`.
-void hits_note_arrivals(Debugger *debugger);
+// Counts and queues the warps that have trapped since the last look at `inferior->gpu`.
+void hits_note_arrivals(Inferior *inferior);
 // For a thread that a step has moved: whether it is at a breakpoint whose condition holds, and that is not
 // ignored.
-Hit find_hit_in(Debugger *debugger, Thread thread);
-void report_hit(Debugger *debugger, Hit hit);
+Hit find_hit_in(Inferior *inferior, Thread thread);
+void report_hit(Inferior *inferior, Hit hit);
 // Goes through the queued warps; the focused thread comes first, so that the focus stays if it can.
-bool report_any_hit(Debugger *debugger);
+bool report_any_hit(Inferior *inferior);
 // Whether any warp is queued.
-bool hits_are_waiting(const Debugger *debugger);
+bool hits_are_waiting(const Inferior *inferior);
 // For when the GPU is resumed.
-void hits_forget_arrivals(Debugger *debugger);
+void hits_forget_arrivals(Inferior *inferior);

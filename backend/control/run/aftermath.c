@@ -5,35 +5,35 @@
 
 enum { MOST_SUSPECTS_NAMED = 5 };
 
-static void remember(Debugger *debugger, char *sentences) {
-  free(debugger->past_fault);
-  debugger->past_fault = sentences;
+static void remember(Inferior *inferior, char *sentences) {
+  free(inferior->past_fault);
+  inferior->past_fault = sentences;
 }
 
-static const char *kernel_name(Debugger *debugger, const PastLaunch *launch) {
-  const Code code = program_locate(&debugger->program, launch->entry);
+static const char *kernel_name(Inferior *inferior, const PastLaunch *launch) {
+  const Code code = program_locate(&inferior->program, launch->entry);
   return code.function ? function_name(code.function) : "an unnamed kernel";
 }
 
 // The driver need not list a launch that was part of a graph, but it cannot run a kernel without loading it.
-static bool has_one_loaded_kernel(Debugger *debugger) {
+static bool has_one_loaded_kernel(Inferior *inferior) {
   size_t count = 0;
-  debugger_load_all_code(debugger);
-  VEC_EACH (placed, debugger->program.placed) {
-    const Function *function = program_locate(&debugger->program, placed->pc).function;
+  inferior_load_all_code(inferior);
+  VEC_EACH (placed, inferior->program.placed) {
+    const Function *function = program_locate(&inferior->program, placed->pc).function;
     count += function && function->is_kernel && !placed->section->module->image->is_system;
   }
   return count == 1;
 }
 
-static void name_suspects(Debugger *debugger, const ContextFailure *failure, Text *text) {
+static void name_suspects(Inferior *inferior, const ContextFailure *failure, Text *text) {
   const size_t count = failure->launches.count;
   text_add(text, " The driver does not say which kernel it was.");
   if (!count) return;
-  text_printf(text, " The last to be launched was %s", kernel_name(debugger, failure->launches.items));
+  text_printf(text, " The last to be launched was %s", kernel_name(inferior, failure->launches.items));
   for (size_t at = 1; at < MIN(count, MOST_SUSPECTS_NAMED); at++)
     text_printf(text, "%s %s", at == 1 ? ", and before it" : ",",
-                kernel_name(debugger, &failure->launches.items[at]));
+                kernel_name(inferior, &failure->launches.items[at]));
   if (count > MOST_SUSPECTS_NAMED)
     text_printf(text, " and %s more", with_commas(count - MOST_SUSPECTS_NAMED).text);
   text_add(
@@ -41,8 +41,8 @@ static void name_suspects(Debugger *debugger, const ContextFailure *failure, Tex
       ". Launches may have been queued behind the guilty one; with CUDA_LAUNCH_BLOCKING=1 it is the last.");
 }
 
-static void tell_error(const Debugger *debugger, const ContextFailure *failure, Text *text) {
-  VEC_EACH (call, debugger->api_errors.calls) {
+static void tell_error(const Inferior *inferior, const ContextFailure *failure, Text *text) {
+  VEC_EACH (call, inferior->api_errors.calls) {
     if (call->code != failure->code) continue;
     text_printf(text, " %s returned %s", call->function, call->name);
     if (call->place.file)
@@ -55,19 +55,19 @@ static void tell_error(const Debugger *debugger, const ContextFailure *failure, 
   text_printf(text, " Its error is %s.", failure->name);
 }
 
-void aftermath_report_failed_kernel(Debugger *debugger, const ContextFailure *failure) {
-  const bool is_certain = failure->launches.count == 1 && has_one_loaded_kernel(debugger);
-  const char *kernel = is_certain ? kernel_name(debugger, failure->launches.items) : NULL;
+void aftermath_report_failed_kernel(Inferior *inferior, const ContextFailure *failure) {
+  const bool is_certain = failure->launches.count == 1 && has_one_loaded_kernel(inferior);
+  const char *kernel = is_certain ? kernel_name(inferior, failure->launches.items) : NULL;
   Text text = {0};
   text_printf(&text, "The launch of %s failed, and left no thread to be seen.", kernel ? kernel : "a kernel");
-  tell_error(debugger, failure, &text);
-  if (!kernel) name_suspects(debugger, failure, &text);
+  tell_error(inferior, failure, &text);
+  if (!kernel) name_suspects(inferior, failure, &text);
   text_add(&text, " A build with -G, or Compute Sanitizer, can find the line.");
-  remember(debugger, text_take(&text));
-  debugger->past_fault_is_certain = is_certain;
-  report_stop(debugger, (StopCause){.reason = STOP_FAULT,
+  remember(inferior, text_take(&text));
+  inferior->past_fault_is_certain = is_certain;
+  report_stop(inferior, (StopCause){.reason = STOP_FAULT,
                                     .headline = "failed launch",
-                                    .remark = debugger->past_fault,
+                                    .remark = inferior->past_fault,
                                     .function = kernel});
 }
 
@@ -95,28 +95,28 @@ static void describe(Delivery delivery, const Error *error, Text *outcome) {
                 error->message);
 }
 
-bool aftermath_pass_fault_on(Debugger *debugger, Text *outcome, Error *error) {
+bool aftermath_pass_fault_on(Inferior *inferior, Text *outcome, Error *error) {
   const Stop *stop =
-      debugger->state == RUN_STOPPED && debugger->stop->reason == STOP_FAULT ? debugger->stop : NULL;
-  const GpuState *gpu = debugger->gpu;
+      inferior->state == RUN_STOPPED && inferior->stop->reason == STOP_FAULT ? inferior->stop : NULL;
+  const GpuState *gpu = inferior->gpu;
   if (!gpu || (!stop && !live_shows_fault(gpu))) return true;
-  if (!breakpoints_lift(&debugger->breakpoints, debugger->target, error)) return false;
+  if (!breakpoints_lift(inferior->breakpoints, inferior->target, error)) return false;
   const Thread thread = stop && stop->has_thread ? gpu_state_find(gpu, stop->thread) : (Thread){0};
-  const Delivery delivery = live_deliver_fault(debugger->target, gpu, thread, error);
-  host_view_forget(&debugger->host);
+  const Delivery delivery = live_deliver_fault(inferior->target, gpu, thread, error);
+  host_view_forget(&inferior->host);
   if (delivery.kind == DELIVERY_NOT_BEGUN) return false;
   if (delivery.kind == DELIVERY_NEEDLESS) return true;
   AUTO_FREE char *fault = recall(stop);
   text_printf(outcome, "%s ", fault);
   describe(delivery, error, outcome);
-  remember(debugger, xstrdup(delivery.kind == DELIVERY_DONE ? fault : text_string(outcome)));
-  debugger->past_fault_is_certain = true;
+  remember(inferior, xstrdup(delivery.kind == DELIVERY_DONE ? fault : text_string(outcome)));
+  inferior->past_fault_is_certain = true;
   return true;
 }
 
-bool aftermath_continue(Debugger *debugger, Error *error) {
+bool aftermath_continue(Inferior *inferior, Error *error) {
   AUTO_FREE Text outcome = {0};
-  const bool ok = aftermath_pass_fault_on(debugger, &outcome, error);
-  if (outcome.length) debugger_notice(debugger, "%s", outcome.data);
+  const bool ok = aftermath_pass_fault_on(inferior, &outcome, error);
+  if (outcome.length) inferior_notice(inferior, "%s", outcome.data);
   return ok;
 }

@@ -8,14 +8,14 @@
 #include "backend/target/live/live_host.h"
 #include "backend/target/live/process.h"
 
-static void begin_run(Debugger *debugger) {
+static void begin_run(Inferior *inferior) {
   // The program may have been edited and rebuilt since the last run.
-  sources_forget(&debugger->sources);
-  api_errors_deinit(&debugger->api_errors);
-  free(debugger->past_fault);
-  debugger->past_fault = NULL;
-  breakpoints_reset(&debugger->breakpoints);
-  debugger->state = RUN_RUNNING;
+  sources_forget(inferior->sources);
+  api_errors_deinit(&inferior->api_errors);
+  free(inferior->past_fault);
+  inferior->past_fault = NULL;
+  breakpoints_reset(inferior->breakpoints);
+  inferior->state = RUN_RUNNING;
 }
 
 // Takes over the diagnosis.
@@ -38,134 +38,134 @@ static char *explain_lack_of_cuda(const Target *target, pid_t process) {
   return xformat("Process %d has not started CUDA yet; \"start\" runs it to its first kernel.", process);
 }
 
-bool lifetime_attach(Debugger *debugger, pid_t pid, Error *error) {
-  if (!run_need_live(debugger, error)) return false;
-  if (debugger->target && !debugger->attached_pid)
+bool lifetime_attach(Inferior *inferior, pid_t pid, Error *error) {
+  if (!inferior_need_live(inferior, error)) return false;
+  if (inferior->target && !inferior->attached_pid)
     return FAIL(error, "A launched program is being debugged; \"kill\" or \"detach\" ends that first.");
   if (!process_status(pid, "Tgid", 10)) return FAIL(error, "There is no process %d.", pid);
-  if (debugger->target && !lifetime_detach(debugger, error)) return false;
-  const char *before = progress_set(debugger->progress, "attaching: stopping the host threads");
-  debugger->target = live_attach(pid, (Oversight){debugger->progress, debugger->pids}, error);
-  if (debugger->target) {
-    debugger->attached_pid = live_pid(debugger->target);
-    debugger->sources.process = debugger->attached_pid;
-    VEC_PUSH(debugger->sources.directories, xformat("/proc/%d/cwd", debugger->attached_pid));
-    begin_run(debugger);
-    AUTO_FREE char *remark = live_gpu_process(debugger->target)
+  if (inferior->target && !lifetime_detach(inferior, error)) return false;
+  const char *before = progress_set(inferior->progress, "attaching: stopping the host threads");
+  inferior->target = live_attach(pid, (Oversight){inferior->progress, inferior->pids}, error);
+  if (inferior->target) {
+    inferior->attached_pid = live_pid(inferior->target);
+    inferior->sources->process = inferior->attached_pid;
+    VEC_PUSH(inferior->sources->directories, xformat("/proc/%d/cwd", inferior->attached_pid));
+    begin_run(inferior);
+    AUTO_FREE char *remark = live_gpu_process(inferior->target)
                                  ? NULL
-                                 : explain_lack_of_cuda(debugger->target, debugger->attached_pid);
-    run_report_halt(debugger, "attached", remark);
+                                 : explain_lack_of_cuda(inferior->target, inferior->attached_pid);
+    run_report_halt(inferior, "attached", remark);
   }
-  progress_set(debugger->progress, before);
-  if (debugger->target) return true;
-  if (progress_cancelled(debugger->progress))
+  progress_set(inferior->progress, before);
+  if (inferior->target) return true;
+  if (progress_cancelled(inferior->progress))
     return FAIL(error, "Attaching was cancelled; process %d runs on.", pid);
   return fail_with(diagnose_failed_attach(pid), error);
 }
 
-static bool run_attached(Debugger *debugger, bool stop_at_first_kernel, Error *error) {
-  if (!debugger->target && !lifetime_attach(debugger, debugger->attached_pid, error)) return false;
-  if (!debugger_need_stop(debugger, error)) return false;
-  if (stop_at_first_kernel) breakpoints_add_first_kernel(&debugger->breakpoints, &debugger->program);
-  return run_continue(debugger, error);
+static bool run_attached(Inferior *inferior, bool stop_at_first_kernel, Error *error) {
+  if (!inferior->target && !lifetime_attach(inferior, inferior->attached_pid, error)) return false;
+  if (!inferior_need_stop(inferior, error)) return false;
+  if (stop_at_first_kernel) breakpoints_add_first_kernel(inferior->breakpoints, &inferior->program);
+  return run_continue(inferior, error);
 }
 
-bool lifetime_run(Debugger *debugger, bool stop_at_first_kernel, Error *error) {
-  Invocation *invocation = &debugger->invocation;
-  if (!run_need_live(debugger, error)) return false;
-  if (debugger->attached_pid && (debugger->target || !invocation->launch.arguments))
-    return run_attached(debugger, stop_at_first_kernel, error);
+bool lifetime_run(Inferior *inferior, bool stop_at_first_kernel, Error *error) {
+  Invocation *invocation = inferior->invocation;
+  if (!inferior_need_live(inferior, error)) return false;
+  if (inferior->attached_pid && (inferior->target || !invocation->launch.arguments))
+    return run_attached(inferior, stop_at_first_kernel, error);
   if (stop_at_first_kernel && invocation->launch.on_fault)
     return FAIL(error, "Under --on-fault nothing watches the kernels; \"run\" starts the program.");
-  if (debugger->target) lifetime_kill(debugger, error);
-  debugger->attached_pid = 0;
+  if (inferior->target) lifetime_kill(inferior, error);
+  inferior->attached_pid = 0;
   if (invocation_is_rebuilt(invocation)) {
-    host_view_deinit(&debugger->host);
-    debugger_notice(debugger, "%s has been rebuilt; its breakpoints are looked up afresh.",
+    host_view_deinit(&inferior->host);
+    inferior_notice(inferior, "%s has been rebuilt; its breakpoints are looked up afresh.",
                     path_base(invocation->launch.arguments[0]));
   }
-  debugger->target = invocation_start(invocation, (Oversight){debugger->progress, debugger->pids}, error);
-  if (!debugger->target) return false;
-  begin_run(debugger);
-  if (stop_at_first_kernel) breakpoints_add_first_kernel(&debugger->breakpoints, &debugger->program);
-  if (invocation->launch.on_fault && breakpoints_need_gpu(&debugger->breakpoints))
-    debugger_notice(
-        debugger,
+  inferior->target = invocation_start(invocation, (Oversight){inferior->progress, inferior->pids}, error);
+  if (!inferior->target) return false;
+  begin_run(inferior);
+  if (stop_at_first_kernel) breakpoints_add_first_kernel(inferior->breakpoints, &inferior->program);
+  if (invocation->launch.on_fault && breakpoints_need_gpu(inferior->breakpoints))
+    inferior_notice(
+        inferior,
         "Under --on-fault, breakpoints in GPU code are set only once you have interrupted the program.");
-  run_plant(debugger);
+  run_plant(inferior);
   return true;
 }
 
-bool lifetime_kill(Debugger *debugger, Error *error) {
-  if (!run_need_live(debugger, error)) return false;
-  if (!debugger->target) return FAIL(error, "The program is not running.");
-  const char *before = progress_set(debugger->progress, "ending the program");
-  live_kill_on_destroy(debugger->target);
-  report_kill(debugger);
-  progress_set(debugger->progress, before);
+bool lifetime_kill(Inferior *inferior, Error *error) {
+  if (!inferior_need_live(inferior, error)) return false;
+  if (!inferior->target) return FAIL(error, "The program is not running.");
+  const char *before = progress_set(inferior->progress, "ending the program");
+  live_kill_on_destroy(inferior->target);
+  report_kill(inferior);
+  progress_set(inferior->progress, before);
   return true;
 }
 
-static void describe_parting(const Debugger *debugger, Text *remark) {
-  if (!process_is_dead(live_pid(debugger->target)))
-    text_printf(remark, "Process %d runs on by itself.", live_pid(debugger->target));
-  if (live_output_path(debugger->target))
-    text_printf(remark, " When gputui has ended, its output goes to %s.", live_output_path(debugger->target));
+static void describe_parting(const Inferior *inferior, Text *remark) {
+  if (!process_is_dead(live_pid(inferior->target)))
+    text_printf(remark, "Process %d runs on by itself.", live_pid(inferior->target));
+  if (live_output_path(inferior->target))
+    text_printf(remark, " When gputui has ended, its output goes to %s.", live_output_path(inferior->target));
 }
 
-static void leave_to_guardian(Debugger *debugger, const Error *error) {
-  live_abandon(debugger->target);
+static void leave_to_guardian(Inferior *inferior, const Error *error) {
+  live_abandon(inferior->target);
   AUTO_FREE char *remark =
       xformat("%s gputui's guardian will try again when gputui has ended.", error->message);
-  report_detach(debugger, remark, true);
+  report_detach(inferior, remark, true);
 }
 
-static bool detach(Debugger *debugger, Error *error) {
-  Target *target = debugger->target;
-  const bool had_engine = live_gpu_process(target), was_running = debugger->state == RUN_RUNNING;
-  progress_set(debugger->progress, "detaching: stopping the GPU");
+static bool detach(Inferior *inferior, Error *error) {
+  Target *target = inferior->target;
+  const bool had_engine = live_gpu_process(target), was_running = inferior->state == RUN_RUNNING;
+  progress_set(inferior->progress, "detaching: stopping the GPU");
   // A GPU that will not stop can still be let go of.
   const bool has_stopped = was_running && target->control->suspend(target, false, error);
   // A fault that has yet to be told would be forgotten.
-  const bool knows_gpu = !was_running || (has_stopped && had_engine && run_refresh_gpu(debugger, error));
-  progress_set(debugger->progress, "detaching: removing breakpoints");
-  debugger_follow_code(debugger);
+  const bool knows_gpu = !was_running || (has_stopped && had_engine && run_refresh_gpu(inferior, error));
+  progress_set(inferior->progress, "detaching: removing breakpoints");
+  inferior_follow_code(inferior);
   AUTO_FREE Text remark = {0};
-  if (breakpoints_lift(&debugger->breakpoints, target, error) &&
-      (!knows_gpu || aftermath_pass_fault_on(debugger, &remark, error)) && live_detach(target, error)) {
+  if (breakpoints_lift(inferior->breakpoints, target, error) &&
+      (!knows_gpu || aftermath_pass_fault_on(inferior, &remark, error)) && live_detach(target, error)) {
     if (remark.length) text_add(&remark, " ");
-    if (progress_cancelled(debugger->progress)) text_add(&remark, "The detach was past cancelling. ");
-    describe_parting(debugger, &remark);
-    report_detach(debugger, text_string(&remark), false);
+    if (progress_cancelled(inferior->progress)) text_add(&remark, "The detach was past cancelling. ");
+    describe_parting(inferior, &remark);
+    report_detach(inferior, text_string(&remark), false);
     return true;
   }
   if (had_engine && !live_gpu_process(target)) {
-    leave_to_guardian(debugger, error);
+    leave_to_guardian(inferior, error);
     return true;
   }
-  if (progress_cancelled(debugger->progress))
+  if (progress_cancelled(inferior->progress))
     error_set(error, "The detach was cancelled; the program is stopped.");
-  host_view_forget(&debugger->host);
-  if (was_running) run_report_halt(debugger, "interrupt", NULL);
-  run_plant(debugger);
+  host_view_forget(&inferior->host);
+  if (was_running) run_report_halt(inferior, "interrupt", NULL);
+  run_plant(inferior);
   return false;
 }
 
-bool lifetime_detach(Debugger *debugger, Error *error) {
-  if (!run_need_live(debugger, error)) return false;
-  if (!debugger->target) return FAIL(error, "The program is not running.");
-  const char *before = progress_set(debugger->progress, "detaching");
-  const bool ok = detach(debugger, error);
-  progress_set(debugger->progress, before);
+bool lifetime_detach(Inferior *inferior, Error *error) {
+  if (!inferior_need_live(inferior, error)) return false;
+  if (!inferior->target) return FAIL(error, "The program is not running.");
+  const char *before = progress_set(inferior->progress, "detaching");
+  const bool ok = detach(inferior, error);
+  progress_set(inferior->progress, before);
   return ok;
 }
 
-char *lifetime_end(Debugger *debugger, bool has_lost_user) {
+char *lifetime_end(Inferior *inferior, bool has_lost_user) {
   Error error;
   const bool must_run_on =
-      lifetime_must_run_on(debugger->attached_pid, &debugger->invocation.launch, has_lost_user);
-  if (debugger->target && must_run_on && !lifetime_detach(debugger, &error))
-    leave_to_guardian(debugger, &error);
-  const Stop *stop = debugger->state == RUN_EXITED ? debugger->stop : NULL;
+      lifetime_must_run_on(inferior->attached_pid, &inferior->invocation->launch, has_lost_user);
+  if (inferior->target && must_run_on && !lifetime_detach(inferior, &error))
+    leave_to_guardian(inferior, &error);
+  const Stop *stop = inferior->state == RUN_EXITED ? inferior->stop : NULL;
   return stop && stop->reason == STOP_DETACH ? xstrdup(stop->remark) : NULL;
 }

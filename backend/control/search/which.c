@@ -1,7 +1,5 @@
 #include "backend/control/search/which.h"
 
-#include "backend/control/ranks.h"
-
 typedef VEC(Match) MatchList;
 
 static void forget_matches(Which *which) {
@@ -12,26 +10,42 @@ static void forget_matches(Which *which) {
 void which_destroy(Which *which) {
   if (!which) return;
   forget_matches(which);
-  for (size_t at = 0; at < which->scan_count; at++) scan_deinit(&which->scans[at]);
+  for (size_t at = 0; at < which->part_count; at++) scan_deinit(&which->parts[at].scan);
   arena_release(which->arena);
 }
 
-bool which_begin(Debugger *debugger, const char *text, Error *error) {
+Which *which_create(Inferior *inferior, Ranks *ranks, const char *text, Error *error) {
   AUTO_ARENA Arena *arena = arena_create();
   const Expression *expression = scan_parse(arena, text, error);
-  if (!expression || !debugger_need_stop(debugger, error)) return false;
+  if (!expression || !inferior_need_stop(inferior, error)) return NULL;
   Which *which = ARENA_NEW(arena, Which, 1);
   *which = (Which){.arena = arena_retain(arena),
                    .text = arena_strdup(arena, text),
-                   .scans = ARENA_NEW(arena, Scan, ranks_count(debugger)),
-                   .scan_count = ranks_count(debugger),
-                   .serial = debugger->which ? debugger->which->serial + 1 : 1,
-                   .epoch = debugger_epoch(debugger)};
-  for (size_t at = 0; at < which->scan_count; at++)
-    scan_init(&which->scans[at], expression, SCAN_TRUTH, ranks_debugger(debugger, at)->survey);
-  which_destroy(debugger->which);
-  debugger->which = which;
-  return true;
+                   .parts = ARENA_NEW(arena, WhichPart, ranks_count(ranks)),
+                   .part_count = ranks_count(ranks),
+                   .has_ranks = ranks != NULL,
+                   .epoch = inferior_epoch(inferior)};
+  for (size_t at = 0; at < which->part_count; at++) {
+    WhichPart *part = &which->parts[at];
+    part->inferior = ranks ? &ranks->open.items[at].inferior : inferior;
+    part->rank = ranks ? ranks->open.items[at].number : 0;
+    scan_init(&part->scan, expression, SCAN_TRUTH, part->inferior->survey);
+  }
+  return which;
+}
+
+const Scan *which_scan_of(const Which *which, const Inferior *inferior) {
+  for (size_t at = 0; at < which->part_count; at++)
+    if (which->parts[at].inferior == inferior) return &which->parts[at].scan;
+  return NULL;
+}
+
+size_t which_next_rank(const Which *which, size_t from) {
+  for (size_t step = 1; step < which->part_count; step++) {
+    const size_t at = (from + step) % which->part_count;
+    if (which->parts[at].scan.true_count) return at;
+  }
+  return from;
 }
 
 void which_cancel(Which *which) {
@@ -40,16 +54,16 @@ void which_cancel(Which *which) {
   which->state = SEARCH_CANCELLED;
 }
 
-void which_advance(Debugger *debugger, int64_t deadline_ms) {
-  Which *which = debugger->which;
+void which_advance(Which *which, int64_t deadline_ms) {
   uint64_t total = 0, invalid = 0;
   forget_matches(which);
-  for (size_t at = 0; at < which->scan_count; at++) {
-    Scan *scan = &which->scans[at];
+  for (size_t at = 0; at < which->part_count; at++) {
+    Scan *scan = &which->parts[at].scan;
+    Inferior *inferior = which->parts[at].inferior;
     if (!scan_is_done(scan))
-      scan_advance(scan, debugger_inspector(ranks_debugger(debugger, at)), debugger->progress, deadline_ms);
+      scan_advance(scan, inferior_inspector(inferior), inferior->progress, deadline_ms);
     if (!scan_is_done(scan)) {
-      if (progress_cancelled(debugger->progress)) which_cancel(which);
+      if (progress_cancelled(inferior->progress)) which_cancel(which);
       return;
     }
     total += scan->total;
@@ -84,36 +98,35 @@ static MatchList first_matches(const Scan *scan, size_t most) {
   return list;
 }
 
-static void add_rows(const Debugger *debugger, size_t at, Arena *arena, MatchList *rows) {
-  const Scan *scan = &debugger->which->scans[at];
+static void add_rows(const Which *which, size_t at, Arena *arena, MatchList *rows) {
+  const Scan *scan = &which->parts[at].scan;
   const GpuState *gpu = scan->samples.gpu;
   AUTO_FREE const MatchList found = first_matches(scan, MOST_MATCHES - rows->count);
   VEC_EACH (match, found) {
     const Grid *grid = &gpu->grids[match->kernel];
-    match->rank = debugger->ranks ? debugger->ranks->open.items[at].number : 0;
+    match->rank = which->parts[at].rank;
     match->text = arena_format(
-        arena, "%s%sblock %s thread %s", debugger->ranks ? label_format("rank %u ", match->rank).text : "",
+        arena, "%s%sblock %s thread %s", which->has_ranks ? label_format("rank %u ", match->rank).text : "",
         gpu->grid_count > 1 ? label_format("kernel %u ", match->kernel).text : "",
         dim3_label(match->id.block, grid->grid_dim).text, dim3_label(match->id.thread, grid->block_dim).text);
     VEC_PUSH(*rows, *match);
   }
 }
 
-const Matches *which_matches(const Debugger *debugger) {
-  Which *which = debugger->which;
+const Matches *which_matches(Which *which) {
   if (which->matches) return which->matches;
   Arena *arena = arena_create();
   Matches *matches = ARENA_NEW(arena, Matches, 1);
   *matches = (Matches){.arena = arena, .expression = arena_strdup(arena, which->text), .state = which->state};
   AUTO_FREE MatchList rows = {0};
-  for (size_t at = 0; at < which->scan_count; at++) {
-    const Scan *scan = &which->scans[at];
+  for (size_t at = 0; at < which->part_count; at++) {
+    const Scan *scan = &which->parts[at].scan;
     matches->count += scan->true_count;
     matches->unknown += scan->unknown_count;
     matches->done += scan->done;
     matches->total += scan->total;
     if (!matches->doubt) matches->doubt = arena_strdup(arena, scan_doubt(scan));
-    add_rows(debugger, at, arena, &rows);
+    add_rows(which, at, arena, &rows);
   }
   matches->rows = ARENA_COPY_VEC(arena, rows);
   matches->row_count = rows.count;

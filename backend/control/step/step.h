@@ -5,12 +5,11 @@
 // loops, unknown code) traps are planted along the way and the whole GPU runs, which can be interrupted.
 #pragma once
 
-#include "backend/control/debugger.h"
+#include "backend/control/inferior.h"
 #include "backend/control/step/step_until.h"
 
-Step *step_create(Debugger *debugger, const StepOrder *order, Error *error);
-void step_destroy(Step *step);  // NULL is fine
-// Carries `debugger->step` on from a still GPU. Returns true if the whole GPU must now run, with step_traps
+Step *step_create(Inferior *inferior, const StepOrder *order, Error *error);
+
+// Carries `inferior->step` on from a still GPU. Returns true if the whole GPU must now run, with step_traps
 // planted, and this be called again at its next stop. Otherwise the stop has been reported.
-bool step_advance(Debugger *debugger);
-const Traps *step_traps(const Step *step);  // none for NULL
+bool step_advance(Inferior *inferior);

@@ -1,0 +1,91 @@
+#include "backend/control/focus.h"
+
+#include "backend/analysis/explain/naming.h"
+
+bool inferior_focused_thread(const Inferior *inferior, Thread *thread, Error *error) {
+  if (!inferior_need_stop(inferior, error)) return false;
+  const Grid *grid = inferior->has_focus ? gpu_state_grid(inferior->gpu, inferior->focus) : NULL;
+  if (!grid)
+    return FAIL(error, "No thread is on the GPU at this stop%s.",
+                inferior->host_thread ? ", and host variables and host stepping are out of scope" : "");
+  if (inferior->host_thread)
+    return FAIL(error,
+                "A host thread is in focus, and host variables and host stepping are out of scope; \"cuda\" "
+                "goes to the GPU.");
+  *thread = gpu_state_find(inferior->gpu, inferior->focus);
+  return thread->warp ||
+         FAIL(error, "Block %s, thread %s is %s.", dim3_label(inferior->focus.block, grid->grid_dim).text,
+              dim3_label(inferior->focus.thread, grid->block_dim).text, inferior_absence(inferior));
+}
+
+void inferior_set_focus(Inferior *inferior, ThreadId focus) {
+  AUTO_FOCUSED Focused before = {0}, after = {0};
+  Error ignored;
+  const bool had_frame = inferior->frame && focused_open(&before, inferior, &ignored);
+  inferior->has_focus = true;
+  inferior->host_thread = 0;
+  inferior->focus = focus;
+  inferior_select_frame(inferior, 0);
+  // Someone who looks at a caller in one thread wants that caller in the next.
+  if (!had_frame || !focused_open(&after, inferior, &ignored)) return;
+  const size_t frame = stack_matching_frame(&after.stack, &before.stack, before.context.frame);
+  if (frame < after.stack.frames.count) inferior->frame = frame;
+}
+
+void inferior_focus_host(Inferior *inferior, pid_t thread) {
+  const pid_t process = live_gpu_process(inferior->target);
+  VEC_EACH (each, *host_view_threads(&inferior->host, inferior->target))
+    if (!thread && (!process || each->process == process)) thread = each->id;
+  inferior->host_thread = thread;
+  inferior->host_frame = HOST_FRAME_UNCHOSEN;
+  presentation_list(inferior->presentation, NULL, 0);
+}
+
+const HostFrames *inferior_host_stack(Inferior *inferior) {
+  const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, inferior->host_thread);
+  if (inferior->host_frame >= frames->count) inferior->host_frame = host_frames_own(frames);
+  return frames;
+}
+
+void inferior_select_frame(Inferior *inferior, size_t frame) {
+  inferior->frame = frame;
+  presentation_list(inferior->presentation, NULL, 0);
+}
+
+void inferior_select_own_frame(Inferior *inferior) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (focused_open(&focused, inferior, &ignored)) inferior_select_frame(inferior, own_frame(&focused.stack));
+}
+
+void inferior_select_frame_with_line(Inferior *inferior) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (!inferior->frame && focused_open(&focused, inferior, &ignored))
+    inferior->frame = stack_first_with_line(&focused.stack);
+}
+
+bool focused_open(Focused *focused, Inferior *inferior, Error *error) {
+  Thread thread;
+  if (!inferior_focused_thread(inferior, &thread, error)) return false;
+  stack_init(&focused->stack, inferior_inspector(inferior), thread);
+  focused->context = (EvalContext){arena_create(), &focused->stack,
+                                   MIN(inferior->frame, focused->stack.frames.count - 1), false};
+  return true;
+}
+
+void focused_close(Focused *focused) {
+  stack_deinit(&focused->stack);
+  arena_release(focused->context.arena);
+}
+
+Code focused_shown_code(const Focused *focused, const Inferior *inferior) {
+  if (focused->context.frame) return context_frame(&focused->context)->code;
+  return program_locate(&inferior->program,
+                        survey_shown_pc(inferior->survey, &inferior->program, focused->stack.thread));
+}
+
+SourcePosition focused_shown_place(const Focused *focused, const Inferior *inferior) {
+  return focused->context.frame ? context_frame(&focused->context)->place
+                                : innermost_place(focused_shown_code(focused, inferior));
+}

@@ -1,0 +1,88 @@
+#include "backend/control/inferior.h"
+
+#include "backend/analysis/threads/own_faults.h"
+#include "backend/target/core/core.h"
+
+void inferior_mark_own_faults(Inferior *inferior, bool is_resuming) {
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
+  AUTO_FREE Addresses planted = breakpoints_planted_pcs(inferior->breakpoints);
+  const TrapFinder finder = {
+      .analysis = &analysis, .sources = inferior->sources, .planted = inferior->is_core ? NULL : &planted};
+  inferior->gpu = mark_own_faults(&finder, inferior->gpu, is_resuming);
+}
+
+void inferior_follow_code(Inferior *inferior) {
+  breakpoints_unbind_unloaded(inferior->breakpoints, &inferior->program);
+  program_update(&inferior->program, inferior->target);
+  breakpoints_bind(inferior->breakpoints, &inferior->program);
+}
+
+bool inferior_load_all_code(Inferior *inferior) {
+  if (!inferior->target || inferior->is_core) return false;
+  const size_t before = inferior->program.modules.count;
+  live_want_all_images(inferior->target, true);
+  inferior_follow_code(inferior);
+  return inferior->program.modules.count > before;
+}
+
+void inferior_drop_target(Inferior *inferior) {
+  step_destroy(inferior->step);
+  breakpoints_unbind(inferior->breakpoints);
+  arrivals_clear(&inferior->arrivals);
+  vacancies_deinit(&inferior->vacancies);
+  host_view_forget(&inferior->host);
+  program_deinit(&inferior->program);
+  target_destroy(inferior->target);
+  if (inferior->gpu) arena_release(inferior->gpu->arena);
+  if (inferior->survey) arena_release(inferior->survey->arena);
+  inferior->step = NULL;
+  inferior->target = NULL;
+  inferior->gpu = NULL;
+  inferior->survey = NULL;
+  inferior->has_focus = false;
+  inferior->host_thread = 0;
+}
+
+void inferior_deinit(Inferior *inferior) {
+  inferior_drop_target(inferior);
+  inferior_set_answer(inferior, NULL);
+  if (inferior->stop) arena_release(inferior->stop->arena);
+  host_view_deinit(&inferior->host);
+  api_errors_deinit(&inferior->api_errors);
+  free(inferior->past_fault);
+  free(inferior->saved_sass);
+}
+
+void inferior_set_answer(Inferior *inferior, const Answer *answer) {
+  if (inferior->answer) arena_release(inferior->answer->arena);
+  inferior->answer = answer;
+  inferior->presentation->answer_serial += answer != NULL;
+}
+
+void inferior_notice(Inferior *inferior, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  VEC_PUSH(inferior->presentation->notices, xvformat(format, arguments));
+  va_end(arguments);
+}
+
+const char *inferior_absence(const Inferior *inferior) {
+  return inferior->is_core && core_loss(inferior->target).lacks_threads
+             ? "not in what is left of this dump"
+             : "not resident: it has not started, or has finished";
+}
+
+bool inferior_need_stop(const Inferior *inferior, Error *error) {
+  if (inferior->state == RUN_STOPPED) return true;
+  if (inferior->state == RUN_NOT_STARTED)
+    return FAIL(error, "The program has not been started; \"run\" starts it.");
+  if (inferior->state == RUN_RUNNING) return FAIL(error, "The program is running; \"interrupt\" stops it.");
+  if (inferior->stop->reason == STOP_DETACH)
+    return FAIL(error, "The program has been detached from; \"attach\" goes back to it.");
+  if (inferior->attached_pid) return FAIL(error, "The program has ended.");
+  return FAIL(error, "The program has ended; \"run\" starts it again.");
+}
+
+bool inferior_need_live(const Inferior *inferior, Error *error) {
+  return !inferior->is_core || FAIL(error, "A core dump cannot be run, stepped or stopped.");
+}

@@ -1,0 +1,94 @@
+// One process or one dump that is being debugged: its target, and all that has been read from that. It
+// outlasts the target, to tell of the last stop and to be run again. focus.h has the thread that the user
+// looks at, and run/run_control.h what moves the program.
+#pragma once
+
+#include "backend/analysis/dataflow/code_analysis.h"
+#include "backend/analysis/explain/answer.h"
+#include "backend/analysis/threads/survey.h"
+#include "backend/control/breakpoints/breakpoints.h"
+#include "backend/control/breakpoints/vacancies.h"
+#include "backend/control/presentation.h"
+#include "backend/control/run/api_errors.h"
+#include "backend/control/run/invocation.h"
+#include "backend/control/step/step_state.h"
+#include "backend/control/stop.h"
+#include "backend/symbols/source.h"
+
+#define HOST_FRAME_UNCHOSEN SIZE_MAX
+
+// One with only the borrowed fields set has no target yet.
+typedef struct {
+  // Borrowed from the debugger, and the same for all its inferiors.
+  Progress *progress;
+  ProgramPids *pids;  // kept up to date for a forced exit
+  Invocation *invocation;
+  Breakpoints *breakpoints;  // bound to the code of the inferior that has the focus
+  Sources *sources;
+  Presentation *presentation;
+
+  Target *target;
+  Program program;
+  bool is_core;
+  char *saved_sass;    // the folder of nvdisasm output beside a dump, or NULL
+  pid_t attached_pid;  // the process that is, or was last, attached to; 0 for a launched one
+
+  // The run of a live program.
+  RunState state;
+  Step *step;  // while one is under way
+  Arrivals arrivals;
+  Vacancies vacancies;
+  ApiErrors api_errors;
+  char *past_fault;  // sentences on a fault of this run that the GPU no longer shows, or NULL
+  bool past_fault_is_certain;
+  uint64_t write_serial;  // counts the user's changes to variables, registers and memory
+
+  // What was last seen.
+  const GpuState *gpu;   // as of the last time that the GPU stood still
+  const Survey *survey;  // of the last stop that the user saw
+  const Stop *stop;
+  const Answer *answer;  // about that stop, or NULL
+  HostView host;
+
+  // The focus.
+  bool has_focus;
+  ThreadId focus;
+  size_t frame;
+  pid_t host_thread;  // if not 0, this is what the user looks at, and `focus` waits
+  size_t host_frame;  // HOST_FRAME_UNCHOSEN until the stack has been read
+} Inferior;
+
+// Kills a launched program.
+void inferior_deinit(Inferior *inferior);
+// Forgets the target and all that was read from it.
+void inferior_drop_target(Inferior *inferior);
+// Brings the program and the breakpoints' bindings in line with the target's images.
+void inferior_follow_code(Inferior *inferior);
+// Gives `gpu` the faults that the driver does not call so: see analysis/threads/own_faults.h.
+void inferior_mark_own_faults(Inferior *inferior, bool is_resuming);
+// Fetches the modules that nothing has needed so far. Returns whether there were any.
+bool inferior_load_all_code(Inferior *inferior);
+static inline Inspector inferior_inspector(Inferior *inferior) {
+  return (Inspector){.target = inferior->target, .program = &inferior->program};
+}
+static inline CodeAnalysis inferior_analysis(Inferior *inferior) {
+  return (CodeAnalysis){.inspector = inferior_inspector(inferior),
+                        .saved_sass = inferior->saved_sass,
+                        .progress = inferior->progress,
+                        .is_live = inferior->target && inferior->target->control};
+}
+// Takes over the answer, which may be NULL.
+void inferior_set_answer(Inferior *inferior, const Answer *answer);
+// Values that were read in one epoch are true for as long as it lasts. It is 0 while there is no stop.
+static inline uint64_t inferior_epoch(const Inferior *inferior) {
+  if (inferior->state != RUN_STOPPED) return 0;
+  return inferior->is_core ? 1 : 1 + inferior->presentation->stop_serial + inferior->write_serial;
+}
+void inferior_notice(Inferior *inferior, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Why a thread is not among the resident ones, as the end of a sentence.
+const char *inferior_absence(const Inferior *inferior);
+// Fails with a sentence that says what is missing.
+bool inferior_need_stop(const Inferior *inferior, Error *error);
+// Fails for a dump.
+bool inferior_need_live(const Inferior *inferior, Error *error);
