@@ -30,7 +30,13 @@ LAYERS = [
     "backend/values",
     "backend/symbols",
     "backend/doctor",
+    "backend/target/live",
+    "backend/target/live/guardian",
+    "backend/target/live/driver",
+    "backend/target/live/ptrace",
+    "backend/target/core",
     "backend/target",
+    "backend/target/host",
     "backend/isa",
     "backend/base",
 ]
@@ -39,6 +45,11 @@ LAYERS = [
 BARRED = {
     # A pane gets a snapshot, and never runs a command or touches the target.
     "views": ("backend/commands/", "backend/control/", "backend/target/live/", "backend/target/core/"),
+    # The GPU's side and the host's meet only in live/ itself, and a live program needs no dump.
+    "backend/target/live/driver": ("backend/target/live/ptrace/", "backend/target/core/"),
+    "backend/target/live/guardian": ("backend/target/live/driver/", "backend/target/core/"),
+    "backend/target/live/ptrace": ("backend/target/core/",),
+    "backend/target/live": ("backend/target/core/",),
 }
 
 # Each of these includes closes a circle that has yet to be taken apart. Take one out when it has gone.
@@ -53,7 +64,6 @@ KNOWN_CIRCLES = {
     ("stop_report.c", "step.h"),
     ("step.c", "run_control.h"),
     ("mailbox.h", "run_clock.h"),
-    ("process.c", "mapped_file.h"),
     ("line_table.c", "debug_info.h"),
     ("module.c", "debug_info.h"),
 }
@@ -87,7 +97,7 @@ def includes_in(file: str) -> Iterator[Include]:
 
 
 def layer_of(file: str) -> str | None:
-    return next((layer for layer in LAYERS if file.startswith(layer + "/")), None)
+    return max((layer for layer in LAYERS if file.startswith(layer + "/")), key=len, default=None)
 
 
 def wrong_direction(include: Include) -> str | None:

@@ -27,7 +27,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/everything.a
 
 # The stand-in driver and its program are never sanitized: a sanitizer's runtime must come first in a process.
 STANDIN_SOURCES := $(addprefix tests/standin/,libcuda.c board.c waves.c program_side.c program_errors.c) $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
-build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard tests/standin/*.h backend/base/*.h backend/target/*.h backend/target/*/*.h)
+build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard tests/standin/*.h backend/base/*.h backend/target/*.h backend/target/*/*.h backend/target/live/driver/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -fvisibility=hidden -o $@ $(STANDIN_SOURCES) -lzstd -lz
 

@@ -1,7 +1,7 @@
 #include "backend/control/host_view.h"
 
+#include "backend/target/host/mapped_file.h"
 #include "backend/target/live/live_host.h"
-#include "backend/target/live/mapped_file.h"
 
 // What the stacks of one process share. Threads and recursions repeat a few addresses, and each is looked up
 // once.

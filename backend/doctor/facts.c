@@ -11,7 +11,8 @@
 #include "backend/base/file.h"
 #include "backend/doctor/library_search.h"
 #include "backend/doctor/system_files.h"
-#include "backend/target/live/process.h"
+#include "backend/target/host/library.h"
+#include "backend/target/host/process.h"
 
 static const char *keep(Facts *facts, char *text) {
   const char *kept = arena_strdup(facts->arena, text);
@@ -39,7 +40,7 @@ static void gather_platform(Facts *facts, SystemFiles files) {
 // A library that a failed start has loaded is the one that counts, wherever the program found it.
 static const char *find_library(Facts *facts, const char *root, const char *stem) {
   AUTO_ARENA Arena *arena = arena_create();
-  const char *loaded = process_library(getpid(), stem, arena).path;
+  const char *loaded = library_lookup(getpid(), stem, arena).path;
   return keep(facts, loaded ? xstrdup(loaded) : library_search(root, label_format("%s.1", stem).text));
 }
 

@@ -1,7 +1,7 @@
 // Findings about the driver's two libraries.
 #include "backend/base/file.h"
 #include "backend/doctor/judge.h"
-#include "backend/target/live/driver_abi.h"
+#include "backend/target/live/driver/driver_abi.h"
 
 static const char upgrade[] =
     "Install driver " DRIVER_OLDEST_RELEASE " (CUDA " DRIVER_OLDEST_CUDA ") or later.";

@@ -4,7 +4,7 @@
 #include "backend/base/text.h"
 #include "backend/doctor/facts.h"
 #include "backend/doctor/system_files.h"
-#include "backend/target/live/process.h"
+#include "backend/target/host/process.h"
 
 enum { MOST_ANCESTORS = 1024 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/session/snapshot.h"
-#include "backend/target/live/launch.h"
+#include "backend/target/live/ptrace/launch.h"
 
 typedef struct Session Session;
 

@@ -1,6 +1,6 @@
 // Holds gputui's declarations of the driver's interface and the dump format against NVIDIA's headers.
 #include "backend/target/core/core_format.h"
-#include "backend/target/live/driver_abi.h"
+#include "backend/target/live/driver/driver_abi.h"
 #include "tests/support/test.h"
 
 #if __has_include(<cudadebugger.h>) && __has_include(<cudacoredump.h>)

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "backend/control/debugger.h"
-#include "backend/target/live/device_report.h"
+#include "backend/target/live/driver/device_report.h"
 
 enum { ROUNDS = 51 };
 

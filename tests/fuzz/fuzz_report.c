@@ -1,5 +1,5 @@
 // The driver's reports of warps: their sizes, then a report that is applied twice, as updates are.
-#include "backend/target/live/device_report.h"
+#include "backend/target/live/driver/device_report.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { SM_COUNT = 132 };

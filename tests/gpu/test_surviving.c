@@ -1,7 +1,7 @@
 // Attaching, detaching, and gputui's death, on a real GPU.
 #include <signal.h>
 
-#include "backend/target/live/process.h"
+#include "backend/target/host/process.h"
 #include "tests/gpu/gpu.h"
 #include "tests/support/terminal.h"
 

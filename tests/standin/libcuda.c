@@ -8,7 +8,7 @@
 
 #include "backend/base/file.h"
 #include "backend/target/core/core.h"
-#include "backend/target/live/driver_abi.h"
+#include "backend/target/live/driver/driver_abi.h"
 #include "tests/standin/board.h"
 #include "tests/standin/waves.h"
 

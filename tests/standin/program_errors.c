@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "backend/target/live/cuda_api.h"
+#include "backend/target/live/driver/cuda_api.h"
 #include "tests/standin/board.h"
 
 enum { NO_CONTEXT = 201, NO_JIT = 221, ILLEGAL_ADDRESS = 700, ASSERT = 710, LAUNCH_FAILED = 719 };

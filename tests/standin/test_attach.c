@@ -4,7 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "backend/target/live/process.h"
+#include "backend/target/host/library.h"
+#include "backend/target/host/process.h"
 #include "tests/support/job.h"
 #include "tests/support/standin.h"
 
@@ -373,7 +374,7 @@ TEST(exit_is_watched_whatever_the_c_library_is_called) {
   AUTO_ARENA Arena *arena = arena_create();
   const char *folder = scratch_path("old"), *copy = format("%s/libc-2.28.so", folder);
   assert_int_equal(mkdir(folder, 0700), 0);
-  assert_int_equal(RUN("cp", process_libc(getpid(), arena).path, copy).status, 0);
+  assert_int_equal(RUN("cp", library_lookup_libc(getpid(), arena).path, copy).status, 0);
   assert_int_equal(symlink(copy, format("%s/libc.so.6", folder)), 0);
   serve("typed_values", "", "");
   BATCH("--on-fault|" TARGET, format("set env LD_LIBRARY_PATH=%s", folder), "run");

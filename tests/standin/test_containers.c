@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include "backend/control/identity.h"
-#include "backend/target/live/process.h"
+#include "backend/target/host/library.h"
+#include "backend/target/host/process.h"
 #include "tests/support/container.h"
 #include "tests/support/standin.h"
 
@@ -43,7 +44,7 @@ TEST(a_job_with_another_c_library_at_the_usual_path) {
   const pid_t job = JOB_WITH_MOUNT(make_other_libc(scratch_path("other")), usual_libc(), PROGRAM, LIBRARY);
   assert_visits(job);
   AUTO_FREE char *driver = realpath(LIBRARY, NULL);
-  assert_string_equal(process_library(job, "libcuda.so", arena).path, driver);
+  assert_string_equal(library_lookup(job, "libcuda.so", arena).path, driver);
   assert_standin_job_finishes(job);
 }
 

@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "backend/target/live/host_traps.h"
-#include "backend/target/live/host_unwind.h"
+#include "backend/target/host/host_unwind.h"
+#include "backend/target/live/ptrace/host_traps.h"
 #include "tests/support/job.h"
 
 #define BUSY_HOST "build/standin/busy_host"

@@ -3,8 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "backend/target/live/library.h"
-#include "backend/target/live/tracer.h"
+#include "backend/target/host/library.h"
+#include "backend/target/live/ptrace/tracer.h"
 #include "tests/support/job.h"
 #include "tests/support/standin.h"
 
@@ -84,7 +84,7 @@ TEST(a_signal_that_comes_during_a_call_ends_the_wait_that_the_thread_was_in) {
   assert_non_null(tracer);
   tracer_hold(tracer);
   kill(job, SIGUSR1);
-  const Library libc = process_libc(job, arena);
+  const Library libc = library_lookup_libc(job, arena);
   tracer_call_alone(tracer, job, (HostCall){.function = library_symbol(&libc, "getpid")});
   assert_int_equal(tracer_call_progress(tracer), CALL_IS_DONE);
   tracer_release(tracer, true);

@@ -4,13 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backend/target/live/turns.h"
+#include "backend/target/live/driver/gpu_lock.h"
 #include "tests/support/job.h"
 #include "tests/support/standin.h"
 
 static Progress progress;
 
-static int take_turn(void) { return turn_begin(&(TurnGpus){.count = 0}, TURN_UNTIL_CANCEL, &progress); }
+static int take_turn(void) { return gpu_lock_acquire(&(GpuSet){.count = 0}, LOCK_UNTIL_CANCEL, &progress); }
 static const char *turns_file(void) { return getenv("GPUTUI_TURNS"); }
 static const char *trace(void) { return file_text(scratch_path("trace")); }
 
@@ -37,10 +37,10 @@ TEST(the_gpu_is_not_moved_during_anothers_turn) {
   poll(NULL, 0, 400);
   assert_false(read_board()->is_suspended);
   assert_lacks(trace(), " suspend");
-  const int64_t stamp = turn_end(turn);
+  const int64_t stamp = gpu_lock_release(turn);
   assert_visit_finishes(job);
   assert_contains(trace(), " run_warps_to");
-  assert_true(turns_stamp() > stamp);
+  assert_true(gpu_lock_stamp() > stamp);
 }
 
 TEST(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up) {
@@ -48,7 +48,7 @@ TEST(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up) {
   const int turn = take_turn();
   assert_int_equal(futimens(turn, (const struct timespec[]){{1, 0}, {1, 0}}), 0);
   assert_visit_finishes(start_visit());
-  turn_end(turn);
+  gpu_lock_release(turn);
 }
 
 TEST(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
@@ -57,7 +57,7 @@ TEST(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
   AWAIT(read_board()->is_suspended);
   poll(NULL, 0, 1000);
   assert_lacks(trace(), " suspend");
-  turn_end(take_turn());
+  gpu_lock_release(take_turn());
   assert_visit_finishes(job);
 }
 
@@ -68,7 +68,7 @@ TEST(the_turn_is_kept_for_a_moment_while_a_trap_is_likely) {
   const int turn = take_turn();
   assert_true(turn >= 0);
   assert_contains(trace(), "kept the turn in vain");
-  turn_end(turn);
+  gpu_lock_release(turn);
   assert_visit_finishes(job);
 }
 
@@ -90,8 +90,8 @@ TEST(a_look_that_finds_nothing_goes_unnoticed) {
   see("RUNNING");
   for (int look = 0; look < 2; look++) {
     poll(NULL, 0, 50);
-    const int64_t stamp = turn_end(take_turn());
-    AWAIT(turns_stamp() != stamp && !read_board()->is_suspended);
+    const int64_t stamp = gpu_lock_release(take_turn());
+    AWAIT(gpu_lock_stamp() != stamp && !read_board()->is_suspended);
   }
   assert_contains(screen_text(), "RUNNING");
   type("\003");
@@ -102,7 +102,7 @@ TEST(a_look_that_finds_nothing_goes_unnoticed) {
 TEST(the_file_is_for_every_user_whatever_the_umask) {
   unlink(turns_file());
   const mode_t before = umask(077);
-  turn_end(take_turn());
+  gpu_lock_release(take_turn());
   umask(before);
   struct stat status;
   assert_int_equal(stat(turns_file(), &status), 0);
@@ -129,25 +129,25 @@ TEST(anything_else_in_its_place_is_left_alone) {
 }
 
 static int take_turn_at(uint32_t bus) {
-  TurnGpus gpus = {.count = 0};
-  turn_gpus_add(&gpus, bus, 0);
-  return turn_begin(&gpus, TURN_UNTIL_CANCEL, &progress);
+  GpuSet gpus = {.count = 0};
+  gpu_set_add(&gpus, bus, 0);
+  return gpu_lock_acquire(&gpus, LOCK_UNTIL_CANCEL, &progress);
 }
 
 TEST(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases) {
   const int turn = take_turn_at(1), other = take_turn_at(2);
   assert_true(turn >= 0 && other >= 0);
   progress.cancelled = true;
-  assert_int_equal(take_turn_at(1), TURN_CANCELLED);
-  assert_int_equal(take_turn(), TURN_CANCELLED);
+  assert_int_equal(take_turn_at(1), GPU_LOCK_CANCELLED);
+  assert_int_equal(take_turn(), GPU_LOCK_CANCELLED);
   progress.cancelled = false;
   serve("partial_warp", "", "");
   START(100, 30, "-b", "partial_warp.cu:8", PROGRAM, LIBRARY);
   see("STOPPED");
   assert_lacks(terminal_bytes(), "another debugger");
   terminal_quit();
-  turn_end(turn);
-  turn_end(other);
+  gpu_lock_release(turn);
+  gpu_lock_release(other);
 }
 
 TEST(a_wait_for_a_turn_can_be_cancelled) {
@@ -162,7 +162,7 @@ TEST(a_wait_for_a_turn_can_be_cancelled) {
     type(CANCEL);
     see("turn was cancelled");
     assert_true(read_board()->is_suspended);
-    turn_end(turn);
+    gpu_lock_release(turn);
     type(":print before\r");
     see("before = 10");
     terminal_quit();

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backend/target/live/process.h"
+#include "backend/target/host/process.h"
 
 int64_t patience_deadline(void) {
   const char *seconds = getenv("GPUTUI_TEST_PATIENCE");

@@ -1,5 +1,5 @@
 // Real replies of driver 580 on an H100, as GPUTUI_TRACE wrote them.
-#include "backend/target/live/device_report.h"
+#include "backend/target/live/driver/device_report.h"
 #include "tests/support/test.h"
 
 enum { SMS = 132 };

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "backend/target/live/guardian.h"
+#include "backend/target/live/live.h"
 #include "tui/cli/batch.h"
 #include "tui/cli/doctor.h"
 #include "tui/cli/supervisor.h"
@@ -51,10 +51,10 @@ static void run(char *const *arguments, Options *options, Outcome *outcome) {
 }
 
 int main(int argument_count, char **arguments) {
-  if (same_text(*arguments, GUARDIAN_NAME)) {
+  if (live_is_guardian(*arguments)) {
     signals_open(false);
     // Not exit: the driver leaves handlers behind.
-    _exit(guardian_run());
+    _exit(live_run_guardian());
   }
   // Characters only: numbers keep their points in every locale.
   setlocale(LC_CTYPE, "");

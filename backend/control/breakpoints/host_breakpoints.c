@@ -1,7 +1,7 @@
 #include "backend/control/breakpoints/host_breakpoints.h"
 
+#include "backend/target/host/mapped_file.h"
 #include "backend/target/live/live_host.h"
-#include "backend/target/live/mapped_file.h"
 
 static bool may_be_on_host(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;

@@ -5,8 +5,8 @@
 #include "backend/control/run/run_control.h"
 #include "backend/control/stop_report.h"
 #include "backend/doctor/diagnosis.h"
+#include "backend/target/host/library.h"
 #include "backend/target/live/live_host.h"
-#include "backend/target/live/process.h"
 
 static void begin_run(Inferior *inferior) {
   // The program may have been edited and rebuilt since the last run.
@@ -31,7 +31,7 @@ static char *explain_lack_of_cuda(const Target *target, pid_t process) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Pids descendants = process_descendants(process);
   VEC_EACH (each, descendants)
-    if (process_library(*each, "libcuda.so", arena).path)
+    if (library_lookup(*each, "libcuda.so", arena).path)
       return xformat(
           "Process %d has not started CUDA, but its descendant %d (%s) has; \"attach %d\" goes there.",
           process, *each, process_name(*each).text, *each);

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "backend/target/live/library.h"
+#include "backend/target/host/library.h"
 #include "backend/target/live/live_host.h"
 #include "backend/target/live/live_internal.h"
 
@@ -26,7 +26,7 @@ typedef struct {
 
 static ProgramCuda find_cuda(pid_t process) {
   Arena *arena = arena_create();
-  return (ProgramCuda){arena, process, process_library(process, "libcuda.so", arena)};
+  return (ProgramCuda){arena, process, library_lookup(process, "libcuda.so", arena)};
 }
 
 #define AUTO_CUDA __attribute__((cleanup(release_cuda)))
@@ -68,8 +68,10 @@ static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
   if (!cuda->library.path) return FAIL(error, "The program's libcuda has vanished.");
   if (!library_check_loadable(&cuda->library, error)) return false;
   set_gpu_process(live, cuda->process);
-  if (!driver_load(&live->driver, cuda->library.path, live->tracer, live->oversight.progress, error))
-    return false;
+  const TracerHooks hooks = {.tracer = live->tracer,
+                             .is_holding = tracer_is_holding,
+                             .serve_until_readable = tracer_serve_until_readable};
+  if (!driver_load(&live->driver, cuda->library.path, hooks, live->oversight.progress, error)) return false;
   ledger_set_engaged(live->guardian.ledger, cuda->process);
   return poke(cuda, "cudbgApiClientPid", (uint32_t)getpid(), error) &&
          poke(cuda, "cudbgApiClientRevision", live->driver.revision, error) &&
@@ -79,7 +81,7 @@ static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
 
 void engine_forget(Live *live) {
   live_watch_gpu_process(live, false);
-  live_give_up_turn(live);
+  live_drop_gpu_lock(live);
   driver_unload(&live->driver);
   live->gpu_traps = 0;
   live_forget_modules(live);
@@ -117,7 +119,7 @@ static bool start_both_sides(Live *live, Error *error) {
   const bool ok = start_driver(live, error);
   tracer_keep_traps(live->tracer, TRAP_NONE);
   AUTO_ARENA Arena *arena = arena_create();
-  if (!ok && process_library(live->gpu_process, "libcudadebugger.so", arena).path) {
+  if (!ok && library_lookup(live->gpu_process, "libcudadebugger.so", arena).path) {
     error_set(error, "%s The program would wait for it for ever, so it has been ended.", error->message);
     kill(live->gpu_process, SIGKILL);
   }

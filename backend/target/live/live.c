@@ -40,7 +40,7 @@ bool live_resume_devices(Live *live, Error *error) {
 }
 
 void live_settle(Live *live) {
-  live_give_up_turn(live);
+  live_drop_gpu_lock(live);
   tracer_hold(live->tracer);
   live->stopped = true;
 }
@@ -57,10 +57,10 @@ bool live_suspend(Target *target, Error *error) {
 static bool interrupt(Target *target, bool needs_gpu, Error *error) {
   Live *live = (Live *)target;
   if (needs_gpu && live->mode != LIVE_LAUNCHED) live_engage(live, 0);
-  bool ok = driver_ask_for_turn(&live->driver, TURN_UNTIL_NEW_CANCEL, error);
+  bool ok = driver_lock_or_cancel(&live->driver, LOCK_UNTIL_NEW_CANCEL, error);
   if (ok) {
     ok = live_suspend(target, error);
-    driver_end_turn(&live->driver, DRIVER_OK);
+    driver_unlock(&live->driver, DRIVER_OK);
   }
   if (!ok) tracer_release(live->tracer, true);
   return ok;
@@ -70,18 +70,18 @@ static bool resume(Target *target, Error *error) {
   Live *live = (Live *)target;
   // Stepping a warp can queue a stop of its own, which must not be taken for the next one.
   live_drain_events(live);
-  if (!driver_ask_for_turn(&live->driver, TURN_UNTIL_CANCEL, error)) return false;
-  live_keep_turn(live);
+  if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return false;
+  live_keep_gpu_lock(live);
   const bool has_resumed = live_resume_devices(live, error);
-  driver_end_turn(&live->driver, DRIVER_OK);
+  driver_unlock(&live->driver, DRIVER_OK);
   if (!has_resumed) {
-    live_give_up_turn(live);
+    live_drop_gpu_lock(live);
     return false;
   }
   tracer_release(live->tracer, true);
   live->stopped = false;
   // The moment counts from here, since resuming a full GPU takes longer.
-  live_keep_turn(live);
+  live_keep_gpu_lock(live);
   live_expect_stop(live, false);
   return true;
 }
@@ -147,12 +147,12 @@ static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool en
   if (enabled != (result == DRIVER_OK)) ledger_lift_gpu_trap(live->guardian.ledger, device, pc);
   if (result == DRIVER_OK) live->gpu_traps = enabled ? live->gpu_traps + 1 : MAX(live->gpu_traps, 1) - 1;
   // A function is loaded when it is about to be launched.
-  if (result == DRIVER_OK && enabled && !live->stopped) live_keep_turn(live);
+  if (result == DRIVER_OK && enabled && !live->stopped) live_keep_gpu_lock(live);
   return driver_check(driver, result, enabled ? "set a breakpoint" : "remove a breakpoint", error);
 }
 
 static MoveResult finish_move(Live *live, DriverResult result, Error *error) {
-  driver_end_turn(&live->driver, result);
+  driver_unlock(&live->driver, result);
   live_forget_reads(live);
   if (result == DRIVER_CANNOT_RESUME_WARP) return MOVE_REFUSED;
   return driver_check(&live->driver, result, "step the warp", error) ? MOVE_DONE : MOVE_FAILED;
@@ -160,7 +160,7 @@ static MoveResult finish_move(Live *live, DriverResult result, Error *error) {
 
 static MoveResult step_warp(Target *target, Thread thread, Error *error) {
   Live *live = (Live *)target;
-  if (!driver_ask_for_turn(&live->driver, TURN_UNTIL_CANCEL, error)) return MOVE_FAILED;
+  if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
   uint64_t moved;
   // Without the flag, a step onto a convergence barrier waits for the warp's other lanes, maybe for good.
   return finish_move(
@@ -170,7 +170,7 @@ static MoveResult step_warp(Target *target, Thread thread, Error *error) {
 
 static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, uint64_t pc, Error *error) {
   Live *live = (Live *)target;
-  if (!driver_ask_for_turn(&live->driver, TURN_UNTIL_CANCEL, error)) return MOVE_FAILED;
+  if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
   return finish_move(
       live, DRIVER_CALL(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "backend/base/progress.h"
-#include "backend/target/live/launch.h"
-#include "backend/target/live/ledger.h"
+#include "backend/target/live/ptrace/launch.h"
 #include "backend/target/target.h"
 
 // What another thread must know to kill the program while the worker is stuck. Each is 0 if there is none.
@@ -27,8 +26,11 @@ bool live_detach(Target *target, Error *error);
 // Gives up a program that cannot be detached from, and leaves it to the guardian.
 void live_abandon(Target *target);
 void live_kill_on_destroy(Target *target);
-// For the guardian: frees a program whose debugger has died.
-bool live_rescue(Ledger *ledger, Error *error);
+
+// Whether gputui has been started under this name as a program's guardian, and all that it then does. That
+// returns an exit status.
+bool live_is_guardian(const char *name);
+int live_run_guardian(void);
 
 pid_t live_pid(const Target *target);
 // The process whose GPU is being debugged, or 0.

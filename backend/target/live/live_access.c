@@ -1,6 +1,6 @@
 // Reads and writes a stopped thread's registers and memory through the driver.
+#include "backend/target/host/process.h"
 #include "backend/target/live/live_internal.h"
-#include "backend/target/live/process.h"
 
 enum { MOST_CACHED_THREADS = 256 };
 

@@ -4,38 +4,38 @@
 // The context dies and the program gets its error. The driver takes five seconds to suspend such a context,
 // holds up the machine's other programs meanwhile, and then shows nothing. All that it still has to tell is
 // the last launch of each function, in a fresh attach.
-#include "backend/target/live/errand.h"
-#include "backend/target/live/restraint.h"
+#include "backend/target/live/remote_thread.h"
+#include "backend/target/live/safepoint.h"
 
 enum { QUESTION_PATIENCE_MS = 2000 };
 
 // A question to the null stream would spoil a capture that is under way; asking about the capture does not.
-static void ask_context(Errand *errand, uint64_t context) {
-  ERRAND_CALL(errand, "cuCtxSetCurrent", context);
-  ERRAND_CALL(errand, "cuStreamIsCapturing", 0, errand_bytes(errand, &(uint32_t){0}, sizeof(uint32_t)));
-  ERRAND_CALL(errand, "cuStreamQuery", 0);
-  if (!cuda_fatal_error_name(errand->result)) errand_forgive(errand);
+static void ask_context(RemoteThread *remote, uint64_t context) {
+  REMOTE_CALL(remote, "cuCtxSetCurrent", context);
+  REMOTE_CALL(remote, "cuStreamIsCapturing", 0, remote_bytes(remote, &(uint32_t){0}, sizeof(uint32_t)));
+  REMOTE_CALL(remote, "cuStreamQuery", 0);
+  if (!cuda_fatal_error_name(remote->result)) remote_clear_error(remote);
 }
 
 static CudaResult ask_contexts(Live *live) {
-  Restraint restraint = restraint_begin(live, live->gpu_process);
+  Safepoint safepoint = safepoint_begin(live, live->gpu_process);
   live_acknowledge(live);
   AUTO_FREE Addresses contexts = {0};
   VEC_EACH (device, live->devices)
     VEC_EACH (context, device->contexts) VEC_PUSH(contexts, *context);
-  Errand errand = errand_begin(live, live->gpu_process, QUESTION_PATIENCE_MS);
-  ERRAND_CALL(&errand, "cuThreadExchangeStreamCaptureMode",
-              errand_bytes(&errand, &(uint32_t){CUDA_RELAXED_CAPTURE}, sizeof(uint32_t)));
-  VEC_EACH (context, contexts) ask_context(&errand, *context);
-  const CudaResult result = cuda_fatal_error_name(errand.result) ? errand.result : CUDA_FINE;
-  if (errand.result == CUDA_UNANSWERED && tracer_follows(live->tracer, live->gpu_process)) {
+  RemoteThread remote = remote_begin(live, live->gpu_process, QUESTION_PATIENCE_MS);
+  REMOTE_CALL(&remote, "cuThreadExchangeStreamCaptureMode",
+              remote_bytes(&remote, &(uint32_t){CUDA_RELAXED_CAPTURE}, sizeof(uint32_t)));
+  VEC_EACH (context, contexts) ask_context(&remote, *context);
+  const CudaResult result = cuda_fatal_error_name(remote.result) ? remote.result : CUDA_FINE;
+  if (remote.result == CUDA_UNANSWERED && tracer_follows(live->tracer, live->gpu_process)) {
     Error notice;
     error_set(&notice, "gputui cannot tell whether a kernel has failed with no stop: %s",
-              errand.failure.message);
+              remote.failure.message);
     live_add_notice(live, &notice);
   }
-  errand_end(&errand);
-  restraint_end(&restraint);
+  remote_end(&remote);
+  safepoint_end(&safepoint);
   return result;
 }
 
@@ -57,7 +57,7 @@ void live_examine_dead_context(Live *live, CudaResult result) {
   live->failure.launches.count = 0;
   tracer_hold(live->tracer);
   tracer_unpark_all_at(live->tracer, TRAP_API_ERROR);
-  Restraint restraint = restraint_begin(live, process);
+  Safepoint safepoint = safepoint_begin(live, process);
   Error error;
   live->wants_past_launches = true;
   if (!engine_detach(live, &error) || !engine_attach(live, process, &error)) live_add_notice(live, &error);
@@ -65,7 +65,7 @@ void live_examine_dead_context(Live *live, CudaResult result) {
   live_forget_contexts(live);
   VEC_SORT(live->failure.launches, compare_launches);
   live_settle(live);
-  restraint_end(&restraint);
+  safepoint_end(&safepoint);
   progress_set(live->oversight.progress, before);
 }
 

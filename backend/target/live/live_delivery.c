@@ -1,11 +1,11 @@
 // Gives the program the error of a fault at which it has been stopped.
 //
 // The driver forgets a fault when the GPU is resumed, and the program would go on with bad data. So the
-// engine is detached while the program is restrained, and the context is then made to fail afresh.
+// engine is detached while the program is at a safepoint, and the context is then made to fail afresh.
 #include <signal.h>
 
 #include "backend/target/live/poison.h"
-#include "backend/target/live/restraint.h"
+#include "backend/target/live/safepoint.h"
 
 enum { QUEUEING_PATIENCE_MS = 2000, FAILING_PATIENCE_MS = 8000 };
 
@@ -56,26 +56,26 @@ bool live_shows_fault(const GpuState *gpu) {
   return gpu->orphan_count;
 }
 
-static void enter_context(Errand *errand, const Victim *victim) {
+static void enter_context(RemoteThread *remote, const Victim *victim) {
   // Otherwise a capture that another thread has begun would forbid the calls.
-  ERRAND_CALL(errand, "cuThreadExchangeStreamCaptureMode",
-              errand_bytes(errand, &(uint32_t){CUDA_RELAXED_CAPTURE}, sizeof(uint32_t)));
-  ERRAND_CALL(errand, "cuCtxSetCurrent", victim->context);
+  REMOTE_CALL(remote, "cuThreadExchangeStreamCaptureMode",
+              remote_bytes(remote, &(uint32_t){CUDA_RELAXED_CAPTURE}, sizeof(uint32_t)));
+  REMOTE_CALL(remote, "cuCtxSetCurrent", victim->context);
 }
 
 // A kernel that is resumed can fault again: with another error, or so that the driver waits for a debugger
 // for good. A write that is queued by then comes first. Returns whether the driver waits so.
 static bool queue_writes(Live *live, Victims *victims) {
-  Errand errand = errand_begin(live, live->gpu_process, QUEUEING_PATIENCE_MS);
-  const bool waits = errand_finds_switch(&errand, "CUDA_DEVICE_WAITS_ON_EXCEPTION");
+  RemoteThread remote = remote_begin(live, live->gpu_process, QUEUEING_PATIENCE_MS);
+  const bool waits = remote_has_env_flag(&remote, "CUDA_DEVICE_WAITS_ON_EXCEPTION");
   VEC_EACH (victim, *victims) {
     if (!waits && poison_has_kernel(victim->fault)) continue;
-    enter_context(&errand, victim);
-    const uint64_t stream = poison_with_write(&errand);
-    victim->stream = errand.result == CUDA_FINE ? stream : 0;
-    errand_forgive(&errand);
+    enter_context(&remote, victim);
+    const uint64_t stream = poison_with_write(&remote);
+    victim->stream = remote.result == CUDA_FINE ? stream : 0;
+    remote_clear_error(&remote);
   }
-  errand_end(&errand);
+  remote_end(&remote);
   return waits;
 }
 
@@ -83,16 +83,16 @@ typedef enum { BY_QUEUED_WRITE, BY_KERNEL, BY_WRITE } Means;
 
 // Returns the context's error, if it has failed.
 static CudaResult try_means(Live *live, pid_t process, const Victim *victim, Means means, Error *error) {
-  Errand errand = errand_begin(live, process, FAILING_PATIENCE_MS);
-  enter_context(&errand, victim);
+  RemoteThread remote = remote_begin(live, process, FAILING_PATIENCE_MS);
+  enter_context(&remote, victim);
   uint64_t stream = victim->stream;
-  if (means == BY_KERNEL) stream = poison_with_kernel(&errand, victim->fault);
-  if (means == BY_WRITE) stream = poison_with_write(&errand);
-  if (ERRAND_CALL(&errand, "cuStreamSynchronize", stream))
-    error_set(&errand.failure, "Its context would not fail.");
-  const CudaResult result = cuda_fatal_error_name(errand.result) ? errand.result : CUDA_FINE;
-  *error = errand.failure;
-  errand_end(&errand);
+  if (means == BY_KERNEL) stream = poison_with_kernel(&remote, victim->fault);
+  if (means == BY_WRITE) stream = poison_with_write(&remote);
+  if (REMOTE_CALL(&remote, "cuStreamSynchronize", stream))
+    error_set(&remote.failure, "Its context would not fail.");
+  const CudaResult result = cuda_fatal_error_name(remote.result) ? remote.result : CUDA_FINE;
+  *error = remote.failure;
+  remote_end(&remote);
   return result;
 }
 
@@ -111,14 +111,14 @@ static CudaResult make_all_fail(Live *live, pid_t process, const Victims *victim
   return result;
 }
 
-static Delivery conclude(Live *live, const Restraint *restraint, CudaResult result) {
+static Delivery conclude(Live *live, const Safepoint *safepoint, CudaResult result) {
   live->has_fault = true;
-  live->failed_process = restraint->process;
+  live->failed_process = safepoint->process;
   if (!result) {
-    kill(restraint->process, SIGKILL);
+    kill(safepoint->process, SIGKILL);
     return (Delivery){.kind = DELIVERY_BY_KILLING};
   }
-  restraint_fail_waits(restraint, result);
+  safepoint_fail_waits(safepoint, result);
   const bool was_too_late =
       live->leaving_thread && host_call_replace_zero_argument(live->leaving_thread, EXIT_FAILURE);
   live->leaving_thread = 0;
@@ -133,14 +133,14 @@ Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, 
   const char *before = progress_set(live->oversight.progress, "giving the program its error");
   AUTO_FREE Victims victims = find_victims(live, gpu, thread);
   tracer_unpark_all_at(live->tracer, TRAP_API_ERROR | TRAP_LOADER | TRAP_FAULT_MESSAGE);
-  Restraint restraint = restraint_begin(live, process);
+  Safepoint safepoint = safepoint_begin(live, process);
   const bool waits = queue_writes(live, &victims);
   Delivery delivery = {.kind = DELIVERY_NOT_BEGUN};
   if (engine_detach(live, error))
-    delivery = conclude(live, &restraint, make_all_fail(live, process, &victims, waits, error));
+    delivery = conclude(live, &safepoint, make_all_fail(live, process, &victims, waits, error));
   else if (!live->gpu_process)
-    delivery = conclude(live, &restraint, CUDA_FINE);
-  restraint_end(&restraint);
+    delivery = conclude(live, &safepoint, CUDA_FINE);
+  safepoint_end(&safepoint);
   progress_set(live->oversight.progress, before);
   return delivery;
 }

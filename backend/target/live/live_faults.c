@@ -8,7 +8,7 @@
 // up a context or a module.
 #include <sys/prctl.h>
 
-#include "backend/target/live/library.h"
+#include "backend/target/host/library.h"
 #include "backend/target/live/live_internal.h"
 
 #define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"
@@ -23,8 +23,8 @@ static void add_exits(pid_t process, ExitKind kind, Addresses *addresses) {
                          "cuDevicePrimaryCtxRelease_v2", "cuCtxDestroy", "cuCtxDestroy_v2", "cuModuleUnload",
                          "cuLibraryUnload"}};
   AUTO_ARENA Arena *arena = arena_create();
-  const Library library =
-      kind == EXITS_OF_CODE ? process_library(process, "libcuda.so", arena) : process_libc(process, arena);
+  const Library library = kind == EXITS_OF_CODE ? library_lookup(process, "libcuda.so", arena)
+                                                : library_lookup_libc(process, arena);
   for (const char *const *name = names[kind]; *name; name++) {
     const uint64_t address = library_symbol(&library, *name);
     if (address) addresses_add(addresses, address);
@@ -48,7 +48,7 @@ void live_renew_exit_traps(Live *live) {
 
 // Yama lets only a process's ancestors trace it, unless it names one more, and the guardian is no ancestor.
 static void admit_guardian(Live *live, pid_t process, Arena *arena) {
-  const Library libc = process_libc(process, arena);
+  const Library libc = library_lookup_libc(process, arena);
   const HostCall call = {
       library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}, false};
   tracer_hold(live->tracer);
@@ -60,7 +60,7 @@ static void admit_guardian(Live *live, pid_t process, Arena *arena) {
 void live_watch_for_fault(Live *live, pid_t process) {
   if (live->mode != LIVE_ON_FAULT || addresses_contain(&live->cuda_processes, (uint64_t)process)) return;
   AUTO_ARENA Arena *arena = arena_create();
-  const Library cuda = process_library(process, "libcuda.so", arena);
+  const Library cuda = library_lookup(process, "libcuda.so", arena);
   if (!cuda.path) return;
   VEC_PUSH(live->cuda_processes, (uint64_t)process);
   admit_guardian(live, process, arena);

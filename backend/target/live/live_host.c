@@ -4,7 +4,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "backend/target/live/library.h"
+#include "backend/target/host/library.h"
 #include "backend/target/live/live_internal.h"
 
 enum { TIMER_MS = 100, MOST_LAUNCH_FRAMES = 128, LONGEST_NAME = 256 };
@@ -24,11 +24,11 @@ void live_watch_process(Live *live, pid_t process) {
       live->mode != LIVE_ON_FAULT && process != live->gpu_process && !engine_can_attach(process);
   const bool watches_loader = awaits_cuda || live->watches_host_code;
   if (watches_loader != tracer_has_trap(live->tracer, process, TRAP_LOADER)) {
-    const Library loader = process_library(process, "ld-", arena);
+    const Library loader = library_lookup(process, "ld-", arena);
     live_set_trap(live, process, TRAP_LOADER,
                   watches_loader ? library_symbol(&loader, "_dl_debug_state") : 0);
   }
-  const Library cuda = awaits_cuda ? process_library(process, "libcuda.so", arena) : (Library){0};
+  const Library cuda = awaits_cuda ? library_lookup(process, "libcuda.so", arena) : (Library){0};
   live_set_trap(live, process, TRAP_CUDA_INIT, library_symbol(&cuda, "cuInit"));
   // The process may be inside cuInit already, past the trap.
   if (cuda.path && live->mode == LIVE_ATTACHED) set_timer(live, !live->gpu_process);
@@ -37,7 +37,7 @@ void live_watch_process(Live *live, pid_t process) {
 void live_watch_gpu_process(Live *live, bool wanted) {
   if (!live->tracer || !live->gpu_process) return;
   AUTO_ARENA Arena *arena = arena_create();
-  const Library cuda = wanted ? process_library(live->gpu_process, "libcuda.so", arena) : (Library){0};
+  const Library cuda = wanted ? library_lookup(live->gpu_process, "libcuda.so", arena) : (Library){0};
   const uint64_t flags = library_symbol(&cuda, "cudbgReportDriverApiErrorFlags");
   if (flags) process_write(live->gpu_process, flags, &(uint32_t){DRIVER_HIDE_NOT_READY}, sizeof(uint32_t));
   live_set_trap(live, live->gpu_process, TRAP_API_ERROR, library_symbol(&cuda, "cudbgReportDriverApiError"));
@@ -58,7 +58,7 @@ static const char *read_name(pid_t process, const Library *cuda, const char *fie
 }
 
 static ApiError read_api_error(const Live *live, pid_t process) {
-  const Library cuda = process_library(process, "libcuda.so", live->scratch);
+  const Library cuda = library_lookup(process, "libcuda.so", live->scratch);
   return (ApiError){
       read_name(process, &cuda, "FuncName", live->scratch), read_name(process, &cuda, "Name", live->scratch),
       read_name(process, &cuda, "String", live->scratch), (uint32_t)read_global(process, &cuda, "Code", "")};

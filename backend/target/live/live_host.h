@@ -1,7 +1,7 @@
 // The host side of a live program: its threads, their stacks, and breakpoints in its host code.
 #pragma once
 
-#include "backend/target/live/host_unwind.h"
+#include "backend/target/host/host_unwind.h"
 #include "backend/target/target.h"
 
 Pids live_processes(const Target *target);

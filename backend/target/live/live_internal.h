@@ -2,13 +2,13 @@
 #pragma once
 
 #include "backend/base/index.h"
-#include "backend/target/live/cuda_api.h"
-#include "backend/target/live/device_report.h"
-#include "backend/target/live/driver.h"
-#include "backend/target/live/guardian.h"
+#include "backend/target/live/driver/cuda_api.h"
+#include "backend/target/live/driver/device_report.h"
+#include "backend/target/live/driver/driver.h"
+#include "backend/target/live/guardian/guardian.h"
 #include "backend/target/live/live.h"
 #include "backend/target/live/live_aftermath.h"
-#include "backend/target/live/tracer.h"
+#include "backend/target/live/ptrace/tracer.h"
 
 enum { MOST_LIVE_DEVICES = 64 };
 
@@ -51,7 +51,7 @@ typedef struct {
   int timer;  // ends the wait for a stop to be announced
   int watch;  // tells of another debugger's turn; -1 until it is needed
   int patience_ms;
-  bool keeps_turn;
+  bool keeps_lock;
 } LostStops;
 
 typedef enum { LIVE_LAUNCHED, LIVE_ON_FAULT, LIVE_ATTACHED } LiveMode;
@@ -162,8 +162,8 @@ void live_examine_dead_context(Live *live, CudaResult result);
 
 // live_lost_stops.c
 // Holds the other debuggers off if there is a trap in GPU code: until the stop, or for a moment.
-void live_keep_turn(Live *live);
-void live_give_up_turn(Live *live);
+void live_keep_gpu_lock(Live *live);
+void live_drop_gpu_lock(Live *live);
 // Starts the wait for a stop again: `is_afresh` after any word from the driver.
 void live_expect_stop(Live *live, bool is_afresh);
 // Whether it is time to stop the GPU and see.

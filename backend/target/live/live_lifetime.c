@@ -117,7 +117,7 @@ void live_destroy(Target *target) {
   free(live);
 }
 
-bool live_rescue(Ledger *ledger, Error *error) {
+static bool rescue(Ledger *ledger, Error *error) {
   const pid_t process = ledger->engaged;
   // The kernel lets go of the program a moment after gputui has gone.
   for (const int64_t deadline = now_ms() + RELEASE_PATIENCE_MS;
@@ -149,6 +149,10 @@ bool live_rescue(Ledger *ledger, Error *error) {
   target_destroy(&live->target);
   return ok || process_is_dead(process);
 }
+
+bool live_is_guardian(const char *name) { return same_text(name, GUARDIAN_NAME); }
+
+int live_run_guardian(void) { return guardian_run(rescue); }
 
 pid_t live_pid(const Target *target) { return tracer_pid(((const Live *)target)->tracer); }
 

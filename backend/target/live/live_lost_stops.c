@@ -6,10 +6,10 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "backend/target/live/driver/gpu_lock.h"
 #include "backend/target/live/live_internal.h"
-#include "backend/target/live/turns.h"
 
-enum { KEPT_TURN_MS = 200, FIRST_PATIENCE_MS = 400, LAST_PATIENCE_MS = 8000 };
+enum { KEPT_LOCK_MS = 200, FIRST_PATIENCE_MS = 400, LAST_PATIENCE_MS = 8000 };
 
 static void set_timer(const LostStops *lost, int delay_ms) {
   const struct timespec delay = {delay_ms / 1000, delay_ms % 1000 * 1000000L};
@@ -17,19 +17,19 @@ static void set_timer(const LostStops *lost, int delay_ms) {
 }
 
 static void wait_again(const LostStops *lost) {
-  if (!lost->keeps_turn) set_timer(lost, lost->patience_ms);
+  if (!lost->keeps_lock) set_timer(lost, lost->patience_ms);
 }
 
-void live_keep_turn(Live *live) {
+void live_keep_gpu_lock(Live *live) {
   if (!live->gpu_traps || !live_has_context(live)) return;
-  if (!live->lost_stops.keeps_turn) driver_begin_turn(&live->driver);
-  live->lost_stops.keeps_turn = true;
-  set_timer(&live->lost_stops, KEPT_TURN_MS);
+  if (!live->lost_stops.keeps_lock) driver_lock(&live->driver);
+  live->lost_stops.keeps_lock = true;
+  set_timer(&live->lost_stops, KEPT_LOCK_MS);
 }
 
-void live_give_up_turn(Live *live) {
-  if (live->lost_stops.keeps_turn) driver_end_turn(&live->driver, DRIVER_OK);
-  live->lost_stops.keeps_turn = false;
+void live_drop_gpu_lock(Live *live) {
+  if (live->lost_stops.keeps_lock) driver_unlock(&live->driver, DRIVER_OK);
+  live->lost_stops.keeps_lock = false;
   set_timer(&live->lost_stops, 0);
 }
 
@@ -39,11 +39,11 @@ void live_expect_stop(Live *live, bool is_afresh) {
 }
 
 // Not made sooner, since closing one takes the kernel some milliseconds.
-static bool watch_turns(Live *live) {
+static bool watch_lock(Live *live) {
   int *watch = &live->lost_stops.watch;
   if (*watch < 0 && (*watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) >= 0)
     epoll_ctl(live->wake, EPOLL_CTL_ADD, *watch, &(struct epoll_event){.events = EPOLLIN});
-  return turns_watch(*watch);
+  return gpu_lock_watch(*watch);
 }
 
 static bool is_readable(int descriptor) {
@@ -54,9 +54,9 @@ static bool is_readable(int descriptor) {
 bool live_may_have_lost_stop(Live *live) {
   LostStops *lost = &live->lost_stops;
   const bool is_due = is_readable(lost->timer), has_seen_turn = is_readable(lost->watch);
-  if (is_due && lost->keeps_turn) {
-    driver_trace_note(&live->driver, "kept the turn in vain", KEPT_TURN_MS);
-    live_give_up_turn(live);
+  if (is_due && lost->keeps_lock) {
+    driver_trace_note(&live->driver, "kept the turn in vain", KEPT_LOCK_MS);
+    live_drop_gpu_lock(live);
     live_expect_stop(live, false);
     return false;
   }
@@ -66,8 +66,8 @@ bool live_may_have_lost_stop(Live *live) {
     return false;
   }
   // The watch comes first, so that no turn falls between the two.
-  if (!watch_turns(live)) wait_again(lost);
-  if (turns_stamp() == live->driver.last_turn) return false;
+  if (!watch_lock(live)) wait_again(lost);
+  if (gpu_lock_stamp() == live->driver.lock_stamp) return false;
   lost->patience_ms = MIN(2 * lost->patience_ms, LAST_PATIENCE_MS);
   return true;
 }

@@ -55,7 +55,7 @@ static void declare_string(Text *ptx, const char *name, const char *value) {
   text_add(ptx, "0};\n");
 }
 
-uint64_t poison_with_kernel(Errand *errand, FaultCode fault) {
+uint64_t poison_with_kernel(RemoteThread *remote, FaultCode fault) {
   AUTO_FREE Text ptx = {0};
   text_add(&ptx, KERNEL_HEAD);
   // The driver prints these, after the program's own assertion.
@@ -63,27 +63,27 @@ uint64_t poison_with_kernel(Errand *errand, FaultCode fault) {
   declare_string(&ptx, "function", "this line only passes the error on");
   declare_string(&ptx, "claim", "above");
   text_printf(&ptx, KERNEL_START "%s" KERNEL_END, poison_has_kernel(fault) ? faulting_code(fault) : "");
-  const uint64_t stream = ERRAND_MAKE(errand, "cuStreamCreate", CUDA_NON_BLOCKING_STREAM);
-  const uint64_t module = ERRAND_MAKE(errand, "cuModuleLoadData", errand_text(errand, text_string(&ptx)));
+  const uint64_t stream = REMOTE_MAKE(remote, "cuStreamCreate", CUDA_NON_BLOCKING_STREAM);
+  const uint64_t module = REMOTE_MAKE(remote, "cuModuleLoadData", remote_text(remote, text_string(&ptx)));
   const uint64_t kernel =
-      ERRAND_MAKE(errand, "cuModuleGetFunction", module, errand_text(errand, "gputui_passes_the_fault_on"));
+      REMOTE_MAKE(remote, "cuModuleGetFunction", module, remote_text(remote, "gputui_passes_the_fault_on"));
   const CudaLaunch launch = {.grid_dim = {1, 1, 1}, .block_dim = {1, 1, 1}, .stream = stream};
-  ERRAND_CALL(errand, "cuLaunchKernelEx", errand_bytes(errand, &launch, sizeof launch), kernel);
+  REMOTE_CALL(remote, "cuLaunchKernelEx", remote_bytes(remote, &launch, sizeof launch), kernel);
   return stream;
 }
 
-uint64_t poison_with_write(Errand *errand) {
+uint64_t poison_with_write(RemoteThread *remote) {
   enum { PAGE = 2 << 20 };
-  const uint64_t stream = ERRAND_MAKE(errand, "cuStreamCreate", CUDA_NON_BLOCKING_STREAM);
+  const uint64_t stream = REMOTE_MAKE(remote, "cuStreamCreate", CUDA_NON_BLOCKING_STREAM);
   const CudaLocation location = {.kind = CUDA_ON_DEVICE,
-                                 .device = (uint32_t)ERRAND_MAKE(errand, "cuCtxGetDevice", 0)};
+                                 .device = (uint32_t)REMOTE_MAKE(remote, "cuCtxGetDevice", 0)};
   const CudaAllocation allocation = {.kind = CUDA_PINNED_MEMORY, .location = location};
   const CudaAccess access = {.location = location, .rights = CUDA_READ_ONLY};
-  const uint64_t address = ERRAND_MAKE(errand, "cuMemAddressReserve", PAGE);
+  const uint64_t address = REMOTE_MAKE(remote, "cuMemAddressReserve", PAGE);
   const uint64_t memory =
-      ERRAND_MAKE(errand, "cuMemCreate", PAGE, errand_bytes(errand, &allocation, sizeof allocation));
-  ERRAND_CALL(errand, "cuMemMap", address, PAGE, 0, memory);
-  ERRAND_CALL(errand, "cuMemSetAccess", address, PAGE, errand_bytes(errand, &access, sizeof access), 1);
-  ERRAND_CALL(errand, "cuStreamWriteValue32_v2", stream, address, 1);
+      REMOTE_MAKE(remote, "cuMemCreate", PAGE, remote_bytes(remote, &allocation, sizeof allocation));
+  REMOTE_CALL(remote, "cuMemMap", address, PAGE, 0, memory);
+  REMOTE_CALL(remote, "cuMemSetAccess", address, PAGE, remote_bytes(remote, &access, sizeof access), 1);
+  REMOTE_CALL(remote, "cuStreamWriteValue32_v2", stream, address, 1);
   return stream;
 }
