@@ -68,6 +68,10 @@ KNOWN_CIRCLES = {
     ("module.c", "debug_info.h"),
 }
 
+# All that the rest of gputui sees of a live target: how one is made, and the drivers that the doctor accepts.
+LIVE = "backend/target/live/"
+LIVE_DOORS = (LIVE + "live.h", LIVE + "driver/driver_abi.h")
+
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 
 
@@ -110,6 +114,8 @@ def wrong_direction(include: Include) -> str | None:
         return f"{include}, but {other} lies above {own}"
     if include.target.startswith(BARRED.get(own, ())):
         return f"{include}, which {own} must not use"
+    if include.target.startswith(LIVE) and not include.file.startswith(LIVE) and include.target not in LIVE_DOORS:
+        return f"{include}, but a live target is used through target.h"
     return None
 
 

@@ -1,7 +1,6 @@
 #include "backend/control/debugger.h"
 
 #include "backend/control/dump.h"
-#include "backend/target/core/core.h"
 
 void debugger_init(Debugger *debugger, Progress *progress, ProgramPids *pids) {
   *debugger = (Debugger){.progress = progress, .inferior = &debugger->lone};
@@ -61,7 +60,7 @@ void debugger_switch_rank(Debugger *debugger, size_t at) {
 static bool may_have_faulted(const Inferior *inferior) {
   if (!inferior->stop) return false;
   if (inferior->stop->reason == STOP_FAULT) return true;
-  return inferior->is_core && core_loss(inferior->target).lacks_threads;
+  return inferior->is_core && inferior->target->loss.lacks_threads;
 }
 
 bool debugger_has_fault(const Debugger *debugger) {

@@ -1,12 +1,11 @@
 #include "backend/control/dump_damage.h"
 
 #include "backend/control/focus.h"
-#include "backend/target/core/core.h"
 #include "backend/values/variables.h"
 
 enum { MOST_MODULES_TOLD = 10 };
 
-static void amend_stop(Inferior *inferior, CoreLoss loss) {
+static void amend_stop(Inferior *inferior, TargetLoss loss) {
   Stop *stop = arena_copy(inferior->stop->arena, inferior->stop, 1, sizeof *stop);
   // With threads missing, neither "no fault" nor "the warp has exited" can be claimed.
   if (loss.lacks_threads && stop->reason == STOP_INTERRUPT) stop->headline = "no fault in what is left";
@@ -26,7 +25,7 @@ static void read_focused_variables(Inferior *inferior) {
 }
 
 void report_dump_damage(Inferior *inferior) {
-  const CoreLoss loss = core_loss(inferior->target);
+  const TargetLoss loss = inferior->target->loss;
   if (loss.remark) {
     amend_stop(inferior, loss);
     inferior_notice(inferior, "%s", loss.remark);

@@ -33,7 +33,7 @@ void inferior_set_focus(Inferior *inferior, ThreadId focus) {
 }
 
 void inferior_focus_host(Inferior *inferior, pid_t thread) {
-  const pid_t process = live_gpu_process(inferior->target);
+  const pid_t process = target_gpu_process(inferior->target);
   VEC_EACH (each, *host_view_threads(&inferior->host, inferior->target))
     if (!thread && (!process || each->process == process)) thread = each->id;
   inferior->host_thread = thread;

@@ -1,7 +1,6 @@
 #include "backend/control/host_view.h"
 
 #include "backend/target/host/mapped_file.h"
-#include "backend/target/live/live_host.h"
 
 // What the stacks of one process share. Threads and recursions repeat a few addresses, and each is looked up
 // once.
@@ -90,9 +89,9 @@ static HostFrames read_stack(StackReader *reader, HostFiles *files, pid_t thread
 const HostThreadViews *host_view_threads(HostView *view, Target *target) {
   if (view->arena) return &view->threads;
   view->arena = arena_create();
-  AUTO_FREE Pids processes = live_processes(target);
+  AUTO_FREE Pids processes = target->host->processes(target);
   VEC_EACH (process, processes) {
-    AUTO_FREE Pids threads = live_threads(target, *process);
+    AUTO_FREE Pids threads = target->host->threads(target, *process);
     VEC_EACH (id, threads)
       VEC_PUSH(view->threads, (HostThreadView){.process = *process, .id = *id, .name = process_name(*id)});
   }
@@ -117,7 +116,7 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
   host_view_threads(view, target);
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
-  const HostTrace trace = live_launch_trace(target, grid);
+  const HostTrace trace = target->host->launch_trace(target, grid);
   view->launch = describe(reader_for(view, trace.process), &view->files, trace);
   view->launch_key = key;
   // The innermost frames are the driver's and the runtime's way to the GPU.

@@ -1,7 +1,6 @@
 #include "backend/control/inferior.h"
 
 #include "backend/analysis/threads/own_faults.h"
-#include "backend/target/core/core.h"
 
 void inferior_mark_own_faults(Inferior *inferior, bool is_resuming) {
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
@@ -20,7 +19,7 @@ void inferior_follow_code(Inferior *inferior) {
 bool inferior_load_all_code(Inferior *inferior) {
   if (!inferior->target || inferior->is_core) return false;
   const size_t before = inferior->program.modules.count;
-  live_want_all_images(inferior->target, true);
+  inferior->target->process->want_all_images(inferior->target, true);
   inferior_follow_code(inferior);
   return inferior->program.modules.count > before;
 }
@@ -67,7 +66,7 @@ void inferior_notice(Inferior *inferior, const char *format, ...) {
 }
 
 const char *inferior_absence(const Inferior *inferior) {
-  return inferior->is_core && core_loss(inferior->target).lacks_threads
+  return inferior->is_core && inferior->target->loss.lacks_threads
              ? "not in what is left of this dump"
              : "not resident: it has not started, or has finished";
 }

@@ -4,7 +4,6 @@
 
 #include "backend/base/file.h"
 #include "backend/control/dump.h"
-#include "backend/target/core/core.h"
 
 // Says whose they are, for the notices from `first` on.
 static void prefix_notices(Strings *notices, size_t first, uint32_t number) {
@@ -34,7 +33,7 @@ static void open_rank(Inferior *blank, Ranks *ranks, RankName name, const char *
     return;
   }
   prefix_notices(notices, notices_before, number);
-  rank.is_partial = core_loss(rank.inferior.target).lacks_threads;
+  rank.is_partial = rank.inferior.target->loss.lacks_threads;
   VEC_PUSH(ranks->open, rank);
 }
 

@@ -272,10 +272,10 @@ void report_kill(Inferior *inferior) {
 }
 
 void report_detach(Inferior *inferior, const char *remark, bool failed) {
-  const Label headline = label_format("process %d", live_pid(inferior->target));
+  const Label headline = label_format("process %d", target_pid(inferior->target));
   record_end(inferior, (StopCause){.reason = STOP_DETACH,
                                    .headline = headline.text,
                                    .remark = remark,
                                    .failed = failed,
-                                   .process = live_pid(inferior->target)});
+                                   .process = target_pid(inferior->target)});
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/session/snapshot.h"
-#include "backend/target/live/ptrace/launch.h"
+#include "backend/target/live/live.h"
 
 typedef struct Session Session;
 

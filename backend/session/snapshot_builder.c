@@ -212,7 +212,7 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
                          .is_attached = debugger->inferior->attached_pid,
                          .steps_block = debugger->steps_block,
                          .is_native = debugger->invocation.launch.on_fault && debugger->inferior->target &&
-                                      !live_gpu_process(debugger->inferior->target),
+                                      !target_gpu_process(debugger->inferior->target),
                          .skipped_hits = breakpoints_passed(&debugger->breakpoints),
                          .stop = debugger->inferior->stop,
                          .answer = debugger->inferior->answer,

@@ -246,3 +246,9 @@ Thread gpu_state_find(const GpuState *state, ThreadId id) {
 Thread gpu_state_thread(const GpuState *state, const Warp *warp, uint32_t lane) {
   return (Thread){&state->grids[warp->grid], warp, lane};
 }
+
+bool gpu_state_shows_fault(const GpuState *gpu) {
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
+    if (warp->fault.code) return true;
+  return gpu->orphan_count;
+}

@@ -144,6 +144,8 @@ const GpuState *gpu_state_build(GpuStateBuilder *builder);
 static inline uint64_t grid_launch_key(const Grid *grid) { return grid->id << 8 | grid->device; }
 const Grid *gpu_state_grid(const GpuState *state, ThreadId id);
 Thread gpu_state_find(const GpuState *state, ThreadId id);
+// Whether any warp or SM has faulted.
+bool gpu_state_shows_fault(const GpuState *gpu);
 // The index of the first warp that does not come before this thread's.
 size_t gpu_state_seek(const GpuState *state, ThreadId id);
 Thread gpu_state_thread(const GpuState *state, const Warp *warp, uint32_t lane);

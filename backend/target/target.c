@@ -1,12 +1,19 @@
 #include "backend/target/target.h"
 
 #include <inttypes.h>
+
 void target_destroy(Target *target) {
   if (!target) return;
   while (target->images.count) target_remove_image(target, target->images.count - 1);
   VEC_FREE(target->images);
   free(target->failure);
   target->reads->destroy(target);
+}
+
+pid_t target_pid(const Target *target) { return target->process ? target->process->pid(target) : 0; }
+
+pid_t target_gpu_process(const Target *target) {
+  return target->process ? target->process->gpu_process(target) : 0;
 }
 
 static bool beyond_shared(Target *target, Thread thread, Address address, size_t size) {

@@ -7,7 +7,9 @@
 #include "backend/base/error.h"
 #include "backend/base/reader.h"
 #include "backend/target/availability.h"
+#include "backend/target/gpu_failure.h"
 #include "backend/target/gpu_state.h"
+#include "backend/target/host/host_unwind.h"
 
 enum { MAX_CALL_DEPTH = 1024 };
 // Shared and local memory each have a window of this size, and aligned to it, in the generic space. Neither
@@ -107,14 +109,70 @@ typedef struct {
   bool (*write_memory)(Target *target, Thread thread, Address address, Bytes bytes, Error *error);
 } TargetControl;
 
+// The program as a whole: how it is let go of, its debug engine, and what follows a fault.
+typedef struct {
+  pid_t (*pid)(const Target *target);
+  pid_t (*gpu_process)(const Target *target);
+  // Where the program's output goes once gputui has ended; NULL if it does not pass through gputui.
+  const char *(*output_path)(const Target *target);
+
+  // Lets the program run on by itself; the target can then only be destroyed. The GPU's traps must have been
+  // lifted. If this fails or is cancelled, the program is stopped and can still be debugged.
+  bool (*detach)(Target *target, Error *error);
+  // Gives up a program that cannot be detached from, and leaves it to the guardian.
+  void (*abandon)(Target *target);
+  void (*kill_on_destroy)(Target *target);
+
+  // Switches the debug engine off again in a stopped program that was launched `on_fault`.
+  bool (*go_native)(Target *target, Error *error);
+  // A module is fetched from the driver when a kernel of its is found on the GPU. While this is set, all are.
+  void (*want_all_images)(Target *target, bool wants_all);
+  // The driver writes the dump into a pipe, which is how it can be watched and cancelled.
+  bool (*write_dump)(Target *target, int file, Error *error);
+
+  // Asks the contexts of a stopped program. It gives a failure only once, and otherwise NULL.
+  const ContextFailure *(*find_context_failure)(Target *target);
+  // For a program that is stopped at a fault of `gpu`'s, or else of `thread`, with the GPU's traps lifted. It
+  // is left stopped, with the debug engine off.
+  Delivery (*deliver_fault)(Target *target, const GpuState *gpu, Thread thread, Error *error);
+} TargetProcess;
+
+// The program's host side: its threads, their stacks, and breakpoints in its host code.
+typedef struct {
+  // The caller frees both.
+  Pids (*processes)(const Target *target);
+  Pids (*threads)(const Target *target, pid_t process);
+  // Whether a thread of the stopped process is running its exit handlers.
+  bool (*is_exiting)(const Target *target, pid_t process);
+  // Of the thread that launched a kernel, at the time. It is empty if the driver did not keep it.
+  HostTrace (*launch_trace)(Target *target, const Grid *grid);
+  // While this is set, TARGET_HOST_CODE_CHANGED tells of each program and library that is loaded.
+  void (*watch_code)(Target *target, bool wanted);
+  void (*set_breakpoints)(Target *target, pid_t process, const Addresses *addresses);
+} TargetHost;
+
+// What a cut-off or damaged dump lacks. All zeros for any other target.
+typedef struct {
+  const char *remark;  // sentences for the user, owned by the target
+  bool lacks_threads;  // so a thread or a fault that is not seen may still have been there
+} TargetLoss;
+
 struct Target {
   const TargetReads *reads;
-  const TargetControl *control;  // NULL for a dump
-  VEC(Image *) images;           // oldest first
-  char *failure;                 // why the program ran with no GPU debugging, or NULL
+  // These three are NULL for a dump.
+  const TargetControl *control;
+  const TargetProcess *process;
+  const TargetHost *host;
+
+  VEC(Image *) images;  // oldest first
+  char *failure;        // why the program ran with no GPU debugging, or NULL
+  TargetLoss loss;
 };
 
 void target_destroy(Target *target);  // NULL is fine
+// The program's first process, and the one whose GPU is being debugged. Each is 0 if there is none.
+pid_t target_pid(const Target *target);
+pid_t target_gpu_process(const Target *target);
 // Reads memory; shared memory is bounded by the block's size, which the driver does not do.
 Availability target_read(Target *target, Thread thread, Address address, void *bytes, size_t size);
 bool target_write(Target *target, Thread thread, Address address, Bytes bytes, Error *error);

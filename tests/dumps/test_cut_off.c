@@ -65,7 +65,7 @@ static void compare_thread(Dump cut, Thread mine, Dump whole, bool must_have) {
 }
 
 static void compare(Dump cut, Dump whole) {
-  const CoreLoss loss = core_loss(cut.target);
+  const TargetLoss loss = cut.target->loss;
   assert_contains(loss.remark, "is cut off");
   if (!loss.lacks_threads) assert_int_equal(cut.gpu->warp_count, whole.gpu->warp_count);
   if (cut.gpu->warp_count) assert_int_equal(cut.target->images.count, whole.target->images.count);
@@ -94,7 +94,7 @@ static void check_dump(const char *name) {
   Error error;
   const Dump whole = open_dump(name, &error);
   if (!whole.target) FAIL_TEST("%s", error.message);
-  assert_null(core_loss(whole.target).remark);
+  assert_null(whole.target->loss.remark);
 
   const size_t count = blob_section_count(core);
   const uint64_t table = core.size - count * sizeof(Elf64_Shdr),
@@ -102,7 +102,7 @@ static void check_dump(const char *name) {
   const uint64_t after_threads[] = {core.size - 1, (table + core.size) / 2, table, names + 2};
   for (size_t i = 0; i < COUNT_OF(after_threads); i++) {
     const Dump cut = cut_at(path, after_threads[i], whole);
-    if (core_loss(cut.target).lacks_threads) FAIL_TEST("%s: %s", name, core_loss(cut.target).remark);
+    if (cut.target->loss.lacks_threads) FAIL_TEST("%s: %s", name, cut.target->loss.remark);
     if (after_threads[i] >= table) assert_false(cut.gpu->warps->sm_is_unknown);
     assert_string_equal(cut.gpu->devices->name, whole.gpu->devices->name);
     close_dump(cut);
@@ -114,7 +114,7 @@ static void check_dump(const char *name) {
   for (uint64_t size = last, step = (last - first) / cuts; size > first;
        size = size > 2 * step ? size - step / 2 - random_below(step) : 0) {
     const Dump cut = cut_at(path, size, whole);
-    assert_true(core_loss(cut.target).lacks_threads);
+    assert_true(cut.target->loss.lacks_threads);
     assert_in_range(cut.gpu->warp_count, size == last ? warps : 0, warps);
     warps = cut.gpu->warp_count;
     close_dump(cut);
@@ -149,7 +149,7 @@ TEST(a_layout_that_does_not_fit_gives_no_threads_rather_than_wrong_ones) {
   const Dump cut = open_dump(blob_save((Bytes){core.data, end}, scratch_path("other")), &error);
   if (!cut.target) FAIL_TEST("%s", error.message);
   assert_int_equal(cut.gpu->warp_count, 0);
-  assert_contains(core_loss(cut.target).remark, "No thread could be recovered");
+  assert_contains(cut.target->loss.remark, "No thread could be recovered");
   close_dump(cut);
 }
 

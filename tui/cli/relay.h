@@ -4,7 +4,7 @@
 #pragma once
 
 #include "backend/base/escapes.h"
-#include "backend/target/live/ptrace/launch.h"
+#include "backend/target/live/live.h"
 
 typedef struct {
   int from, to;

@@ -1,7 +1,6 @@
 #include "backend/control/breakpoints/host_breakpoints.h"
 
 #include "backend/target/host/mapped_file.h"
-#include "backend/target/live/live_host.h"
 
 static bool may_be_on_host(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
@@ -60,7 +59,7 @@ static void plant_in(const Breakpoints *set, Target *target, pid_t process) {
     VEC_EACH (site, breakpoint->host_sites)
       if (site->process == process && breakpoint->host_wish == HOST_WISH_ARMED)
         VEC_PUSH(addresses, site->address);
-  live_set_host_breakpoints(target, process, &addresses);
+  target->host->set_breakpoints(target, process, &addresses);
 }
 
 static HostWish wish_of(const Breakpoints *set, const Breakpoint *breakpoint) {
@@ -85,9 +84,9 @@ static bool update_wishes(Breakpoints *set) {
 
 void host_breakpoints_plant(Breakpoints *set, HostFiles *files, Target *target, pid_t process) {
   const bool has_changed = update_wishes(set);
-  live_watch_host_code(target, set->host_wishes != 0);
+  target->host->watch_code(target, set->host_wishes != 0);
   if (!has_changed && !process) return;
-  AUTO_FREE Pids processes = live_processes(target);
+  AUTO_FREE Pids processes = target->host->processes(target);
   VEC_EACH (each, processes) {
     if (!has_changed && *each != process) continue;
     bind_all_in(set, files, *each, *each == process);

@@ -99,10 +99,10 @@ bool aftermath_pass_fault_on(Inferior *inferior, Text *outcome, Error *error) {
   const Stop *stop =
       inferior->state == RUN_STOPPED && inferior->stop->reason == STOP_FAULT ? inferior->stop : NULL;
   const GpuState *gpu = inferior->gpu;
-  if (!gpu || (!stop && !live_shows_fault(gpu))) return true;
+  if (!gpu || (!stop && !gpu_state_shows_fault(gpu))) return true;
   if (!breakpoints_lift(inferior->breakpoints, inferior->target, error)) return false;
   const Thread thread = stop && stop->has_thread ? gpu_state_find(gpu, stop->thread) : (Thread){0};
-  const Delivery delivery = live_deliver_fault(inferior->target, gpu, thread, error);
+  const Delivery delivery = inferior->target->process->deliver_fault(inferior->target, gpu, thread, error);
   host_view_forget(&inferior->host);
   if (delivery.kind == DELIVERY_NOT_BEGUN) return false;
   if (delivery.kind == DELIVERY_NEEDLESS) return true;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/control/inferior.h"
-#include "backend/target/live/live_aftermath.h"
+#include "backend/target/target.h"
 
 void aftermath_report_failed_kernel(Inferior *inferior, const ContextFailure *failure);
 // For a program that is about to go on from a stop at a fault, or from a look that may show one. `outcome`

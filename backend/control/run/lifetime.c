@@ -6,7 +6,6 @@
 #include "backend/control/stop_report.h"
 #include "backend/doctor/diagnosis.h"
 #include "backend/target/host/library.h"
-#include "backend/target/live/live_host.h"
 
 static void begin_run(Inferior *inferior) {
   // The program may have been edited and rebuilt since the last run.
@@ -26,7 +25,7 @@ static bool fail_with(char *diagnosis, Error *error) {
 }
 
 static char *explain_lack_of_cuda(const Target *target, pid_t process) {
-  if (live_is_exiting(target, process))
+  if (target->host->is_exiting(target, process))
     return xformat("Process %d is exiting, and does not use CUDA now.", process);
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Pids descendants = process_descendants(process);
@@ -47,11 +46,11 @@ bool lifetime_attach(Inferior *inferior, pid_t pid, Error *error) {
   const char *before = progress_set(inferior->progress, "attaching: stopping the host threads");
   inferior->target = live_attach(pid, (Oversight){inferior->progress, inferior->pids}, error);
   if (inferior->target) {
-    inferior->attached_pid = live_pid(inferior->target);
+    inferior->attached_pid = target_pid(inferior->target);
     inferior->sources->process = inferior->attached_pid;
     VEC_PUSH(inferior->sources->directories, xformat("/proc/%d/cwd", inferior->attached_pid));
     begin_run(inferior);
-    AUTO_FREE char *remark = live_gpu_process(inferior->target)
+    AUTO_FREE char *remark = target_gpu_process(inferior->target)
                                  ? NULL
                                  : explain_lack_of_cuda(inferior->target, inferior->attached_pid);
     run_report_halt(inferior, "attached", remark);
@@ -100,21 +99,22 @@ bool lifetime_kill(Inferior *inferior, Error *error) {
   if (!inferior_need_live(inferior, error)) return false;
   if (!inferior->target) return FAIL(error, "The program is not running.");
   const char *before = progress_set(inferior->progress, "ending the program");
-  live_kill_on_destroy(inferior->target);
+  inferior->target->process->kill_on_destroy(inferior->target);
   report_kill(inferior);
   progress_set(inferior->progress, before);
   return true;
 }
 
 static void describe_parting(const Inferior *inferior, Text *remark) {
-  if (!process_is_dead(live_pid(inferior->target)))
-    text_printf(remark, "Process %d runs on by itself.", live_pid(inferior->target));
-  if (live_output_path(inferior->target))
-    text_printf(remark, " When gputui has ended, its output goes to %s.", live_output_path(inferior->target));
+  if (!process_is_dead(target_pid(inferior->target)))
+    text_printf(remark, "Process %d runs on by itself.", target_pid(inferior->target));
+  if (inferior->target->process->output_path(inferior->target))
+    text_printf(remark, " When gputui has ended, its output goes to %s.",
+                inferior->target->process->output_path(inferior->target));
 }
 
 static void leave_to_guardian(Inferior *inferior, const Error *error) {
-  live_abandon(inferior->target);
+  inferior->target->process->abandon(inferior->target);
   AUTO_FREE char *remark =
       xformat("%s gputui's guardian will try again when gputui has ended.", error->message);
   report_detach(inferior, remark, true);
@@ -122,7 +122,7 @@ static void leave_to_guardian(Inferior *inferior, const Error *error) {
 
 static bool detach(Inferior *inferior, Error *error) {
   Target *target = inferior->target;
-  const bool had_engine = live_gpu_process(target), was_running = inferior->state == RUN_RUNNING;
+  const bool had_engine = target_gpu_process(target), was_running = inferior->state == RUN_RUNNING;
   progress_set(inferior->progress, "detaching: stopping the GPU");
   // A GPU that will not stop can still be let go of.
   const bool has_stopped = was_running && target->control->suspend(target, false, error);
@@ -132,14 +132,15 @@ static bool detach(Inferior *inferior, Error *error) {
   inferior_follow_code(inferior);
   AUTO_FREE Text remark = {0};
   if (breakpoints_lift(inferior->breakpoints, target, error) &&
-      (!knows_gpu || aftermath_pass_fault_on(inferior, &remark, error)) && live_detach(target, error)) {
+      (!knows_gpu || aftermath_pass_fault_on(inferior, &remark, error)) &&
+      target->process->detach(target, error)) {
     if (remark.length) text_add(&remark, " ");
     if (progress_cancelled(inferior->progress)) text_add(&remark, "The detach was past cancelling. ");
     describe_parting(inferior, &remark);
     report_detach(inferior, text_string(&remark), false);
     return true;
   }
-  if (had_engine && !live_gpu_process(target)) {
+  if (had_engine && !target_gpu_process(target)) {
     leave_to_guardian(inferior, error);
     return true;
   }

@@ -14,7 +14,7 @@
 static void plant(Inferior *inferior, pid_t changed_process) {
   if (!inferior->target || inferior->is_core) return;
   Error error;
-  live_want_all_images(inferior->target, breakpoints_need_gpu(inferior->breakpoints));
+  inferior->target->process->want_all_images(inferior->target, breakpoints_need_gpu(inferior->breakpoints));
   inferior_follow_code(inferior);
   if (inferior->state == RUN_STOPPED)
     breakpoints_follow_launches(inferior->breakpoints, &inferior->program, inferior->gpu);
@@ -165,7 +165,7 @@ bool run_continue(Inferior *inferior, Error *error) {
   if (inferior->stop->reason != STOP_FAULT && stops_before_resuming(inferior)) return true;
   if (inferior->invocation->launch.on_fault && !breakpoints_need_gpu(inferior->breakpoints)) {
     run_plant(inferior);
-    if (!live_go_native(inferior->target, error)) return false;
+    if (!inferior->target->process->go_native(inferior->target, error)) return false;
   }
   return resume(inferior, error);
 }
@@ -183,7 +183,7 @@ bool run_step(Inferior *inferior, const StepOrder *order, Error *error) {
 // Returns false, and reports nothing, unless a kernel has failed and left no warp.
 static bool report_failed_kernel(Inferior *inferior) {
   const ContextFailure *failure =
-      inferior->gpu->warp_count ? NULL : live_find_context_failure(inferior->target);
+      inferior->gpu->warp_count ? NULL : inferior->target->process->find_context_failure(inferior->target);
   if (!failure) return false;
   Error ignored;
   host_view_forget(&inferior->host);
@@ -237,7 +237,7 @@ bool run_save_dump(Inferior *inferior, const char *path, Error *error) {
   AUTO_CLOSE const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return FAIL(error, "Cannot create %s: %s.", path, strerror(errno));
   const char *before = progress_set(inferior->progress, "writing the dump");
-  const bool ok = live_write_dump(inferior->target, file, error);
+  const bool ok = inferior->target->process->write_dump(inferior->target, file, error);
   progress_set(inferior->progress, before);
   if (!ok) unlink(path);
   return ok;

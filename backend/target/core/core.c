@@ -121,8 +121,14 @@ static Availability return_addresses(Target *target, Thread thread, Addresses *a
 }
 
 Target *core_open(const char *path, Progress *progress, Error *error) {
-  static const TargetReads reads = {destroy,     state,         registers,        memory, resolve,
-                                    shared_size, constant_bank, return_addresses, NULL};
+  static const TargetReads reads = {.destroy = destroy,
+                                    .state = state,
+                                    .registers = registers,
+                                    .memory = memory,
+                                    .resolve = resolve,
+                                    .shared_size = shared_size,
+                                    .constant_bank = constant_bank,
+                                    .return_addresses = return_addresses};
   Core *core = xcalloc(1, sizeof *core);
   core->target.reads = &reads;
   if (!core_file_open(&core->file, path, progress, error) ||
@@ -133,10 +139,7 @@ Target *core_open(const char *path, Progress *progress, Error *error) {
   }
   VEC_EACH (bytes, core->index.images)
     target_add_image(&core->target, core->target.images.count, 0)->bytes = *bytes;
+  core->target.loss =
+      (TargetLoss){.remark = core->table.loss.data, .lacks_threads = core->table.lacks_threads};
   return &core->target;
-}
-
-CoreLoss core_loss(const Target *target) {
-  const CoreTable *table = &((const Core *)target)->table;
-  return (CoreLoss){table->loss.data, table->lacks_threads};
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "backend/target/host/library.h"
-#include "backend/target/live/live_host.h"
 #include "backend/target/live/live_internal.h"
 
 enum {

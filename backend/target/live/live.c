@@ -1,7 +1,7 @@
 // Runs and stops the program: the GPU and the host threads together.
 #include "backend/target/live/live_internal.h"
 
-static int wake_descriptor(const Target *target) { return ((const Live *)target)->wake; }
+static int wake_descriptor(const Target *target) { return live_of(target)->wake; }
 
 void live_add_notice(Live *live, const Error *error) {
   if (strings_find(&live->notices, error->message) == live->notices.count)
@@ -46,7 +46,7 @@ void live_settle(Live *live) {
 }
 
 bool live_suspend(Target *target, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   // The driver may need its threads in the program to finish a trap first.
   if (!live->stopped && tracer_is_holding(live->tracer)) tracer_release(live->tracer, false);
   if (!live_suspend_devices(live, error)) return false;
@@ -55,7 +55,7 @@ bool live_suspend(Target *target, Error *error) {
 }
 
 static bool interrupt(Target *target, bool needs_gpu, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   if (needs_gpu && live->mode != LIVE_LAUNCHED) live_engage(live, 0);
   bool ok = driver_lock_or_cancel(&live->driver, LOCK_UNTIL_NEW_CANCEL, error);
   if (ok) {
@@ -67,7 +67,7 @@ static bool interrupt(Target *target, bool needs_gpu, Error *error) {
 }
 
 static bool resume(Target *target, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   // Stepping a warp can queue a stop of its own, which must not be taken for the next one.
   live_drain_events(live);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return false;
@@ -127,7 +127,7 @@ static TargetEvent poll_driver(Live *live) {
 }
 
 static TargetEvent poll_target(Target *target, Error *notice) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   // Before the host, whose exit would take them with it.
   if (take_notice(live, notice)) return (TargetEvent){.kind = TARGET_NOTICE};
   const TargetEvent host = live_poll_host(live);
@@ -137,7 +137,7 @@ static TargetEvent poll_target(Target *target, Error *notice) {
 }
 
 static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool enabled, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   const Driver *driver = &live->driver;
   if (enabled && !ledger_add_gpu_trap(live->guardian.ledger, device, pc))
     return FAIL(error, "There can be no more than %s breakpoints in GPU code.",
@@ -159,7 +159,7 @@ static MoveResult finish_move(Live *live, DriverResult result, Error *error) {
 }
 
 static MoveResult step_warp(Target *target, Thread thread, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
   uint64_t moved;
   // Without the flag, a step onto a convergence barrier waits for the warp's other lanes, maybe for good.
@@ -169,15 +169,65 @@ static MoveResult step_warp(Target *target, Thread thread, Error *error) {
 }
 
 static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, uint64_t pc, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
   return finish_move(
       live, DRIVER_CALL(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
 }
 
-const TargetReads live_reads = {
-    live_destroy,     live_state,         live_registers,        live_memory,       live_resolve,
-    live_shared_size, live_constant_bank, live_return_addresses, live_lone_register};
-const TargetControl live_control = {wake_descriptor, poll_target,         resume,
-                                    interrupt,       set_breakpoint,      step_warp,
-                                    run_warps_to,    live_write_register, live_write_memory};
+static pid_t pid(const Target *target) { return tracer_pid(live_of(target)->tracer); }
+
+static pid_t gpu_process(const Target *target) { return live_of(target)->gpu_process; }
+
+static const char *output_path(const Target *target) { return live_of(target)->output_path; }
+
+static const TargetReads reads = {
+    .destroy = live_destroy,
+    .state = live_state,
+    .registers = live_registers,
+    .memory = live_memory,
+    .resolve = live_resolve,
+    .shared_size = live_shared_size,
+    .constant_bank = live_constant_bank,
+    .return_addresses = live_return_addresses,
+    .lone_register = live_lone_register,
+};
+
+static const TargetControl control = {
+    .wake_descriptor = wake_descriptor,
+    .poll = poll_target,
+    .resume = resume,
+    .suspend = interrupt,
+    .set_breakpoint = set_breakpoint,
+    .step_warp = step_warp,
+    .run_warps_to = run_warps_to,
+    .write_register = live_write_register,
+    .write_memory = live_write_memory,
+};
+
+static const TargetProcess process = {
+    .pid = pid,
+    .gpu_process = gpu_process,
+    .output_path = output_path,
+    .detach = live_detach,
+    .abandon = live_abandon,
+    .kill_on_destroy = live_kill_on_destroy,
+    .go_native = live_go_native,
+    .want_all_images = live_want_all_images,
+    .write_dump = live_write_dump,
+    .find_context_failure = live_find_context_failure,
+    .deliver_fault = live_deliver_fault,
+};
+
+static const TargetHost host_side = {
+    .processes = live_processes,
+    .threads = live_threads,
+    .is_exiting = live_is_exiting,
+    .launch_trace = live_launch_trace,
+    .watch_code = live_watch_host_code,
+    .set_breakpoints = live_set_host_breakpoints,
+};
+
+Target live_interface(void) {
+  return (Target){.reads = &reads, .control = &control, .process = &process, .host = &host_side};
+}

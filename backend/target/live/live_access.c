@@ -55,7 +55,7 @@ static DriverResult fetch_bank(Live *live, Thread thread, RegisterBank bank, Reg
 }
 
 Availability live_registers(Target *target, Thread thread, RegisterBank bank, RegisterValues *values) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   const bool per_lane = bank == BANK_GENERAL || bank == BANK_PREDICATE;
   const CachedBank known = cached(live, thread, per_lane)->banks[bank];
   if (known.values) {
@@ -74,7 +74,7 @@ Availability live_registers(Target *target, Thread thread, RegisterBank bank, Re
 // One register costs the driver over half as much as all of them. So when a thread needs a second, those that
 // follow are taken to need one too.
 bool live_lone_register(Target *target, Thread thread, uint32_t number, uint32_t *value) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   DriverResources resources;
   if (!read_resources(live, thread, &resources) || number >= resources.register_count) return false;
   CachedThread *known = cached(live, thread, true);
@@ -97,7 +97,7 @@ static bool find_on_host(const Live *live, Thread thread, DriverResult result, u
 }
 
 Availability live_memory(Target *target, Thread thread, Address address, uint8_t *bytes, size_t size) {
-  const Live *live = (Live *)target;
+  const Live *live = live_of(target);
   const Driver *driver = &live->driver;
   const uint32_t count = (uint32_t)size;
   DriverResult result;
@@ -135,7 +135,7 @@ Address live_resolve(Target *target, Thread thread, Address address) {
 
 Availability live_shared_size(Target *target, Thread thread, uint32_t *size) {
   DriverResources resources;
-  if (!read_resources((Live *)target, thread, &resources) || resources.shared_size >= WINDOW_SIZE)
+  if (!read_resources(live_of(target), thread, &resources) || resources.shared_size >= WINDOW_SIZE)
     return UNKNOWN_READ_FAILED;
   *size = resources.shared_size;
   return KNOWN;
@@ -143,7 +143,7 @@ Availability live_shared_size(Target *target, Thread thread, uint32_t *size) {
 
 Availability live_constant_bank(Target *target, Thread thread, uint32_t bank, uint64_t *address,
                                 uint32_t *size) {
-  const DriverResult result = DRIVER_CALL(&((Live *)target)->driver, constant_bank, thread.grid->device,
+  const DriverResult result = DRIVER_CALL(&live_of(target)->driver, constant_bank, thread.grid->device,
                                           thread.grid->id, bank, address, size);
   return result == DRIVER_OK ? KNOWN : UNKNOWN_READ_FAILED;
 }
@@ -151,7 +151,7 @@ Availability live_constant_bank(Target *target, Thread thread, uint32_t bank, ui
 Availability live_return_addresses(Target *target, Thread thread, Addresses *addresses) {
   uint64_t found[MAX_CALL_DEPTH];
   uint32_t depth = 0, system_depth = 0;
-  if (DRIVER_CALL(&((Live *)target)->driver, return_addresses, LANE_OF(thread), found, MAX_CALL_DEPTH, &depth,
+  if (DRIVER_CALL(&live_of(target)->driver, return_addresses, LANE_OF(thread), found, MAX_CALL_DEPTH, &depth,
                   &system_depth) != DRIVER_OK)
     return UNKNOWN_READ_FAILED;
   addresses->count = 0;
@@ -160,7 +160,7 @@ Availability live_return_addresses(Target *target, Thread thread, Addresses *add
 }
 
 bool live_write_register(Target *target, Thread thread, Register where, uint32_t value, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   const Driver *driver = &live->driver;
   RegisterValues bank;
   if (live_registers(target, thread, where.bank, &bank) != KNOWN || where.number >= bank.count)
@@ -184,7 +184,7 @@ bool live_write_register(Target *target, Thread thread, Register where, uint32_t
 }
 
 bool live_write_memory(Target *target, Thread thread, Address address, Bytes bytes, Error *error) {
-  const Live *live = (Live *)target;
+  const Live *live = live_of(target);
   const Driver *driver = &live->driver;
   const uint32_t count = (uint32_t)bytes.size;
   DriverResult result;

@@ -76,7 +76,7 @@ bool live_find_dead_context(Live *live) {
 }
 
 const ContextFailure *live_find_context_failure(Target *target) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   live_find_dead_context(live);
   const bool is_news = live->has_untold_failure;
   live->has_untold_failure = false;

@@ -50,12 +50,6 @@ static Victims find_victims(Live *live, const GpuState *gpu, Thread thread) {
   return victims;
 }
 
-bool live_shows_fault(const GpuState *gpu) {
-  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
-    if (warp->fault.code) return true;
-  return gpu->orphan_count;
-}
-
 static void enter_context(RemoteThread *remote, const Victim *victim) {
   // Otherwise a capture that another thread has begun would forbid the calls.
   REMOTE_CALL(remote, "cuThreadExchangeStreamCaptureMode",
@@ -127,7 +121,7 @@ static Delivery conclude(Live *live, const Safepoint *safepoint, CudaResult resu
 }
 
 Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   const pid_t process = live->gpu_process;
   if (!process || process == live->failed_process) return (Delivery){.kind = DELIVERY_NEEDLESS};
   const char *before = progress_set(live->oversight.progress, "giving the program its error");

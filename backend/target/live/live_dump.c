@@ -35,7 +35,7 @@ static void *copy_dump(void *job) {
 }
 
 bool live_write_dump(Target *target, int file, Error *error) {
-  const Live *live = (Live *)target;
+  const Live *live = live_of(target);
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return FAIL(error, "Cannot write the dump: %s.", strerror(errno));
   fcntl(ends[0], F_SETPIPE_SZ, CHUNK_SIZE);

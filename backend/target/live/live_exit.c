@@ -1,11 +1,10 @@
 // Keeps the program's exit handlers, which take the driver apart, away from an attach or a detach.
 #include "backend/target/host/library.h"
-#include "backend/target/live/live_host.h"
 #include "backend/target/live/live_internal.h"
 
 // A thread that has only come to the first instruction of exit has done nothing yet.
 bool live_is_exiting(const Target *target, pid_t process) {
-  const Live *live = (const Live *)target;
+  const Live *live = live_of(target);
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Pids threads = tracer_threads(live->tracer, process);
   AUTO_FREE Addresses calls = host_calls_under_way(&threads);

@@ -1,5 +1,4 @@
 // Acts on what the program's host side does: it loads libraries, starts CUDA, faults, fails calls, crashes.
-#include "backend/target/live/live_host.h"
 
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -239,14 +238,14 @@ TargetEvent live_poll_host(Live *live) {
   return (TargetEvent){.kind = TARGET_BUSY};
 }
 
-Pids live_processes(const Target *target) { return tracer_processes(((const Live *)target)->tracer); }
+Pids live_processes(const Target *target) { return tracer_processes(live_of(target)->tracer); }
 
 Pids live_threads(const Target *target, pid_t process) {
-  return tracer_threads(((const Live *)target)->tracer, process);
+  return tracer_threads(live_of(target)->tracer, process);
 }
 
 HostTrace live_launch_trace(Target *target, const Grid *grid) {
-  const Live *live = (Live *)target;
+  const Live *live = live_of(target);
   HostTrace trace = {.process = live->gpu_process};
   uint64_t found[MOST_LAUNCH_FRAMES];
   uint32_t count = 0;
@@ -259,7 +258,7 @@ HostTrace live_launch_trace(Target *target, const Grid *grid) {
 }
 
 void live_watch_host_code(Target *target, bool wanted) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   if (live->watches_host_code == wanted) return;
   live->watches_host_code = wanted;
   AUTO_FREE Pids processes = tracer_processes(live->tracer);
@@ -267,5 +266,5 @@ void live_watch_host_code(Target *target, bool wanted) {
 }
 
 void live_set_host_breakpoints(Target *target, pid_t process, const Addresses *addresses) {
-  tracer_set_traps(((Live *)target)->tracer, process, TRAP_BREAKPOINT, addresses);
+  tracer_set_traps(live_of(target)->tracer, process, TRAP_BREAKPOINT, addresses);
 }

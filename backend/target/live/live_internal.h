@@ -7,7 +7,6 @@
 #include "backend/target/live/driver/driver.h"
 #include "backend/target/live/guardian/guardian.h"
 #include "backend/target/live/live.h"
-#include "backend/target/live/live_aftermath.h"
 #include "backend/target/live/ptrace/tracer.h"
 
 enum { MOST_LIVE_DEVICES = 64 };
@@ -98,13 +97,16 @@ typedef struct {
   bool needs_whole_banks;  // one register was not enough for a thread in the cache
 } Live;
 
+// The one way from the interface to what is behind it. Only the members of a live target's tables need it.
+static inline Live *live_of(const Target *target) { return (Live *)target; }
+
 // The first three arguments of a driver call about this thread's warp, and the first four for its lane.
 #define WARP_OF(thread) (thread).grid->device, (thread).warp->sm, (thread).warp->slot
 #define LANE_OF(thread) WARP_OF(thread), (thread).lane
 
 // live.c
-extern const TargetReads live_reads;
-extern const TargetControl live_control;
+// The four tables. target.h says what their members do.
+Target live_interface(void);
 void live_add_notice(Live *live, const Error *error);
 bool live_suspend_devices(Live *live, Error *error);
 bool live_resume_devices(Live *live, Error *error);
@@ -115,9 +117,20 @@ bool live_suspend(Target *target, Error *error);
 
 // live_exit.c. While it is barred, a thread that calls exit waits there.
 void live_bar_exit(Live *live, pid_t process, bool is_barred);
+bool live_is_exiting(const Target *target, pid_t process);
 
 // live_lifetime.c
 void live_destroy(Target *target);
+bool live_detach(Target *target, Error *error);
+void live_abandon(Target *target);
+void live_kill_on_destroy(Target *target);
+bool live_go_native(Target *target, Error *error);
+
+// live_dump.c
+bool live_write_dump(Target *target, int file, Error *error);
+
+// live_delivery.c
+Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, Error *error);
 
 // engine.c. The first is for a process that is about to start CUDA. The other two need the program held,
 // let it run meanwhile, and leave it held.
@@ -136,6 +149,11 @@ pid_t engine_find_caller(Live *live, pid_t process, bool may_cancel, Error *erro
 void engine_forget(Live *live);
 
 // live_host.c
+Pids live_processes(const Target *target);
+Pids live_threads(const Target *target, pid_t process);
+HostTrace live_launch_trace(Target *target, const Grid *grid);
+void live_watch_host_code(Target *target, bool wanted);
+void live_set_host_breakpoints(Target *target, pid_t process, const Addresses *addresses);
 // Plants the traps that tell when the process loads libraries or starts CUDA.
 void live_watch_process(Live *live, pid_t process);
 void live_set_trap(Live *live, pid_t process, TrapUse use, uint64_t address);  // 0 for none
@@ -153,6 +171,7 @@ void live_renew_exit_traps(Live *live);
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap);
 
 // live_dead_contexts.c
+const ContextFailure *live_find_context_failure(Target *target);
 // It may leave the program held, and leaves the target stopped if it finds one.
 bool live_find_dead_context(Live *live);
 // After this they are neither suspended nor resumed.
@@ -176,6 +195,7 @@ void live_acknowledge(Live *live);
 LiveDevice *live_device(Live *live, uint32_t id);
 
 // live_modules.c
+void live_want_all_images(Target *target, bool wants_all);
 bool live_add_module(Live *live, const DriverEvent *event, Error *error);
 bool live_place_functions(Live *live, const DriverEvent *event, Error *error);
 bool live_is_own_module(const Live *live, uint64_t id);

@@ -11,7 +11,7 @@ enum { RELEASE_PATIENCE_MS = 10000, RELEASE_CHECK_MS = 5 };
 
 static Live *create(LiveMode mode, Oversight oversight) {
   Live *live = xcalloc(1, sizeof *live);
-  *live = (Live){.target = {.reads = &live_reads, .control = &live_control},
+  *live = (Live){.target = live_interface(),
                  .mode = mode,
                  .oversight = oversight,
                  .wake = epoll_create1(EPOLL_CLOEXEC),
@@ -70,17 +70,17 @@ Target *live_attach(pid_t pid, Oversight oversight, Error *error) {
 }
 
 bool live_go_native(Target *target, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   return live->mode != LIVE_ON_FAULT || !live->gpu_process || live->has_fault || engine_detach(live, error);
 }
 
 void live_abandon(Target *target) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   live->runs_on = live->guardian.ledger;
 }
 
 bool live_detach(Target *target, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   // Somebody has to read the output of a launched program after gputui.
   if (!live->guardian.ledger && live->launch.outlet_count &&
       !guardian_start(&live->guardian, &live->launch, error))
@@ -93,10 +93,10 @@ bool live_detach(Target *target, Error *error) {
   return true;
 }
 
-void live_kill_on_destroy(Target *target) { ((Live *)target)->runs_on = false; }
+void live_kill_on_destroy(Target *target) { live_of(target)->runs_on = false; }
 
 void live_destroy(Target *target) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   if (live->tracer && !live->runs_on) tracer_kill(live->tracer);
   // After a detach that has failed half way, only the ledger still names the process.
   Ledger *ledger = live->guardian.ledger;
@@ -142,7 +142,7 @@ static bool rescue(Ledger *ledger, Error *error) {
     const GpuState *state = live_state(&live->target, error);
     for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + count; trap++)
       if (trap->pc) DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
-    if (state && live_shows_fault(state)) live_deliver_fault(&live->target, state, (Thread){0}, error);
+    if (state && gpu_state_shows_fault(state)) live_deliver_fault(&live->target, state, (Thread){0}, error);
     if (state) arena_release(state->arena);
     ok = !live->gpu_process || engine_detach(live, error);
   }
@@ -153,9 +153,3 @@ static bool rescue(Ledger *ledger, Error *error) {
 bool live_is_guardian(const char *name) { return same_text(name, GUARDIAN_NAME); }
 
 int live_run_guardian(void) { return guardian_run(rescue); }
-
-pid_t live_pid(const Target *target) { return tracer_pid(((const Live *)target)->tracer); }
-
-pid_t live_gpu_process(const Target *target) { return ((const Live *)target)->gpu_process; }
-
-const char *live_output_path(const Target *target) { return ((const Live *)target)->output_path; }

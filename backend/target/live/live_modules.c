@@ -31,7 +31,7 @@ static void fetch(Live *live, LiveModule *module) {
 void live_fetch_module(Live *live, uint64_t id) { fetch(live, find_module(live, id)); }
 
 void live_want_all_images(Target *target, bool wants_all) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   const bool is_news = wants_all && !live->wants_all_images;
   live->wants_all_images = wants_all;
   if (!is_news) return;

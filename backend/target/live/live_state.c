@@ -115,7 +115,7 @@ static bool add_device(Live *live, LiveDevice *device, GpuStateBuilder *builder,
 }
 
 const GpuState *live_state(Target *target, Error *error) {
-  Live *live = (Live *)target;
+  Live *live = live_of(target);
   GpuStateBuilder builder = {0};
   bool ok = true;
   VEC_EACH (device, live->devices)

@@ -1,7 +1,7 @@
-// What follows a failure on the GPU: finding one that raised no stop, and giving the program its error.
+// What follows a failure on the GPU: one that raised no stop, and how the program was given its error.
 #pragma once
 
-#include "backend/target/target.h"
+#include "backend/target/gpu_state.h"
 
 // The last launch of one function.
 typedef struct {
@@ -17,9 +17,6 @@ typedef struct {
   VEC(PastLaunch) launches;  // of the program's own kernels, the latest first
 } ContextFailure;
 
-// Asks the contexts of a stopped program. It gives a failure only once, and otherwise NULL.
-const ContextFailure *live_find_context_failure(Target *target);
-
 typedef enum {
   DELIVERY_NEEDLESS,    // the program has its error
   DELIVERY_DONE,        // its calls return `error_name`
@@ -32,8 +29,3 @@ typedef struct {
   DeliveryKind kind;
   const char *error_name;
 } Delivery;
-
-// For a program that is stopped at a fault of `gpu`'s, or else of `thread`, with the GPU's traps lifted. It
-// is left stopped, with the debug engine off.
-Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, Error *error);
-bool live_shows_fault(const GpuState *gpu);
