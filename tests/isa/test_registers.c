@@ -58,8 +58,8 @@ static void tell(Tally *tally, uint32_t sm_version, const char *text, const char
 // Where the chart is known to be wrong, or is not about the instruction itself. Returns whether it is of use.
 static bool correct_chart(const Instruction *instruction, uint32_t sm_version, RegisterSet *writes) {
   const Operation operation = instruction_operation(instruction);
-  // It marks a copy's last predicate as written too. The recording from a GPU shows that it is not.
-  if (operation == OPERATION_ASYNC_COPY) writes->bits[BANK_PREDICATE][0] = 0;
+  // It marks the mask of a load or a copy as written too. The recording from a GPU shows that it is not.
+  if (operation == OPERATION_LOAD || operation == OPERATION_ASYNC_COPY) writes->bits[BANK_PREDICATE][0] = 0;
   // From sm_100 on it marks three registers in a row for a texel of four, which the code then reads as two
   // pairs.
   if (sm_version >= 100 && strchr(instruction->opcode->signature, 't')) *writes = (RegisterSet){0};
