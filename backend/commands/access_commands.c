@@ -110,6 +110,6 @@ bool handle_access(const Call *call) {
   (prospect.space == SPACE_SHARED ? describe_banks : describe_sectors)(call, thread, access, &heading,
                                                                        &draft);
   draft_print(&draft, call->text);
-  explain_show(inferior, &draft, prospect.space == SPACE_SHARED ? "banks" : "sectors");
+  explain_show(inferior, &draft, prospect.space == SPACE_SHARED ? TOPIC_BANKS : TOPIC_SECTORS);
   return true;
 }

@@ -1,7 +1,7 @@
 // Commands that set, change and list breakpoints.
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
-#include "backend/control/run/run_control.h"
+#include "backend/control/run/refresh.h"
 
 static const char *bound_function(const Breakpoint *breakpoint) {
   return breakpoint->codes.count        ? function_name(breakpoint->codes.items->function)

@@ -68,6 +68,6 @@ bool handle_stacks(const Call *call) {
     draft_add(&draft, (AnswerRow){.has_thread = true, .thread = group->first}, text.data);
   }
   draft_print(&draft, call->text);
-  explain_show(inferior, &draft, "stacks");
+  explain_show(inferior, &draft, TOPIC_STACKS);
   return true;
 }

@@ -4,7 +4,6 @@
 #include "backend/commands/output.h"
 #include "backend/control/run/lifetime.h"
 #include "backend/control/run/run_control.h"
-#include "backend/control/stop_report.h"
 
 bool handle_run(const Call *call) {
   return (!*call->arguments || set_arguments(call)) &&

@@ -6,7 +6,7 @@
 #include "backend/base/state_file.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
-#include "backend/control/run/run_control.h"
+#include "backend/control/run/refresh.h"
 #include "backend/values/format.h"
 
 enum { FORMAT_VERSION = 1 };

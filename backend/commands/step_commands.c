@@ -5,6 +5,7 @@
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/control/run/lifetime.h"
+#include "backend/control/run/refresh.h"
 #include "backend/control/run/run_control.h"
 
 // Cuts a last word "block" or "warp" off the text.

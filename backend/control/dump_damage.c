@@ -8,7 +8,7 @@ enum { MOST_MODULES_TOLD = 10 };
 static void amend_stop(Inferior *inferior, TargetLoss loss) {
   Stop *stop = arena_copy(inferior->stop->arena, inferior->stop, 1, sizeof *stop);
   // With threads missing, neither "no fault" nor "the warp has exited" can be claimed.
-  if (loss.lacks_threads && stop->reason == STOP_INTERRUPT) stop->headline = "no fault in what is left";
+  if (loss.lacks_threads && stop->reason == STOP_INTERRUPT) stop_set_kind(stop, STOPPED_WITH_NO_FAULT_LEFT);
   if (loss.lacks_threads && stop->reason == STOP_FAULT && !stop->has_thread)
     stop->remark = "The warp that faulted is not in what is left.";
   stop->remark = arena_format(stop->arena, "%s%s%s", loss.remark, stop->remark ? " " : "",

@@ -8,8 +8,8 @@
 
 enum { MOMENTS = 3, MOMENT_MS = 100 };
 
-void explain_show(Inferior *inferior, const Draft *draft, const char *title) {
-  inferior_set_answer(inferior, draft_answer(draft, title));
+void explain_show(Inferior *inferior, const Draft *draft, AnswerTopic topic) {
+  inferior_set_answer(inferior, draft_answer(draft, topic));
 }
 
 static bool stands_at_breakpoint(const Inferior *inferior) {
@@ -79,6 +79,6 @@ bool explain_stop(Inferior *inferior, const Ranks *ranks, Effort effort, Draft *
     inferior_set_focus(inferior, draft->rows.items->thread);
     inferior_select_own_frame(inferior);
   }
-  explain_show(inferior, draft, draft->kind == TROUBLE_FAULT ? "fault" : draft->kind ? "hang" : "");
+  explain_show(inferior, draft, TOPIC_TROUBLE);
   return true;
 }

@@ -8,4 +8,4 @@
 // stop for another reason, or end, meanwhile. `ranks` may be NULL.
 bool explain_stop(Inferior *inferior, const Ranks *ranks, Effort effort, Draft *draft, Error *error);
 // Makes it what the screen shows, until the next stop.
-void explain_show(Inferior *inferior, const Draft *draft, const char *title);
+void explain_show(Inferior *inferior, const Draft *draft, AnswerTopic topic);

@@ -7,6 +7,8 @@
 #include "backend/target/gpu_state.h"
 
 typedef enum { RUN_NOT_STARTED, RUN_RUNNING, RUN_STOPPED, RUN_EXITED } RunState;
+
+// What scripts are told.
 typedef enum {
   STOP_BREAKPOINT,
   STOP_STEP,
@@ -17,14 +19,41 @@ typedef enum {
   STOP_DETACH
 } StopReason;
 
+// What has happened, exactly. Each belongs to one reason.
+typedef enum {
+  STOPPED_AT_BREAKPOINT,
+  STOPPED_AT_DESTINATION,
+  STOPPED_AT_FIRST_KERNEL,
+  STOPPED_AT_OWN_TRAP,     // a __brkpt()
+  STOPPED_AT_DUMPED_TRAP,  // a dump does not say whose trap it was
+  STOPPED_AFTER_STEP,
+  STOPPED_AFTER_BLOCK_STEP,
+  STOPPED_AFTER_WATCH,
+  STOPPED_BY_FAILED_STEP,
+  STOPPED_BY_FAULT,
+  STOPPED_BY_FAILED_LAUNCH,
+  STOPPED_BY_HOST_CRASH,
+  STOPPED_BY_INTERRUPT,
+  STOPPED_BY_ATTACH,
+  STOPPED_BY_DRIVER_ERROR,
+  STOPPED_BY_HIDDEN_FAULT,     // the driver has announced one, and shows none
+  STOPPED_WITH_NO_FAULT,       // a dump
+  STOPPED_WITH_NO_FAULT_LEFT,  // a dump that is cut off
+  ENDED_BY_EXIT,
+  ENDED_BY_KILL,
+  ENDED_BY_DETACH,
+} StopKind;
+
 // It never changes once it has been made.
 typedef struct {
   Arena *arena;
+  StopKind kind;
   StopReason reason;
-  const char *headline;  // a few words: "breakpoint 1"
+  const char *headline;  // a few words, only to be shown: "breakpoint 1"
   const char *remark;    // sentences that the user should read, or NULL
   bool failed;           // the remark is an error
   uint32_t breakpoint;
+  FaultCode fault;
   int exit_code, signal;
   bool has_thread;
   ThreadId thread;
@@ -35,3 +64,8 @@ typedef struct {
   SourceLine place;  // of a fault, where it faulted
   uint32_t stopped_line;
 } Stop;
+
+// Sets the kind, and the reason and the headline that follow from it and from the stop's numbers.
+void stop_set_kind(Stop *stop, StopKind kind);
+// "SIGSEGV"
+Label signal_label(int signal);

@@ -1,25 +1,23 @@
 #include "backend/control/stop_report.h"
 
-#include <signal.h>
-
 #include "backend/analysis/explain/fault.h"
 #include "backend/control/focus.h"
-#include "backend/doctor/diagnosis.h"
 
-static Stop *begin_stop(Inferior *inferior, const StopCause *cause) {
+Stop *stop_begin(Inferior *inferior, const StopCause *cause) {
   Arena *arena = arena_create();
   Stop *stop = ARENA_NEW(arena, Stop, 1);
   *stop = (Stop){.arena = arena,
-                 .reason = cause->reason,
-                 .headline = arena_strdup(arena, cause->headline),
                  .remark = arena_strdup(arena, cause->remark),
                  .function = arena_strdup(arena, cause->function),
                  .failed = cause->failed,
                  .breakpoint = cause->breakpoint,
+                 .fault = cause->fault,
                  .exit_code = cause->exit_code,
                  .signal = cause->signal,
                  .process = cause->process,
                  .host_thread = cause->host_thread};
+  stop_set_kind(stop, cause->kind);
+
   if (inferior->stop) arena_release(inferior->stop->arena);
   inferior->stop = stop;
   inferior->presentation->stop_serial++;
@@ -27,9 +25,14 @@ static Stop *begin_stop(Inferior *inferior, const StopCause *cause) {
   return stop;
 }
 
+// A stop outlives the modules that its names come from.
+static SourceLine copy_line(const Stop *stop, SourceLine line) {
+  return (SourceLine){.file = arena_strdup(stop->arena, line.file), .line = line.line};
+}
+
 static void set_place(Stop *stop, SourcePosition place) {
   stop->function = arena_strdup(stop->arena, place.function);
-  stop->place = (SourceLine){arena_strdup(stop->arena, place_line(&place).file), place.line};
+  stop->place = copy_line(stop, place_line(&place));
 }
 
 static void resurvey(Inferior *inferior) {
@@ -39,55 +42,89 @@ static void resurvey(Inferior *inferior) {
   inferior->survey = survey_create(inferior->gpu, &inspector, inferior->is_core ? NULL : &pcs);
 }
 
-static void set_host_place(Inferior *inferior, Stop *stop) {
-  const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, stop->host_thread);
-  const HostFrame frame = frames->count
-                              ? frames->items[stop->reason == STOP_SIGNAL ? host_frames_own(frames) : 0]
-                              : (HostFrame){0};
-  if (stop->reason == STOP_SIGNAL)
-    stop->remark =
-        arena_format(stop->arena, "Host thread %d has crashed%s%s; \"continue\" lets the program die.",
-                     stop->host_thread, frame.function ? " in " : "", frame.function ? frame.function : "");
-  // A kernel that is running may be the cause of a crash, so it keeps the focus.
-  if (stop->reason == STOP_SIGNAL && stop->has_thread) return;
+static void focus_on_host(Inferior *inferior, Stop *stop, HostFrame frame) {
   inferior_focus_host(inferior, stop->host_thread);
-  if (stop->reason != STOP_SIGNAL) inferior->host_frame = 0;
   stop->has_thread = false;
   stop->function = arena_strdup(stop->arena, frame.function);
-  stop->place = (SourceLine){arena_strdup(stop->arena, frame.place.file), frame.place.line};
+  stop->place = copy_line(stop, frame.place);
   stop->stopped_line = frame.place.line;
 }
 
+static void place_host_breakpoint(Inferior *inferior, Stop *stop) {
+  const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, stop->host_thread);
+  focus_on_host(inferior, stop, frames->count ? frames->items[0] : (HostFrame){0});
+  inferior->host_frame = 0;
+}
+
+static void place_host_crash(Inferior *inferior, Stop *stop) {
+  const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, stop->host_thread);
+  const HostFrame frame = frames->count ? frames->items[host_frames_own(frames)] : (HostFrame){0};
+  const char *where = frame.function ? arena_format(stop->arena, " in %s", frame.function) : "";
+  stop->remark = arena_format(stop->arena, "Host thread %d has crashed%s; \"continue\" lets the program die.",
+                              stop->host_thread, where);
+  // A kernel that is running may be the cause of a crash, so it keeps the focus.
+  if (!stop->has_thread) focus_on_host(inferior, stop, frame);
+}
+
+static Thread thread_to_show(const Inferior *inferior, Thread cause) {
+  if (cause.warp) return cause;
+  const Thread focus = inferior->has_focus ? gpu_state_find(inferior->gpu, inferior->focus) : (Thread){0};
+  if (focus.warp) return focus;
+  return survey_oddest(inferior->survey, 0, inferior->gpu->warp_count);
+}
+
+static void settle_focus(Inferior *inferior, Stop *stop, const StopCause *cause) {
+  const Thread thread = thread_to_show(inferior, cause->thread);
+  stop->has_thread = thread.warp != NULL;
+  inferior->has_focus = stop->has_thread;
+  if (stop->has_thread) {
+    stop->thread = thread_id(thread);
+    inferior->focus = stop->thread;
+  }
+  inferior_select_frame(inferior, cause->frame);
+
+  const bool is_gpu_empty = !thread.warp && !inferior->gpu->orphan_count;
+  if (cause->host_thread && stop->reason == STOP_SIGNAL)
+    place_host_crash(inferior, stop);
+  else if (cause->host_thread)
+    place_host_breakpoint(inferior, stop);
+  else if (is_gpu_empty && !inferior->is_core)
+    inferior_focus_host(inferior, 0);
+}
+
+// A warp that waits at a barrier, or has faulted, stands past the instruction that did it, often on another
+// line. So a stop has two places: the one that is shown, and the line where the thread stands. After a step
+// they are one, or the step would seem to have gone nowhere.
+static void place_at_focus(Inferior *inferior, Stop *stop, bool has_chosen_frame) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (!focused_open(&focused, inferior, &ignored)) return;
+
+  // Library code, such as that of a failed assertion, has no lines: its caller's are what the user knows.
+  if (!has_chosen_frame && (stop->reason == STOP_FAULT || stop->reason == STOP_INTERRUPT)) {
+    inferior->frame = stack_first_with_line(&focused.stack);
+    focused.context.frame = inferior->frame;
+  }
+  const SourcePosition stands = context_frame(&focused.context)->place;
+  set_place(stop, stop->reason == STOP_STEP ? stands : focused_shown_place(&focused, inferior));
+  stop->stopped_line = stands.line;
+}
+
+// The caller may still amend the stop: nobody sees it before the worker's next snapshot or reply.
 static Stop *record_stop(Inferior *inferior, StopCause cause) {
   step_destroy(inferior->step);
   inferior->step = NULL;
   inferior->state = RUN_STOPPED;
   inferior->host_thread = 0;
   resurvey(inferior);
+
   // Any stop ends a run to a place.
   Breakpoint *hidden = breakpoints_find(inferior->breakpoints, 0);
   if (hidden && hidden->is_destination) breakpoints_remove(inferior->breakpoints, hidden);
-  Stop *stop = begin_stop(inferior, &cause);
-  Thread thread = cause.thread;
-  if (!thread.warp && inferior->has_focus) thread = gpu_state_find(inferior->gpu, inferior->focus);
-  if (!thread.warp) thread = survey_oddest(inferior->survey, 0, inferior->gpu->warp_count);
-  inferior->has_focus = stop->has_thread = thread.warp;
-  if (thread.warp) inferior->focus = stop->thread = thread_id(thread);
-  inferior_select_frame(inferior, cause.frame);
-  if (cause.host_thread)
-    set_host_place(inferior, stop);
-  else if (!thread.warp && !inferior->is_core && !inferior->gpu->orphan_count)
-    inferior_focus_host(inferior, 0);
 
-  AUTO_FOCUSED Focused focused = {0};
-  Error ignored;
-  if (!focused_open(&focused, inferior, &ignored)) return stop;
-  // Library code, such as that of a failed assertion, has no lines: its caller's are what the user knows.
-  if (!cause.frame && (cause.reason == STOP_FAULT || cause.reason == STOP_INTERRUPT))
-    inferior->frame = focused.context.frame = stack_first_with_line(&focused.stack);
-  set_place(stop, cause.reason == STOP_STEP ? context_frame(&focused.context)->place
-                                            : focused_shown_place(&focused, inferior));
-  stop->stopped_line = context_frame(&focused.context)->place.line;
+  Stop *stop = stop_begin(inferior, &cause);
+  settle_focus(inferior, stop, &cause);
+  place_at_focus(inferior, stop, cause.frame != 0);
   return stop;
 }
 
@@ -125,54 +162,71 @@ static void set_place_of_fault(Inferior *inferior, Stop *stop, Fault fault, Sour
   if (!line.file) return;
   const char *function = function_with_line(inferior, fault, line);
   if (function) stop->function = arena_strdup(stop->arena, function);
-  stop->place = (SourceLine){arena_strdup(stop->arena, line.file), line.line};
+  stop->place = copy_line(stop, line);
+}
+
+// A warp can exit before the GPU has stopped for its fault, which its SM then keeps. The focus is on some
+// innocent thread, so the stop names none, and the source is sent to the fault.
+static void place_orphan_fault(Inferior *inferior, Stop *stop, Fault fault, SourceLine line) {
+  const Code code = fault.has_pc ? program_locate(&inferior->program, fault.pc) : (Code){0};
+  set_place(stop, innermost_place(code));
+  set_place_of_fault(inferior, stop, fault, line);
+  stop->has_thread = false;
+  stop->stopped_line = 0;
+  if (stop->place.file) presentation_list(inferior->presentation, stop->place.file, stop->place.line);
+}
+
+static const Warp *first_faulted_warp(const GpuState *gpu) {
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
+    if (warp->fault.code) return warp;
+  return NULL;
 }
 
 bool report_fault(Inferior *inferior) {
   const GpuState *gpu = inferior->gpu;
-  const Warp *warp = gpu->warps;
-  while (warp < gpu->warps + gpu->warp_count && !warp->fault.code) warp++;
-  const bool has_warp = warp < gpu->warps + gpu->warp_count;
-  if (!has_warp && !gpu->orphan_count) return false;
-  const Fault fault = has_warp ? warp->fault : gpu->orphans->fault;
-  const Label name = fault_name(fault.code);
+  const Warp *warp = first_faulted_warp(gpu);
+  if (!warp && !gpu->orphan_count) return false;
+  const Fault fault = warp ? warp->fault : gpu->orphans->fault;
+
+  // The driver names only a warp. The explanation comes first, since it knows which lane to focus.
   AUTO_DRAFT Draft draft = draft_create();
   const AnswerRow *verdict = blame(inferior, &draft);
-  Stop *stop = record_stop(
-      inferior,
-      (StopCause){.reason = STOP_FAULT,
-                  .headline = name.text,
-                  .remark = verdict->text,
-                  .thread = verdict->has_thread ? gpu_state_find(gpu, verdict->thread) : (Thread){0}});
-  inferior_set_answer(inferior, draft_answer(&draft, "fault"));
-  if (has_warp) {
+  const Thread culprit = verdict->has_thread ? gpu_state_find(gpu, verdict->thread) : (Thread){0};
+  const StopCause cause = {
+      .kind = STOPPED_BY_FAULT, .fault = fault.code, .remark = verdict->text, .thread = culprit};
+  Stop *stop = record_stop(inferior, cause);
+  inferior_set_answer(inferior, draft_answer(&draft, TOPIC_TROUBLE));
+
+  if (warp)
     set_place_of_fault(inferior, stop, fault, draft.place);
-    return true;
-  }
-  const SourcePosition place =
-      innermost_place(fault.has_pc ? program_locate(&inferior->program, fault.pc) : (Code){0});
-  set_place(stop, place);
-  set_place_of_fault(inferior, stop, fault, draft.place);
-  stop->has_thread = false;
-  stop->stopped_line = 0;
-  if (stop->place.file) presentation_list(inferior->presentation, stop->place.file, stop->place.line);
+  else
+    place_orphan_fault(inferior, stop, fault, draft.place);
   return true;
 }
 
+static StopKind kind_of_hit(const Breakpoint *breakpoint) {
+  if (breakpoint->id) return STOPPED_AT_BREAKPOINT;
+  return breakpoint->is_destination ? STOPPED_AT_DESTINATION : STOPPED_AT_FIRST_KERNEL;
+}
+
+// The stop has its own copy, since the commands may delete their breakpoint, and a temporary one goes at
+// once.
+static void copy_commands(Stop *stop, const Breakpoint *breakpoint) {
+  stop->commands = (Strings){.items = ARENA_COPY_VEC(stop->arena, breakpoint->commands),
+                             .count = breakpoint->commands.count};
+  VEC_EACH (command, stop->commands) *command = arena_strdup(stop->arena, *command);
+}
+
 static void record_hit(Inferior *inferior, Breakpoint *breakpoint, StopCause cause) {
-  const uint32_t id = breakpoint->id;
-  const Label headline = id ? label_format("breakpoint %u", id)
-                            : label_format(breakpoint->is_destination ? "arrived" : "first kernel");
-  cause.reason = STOP_BREAKPOINT;
-  cause.headline = headline.text;
-  cause.breakpoint = id;
+  cause.kind = kind_of_hit(breakpoint);
+  cause.breakpoint = breakpoint->id;
   breakpoint->hits++;
   Stop *stop = record_stop(inferior, cause);
-  breakpoint = breakpoints_find(inferior->breakpoints, id);
+
+  // That may have removed a destination, and so this breakpoint or its place in the list.
+  breakpoint = breakpoints_find(inferior->breakpoints, cause.breakpoint);
   if (!breakpoint) return;
-  stop->commands =
-      (Strings){ARENA_COPY_VEC(stop->arena, breakpoint->commands), breakpoint->commands.count, 0};
-  VEC_EACH (command, stop->commands) *command = arena_strdup(stop->arena, *command);
+  copy_commands(stop, breakpoint);
   if (breakpoint->temporary) breakpoints_remove(inferior->breakpoints, breakpoint);
 }
 
@@ -190,92 +244,11 @@ void report_host_breakpoint(Inferior *inferior, Breakpoint *breakpoint, pid_t th
 void report_dump(Inferior *inferior) {
   if (report_fault(inferior)) return;
   const GpuState *gpu = inferior->gpu;
-  StopCause cause = {.reason = STOP_INTERRUPT, .headline = "no fault"};
-  for (size_t at = gpu->warp_count; at--;)
-    if (gpu->warps[at].trapped)
-      cause = (StopCause){.reason = STOP_BREAKPOINT,
-                          .headline = "breakpoint",
-                          .thread = gpu_state_thread(gpu, &gpu->warps[at], warp_leader(&gpu->warps[at]))};
-  report_stop(inferior, cause);
-}
-
-Label signal_label(int signal) {
-  static const char *const names[] = {
-      [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",   [SIGTRAP] = "TRAP",
-      [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",   [SIGKILL] = "KILL", [SIGUSR1] = "USR1",
-      [SIGSEGV] = "SEGV", [SIGUSR2] = "USR2", [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM", [SIGTERM] = "TERM"};
-  const char *name = (size_t)signal < COUNT_OF(names) ? names[signal] : NULL;
-  return name ? label_format("SIG%s", name) : label_format("signal %d", signal);
-}
-
-static void explain_missed_stops(const Inferior *inferior, Text *remark) {
-  uint64_t other_failures = 0;
-  VEC_EACH (call, inferior->api_errors.calls) {
-    AUTO_FREE char *text = call->is_launch ? failed_call_text(call) : NULL;
-    if (text) text_printf(remark, "%s ", text);
-    other_failures += text ? 0 : call->count;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    if (!warp->trapped) continue;
+    const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
+    report_stop(inferior, (StopCause){.kind = STOPPED_AT_DUMPED_TRAP, .thread = thread});
+    return;
   }
-  VEC_EACH (breakpoint, inferior->breakpoints->list) {
-    const bool was_bound = breakpoint->had_gpu_code || breakpoint->host_function;
-    AUTO_FREE char *reason = !was_bound && breakpoint->enabled ? breakpoint_pending_reason(breakpoint) : NULL;
-    if (breakpoint->is_destination)
-      text_printf(remark, "It never came to %s%s%s. ", breakpoint->text, reason ? ": " : "",
-                  reason ? reason : "");
-    else if (!breakpoint->id)
-      text_add(remark, "It launched no kernel. ");
-    else if (reason)
-      text_printf(remark, "Breakpoint %u was never set: %s. ", breakpoint->id, reason);
-    else if (breakpoint->passed && breakpoint->hits == breakpoint->hits_at_start)
-      text_printf(remark, "Breakpoint %u was reached by %s warp%s, but its condition never held. ",
-                  breakpoint->id, with_commas(breakpoint->arrivals).text, plural(breakpoint->arrivals));
-    if (breakpoint->id && breakpoint->unseen_blocks)
-      text_printf(
-          remark, "%s block%s ran while the driver had breakpoint %u lifted, and may have passed it. ",
-          with_commas(breakpoint->unseen_blocks).text, plural(breakpoint->unseen_blocks), breakpoint->id);
-  }
-  if (other_failures)
-    text_printf(remark, "%s CUDA call%s failed; see \"info cuda errors\". ", with_commas(other_failures).text,
-                plural(other_failures));
-}
-
-static void record_end(Inferior *inferior, StopCause cause) {
-  begin_stop(inferior, &cause);
-  Breakpoint *hidden = breakpoints_find(inferior->breakpoints, 0);
-  if (hidden) breakpoints_remove(inferior->breakpoints, hidden);
-  inferior_drop_target(inferior);
-  inferior->state = RUN_EXITED;
-}
-
-void report_exit(Inferior *inferior, int exit_code, int signal) {
-  if (inferior->vacancies.is_unguarded)
-    breakpoints_note_unseen_blocks(inferior->breakpoints, vacancies_blocks_to_come(&inferior->vacancies));
-  AUTO_FREE Text remark = {0};
-  if (inferior->past_fault) text_printf(&remark, "%s ", inferior->past_fault);
-  const char *failure = inferior->target->failure;
-  AUTO_FREE char *diagnosis = failure ? diagnose_failed_start() : NULL;
-  if (failure)
-    text_printf(&remark, "The program ran with no GPU debugging. %s %s", failure, diagnosis);
-  else
-    explain_missed_stops(inferior, &remark);
-  const Label headline = signal ? label_format("killed by %s", signal_label(signal).text)
-                                : label_format("exit status %d", exit_code);
-  record_end(inferior, (StopCause){.reason = STOP_EXIT,
-                                   .headline = headline.text,
-                                   .remark = remark.length ? trim(remark.data) : NULL,
-                                   .failed = failure,
-                                   .exit_code = exit_code,
-                                   .signal = signal});
-}
-
-void report_kill(Inferior *inferior) {
-  record_end(inferior, (StopCause){.reason = STOP_EXIT, .headline = "killed", .signal = SIGKILL});
-}
-
-void report_detach(Inferior *inferior, const char *remark, bool failed) {
-  const Label headline = label_format("process %d", target_pid(inferior->target));
-  record_end(inferior, (StopCause){.reason = STOP_DETACH,
-                                   .headline = headline.text,
-                                   .remark = remark,
-                                   .failed = failed,
-                                   .process = target_pid(inferior->target)});
+  report_stop(inferior, (StopCause){.kind = STOPPED_WITH_NO_FAULT});
 }

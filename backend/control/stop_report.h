@@ -4,11 +4,12 @@
 #include "backend/control/inferior.h"
 
 typedef struct {
-  StopReason reason;
-  const char *headline, *remark;
+  StopKind kind;
+  const char *remark;
   bool failed;
   int exit_code, signal;
   uint32_t breakpoint;
+  FaultCode fault;
   Thread thread;  // none keeps the focus if it is still resident, and else takes the oddest thread
   size_t frame;
   pid_t process, host_thread;
@@ -23,8 +24,6 @@ bool report_fault(Inferior *inferior);
 void report_breakpoint(Inferior *inferior, Breakpoint *breakpoint, Thread thread, const char *remark);
 void report_host_breakpoint(Inferior *inferior, Breakpoint *breakpoint, pid_t thread);
 void report_dump(Inferior *inferior);
-// These three drop the target too.
-void report_exit(Inferior *inferior, int exit_code, int signal);
-void report_kill(Inferior *inferior);
-void report_detach(Inferior *inferior, const char *remark, bool failed);
-Label signal_label(int signal);
+
+// Only replaces the last stop and its answer, for an end that leaves no GPU to look at.
+Stop *stop_begin(Inferior *inferior, const StopCause *cause);

@@ -17,7 +17,8 @@ typedef struct {
   Strings source_maps, breakpoints;
   const char *source_encoding;  // NULL for UTF-8
   bool wants_json, wants_snapshots;
-  bool keeps_setup;  // a program's breakpoints and watches are restored, and saved for next time
+  bool omits_diagnosis;  // a failed start does not say what the doctor would find
+  bool keeps_setup;      // a program's breakpoints and watches are restored, and saved for next time
 } SessionConfig;
 
 typedef enum {

@@ -7,6 +7,7 @@
 #include "backend/commands/saved_setup.h"
 #include "backend/control/dump_damage.h"
 #include "backend/control/ranks.h"
+#include "backend/control/run/events.h"
 #include "backend/control/run/lifetime.h"
 #include "backend/control/run/run_control.h"
 #include "backend/control/search/background.h"
@@ -328,6 +329,7 @@ static void look_for_sources(Sources *sources, const SessionConfig *config, cons
 static bool open_target(Worker *worker, Error *error) {
   Debugger *debugger = &worker->debugger;
   const SessionConfig *config = &worker->session->config;
+  debugger->presentation.omits_diagnosis = config->omits_diagnosis;
   debugger->sources.encoding = config->source_encoding;
   VEC_EACH (rule, config->source_maps)
     if (!sources_add_mapping(&debugger->sources, *rule, error)) return false;

@@ -10,7 +10,6 @@
 #include "backend/base/file.h"
 #include "backend/base/progress.h"
 #include "backend/doctor/child.h"
-#include "backend/doctor/diagnosis.h"
 #include "backend/doctor/probes.h"
 #include "backend/session/session.h"
 #include "tui/process/outcome.h"
@@ -69,10 +68,6 @@ static bool visit_kernel(Session *session, StopFacts *facts, Error *error) {
 }
 
 static void explain(StopFacts *facts, Error *error, int program_output) {
-  // A failed start carries a diagnosis, but the doctor lists those problems already.
-  AUTO_FREE char *diagnosis = diagnose_failed_start();
-  char *repeated = *diagnosis ? strstr(error->message, label_format("%s", diagnosis).text) : NULL;
-  if (repeated) *repeated = '\0';
   char said[MESSAGE_SIZE / 2] = "";
   if (pread(program_output, said, sizeof said - 1, 0) < 0) *said = '\0';
   // The program's own complaint is worth more than whatever the driver printed before it.
@@ -89,7 +84,9 @@ void doctor_try_stop(StopFacts *facts) {
   static char *const arguments[] = {program, job, NULL};
   AUTO_CLOSE const int signals = signals_open(false), output = memfd_create("output", MFD_CLOEXEC);
   const SessionConfig config = {
-      .launch = {.arguments = arguments, .descriptors = {STDIN_FILENO, output, output}}, .wants_json = true};
+      .launch = {.arguments = arguments, .descriptors = {STDIN_FILENO, output, output}},
+      .wants_json = true,
+      .omits_diagnosis = true};
   Session *session = signals < 0 || output < 0 ? NULL : session_create(&config);
   Error error;
   if (!session) error_set(&error, "Cannot start: %s.", strerror(errno));

@@ -41,10 +41,18 @@ void draft_sort(Draft *draft) {
   draft->culprits.count = kept;
 }
 
-const Answer *draft_answer(const Draft *draft, const char *title) {
+static const char *title_of(AnswerTopic topic, TroubleKind trouble) {
+  static const char *const topics[] = {
+      [TOPIC_STACKS] = "stacks", [TOPIC_BANKS] = "banks", [TOPIC_SECTORS] = "sectors"};
+  static const char *const troubles[] = {
+      [TROUBLE_NONE] = "", [TROUBLE_FAULT] = "fault", [TROUBLE_HANG] = "hang"};
+  return topic == TOPIC_TROUBLE ? troubles[trouble] : topics[topic];
+}
+
+const Answer *draft_answer(const Draft *draft, AnswerTopic topic) {
   Answer *answer = ARENA_NEW(draft->arena, Answer, 1);
   *answer = (Answer){.arena = arena_retain(draft->arena),
-                     .title = arena_strdup(draft->arena, title),
+                     .title = title_of(topic, draft->kind),
                      .kind = draft->kind,
                      .rows = ARENA_COPY_VEC(draft->arena, draft->rows),
                      .count = draft->rows.count};

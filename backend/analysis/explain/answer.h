@@ -15,9 +15,12 @@ typedef struct {
 
 typedef enum { TROUBLE_NONE, TROUBLE_FAULT, TROUBLE_HANG } TroubleKind;
 
+// What has been asked.
+typedef enum { TOPIC_TROUBLE, TOPIC_STACKS, TOPIC_BANKS, TOPIC_SECTORS } AnswerTopic;
+
 typedef struct {
   Arena *arena;
-  const char *title;
+  const char *title;  // only to be shown
   TroubleKind kind;
   const AnswerRow *rows;
   size_t count;
@@ -52,4 +55,4 @@ void culprits_sort(Culprit *culprits, size_t count);
 void draft_sort(Draft *draft);
 void draft_print(const Draft *draft, Text *text);
 // The caller releases its arena.
-const Answer *draft_answer(const Draft *draft, const char *title);
+const Answer *draft_answer(const Draft *draft, AnswerTopic topic);

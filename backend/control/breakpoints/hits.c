@@ -210,8 +210,7 @@ static bool report_pause(Inferior *inferior) {
     if (!thread.warp) thread = arrival_find(pause, inferior->gpu);
   inferior->arrivals.pauses.count = 0;
   if (!thread.warp) return false;
-  report_stop(inferior,
-              (StopCause){.reason = STOP_BREAKPOINT, .headline = "trap in the code", .thread = thread});
+  report_stop(inferior, (StopCause){.kind = STOPPED_AT_OWN_TRAP, .thread = thread});
   return true;
 }
 

@@ -65,10 +65,9 @@ void aftermath_report_failed_kernel(Inferior *inferior, const ContextFailure *fa
   text_add(&text, " A build with -G, or Compute Sanitizer, can find the line.");
   remember(inferior, text_take(&text));
   inferior->past_fault_is_certain = is_certain;
-  report_stop(inferior, (StopCause){.reason = STOP_FAULT,
-                                    .headline = "failed launch",
-                                    .remark = inferior->past_fault,
-                                    .function = kernel});
+  report_stop(
+      inferior,
+      (StopCause){.kind = STOPPED_BY_FAILED_LAUNCH, .remark = inferior->past_fault, .function = kernel});
 }
 
 static char *recall(const Stop *stop) {

@@ -2,8 +2,10 @@
 
 #include "backend/base/file.h"
 #include "backend/control/run/aftermath.h"
+#include "backend/control/run/decision.h"
+#include "backend/control/run/end_report.h"
+#include "backend/control/run/refresh.h"
 #include "backend/control/run/run_control.h"
-#include "backend/control/stop_report.h"
 #include "backend/doctor/diagnosis.h"
 #include "backend/target/host/library.h"
 
@@ -53,7 +55,7 @@ bool lifetime_attach(Inferior *inferior, pid_t pid, Error *error) {
     AUTO_FREE char *remark = target_gpu_process(inferior->target)
                                  ? NULL
                                  : explain_lack_of_cuda(inferior->target, inferior->attached_pid);
-    run_report_halt(inferior, "attached", remark);
+    run_report_halt(inferior, (StopCause){.kind = STOPPED_BY_ATTACH, .remark = remark});
   }
   progress_set(inferior->progress, before);
   if (inferior->target) return true;
@@ -147,7 +149,7 @@ static bool detach(Inferior *inferior, Error *error) {
   if (progress_cancelled(inferior->progress))
     error_set(error, "The detach was cancelled; the program is stopped.");
   host_view_forget(&inferior->host);
-  if (was_running) run_report_halt(inferior, "interrupt", NULL);
+  if (was_running) run_report_halt(inferior, (StopCause){.kind = STOPPED_BY_INTERRUPT});
   run_plant(inferior);
   return false;
 }

@@ -1,5 +1,5 @@
-// Resumes, steps and stops a live program. None of this waits for a stop: while the state is RUN_RUNNING,
-// call run_poll whenever the wake descriptor is readable.
+// Resumes, steps and stops a live program at the user's word. None of this waits for a stop: while the state
+// is RUN_RUNNING, events.h follows the program.
 #pragma once
 
 #include "backend/control/inferior.h"
@@ -12,17 +12,3 @@ bool run_for_a_moment(Inferior *inferior, int duration_ms, Error *error);
 bool run_interrupt(Inferior *inferior, Error *error);
 // Saves the stop as a GPU core dump that only the user can read. It never replaces a file.
 bool run_save_dump(Inferior *inferior, const char *path, Error *error);
-
-// -1 if there is no live program.
-int run_wake_descriptor(const Inferior *inferior);
-// Handles what has happened. It returns early, and true, if there may be more.
-bool run_poll(Inferior *inferior);
-
-// Brings the traps in line with the breakpoints; a failure becomes a notice.
-void run_plant(Inferior *inferior);
-// Reads `inferior->gpu` anew. On failure it is left empty.
-bool run_refresh_gpu(Inferior *inferior, Error *error);
-// Call before a warp that has trapped is moved: see vacancies.h. It may read `inferior->gpu` anew.
-bool run_fill_vacancies(Inferior *inferior, Error *error);
-// Reports the stop of a target that has just been stopped from outside.
-void run_report_halt(Inferior *inferior, const char *headline, const char *remark);

@@ -2,7 +2,8 @@
 
 #include "backend/control/breakpoints/hits.h"
 #include "backend/control/focus.h"
-#include "backend/control/run/run_control.h"
+#include "backend/control/run/refresh.h"
+#include "backend/control/run/vacancy_filling.h"
 #include "backend/control/step/warp_stepper.h"
 #include "backend/control/stop_report.h"
 
@@ -69,24 +70,23 @@ Step *step_create(Inferior *inferior, const StepOrder *order, Error *error) {
   return NULL;
 }
 
+static StopKind kind_of_stop(const Step *step) {
+  if (step->until.kind == UNTIL_CHANGE) return STOPPED_AFTER_WATCH;
+  return step->whole_block ? STOPPED_AFTER_BLOCK_STEP : STOPPED_AFTER_STEP;
+}
+
 static Next finish(Inferior *inferior, Thread thread, size_t frame, Text *remark) {
   const Step *step = inferior->step;
   if (!remark->length && step->remark) text_add(remark, step->remark);
-  text_add(remark, step->has_passed_hits ? " Other warps passed a breakpoint meanwhile." : "");
-  const char *said = trim(remark->data);
-  report_stop(inferior, (StopCause){.reason = STOP_STEP,
-                                    .headline = step->until.kind == UNTIL_CHANGE ? "watch"
-                                                : step->whole_block              ? "block step"
-                                                                                 : "step",
-                                    .remark = *said ? said : NULL,
-                                    .thread = thread,
-                                    .frame = frame});
+  if (step->has_passed_hits) text_add(remark, " Other warps passed a breakpoint meanwhile.");
+  const char *said = remark->length ? trim(remark->data) : NULL;
+  report_stop(inferior,
+              (StopCause){.kind = kind_of_stop(step), .remark = said, .thread = thread, .frame = frame});
   return NEXT_REPORTED;
 }
 
 static Next give_up(Inferior *inferior, const char *why) {
-  report_stop(inferior,
-              (StopCause){.reason = STOP_STEP, .headline = "step failed", .remark = why, .failed = true});
+  report_stop(inferior, (StopCause){.kind = STOPPED_BY_FAILED_STEP, .remark = why, .failed = true});
   return NEXT_REPORTED;
 }
 
@@ -225,7 +225,7 @@ static Next look(Inferior *inferior) {
   Step *step = inferior->step;
   if (report_fault(inferior)) return NEXT_REPORTED;
   if (progress_cancelled(inferior->progress)) {
-    report_stop(inferior, (StopCause){.reason = STOP_INTERRUPT, .headline = "interrupt"});
+    report_stop(inferior, (StopCause){.kind = STOPPED_BY_INTERRUPT});
     return NEXT_REPORTED;
   }
   AUTO_FREE Addresses breakpoints = breakpoints_pcs(inferior->breakpoints);

@@ -1,7 +1,7 @@
 // One warp's part in a step: which move takes its thread nearer the goal without any risk of waiting.
 #pragma once
 
-#include "backend/control/breakpoints/breakpoints.h"
+#include "backend/control/breakpoints/traps.h"
 #include "backend/control/step/step_goal.h"
 
 typedef enum {

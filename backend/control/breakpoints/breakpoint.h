@@ -1,0 +1,63 @@
+// One breakpoint: what the user has asked for, the code that it is bound to, and how it has fared in this
+// run.
+#pragma once
+
+#include "backend/control/breakpoints/arrivals.h"
+#include "backend/control/breakpoints/code_location.h"
+#include "backend/values/expression.h"
+
+typedef struct {
+  pid_t process;
+  uint64_t address;
+} HostSite;
+
+typedef enum { HOST_WISH_NONE, HOST_WISH_BOUND, HOST_WISH_ARMED } HostWish;
+
+typedef struct {
+  Arena *arena;
+  uint32_t id;      // 0 for a hidden one, which catches the first kernel or is being run to
+  uint64_t serial;  // no two share it
+  const char *text, *condition_text;
+  CodeLocation location;
+  const Expression *condition;
+  Strings commands;
+  bool enabled, temporary;
+  bool is_destination;  // while it is there, no other breakpoint stops the program
+  uint64_t hits, ignore_count;
+
+  // In this run.
+  uint64_t hits_at_start;
+  uint64_t arrivals;       // warps that have come to it
+  uint64_t passed;         // warps that did not meet the condition, and ignored hits
+  uint64_t unseen_blocks;  // that ran while the driver had it lifted: see vacancies.h
+  ArrivalQueue waiting;
+  bool had_gpu_code, file_was_seen;
+  uint32_t bound_line;
+  Codes codes;
+  Addresses launches;  // those that it has stopped at, and that may still be on the GPU
+  VEC(HostSite) host_sites;
+  HostWish host_wish;         // when the host's traps were last planted
+  const char *host_function;  // of the first site; NULL if it has had none
+  SourceLine host_place;
+} Breakpoint;
+
+// Takes "LOCATION [if EXPRESSION]". It is enabled, and has neither a number nor any code yet.
+bool breakpoint_init(Breakpoint *breakpoint, const char *text, const char *current_file, Error *error);
+void breakpoint_deinit(Breakpoint *breakpoint);
+// What follows the word "if" at the start of the text; NULL if it starts otherwise.
+const char *condition_after_if(const char *text);
+// NULL removes it. A syntax error's column counts `offset` characters before the text.
+bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t offset, Error *error);
+// Adds what it names in the program's modules from `first` up to `end`.
+void breakpoint_bind(Breakpoint *breakpoint, const Program *program, size_t first, size_t end);
+bool breakpoint_is_at(const Breakpoint *breakpoint, uint64_t pc);
+// Uses up one of its ignore count, if it has any.
+bool breakpoint_ignores_hit(Breakpoint *breakpoint);
+// At the first instruction of an inlined call, the level that the breakpoint names, from the innermost.
+size_t breakpoint_level(const Breakpoint *breakpoint, const SourcePositions *places);
+SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code);
+// In this run: the warps that came to it and got no stop of their own, or on the host the hits that were
+// ignored.
+uint64_t breakpoint_skipped(const Breakpoint *breakpoint);
+// Why a breakpoint has no code, as the end of a sentence; NULL if it has some. The caller frees it.
+char *breakpoint_pending_reason(const Breakpoint *breakpoint);

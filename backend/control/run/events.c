@@ -1,0 +1,69 @@
+#include "backend/control/run/events.h"
+
+#include "backend/control/breakpoints/host_breakpoints.h"
+#include "backend/control/run/decision.h"
+#include "backend/control/run/end_report.h"
+#include "backend/control/run/refresh.h"
+
+int run_wake_descriptor(const Inferior *inferior) {
+  if (!inferior->target || inferior->is_core) return -1;
+  return inferior->target->control->wake_descriptor(inferior->target);
+}
+
+static void follow_api_error(Inferior *inferior, const TargetEvent *event) {
+  const FailedCall *call =
+      api_errors_add(&inferior->api_errors, &inferior->host, event->thread, event->api_error);
+  if (!call) return;
+  Presentation *presentation = inferior->presentation;
+  Strings *lines = call->is_launch ? &presentation->notices : &presentation->log;
+  VEC_PUSH(*lines, failed_call_text(call));
+}
+
+static void follow_host_breakpoint(Inferior *inferior, const TargetEvent *event) {
+  Breakpoint *breakpoint = host_breakpoints_hit(inferior->breakpoints, event->process, event->address);
+  Error error;
+  if (!run_refresh_gpu(inferior, &error)) {
+    run_report_failure(inferior, &error);
+  } else if (report_fault(inferior)) {
+    run_plant(inferior);
+  } else if (!breakpoint) {
+    // The GPU may have trapped meanwhile.
+    run_decide(inferior);
+  } else {
+    report_host_breakpoint(inferior, breakpoint, event->thread);
+    run_plant(inferior);
+  }
+}
+
+bool run_poll(Inferior *inferior) {
+  if (run_wake_descriptor(inferior) < 0) return false;
+  Error error;
+  const TargetEvent event = inferior->target->control->poll(inferior->target, &error);
+  switch (event.kind) {
+    case TARGET_QUIET: return false;
+    case TARGET_BUSY: break;
+    case TARGET_NOTICE: inferior_notice(inferior, "%s", error.message); break;
+    case TARGET_CODE_CHANGED:
+    case TARGET_HOST_CODE_CHANGED: run_plant_in_new_code(inferior, event.process); break;
+    case TARGET_API_ERROR: follow_api_error(inferior, &event); break;
+    case TARGET_HOST_BREAKPOINT: follow_host_breakpoint(inferior, &event); break;
+    case TARGET_EXITED: report_exit(inferior, event.exit_code, event.signal); break;
+    case TARGET_FAULTED:
+      run_report_halt(inferior,
+                      (StopCause){.kind = STOPPED_BY_HIDDEN_FAULT,
+                                  .remark = "The driver says that the GPU has faulted, but shows no fault."});
+      break;
+    case TARGET_CRASHED:
+      run_report_halt(
+          inferior,
+          (StopCause){.kind = STOPPED_BY_HOST_CRASH, .signal = event.signal, .host_thread = event.thread});
+      break;
+    case TARGET_STOPPED:
+      if (run_refresh_gpu(inferior, &error))
+        run_decide(inferior);
+      else
+        run_report_failure(inferior, &error);
+      break;
+  }
+  return true;
+}

@@ -1,0 +1,53 @@
+#include "backend/control/run/vacancy_filling.h"
+
+#include "backend/control/run/refresh.h"
+
+enum { MOST_STEPS = 4 };
+
+// A warp that has trapped on an exit leaves while the breakpoints are lifted, and a new block can take its
+// place.
+static bool has_trapped_on_exit(const Inferior *inferior) {
+  const GpuState *gpu = inferior->gpu;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
+    const Code code = program_locate(&inferior->program, warp->pc[thread.lane]);
+    if (instruction_flow(code).kind == FLOW_EXIT && arrivals_has(&inferior->arrivals, thread)) return true;
+  }
+  return false;
+}
+
+static bool needs_filling(const Inferior *inferior) {
+  if (inferior->vacancies.are_filled || !inferior->arrivals.trapped.count) return false;
+  return vacancies_may_be_taken(&inferior->vacancies) && breakpoints_need_every_block(inferior->breakpoints);
+}
+
+static Thread choose_bystander(const Inferior *inferior, const Addresses *planted) {
+  const BystanderSearch search = {
+      .program = &inferior->program,
+      .arrivals = &inferior->arrivals,
+      .planted = planted,
+      .spared = inferior->has_focus ? gpu_state_find(inferior->gpu, inferior->focus).warp : NULL};
+  return find_bystander(&search, inferior->gpu);
+}
+
+bool run_fill_vacancies(Inferior *inferior, Error *error) {
+  if (!needs_filling(inferior)) return true;
+  run_plant(inferior);
+  AUTO_FREE Addresses planted = breakpoints_planted_pcs(inferior->breakpoints);
+
+  // A block that starts and ends within one of these steps has met no breakpoint, and may leave room again.
+  Vacancies *vacancies = &inferior->vacancies;
+  bool is_full = false;
+  for (int steps = 0; steps < MOST_STEPS; steps++) {
+    const Thread bystander = choose_bystander(inferior, &planted);
+    if (!bystander.warp) break;
+    if (inferior->target->control->step_warp(inferior->target, bystander, error) == MOVE_FAILED) return false;
+    if (!run_refresh_gpu(inferior, error)) return false;
+    is_full = !vacancies->unseen_blocks || !vacancies_may_be_taken(vacancies);
+    if (is_full) break;
+  }
+
+  vacancies->are_filled = true;
+  vacancies->is_unguarded = (!is_full && vacancies_are_open(vacancies)) || has_trapped_on_exit(inferior);
+  return true;
+}
