@@ -4,6 +4,7 @@
 #include "backend/base/file.h"
 #include "backend/commands/completion.h"
 #include "backend/symbols/fatbin.h"
+#include "backend/symbols/module_reader.h"
 
 // What one completion may cost.
 enum {

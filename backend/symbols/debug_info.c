@@ -1,17 +1,7 @@
 // Indexes a module's DWARF, and builds the scopes of a function when it is first asked for.
 #include "backend/symbols/debug_info_internal.h"
 #include "backend/symbols/demangle.h"
-
-uint64_t entry_number(Dwarf_Die *entry, unsigned attribute, uint64_t absent) {
-  Dwarf_Attribute storage;
-  Dwarf_Word value;
-  return dwarf_formudata(dwarf_attr_integrate(entry, attribute, &storage), &value) == 0 ? value : absent;
-}
-
-const char *entry_text(Dwarf_Die *entry, unsigned attribute) {
-  Dwarf_Attribute storage;
-  return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &storage));
-}
+#include "backend/symbols/dwarf_units.h"
 
 Space space_of_class(uint64_t address_class) {
   static const Space spaces[] = {
@@ -21,10 +11,6 @@ Space space_of_class(uint64_t address_class) {
 
 Space entry_space(Dwarf_Die *entry) { return space_of_class(entry_number(entry, DW_AT_address_class, 0)); }
 
-void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what) {
-  module_note_damage(module, "%s at byte %lu of .debug_info cannot be read", what, dwarf_dieoffset(entry));
-}
-
 // Whether the entries below this one may be read, at this depth; if not, the module is damaged.
 static bool entry_may_descend(Module *module, int depth) {
   if (depth >= DEEPEST_ENTRY)
@@ -32,72 +18,8 @@ static bool entry_may_descend(Module *module, int depth) {
   return depth < DEEPEST_ENTRY;
 }
 
-static Dwarf_Die *checked(Module *module, int status, Dwarf_Die *from, Dwarf_Die *entry) {
-  const bool is_bad = status < 0 || (status == 0 && dwarf_tag(entry) == DW_TAG_invalid);
-  if (is_bad) entry_note_damage(module, status < 0 ? from : entry, "the entry");
-  return status == 0 && !is_bad && module_has_room(module, ".debug_info") ? entry : NULL;
-}
-
-Dwarf_Die *entry_first_child(Module *module, Dwarf_Die *parent, Dwarf_Die *child) {
-  return checked(module, dwarf_child(parent, child), parent, child);
-}
-
-Dwarf_Die *entry_next_sibling(Module *module, Dwarf_Die *entry) {
-  Dwarf_Die from = *entry;
-  return checked(module, dwarf_siblingof(&from, entry), &from, entry);
-}
-
-// Cubins have only plain units. For a skeleton, libdw would open whatever file it names.
-static bool check_units(Module *module, Dwarf *dwarf, size_t size) {
-  for (Dwarf_Off at = 0, next; at < size; at = next) {
-    Dwarf_Half version;
-    size_t header_size;
-    Dwarf_Die entry;
-    uint8_t kind = 0;
-    const int status =
-        dwarf_next_unit(dwarf, at, &next, &header_size, &version, NULL, NULL, NULL, NULL, NULL);
-    if (status > 0) break;
-    if (status < 0 || next <= at || next > size || !dwarf_offdie(dwarf, at + header_size, &entry) ||
-        dwarf_cu_info(entry.cu, NULL, &kind, NULL, NULL, NULL, NULL, NULL) != 0 ||
-        dwarf_tag(&entry) == DW_TAG_invalid) {
-      module_note_damage(module, "the unit at byte %lu of .debug_info cannot be read", at);
-      break;
-    }
-    if (kind != DW_UT_compile && kind != DW_UT_partial) {
-      module_note_damage(module, "the unit at byte %lu of .debug_info is of a kind that no cubin has", at);
-      return false;
-    }
-    VEC_PUSH(module->debug->units, dwarf_dieoffset(&entry));
-  }
-  return true;
-}
-
-static DebugInfo *open_debug_info(Module *module) {
-  if (module->debug) return module->debug;
-  DebugInfo *debug = module->debug = xcalloc(1, sizeof *module->debug);
-  const size_t size = module_debug_section(module, ".debug_info").size;
-  if (!size) return debug;
-  debug->dwarf = dwarf_begin_elf(module_debug_elf(module), DWARF_C_READ, NULL);
-  if (!debug->dwarf) module_note_damage(module, ".debug_info cannot be opened (%s)", dwarf_errmsg(-1));
-  if (debug->dwarf && !check_units(module, debug->dwarf, size)) debug->units.count = 0;
-  Dwarf_Die entry;
-  VEC_EACH (unit, debug->units) {
-    const char *directory =
-        dwarf_offdie(debug->dwarf, *unit, &entry) ? entry_text(&entry, DW_AT_comp_dir) : NULL;
-    if (!directory) continue;
-    index_put(&debug->directories_by_lines, entry_number(&entry, DW_AT_stmt_list, UINT64_MAX),
-              debug->directories.count);
-    VEC_PUSH(debug->directories, directory);
-  }
-  return debug;
-}
-
 void debug_info_destroy(DebugInfo *debug) {
   if (!debug) return;
-  dwarf_end(debug->dwarf);
-  VEC_FREE(debug->units);
-  VEC_FREE(debug->directories);
-  index_free(&debug->directories_by_lines);
   VEC_FREE(debug->subprograms);
   VEC_FREE(debug->globals);
   VEC_FREE(debug->named_types);
@@ -105,12 +27,6 @@ void debug_info_destroy(DebugInfo *debug) {
   index_free(&debug->names_by_entry);
   index_free(&debug->types_by_entry);
   free(debug);
-}
-
-const char *debug_info_directory(Module *module, uint64_t line_offset) {
-  const DebugInfo *debug = open_debug_info(module);
-  size_t at;
-  return index_find(&debug->directories_by_lines, line_offset, &at) ? debug->directories.items[at] : "";
 }
 
 // nvcc gives some types their mangled name, and hides what has internal linkage in namespaces of its own.
@@ -157,11 +73,14 @@ static int compare_subprograms(const void *a, const void *b) {
 }
 
 DebugInfo *debug_info_of(Module *module) {
-  DebugInfo *debug = open_debug_info(module);
-  if (debug->indexed) return debug;
-  debug->indexed = true;
+  if (module->debug) return module->debug;
+  const DwarfUnits *units = dwarf_units_of(module);
+  DebugInfo *debug = xcalloc(1, sizeof *debug);
+  debug->dwarf = units->dwarf;
+  module->debug = debug;
+
   Dwarf_Die entry;
-  VEC_EACH (unit, debug->units)
+  VEC_EACH (unit, units->roots)
     if (dwarf_offdie(debug->dwarf, *unit, &entry)) index_children(module, &entry, "", 0);
   VEC_SORT(debug->subprograms, compare_subprograms);
   return debug;

@@ -53,8 +53,6 @@ typedef struct {
 Space space_of_class(uint64_t address_class);
 
 void debug_info_destroy(DebugInfo *debug);
-// The directory in which the unit with this line program was compiled, or "".
-const char *debug_info_directory(Module *module, uint64_t line_offset);
 // The innermost scope that holds the address, or NULL.
 const Scope *debug_info_scope(Module *module, uint64_t address);
 Variables debug_info_globals(Module *module);

@@ -2,6 +2,7 @@
 
 #include "backend/base/index.h"
 #include "backend/symbols/line_table.h"
+#include "backend/symbols/module_reader.h"
 
 typedef struct {
   FatbinSummary *summary;

@@ -5,8 +5,8 @@
 
 #include "backend/base/file.h"
 #include "backend/base/index.h"
-#include "backend/symbols/debug_info.h"
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/dwarf_units.h"
 
 enum { NVIDIA_INLINED_CALL = 0x90, NVIDIA_FUNCTION_NAME = 0x91, DEEPEST_INLINING = 512 };
 
@@ -45,7 +45,7 @@ static bool is_too_long(const char *path) { return strnlen(path, PATH_MAX) == PA
 static bool read_files(Parser *parser, Reader *header) {
   AUTO_FREE VEC(const char *) directories = {0};
   AUTO_FREE VEC(SourceRef) files = {0};
-  const char *home = debug_info_directory(parser->module, parser->unit.offset);
+  const char *home = dwarf_unit_directory(parser->module, parser->unit.offset);
   VEC_PUSH(directories, "");
   for (const char *directory; *(directory = read_string(header));) VEC_PUSH(directories, directory);
   for (const char *name; *(name = read_string(header));) {

@@ -3,11 +3,10 @@
 #include <gelf.h>
 
 #include "backend/base/index.h"
-#include "backend/symbols/cubin_check.h"
-#include "backend/symbols/debug_info.h"
+#include "backend/symbols/cubin_sections.h"
 #include "backend/symbols/demangle.h"
 
-enum { KERNEL_MARK = 0x10, RELOCATION_ADDRESS = 2, RELOCATION_GENERIC_ADDRESS = 4 };
+enum { RELOCATION_ADDRESS = 2, RELOCATION_GENERIC_ADDRESS = 4 };
 // Real cubins grow to about twice their size.
 enum { MOST_GROWTH = 32, LEAST_ROOM = 16 << 20 };
 
@@ -26,31 +25,6 @@ bool module_has_room(Module *module, const char *section) {
   return false;
 }
 
-// Far above any real address, and 4 GiB apart.
-static uint64_t made_up_address(size_t section) { return 1ULL << 62 | (uint64_t)section << 32; }
-
-static Bytes bytes_of(const Module *module, Elf_Scn *section) {
-  GElf_Shdr header;
-  if (!section || !gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS) return (Bytes){0};
-  return bytes_slice(module->image->bytes, header.sh_offset, header.sh_size);
-}
-
-static const char *section_name(Elf *elf, Elf_Scn *section) {
-  size_t names;
-  GElf_Shdr header;
-  const char *name = section && gelf_getshdr(section, &header) && elf_getshdrstrndx(elf, &names) == 0
-                         ? elf_strptr(elf, names, header.sh_name)
-                         : NULL;
-  return name ? name : "";
-}
-
-static Elf_Scn *find_section(Elf *elf, const char *name) {
-  Elf_Scn *section = NULL;
-  while (elf && (section = elf_nextscn(elf, section)) && strcmp(section_name(elf, section), name) != 0)
-    continue;
-  return section;
-}
-
 static int compare_section_numbers(const void *a, const void *b) {
   return COMPARE(((const CodeSection *)a)->number, ((const CodeSection *)b)->number);
 }
@@ -59,108 +33,6 @@ CodeSection *module_section(const Module *module, uint32_t number) {
   if (!module->sections.count) return NULL;
   return bsearch(&(CodeSection){.number = number}, module->sections.items, module->sections.count,
                  sizeof(CodeSection), compare_section_numbers);
-}
-
-static void add_symbol(Module *module, const GElf_Sym *symbol, const char *name) {
-  CodeSection *section = module_section(module, symbol->st_shndx);
-  if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC && section) {
-    const uint64_t offset = symbol->st_value - section->load;
-    if (offset >= section->code.size) return;
-    VEC_PUSH(module->functions, (Function){.section = section,
-                                           .start = section->link + offset,
-                                           .size = MIN(symbol->st_size, section->code.size - offset),
-                                           .symbol = name,
-                                           .is_kernel = symbol->st_other & KERNEL_MARK});
-  } else if (symbol->st_size && symbol->st_value) {
-    const char *home = section_name(module->elf, elf_getscn(module->elf, symbol->st_shndx));
-    const bool is_constant = starts_with(home, ".nv.constant");
-    if (is_constant || starts_with(home, ".nv.global"))
-      VEC_PUSH(module->data,
-               (DataSymbol){
-                   name, {is_constant ? SPACE_CONSTANT : SPACE_GLOBAL, symbol->st_value}, symbol->st_size});
-  }
-}
-
-static int compare_functions(const void *left, const void *right) {
-  const Function *a = left, *b = right;
-  return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->size, a->size);
-}
-
-// An image that is fetched after several of its functions were loaded, one by one, gives the address of only
-// the last one's section. The others have theirs in their symbols alone, and would pass for unloaded: a fault
-// in one of them for a jump to nowhere. A section starts with its lowest function.
-static void place_sections_by_symbols(Module *module, Elf_Data *symbols) {
-  GElf_Sym symbol;
-  for (int at = 0; gelf_getsym(symbols, at, &symbol); at++) {
-    CodeSection *section = module_section(module, symbol.st_shndx);
-    if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !section) continue;
-    if (section->link != made_up_address(section->number) || symbol.st_value <= UINT32_MAX) continue;
-    if (!section->load || symbol.st_value < section->load) section->load = symbol.st_value;
-  }
-  VEC_EACH (section, module->sections)
-    if (section->load) section->link = section->load;
-}
-
-static void read_symbols(Module *module) {
-  Elf_Scn *table = NULL;
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL;
-       (section = elf_nextscn(module->elf, section)) && gelf_getshdr(section, &header);) {
-    if (header.sh_type == SHT_SYMTAB) table = section;
-    if (header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_EXECINSTR)) continue;
-    const size_t number = elf_ndxscn(section);
-    if (!bytes_of(module, section).data) module_note_damage(module, "some of its code is cut off");
-    VEC_PUSH(module->sections, (CodeSection){module, (uint32_t)number,
-                                             header.sh_addr ? header.sh_addr : made_up_address(number),
-                                             header.sh_addr, bytes_of(module, section), NULL});
-  }
-  if (!table || !gelf_getshdr(table, &header)) return;
-  Elf_Data *data = elf_getdata(table, NULL);
-  if (!data) module_note_damage(module, "its symbol table cannot be read");
-  place_sections_by_symbols(module, data);
-  GElf_Sym symbol;
-  for (int at = 0; gelf_getsym(data, at, &symbol); at++) {
-    const char *name = elf_strptr(module->elf, header.sh_link, symbol.st_name);
-    if (name)
-      add_symbol(module, &symbol, name);
-    else
-      module_note_damage(module, "a symbol's name lies outside the table of names");
-  }
-  VEC_SORT(module->functions, compare_functions);
-}
-
-Module *module_create(const Image *image) {
-  Module *module = xcalloc(1, sizeof *module);
-  *module = (Module){.arena = arena_create(), .image = image};
-  arena_hold(module->arena, image->arena);
-  Error error;
-  if (!cubin_check(image->bytes, &error)) {
-    // The driver hands over no bytes for some of its own modules.
-    if (image->bytes.size) module_note_damage(module, "%s", error.message);
-    return module;
-  }
-  elf_version(EV_CURRENT);
-  // libelf only reads this memory.
-  module->elf = elf_memory((char *)image->bytes.data, image->bytes.size);
-  GElf_Ehdr header;
-  if (module->elf && gelf_getehdr(module->elf, &header)) {
-    module->sm_version = (header.e_ident[EI_ABIVERSION] >= 8 ? header.e_flags >> 8 : header.e_flags) & 0xff;
-    read_symbols(module);
-  } else {
-    module_note_damage(module, "its header cannot be read (%s)", elf_errmsg(-1));
-  }
-  return module;
-}
-
-void module_destroy(Module *module) {
-  debug_info_destroy(module->debug);
-  elf_end(module->debug_elf);
-  elf_end(module->elf);
-  VEC_FREE(module->sections);
-  VEC_FREE(module->functions);
-  VEC_FREE(module->data);
-  arena_release(module->arena);
-  free(module);
 }
 
 Function *module_function_at(const Module *module, uint64_t address) {
@@ -181,7 +53,8 @@ static void relocate(const Module *module, Elf_Data *symbols, GElf_Rela relocati
       !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
     return;
   const CodeSection *section = module_section(module, symbol.st_shndx);
-  const uint64_t base = section && section->link == made_up_address(section->number) ? section->link : 0;
+  const uint64_t base =
+      section && section->link == cubin_made_up_address(section->number) ? section->link : 0;
   uint64_t value;
   memcpy(&value, at, sizeof value);
   if (!base && value) return;
@@ -216,8 +89,8 @@ static void relocate_section(const Module *module, Elf_Scn *section, uint8_t *co
   Relocations table;
   Elf_Scn *patched =
       open_relocations(module, section, &table) ? elf_getscn(module->elf, table.header.sh_info) : NULL;
-  if (!patched || !starts_with(section_name(module->elf, patched), ".debug_")) return;
-  const Bytes bytes = bytes_of(module, patched);
+  if (!patched || !starts_with(cubin_section_name(module->elf, patched), ".debug_")) return;
+  const Bytes bytes = cubin_section_bytes(module->image->bytes, patched);
   GElf_Rela relocation;
   for (int at = 0; read_relocation(&table, at, &relocation); at++) {
     const Bytes field = bytes_slice(bytes, relocation.r_offset, sizeof(uint64_t));
@@ -277,8 +150,8 @@ static void write_debug_table(Module *module, uint8_t *copy, size_t offset) {
   GElf_Shdr header;
   for (Elf_Scn *section = NULL;
        (section = elf_nextscn(module->elf, section)) && gelf_getshdr(section, &header);) {
-    const char *name = section_name(module->elf, section);
-    const Bytes bytes = bytes_of(module, section);
+    const char *name = cubin_section_name(module->elf, section);
+    const Bytes bytes = cubin_section_bytes(module->image->bytes, section);
     const bool is_wanted = is_for_libdw(name), is_there = bytes.data;
     if (is_wanted && !is_there) module_note_damage(module, "%s is cut off", name);
     header.sh_flags = 0;
@@ -296,7 +169,7 @@ Elf *module_debug_elf(Module *module) {
   // Zeros after the last section end any string or number that damage has left open.
   enum { PADDING = 64 };
   size_t count;
-  if (module->debug_elf || !module->sm_version || !find_section(module->elf, ".debug_line") ||
+  if (module->debug_elf || !module->sm_version || !cubin_find_section(module->elf, ".debug_line") ||
       elf_getshdrnum(module->elf, &count) != 0)
     return module->debug_elf;
   const Bytes image = module->image->bytes;
@@ -311,8 +184,8 @@ Elf *module_debug_elf(Module *module) {
 }
 
 Bytes module_debug_section(Module *module, const char *name) {
-  Elf_Scn *section = module_debug_elf(module) ? find_section(module->elf, name) : NULL;
-  const Bytes bytes = bytes_of(module, section);
+  Elf_Scn *section = module_debug_elf(module) ? cubin_find_section(module->elf, name) : NULL;
+  const Bytes bytes = cubin_section_bytes(module->image->bytes, section);
   if (section && !bytes.data) module_note_damage(module, "%s is cut off", name);
   return bytes.data
              ? bytes_slice(module->relocated, (uint64_t)(bytes.data - module->image->bytes.data), bytes.size)
@@ -320,7 +193,7 @@ Bytes module_debug_section(Module *module, const char *name) {
 }
 
 bool module_mentions(const Module *module, const char *section, const char *text) {
-  const Bytes bytes = bytes_of(module, find_section(module->elf, section));
+  const Bytes bytes = cubin_section_bytes(module->image->bytes, cubin_find_section(module->elf, section));
   return bytes.data && memmem(bytes.data, bytes.size, text, strlen(text));
 }
 
@@ -349,7 +222,7 @@ static int compare_parameters(const void *a, const void *b) {
 // The records of the section that describes a function.
 static Reader attributes_of(const Module *module, const char *symbol) {
   AUTO_FREE char *name = xformat(".nv.info.%s", symbol);
-  return reader_of(bytes_of(module, find_section(module->elf, name)));
+  return reader_of(cubin_section_bytes(module->image->bytes, cubin_find_section(module->elf, name)));
 }
 
 // Returns the next record's payload, which may be empty.
@@ -362,7 +235,7 @@ static Reader read_attribute(Reader *records, uint8_t *attribute) {
 }
 
 static const char *symbol_name(const Module *module, uint32_t number) {
-  Elf_Scn *table = find_section(module->elf, ".symtab");
+  Elf_Scn *table = cubin_find_section(module->elf, ".symtab");
   GElf_Shdr header;
   GElf_Sym symbol;
   if (!table || !gelf_getshdr(table, &header) || !gelf_getsym(elf_getdata(table, NULL), (int)number, &symbol))
@@ -373,7 +246,8 @@ static const char *symbol_name(const Module *module, uint32_t number) {
 uint32_t kernel_register_count(const Function *kernel) {
   enum { REGISTER_COUNT = 0x2f };
   const Module *module = kernel->section->module;
-  for (Reader records = reader_of(bytes_of(module, find_section(module->elf, ".nv.info")));
+  for (Reader records =
+           reader_of(cubin_section_bytes(module->image->bytes, cubin_find_section(module->elf, ".nv.info")));
        reader_more(&records);) {
     uint8_t attribute;
     Reader payload = read_attribute(&records, &attribute);
@@ -386,7 +260,7 @@ uint32_t kernel_register_count(const Function *kernel) {
 Jumps section_indirect_jumps(const CodeSection *code) {
   enum { INDIRECT_TARGETS = 0x34 };
   Elf *elf = code->module->elf;
-  const char *name = section_name(elf, elf_getscn(elf, code->number));
+  const char *name = cubin_section_name(elf, elf_getscn(elf, code->number));
   Jumps jumps = {0};
   if (!starts_with(name, ".text.")) return jumps;
   for (Reader records = attributes_of(code->module, name + strlen(".text.")); reader_more(&records);) {
@@ -425,6 +299,7 @@ KernelParameters kernel_parameters(const Function *kernel) {
 uint32_t kernel_static_shared_size(const Function *kernel) {
   AUTO_FREE char *name = xformat(".nv.shared.%s", kernel->symbol);
   GElf_Shdr header;
-  return gelf_getshdr(find_section(kernel->section->module->elf, name), &header) ? (uint32_t)header.sh_size
-                                                                                 : 0;
+  return gelf_getshdr(cubin_find_section(kernel->section->module->elf, name), &header)
+             ? (uint32_t)header.sh_size
+             : 0;
 }

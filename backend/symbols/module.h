@@ -11,6 +11,7 @@
 typedef struct Module Module;
 typedef struct Elf Elf;
 typedef struct LineTable LineTable;
+typedef struct DwarfUnits DwarfUnits;
 typedef struct DebugInfo DebugInfo;
 typedef struct RegisterMap RegisterMap;
 typedef struct FrameTable FrameTable;
@@ -51,6 +52,7 @@ struct Module {
   Elf *elf, *debug_elf;
   Bytes relocated;  // the image as `debug_elf` has it
   LineTable *lines;
+  DwarfUnits *units;
   DebugInfo *debug;
   RegisterMap *register_map;
   FrameTable *frames;
@@ -58,8 +60,6 @@ struct Module {
   bool damage_was_told;
 };
 
-Module *module_create(const Image *image);
-void module_destroy(Module *module);
 void module_note_damage(Module *module, const char *format, ...) PRINTF_LIKE(2, 3);
 // Whether more may be built from `section`. What is made of a cubin stays within a multiple of its size,
 // however its parts refer to one another; past that the module counts as damaged.

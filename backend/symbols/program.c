@@ -1,6 +1,7 @@
 #include "backend/symbols/program.h"
 
 #include "backend/base/index.h"
+#include "backend/symbols/module_reader.h"
 
 static int compare_placed(const void *a, const void *b) {
   return COMPARE(((const PlacedSection *)a)->pc, ((const PlacedSection *)b)->pc);

@@ -6,6 +6,7 @@
 #include "backend/analysis/threads/barriers.h"
 #include "backend/symbols/call_frames.h"
 #include "backend/symbols/code_flow.h"
+#include "backend/symbols/module_reader.h"
 #include "backend/symbols/nvdisasm.h"
 #include "backend/symbols/places.h"
 #include "backend/symbols/register_map.h"

@@ -1,5 +1,6 @@
 // Looking for a place reads the debug information of only those modules that could have it.
 #include "backend/control/debugger.h"
+#include "backend/symbols/module_reader.h"
 #include "backend/symbols/places.h"
 #include "tests/support/test.h"
 
@@ -20,7 +21,7 @@ TEST(a_module_is_parsed_only_for_a_name_that_it_mentions) {
     find_line(module, "programs/tiled_matmul.cu", 21, &found);
     find_function(module, "matmul<16>", &found);
     assert_int_equal(found.count, 0);
-    assert_true(!module->lines && !module->debug && !module->debug_elf);
+    assert_true(!module->lines && !module->units && !module->debug && !module->debug_elf);
     // This one exists only inlined.
     find_function(module, "trace", &found);
     assert_true(found.count > 0);

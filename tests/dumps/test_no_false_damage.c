@@ -2,6 +2,7 @@
 #include <glob.h>
 
 #include "backend/symbols/call_frames.h"
+#include "backend/symbols/module_reader.h"
 #include "backend/symbols/places.h"
 #include "backend/symbols/register_map.h"
 #include "backend/target/core/core.h"

@@ -2,6 +2,7 @@
 // GPUTUI_SEED chooses other expressions.
 #include "backend/analysis/dataflow/backtrack.h"
 #include "backend/analysis/dataflow/lookahead.h"
+#include "backend/symbols/module_reader.h"
 #include "tests/isa/compiled.h"
 #include "tests/isa/expressions.h"
 

@@ -2,6 +2,7 @@
 #include "backend/analysis/dataflow/backtrack.h"
 #include "backend/analysis/dataflow/lookahead.h"
 #include "backend/control/step/step_goal.h"
+#include "backend/symbols/module_reader.h"
 #include "tests/isa/compiled.h"
 #include "tests/isa/paper_gpu.h"
 

@@ -6,6 +6,7 @@
 
 #include "backend/base/disk_space.h"
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/module_reader.h"
 #include "backend/symbols/places.h"
 #include "backend/values/expression.h"
 #include "backend/values/variables.h"
