@@ -81,6 +81,16 @@ static void add_natural(Writer *writer, const Type *type, Bits bits) {
   }
 }
 
+const Type *format_float_type(const Type *type) {
+  if (type->kind == TYPE_FLOAT) return type;
+  switch (type->size) {
+    case 2: return type_builtin("half");
+    case 4: return &type_float;
+    case 8: return &type_double;
+    default: return type;
+  }
+}
+
 // A float shows its bits in hex, octal and binary, and /f takes an integer's bits for a float: both are what
 // one wants of a register.
 static void add_scalar(Writer *writer, const Type *type, Bits bits) {
@@ -107,15 +117,7 @@ static void add_scalar(Writer *writer, const Type *type, Bits bits) {
       text_add(text, integer_label(bits_extend((Bits)whole, width, false), false).text);
       break;
     case FORMAT_CHARACTER: add_character(text, bits_extend((Bits)whole, 8, true)); break;
-    case FORMAT_FLOAT:
-      add_natural(writer,
-                  type->kind == TYPE_FLOAT ? type
-                  : width == 64            ? &type_double
-                  : width == 32            ? &type_float
-                  : width == 16            ? type_builtin("half")
-                                           : type,
-                  bits);
-      break;
+    case FORMAT_FLOAT: add_natural(writer, format_float_type(type), bits); break;
     case FORMAT_NATURAL: add_natural(writer, type, bits); break;
   }
 }

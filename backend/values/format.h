@@ -33,5 +33,7 @@ typedef struct {
 } Formatted;
 
 Formatted format_value(const EvalContext *context, Value value, Format format);
+// What /f takes a scalar's bits for: the float of its size, or its own type if there is none.
+const Type *format_float_type(const Type *type);
 // Appends the C string at `address` in quotes, and returns its size with the terminator.
 size_t format_string(const EvalContext *context, Address address, Text *text);

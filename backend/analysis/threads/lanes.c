@@ -71,34 +71,45 @@ static SampleKind sample_kind(const Type *type, FormatLetter letter) {
   if (type->kind == TYPE_FLOAT && (!letter || letter == FORMAT_FLOAT))
     return type->format == FLOAT_64 ? SAMPLES_DOUBLE : SAMPLES_FLOAT;
   if (type->kind != TYPE_INTEGER) return SAMPLES_TEXT;
-  return letter == FORMAT_FLOAT                                ? SAMPLES_FLOAT
-         : letter == FORMAT_HEX || letter == FORMAT_PADDED_HEX ? SAMPLES_HEX
-                                                               : SAMPLES_INTEGER;
+  if (letter == FORMAT_FLOAT) return SAMPLES_FLOAT;
+  return letter == FORMAT_HEX || letter == FORMAT_PADDED_HEX ? SAMPLES_HEX : SAMPLES_INTEGER;
+}
+
+// The summary takes the bits as the columns do, or it would give a range that no lane shows.
+static Number number_as_shown(Number number, const Type *type, SampleKind kind, FormatLetter letter) {
+  if (kind == SAMPLES_FLOAT && !number.is_real) {
+    if (letter == FORMAT_FLOAT)
+      number = number_from_bits(format_float_type(type), number_to_bits(type, number));
+    return number_real(number_as_real(number));
+  }
+  const bool is_unsigned = kind == SAMPLES_HEX || (kind == SAMPLES_INTEGER && letter == FORMAT_UNSIGNED);
+  if (letter == FORMAT_SIGNED || is_unsigned)
+    number.integer = bits_extend((Bits)number.integer, (unsigned)(8 * type->size), letter == FORMAT_SIGNED);
+  return number;
+}
+
+static LaneSample sample_of(const EvalContext *context, Value value, Format format, SampleKind kind) {
+  value = value_unwrap(context, value);
+  const bool is_scalar = type_is_scalar(value.type);
+  if (is_scalar) value = value_prefetch(context, value);
+  const Formatted formatted = format_value(context, value, format);
+  LaneSample sample = {.availability = formatted.availability,
+                       .text = formatted.text,
+                       .has_non_finite = formatted.has_non_finite,
+                       .is_cut = formatted.is_cut};
+  if (formatted.availability != KNOWN || kind == SAMPLES_TEXT || !is_scalar) return sample;
+  value_number(context, value, &sample.number);
+  sample.number = number_as_shown(sample.number, value.type, kind, format.letter);
+  return sample;
 }
 
 void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, LaneTexts *texts) {
   const SampleKind kind = sample_kind(lanes_type(lanes, values), format.letter);
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
-    LaneSample *sample = &texts->of[lane];
-    *sample = (LaneSample){.availability = UNKNOWN_NO_THREAD, .text = ""};
-    if (!has_lane(lanes->valid, lane)) continue;
-    const EvalContext *context = &lanes->contexts[lane];
-    Value value = value_unwrap(context, values->of[lane]);
-    if (type_is_scalar(value.type)) value = value_prefetch(context, value);
-    const Formatted formatted = format_value(context, value, format);
-    *sample = (LaneSample){.availability = formatted.availability,
-                           .text = formatted.text,
-                           .has_non_finite = formatted.has_non_finite,
-                           .is_cut = formatted.is_cut};
-    if (formatted.availability != KNOWN || kind == SAMPLES_TEXT || !type_is_scalar(value.type)) continue;
-    value_number(context, value, &sample->number);
-    if (kind == SAMPLES_FLOAT && !sample->number.is_real)
-      sample->number = number_real(strtod(formatted.text, NULL));
-    // The summary takes the bits as the columns do.
-    if (format.letter == FORMAT_SIGNED || (kind == SAMPLES_INTEGER && format.letter == FORMAT_UNSIGNED) ||
-        kind == SAMPLES_HEX)
-      sample->number.integer = bits_extend((Bits)sample->number.integer, (unsigned)(8 * value.type->size),
-                                           format.letter == FORMAT_SIGNED);
+    if (has_lane(lanes->valid, lane))
+      texts->of[lane] = sample_of(&lanes->contexts[lane], values->of[lane], format, kind);
+    else
+      texts->of[lane] = (LaneSample){.availability = UNKNOWN_NO_THREAD, .text = ""};
   }
   AUTO_FREE const LanePattern summary = lane_pattern(texts->of, kind);
   texts->summary = summary;
