@@ -52,25 +52,12 @@ BARRED = {
     "backend/target/live": ("backend/target/core/",),
 }
 
-# Each of these includes closes a circle that has yet to be taken apart. Take one out when it has gone.
-KNOWN_CIRCLES = {
-    ("handlers.h", "command.h"),
-    ("debugger.c", "colouring.h"),
-    ("debugger.c", "dump_damage.h"),
-    ("debugger.c", "ranks.h"),
-    ("debugger.c", "step.h"),
-    ("debugger.c", "stop_report.h"),
-    ("debugger.c", "which.h"),
-    ("stop_report.c", "step.h"),
-    ("step.c", "run_control.h"),
-    ("mailbox.h", "run_clock.h"),
-    ("line_table.c", "debug_info.h"),
-    ("module.c", "debug_info.h"),
-}
-
 # All that the rest of gputui sees of a live target: how one is made, and the drivers that the doctor accepts.
 LIVE = "backend/target/live/"
 LIVE_DOORS = (LIVE + "live.h", LIVE + "driver/driver_abi.h")
+
+# The debugger holds the inferiors, and the rest of its folder works on one of those.
+DEBUGGER_HEADER = "backend/control/debugger.h"
 
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 
@@ -104,6 +91,10 @@ def layer_of(file: str) -> str | None:
     return max((layer for layer in LAYERS if file.startswith(layer + "/")), key=len, default=None)
 
 
+def module_of(file: str) -> str:
+    return file[:-1] + "c"
+
+
 def wrong_direction(include: Include) -> str | None:
     own, other = layer_of(include.file), layer_of(include.target)
     if own is None:
@@ -112,6 +103,8 @@ def wrong_direction(include: Include) -> str | None:
         return f"{include}, which is not a path from the root into a layer"
     if LAYERS.index(other) < LAYERS.index(own):
         return f"{include}, but {other} lies above {own}"
+    if include.target == DEBUGGER_HEADER and own == other and include.file != module_of(DEBUGGER_HEADER):
+        return f"{include}, but it lies below the debugger; take an Inferior"
     if include.target.startswith(BARRED.get(own, ())):
         return f"{include}, which {own} must not use"
     if include.target.startswith(LIVE) and not include.file.startswith(LIVE) and include.target not in LIVE_DOORS:
@@ -152,13 +145,8 @@ def edges_between_modules(includes: dict[str, list[Include]]) -> Edges:
     A header with no C file, such as one that the parts of a module share, stands for what it includes.
     """
 
-    def module_of(file: str) -> str:
-        return file[:-1] + "c"
-
     def reached(file: str, passed: set[str]) -> Iterator[tuple[str, list[Include]]]:
         for include in includes.get(file, []):
-            if (Path(file).name, Path(include.target).name) in KNOWN_CIRCLES:
-                continue
             if module_of(include.target) in includes:
                 yield module_of(include.target), [include]
             elif include.target not in passed:

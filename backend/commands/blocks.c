@@ -62,6 +62,11 @@ static bool holds_own_end(const char *line) {
   return start && !strchr("=<>+-*/&|!%^", line[start - 1]);
 }
 
+bool command_check(const char *line, Error *error) {
+  const char *rest;
+  return command_find(line, &rest) || (block_refuse(line, error) && no_such_command(line, error));
+}
+
 bool block_opens_list(const char *line) {
   const char *rest;
   const Command *command = command_find(line, &rest);

@@ -17,5 +17,7 @@ typedef struct {
 bool block_filter_passes(BlockFilter *filter, const char *line);
 // Fails for the first line of a block.
 bool block_refuse(const char *line, Error *error);
+// Fails unless the line names a command, with the better reason if it opens a block.
+bool command_check(const char *line, Error *error);
 // Whether this is a `commands` whose list is on the lines that follow.
 bool block_opens_list(const char *line);

@@ -1,17 +1,11 @@
-// How a line is run, and what becomes of its result.
+#include "backend/commands/command.h"
+
 #include <ctype.h>
 
 #include "backend/commands/blocks.h"
 #include "backend/commands/command_names.h"
 #include "backend/commands/keywords.h"
 #include "backend/commands/output.h"
-
-bool handle_quit(const Call *call) { return call; }
-
-bool command_check(const char *line, Error *error) {
-  const char *rest;
-  return command_find(line, &rest) || (block_refuse(line, error) && no_such_command(line, error));
-}
 
 CommandTraits command_traits(const char *line) {
   const char *rest;
@@ -20,16 +14,16 @@ CommandTraits command_traits(const char *line) {
 }
 
 static Call call_for(Debugger *debugger, Result *result) {
-  return (Call){debugger,
-                "",
-                "",
-                0,
-                result->mode.wants_json,
-                result->mode.is_script,
-                &result->text,
-                result->fields,
-                &result->error,
-                result->mode.saved};
+  return (Call){.debugger = debugger,
+                .run = command_run,
+                .arguments = "",
+                .modifier = "",
+                .wants_json = result->mode.wants_json,
+                .is_script = result->mode.is_script,
+                .text = &result->text,
+                .fields = result->fields,
+                .error = &result->error,
+                .saved = result->mode.saved};
 }
 
 static const char *take_modifier(char **cursor) {
@@ -64,9 +58,7 @@ static bool dispatch(Debugger *debugger, const char *line, Result *result) {
     return true;
   }
   if (call.is_script && block_opens_list(line)) discard_command_list(&call);
-  const size_t column = call.error->column ? call.error->column + (size_t)(call.arguments - copy) : 0;
-  if (column) error_set(call.error, "Syntax error at column %zu%s", column, strchr(call.error->message, ':'));
-  call.error->column = column;
+  if (call.error->column) syntax_error_locate(call.error, (size_t)(call.arguments - copy));
   return false;
 }
 
@@ -83,37 +75,4 @@ void command_run(Debugger *debugger, const char *line, CommandMode mode, Result 
 void command_describe_stop(Debugger *debugger, Result *result) {
   const Call call = call_for(debugger, result);
   result->ok = describe_stop(&call);
-}
-
-void result_forget_stop(Result *result) {
-  json_t *inner = json_incref(json_object_get(result->fields, "commands"));
-  json_object_clear(result->fields);
-  if (inner) json_put(result->fields, "commands", inner);
-  text_truncate(&result->text, 0);
-}
-
-static json_t *result_object(const Result *result, const char *line) {
-  json_t *object = json_pack("{sosb}", "command", json_of_text(line), "ok", result->ok);
-  if (!result->ok) json_put(object, "error", json_of_text(result->error.message));
-  if (!result->ok && result->error.column) json_put(object, "column", json_of_count(result->error.column));
-  json_object_update(object, result->fields);
-  return object;
-}
-
-void result_add_inner(Result *outer, const Result *inner, const char *line) {
-  json_t *list = json_object_get(outer->fields, "commands");
-  json_array_append_new(list ? list : json_put_list(outer->fields, "commands"), result_object(inner, line));
-}
-
-char *result_json(const Result *result, const char *line) {
-  json_t *object = result_object(result, line);
-  char *text = json_dumps(object, JSON_ENSURE_ASCII | JSON_PRESERVE_ORDER);
-  json_decref(object);
-  return text;
-}
-
-void result_deinit(Result *result) {
-  text_free(&result->text);
-  json_decref(result->fields);
-  result->fields = NULL;
 }

@@ -3,11 +3,15 @@
 
 #include <jansson.h>
 
-#include "backend/commands/command.h"
+#include "backend/commands/result.h"
+#include "backend/control/debugger.h"
 #include "backend/values/format.h"
+
+typedef void CommandRunner(Debugger *debugger, const char *line, CommandMode mode, Result *result);
 
 typedef struct {
   Debugger *debugger;
+  CommandRunner *run;     // for a command that takes another
   const char *arguments;  // trimmed, but for `complete`
   const char *modifier;   // what followed a slash, or ""
   int variant;            // from the table, for handlers that serve several commands
@@ -51,8 +55,6 @@ void json_put_rank(json_t *object, const Debugger *debugger);
 void text_add_rank(Text *text, const Debugger *debugger);
 // With several dumps, says which ranks the result does not cover.
 void describe_unread_ranks(const Call *call);
-// Whether the line names a command.
-bool command_check(const char *line, Error *error);
 // Takes the call's arguments as the next line of a breakpoint's commands, or as their "end".
 Handler record_command;
 // After a `commands` that has failed: the lines that follow are its list, and must not run.

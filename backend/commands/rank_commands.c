@@ -1,5 +1,6 @@
 // Commands for the ranks of a job whose dumps are open together.
 #include "backend/base/file.h"
+#include "backend/commands/blocks.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/control/ranks.h"
@@ -86,8 +87,8 @@ bool handle_rank_apply(const Call *call) {
     json_t *row = json_add_row(list);
     json_put_rank(row, debugger);
     text_printf(call->text, "Rank %u:\n", focused_rank(debugger)->number);
-    command_run(debugger, call->arguments,
-                (CommandMode){.wants_json = call->wants_json, .is_for_each_rank = true}, &result);
+    call->run(debugger, call->arguments,
+              (CommandMode){.wants_json = call->wants_json, .is_for_each_rank = true}, &result);
     json_put(row, "ok", json_boolean(result.ok));
     json_object_update_missing(row, result.fields);
     text_add(call->text, text_string(&result.text));

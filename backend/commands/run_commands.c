@@ -14,6 +14,9 @@ bool handle_continue(const Call *call) { return run_continue(call->debugger->inf
 bool handle_interrupt(const Call *call) { return run_interrupt(call->debugger->inferior, call->error); }
 bool handle_kill(const Call *call) { return lifetime_kill(call->debugger->inferior, call->error); }
 
+// Its trait does the work.
+bool handle_quit(const Call *call) { return call; }
+
 bool handle_attach(const Call *call) {
   const Stop *stop = call->debugger->inferior->stop;
   uint64_t pid = stop && stop->reason == STOP_DETACH ? (uint64_t)stop->process : 0;

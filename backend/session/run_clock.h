@@ -5,9 +5,10 @@
 // one that ran out just as the program stopped by itself would cancel whatever came next.
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 
-#include "backend/session/session.h"
+#include "backend/base/progress.h"
 
 typedef enum {
   MOTION_STILL,
@@ -18,8 +19,13 @@ typedef enum {
   MOTION_SUPERVISED,
 } Motion;
 
-// All zeros is a clock that has not run.
+// One with only the borrowed fields set has not run.
 typedef struct {
+  // Borrowed from the session.
+  pthread_mutex_t *lock;
+  Progress *progress;
+  const atomic_bool *closing;  // then the cancel is never taken back
+
   Motion motion;
   int64_t since_ms, spent_ms;
   bool is_overdue;
@@ -27,9 +33,12 @@ typedef struct {
   bool has_cancelled;     // the cancel that is pending is the limit's, and not the user's
 } RunClock;
 
-// For the worker. The caller's side is session_limit_run.
-void run_clock_set_motion(Session *session, Motion motion);
-void run_clock_reset(Session *session);
-bool run_clock_is_overdue(Session *session);
+// For the caller: see session_limit_run. After a 0 the worker must be woken.
+int64_t run_clock_limit(RunClock *clock, int64_t limit_ms);
+
+// For the worker.
+void run_clock_set_motion(RunClock *clock, Motion motion);
+void run_clock_reset(RunClock *clock);
+bool run_clock_is_overdue(RunClock *clock);
 // Whether the user or the limit wants the program stopped. It says so once.
-bool run_clock_take_interrupt(Session *session);
+bool run_clock_take_interrupt(RunClock *clock);

@@ -23,6 +23,8 @@ Session *session_create(const SessionConfig *config) {
   session->to_worker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   session->from_worker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   pthread_mutex_init(&session->lock, NULL);
+  session->run_clock =
+      (RunClock){.lock = &session->lock, .progress = &session->progress, .closing = &session->closing};
   progress_set(&session->progress, "opening");
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -167,6 +169,12 @@ void session_interrupt(Session *session) {
   atomic_store(&session->progress.cancelled, true);
   pthread_mutex_unlock(&session->lock);
   eventfd_write(session->to_worker, 1);
+}
+
+int64_t session_limit_run(Session *session, int64_t limit_ms) {
+  const int64_t left = run_clock_limit(&session->run_clock, limit_ms);
+  if (!left) eventfd_write(session->to_worker, 1);
+  return left;
 }
 
 int session_wake_descriptor(const Session *session) { return session->from_worker; }

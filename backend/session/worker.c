@@ -57,7 +57,7 @@ static void send_notices(Worker *worker) {
 // Takes over the line and the result.
 static void send_result(Worker *worker, char *line, Result *result) {
   const bool is_stop = result->traits & COMMAND_AWAITS_STOP;
-  if (is_stop || !worker->awaiting) run_clock_reset(worker->session);
+  if (is_stop || !worker->awaiting) run_clock_reset(&worker->session->run_clock);
   if (!(result->traits & COMMAND_COMPLETES)) saved_setup_update(&worker->saved, &worker->debugger);
   send_notices(worker);
   send(worker, (Reply){REPLY_COMMAND, result->ok, is_stop,
@@ -78,9 +78,9 @@ static void send_output(const Worker *worker, Text *text) {
 static void run_line(Worker *worker, const char *line, CommandMode mode, Result *result) {
   const bool is_listed = worker->debugger.recording && mode.is_script;
   const bool runs = command_traits(line) & COMMAND_RUNS && !is_listed;
-  if (runs) run_clock_set_motion(worker->session, MOTION_SUPERVISED);
+  if (runs) run_clock_set_motion(&worker->session->run_clock, MOTION_SUPERVISED);
   command_run(&worker->debugger, line, mode, result);
-  if (runs && !result->ok) run_clock_set_motion(worker->session, MOTION_STILL);
+  if (runs && !result->ok) run_clock_set_motion(&worker->session->run_clock, MOTION_STILL);
 }
 
 static Motion motion_of(const Debugger *debugger) {
@@ -103,7 +103,7 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
       text_truncate(text, 0);
       continue;
     }
-    if (command_traits(line) & COMMAND_RUNS && run_clock_is_overdue(worker->session)) break;
+    if (command_traits(line) & COMMAND_RUNS && run_clock_is_overdue(&worker->session->run_clock)) break;
     Result result;
     run_line(worker, line, (CommandMode){.wants_json = worker->awaited.mode.wants_json}, &result);
     has_moved = result.traits & COMMAND_AWAITS_STOP;
@@ -117,7 +117,7 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
 }
 
 static void settle(Worker *worker) {
-  run_clock_set_motion(worker->session, motion_of(&worker->debugger));
+  run_clock_set_motion(&worker->session->run_clock, motion_of(&worker->debugger));
   send_notices(worker);
   if (!worker->awaiting || worker->debugger.inferior->state == RUN_RUNNING) return;
   command_describe_stop(&worker->debugger, &worker->awaited);
@@ -257,7 +257,7 @@ static void publish(Worker *worker, bool may_disassemble) {
 
 static void obey_interrupt(Worker *worker) {
   Error error;
-  if (!run_clock_take_interrupt(worker->session)) return;
+  if (!run_clock_take_interrupt(&worker->session->run_clock)) return;
   worker->is_dirty |=
       worker->is_scanning && background_cancel(&worker->debugger.searches, worker->debugger.inferior);
   if (worker->debugger.inferior->state != RUN_RUNNING || atomic_load(&worker->session->closing)) return;

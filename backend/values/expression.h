@@ -7,6 +7,9 @@ typedef struct Expression Expression;
 
 // A syntax error carries its column. The result lives in `arena`.
 const Expression *expression_parse(Arena *arena, const char *text, Error *error);
+// For an expression that came after `offset` characters of a line: corrects the column, and puts it into the
+// message. Call it once at most.
+void syntax_error_locate(Error *error, size_t offset);
 bool expression_is_name_part(char c);
 bool expression_assigns(const Expression *expression);
 // Of an assignment, how much of its text comes before the operator.

@@ -23,14 +23,23 @@ static const struct {
 const char *operator_text(Operator op) { return operators[op].text; }
 int operator_precedence(Operator op) { return operators[op].precedence; }
 
+static const char syntax_error_opening[] = "Syntax error";
+
 bool syntax_error(Error *error, size_t offset, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   AUTO_FREE char *what = xvformat(format, arguments);
   va_end(arguments);
-  error_set(error, "Syntax error: %s.", what);
+  error_set(error, "%s: %s.", syntax_error_opening, what);
   error->column = offset + 1;
   return false;
+}
+
+void syntax_error_locate(Error *error, size_t offset) {
+  const size_t column = error->column + offset;
+  error_set(error, "%s at column %zu%s", syntax_error_opening, column,
+            error->message + strlen(syntax_error_opening));
+  error->column = column;
 }
 
 bool expression_is_name_part(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
