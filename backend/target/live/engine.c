@@ -50,23 +50,24 @@ static void switch_off(const ProgramCuda *cuda) {
   poke(cuda, "cudbgDebuggerCapabilities", 0, &ignored);
 }
 
-static void set_gpu_process(Live *live, pid_t process) {
-  live->gpu_process = process;
+static void set_process(Live *live, EngineState state, pid_t process) {
+  live->engine.state = state;
+  live->engine.process = process;
   atomic_store(&live->oversight.pids->gpu, process);
 }
 
 // They add a seventh to the cost of a launch, so a run that has nowhere to stop does without.
 static bool wants_launch_stacks(const Live *live) {
-  return live->mode != LIVE_LAUNCHED || live->wants_all_images || live->launch.wants_launch_stacks;
+  return live->mode != LIVE_LAUNCHED || live->code.wants_all_images || live->launch.wants_launch_stacks;
 }
 
-static bool introduce(Live *live, const ProgramCuda *cuda, Error *error) {
+static bool introduce(Live *live, const ProgramCuda *cuda, EngineState state, Error *error) {
   const uint32_t capabilities = CAPABILITY_LAZY_LOADING | CAPABILITY_SUSPEND_EVENTS |
                                 CAPABILITY_EXITED_WARP_FAULTS | CAPABILITY_NO_CONTEXT_SWITCH_EVENTS |
                                 (wants_launch_stacks(live) ? CAPABILITY_LAUNCH_STACKS : 0);
   if (!cuda->library.path) return FAIL(error, "The program's libcuda has vanished.");
   if (!library_check_loadable(&cuda->library, error)) return false;
-  set_gpu_process(live, cuda->process);
+  set_process(live, state, cuda->process);
   const TracerHooks hooks = {.tracer = live->tracer,
                              .is_holding = tracer_is_holding,
                              .serve_until_readable = tracer_serve_until_readable};
@@ -82,17 +83,18 @@ void engine_forget(Live *live) {
   live_watch_gpu_process(live, false);
   live_drop_gpu_lock(live);
   driver_unload(&live->driver);
-  live->gpu_traps = 0;
+  live->engine.trap_count = 0;
   live_forget_modules(live);
-  VEC_EACH (device, live->devices) {
+  VEC_EACH (device, live->engine.devices) {
     VEC_FREE(device->contexts);
     free(device->report);
     free(device->sms);
   }
-  VEC_FREE(live->devices);
+  VEC_FREE(live->engine.devices);
   live_forget_reads(live);
-  set_gpu_process(live, 0);
-  live->gpu_stopped = live->owes_acknowledgement = live->has_lost_fault = false;
+  set_process(live, ENGINE_OFF, 0);
+  live_forget_gpu_stop(live);
+  live->engine.owes_acknowledgement = false;
 }
 
 static void forget_for_good(Live *live) {
@@ -102,7 +104,7 @@ static void forget_for_good(Live *live) {
 
 static bool start_driver(Live *live, Error *error) {
   if (!driver_start(&live->driver, error)) return false;
-  if (!live->wants_past_launches) driver_mute_launches(&live->driver);
+  if (!live->faults.wants_past_launches) driver_mute_launches(&live->driver);
   return true;
 }
 
@@ -113,26 +115,29 @@ static bool start_both_sides(Live *live, Error *error) {
   // The program's side is a library that it has yet to load.
   tracer_keep_traps(live->tracer, TRAP_ANY & ~TRAP_LOADER);
   tracer_release(live->tracer, false);
-  tracer_unpark(live->tracer, live->parked, false);
-  live->parked = 0;
+  tracer_unpark(live->tracer, live->host.parked, false);
+  live->host.parked = 0;
   const bool ok = start_driver(live, error);
   tracer_keep_traps(live->tracer, TRAP_NONE);
   AUTO_ARENA Arena *arena = arena_create();
-  if (!ok && library_lookup(live->gpu_process, "libcudadebugger.so", arena).path) {
+  if (!ok && library_lookup(live->engine.process, "libcudadebugger.so", arena).path) {
     error_set(error, "%s The program would wait for it for ever, so it has been ended.", error->message);
-    kill(live->gpu_process, SIGKILL);
+    kill(live->engine.process, SIGKILL);
   }
   return ok;
 }
 
 bool engine_start(Live *live, pid_t process, Error *error) {
-  live->has_fault = false;
+  live->faults.state = FOUND_NO_FAULT;
   AUTO_CUDA const ProgramCuda cuda = find_cuda(process);
-  if (introduce(live, &cuda, error) && poke(&cuda, "cudbgIpcFlag", 1, error)) {
+  if (introduce(live, &cuda, ENGINE_STARTING, error) && poke(&cuda, "cudbgIpcFlag", 1, error)) {
     live_watch_gpu_process(live, true);
     // A job that was attached to must survive a failure, so it waits.
-    const bool may_go_ahead = live->mode == LIVE_LAUNCHED && !live->stopped;
-    if (may_go_ahead ? start_both_sides(live, error) : start_driver(live, error)) return true;
+    const bool may_go_ahead = live->mode == LIVE_LAUNCHED && !live_is_stopped(live);
+    if (may_go_ahead ? start_both_sides(live, error) : start_driver(live, error)) {
+      live->engine.state = ENGINE_READY;
+      return true;
+    }
   }
   switch_off(&cuda);
   forget_for_good(live);
@@ -252,22 +257,23 @@ static bool ask_to_attach(Live *live, const ProgramCuda *cuda, Error *error) {
   }
 }
 
-static bool run_until(Live *live, const bool *is_complete, bool may_cancel, Error *error) {
+static bool run_until(Live *live, EngineState goal, bool may_cancel, Error *error) {
   tracer_release(live->tracer, false);
   const int64_t deadline = now_ms() + (may_cancel ? ATTACH_PATIENCE_MS : DETACH_PATIENCE_MS);
   bool ok = true;
-  for (int nap_ms = 0; ok && !*is_complete; nap_ms = NAP_MS)
-    ok = engine_serve(live, live->gpu_process, nap_ms, error) && !(may_cancel && is_cancelled(live, error)) &&
+  for (int nap_ms = 0; ok && live->engine.state != goal; nap_ms = NAP_MS)
+    ok = engine_serve(live, live->engine.process, nap_ms, error) &&
+         !(may_cancel && is_cancelled(live, error)) &&
          (now_ms() < deadline || FAIL(error, "The driver never said that it had finished."));
   tracer_hold(live->tracer);
-  return ok || *is_complete;
+  return ok || live->engine.state == goal;
 }
 
 // There is no way back once the driver has been called.
 static bool leave_engine(Live *live, const ProgramCuda *cuda, pid_t thread, Error *error) {
   Progress *progress = live->oversight.progress;
   progress_set(progress, "detaching, past cancelling: asking the driver");
-  live->detach_is_complete = false;
+  live->engine.state = ENGINE_DETACHING;
   if (!call_in(live, cuda->process, thread, driver_function(cuda, "cudbgApiDetach"), error)) return false;
   const uint32_t must_run = live->driver.started ? peek(cuda, "cudbgResumeForAttachDetach") : 0;
   bool ok = !must_run || driver_check(&live->driver, DRIVER_CALL(&live->driver, prepare_detach, must_run),
@@ -281,7 +287,7 @@ static bool leave_engine(Live *live, const ProgramCuda *cuda, pid_t thread, Erro
   driver_await(&live->driver, true);
   // The end is announced by a thread that comes with the first context.
   if (ok && must_run && driver_threads(cuda->process) == CUDA_HAS_CONTEXT)
-    ok = run_until(live, &live->detach_is_complete, false, error);
+    ok = run_until(live, ENGINE_DETACH_COMPLETE, false, error);
   live_acknowledge(live);
   driver_await(&live->driver, false);
   switch_off(cuda);
@@ -292,16 +298,15 @@ static bool enter_engine(Live *live, pid_t process, Error *error) {
   AUTO_CUDA const ProgramCuda cuda = find_cuda(process);
   Progress *progress = live->oversight.progress;
   progress_set(progress, "attaching: asking the driver");
-  live->attach_is_complete = false;
-  bool ok = introduce(live, &cuda, error);
+  bool ok = introduce(live, &cuda, ENGINE_ATTACHING, error);
   const bool has_asked = ok && ask_to_attach(live, &cuda, error);
   progress_set(progress, "attaching: listing the modules");
   ok = has_asked && start_driver(live, error) &&
-       (!peek(&cuda, "cudbgResumeForAttachDetach") ||
-        run_until(live, &live->attach_is_complete, true, error)) &&
+       (!peek(&cuda, "cudbgResumeForAttachDetach") || run_until(live, ENGINE_ATTACH_COMPLETE, true, error)) &&
        poke(&cuda, "cudbgIpcFlag", 1, error);
   if (ok) {
-    if (live->wants_past_launches) driver_mute_launches(&live->driver);
+    live->engine.state = ENGINE_READY;
+    if (live->faults.wants_past_launches) driver_mute_launches(&live->driver);
     live_watch_gpu_process(live, true);
   } else {
     Error ignored;
@@ -319,17 +324,17 @@ bool engine_attach(Live *live, pid_t process, Error *error) {
   live_bar_exit(live, process, true);
   ok = ok && enter_engine(live, process, error);
   live_bar_exit(live, process, false);
-  if (process == live->failed_process) live_forget_contexts(live);
+  if (process == live->faults.failed_process) live_forget_contexts(live);
   progress_set(live->oversight.progress, before);
   return ok;
 }
 
 bool engine_detach(Live *live, Error *error) {
-  AUTO_CUDA const ProgramCuda cuda = find_cuda(live->gpu_process);
+  AUTO_CUDA const ProgramCuda cuda = find_cuda(live->engine.process);
   Progress *progress = live->oversight.progress;
   const char *before = progress_set(progress, "detaching: stopping a host thread");
   // Until cuInit is under way there is only a flag to take back.
-  const bool has_begun = live->devices.count || driver_threads(cuda.process) != CUDA_UNUSED;
+  const bool has_begun = live->engine.devices.count || driver_threads(cuda.process) != CUDA_UNUSED;
   live_bar_exit(live, cuda.process, true);
   const pid_t thread = has_begun ? engine_find_caller(live, cuda.process, true, error) : 0;
   const bool ok = !has_begun || (thread && leave_engine(live, &cuda, thread, error));

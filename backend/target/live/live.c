@@ -8,18 +8,28 @@ void live_add_notice(Live *live, const Error *error) {
     VEC_PUSH(live->notices, xstrdup(error->message));
 }
 
+// In a program that is stopped already this is no news, and the next resume ends that stop too.
+void live_note_gpu_stop(Live *live) {
+  if (live->state == PROGRAM_RUNNING) live->state = PROGRAM_STOPPING;
+}
+
+void live_forget_gpu_stop(Live *live) {
+  if (live->state == PROGRAM_STOPPING) live->state = PROGRAM_RUNNING;
+  if (live->faults.state == FOUND_LOST_FAULT) live->faults.state = FOUND_FAULT;
+}
+
 bool live_suspend_devices(Live *live, Error *error) {
   // The thread that waits for this may be the one that the driver needs to finish a trap.
   live_acknowledge(live);
-  VEC_EACH (device, live->devices) {
+  VEC_EACH (device, live->engine.devices) {
     const DriverResult result =
         device->contexts.count ? DRIVER_MOVE(&live->driver, suspend, device->id) : DRIVER_OK;
     // A trap got there first, and word of it may be yet to come.
-    live->gpu_stopped |= result == DRIVER_ALREADY_SUSPENDED;
+    if (result == DRIVER_ALREADY_SUSPENDED) live_note_gpu_stop(live);
     if (result == DRIVER_ALREADY_SUSPENDED || driver_check(&live->driver, result, "stop the GPU", error))
       continue;
     // The program runs on, so the devices that have stopped must too.
-    for (const LiveDevice *other = live->devices.items; other < device; other++)
+    for (const LiveDevice *other = live->engine.devices.items; other < device; other++)
       DRIVER_MOVE(&live->driver, resume, other->id);
     return false;
   }
@@ -27,9 +37,9 @@ bool live_suspend_devices(Live *live, Error *error) {
 }
 
 bool live_resume_devices(Live *live, Error *error) {
-  live->gpu_stopped = live->has_lost_fault = false;
+  live_forget_gpu_stop(live);
   live_forget_reads(live);
-  VEC_EACH (device, live->devices) {
+  VEC_EACH (device, live->engine.devices) {
     const DriverResult result =
         device->contexts.count ? DRIVER_MOVE(&live->driver, resume, device->id) : DRIVER_OK;
     if (result != DRIVER_ALREADY_RUNNING && !driver_check(&live->driver, result, "resume the GPU", error))
@@ -42,13 +52,13 @@ bool live_resume_devices(Live *live, Error *error) {
 void live_settle(Live *live) {
   live_drop_gpu_lock(live);
   tracer_hold(live->tracer);
-  live->stopped = true;
+  live->state = PROGRAM_STOPPED;
 }
 
 bool live_suspend(Target *target, Error *error) {
   Live *live = live_of(target);
   // The driver may need its threads in the program to finish a trap first.
-  if (!live->stopped && tracer_is_holding(live->tracer)) tracer_release(live->tracer, false);
+  if (!live_is_stopped(live) && tracer_is_holding(live->tracer)) tracer_release(live->tracer, false);
   if (!live_suspend_devices(live, error)) return false;
   live_settle(live);
   return true;
@@ -79,7 +89,7 @@ static bool resume(Target *target, Error *error) {
     return false;
   }
   tracer_release(live->tracer, true);
-  live->stopped = false;
+  live->state = PROGRAM_RUNNING;
   // The moment counts from here, since resuming a full GPU takes longer.
   live_keep_gpu_lock(live);
   live_expect_stop(live, false);
@@ -97,7 +107,7 @@ static bool take_notice(Live *live, Error *notice) {
 // Word of a stop can come late, after the resume that ended that stop. A GPU that was then taken to be still
 // would be resumed once more, past whatever trap it had reached meanwhile. One that is still only says so.
 static void make_sure_of_stop(Live *live) {
-  VEC_EACH (device, live->devices)
+  VEC_EACH (device, live->engine.devices)
     if (device->contexts.count) DRIVER_MOVE(&live->driver, suspend, device->id);
 }
 
@@ -112,15 +122,14 @@ static TargetEvent look_for_lost_stop(Live *live) {
 }
 
 static TargetEvent poll_driver(Live *live) {
-  if (!live->code_changed) live_acknowledge(live);
+  if (!live->code.has_changed) live_acknowledge(live);
   live_drain_events(live);
-  if (live->code_changed) {
-    live->code_changed = false;
+  if (live->code.has_changed) {
+    live->code.has_changed = false;
     return (TargetEvent){.kind = TARGET_CODE_CHANGED};
   }
-  if (live->owes_acknowledgement || live->notices.count) return (TargetEvent){.kind = TARGET_BUSY};
-  if (!live->gpu_stopped || live->stopped) return look_for_lost_stop(live);
-  live->gpu_stopped = false;
+  if (live->engine.owes_acknowledgement || live->notices.count) return (TargetEvent){.kind = TARGET_BUSY};
+  if (live->state != PROGRAM_STOPPING) return look_for_lost_stop(live);
   make_sure_of_stop(live);
   live_settle(live);
   return (TargetEvent){.kind = TARGET_STOPPED};
@@ -145,9 +154,10 @@ static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool en
   const DriverResult result = enabled ? DRIVER_CALL(driver, set_breakpoint, device, pc)
                                       : DRIVER_CALL(driver, clear_breakpoint, device, pc);
   if (enabled != (result == DRIVER_OK)) ledger_lift_gpu_trap(live->guardian.ledger, device, pc);
-  if (result == DRIVER_OK) live->gpu_traps = enabled ? live->gpu_traps + 1 : MAX(live->gpu_traps, 1) - 1;
+  if (result == DRIVER_OK)
+    live->engine.trap_count = enabled ? live->engine.trap_count + 1 : MAX(live->engine.trap_count, 1) - 1;
   // A function is loaded when it is about to be launched.
-  if (result == DRIVER_OK && enabled && !live->stopped) live_keep_gpu_lock(live);
+  if (result == DRIVER_OK && enabled && !live_is_stopped(live)) live_keep_gpu_lock(live);
   return driver_check(driver, result, enabled ? "set a breakpoint" : "remove a breakpoint", error);
 }
 
@@ -177,7 +187,7 @@ static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, ui
 
 static pid_t pid(const Target *target) { return tracer_pid(live_of(target)->tracer); }
 
-static pid_t gpu_process(const Target *target) { return live_of(target)->gpu_process; }
+static pid_t gpu_process(const Target *target) { return live_of(target)->engine.process; }
 
 static const char *output_path(const Target *target) { return live_of(target)->output_path; }
 

@@ -5,11 +5,11 @@
 enum { MOST_CACHED_THREADS = 256 };
 
 void live_forget_reads(Live *live) {
-  VEC_FREE(live->cache);
-  index_free(&live->cache_index);
-  arena_release(live->cached_values);
-  live->cached_values = NULL;
-  live->needs_whole_banks = false;
+  VEC_FREE(live->cache.threads);
+  index_free(&live->cache.index);
+  arena_release(live->cache.values);
+  live->cache.values = NULL;
+  live->cache.needs_whole_banks = false;
 }
 
 // What a warp's lanes have in common is kept with its first.
@@ -17,11 +17,11 @@ static CachedThread *cached(Live *live, Thread thread, bool per_lane) {
   const uint64_t key = (uint64_t)thread.grid->device << 32 | thread.warp->sm << 16 | thread.warp->slot << 8 |
                        (per_lane ? thread.lane : 0);
   size_t at;
-  if (index_find(&live->cache_index, key, &at)) return &live->cache.items[at];
-  if (live->cache.count == MOST_CACHED_THREADS) live_forget_reads(live);
-  index_put(&live->cache_index, key, live->cache.count);
-  VEC_PUSH(live->cache, (CachedThread){0});
-  return &live->cache.items[live->cache.count - 1];
+  if (index_find(&live->cache.index, key, &at)) return &live->cache.threads.items[at];
+  if (live->cache.threads.count == MOST_CACHED_THREADS) live_forget_reads(live);
+  index_put(&live->cache.index, key, live->cache.threads.count);
+  VEC_PUSH(live->cache.threads, (CachedThread){0});
+  return &live->cache.threads.items[live->cache.threads.count - 1];
 }
 
 static bool read_resources(Live *live, Thread thread, DriverResources *resources) {
@@ -65,9 +65,9 @@ Availability live_registers(Target *target, Thread thread, RegisterBank bank, Re
   }
   if (fetch_bank(live, thread, bank, values) != DRIVER_OK) return UNKNOWN_READ_FAILED;
   CachedThread *entry = cached(live, thread, per_lane);
-  if (!live->cached_values) live->cached_values = arena_create();
+  if (!live->cache.values) live->cache.values = arena_create();
   entry->banks[bank] = (CachedBank){
-      arena_copy(live->cached_values, values->values, values->count, sizeof *values->values), values->count};
+      arena_copy(live->cache.values, values->values, values->count, sizeof *values->values), values->count};
   return KNOWN;
 }
 
@@ -79,8 +79,8 @@ bool live_lone_register(Target *target, Thread thread, uint32_t number, uint32_t
   if (!read_resources(live, thread, &resources) || number >= resources.register_count) return false;
   CachedThread *known = cached(live, thread, true);
   if (known->banks[BANK_GENERAL].values) return false;
-  live->needs_whole_banks |= known->has_lone && known->lone_number != number;
-  if (live->needs_whole_banks) return false;
+  live->cache.needs_whole_banks |= known->has_lone && known->lone_number != number;
+  if (live->cache.needs_whole_banks) return false;
   if (!known->has_lone)
     known->has_lone =
         DRIVER_CALL(&live->driver, read_register, LANE_OF(thread), number, &known->lone_value) == DRIVER_OK;
@@ -118,7 +118,7 @@ Availability live_memory(Target *target, Thread thread, Address address, uint8_t
   }
   uint64_t host = 0;
   const bool ok = result == DRIVER_OK || (find_on_host(live, thread, result, address.offset, &host) &&
-                                          process_read(live->gpu_process, host, bytes, size));
+                                          process_read(live->engine.process, host, bytes, size));
   return ok ? KNOWN : UNKNOWN_READ_FAILED;
 }
 
@@ -205,7 +205,7 @@ bool live_write_memory(Target *target, Thread thread, Address address, Bytes byt
   }
   uint64_t host = 0;
   if (find_on_host(live, thread, result, address.offset, &host) &&
-      process_write(live->gpu_process, host, bytes.data, bytes.size))
+      process_write(live->engine.process, host, bytes.data, bytes.size))
     return true;
   return driver_check(driver, result, "write the memory", error);
 }

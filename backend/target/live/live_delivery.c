@@ -60,7 +60,7 @@ static void enter_context(RemoteThread *remote, const Victim *victim) {
 // A kernel that is resumed can fault again: with another error, or so that the driver waits for a debugger
 // for good. A write that is queued by then comes first. Returns whether the driver waits so.
 static bool queue_writes(Live *live, Victims *victims) {
-  RemoteThread remote = remote_begin(live, live->gpu_process, QUEUEING_PATIENCE_MS);
+  RemoteThread remote = remote_begin(live, live->engine.process, QUEUEING_PATIENCE_MS);
   const bool waits = remote_has_env_flag(&remote, "CUDA_DEVICE_WAITS_ON_EXCEPTION");
   VEC_EACH (victim, *victims) {
     if (!waits && poison_has_kernel(victim->fault)) continue;
@@ -106,24 +106,24 @@ static CudaResult make_all_fail(Live *live, pid_t process, const Victims *victim
 }
 
 static Delivery conclude(Live *live, const Safepoint *safepoint, CudaResult result) {
-  live->has_fault = true;
-  live->failed_process = safepoint->process;
+  live_note_fault(live);
+  live->faults.failed_process = safepoint->process;
   if (!result) {
     kill(safepoint->process, SIGKILL);
     return (Delivery){.kind = DELIVERY_BY_KILLING};
   }
   safepoint_fail_waits(safepoint, result);
-  const bool was_too_late =
-      live->leaving_thread && host_call_replace_zero_argument(live->leaving_thread, EXIT_FAILURE);
-  live->leaving_thread = 0;
+  const bool was_too_late = live->faults.leaving_thread &&
+                            host_call_replace_zero_argument(live->faults.leaving_thread, EXIT_FAILURE);
+  live->faults.leaving_thread = 0;
   return (Delivery){.kind = was_too_late ? DELIVERY_BY_STATUS : DELIVERY_DONE,
                     .error_name = cuda_fatal_error_name(result)};
 }
 
 Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, Error *error) {
   Live *live = live_of(target);
-  const pid_t process = live->gpu_process;
-  if (!process || process == live->failed_process) return (Delivery){.kind = DELIVERY_NEEDLESS};
+  const pid_t process = live->engine.process;
+  if (!process || process == live->faults.failed_process) return (Delivery){.kind = DELIVERY_NEEDLESS};
   const char *before = progress_set(live->oversight.progress, "giving the program its error");
   AUTO_FREE Victims victims = find_victims(live, gpu, thread);
   tracer_unpark_all_at(live->tracer, TRAP_API_ERROR | TRAP_LOADER | TRAP_FAULT_MESSAGE);
@@ -132,7 +132,7 @@ Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, 
   Delivery delivery = {.kind = DELIVERY_NOT_BEGUN};
   if (engine_detach(live, error))
     delivery = conclude(live, &safepoint, make_all_fail(live, process, &victims, waits, error));
-  else if (!live->gpu_process)
+  else if (!engine_is_on(live))
     delivery = conclude(live, &safepoint, CUDA_FINE);
   safepoint_end(&safepoint);
   progress_set(live->oversight.progress, before);

@@ -13,6 +13,10 @@
 
 #define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"
 
+void live_note_fault(Live *live) {
+  if (!live_has_fault(live)) live->faults.state = FOUND_FAULT;
+}
+
 typedef enum { EXITS_OF_PROCESS, EXITS_OF_CODE } ExitKind;
 
 static void add_exits(pid_t process, ExitKind kind, Addresses *addresses) {
@@ -36,14 +40,14 @@ void live_watch_exit(Live *live, pid_t process) {
   add_exits(process, EXITS_OF_PROCESS, &addresses);
   add_exits(process, EXITS_OF_CODE, &addresses);
   for (size_t at = addresses.count; at--;)
-    if (addresses_contain(&live->spent_exits, addresses.items[at])) VEC_REMOVE(addresses, at);
+    if (addresses_contain(&live->faults.spent_exits, addresses.items[at])) VEC_REMOVE(addresses, at);
   tracer_set_traps(live->tracer, process, TRAP_EXIT, &addresses);
 }
 
 void live_renew_exit_traps(Live *live) {
-  if (!live->spent_exits.count || live->mode == LIVE_ON_FAULT) return;
-  live->spent_exits.count = 0;
-  live_watch_exit(live, live->gpu_process);
+  if (!live->faults.spent_exits.count || live->mode == LIVE_ON_FAULT) return;
+  live->faults.spent_exits.count = 0;
+  live_watch_exit(live, live->engine.process);
 }
 
 // Yama lets only a process's ancestors trace it, unless it names one more, and the guardian is no ancestor.
@@ -53,16 +57,16 @@ static void admit_guardian(Live *live, pid_t process, Arena *arena) {
       library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}, false};
   tracer_hold(live->tracer);
   if (call.function) tracer_call_alone(live->tracer, process, call);
-  if (!live->stopped) tracer_release(live->tracer, true);
+  if (!live_is_stopped(live)) tracer_release(live->tracer, true);
 }
 
 // CUDA starts threads of its own long before it runs a kernel.
 void live_watch_for_fault(Live *live, pid_t process) {
-  if (live->mode != LIVE_ON_FAULT || addresses_contain(&live->cuda_processes, (uint64_t)process)) return;
+  if (live->mode != LIVE_ON_FAULT || addresses_contain(&live->faults.watched, (uint64_t)process)) return;
   AUTO_ARENA Arena *arena = arena_create();
   const Library cuda = library_lookup(process, "libcuda.so", arena);
   if (!cuda.path) return;
-  VEC_PUSH(live->cuda_processes, (uint64_t)process);
+  VEC_PUSH(live->faults.watched, (uint64_t)process);
   admit_guardian(live, process, arena);
   const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);
   live_set_trap(live, process, TRAP_FAULT_MESSAGE, address);
@@ -76,7 +80,7 @@ void live_watch_for_fault(Live *live, pid_t process) {
 }
 
 static bool any_sm_has_faulted(Live *live) {
-  VEC_EACH (device, live->devices) {
+  VEC_EACH (device, live->engine.devices) {
     uint32_t count = 0, code = 0;
     Fault fault;
     if (device->contexts.count) DRIVER_CALL(&live->driver, sm_count, device->id, &count);
@@ -98,12 +102,12 @@ static bool find_dead_context(Live *live, bool with_traps) {
 static bool find_lost_fault(Live *live, bool with_traps) {
   enum { SUSPICIOUS_SUSPEND_MS = 1000 };
   Error ignored;
-  if (live->has_fault || live->stopped || !live_has_context(live)) return false;
+  if (live_has_fault(live) || live_is_stopped(live) || !live_has_context(live)) return false;
   if (find_dead_context(live, with_traps)) return true;
   const int64_t start_ms = now_ms();
   if (!live_suspend_devices(live, &ignored)) return false;
   if (any_sm_has_faulted(live)) {
-    live->has_fault = live->has_lost_fault = true;
+    live->faults.state = FOUND_LOST_FAULT;
     live_settle(live);
     return true;
   }
@@ -111,29 +115,29 @@ static bool find_lost_fault(Live *live, bool with_traps) {
   if (now_ms() - start_ms >= SUSPICIOUS_SUSPEND_MS && find_dead_context(live, with_traps)) return true;
   // A breakpoint that was hit meanwhile is still to be reported.
   live_drain_events(live);
-  if (!live->gpu_stopped) live_resume_devices(live, &ignored);
+  if (live->state == PROGRAM_RUNNING) live_resume_devices(live, &ignored);
   return false;
 }
 
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap) {
-  if (process != live->gpu_process && !addresses_contain(&live->cuda_processes, (uint64_t)process))
+  if (process != live->engine.process && !addresses_contain(&live->faults.watched, (uint64_t)process))
     return false;
   // On its way out a program unloads everything, and one look is enough.
   AUTO_FREE Addresses last = {0};
   add_exits(process, EXITS_OF_PROCESS, &last);
   const bool is_leaving = addresses_contain(&last, trap);
-  addresses_add(&live->spent_exits, trap);
-  const bool must_attach = live->mode == LIVE_ON_FAULT && !live->gpu_process && !live->has_fault &&
-                           !live->stopped && engine_use_of_cuda(process) == CUDA_HAS_CONTEXT;
+  addresses_add(&live->faults.spent_exits, trap);
+  const bool must_attach = live->mode == LIVE_ON_FAULT && !engine_is_on(live) && !live_has_fault(live) &&
+                           !live_is_stopped(live) && engine_use_of_cuda(process) == CUDA_HAS_CONTEXT;
   if (must_attach) live_engage(live, process);
   if (must_attach) tracer_release(live->tracer, false);
   if (is_leaving) live_set_trap(live, process, TRAP_EXIT, 0);
-  if (process == live->gpu_process && find_lost_fault(live, !must_attach)) {
-    live->leaving_thread = is_leaving ? live->parked : 0;
+  if (process == live->engine.process && find_lost_fault(live, !must_attach)) {
+    live->faults.leaving_thread = is_leaving ? live->host.parked : 0;
     return true;
   }
   Error ignored;
-  if (must_attach && live->gpu_process) {
+  if (must_attach && engine_is_on(live)) {
     tracer_hold(live->tracer);
     engine_detach(live, &ignored);
   }

@@ -14,14 +14,14 @@ void live_set_trap(Live *live, pid_t process, TrapUse use, uint64_t address) {
 
 static void set_timer(const Live *live, bool ticks) {
   const struct timespec period = {0, ticks ? TIMER_MS * 1000000L : 0};
-  timerfd_settime(live->timer, 0, &(struct itimerspec){period, period}, NULL);
+  timerfd_settime(live->host.cuda_timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 
 void live_watch_process(Live *live, pid_t process) {
   AUTO_ARENA Arena *arena = arena_create();
   const bool awaits_cuda =
-      live->mode != LIVE_ON_FAULT && process != live->gpu_process && !engine_can_attach(process);
-  const bool watches_loader = awaits_cuda || live->watches_host_code;
+      live->mode != LIVE_ON_FAULT && process != live->engine.process && !engine_can_attach(process);
+  const bool watches_loader = awaits_cuda || live->host.watches_code;
   if (watches_loader != tracer_has_trap(live->tracer, process, TRAP_LOADER)) {
     const Library loader = library_lookup(process, "ld-", arena);
     live_set_trap(live, process, TRAP_LOADER,
@@ -30,17 +30,18 @@ void live_watch_process(Live *live, pid_t process) {
   const Library cuda = awaits_cuda ? library_lookup(process, "libcuda.so", arena) : (Library){0};
   live_set_trap(live, process, TRAP_CUDA_INIT, library_symbol(&cuda, "cuInit"));
   // The process may be inside cuInit already, past the trap.
-  if (cuda.path && live->mode == LIVE_ATTACHED) set_timer(live, !live->gpu_process);
+  if (cuda.path && live->mode == LIVE_ATTACHED) set_timer(live, !engine_is_on(live));
 }
 
 void live_watch_gpu_process(Live *live, bool wanted) {
-  if (!live->tracer || !live->gpu_process) return;
+  if (!live->tracer || !engine_is_on(live)) return;
   AUTO_ARENA Arena *arena = arena_create();
-  const Library cuda = wanted ? library_lookup(live->gpu_process, "libcuda.so", arena) : (Library){0};
+  const Library cuda = wanted ? library_lookup(live->engine.process, "libcuda.so", arena) : (Library){0};
   const uint64_t flags = library_symbol(&cuda, "cudbgReportDriverApiErrorFlags");
-  if (flags) process_write(live->gpu_process, flags, &(uint32_t){DRIVER_HIDE_NOT_READY}, sizeof(uint32_t));
-  live_set_trap(live, live->gpu_process, TRAP_API_ERROR, library_symbol(&cuda, "cudbgReportDriverApiError"));
-  if (wanted) live_watch_exit(live, live->gpu_process);
+  if (flags) process_write(live->engine.process, flags, &(uint32_t){DRIVER_HIDE_NOT_READY}, sizeof(uint32_t));
+  live_set_trap(live, live->engine.process, TRAP_API_ERROR,
+                library_symbol(&cuda, "cudbgReportDriverApiError"));
+  if (wanted) live_watch_exit(live, live->engine.process);
 }
 
 static uint64_t read_global(pid_t process, const Library *cuda, const char *field, const char *suffix) {
@@ -57,10 +58,11 @@ static const char *read_name(pid_t process, const Library *cuda, const char *fie
 }
 
 static ApiError read_api_error(const Live *live, pid_t process) {
-  const Library cuda = library_lookup(process, "libcuda.so", live->scratch);
-  return (ApiError){
-      read_name(process, &cuda, "FuncName", live->scratch), read_name(process, &cuda, "Name", live->scratch),
-      read_name(process, &cuda, "String", live->scratch), (uint32_t)read_global(process, &cuda, "Code", "")};
+  const Library cuda = library_lookup(process, "libcuda.so", live->host.scratch);
+  return (ApiError){read_name(process, &cuda, "FuncName", live->host.scratch),
+                    read_name(process, &cuda, "Name", live->host.scratch),
+                    read_name(process, &cuda, "String", live->host.scratch),
+                    (uint32_t)read_global(process, &cuda, "Code", "")};
 }
 
 static void note_failure(Live *live, const Error *error) {
@@ -74,11 +76,11 @@ void live_engage(Live *live, pid_t preferred) {
   CudaUse most = preferred ? CUDA_HAS_CONTEXT : CUDA_UNUSED;
   VEC_EACH (process, processes) {
     const CudaUse use =
-        live->gpu_process || most == CUDA_HAS_CONTEXT ? CUDA_UNUSED : engine_use_of_cuda(*process);
+        engine_is_on(live) || most == CUDA_HAS_CONTEXT ? CUDA_UNUSED : engine_use_of_cuda(*process);
     if (use > most) preferred = *process;
     most = MAX(most, use);
   }
-  if (!preferred || live->gpu_process) return;
+  if (!preferred || engine_is_on(live)) return;
   Error error;
   set_timer(live, false);
   tracer_hold(live->tracer);
@@ -92,23 +94,23 @@ void live_engage(Live *live, pid_t preferred) {
 
 static void start_cuda(Live *live, pid_t process) {
   Error error;
-  if (live->gpu_process && !live_has_context(live)) {
+  if (engine_is_on(live) && !live_has_context(live)) {
     // The engine serves one process, and this one is a launcher that has made no use of the GPU.
-    const pid_t launcher = live->gpu_process;
+    const pid_t launcher = live->engine.process;
     tracer_hold(live->tracer);
     if (!engine_detach(live, &error)) live_add_notice(live, &error);
     live_set_trap(live, launcher, TRAP_CUDA_INIT, 0);
   }
-  if (live->gpu_process) {
+  if (engine_is_on(live)) {
     error_set(&error, "Process %d also uses CUDA and runs undebugged; gputui follows process %d.", process,
-              live->gpu_process);
+              live->engine.process);
     live_add_notice(live, &error);
   } else if (!engine_start(live, process, &error)) {
     note_failure(live, &error);
   }
-  if (!live->watches_host_code) live_set_trap(live, process, TRAP_LOADER, 0);
+  if (!live->host.watches_code) live_set_trap(live, process, TRAP_LOADER, 0);
   set_timer(live, false);
-  if (!live->stopped) tracer_release(live->tracer, true);
+  if (!live_is_stopped(live)) tracer_release(live->tracer, true);
 }
 
 static TargetEvent halt(Live *live, TargetEventKind kind, const TraceEvent *event) {
@@ -126,21 +128,21 @@ static TargetEvent halt(Live *live, TargetEventKind kind, const TraceEvent *even
 
 static TargetEvent handle_api_error(Live *live, const TraceEvent *event) {
   const ApiError error = read_api_error(live, event->process);
-  if (cuda_fatal_error_name(error.code) && event->process == live->gpu_process)
-    live->fatal_error = (CudaResult)error.code;
+  if (cuda_fatal_error_name(error.code) && event->process == live->engine.process)
+    live->faults.fatal_error = (CudaResult)error.code;
   return (TargetEvent){
       .kind = TARGET_API_ERROR, .process = event->process, .thread = event->thread, .api_error = error};
 }
 
 // It comes one poll after the error, so that the call is on record.
 static bool follow_fatal_error(Live *live) {
-  const CudaResult result = live->fatal_error;
-  if (live->stopped) return false;
-  live->fatal_error = CUDA_FINE;
-  if (!result || live->has_fault || !live->gpu_process) return false;
+  const CudaResult result = live->faults.fatal_error;
+  if (live_is_stopped(live)) return false;
+  live->faults.fatal_error = CUDA_FINE;
+  if (!result || live_has_fault(live) || !engine_is_on(live)) return false;
   tracer_hold(live->tracer);
-  tracer_unpark(live->tracer, live->parked, false);
-  live->parked = 0;
+  tracer_unpark(live->tracer, live->host.parked, false);
+  live->host.parked = 0;
   live_examine_dead_context(live, result);
   return true;
 }
@@ -149,25 +151,25 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
   if (event->uses & TRAP_CUDA_INIT) start_cuda(live, event->process);
   if (event->uses & TRAP_LOADER) {
     live_watch_process(live, event->process);
-    return (TargetEvent){.kind = live->watches_host_code ? TARGET_HOST_CODE_CHANGED : TARGET_QUIET,
+    return (TargetEvent){.kind = live->host.watches_code ? TARGET_HOST_CODE_CHANGED : TARGET_QUIET,
                          .process = event->process};
   }
   if (event->uses & TRAP_API_ERROR) return handle_api_error(live, event);
   if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process, event->address))
     return (TargetEvent){.kind = TARGET_FAULTED};
   if (event->uses & TRAP_FAULT_MESSAGE) {
-    live->has_fault = true;
+    live_note_fault(live);
     tracer_unpark(live->tracer, event->thread, false);
-    if (live->stopped) return (TargetEvent){0};
+    if (live_is_stopped(live)) return (TargetEvent){0};
     // A program that has not noticed the fault must not exit during the attach.
     tracer_keep_traps(live->tracer, TRAP_EXIT);
     live_engage(live, event->process);
     tracer_keep_traps(live->tracer, TRAP_NONE);
-    live->has_lost_fault = true;
+    live->faults.state = FOUND_LOST_FAULT;
     return halt(live, TARGET_FAULTED, event);
   }
   // A second thread that has reached a breakpoint hits it again when the program goes on.
-  if (!(event->uses & TRAP_BREAKPOINT) || live->stopped) return (TargetEvent){0};
+  if (!(event->uses & TRAP_BREAKPOINT) || live_is_stopped(live)) return (TargetEvent){0};
   const TargetEvent stop = halt(live, TARGET_HOST_BREAKPOINT, event);
   tracer_unpark(live->tracer, event->thread, true);
   return stop;
@@ -184,16 +186,16 @@ static void report_traps_left_out(Live *live, pid_t process) {
 
 static TargetEvent handle_event(Live *live, const TraceEvent *event) {
   const bool is_gone = event->kind == TRACE_PROCESS_GONE || event->kind == TRACE_EXECUTED;
-  for (size_t at = is_gone ? live->cuda_processes.count : 0; at--;)
-    if (live->cuda_processes.items[at] == (uint64_t)event->process) VEC_REMOVE(live->cuda_processes, at);
-  if (is_gone && event->process == live->failed_process) {
-    live->failed_process = live->leaving_thread = 0;
-    live->has_fault &= live->gpu_process != 0;
-    live->spent_exits.count = 0;
+  for (size_t at = is_gone ? live->faults.watched.count : 0; at--;)
+    if (live->faults.watched.items[at] == (uint64_t)event->process) VEC_REMOVE(live->faults.watched, at);
+  if (is_gone && event->process == live->faults.failed_process) {
+    live->faults.failed_process = live->faults.leaving_thread = 0;
+    if (!engine_is_on(live)) live->faults.state = FOUND_NO_FAULT;
+    live->faults.spent_exits.count = 0;
   }
-  if (is_gone && event->process == live->gpu_process) {
-    live->has_fault = false;
-    live->spent_exits.count = 0;
+  if (is_gone && event->process == live->engine.process) {
+    live->faults.state = FOUND_NO_FAULT;
+    live->faults.spent_exits.count = 0;
     ledger_set_engaged(live->guardian.ledger, 0);
     engine_forget(live);
   }
@@ -206,7 +208,7 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
     case TRACE_NEW_THREAD: live_watch_for_fault(live, event->process); break;
     case TRACE_EXECUTED:
       live_watch_process(live, event->process);
-      if (live->watches_host_code)
+      if (live->host.watches_code)
         return (TargetEvent){.kind = TARGET_HOST_CODE_CHANGED, .process = event->process};
       break;
     default: break;
@@ -216,7 +218,7 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
 
 static void follow_timer(Live *live) {
   uint64_t ticks;
-  if (read(live->timer, &ticks, sizeof ticks) <= 0 || live->stopped) return;
+  if (read(live->host.cuda_timer, &ticks, sizeof ticks) <= 0 || live_is_stopped(live)) return;
   live_engage(live, 0);
   tracer_release(live->tracer, true);
 }
@@ -226,11 +228,11 @@ TargetEvent live_poll_host(Live *live) {
   follow_timer(live);
   // Bounded, so that a program that never stops making threads cannot keep the worker from the user.
   for (int left = 64; left; left--) {
-    tracer_unpark(live->tracer, live->parked, false);
-    arena_release(live->scratch);
-    live->scratch = arena_create();
+    tracer_unpark(live->tracer, live->host.parked, false);
+    arena_release(live->host.scratch);
+    live->host.scratch = arena_create();
     const TraceEvent event = tracer_poll(live->tracer);
-    live->parked = event.thread;
+    live->host.parked = event.thread;
     if (!event.kind) return (TargetEvent){0};
     const TargetEvent result = handle_event(live, &event);
     if (result.kind) return result;
@@ -246,7 +248,7 @@ Pids live_threads(const Target *target, pid_t process) {
 
 HostTrace live_launch_trace(Target *target, const Grid *grid) {
   const Live *live = live_of(target);
-  HostTrace trace = {.process = live->gpu_process};
+  HostTrace trace = {.process = live->engine.process};
   uint64_t found[MOST_LAUNCH_FRAMES];
   uint32_t count = 0;
   if (DRIVER_CALL(&live->driver, launch_stack, grid->device, grid->id, found, MOST_LAUNCH_FRAMES, &count) !=
@@ -259,8 +261,8 @@ HostTrace live_launch_trace(Target *target, const Grid *grid) {
 
 void live_watch_host_code(Target *target, bool wanted) {
   Live *live = live_of(target);
-  if (live->watches_host_code == wanted) return;
-  live->watches_host_code = wanted;
+  if (live->host.watches_code == wanted) return;
+  live->host.watches_code = wanted;
   AUTO_FREE Pids processes = tracer_processes(live->tracer);
   VEC_EACH (process, processes) live_watch_process(live, *process);
 }

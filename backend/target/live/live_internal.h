@@ -55,47 +55,107 @@ typedef struct {
 
 typedef enum { LIVE_LAUNCHED, LIVE_ON_FAULT, LIVE_ATTACHED } LiveMode;
 
+// A live target's state has three parts, which change independently: the debug engine, whether the program
+// runs, and whether a fault has been found. docs/architecture.md has a diagram of each.
+
+// Outside a call into engine.c it is always ENGINE_OFF or ENGINE_READY.
+typedef enum {
+  ENGINE_OFF,
+  ENGINE_STARTING,         // with a process that is about to start CUDA
+  ENGINE_ATTACHING,        // to one that has started it
+  ENGINE_ATTACH_COMPLETE,  // the driver has said so, and gputui has yet to finish
+  ENGINE_READY,
+  ENGINE_DETACHING,        // past the point from which there is a way back
+  ENGINE_DETACH_COMPLETE,  // the driver has said so, and gputui has yet to finish
+} EngineState;
+
+// As run control sees it. The tracer also holds a running program, and releases a stopped one, for a moment.
+typedef enum {
+  PROGRAM_RUNNING,
+  PROGRAM_STOPPING,  // the driver says that the GPU has stopped; the next poll holds the host and tells
+  PROGRAM_STOPPED,
+} ProgramState;
+
+// Once a fault has been found, no more are looked for.
+typedef enum {
+  FOUND_NO_FAULT,
+  FOUND_FAULT,
+  FOUND_LOST_FAULT,  // the driver's reports lack it, so each SM is asked until the GPU is resumed
+} FaultState;
+
+typedef struct {
+  EngineState state;
+  pid_t process;  // whose GPU is being debugged; 0 exactly while the engine is off
+  VEC(LiveDevice) devices;
+  size_t trap_count;
+  bool owes_acknowledgement;     // a thread of the program waits for it
+  bool has_told_of_lost_events;  // since the last one that could be read
+} Engine;
+
+typedef struct {
+  pid_t parked;    // the thread that waits for the last event to be dealt with
+  Arena *scratch;  // for the strings of the last event
+  int cuda_timer;  // ticks while an attached process has loaded libcuda and not yet started it
+  bool watches_code;
+} HostSide;
+
+typedef struct {
+  VEC(LiveModule) modules;  // in the order of their arrival; one that has gone has no size
+  Index index;
+  bool wants_all_images;
+  bool has_changed;  // and no poll has told of it yet
+} GpuCode;
+
+typedef struct {
+  FaultState state;
+  Addresses watched;       // under --on-fault, the processes that are watched for faults
+  Addresses spent_exits;   // exit traps that have been hit, and stay lifted until more code is loaded
+  pid_t leaving_thread;    // it is parked at the start of exit, where a lost fault has been found
+  pid_t failed_process;    // its context has failed, and so it has its error
+  CudaResult fatal_error;  // one that a call has just returned, and that is yet to be looked into
+  ContextFailure failure;
+  bool has_untold_failure;
+  bool wants_past_launches;  // during the attach that fills `failure`
+} Faults;
+
+typedef struct {
+  VEC(CachedThread) threads;
+  Index index;
+  Arena *values;
+  bool needs_whole_banks;  // one register was not enough for one of the threads
+} RegisterCache;
+
 typedef struct {
   Target target;
+  ProgramState state;
+
+  // How the program came, and what becomes of it.
   LiveMode mode;
   Launch launch;
-  Oversight oversight;
-  Guardian guardian;
-  Tracer *tracer;
-  Driver driver;
-  int wake;           // an epoll set of the tracer's and the driver's descriptors, and the timers
-  int timer;          // ticks while an attached process has loaded libcuda and not yet started it
-  pid_t gpu_process;  // the process whose GPU is being debugged, or 0
-  pid_t parked;       // the thread that waits for the last event to be dealt with
-  bool stopped, runs_on;
-  size_t gpu_traps;
-  bool watches_host_code, wants_all_images;
-  bool has_fault;            // one has been found, so no more are looked for
-  bool has_lost_fault;       // and it is not in the driver's reports
-  Addresses spent_exits;     // exit traps that have been hit, and stay lifted until more code is loaded
-  Addresses cuda_processes;  // under --on-fault, those that are watched for faults
-  pid_t leaving_thread;      // it is parked at the start of exit, where a lost fault has been found
-  pid_t failed_process;      // its context has failed, and so it has its error
-  CudaResult fatal_error;    // one that a call has just returned, and that is yet to be looked into
-  ContextFailure failure;
-  bool has_untold_failure, wants_past_launches;
-  LostStops lost_stops;
+  bool runs_on;  // when the target is destroyed
   const char *output_path;
-  VEC(LiveDevice) devices;
-  VEC(LiveModule) modules;  // in the order of their arrival; one that has gone has no size
-  Index module_index;
 
-  // Seen among the driver's events, and not yet acted on.
-  bool code_changed, gpu_stopped, owes_acknowledgement, attach_is_complete, detach_is_complete;
-  bool has_told_of_lost_events;  // since the last one that could be read
+  // The three folders below this one.
+  Driver driver;
+  Tracer *tracer;
+  Guardian guardian;
+
+  // Towards the worker.
+  Oversight oversight;
+  int wake;  // an epoll set of the tracer's and the driver's descriptors, and the timers
   Strings notices;
-  Arena *scratch;  // for the strings of the last event
 
-  VEC(CachedThread) cache;
-  Index cache_index;
-  Arena *cached_values;
-  bool needs_whole_banks;  // one register was not enough for a thread in the cache
+  Engine engine;
+  HostSide host;
+  GpuCode code;
+  Faults faults;
+  LostStops lost_stops;
+  RegisterCache cache;
 } Live;
+
+static inline bool engine_is_on(const Live *live) { return live->engine.state != ENGINE_OFF; }
+static inline bool live_is_stopped(const Live *live) { return live->state == PROGRAM_STOPPED; }
+static inline bool live_has_fault(const Live *live) { return live->faults.state != FOUND_NO_FAULT; }
 
 // The one way from the interface to what is behind it. Only the members of a live target's tables need it.
 static inline Live *live_of(const Target *target) { return (Live *)target; }
@@ -110,6 +170,10 @@ Target live_interface(void);
 void live_add_notice(Live *live, const Error *error);
 bool live_suspend_devices(Live *live, Error *error);
 bool live_resume_devices(Live *live, Error *error);
+// The driver has said that the GPU stands still.
+void live_note_gpu_stop(Live *live);
+// The GPU is about to be resumed or let go of, so what is known of its stop no longer holds.
+void live_forget_gpu_stop(Live *live);
 // Holds the host, now that the GPU has stopped.
 void live_settle(Live *live);
 // Stops the GPU and the host.
@@ -164,6 +228,7 @@ void live_engage(Live *live, pid_t preferred);
 void live_watch_gpu_process(Live *live, bool wanted);
 
 // live_faults.c
+void live_note_fault(Live *live);
 void live_watch_exit(Live *live, pid_t process);
 void live_watch_for_fault(Live *live, pid_t process);
 void live_renew_exit_traps(Live *live);

@@ -15,7 +15,7 @@ static Live *create(LiveMode mode, Oversight oversight) {
                  .mode = mode,
                  .oversight = oversight,
                  .wake = epoll_create1(EPOLL_CLOEXEC),
-                 .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
+                 .host.cuda_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
                  .lost_stops = {timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), -1, 0},
                  .runs_on = mode == LIVE_ATTACHED};
   return live;
@@ -25,7 +25,7 @@ static bool follow(Live *live, Tracer *tracer, Error *error) {
   live->tracer = tracer;
   if (!tracer) return false;
   atomic_store(&live->oversight.pids->first, tracer_pid(tracer));
-  const int sources[] = {tracer_wake_descriptor(tracer), driver_wake_descriptor(), live->timer,
+  const int sources[] = {tracer_wake_descriptor(tracer), driver_wake_descriptor(), live->host.cuda_timer,
                          live->lost_stops.timer};
   for (size_t at = 0; at < COUNT_OF(sources); at++)
     if (epoll_ctl(live->wake, EPOLL_CTL_ADD, sources[at], &(struct epoll_event){.events = EPOLLIN}) != 0)
@@ -71,7 +71,8 @@ Target *live_attach(pid_t pid, Oversight oversight, Error *error) {
 
 bool live_go_native(Target *target, Error *error) {
   Live *live = live_of(target);
-  return live->mode != LIVE_ON_FAULT || !live->gpu_process || live->has_fault || engine_detach(live, error);
+  return live->mode != LIVE_ON_FAULT || !engine_is_on(live) || live_has_fault(live) ||
+         engine_detach(live, error);
 }
 
 void live_abandon(Target *target) {
@@ -86,8 +87,8 @@ bool live_detach(Target *target, Error *error) {
       !guardian_start(&live->guardian, &live->launch, error))
     return false;
   tracer_hold(live->tracer);
-  live->stopped = true;
-  if (live->gpu_process && !engine_detach(live, error)) return false;
+  live->state = PROGRAM_STOPPED;
+  if (engine_is_on(live) && !engine_detach(live, error)) return false;
   live->output_path = guardian_keep_output(&live->guardian, &live->launch, tracer_pid(live->tracer));
   live->runs_on = true;
   return true;
@@ -106,14 +107,14 @@ void live_destroy(Target *target) {
   guardian_dismiss(&live->guardian, live->runs_on);
   atomic_store(&live->oversight.pids->first, 0);
   close_pointee(&live->wake);
-  close_pointee(&live->timer);
+  close_pointee(&live->host.cuda_timer);
   close_pointee(&live->lost_stops.timer);
   close_pointee(&live->lost_stops.watch);
   strings_free(&live->notices);
-  VEC_FREE(live->cuda_processes);
-  VEC_FREE(live->spent_exits);
-  VEC_FREE(live->failure.launches);
-  arena_release(live->scratch);
+  VEC_FREE(live->faults.watched);
+  VEC_FREE(live->faults.spent_exits);
+  VEC_FREE(live->faults.failure.launches);
+  arena_release(live->host.scratch);
   free(live);
 }
 
@@ -144,7 +145,7 @@ static bool rescue(Ledger *ledger, Error *error) {
       if (trap->pc) DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
     if (state && gpu_state_shows_fault(state)) live_deliver_fault(&live->target, state, (Thread){0}, error);
     if (state) arena_release(state->arena);
-    ok = !live->gpu_process || engine_detach(live, error);
+    ok = !engine_is_on(live) || engine_detach(live, error);
   }
   target_destroy(&live->target);
   return ok || process_is_dead(process);

@@ -21,7 +21,7 @@ static void wait_again(const LostStops *lost) {
 }
 
 void live_keep_gpu_lock(Live *live) {
-  if (!live->gpu_traps || !live_has_context(live)) return;
+  if (!live->engine.trap_count || !live_has_context(live)) return;
   if (!live->lost_stops.keeps_lock) driver_lock(&live->driver);
   live->lost_stops.keeps_lock = true;
   set_timer(&live->lost_stops, KEPT_LOCK_MS);
@@ -60,7 +60,7 @@ bool live_may_have_lost_stop(Live *live) {
     live_expect_stop(live, false);
     return false;
   }
-  if (live->stopped || !live_has_context(live)) return false;
+  if (live_is_stopped(live) || !live_has_context(live)) return false;
   if (!is_due) {
     if (has_seen_turn) wait_again(lost);
     return false;

@@ -6,8 +6,9 @@ enum { MOST_IMAGE_MB = 4096, MOST_FUNCTIONS = 1 << 22 };
 
 static LiveModule *find_module(const Live *live, uint64_t id) {
   size_t at;
-  return index_find(&live->module_index, id, &at) && live->modules.items[at].size ? &live->modules.items[at]
-                                                                                  : NULL;
+  return index_find(&live->code.index, id, &at) && live->code.modules.items[at].size
+             ? &live->code.modules.items[at]
+             : NULL;
 }
 
 static void fetch(Live *live, LiveModule *module) {
@@ -16,7 +17,7 @@ static void fetch(Live *live, LiveModule *module) {
   image->is_system = module->is_system;
   image->loaded = module->loaded;
   module->loaded = (LoadedSections){0};
-  live->code_changed = true;
+  live->code.has_changed = true;
   uint8_t *bytes = arena_alloc(image->arena, module->size, 1);
   Error error;
   if (driver_check(&live->driver,
@@ -32,14 +33,14 @@ void live_fetch_module(Live *live, uint64_t id) { fetch(live, find_module(live, 
 
 void live_want_all_images(Target *target, bool wants_all) {
   Live *live = live_of(target);
-  const bool is_news = wants_all && !live->wants_all_images;
-  live->wants_all_images = wants_all;
+  const bool is_news = wants_all && !live->code.wants_all_images;
+  live->code.wants_all_images = wants_all;
   if (!is_news) return;
   const char *before = progress_set(live->oversight.progress, "reading GPU code");
-  VEC_EACH (module, live->modules) {
+  VEC_EACH (module, live->code.modules) {
     // What is left is fetched when this is next asked for.
-    live->wants_all_images &= !progress_cancelled(live->oversight.progress);
-    if (live->wants_all_images) fetch(live, module);
+    live->code.wants_all_images &= !progress_cancelled(live->oversight.progress);
+    if (live->code.wants_all_images) fetch(live, module);
   }
   progress_set(live->oversight.progress, before);
 }
@@ -51,13 +52,13 @@ bool live_add_module(Live *live, const DriverEvent *event, Error *error) {
   // A module can arrive before its context has been announced.
   addresses_add(&live_device(live, device)->contexts, event->image.context);
   if (find_module(live, event->image.module)) return true;
-  index_put(&live->module_index, event->image.module, live->modules.count);
-  VEC_PUSH(live->modules, (LiveModule){.id = event->image.module,
-                                       .handle = event->image.handle,
-                                       .size = event->image.size,
-                                       .device = device,
-                                       .is_system = event->image.properties & DRIVER_SYSTEM_IMAGE});
-  if (live->wants_all_images) live_fetch_module(live, event->image.module);
+  index_put(&live->code.index, event->image.module, live->code.modules.count);
+  VEC_PUSH(live->code.modules, (LiveModule){.id = event->image.module,
+                                            .handle = event->image.handle,
+                                            .size = event->image.size,
+                                            .device = device,
+                                            .is_system = event->image.properties & DRIVER_SYSTEM_IMAGE});
+  if (live->code.wants_all_images) live_fetch_module(live, event->image.module);
   return true;
 }
 
@@ -73,7 +74,7 @@ bool live_place_functions(Live *live, const DriverEvent *event, Error *error) {
   LoadedSections *loaded = module->image ? &module->image->loaded : &module->loaded;
   for (uint32_t i = 0; i < event->functions.count; i++)
     VEC_PUSH(*loaded, (LoadedSection){(uint32_t)functions[i].section, functions[i].address});
-  live->code_changed |= module->image != NULL;
+  live->code.has_changed |= module->image != NULL;
   return true;
 }
 
@@ -81,7 +82,7 @@ static void drop(Live *live, LiveModule *module) {
   for (size_t at = module->image ? live->target.images.count : 0; at--;) {
     if (live->target.images.items[at] != module->image) continue;
     target_remove_image(&live->target, at);
-    live->code_changed = true;
+    live->code.has_changed = true;
     break;
   }
   VEC_FREE(module->loaded);
@@ -99,7 +100,7 @@ void live_remove_module(Live *live, uint64_t id) {
 }
 
 void live_forget_modules(Live *live) {
-  while (live->modules.count) drop(live, &live->modules.items[--live->modules.count]);
-  VEC_FREE(live->modules);
-  index_free(&live->module_index);
+  while (live->code.modules.count) drop(live, &live->code.modules.items[--live->code.modules.count]);
+  VEC_FREE(live->code.modules);
+  index_free(&live->code.index);
 }

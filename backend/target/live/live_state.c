@@ -88,16 +88,16 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
     if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, reported->record.grid, &grid))
       continue;
     device_report_add_warp(device->sms, number, slot, grid, builder);
-    live->has_fault |= reported->fault.code != FAULT_NONE;
+    if (reported->fault.code != FAULT_NONE) live_note_fault(live);
   }
   uint32_t code = 0;
   Fault fault = {0};
-  if ((sm->faulted || live->has_lost_fault) &&
+  if ((sm->faulted || live->faults.state == FOUND_LOST_FAULT) &&
       DRIVER_CALL(&live->driver, sm_fault, device->id, number, &code, &fault.pc, &fault.has_pc) ==
           DRIVER_OK &&
       code) {
     fault.code = code;
-    live->has_fault = true;
+    live_note_fault(live);
     gpu_state_add_sm_fault(builder, (OrphanFault){device->id, number, fault});
   }
 }
@@ -118,10 +118,10 @@ const GpuState *live_state(Target *target, Error *error) {
   Live *live = live_of(target);
   GpuStateBuilder builder = {0};
   bool ok = true;
-  VEC_EACH (device, live->devices)
+  VEC_EACH (device, live->engine.devices)
     if (device->contexts.count) ok &= add_device(live, device, &builder, error);
   // Kernels call into the driver's own modules, for printf and assert.
-  VEC_EACH (module, live->modules)
+  VEC_EACH (module, live->code.modules)
     if (module->is_system && builder.grids.count) live_fetch_module(live, module->id);
   const GpuState *state = gpu_state_build(&builder);
   if (!ok && state->device_count) live_add_notice(live, error);

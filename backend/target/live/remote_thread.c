@@ -13,7 +13,8 @@ static bool give_up(RemoteThread *remote, const char *name, const char *what) {
 static bool serve(const RemoteThread *remote) {
   Live *live = remote->live;
   Error ignored;
-  if (live->stopped || !live->wants_all_images) return engine_serve(live, remote->process, NAP_MS, &ignored);
+  if (live_is_stopped(live) || !live->code.wants_all_images)
+    return engine_serve(live, remote->process, NAP_MS, &ignored);
   tracer_serve_for(live->tracer, NAP_MS);
   return tracer_follows(live->tracer, remote->process);
 }

@@ -40,7 +40,7 @@ static void place_thread(Safepoint *safepoint, pid_t thread, const Libraries *li
   if (!depth && minds_runtime && !host_call_is_safe(thread, libraries))
     depth = depth_of_innermost_runtime(libraries, pcs);
   // A thread that stands at the start of exit would never come back to a fence.
-  if (depth && depth < pcs->count && thread != safepoint->live->leaving_thread)
+  if (depth && depth < pcs->count && thread != safepoint->live->faults.leaving_thread)
     VEC_PUSH(safepoint->fences, (Fence){.thread = thread, .address = pcs->items[depth] + 1});
   else if (!minds_runtime || !depth || depth < pcs->count)
     tracer_detain(safepoint->live->tracer, thread, true);
