@@ -160,13 +160,17 @@ bool handle_condition(const Call *call) {
   return true;
 }
 
+static bool is_on_every_launch(const Breakpoint *breakpoint) {
+  return breakpoint->location.kind == AT_LAUNCH && !breakpoint->location.name;
+}
+
 bool handle_break_on_launch(const Call *call) {
   Breakpoints *set = &call->debugger->breakpoints;
   const bool is_off = strcmp(call->arguments, "none") == 0;
   if (!is_off && strcmp(call->arguments, "application") != 0 && strcmp(call->arguments, "all") != 0)
     return FAIL(call->error, "Say \"application\" or \"none\".");
   for (size_t at = set->list.count; at--;)
-    if (set->list.items[at].id && strcmp(set->list.items[at].text, "-launch") == 0)
+    if (set->list.items[at].id && is_on_every_launch(&set->list.items[at]))
       breakpoints_remove(set, &set->list.items[at]);
   run_plant(call->debugger->inferior);
   Call as_break = *call;

@@ -26,6 +26,8 @@ static void look(Inferior *inferior, ProgressSamples *samples) {
   progress_samples_add(samples, &analysis, inferior->gpu);
 }
 
+// One look cannot tell a loop that spins from one that works, and would call a slow kernel hung. So the
+// program is let run a few moments, and the looks are compared.
 static bool watch(Inferior *inferior, ProgressSamples *samples, Error *error) {
   if (can_watch(inferior)) look(inferior, samples);
   for (int moment = 0; moment < MOMENTS && can_watch(inferior); moment++) {
@@ -60,25 +62,35 @@ static void explain_stillness(Inferior *inferior, const ProgressSamples *samples
   }
 }
 
+static void name_rank(const Ranks *ranks, Draft *draft) {
+  const uint32_t number = ranks->open.items[ranks->focus].number;
+  draft_add(
+      draft, (AnswerRow){0},
+      arena_format(draft->arena, "That is rank %u; \"rank apply all explain\" covers every rank.", number));
+}
+
+static void focus_on_culprit(Inferior *inferior, ThreadId culprit) {
+  inferior->frame = 0;
+  inferior_set_focus(inferior, culprit);
+  inferior_select_own_frame(inferior);
+}
+
 bool explain_stop(Inferior *inferior, const Ranks *ranks, Effort effort, Draft *draft, Error *error) {
   if (inferior->state == RUN_RUNNING && !run_interrupt(inferior, error)) return false;
   if (!inferior_need_stop(inferior, error)) return false;
+
   const char *before = progress_set(inferior->progress, "explaining");
   ProgressSamples samples = {0};
-  const bool ok = watch(inferior, &samples, error);
-  if (ok) explain_stillness(inferior, &samples, effort, draft);
-  if (ok && ranks)
-    draft_add(draft, (AnswerRow){0},
-              arena_format(draft->arena, "That is rank %u; \"rank apply all explain\" covers every rank.",
-                           ranks->open.items[ranks->focus].number));
+  const bool has_watched = watch(inferior, &samples, error);
+  if (has_watched) explain_stillness(inferior, &samples, effort, draft);
   VEC_FREE(samples.still);
   progress_set(inferior->progress, before);
-  if (!ok || (progress_cancelled(inferior->progress) && !FAIL(error, "Cancelled."))) return false;
-  if (draft->rows.items->has_thread) {
-    inferior->frame = 0;
-    inferior_set_focus(inferior, draft->rows.items->thread);
-    inferior_select_own_frame(inferior);
-  }
+  if (!has_watched) return false;
+  if (progress_cancelled(inferior->progress)) return FAIL(error, "Cancelled.");
+
+  if (ranks) name_rank(ranks, draft);
+  const AnswerRow *verdict = draft->rows.items;
+  if (verdict->has_thread) focus_on_culprit(inferior, verdict->thread);
   explain_show(inferior, draft, TOPIC_TROUBLE);
   return true;
 }

@@ -1,3 +1,6 @@
+// A full GPU has a quarter of a million threads, and each stop and each step waits for its survey. But they
+// stand at few instructions. So symbols are asked once for each pc, and the lanes of a warp that are alike
+// are counted together.
 #include "backend/analysis/threads/survey.h"
 
 #include "backend/analysis/threads/barriers.h"
@@ -10,7 +13,8 @@ typedef struct {
   PcCount count;
   const char *function;
   const size_t *lines;  // into Surveyor.lines, innermost first
-  size_t line_count, last_warp;
+  size_t line_count;
+  size_t last_warp;  // warps come in order, so this keeps one that has diverged from counting twice
   uint64_t function_hash;
   bool is_near_barrier[2];  // for a lane that is not active, and for one that is
 } Spot;
@@ -53,30 +57,40 @@ static size_t line_for(Surveyor *surveyor, const SourcePosition *place) {
   size_t at = surveyor->lines.count;
   if (index_find(&surveyor->lines_by_hash, key, &at)) return at;
   index_put(&surveyor->lines_by_hash, key, at);
-  VEC_PUSH(surveyor->lines,
-           (Line){{.place = {arena_strdup(surveyor->arena, place->file->path), place->line}}, SIZE_MAX});
+  const SourceLine line = {.file = arena_strdup(surveyor->arena, place->file->path), .line = place->line};
+  VEC_PUSH(surveyor->lines, (Line){.count = {.place = line}, .last_warp = SIZE_MAX});
   return at;
 }
 
+// Inlined code counts on the lines that call it too, or the user's source would show no warp while all are in
+// a header's function.
+static Spot look_up_spot(Surveyor *surveyor, uint64_t pc) {
+  const Code code = program_locate(surveyor->program, pc);
+  AUTO_FREE SourcePositions places = {0};
+  places_at(code, &places);
+  size_t *lines = ARENA_NEW(surveyor->arena, size_t, places.count);
+  size_t line_count = 0;
+  VEC_EACH (place, places)
+    if (place->file) lines[line_count++] = line_for(surveyor, place);
+
+  const char *function = places.count ? arena_strdup(surveyor->arena, places.items->function) : NULL;
+  return (Spot){.count = {.pc = pc},
+                .function = function,
+                .lines = lines,
+                .line_count = line_count,
+                .last_warp = SIZE_MAX,
+                .function_hash = mix(function, 0),
+                .is_near_barrier = {barrier_near(code, false).function != NULL,
+                                    barrier_near(code, true).function != NULL}};
+}
+
+// It lasts until the next call.
 static Spot *spot_for(Surveyor *surveyor, uint64_t pc) {
   size_t at = surveyor->spots.count;
   if (!index_find(&surveyor->spots_by_pc, pc, &at)) {
-    AUTO_FREE SourcePositions places = {0};
-    const Code code = program_locate(surveyor->program, pc);
-    places_at(code, &places);
-    size_t *lines = ARENA_NEW(surveyor->arena, size_t, places.count), count = 0;
-    VEC_EACH (place, places)
-      if (place->file) lines[count++] = line_for(surveyor, place);
+    const Spot spot = look_up_spot(surveyor, pc);
     index_put(&surveyor->spots_by_pc, pc, at);
-    const char *function = places.count ? arena_strdup(surveyor->arena, places.items->function) : NULL;
-    VEC_PUSH(surveyor->spots, (Spot){.count = {.pc = pc},
-                                     .function = function,
-                                     .lines = lines,
-                                     .line_count = count,
-                                     .last_warp = SIZE_MAX,
-                                     .function_hash = mix(function, 0),
-                                     .is_near_barrier = {barrier_near(code, false).function != NULL,
-                                                         barrier_near(code, true).function != NULL}});
+    VEC_PUSH(surveyor->spots, spot);
   }
   return &surveyor->spots.items[at];
 }
@@ -97,19 +111,37 @@ static void count_at(Surveyor *surveyor, Spot *spot, size_t warp, ThreadState st
   }
 }
 
+// A warp that waits at a barrier has the pc of the instruction after it, and one that has faulted has run on
+// a little. Shown there, each would seem to be on a line that has nothing to do with it.
 static uint64_t shown_pc(const Program *program, Thread thread, ThreadState state) {
   const uint64_t pc = thread.warp->pc[thread.lane];
   if (state == STATE_FAULT && thread.warp->fault.has_pc) return thread.warp->fault.pc;
-  return state == STATE_BARRIER
-             ? code_pc(barrier_near(program_locate(program, pc), has_lane(thread.warp->active, thread.lane)))
-             : pc;
+  if (state != STATE_BARRIER) return pc;
+  return code_pc(barrier_near(program_locate(program, pc), has_lane(thread.warp->active, thread.lane)));
 }
 
 static uint64_t nearest_call_with_line(const Surveyor *surveyor, Thread thread) {
   AUTO_STACK Stack stack;
-  stack_init(&stack, (Inspector){surveyor->target, surveyor->program}, thread);
+  stack_init(&stack, (Inspector){.target = surveyor->target, .program = surveyor->program}, thread);
   const Frame *frame = &stack.frames.items[stack_first_with_line(&stack)];
   return frame->depth ? code_pc(frame->code) : 0;
+}
+
+// Threads are of one group if they have the same function, innermost line and state.
+static uint64_t group_key(uint64_t function_hash, const Spot *spot, ThreadState state) {
+  const size_t line = spot->line_count ? *spot->lines + 1 : 0;
+  return function_hash ^ mix(NULL, line * STATE_COUNT + state);
+}
+
+// If there is none yet, it starts as `group`, with this thread as its first.
+static Tally *tally_for(Surveyor *surveyor, uint64_t key, Group group, Thread thread) {
+  size_t at = surveyor->tallies.count;
+  if (!index_find(&surveyor->tallies_by_hash, key, &at)) {
+    index_put(&surveyor->tallies_by_hash, key, at);
+    group.first = thread_id(thread);
+    VEC_PUSH(surveyor->tallies, (Tally){.group = group, .last_warp = SIZE_MAX});
+  }
+  return &surveyor->tallies.items[at];
 }
 
 // Counts `lanes` threads that are all like `thread`, and gives their place.
@@ -118,44 +150,48 @@ static SourceLine count_threads(Surveyor *surveyor, Thread thread, LaneMask lane
   const uint32_t stopped_line = place_of(surveyor, spot_for(surveyor, thread.warp->pc[thread.lane])).line;
   Spot *spot = spot_for(surveyor, shown_pc(surveyor->program, thread, state));
   count_at(surveyor, spot, warp, state);
-  Group group = {state, spot->function, place_of(surveyor, spot), stopped_line, 0, 0, {0}};
+  Group group = {.state = state,
+                 .function = spot->function,
+                 .place = place_of(surveyor, spot),
+                 .stopped_line = stopped_line};
   const uint64_t function_hash = spot->function_hash;
+
   // A failed assertion stops in library code; its place is the call.
-  const uint64_t call =
-      state == STATE_FAULT && !group.place.line ? nearest_call_with_line(surveyor, thread) : 0;
+  const bool has_faulted_in_library = state == STATE_FAULT && !group.place.line;
+  const uint64_t call = has_faulted_in_library ? nearest_call_with_line(surveyor, thread) : 0;
   if (call) {
     spot = spot_for(surveyor, call);
     count_at(surveyor, spot, warp, state);
     group.place = place_of(surveyor, spot);
     group.stopped_line = group.place.line;
   }
-  const uint64_t key =
-      function_hash ^ mix(NULL, (spot->line_count ? *spot->lines + 1 : 0) * STATE_COUNT + state);
-  size_t at = surveyor->tallies.count;
-  if (!index_find(&surveyor->tallies_by_hash, key, &at)) {
-    index_put(&surveyor->tallies_by_hash, key, at);
-    group.first = thread_id(thread);
-    VEC_PUSH(surveyor->tallies, (Tally){group, SIZE_MAX});
-  }
-  Tally *tally = &surveyor->tallies.items[at];
+
+  Tally *tally = tally_for(surveyor, group_key(function_hash, spot, state), group, thread);
   tally->group.threads += (uint64_t)count_lanes(lanes);
   tally->group.warps += tally->last_warp != warp;
   tally->last_warp = warp;
   return group.place;
 }
 
+static bool is_at_barrier(Surveyor *surveyor, Thread thread, const BlockSurvey *block) {
+  const bool is_active = has_lane(thread.warp->active, thread.lane);
+  if (!spot_for(surveyor, thread.warp->pc[thread.lane])->is_near_barrier[is_active]) return false;
+  const Warp *first = surveyor->gpu->warps + block->first_warp;
+  return waits_at_barrier(surveyor->program, &surveyor->phases, thread, first, block->warp_count);
+}
+
+// Stepping one warp makes the driver forget that the others had trapped, so a warp that merely stands on a
+// breakpoint counts as at it. But a warp that waits at a barrier stands on the next instruction too, and has
+// not reached a breakpoint there. Hence the order: a trap, then a barrier, then the pc alone.
 static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey *block) {
   const Warp *warp = thread.warp;
   const bool is_active = has_lane(warp->active, thread.lane);
   if (is_active && warp->fault.code) return STATE_FAULT;
+
   const bool has_breakpoint =
       is_active && surveyor->breakpoints && addresses_contain(surveyor->breakpoints, warp->pc[thread.lane]);
   if (is_active && warp->trapped && (!surveyor->breakpoints || has_breakpoint)) return STATE_BREAKPOINT;
-  if (spot_for(surveyor, warp->pc[thread.lane])->is_near_barrier[is_active] &&
-      waits_at_barrier(surveyor->program, &surveyor->phases, thread, surveyor->gpu->warps + block->first_warp,
-                       block->warp_count))
-    return STATE_BARRIER;
-  // Stepping one warp makes the driver forget that the others had trapped.
+  if (is_at_barrier(surveyor, thread, block)) return STATE_BARRIER;
   if (has_breakpoint) return STATE_BREAKPOINT;
   return warp->active == warp->valid ? STATE_ELSEWHERE : STATE_DIVERGED;
 }
@@ -163,7 +199,8 @@ static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey
 // Those at the same pc, and as active.
 static LaneMask lanes_like(const Warp *warp, uint32_t model) {
   LaneMask alike = has_lane(warp->active, model) ? warp->active : ~warp->active;
-  if (memcmp(warp->pc, warp->pc + 1, sizeof warp->pc - sizeof *warp->pc) == 0) return alike;
+  const bool has_one_pc = memcmp(warp->pc, warp->pc + 1, sizeof warp->pc - sizeof *warp->pc) == 0;
+  if (has_one_pc) return alike;
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
     if (warp->pc[lane] != warp->pc[model]) alike &= ~lane_bit(lane);
   return alike;
@@ -195,7 +232,7 @@ static void survey_blocks(Surveyor *surveyor, Survey *survey) {
   AUTO_FREE VEC(BlockSurvey) blocks = {0};
   for (uint32_t first = 0, end = 0; first < gpu->warp_count; first = end) {
     end = (uint32_t)(gpu_state_block(gpu, &gpu->warps[first]).end - gpu->warps);
-    BlockSurvey block = {first, end - first, STATE_ABSENT};
+    BlockSurvey block = {.first_warp = first, .warp_count = end - first, .state = STATE_ABSENT};
     for (uint32_t at = first; at < end; at++) {
       warps[at] = survey_warp(surveyor, &gpu->warps[at], &block);
       block.state = MAX(block.state, warps[at].state);
@@ -276,8 +313,10 @@ Thread survey_oddest(const Survey *survey, size_t first, size_t count) {
   for (size_t at = first; at < first + count; at++)
     if (survey->warps[at].state > survey->warps[best].state) best = at;
   const Warp *warp = &survey->gpu->warps[best];
-  uint32_t lane = warp_leader(warp);
-  if (survey->warps[best].lanes[lane] != survey->warps[best].state)
-    for (lane = 0; survey->warps[best].lanes[lane] != survey->warps[best].state;) lane++;
+  const WarpSurvey *found = &survey->warps[best];
+  const uint32_t leader = warp_leader(warp);
+  if (found->lanes[leader] == found->state) return gpu_state_thread(survey->gpu, warp, leader);
+  uint32_t lane = 0;
+  while (found->lanes[lane] != found->state) lane++;
   return gpu_state_thread(survey->gpu, warp, lane);
 }

@@ -13,6 +13,10 @@ typedef enum {
   STEP_TO,      // to one of the targets, or out
 } StepKind;
 
+static inline bool step_is_by_instruction(StepKind kind) {
+  return kind == STEP_INSTRUCTION || kind == STEP_OVER_INSTRUCTION;
+}
+
 typedef struct {
   StepKind kind;
   size_t calls;  // real calls between the kernel and the frame that is being stepped

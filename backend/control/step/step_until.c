@@ -41,10 +41,13 @@ void step_until_deinit(StepUntil *until) {
 static void add_excerpt(Text *remark, const char *text, const char *other) {
   size_t same = 0;
   while (text[same] && text[same] == other[same]) same++;
-  const size_t start =
-      MAX(strlen(text), strlen(other)) > TOLD_LENGTH && same > TOLD_BEFORE ? same - TOLD_BEFORE : 0;
-  text_printf(remark, "%s%.*s%s", start ? "..." : "", TOLD_LENGTH, text + start,
-              strlen(text + start) > TOLD_LENGTH ? "..." : "");
+  const bool is_long = MAX(strlen(text), strlen(other)) > TOLD_LENGTH;
+  if (is_long && same > TOLD_BEFORE) {
+    text_add(remark, "...");
+    text += same - TOLD_BEFORE;
+  }
+  text_printf(remark, "%.*s", TOLD_LENGTH, text);
+  if (strlen(text) > TOLD_LENGTH) text_add(remark, "...");
 }
 
 static bool has_changed(StepUntil *until, Inspector inspector, SourceLine from, Thread thread, Text *remark) {
@@ -64,7 +67,8 @@ static bool has_changed(StepUntil *until, Inspector inspector, SourceLine from, 
   add_excerpt(remark, until->value, now.text);
   text_add(remark, " to ");
   add_excerpt(remark, now.text, until->value);
-  text_printf(remark, "%s.", from.line ? label_format(" on line %u", from.line).text : "");
+  if (from.line) text_printf(remark, " on line %u", from.line);
+  text_add(remark, ".");
   return true;
 }
 
