@@ -88,7 +88,8 @@ def includes_in(file: str) -> Iterator[Include]:
 
 
 def layer_of(file: str) -> str | None:
-    return max((layer for layer in LAYERS if file.startswith(layer + "/")), key=len, default=None)
+    around = [layer for layer in LAYERS if file.startswith(layer + "/")]
+    return max(around, key=len) if around else None
 
 
 def module_of(file: str) -> str:
