@@ -187,6 +187,14 @@ TEST(lanes_gives_all_32_and_a_summary) {
   assert_field(3, "summary", "200 + lane");
 }
 
+TEST(lanes_summarises_the_floats_that_bits_stand_for) {
+  BATCH(CORE("fault_shared"), "lanes/f (int)$lane + 0x3f800000", "lanes/f (short)($lane + 0x3c00)",
+        "lanes/f (char)($lane + 60)");
+  assert_field(0, "summary", "1 + 1.19209e-07*lane");
+  assert_field(1, "summary", "1 + 0.000976562*lane");
+  assert_field(2, "summary", "60 + lane");
+}
+
 TEST(warps_gives_a_whole_block_as_lanes_gives_each_warp) {
   BATCH(CORE("tiled_matmul"), "cuda block 1,2 thread 3,4", "warps total", "warps missing", "warps total = 1",
         "cuda");
