@@ -27,6 +27,15 @@ TEST(includes_must_point_down) {
   assert_found(CHECK("stray", "backend/new/a.c", ""), "backend/new/a.c is in no layer");
 }
 
+TEST(the_rest_of_control_lies_below_the_debugger) {
+  if (!has_program("python3")) SKIP("there is no python3");
+  const char *debugger = "backend/control/debugger.h";
+  assert_found(CHECK("below", "backend/control/run/a.c", debugger, debugger, ""), "lies below the debugger");
+  const Ran above =
+      CHECK("above", "backend/commands/a.c", debugger, "backend/control/debugger.c", debugger, debugger, "");
+  assert_int_equal(above.status, 0);
+}
+
 TEST(neither_headers_nor_modules_may_form_a_circle) {
   if (!has_program("python3")) SKIP("there is no python3");
   assert_found(CHECK("headers", "views/a.h", "views/b.h", "views/b.h", "views/c.h", "views/c.h", "views/a.h"),
@@ -38,4 +47,5 @@ TEST(neither_headers_nor_modules_may_form_a_circle) {
       CHECK("inner", "views/a.c", "views/inner.h", "views/inner.h", "views/a.h", "views/a.h", "").status, 0);
 }
 
-RUN_TESTS(T(includes_must_point_down), T(neither_headers_nor_modules_may_form_a_circle))
+RUN_TESTS(T(includes_must_point_down), T(the_rest_of_control_lies_below_the_debugger),
+          T(neither_headers_nor_modules_may_form_a_circle))

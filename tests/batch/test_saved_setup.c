@@ -32,8 +32,8 @@ static const char *say(Sitting *sitting, const char *line) {
 
 static const char *sit_down(Sitting *sitting, const char *first_command) {
   static const Identity identity = {.program = "/home/my programs/app"};
-  *sitting = (Sitting){.debugger = {.progress = &sitting->progress, .pids = &sitting->pids},
-                       .saved = {.identity = &identity, .is_on = true}};
+  *sitting = (Sitting){.saved = {.identity = &identity, .is_on = true}};
+  debugger_init(&sitting->debugger, &sitting->progress, &sitting->pids);
   if (first_command) say(sitting, first_command);
   AUTO_FREE char *words = saved_setup_restore(&sitting->saved, &sitting->debugger);
   saved_setup_update(&sitting->saved, &sitting->debugger);

@@ -252,5 +252,6 @@ RUN_TESTS(T(every_known_value_reads_right), T(an_unknown_value_says_which_kind_i
           T(one_bad_part_does_not_hide_the_others), T(operators_follow_c), T(casts_pointers_and_arrays),
           T(coordinates_registers_and_formats), T(without_debug_information_the_raw_parameters_show),
           T(a_mistake_is_named_and_a_syntax_error_has_its_column), T(random_expressions_never_crash),
-          T(lanes_gives_all_32_and_a_summary), T(warps_gives_a_whole_block_as_lanes_gives_each_warp),
-          T(locals_arguments_and_displays), T(memory_is_read_in_every_space))
+          T(lanes_gives_all_32_and_a_summary), T(lanes_summarises_the_floats_that_bits_stand_for),
+          T(warps_gives_a_whole_block_as_lanes_gives_each_warp), T(locals_arguments_and_displays),
+          T(memory_is_read_in_every_space))
