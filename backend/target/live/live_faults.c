@@ -1,17 +1,8 @@
-// Catches the faults that raise no event.
+// Finds the faults that raise no event although the debug engine is on.
 //
-// With the debug engine off, as under --on-fault, the driver prints a message and waits. A trap on the
-// instruction that takes that message sees the fault wherever the program's output goes.
-//
-// With it on, a warp that exits before its store has faulted raises nothing, and the program sees
-// cudaSuccess. The SM keeps the fault, so the program is held for a look before it exits, or gives
-// up a context or a module.
-#include <sys/prctl.h>
-
-#include "backend/target/host/library.h"
+// A warp that exits before its store has faulted raises nothing, and the program sees cudaSuccess. The SM
+// keeps the fault, so the program is held for a look before it exits, or gives up a context or a module.
 #include "backend/target/live/live_internal.h"
-
-#define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"
 
 void live_note_fault(Live *live) {
   if (!live_has_fault(live)) live->faults.state = FOUND_FAULT;
@@ -44,61 +35,42 @@ void live_watch_exit(Live *live, pid_t process) {
   tracer_set_traps(live->tracer, process, TRAP_EXIT, &addresses);
 }
 
+// A look suspends the GPU, and a program may unload thousands of modules in a row. So each trap is good for
+// one look, until new code has been loaded that could have faulted since.
 void live_renew_exit_traps(Live *live) {
   if (!live->faults.spent_exits.count || live->mode == LIVE_ON_FAULT) return;
   live->faults.spent_exits.count = 0;
   live_watch_exit(live, live->engine.process);
 }
 
-// Yama lets only a process's ancestors trace it, unless it names one more, and the guardian is no ancestor.
-static void admit_guardian(Live *live, pid_t process, Arena *arena) {
-  const Library libc = library_lookup_libc(process, arena);
-  const HostCall call = {
-      library_symbol(&libc, "prctl"), {PR_SET_PTRACER, (uint64_t)live->guardian.pid}, false};
-  tracer_hold(live->tracer);
-  if (call.function) tracer_call_alone(live->tracer, process, call);
-  if (!live_is_stopped(live)) tracer_release(live->tracer, true);
+static bool sm_has_faulted(const Live *live, uint32_t device, uint32_t sm) {
+  uint32_t code = 0;
+  Fault fault;
+  const DriverResult result =
+      DRIVER_CALL(&live->driver, sm_fault, device, sm, &code, &fault.pc, &fault.has_pc);
+  return result == DRIVER_OK && code != FAULT_NONE;
 }
 
-// CUDA starts threads of its own long before it runs a kernel.
-void live_watch_for_fault(Live *live, pid_t process) {
-  if (live->mode != LIVE_ON_FAULT || addresses_contain(&live->faults.watched, (uint64_t)process)) return;
-  AUTO_ARENA Arena *arena = arena_create();
-  const Library cuda = library_lookup(process, "libcuda.so", arena);
-  if (!cuda.path) return;
-  VEC_PUSH(live->faults.watched, (uint64_t)process);
-  admit_guardian(live, process, arena);
-  const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);
-  live_set_trap(live, process, TRAP_FAULT_MESSAGE, address);
-  live_watch_exit(live, process);
-  if (address) return;
-  Error error;
-  error_set(&error,
-            "With this driver gputui cannot tell when the GPU faults. If the program says that it waits for "
-            "a debugger, interrupt it.");
-  live_add_notice(live, &error);
-}
-
-static bool any_sm_has_faulted(Live *live) {
+static bool any_sm_has_faulted(const Live *live) {
   VEC_EACH (device, live->engine.devices) {
-    uint32_t count = 0, code = 0;
-    Fault fault;
-    if (device->contexts.count) DRIVER_CALL(&live->driver, sm_count, device->id, &count);
+    if (!device->contexts.count) continue;
+    uint32_t count = 0;
+    DRIVER_CALL(&live->driver, sm_count, device->id, &count);
     for (uint32_t sm = 0; sm < MIN(count, MAX_SMS); sm++)
-      if (DRIVER_CALL(&live->driver, sm_fault, device->id, sm, &code, &fault.pc, &fault.has_pc) ==
-              DRIVER_OK &&
-          code)
-        return true;
+      if (sm_has_faulted(live, device->id, sm)) return true;
   }
   return false;
 }
 
+// The question leaves the program held, and the GPU cannot be suspended while it is.
 static bool find_dead_context(Live *live, bool with_traps) {
   if (live_find_dead_context(live)) return true;
   tracer_release(live->tracer, with_traps);
   return false;
 }
 
+// The contexts are asked before the SMs: the driver takes five seconds to suspend one that has died, and then
+// shows nothing.
 static bool find_lost_fault(Live *live, bool with_traps) {
   enum { SUSPICIOUS_SUSPEND_MS = 1000 };
   Error ignored;
@@ -119,28 +91,48 @@ static bool find_lost_fault(Live *live, bool with_traps) {
   return false;
 }
 
+static bool is_exit_of_process(pid_t process, uint64_t trap) {
+  AUTO_FREE Addresses exits = {0};
+  add_exits(process, EXITS_OF_PROCESS, &exits);
+  return addresses_contain(&exits, trap);
+}
+
+// Only the engine can ask an SM, so under --on-fault it is attached for the look alone.
+static bool needs_engine_for_look(const Live *live, pid_t process) {
+  if (live->mode != LIVE_ON_FAULT || engine_is_on(live)) return false;
+  if (live_has_fault(live) || live_is_stopped(live)) return false;
+  return program_cuda_use(process) == CUDA_HAS_CONTEXT;
+}
+
+static void attach_for_look(Live *live, pid_t process) {
+  live_engage(live, process);
+  tracer_release(live->tracer, false);
+}
+
+static void detach_after_look(Live *live) {
+  if (engine_is_on(live)) {
+    tracer_hold(live->tracer);
+    Error ignored;
+    engine_detach(live, &ignored);
+  }
+  tracer_release(live->tracer, true);
+}
+
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap) {
-  if (process != live->engine.process && !addresses_contain(&live->faults.watched, (uint64_t)process))
-    return false;
-  // On its way out a program unloads everything, and one look is enough.
-  AUTO_FREE Addresses last = {0};
-  add_exits(process, EXITS_OF_PROCESS, &last);
-  const bool is_leaving = addresses_contain(&last, trap);
+  const bool is_watched =
+      process == live->engine.process || addresses_contain(&live->faults.watched, (uint64_t)process);
+  if (!is_watched) return false;
+  const bool is_leaving = is_exit_of_process(process, trap);
   addresses_add(&live->faults.spent_exits, trap);
-  const bool must_attach = live->mode == LIVE_ON_FAULT && !engine_is_on(live) && !live_has_fault(live) &&
-                           !live_is_stopped(live) && engine_use_of_cuda(process) == CUDA_HAS_CONTEXT;
-  if (must_attach) live_engage(live, process);
-  if (must_attach) tracer_release(live->tracer, false);
+
+  const bool must_attach = needs_engine_for_look(live, process);
+  if (must_attach) attach_for_look(live, process);
+  // On its way out a program unloads everything, and one look is enough.
   if (is_leaving) live_set_trap(live, process, TRAP_EXIT, 0);
   if (process == live->engine.process && find_lost_fault(live, !must_attach)) {
     live->faults.leaving_thread = is_leaving ? live->host.parked : 0;
     return true;
   }
-  Error ignored;
-  if (must_attach && engine_is_on(live)) {
-    tracer_hold(live->tracer);
-    engine_detach(live, &ignored);
-  }
-  if (must_attach) tracer_release(live->tracer, true);
+  if (must_attach) detach_after_look(live);
   return false;
 }

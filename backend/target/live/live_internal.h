@@ -5,6 +5,7 @@
 #include "backend/target/live/driver/cuda_api.h"
 #include "backend/target/live/driver/device_report.h"
 #include "backend/target/live/driver/driver.h"
+#include "backend/target/live/driver/program_cuda.h"
 #include "backend/target/live/guardian/guardian.h"
 #include "backend/target/live/live.h"
 #include "backend/target/live/ptrace/tracer.h"
@@ -201,16 +202,21 @@ Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, 
 bool engine_start(Live *live, pid_t process, Error *error);
 bool engine_attach(Live *live, pid_t process, Error *error);
 bool engine_detach(Live *live, Error *error);
-// Whether CUDA has started in the process, so that the engine can only be attached.
-bool engine_can_attach(pid_t process);
-typedef enum { CUDA_UNUSED, CUDA_STARTED, CUDA_HAS_CONTEXT } CudaUse;
-CudaUse engine_use_of_cuda(pid_t process);
-// Serves the program's threads and the driver for a moment. False if the process has gone.
-bool engine_serve(Live *live, pid_t process, int nap_ms, Error *error);
-// A thread of the held process that can call the driver, or 0.
-pid_t engine_find_caller(Live *live, pid_t process, bool may_cancel, Error *error);
 // Forgets the engine, and all that it has told.
 void engine_forget(Live *live);
+
+// engine_waits.c. Each fails if the process has gone.
+// Serves the program's threads and the driver for a moment.
+bool engine_serve(Live *live, pid_t process, int nap_ms, Error *error);
+// Lets a held program run for a moment.
+bool engine_let_run(Live *live, pid_t process, Error *error);
+bool engine_outlast_exit(Live *live, pid_t process, Error *error);
+// A thread of the held process that can call the driver, or 0.
+pid_t engine_find_caller(Live *live, pid_t process, bool may_cancel, Error *error);
+// Has that thread start another, which calls a function of the driver's.
+bool engine_call(Live *live, const ProgramCuda *cuda, pid_t thread, const char *function, Error *error);
+// Until ENGINE_ATTACH_COMPLETE or ENGINE_DETACH_COMPLETE. Only the first can be cancelled.
+bool engine_run_until(Live *live, EngineState goal, Error *error);
 
 // live_host.c
 Pids live_processes(const Target *target);
@@ -218,19 +224,28 @@ Pids live_threads(const Target *target, pid_t process);
 HostTrace live_launch_trace(Target *target, const Grid *grid);
 void live_watch_host_code(Target *target, bool wanted);
 void live_set_host_breakpoints(Target *target, pid_t process, const Addresses *addresses);
-// Plants the traps that tell when the process loads libraries or starts CUDA.
-void live_watch_process(Live *live, pid_t process);
 void live_set_trap(Live *live, pid_t process, TrapUse use, uint64_t address);  // 0 for none
-TargetEvent live_poll_host(Live *live);
-// Attaches the engine to a process that uses CUDA, if there is one and it is not on. A failure is a notice.
-void live_engage(Live *live, pid_t preferred);
 // The traps that go with the engine: on failed calls, and on the exit. Only the first is ever lifted.
 void live_watch_gpu_process(Live *live, bool wanted);
+
+// live_host_events.c
+TargetEvent live_poll_host(Live *live);
+
+// live_cuda_start.c
+// Plants the traps that tell when the process loads libraries or starts CUDA.
+void live_watch_process(Live *live, pid_t process);
+// For a process that has a thread parked at cuInit.
+void live_start_cuda(Live *live, pid_t process);
+void live_follow_cuda_timer(Live *live);
+// Attaches the engine to a process that uses CUDA, if there is one and it is not on. A failure is a notice.
+void live_engage(Live *live, pid_t preferred);
+
+// live_on_fault.c
+void live_watch_for_fault(Live *live, pid_t process);
 
 // live_faults.c
 void live_note_fault(Live *live);
 void live_watch_exit(Live *live, pid_t process);
-void live_watch_for_fault(Live *live, pid_t process);
 void live_renew_exit_traps(Live *live);
 // It leaves the target stopped if it finds one.
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap);

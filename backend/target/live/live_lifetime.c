@@ -52,7 +52,7 @@ static bool stop_attached(Live *live, Error *error) {
   tracer_hold(live->tracer);
   // The trap comes first, so that CUDA cannot start unseen between the two.
   live_watch_process(live, process);
-  if (engine_can_attach(process) && !engine_attach(live, process, error)) return false;
+  if (program_cuda_can_attach(process) && !engine_attach(live, process, error)) return false;
   live_watch_process(live, process);
   if (live_find_dead_context(live) || live_suspend(&live->target, error)) return true;
   Error ignored;

@@ -62,12 +62,12 @@ void driver_lock(Driver *driver) {
 }
 
 bool driver_lock_or_cancel(Driver *driver, LockWait wait, Error *error) {
-  if (!driver->lock_depth)
-    driver->lock = driver->gpus.count || driver->gpus.has_unknown
-                       ? gpu_lock_acquire(&driver->gpus, wait, driver->progress)
-                       : GPU_LOCK_NONE;
-  if (!driver->lock_depth && driver->lock == GPU_LOCK_CANCELLED)
-    return FAIL(error, "The wait for another debugger's turn was cancelled.");
+  if (!driver->lock_depth) {
+    const bool has_gpu = driver->gpus.count || driver->gpus.has_unknown;
+    driver->lock = has_gpu ? gpu_lock_acquire(&driver->gpus, wait, driver->progress) : GPU_LOCK_NONE;
+    if (driver->lock == GPU_LOCK_CANCELLED)
+      return FAIL(error, "The wait for another debugger's turn was cancelled.");
+  }
   driver->lock_depth++;
   return true;
 }

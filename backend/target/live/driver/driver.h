@@ -17,8 +17,8 @@ typedef struct {
   GpuSet gpus;
   Progress *progress;
   int64_t awaited_since_ms;
-  int lock, lock_depth;  // the one that is being taken, and how many times it has been begun
-  int64_t lock_stamp;    // gpu_lock_stamp after the last
+  int lock, lock_depth;  // the GPU lock, and how many times it has been taken
+  int64_t lock_stamp;    // gpu_lock_stamp when it was last released
   FILE *trace;           // the file that GPUTUI_TRACE names, or NULL
 } Driver;
 
@@ -56,12 +56,13 @@ void driver_trace_bytes(const Driver *driver, const char *name, Bytes bytes);
                                    ? DRIVER_DISPATCH(driver, (driver)->calls.name, __VA_ARGS__) \
                                    : DRIVER_NOT_SUPPORTED))
 
-// From now on turns are taken at this device too.
+// From now on the GPU lock covers this device too.
 void driver_add_gpu(Driver *driver, uint32_t device);
-// For a call that starts or stops warps, and so has to wait for its turn: see gpu_lock.h. Turns nest.
+// For a call that starts or stops warps, and so needs the GPU lock: see gpu_lock.h. These nest.
 void driver_lock(Driver *driver);
-// The same for a move that the user can do without. If the wait is cancelled, no turn has begun.
+// The same for a move that the user can do without. If the wait is cancelled, the lock is not held.
 bool driver_lock_or_cancel(Driver *driver, LockWait wait, Error *error);
+// Passes `result` through.
 DriverResult driver_unlock(Driver *driver, DriverResult result);
 #define DRIVER_MOVE(driver, name, ...) \
   (driver_lock(driver), driver_unlock(driver, DRIVER_CALL(driver, name, __VA_ARGS__)))

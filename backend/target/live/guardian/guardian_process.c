@@ -1,4 +1,9 @@
 // The guardian's side.
+//
+// It sleeps on a robust mutex that gputui's tracing thread holds. The kernel hands that on as the thread
+// dies, before it lets the program's threads go, so the traps can be lifted before one of them runs into an
+// int3 that nobody handles. What is less urgent waits for the lifeline, which closes when all of gputui has
+// gone.
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -23,7 +28,7 @@ enum {
 };
 
 static bool wait_until_gputui_has_gone(int patience_ms) {
-  return poll(&(struct pollfd){GUARDIAN_LIFELINE, POLLIN, 0}, 1, patience_ms) > 0;
+  return poll(&(struct pollfd){.fd = GUARDIAN_LIFELINE, .events = POLLIN}, 1, patience_ms) > 0;
 }
 
 static void lift_host_traps(const Ledger *ledger) {
@@ -41,22 +46,28 @@ static bool try_rescue(Ledger *ledger, GuardianRescue *rescue) {
   return rescue(ledger, &error);
 }
 
+// Returns whether the outlet is still open. The file is made when there is something to put in it. If that
+// fails the output is still read, or the program would block on it.
+static bool copy_output(int outlet, const char *path, int *file) {
+  char bytes[16384];
+  const ssize_t size = read(outlet, bytes, sizeof bytes);
+  if (size <= 0) return size < 0 && errno == EAGAIN;
+  if (*file < 0) *file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (*file >= 0) write_all(*file, bytes, (size_t)size);
+  return true;
+}
+
+// With no reader, the program's next write would fail or kill it.
 static void keep_output(const Ledger *ledger) {
   struct pollfd outlets[MOST_OUTLETS];
   for (int at = 0; at < MOST_OUTLETS; at++)
-    outlets[at] = (struct pollfd){GUARDIAN_FIRST_OUTLET + at, POLLIN, 0};
+    outlets[at] = (struct pollfd){.fd = GUARDIAN_FIRST_OUTLET + at, .events = POLLIN};
   wait_until_gputui_has_gone(-1);
-  // It is made when there is something to put in it. If that fails the output is still read, or the program
-  // would block on it.
   AUTO_CLOSE int file = -1;
-  for (int open_count = MOST_OUTLETS; open_count && poll(outlets, MOST_OUTLETS, -1) > 0;) {
+  int open_count = MOST_OUTLETS;
+  while (open_count && poll(outlets, MOST_OUTLETS, -1) > 0) {
     for (struct pollfd *outlet = outlets; outlet < outlets + MOST_OUTLETS; outlet++) {
-      char bytes[16384];
-      const ssize_t size = outlet->revents ? read(outlet->fd, bytes, sizeof bytes) : 0;
-      if (size > 0 && file < 0)
-        file = open(ledger->output_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-      if (size > 0 && file >= 0) write_all(file, bytes, (size_t)size);
-      if (!outlet->revents || size > 0 || (size < 0 && errno == EAGAIN)) continue;
+      if (!outlet->revents || copy_output(outlet->fd, ledger->output_path, &file)) continue;
       outlet->fd = -1;
       open_count--;
     }
@@ -70,8 +81,17 @@ static void rescue_until_done(Ledger *ledger, GuardianRescue *rescue) {
     const pid_t child = fork();
     if (child == 0) _exit(!try_rescue(ledger, rescue));
     if (child > 0) waitpid(child, &status, 0);
+    // A try plants traps of its own.
     if (status) lift_host_traps(ledger);
   }
+}
+
+// A gputui that has handed the program over may stay for hours, and the program's number be used again. So
+// the program is watched meanwhile, and false means that it has ended first.
+static bool outlasts_gputui(const Ledger *ledger) {
+  while (!wait_until_gputui_has_gone(PROGRAM_CHECK_MS))
+    if (process_is_dead(ledger->engaged)) return false;
+  return true;
 }
 
 int guardian_run(GuardianRescue *rescue) {
@@ -82,12 +102,14 @@ int guardian_run(GuardianRescue *rescue) {
   if (has_gputui_died) pthread_mutex_consistent(&ledger->life);
   // At once: the program's threads are about to run into them.
   lift_host_traps(ledger);
+
+  // With both to do, a child frees the GPU. That needs the program to run, which it may not while its output
+  // is unread.
   const bool keeps_output = ledger->wants_output_kept;
-  if (ledger->engaged && (!keeps_output || fork() == 0)) {
-    // A gputui that has handed the program over may stay for hours, and the program's number be used again.
-    while (!has_gputui_died && !wait_until_gputui_has_gone(PROGRAM_CHECK_MS))
-      if (process_is_dead(ledger->engaged)) return EXIT_SUCCESS;
-    rescue_until_done(ledger, rescue);
+  bool frees_gpu = ledger->engaged != 0;
+  if (frees_gpu && keeps_output) frees_gpu = fork() == 0;
+  if (frees_gpu) {
+    if (has_gputui_died || outlasts_gputui(ledger)) rescue_until_done(ledger, rescue);
   } else if (keeps_output) {
     keep_output(ledger);
   }

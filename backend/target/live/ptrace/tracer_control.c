@@ -1,4 +1,7 @@
-// Holds and releases the program, plants its traps, and has its threads call functions.
+// Holds and releases the program, and plants its traps.
+//
+// Traps are in the code only while the program runs. If gputui died at a stop and left them there, the first
+// thread to reach one would be killed by SIGTRAP.
 #include <sys/ptrace.h>
 #include <sys/user.h>
 
@@ -33,16 +36,27 @@ static bool any_runs(const Tracer *tracer) {
   return false;
 }
 
+// Asking by name spares the kernel a look at every thread for each report. A report can remove threads from
+// the list, so it is walked from its end.
+static void collect_interrupted(Tracer *tracer) {
+  for (size_t at = tracer->threads.count; at--;)
+    if (at < tracer->threads.count && !tracer->threads.items[at].is_stopped)
+      tracer_collect_from(tracer, tracer->threads.items[at].id);
+}
+
+// The patience is for each, since thousands take longer than one. None goes on, so this ends.
+static void await_stragglers(Tracer *tracer) {
+  while (any_runs(tracer))
+    if (!tracer_collect_before(tracer, now_ms() + HOLD_PATIENCE_MS)) return;
+}
+
 void tracer_hold(Tracer *tracer) {
   if (tracer->is_holding) return;
   tracer->is_holding = true;
   VEC_EACH (thread, tracer->threads)
     if (!thread->is_stopped) ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
-  for (size_t at = tracer->threads.count; at--;)
-    if (at < tracer->threads.count && !tracer->threads.items[at].is_stopped)
-      tracer_collect_from(tracer, tracer->threads.items[at].id);
-  // The patience is for each, since thousands take longer than one. None goes on, so this ends.
-  while (any_runs(tracer) && tracer_collect_before(tracer, now_ms() + HOLD_PATIENCE_MS)) continue;
+  collect_interrupted(tracer);
+  await_stragglers(tracer);
   set_armed(tracer, TRAP_NONE);
 }
 
@@ -61,7 +75,10 @@ static bool is_at_syscall(pid_t thread) {
          process_read(thread, registers.rip, code, sizeof code) && memcmp(code, "\x0f\x05", sizeof code) == 0;
 }
 
-// While the traps are lifted and the other threads are held, so that none slips past.
+// A thread that stands on a breakpoint runs that one instruction while the traps are lifted. The other
+// threads are still held, so that none slips past. Its signals are deferred meanwhile: otherwise the step
+// would go into a handler, and the thread come back to hit the same breakpoint again, for ever under a fast
+// timer.
 static void step_over_traps(Tracer *tracer) {
   VEC_EACH (thread, tracer->threads) {
     if (!thread->owes_step || !thread->is_stopped || thread->is_parked || thread->call) continue;
@@ -72,14 +89,16 @@ static void step_over_traps(Tracer *tracer) {
     tracer_let_go(thread);
   }
   const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
-  while (any_steps(tracer) && tracer_collect_before(tracer, deadline)) continue;
+  while (any_steps(tracer))
+    if (!tracer_collect_before(tracer, deadline)) return;
 }
 
 void tracer_release(Tracer *tracer, bool with_traps) {
   // Even with no traps: the thread might go into a signal's handler, and come back when they are planted
   // again.
   if (tracer->is_holding) step_over_traps(tracer);
-  set_armed(tracer, with_traps ? TRAP_ANY : tracer->kept | TRAP_BARRED | TRAP_FENCE | TRAP_REMOTE);
+  const TrapUse always = tracer->kept | TRAP_BARRED | TRAP_FENCE | TRAP_REMOTE;
+  set_armed(tracer, with_traps ? TRAP_ANY : always);
   tracer->is_holding = false;
   // A wait may have taken the alarm's signal for its own.
   if (tracer->alarm_ms) tracer_wake_by(tracer, now_ms());
@@ -119,64 +138,3 @@ bool tracer_thread_is_kept(const Tracer *tracer, pid_t thread) {
 }
 
 void tracer_keep_traps(Tracer *tracer, TrapUse uses) { tracer->kept = uses; }
-
-static bool can_call(const HostThread *thread) {
-  return thread->is_stopped && !thread->is_parked && !thread->is_group_stopped &&
-         !thread->is_inside_syscall && !thread->is_stepping && !thread->call;
-}
-
-// The first thread comes first, but one that is about to take a signal comes last. Under a fast timer there
-// may be no other; the call defers that signal too, so the kernel queues it again.
-static Pids possible_callers(const Tracer *tracer, pid_t process) {
-  AUTO_FREE Pids threads = tracer_threads(tracer, process), signalled = {0};
-  Pids callers = {0};
-  VEC_EACH (id, threads) {
-    const HostThread *thread = tracer_thread(tracer, *id);
-    if (can_call(thread) && !thread->signal) VEC_PUSH(callers, *id);
-    if (can_call(thread) && thread->signal && host_signal_can_be_deferred(thread->signal))
-      VEC_PUSH(signalled, *id);
-  }
-  VEC_EACH (id, signalled) VEC_PUSH(callers, *id);
-  return callers;
-}
-
-pid_t tracer_find_caller(const Tracer *tracer, pid_t process) {
-  AUTO_ARENA Arena *arena = arena_create();
-  AUTO_FREE Libraries libraries = process_libraries(process, arena);
-  AUTO_FREE Pids callers = possible_callers(tracer, process);
-  VEC_EACH (id, callers)
-    if (host_call_is_safe(*id, &libraries)) return *id;
-  return 0;
-}
-
-void tracer_call_alone(Tracer *tracer, pid_t process, HostCall call) {
-  Error ignored;
-  AUTO_FREE Pids callers = possible_callers(tracer, process);
-  VEC_EACH (id, callers) {
-    if (!tracer_begin_call(tracer, *id, call, &ignored)) continue;
-    tracer_let_go(tracer_thread(tracer, *id));
-    break;
-  }
-  const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
-  for (HostThread *thread; (thread = tracer_thread(tracer, tracer->caller)) && thread->call &&
-                           tracer_collect_before(tracer, deadline);)
-    if ((thread = tracer_thread(tracer, tracer->caller)) && thread->call && thread->is_stopped)
-      tracer_let_go(thread);
-}
-
-bool tracer_begin_call(Tracer *tracer, pid_t thread, HostCall call, Error *error) {
-  HostThread *host = tracer_thread(tracer, thread);
-  host->call_stack_pointer = host_call_begin(thread, call, &host->broken_wait, error);
-  host->call = host->call_stack_pointer ? CALL_RUNNING : CALL_NONE;
-  tracer->caller = thread;
-  tracer->called = 0;
-  tracer->call_needs_thread = call.needs_own_thread;
-  return host->call;
-}
-
-CallProgress tracer_call_progress(const Tracer *tracer) {
-  const HostThread *caller = tracer_thread(tracer, tracer->caller);
-  if ((caller && caller->call) || (tracer->called && tracer_thread(tracer, tracer->called)))
-    return CALL_IS_UNDER_WAY;
-  return tracer->call_needs_thread && !tracer->called ? CALL_GOT_NO_THREAD : CALL_IS_DONE;
-}
