@@ -17,7 +17,7 @@ static void add_wrongness(const CodeAnalysis *analysis, Thread thread, const Bla
     text_printf(text, ", but `%s` is null", naming->variable.text);
   else if (naming->count)
     text_printf(text, ", but `%s` has %s %s", naming->variable.text, with_commas(naming->count).text,
-                strstr(naming->element.text, "][") ? "rows" : "elements");
+                naming->has_rows ? "rows" : "elements");
   else if (lane->raw < 1 << 16 && lane->place.space == SPACE_GENERIC)
     text_add(text, ", through a null pointer");
   else if (access->space == SPACE_SHARED && target->reads->shared_size(target, thread, &limit) == KNOWN)

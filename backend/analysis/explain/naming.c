@@ -105,6 +105,7 @@ static Naming spell(const Search *search) {
   const bool is_array = type->kind == TYPE_ARRAY;
   Naming naming = {.variable = label_format("%s", search->best.name),
                    .count = is_array ? type->count : 0,
+                   .has_rows = is_array && type->target->kind == TYPE_ARRAY,
                    .is_null = !is_array && !search->base};
   AUTO_FREE Text element = {0};
   text_add(&element, search->best.name);

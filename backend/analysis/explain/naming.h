@@ -15,6 +15,7 @@ typedef struct {
   Label element;   // "bins[100000]" or "*flag"; empty if no variable fits
   Label variable;  // "bins"
   uint64_t count;  // of an array's elements; 0 for a pointer
+  bool has_rows;   // those are arrays too
   bool is_null;
   bool is_between_elements;
 } Naming;
