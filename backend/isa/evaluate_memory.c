@@ -11,7 +11,7 @@ bool interpret_access(const Instruction *instruction, const Operand *operand, Wa
   if (operation == OPERATION_MOVE_MATRIX)
     access->is_made = lane < ROWS_OF_A_MATRIX * MAX(instruction->modifiers.repeats, 1);
 
-  // A load or a copy whose last predicate is false reads nothing and gives zeros. Its pointer is often null.
+  // A load or a copy whose last predicate is false reads nothing. Its pointer is often null.
   const bool is_read = operand->access == ACCESS_LOAD;
   Evaluation evaluation = {.instruction = instruction, .state = state, .lane = lane, .is_known = true};
   const size_t last = source_count(&evaluation) - 1;
@@ -64,6 +64,8 @@ static void load(Evaluation *evaluation) {
     evaluation->is_known = read_through(evaluation, source, bytes);
   else
     evaluation->is_known = read_constant(source, evaluation->state, evaluation->lane, size, bytes);
+  // What a masked lane gets has not been seen on a GPU.
+  if (source_count(evaluation) == 2 && !source_predicate(evaluation, 1)) give_up(evaluation);
   set_loaded(evaluation, bytes);
 }
 

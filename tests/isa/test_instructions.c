@@ -73,6 +73,8 @@ static const struct {
     {"R2P PR, R6, 0x6", "R6=0x4", "P1=0 P2=0x1"},
     {"MOV R4, R4", "R4=1", ""},
     {"@!PT LDS R4, [RZ]", "", ""},
+    {"LDG.E R4, [R2.64], P0", "R2=0 R3=1 P0=1", "R4=0x3020100"},
+    {"LDG.E R4, [R2.64], P0", "R2=0 R3=1 P0=0", "R4"},
     // An operand that is not known, or not understood.
     {"IADD3 R4, R5, R6, RZ", "R5=1", "R4"},
     {"S2R R4, SR_CLOCKLO", "", "R4"},

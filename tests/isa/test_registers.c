@@ -58,7 +58,7 @@ static void tell(Tally *tally, uint32_t sm_version, const char *text, const char
 // Where the chart is known to be wrong, or is not about the instruction itself. Returns whether it is of use.
 static bool correct_chart(const Instruction *instruction, uint32_t sm_version, RegisterSet *writes) {
   const Operation operation = instruction_operation(instruction);
-  // It marks the mask of a load or a copy as written too. The recording from a GPU shows that it is not.
+  // It marks the mask of a load or a copy as written too. On a GPU, a copy leaves it alone.
   if (operation == OPERATION_LOAD || operation == OPERATION_ASYNC_COPY) writes->bits[BANK_PREDICATE][0] = 0;
   // From sm_100 on it marks three registers in a row for a texel of four, which the code then reads as two
   // pairs.
