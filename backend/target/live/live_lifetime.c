@@ -11,13 +11,14 @@ enum { RELEASE_PATIENCE_MS = 10000, RELEASE_CHECK_MS = 5 };
 
 static Live *create(LiveMode mode, Oversight oversight) {
   Live *live = xcalloc(1, sizeof *live);
-  *live = (Live){.target = live_interface(),
-                 .mode = mode,
-                 .oversight = oversight,
-                 .wake = epoll_create1(EPOLL_CLOEXEC),
-                 .host.cuda_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
-                 .lost_stops = {timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), -1, 0},
-                 .runs_on = mode == LIVE_ATTACHED};
+  *live = (Live){
+      .target = live_interface(),
+      .mode = mode,
+      .oversight = oversight,
+      .wake = epoll_create1(EPOLL_CLOEXEC),
+      .host.cuda_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
+      .lost_stops = {.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), .watch = -1},
+      .runs_on = mode == LIVE_ATTACHED};
   return live;
 }
 
@@ -118,35 +119,45 @@ void live_destroy(Target *target) {
   free(live);
 }
 
+// The kernel lets go of the program a moment after gputui has gone.
+static void await_release(pid_t process) {
+  const int64_t deadline = now_ms() + RELEASE_PATIENCE_MS;
+  while (process_status(process, "TracerPid", 10) && now_ms() < deadline) poll(NULL, 0, RELEASE_CHECK_MS);
+}
+
+// A warp that has trapped stands one instruction past its breakpoint, and only a client that has set that
+// breakpoint itself moves it back. So each is set again before it is cleared.
+static void clear_gpu(Live *live, const Ledger *ledger, Error *error) {
+  live_suspend(&live->target, error);
+  tracer_hold(live->tracer);
+  const LedgerGpuTrap *const end = ledger->gpu + ledger->gpu_count;
+  for (const LedgerGpuTrap *trap = ledger->gpu; trap < end; trap++)
+    if (trap->pc) DRIVER_CALL(&live->driver, set_breakpoint, trap->device, trap->pc);
+  const GpuState *state = live_state(&live->target, error);
+  for (const LedgerGpuTrap *trap = ledger->gpu; trap < end; trap++)
+    if (trap->pc) DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
+  if (!state) return;
+  if (gpu_state_shows_fault(state)) live_deliver_fault(&live->target, state, (Thread){0}, error);
+  arena_release(state->arena);
+}
+
+static bool attach_and_leave(Live *live, Ledger *ledger, pid_t process, Error *error) {
+  if (!follow(live, tracer_attach(process, ledger, error), error)) return false;
+  tracer_hold(live->tracer);
+  if (!engine_attach(live, process, error)) return false;
+  clear_gpu(live, ledger, error);
+  // The delivery of a fault has detached already.
+  return !engine_is_on(live) || engine_detach(live, error);
+}
+
+// In the guardian: takes the place of the debugger that has died, for as long as a proper detach needs.
 static bool rescue(Ledger *ledger, Error *error) {
   const pid_t process = ledger->engaged;
-  // The kernel lets go of the program a moment after gputui has gone.
-  for (const int64_t deadline = now_ms() + RELEASE_PATIENCE_MS;
-       process_status(process, "TracerPid", 10) && now_ms() < deadline;)
-    poll(NULL, 0, RELEASE_CHECK_MS);
+  await_release(process);
   Progress progress = {.activity = NULL};
   ProgramPids pids = {0};
-  Live *live = create(LIVE_ATTACHED, (Oversight){&progress, &pids});
-  bool ok = follow(live, tracer_attach(process, ledger, error), error);
-  if (ok) {
-    tracer_hold(live->tracer);
-    ok = engine_attach(live, process, error);
-  }
-  if (ok) {
-    live_suspend(&live->target, error);
-    tracer_hold(live->tracer);
-    // A warp that has trapped stands one instruction past its breakpoint, and only a client that has set that
-    // breakpoint itself moves it back.
-    const size_t count = ledger->gpu_count;
-    for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + count; trap++)
-      if (trap->pc) DRIVER_CALL(&live->driver, set_breakpoint, trap->device, trap->pc);
-    const GpuState *state = live_state(&live->target, error);
-    for (const LedgerGpuTrap *trap = ledger->gpu; trap < ledger->gpu + count; trap++)
-      if (trap->pc) DRIVER_CALL(&live->driver, clear_breakpoint, trap->device, trap->pc);
-    if (state && gpu_state_shows_fault(state)) live_deliver_fault(&live->target, state, (Thread){0}, error);
-    if (state) arena_release(state->arena);
-    ok = !engine_is_on(live) || engine_detach(live, error);
-  }
+  Live *live = create(LIVE_ATTACHED, (Oversight){.progress = &progress, .pids = &pids});
+  const bool ok = attach_and_leave(live, ledger, process, error);
   target_destroy(&live->target);
   return ok || process_is_dead(process);
 }

@@ -43,7 +43,7 @@ static bool read_report(const Driver *driver, LiveDevice *device, DriverReportKi
 static void read_true_size(const Driver *driver, const LiveDevice *device, Grid *grid) {
   uint64_t bank = 0;
   uint32_t bank_size = 0;
-  Dim3 size;
+  Dim3 size = {0};
   if (DRIVER_CALL(driver, constant_bank, device->id, grid->id, 0, &bank, &bank_size) != DRIVER_OK) return;
   const uint64_t address = bank + grid_size_offset(device->sm_version);
   if (DRIVER_CALL(driver, read_global, address, (uint8_t *)&size, sizeof size) == DRIVER_OK)
