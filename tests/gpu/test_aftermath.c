@@ -51,7 +51,19 @@ TEST(a_kernel_whose_warps_have_all_gone_is_a_fault) {
   }
 }
 
+TEST(a_job_whose_context_is_dead_is_not_taken_for_a_healthy_one) {
+  NEED_GPU();
+  const pid_t job = JOB(CUDA_PROGRAM("failures.opt"), "departed", "8", scratch_path("go"));
+  AWAIT(strstr(job_output(job), "first cudaError"));
+  BATCH(format("--timeout=30|-p|%d", job), "info program");
+  assert_field(0, "reason", "fault");
+  assert_contains(field_text(0, "note"), "departed");
+  scratch_file("go", "");
+  assert_both_waits_fail(job_finish(job).out);
+}
+
 RUN_TESTS(T(after_continue_the_program_prints_what_it_prints_alone),
           T(under_on_fault_the_program_gets_an_error),
           T(a_job_that_waits_at_its_fault_gets_an_error_when_gputui_leaves),
-          T(a_kernel_whose_warps_have_all_gone_is_a_fault))
+          T(a_kernel_whose_warps_have_all_gone_is_a_fault),
+          T(a_job_whose_context_is_dead_is_not_taken_for_a_healthy_one))

@@ -1,7 +1,7 @@
 // Kernels that fail in launches of every kind. argv[1] names one, and argv[2] may give its blocks. The program
 // prints what it is told when it waits for the kernel, and again after an innocent one; it exits with 0 regardless.
 #include <cooperative_groups.h>
-
+#include <unistd.h>
 #include <cassert>
 #include <cstdio>
 #include <cstdlib>
@@ -117,6 +117,8 @@ int main(int count, char **arguments) {
   if (!strcmp(name, "scattered")) scattered<<<blocks, 1024>>>(cells, rows);
   printf("first %s\n", cudaGetErrorName(cudaDeviceSynchronize()));
   fflush(stdout);
+  // argv[3] may name a file to wait for.
+  for (int tries = 0; count > 3 && tries < 600 && access(arguments[3], F_OK); tries++) usleep(100000);
   innocent<<<1, 1>>>(cells);
   printf("then %s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }

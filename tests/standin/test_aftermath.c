@@ -87,7 +87,7 @@ TEST(a_job_whose_context_is_dead_is_not_taken_for_a_healthy_one) {
   assert_contains(field_text(0, "note"),
                   "The last to be launched was bump, and before it an unnamed kernel.");
   assert_field(1, "certain", "false");
-  assert_int_equal(read_board()->stale_suspends, 0);
+  assert_int_equal(read_board()->stale_suspends, 1);
   allow("go");
   assert_string_equal(job_finish(job).out, "kernel failed\n");
 }

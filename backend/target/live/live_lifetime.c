@@ -55,7 +55,9 @@ static bool stop_attached(Live *live, Error *error) {
   live_watch_process(live, process);
   if (program_cuda_can_attach(process) && !engine_attach(live, process, error)) return false;
   live_watch_process(live, process);
-  if (live_find_dead_context(live) || live_suspend(&live->target, error)) return true;
+  // A dead context is asked for only if this shows no warp, though suspending one takes five seconds. The
+  // question runs a thread in the job, which a healthy job would not survive if gputui died meanwhile.
+  if (live_suspend(&live->target, error)) return true;
   Error ignored;
   atomic_store(&live->oversight.progress->cancelled, false);
   tracer_hold(live->tracer);
