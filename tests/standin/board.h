@@ -33,6 +33,7 @@ typedef struct {
   atomic_int image_reads, attaches, detaches;
   atomic_int context_error;   // once it has failed
   atomic_bool is_waiting;     // the program is, for its kernel
+  atomic_int lost_launches;   // that started in another stream while the breakpoints were lifted
   atomic_int stale_suspends;  // of a context that has failed; each takes the real driver 5 s
   void *launch_stack[MOST_FRAMES];
   atomic_int launch_depth;  // 0 until the program waits for its kernel

@@ -24,6 +24,7 @@ TEST(every_warp_of_every_wave_is_tested) {
     assert_field(3, "breakpoints.0.hits", "1");
     assert_int_equal(seen(3, 0), ALL_WARPS);
     assert_field(3, "breakpoints.0.unseen_blocks", "0");
+    assert_int_equal(read_board()->lost_launches, 0);
   }
 }
 
@@ -33,6 +34,15 @@ TEST(a_step_lets_no_block_past) {
         "info breakpoints");
   assert_field(2, "reason", "step");
   assert_int_equal(seen(5, 0), ALL_WARPS);
+}
+
+TEST(a_resume_after_a_step_lets_no_queued_launch_past) {
+  serve("tiled_matmul", "waves", "");
+  BATCH(TARGET, "break tiled_matmul.cu:21 if blockIdx.z == 7 && blockIdx.x == 3 && blockIdx.y == 3", "run",
+        "stepi", "continue");
+  assert_field(2, "reason", "step");
+  assert_field(3, "exit_code", "0");
+  assert_int_equal(read_board()->lost_launches, 0);
 }
 
 TEST(blocks_that_could_not_be_held_are_owned_up_to) {
@@ -65,6 +75,7 @@ TEST(a_cooperative_launch_keeps_its_blocks) {
 }
 
 RUN_TESTS(T(every_warp_of_every_wave_is_tested), T(a_step_lets_no_block_past),
+          T(a_resume_after_a_step_lets_no_queued_launch_past),
           T(blocks_that_could_not_be_held_are_owned_up_to),
           T(each_breakpoint_that_holds_at_one_stop_of_the_gpu_gets_its_own),
           T(a_cooperative_launch_keeps_its_blocks))

@@ -9,6 +9,7 @@ static struct {
   Warp *warps;
   size_t per_block;
   uint64_t started;
+  int moves;  // since the last stop
   bool has_trapped[MOST_WARPS], is_late[MOST_WARPS];
 } launch;
 
@@ -60,12 +61,14 @@ static void start_blocks(size_t left_vacant, bool has_late_warp) {
 }
 
 static void run_with_no_breakpoints(void) {
+  board()->lost_launches += launch.moves == 1;
   if (count_vacancies()) launch.started = dim3_volume(waves_grid());
 }
 
 bool waves_resume(bool has_breakpoint) {
   const bool is_first = launch.started == 0;
   if (!is_first) run_with_no_breakpoints();
+  launch.moves = 0;
   for (size_t at = 0; at < launch.dump->warp_count; at++) {
     if (launch.is_late[at] && launch.warps[at].valid && has_breakpoint)
       put(at, false);
@@ -82,4 +85,5 @@ void waves_step(const Warp *warp, bool has_breakpoint) {
     run_with_no_breakpoints();
   else
     start_blocks(0, false);
+  launch.moves++;
 }

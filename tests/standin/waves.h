@@ -6,6 +6,7 @@
 //     started runs through unseen.
 //   - Stepping any other warp fills the vacant places, with the breakpoints in.
 //   - After any step, the warps that had trapped are no longer reported so.
+//   - At each stop, a short launch is queued in another stream. The second move starts it.
 //
 // With "lockstep" too, no warp is late, so that there is none to step.
 #pragma once

@@ -31,7 +31,9 @@ static uint64_t follow_launch(LaunchProgress *launch, const Grid *grid, WarpRang
 
 void vacancies_follow(Vacancies *vacancies, const GpuState *gpu) {
   Vacancies now = {.has_overlap = vacancies->has_overlap || gpu->grid_count > gpu->device_count,
-                   .resident_warps = gpu->warp_count};
+                   .is_crowded = gpu->device_count && gpu->warp_count >= gpu->devices->sm_count,
+                   .resident_warps = gpu->warp_count,
+                   .queued = vacancies->queued};
   now.are_filled = vacancies->are_filled && now.resident_warps >= vacancies->resident_warps;
   now.is_unguarded = now.are_filled && vacancies->is_unguarded;
   const Warp *const end = gpu->warps + gpu->warp_count;
@@ -41,6 +43,7 @@ void vacancies_follow(Vacancies *vacancies, const GpuState *gpu) {
     const LaunchProgress *known = find_launch(vacancies, grid_launch_key(grid));
     LaunchProgress launch = {.key = grid_launch_key(grid), .block_count = dim3_volume(grid->grid_dim)};
     if (known) launch = *known;
+    now.has_new_launch |= !known;
     now.unseen_blocks += follow_launch(&launch, grid, warps);
     VEC_PUSH(now.launches, launch);
   }
@@ -50,6 +53,15 @@ void vacancies_follow(Vacancies *vacancies, const GpuState *gpu) {
   *vacancies = now;
 }
 
+void vacancies_note_move(Vacancies *vacancies) {
+  if (vacancies->queued == LAUNCHES_HELD) vacancies->queued = LAUNCHES_MAY_START;
+}
+
+void vacancies_note_resume(Vacancies *vacancies) {
+  vacancies->are_filled = false;
+  vacancies->queued = LAUNCHES_HELD;
+}
+
 uint64_t vacancies_blocks_to_come(const Vacancies *vacancies) {
   uint64_t count = 0;
   VEC_EACH (launch, vacancies->launches) count += launch->block_count - launch->started;
@@ -57,7 +69,7 @@ uint64_t vacancies_blocks_to_come(const Vacancies *vacancies) {
 }
 
 bool vacancies_may_be_taken(const Vacancies *vacancies) {
-  return vacancies->has_overlap || vacancies_blocks_to_come(vacancies);
+  return (vacancies->has_overlap && vacancies->is_crowded) || vacancies_blocks_to_come(vacancies);
 }
 
 bool vacancies_are_open(const Vacancies *vacancies) {

@@ -11,7 +11,7 @@ bool run_resume(Inferior *inferior, Error *error) {
   host_view_forget(&inferior->host);
   if (!inferior->target->control->resume(inferior->target, error)) return false;
   hits_forget_arrivals(inferior);
-  inferior->vacancies.are_filled = false;
+  vacancies_note_resume(&inferior->vacancies);
   inferior->state = RUN_RUNNING;
   return true;
 }

@@ -186,6 +186,7 @@ static bool make_next_batch(Inferior *inferior, Moves *moves, Error *error) {
     VEC_EACH (move, batch) stepper_park(move->stepper, inferior->gpu);
     return true;
   }
+  vacancies_note_move(&inferior->vacancies);
   Error refresh_error;
   if (!run_refresh_gpu(inferior, &refresh_error)) return FAIL(error, "%s", refresh_error.message);
   VEC_EACH (move, batch) stepper_note_move(move, inferior->gpu);
