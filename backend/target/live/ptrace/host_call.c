@@ -11,6 +11,7 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
+#include "backend/base/file.h"
 #include "backend/target/host/host_unwind.h"
 #include "backend/target/host/library.h"
 #include "backend/target/host/mapped_file.h"
@@ -21,6 +22,8 @@
 #endif
 
 typedef struct user_regs_struct Registers;
+
+#define THREAD_SANITIZER "libtsan.so"
 
 enum {
   RED_ZONE = 128,
@@ -70,6 +73,8 @@ bool host_call_is_safe(pid_t thread, const Libraries *libraries) {
   const bool was_waiting = will_restart(&registers) || registers.orig_rax == SYS_sched_yield ||
                            ((int64_t)registers.orig_rax >= 0 && (int64_t)registers.rax == -EINTR);
   const Library *library = libraries_at(libraries, registers.rip);
+  // The sanitizer's own thread sleeps in there, and can make no call.
+  if (library && starts_with(path_base(library->name), THREAD_SANITIZER)) return false;
   return (was_waiting || !library || !library_is_of_c(library)) && !is_in_handler(thread);
 }
 
@@ -89,11 +94,20 @@ static uint64_t find_sigreturn(const Libraries *libraries) {
   return address;
 }
 
-static uint64_t find_thread_starter(const Libraries *libraries) {
-  uint64_t address = 0;
+// ThreadSanitizer crashes in a thread that it has not started itself.
+static uint64_t find_thread_starter(pid_t thread, const Libraries *libraries, Arena *arena) {
+  const Library sanitizer = library_lookup(thread, THREAD_SANITIZER, arena);
+  uint64_t address = sanitizer.path ? library_symbol(&sanitizer, "pthread_create") : 0;
   VEC_EACH (library, *libraries)
     if (!address) address = library_symbol(library, "pthread_create");
   return address;
+}
+
+// clang links it into the program, which is mapped first. Its own thread cannot be told from the others
+// there.
+static bool has_sanitizer_linked_in(pid_t thread, Arena *arena) {
+  const Library program = library_lookup(thread, "", arena);
+  return program.path && library_symbol(&program, "__tsan_init");
 }
 
 // Reads the vector and floating-point state in the form that a signal frame has. Returns its size, or 0.
@@ -169,6 +183,10 @@ void host_call_rejoin_wait(pid_t thread, BrokenWait wait) {
 
 uint64_t host_call_begin(pid_t thread, HostCall call, BrokenWait *wait, Error *error) {
   AUTO_ARENA Arena *arena = arena_create();
+  if (call.needs_own_thread && has_sanitizer_linked_in(thread, arena)) {
+    error_set(error, "The program has ThreadSanitizer linked in, which would crash in a thread of gputui's.");
+    return 0;
+  }
   AUTO_FREE const Libraries libraries = find_c_libraries(thread, arena);
   enum { HAS_XSAVE_AND_SS = 7, NO_SUCH_STACK_MODE = 3 };
   // rt_sigreturn ignores an alternate stack that makes no sense, and so keeps the thread's own.
@@ -179,7 +197,8 @@ uint64_t host_call_begin(pid_t thread, HostCall call, BrokenWait *wait, Error *e
   const size_t vector_size = save_vector_state(thread, vector_state);
   Registers registers;
   error_set(error, "Cannot make thread %d call the driver: its state cannot be saved.", thread);
-  const uint64_t function = call.needs_own_thread ? find_thread_starter(&libraries) : call.function;
+  const uint64_t function =
+      call.needs_own_thread ? find_thread_starter(thread, &libraries, arena) : call.function;
   if (!function || !frame.return_address || !vector_size ||
       ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 ||
       ptrace(PTRACE_GETSIGMASK, thread, sizeof frame.signal_mask, &frame.signal_mask) != 0)
