@@ -137,7 +137,8 @@ TEST(skipped_hits_are_counted_and_can_be_interrupted) {
   see_together("RUNNING", "hits skipped");
   type("\003");
   see("STOPPED interrupt");
-  type(":condition 1 blockIdx.x == 3 && threadIdx.y == 7\rc");
+  // The interrupt can fall between any two queued warps, so only one warp may meet the condition.
+  type(":condition 1 blockIdx.x == 3 && blockIdx.y == 0 && threadIdx.y == 7\rc");
   see_together("STOPPED breakpoint 1", "block 3,0 thread 0,7");
   terminal_quit();
   serve("tiled_matmul", "", "");
