@@ -1,5 +1,6 @@
 // The two logical grids: the blocks of the focused kernel, and the threads of the focused block.
 #include "views/focus.h"
+#include "views/legend.h"
 #include "views/mosaic.h"
 #include "views/palette.h"
 #include "views/pane.h"

@@ -15,7 +15,3 @@ uint8_t palette_lane(const Snapshot *snapshot, size_t warp, uint32_t lane);
 uint8_t palette_warps(const Snapshot *snapshot, size_t first, size_t count);
 // The thread for which these warps stand out; none if they do not.
 Thread palette_culprit(const Snapshot *snapshot, size_t first, size_t count);
-
-// How many of a pane's rows the colour map's legend takes.
-int legend_height(const ColourMap *colour_map, int width, int pane_height);
-void legend_draw(const ColourMap *colour_map, Canvas canvas);

@@ -1,6 +1,7 @@
 // The heatmap of every warp on every SM that has one. A few warps get a row each, with their lanes.
 #include "backend/base/index.h"
 #include "views/focus.h"
+#include "views/legend.h"
 #include "views/mosaic.h"
 #include "views/palette.h"
 #include "views/pane.h"

@@ -94,6 +94,7 @@ const Command commands[] = {
     {"i|nfo ra|nks", NULL, "", TAKES_WORDS, handle_info_ranks, 0, ALL_RANKS, "the ranks whose dumps are open, the oddest first"},
     {"forget", NULL, "", TAKES_WORDS, handle_forget, 0, ANY_TIME, "drop the breakpoints and watches that are saved for this program"},
     {"comp|lete", NULL, "LINE", TAKES_LINE, handle_complete, 0, ANY_TIME | COMMAND_COMPLETES, "list the ways in which a line can go on"},
+    {"set conf|irm", NULL, "[on|off]", TAKES_WORDS, handle_set_confirm, 0, ANY_TIME, "say whether a key asks before it ends or restarts a live program"},
 };
 // clang-format on
 

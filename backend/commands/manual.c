@@ -59,6 +59,7 @@ static const ManualEntry breakpoints[] = {
     {"commands", "With no number, it is the last breakpoint. The first command that moves the program ends the list, and `silent` hides the stop. `commands N end` removes them.", "commands 1 silent; print total; continue", "`id`"},
     {"info breakpoints", "Each has its number, state and hits, and where it is bound or why it is pending.", "info breakpoints", "`breakpoints`: as for `break`"},
     {"forget", "Those that are set now stay until gputui ends, and nothing more is saved until then. `delete` and `undisplay` remove single ones for good, and `--no-restore` leaves the saved ones alone.", "forget", "`file`"},
+    {"set confirm", "It is on at first. Commands and batches never ask.", "set confirm off", "`confirm`"},
     {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
     {"set cuda kernel_launch_backtrace", "The stacks that `info cuda launch` shows add about 10 microseconds to a launch. A run that starts with a breakpoint, and so any on the screen, keeps them anyway.", "set cuda kernel_launch_backtrace on", ""},
 };
@@ -98,7 +99,7 @@ static const ManualEntry values[] = {
 };
 
 static const ManualEntry answers[] = {
-    {"explain", "For a fault, it works out every lane's address and names those that are wrong. For a hang, it says who waits at which barrier, and for whom. It says when it is not certain. Where a live GPU has too many faulting threads to read in a second, the count is partial, and `all` reads the rest.", "explain", "`kind`, `file`, `line`, `count`, `count_is_partial`, `certain`, `text`, the first 1,000 `culprits`: `block`, `thread`, `address`"},
+    {"explain", "For a fault, it works out every lane's address and names those that are wrong. For a hang, it says who waits at which barrier, and for whom. It says when it is not certain. Where a live GPU has too many faulting threads to read in a second, the count is partial, and `all` reads the rest.", "explain", "`kind`, `cause`, `base`, `assertion`, `file`, `line`, `count`, `count_is_partial`, `certain`, `text`, the first 1,000 `culprits`: `block`, `thread`, `address`"},
     {"which", "Each thread uses its innermost frame that has the names. One whose value cannot be had counts as unknown, never as false. `&&` stops early, so put cheap tests first.", "which blockIdx.x < 8 && isnan(total)", "`count`, `unknown`, `total`, `reason`, the first 1,000 `threads`: `kernel`, `block`, `thread`"},
     {"colour", "With an expression, NaNs, outliers and rare values stand out. A variable with a mode's name needs brackets.", "colour total", "`by`, `classes`: `label`, `threads`, `odd`"},
     {"odd", "It starts with the rarest class, and goes on from where it last went.", "odd", "`class`, `threads`, `block`, `thread`"},

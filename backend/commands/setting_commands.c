@@ -1,4 +1,4 @@
-// Commands that say how the program is started.
+// Commands that say how the program is started, and how gputui behaves.
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 
@@ -60,5 +60,15 @@ bool handle_set_launch_stacks(const Call *call) {
   call->debugger->invocation.launch.wants_launch_stacks = is_on;
   text_printf(call->text, "The next run keeps the host's stack of each launch%s.\n",
               is_on ? "" : " only if it has a breakpoint");
+  return true;
+}
+
+bool handle_set_confirm(const Call *call) {
+  const bool is_on = !*call->arguments || same_text(call->arguments, "on");
+  if (!is_on && !same_text(call->arguments, "off")) return FAIL(call->error, "Say \"on\" or \"off\".");
+  call->debugger->skips_questions = !is_on;
+  json_put(call->fields, "confirm", json_boolean(is_on));
+  text_printf(call->text, "A key that ends or restarts the program %s.\n",
+              is_on ? "asks first" : "does not ask");
   return true;
 }

@@ -22,6 +22,7 @@ typedef struct {
   uint32_t recording;  // the breakpoint whose commands a script is listing, or 0
   Sources sources;
   bool steps_block;
+  bool skips_questions;  // "set confirm off"
   VEC(Display) displays;
   uint32_t last_display_id;
   char *memory_request;  // what the memory pane shows

@@ -1,100 +1,14 @@
-// What the screen draws: plain data that never changes, all kept alive by one arena. And what the screen asks
-// for, so that only what is visible gets read.
+// What the screen draws: plain data that never changes, all kept alive by one arena.
 #pragma once
 
 #include "backend/analysis/explain/answer.h"
 #include "backend/analysis/threads/colour_map.h"
-#include "backend/analysis/threads/lane_pattern.h"
 #include "backend/analysis/threads/survey.h"
 #include "backend/control/search/matches.h"
 #include "backend/control/stop.h"
-#include "backend/symbols/source.h"
-#include "backend/target/target.h"
-
-typedef struct {
-  uint64_t first;
-  uint32_t count;  // 0 when the pane is hidden
-} RowWindow;
-
-typedef struct {
-  RowWindow rows;
-  uint64_t first_column;
-  uint32_t width;       // in characters
-  const char *element;  // a string literal that names a type, or NULL for the memory's own
-  bool hex;
-} MemoryWindow;
-
-typedef struct {
-  RowWindow variables;
-  bool variables_in_hex;
-  Strings expanded;  // the paths of the unfolded rows
-  MemoryWindow shared, memory;
-  bool wants_host_rows;
-  uint32_t browsed_line;  // the source cursor, when SASS should follow it rather than the focus
-} ViewRequest;
-
-// The copy has its own `expanded`, which the caller frees.
-ViewRequest view_request_copy(const ViewRequest *request);
-bool view_request_equal(const ViewRequest *a, const ViewRequest *b);
-
-typedef struct {
-  Register name;
-  LaneMask known, changed;
-  uint32_t values[WARP_SIZE];
-} RegisterRow;
-
-typedef struct {
-  const RegisterRow *rows;
-  size_t count;
-  Availability missing;  // why some are not there, or KNOWN
-} RegisterTable;
-
-enum { WIDEST_CELL = 13 };
-
-typedef struct {
-  const char *text;
-  const char *brief;  // of a variable: the same, but a real or an address is shortened to fit WIDEST_CELL
-  Availability availability;
-  bool changed, is_odd;  // odd: NaN or infinite
-  uint8_t heat;          // from 1 for the smallest in view to HEAT_LEVELS; 0 for none
-} ValueCell;
-
-enum { HEAT_LEVELS = 5 };
-
-typedef struct {
-  const char *name, *type;
-  const char *path;  // an expression for it
-  uint32_t depth, display_id;
-  bool is_aggregate, can_unfold, is_unfolded;
-  LanePattern summary;     // or only a text: its type, or why it has no value
-  const ValueCell *lanes;  // WARP_SIZE of them; NULL for a row that is only its summary
-} VariableRow;
-
-typedef struct {
-  uint64_t total, first;
-  const VariableRow *rows;
-  size_t count;
-  bool is_read, has_debug_info;
-} VariableTable;
-
-typedef enum { ROW_TITLE, ROW_RULER, ROW_VALUES } MemoryRowKind;
-
-typedef struct {
-  MemoryRowKind kind;
-  const char *name, *details;  // of the region that the row belongs to
-  const char *label;
-  const ValueCell *cells;
-  size_t count;
-  uint32_t cell_width, label_width;
-} MemoryRow;
-
-typedef struct {
-  const char *problem;   // why there are no rows
-  Availability missing;  // the same, if it is that something could not be read
-  uint64_t total, first, most_columns;
-  const MemoryRow *rows;
-  size_t count;
-} MemoryTable;
+#include "backend/session/breakpoint_marks.h"
+#include "backend/session/value_tables.h"
+#include "backend/session/view_request.h"
 
 typedef struct {
   const char *function;
@@ -131,18 +45,11 @@ typedef struct {
 } Detail;
 
 typedef struct {
-  uint32_t id;
-  bool enabled;
-  SourceLine place;  // its file may be only the end of a path
-  uint64_t pc;       // 0 while it is pending
-  bool is_on_host;
-} BreakpointMark;
-
-typedef struct {
   Arena *arena;
   RunState state;
   bool is_core, is_attached, steps_block;
-  bool is_native;  // under --on-fault, with the debug engine off
+  bool asks_first;  // before a key ends or restarts a live program
+  bool is_native;   // under --on-fault, with the debug engine off
   uint64_t skipped_hits, failed_calls;
   // While the program runs, these are the last stop's. Any may be NULL.
   const Stop *stop;

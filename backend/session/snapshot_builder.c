@@ -132,38 +132,6 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
   add_operands(debugger, &focused, detail);
 }
 
-typedef VEC(BreakpointMark) BreakpointMarks;
-
-// One for each place in GPU code; or else one for its line, if it is on the host or waits for that line's
-// code.
-static void mark_breakpoint(const Breakpoint *breakpoint, BreakpointMarks *marks) {
-  const CodeLocation *location = &breakpoint->location;
-  BreakpointMark mark = {.id = breakpoint->id, .enabled = breakpoint->enabled};
-  VEC_EACH (code, breakpoint->codes) {
-    mark.place = breakpoint_place(breakpoint, *code);
-    mark.pc = code_pc(*code);
-    VEC_PUSH(*marks, mark);
-  }
-  if (breakpoint->codes.count) return;
-  mark.is_on_host = breakpoint->host_sites.count;
-  mark.place =
-      mark.is_on_host ? breakpoint->host_place : (SourceLine){location->name, (uint32_t)location->number};
-  if (mark.is_on_host || location->kind == AT_LINE) VEC_PUSH(*marks, mark);
-}
-
-static void add_marks(const Debugger *debugger, Snapshot *snapshot) {
-  AUTO_FREE BreakpointMarks marks = {0};
-  VEC_EACH (breakpoint, debugger->breakpoints.list) {
-    // One with no number is gputui's own.
-    if (!breakpoint->id) continue;
-    snapshot->has_breakpoints = true;
-    mark_breakpoint(breakpoint, &marks);
-  }
-  VEC_EACH (mark, marks) mark->place.file = arena_strdup(snapshot->arena, mark->place.file);
-  snapshot->marks = ARENA_COPY_VEC(snapshot->arena, marks);
-  snapshot->mark_count = marks.count;
-}
-
 static void add_scans(Debugger *debugger, Snapshot *snapshot) {
   const ColourMap *colour_map =
       colouring_mode(&debugger->searches.colouring, debugger->inferior) == COLOUR_STATE
@@ -211,6 +179,7 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
                          .is_core = debugger->inferior->is_core,
                          .is_attached = debugger->inferior->attached_pid,
                          .steps_block = debugger->steps_block,
+                         .asks_first = !debugger->skips_questions,
                          .is_native = debugger->invocation.launch.on_fault && debugger->inferior->target &&
                                       !target_gpu_process(debugger->inferior->target),
                          .skipped_hits = breakpoints_passed(&debugger->breakpoints),
@@ -237,7 +206,7 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
   if (!debugger->inferior->survey) history_deinit(&builder->history);
   snapshot->listing_problem = arena_strdup(arena, snapshot->listing_problem);
   VEC_EACH (call, debugger->inferior->api_errors.calls) snapshot->failed_calls += call->count;
-  add_marks(debugger, snapshot);
+  add_breakpoint_marks(debugger, snapshot);
   add_scans(debugger, snapshot);
   if (debugger->ranks) add_rank(debugger->ranks, snapshot);
   hold_parts(snapshot);

@@ -9,6 +9,7 @@
 // These two fill in the detail. The first is for a host thread in focus.
 void add_host_focus(Inferior *inferior, Detail *detail);
 void add_host_rows(Inferior *inferior, Detail *detail);
+void add_breakpoint_marks(const Debugger *debugger, Snapshot *snapshot);
 RegisterTable register_table(const EvalContext *context, History *history);
 VariableTable variable_table(const Debugger *debugger, const EvalContext *context, const ViewRequest *request,
                              History *history);

@@ -1,4 +1,4 @@
-#include "backend/session/snapshot.h"
+#include "backend/session/view_request.h"
 
 ViewRequest view_request_copy(const ViewRequest *request) {
   ViewRequest copy = *request;

@@ -78,6 +78,7 @@ void app_handle_copied(App *app, bool was_sent);
 int app_draw(App *app, Canvas screen, const char *activity);
 
 // For the App's own files. Those that return a bool say whether they have taken what they were given.
+void app_log(App *app, LineKind kind, const char *text);
 bool app_open_prompt(App *app, Action action);
 bool app_prompt_key(App *app, Key key);
 bool app_prompt_mouse(App *app, InputEvent event);

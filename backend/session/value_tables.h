@@ -1,0 +1,64 @@
+// The rows of the panes that show values, as a snapshot holds them.
+#pragma once
+
+#include "backend/analysis/threads/lane_pattern.h"
+#include "backend/target/target.h"
+
+typedef struct {
+  Register name;
+  LaneMask known, changed;
+  uint32_t values[WARP_SIZE];
+} RegisterRow;
+
+typedef struct {
+  const RegisterRow *rows;
+  size_t count;
+  Availability missing;  // why some are not there, or KNOWN
+} RegisterTable;
+
+enum { WIDEST_CELL = 13 };
+
+typedef struct {
+  const char *text;
+  const char *brief;  // of a variable: the same, but a real or an address is shortened to fit WIDEST_CELL
+  Availability availability;
+  bool changed, is_odd;  // odd: NaN or infinite
+  uint8_t heat;          // from 1 for the smallest in view to HEAT_LEVELS; 0 for none
+} ValueCell;
+
+enum { HEAT_LEVELS = 5 };
+
+typedef struct {
+  const char *name, *type;
+  const char *path;  // an expression for it
+  uint32_t depth, display_id;
+  bool is_aggregate, can_unfold, is_unfolded;
+  LanePattern summary;     // or only a text: its type, or why it has no value
+  const ValueCell *lanes;  // WARP_SIZE of them; NULL for a row that is only its summary
+} VariableRow;
+
+typedef struct {
+  uint64_t total, first;
+  const VariableRow *rows;
+  size_t count;
+  bool is_read, has_debug_info;
+} VariableTable;
+
+typedef enum { ROW_TITLE, ROW_RULER, ROW_VALUES } MemoryRowKind;
+
+typedef struct {
+  MemoryRowKind kind;
+  const char *name, *details;  // of the region that the row belongs to
+  const char *label;
+  const ValueCell *cells;
+  size_t count;
+  uint32_t cell_width, label_width;
+} MemoryRow;
+
+typedef struct {
+  const char *problem;   // why there are no rows
+  Availability missing;  // the same, if it is that something could not be read
+  uint64_t total, first, most_columns;
+  const MemoryRow *rows;
+  size_t count;
+} MemoryTable;
