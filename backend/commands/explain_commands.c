@@ -18,6 +18,9 @@ bool handle_explain(const Call *call) {
   VEC_EACH (row, draft.rows)
     if (!row->is_detail) text_printf(&text, "%s%s", text.length ? " " : "", row->text);
   json_put(call->fields, "kind", json_string(kinds[draft.kind]));
+  json_put(call->fields, "cause", json_of_text(cause_name(draft.cause)));
+  json_put(call->fields, "base", json_of_text(draft.base));
+  json_put(call->fields, "assertion", json_of_text(draft.assertion));
   json_put(call->fields, "file", json_of_text(draft.place.file));
   json_put(call->fields, "line", json_of_line(draft.place.line));
   json_t *list = json_put_list(call->fields, "culprits");

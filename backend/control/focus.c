@@ -1,6 +1,6 @@
 #include "backend/control/focus.h"
 
-#include "backend/analysis/explain/naming.h"
+#include "backend/analysis/explain/own_place.h"
 
 bool inferior_focused_thread(const Inferior *inferior, Thread *thread, Error *error) {
   if (!inferior_need_stop(inferior, error)) return false;

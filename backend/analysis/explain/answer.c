@@ -8,6 +8,7 @@ void draft_deinit(Draft *draft) {
   arena_release(draft->arena);
   VEC_FREE(draft->rows);
   VEC_FREE(draft->culprits);
+  VEC_FREE(draft->stuck);
 }
 
 void draft_add(Draft *draft, AnswerRow row, const char *text) {

@@ -2,6 +2,7 @@
 // once it has been made.
 #pragma once
 
+#include "backend/analysis/explain/cause.h"
 #include "backend/symbols/source.h"
 #include "backend/target/gpu_state.h"
 
@@ -37,8 +38,12 @@ typedef struct {
   Arena *arena;
   VEC(AnswerRow) rows;
   TroubleKind kind;
+  Cause cause;
   SourceLine place;
+  const char *base;       // the pointer that a bad address was computed from, or NULL
+  const char *assertion;  // the text of the one that failed, or NULL
   VEC(Culprit) culprits;
+  VEC(ThreadId) stuck;  // in a hang, every thread that cannot go on, culprit or not
   bool is_certain;
   bool is_cut_short;  // there may be more culprits, in warps that have not been examined
 } Draft;

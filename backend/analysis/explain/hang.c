@@ -259,12 +259,20 @@ typedef struct {
 
 typedef VEC(Story) Stories;
 
+static void add_stuck_threads(const Scene *scene, Draft *draft) {
+  VEC_EACH (group, scene->groups)
+    VEC_EACH (thread, group->threads)
+      VEC_PUSH(draft->stuck, (ThreadId){scene->grid->device, scene->grid->id, scene->block,
+                                        dim3_unflatten(*thread, scene->grid->block_dim)});
+}
+
 // Returns whether the block's culprits are beyond doubt.
 static bool add_stuck_block(const Scene *scene, Stories *stories, Draft *draft) {
   AUTO_FREE Text text = {0};
   AnswerRow row;
   const bool is_certain = tell_story(scene, &text, draft, &row);
   draft->kind = TROUBLE_HANG;
+  add_stuck_threads(scene, draft);
   const uint64_t key = story_key(scene);
   VEC_EACH (story, *stories) {
     if (story->key != key) continue;

@@ -1,0 +1,35 @@
+// Why a GPU has faulted or hangs, in one word for scripts.
+#pragma once
+
+// X(identifier, its spelling in JSON)
+#define CAUSES(X)                       \
+  X(UNMAPPED, "unmapped")               \
+  X(OUT_OF_BOUNDS, "out-of-bounds")     \
+  X(NULL_POINTER, "null")               \
+  X(MISALIGNED, "misaligned")           \
+  X(HOST_MEMORY, "host-memory")         \
+  X(INDEX_OVERFLOW, "index-overflow")   \
+  X(ABSENT_BLOCK, "absent-block")       \
+  X(ASSERT, "assert")                   \
+  X(TRAP, "trap")                       \
+  X(STACK_OVERFLOW, "stack-overflow")   \
+  X(BARRIER, "barrier")                 \
+  X(MBARRIER, "mbarrier")               \
+  X(GRID_BARRIER, "grid-barrier")       \
+  X(CLUSTER_BARRIER, "cluster-barrier") \
+  X(WARP_BARRIER, "warp-barrier")       \
+  X(SPIN, "spin")                       \
+  X(ENDLESS_LOOP, "endless-loop")
+
+// clang-format off
+typedef enum {
+  CAUSE_UNKNOWN,
+#define NAME_CAUSE(identifier, spelling) CAUSE_##identifier,
+  CAUSES(NAME_CAUSE)
+#undef NAME_CAUSE
+  CAUSE_COUNT
+} Cause;
+// clang-format on
+
+// NULL for CAUSE_UNKNOWN.
+const char *cause_name(Cause cause);
