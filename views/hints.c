@@ -28,6 +28,10 @@ void hints_draw(const View *view, Canvas line) {
                                        [RUN_EXITED] = {ACTION_RUN}};
   const bool in_help = view->active == PANE_HELP;
   Segments segments = {0};
+  if (view->search) {
+    add_hint(&segments, view, ACTION_SEARCH_NEXT, 0);
+    add_hint(&segments, view, ACTION_SEARCH_PREVIOUS, 0);
+  }
   for (int i = 0; i < 3 && !in_help; i++)
     add_hint(&segments, view, by_state[view->snapshot->state][i], 1 + i);
   const Stop *stop = view->snapshot->state == RUN_STOPPED ? view->snapshot->stop : NULL;

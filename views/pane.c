@@ -60,7 +60,7 @@ static void search(View *view, PaneId id, bool forwards) {
   const Pane *pane = pane_of(id);
   Cursor *cursor = &view->cursors[id];
   if (!pane->row_text || !view->search) {
-    view_say(view, pane->row_text ? "Nothing has been searched for yet." : "This pane cannot be searched.");
+    view_say(view, view->search ? "This pane cannot be searched." : "Nothing has been searched for yet.");
     return;
   }
   for (uint64_t step = 1; step <= cursor->count; step++) {

@@ -137,6 +137,12 @@ bool session_command_quits(const char *line) { return command_traits(line) & COM
 
 bool session_command_kills(const char *line) { return command_traits(line) & COMMAND_KILLS; }
 
+// Only those that start the program afresh can set it going while it runs.
+bool session_command_restarts(const char *line) {
+  const CommandTraits traits = command_traits(line);
+  return traits & COMMAND_RUNS && traits & COMMAND_ANY_TIME;
+}
+
 bool session_command_helps(const char *line) { return command_traits(line) & COMMAND_HELPS; }
 
 void session_start_program(Session *session) {

@@ -69,6 +69,7 @@ void session_free_program(Session *session, int patience_ms);
 uint64_t session_command(Session *session, const char *line, Origin origin);
 bool session_command_quits(const char *line);
 bool session_command_kills(const char *line);
+bool session_command_restarts(const char *line);
 bool session_command_helps(const char *line);
 // After the commands so far, starts the program if they have not: to its first kernel if it has no
 // breakpoint. Saved breakpoints come back just before it first moves.

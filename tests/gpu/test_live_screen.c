@@ -1,5 +1,6 @@
 // The screen on a real GPU, inside tmux.
 #include "tests/gpu/gpu.h"
+#include "tests/support/job.h"
 #include "tests/support/terminal.h"
 
 // The shell stays on after gputui, to show what it has left behind.
@@ -19,6 +20,8 @@ static int end_tmux(void **state) {
 
 static void quit_and_check(void) {
   type("q");
+  AWAIT(strstr(screen_text(), QUIT_QUESTION) || strstr(screen_text(), "clean"));
+  if (strstr(screen_text(), QUIT_QUESTION)) type("y");
   see("status 0");
   see("clean");
   see("left 0");

@@ -49,6 +49,8 @@ TEST(visual_studios_keys_drive_a_program) {
   type("\033[21~");
   see("STOPPED step");
   type("\033[15;2~");
+  see("Kill the program?");
+  type("y");
   see("EXITED");
   see("F5 runs it again");
   type("\033[15~");

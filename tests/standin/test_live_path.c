@@ -160,8 +160,8 @@ TEST(the_screen_answers_and_can_be_left_while_the_driver_blocks) {
   type("]?");
   see("thread 0,2");
   see("Help");
-  type("?q");
-  assert_int_equal(terminal_finish(), 0);
+  type("?");
+  terminal_quit();
   assert_lacks(RUN("cat", format("/proc/%s/status", RUN("cat", scratch_path("pid")).out)).out,
                "tracing stop");
 }
@@ -217,6 +217,8 @@ TEST(a_suspend_that_fails_is_reported_and_the_program_can_still_be_killed) {
   type("\003");
   see("The driver could not stop the GPU");
   type("K");
+  see("Kill the program?");
+  type("y");
   see("EXITED killed");
   terminal_quit();
   assert_program_is_gone();

@@ -237,6 +237,11 @@ void see_clipboard(const char *text) {
   }
 }
 
+static bool has_left(void) {
+  siginfo_t child = {0};
+  return waitid(P_PID, (id_t)terminal.pid, &child, WEXITED | WNOHANG | WNOWAIT) != 0 || child.si_pid;
+}
+
 int terminal_finish(void) {
   int status = 0;
   for (const int64_t deadline = patience_deadline(); waitpid(terminal.pid, &status, WNOHANG) == 0; pump(5))
@@ -253,5 +258,8 @@ int terminal_finish(void) {
 
 void terminal_quit(void) {
   type("q");
+  for (const int64_t deadline = patience_deadline(); !has_left() && !has_row_with(QUIT_QUESTION, ""); pump(5))
+    if (now_ms() > deadline) FAIL_TEST("it neither ended nor asked:\n%s", screen_text());
+  if (!has_left()) type("y");
   assert_int_equal(terminal_finish(), 0);
 }

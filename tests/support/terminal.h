@@ -42,8 +42,10 @@ void see_clipboard(const char *text);
 const char *terminal_bytes(void);
 // Waits for the program to end, checks that it has put the terminal back, and gives its status.
 int terminal_finish(void);
-// Types q, and checks that all ends well.
+// Types q, agrees to end a live program if that is asked, and checks that all ends well.
 void terminal_quit(void);
+
+#define QUIT_QUESTION "End the program and leave?"
 
 #define UP "\033[A"
 #define DOWN "\033[B"

@@ -92,7 +92,9 @@ static void handle_result(App *app, const Reply *reply) {
   const size_t first_line = scrollback_count(&app->view.log);
   log_command(app, reply);
   if (app->tour) tour_follow_reply(app->tour, reply, &app->view);
-  if (reply->quits) app->terminal_request = TERMINAL_QUIT;
+  const bool is_parting = app->leaves_once_detached && same_text(reply->command, "detach");
+  if (is_parting) app->leaves_once_detached = false;
+  if (reply->quits || (is_parting && reply->ok)) app->terminal_request = TERMINAL_QUIT;
   present_result(app, reply, first_line);
 }
 
@@ -149,11 +151,15 @@ void app_handle_output(App *app, const char *bytes, size_t size) {
 void app_handle_activity(App *app, Activity activity) {
   const bool is_stuck = activity.in_driver_ms >= (activity.is_cancelled ? STUCK_AFTER_CANCEL_MS : STUCK_MS);
   if (!is_stuck) app->patient_until_ms = 0;
-  const bool asks_user = is_stuck && now_ms() >= app->patient_until_ms;
+  const bool asks_user = is_stuck && now_ms() >= app->patient_until_ms && !app->confirmation.deed;
   app->stuck = (StuckDriver){.activity = asks_user ? activity.name : NULL,
                              .silent_ms = activity.in_driver_ms,
                              .has_killed = is_stuck && app->stuck.has_killed,
                              .leaves_running = app->view.snapshot->is_attached};
+}
+
+void app_draw_overlay(App *app, Canvas screen) {
+  confirmation_draw(&app->confirmation, &app->view, app->target_name, screen);
 }
 
 // The caller frees it.

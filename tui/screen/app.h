@@ -5,6 +5,7 @@
 #include "backend/commands/blocks.h"
 #include "backend/session/session.h"
 #include "tui/screen/action_list.h"
+#include "tui/screen/confirmation.h"
 #include "tui/screen/history_file.h"
 #include "tui/screen/prompt.h"
 #include "tui/screen/workspace.h"
@@ -50,6 +51,8 @@ typedef struct {
   int64_t command_sent_ms;
   bool awaits_completions;
 
+  Confirmation confirmation;
+  bool leaves_once_detached;
   StuckDriver stuck;         // its `activity` is NULL unless the dialog is up
   int64_t patient_until_ms;  // the user has chosen to wait
 } App;
@@ -76,9 +79,13 @@ void app_handle_activity(App *app, Activity activity);
 void app_handle_copied(App *app, bool was_sent);
 // Also asks the worker for what the panes now show. Returns the text cursor's column, or -1.
 int app_draw(App *app, Canvas screen, const char *activity);
+// What goes over all that, on a canvas that is about to be shown.
+void app_draw_overlay(App *app, Canvas screen);
 
 // For the App's own files. Those that return a bool say whether they have taken what they were given.
 void app_log(App *app, LineKind kind, const char *text);
+// Runs a command that a key is bound to.
+void app_run_bound_command(App *app, const char *line);
 bool app_open_prompt(App *app, Action action);
 bool app_prompt_key(App *app, Key key);
 bool app_prompt_mouse(App *app, InputEvent event);

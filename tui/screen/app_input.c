@@ -29,10 +29,48 @@ int app_keys_wait_ms(const App *app) {
       0, app->command_sent_ms + (app->awaits_completions ? FOR_COMPLETIONS_MS : FOR_COMMAND_MS) - now_ms());
 }
 
+// `command` is NULL for the key of an action.
+static void carry_out(App *app, Deed deed, const char *command) {
+  if (command)
+    app_run_command(app, command, FROM_USER);
+  else if (deed == DEED_QUIT)
+    app->terminal_request = TERMINAL_QUIT;
+  else if (deed == DEED_KILL)
+    app_run_command(app, "kill", FROM_USER);
+  else
+    app_run_command(app, app->view.snapshot->has_breakpoints || app->is_on_fault ? "run" : "start",
+                    FROM_USER);
+}
+
+static void ask_or_carry_out(App *app, Deed deed, const char *command) {
+  // The dialog about a stuck driver has asked already.
+  const bool is_offered = app->stuck.activity && deed != DEED_RESTART;
+  if (!is_offered && deed_needs_asking(deed, app->view.snapshot))
+    app->confirmation = (Confirmation){.deed = deed, .command = command};
+  else
+    carry_out(app, deed, command);
+}
+
+void app_run_bound_command(App *app, const char *line) { ask_or_carry_out(app, deed_of_command(line), line); }
+
+static void answer_question(App *app, Key key) {
+  const Confirmation asked = app->confirmation;
+  const Verdict verdict = confirmation_key(&app->confirmation, app->view.snapshot, key);
+  if (verdict) app->confirmation = (Confirmation){0};
+  if (verdict == VERDICT_YES) carry_out(app, asked.deed, asked.command);
+  if (verdict != VERDICT_DETACH) return;
+  app->leaves_once_detached = asked.deed == DEED_QUIT;
+  app_run_command(app, "detach", FROM_USER);
+}
+
+static void interrupt(App *app) {
+  app->leaves_once_detached = false;
+  session_interrupt(app->session);
+}
+
 static bool answer_dialog(App *app, Action action) {
   enum { PATIENCE_MS = 30000 };
   if (action == ACTION_CANCEL || action == ACTION_INTERRUPT) app->patient_until_ms = 0;
-  if (action == ACTION_KILL) return kill_past_worker(app);
   if (action != ACTION_SELECT || !app->stuck.activity) return false;
   app->patient_until_ms = now_ms() + PATIENCE_MS;
   return true;
@@ -62,17 +100,16 @@ void app_act(App *app, Action action) {
     return;
   switch (action) {
     case ACTION_CANCEL:
-    case ACTION_INTERRUPT: session_interrupt(app->session); break;
-    case ACTION_RUN:
-      view_command(view, view->snapshot->has_breakpoints || app->is_on_fault ? "run" : "start");
-      break;
+    case ACTION_INTERRUPT: interrupt(app); break;
+    case ACTION_RUN: ask_or_carry_out(app, DEED_RESTART, NULL); break;
+    case ACTION_KILL: ask_or_carry_out(app, DEED_KILL, NULL); break;
+    case ACTION_QUIT: ask_or_carry_out(app, DEED_QUIT, NULL); break;
     case ACTION_COPY: copy(app); break;
     case ACTION_TOGGLE_STEP:
       view_command(view, "set step %s", view->snapshot->steps_block ? "warp" : "block");
       break;
     case ACTION_REDRAW: app->terminal_request = TERMINAL_REDRAW; break;
     case ACTION_SUSPEND: app->terminal_request = TERMINAL_SUSPEND; break;
-    case ACTION_QUIT: app->terminal_request = TERMINAL_QUIT; break;
     default:
       if (action_info(action)->command)
         view_command(view, "%s", action_info(action)->command);
@@ -92,6 +129,10 @@ static void press_apart(App *app, Key key) {
 
 static void press(App *app, Key key) {
   View *view = &app->view;
+  if (app->confirmation.deed) {
+    answer_question(app, key);
+    return;
+  }
   if (app->prompt.kind) {
     if (!app_prompt_key(app, key) && key.alt) press_apart(app, key);
     return;
@@ -103,7 +144,7 @@ static void press(App *app, Key key) {
   if (app->tour && !first.code && tour_take_key(app->tour, view, key))
     app->terminal_request = TERMINAL_OTHER_LESSON;
   else if (binding && binding->command)
-    app_run_command(app, binding->command, FROM_USER);
+    app_run_bound_command(app, binding->command);
   else if (binding)
     app_act(app, binding->action);
   else if (!first.code && keymap_is_prefix(view->keymap, view->active, key))
@@ -129,6 +170,7 @@ static void empty_outbox(App *app) {
 
 void app_handle_input(App *app, InputEvent event) {
   Workspace *workspace = &app->workspace;
+  if (app->confirmation.deed && event.kind != INPUT_KEY) return;
   if (event.kind != INPUT_DRAG && event.kind != INPUT_RELEASE) app_say(app, false, NULL);
   if (event.kind != INPUT_KEY) app->first_key = (Key){0};
   switch (event.kind) {

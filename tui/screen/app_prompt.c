@@ -25,7 +25,7 @@ static void run_chosen_action(App *app) {
   if (!chosen) return;
   prompt_close(&app->prompt);
   if (chosen->command)
-    app_run_command(app, chosen->command->command, FROM_USER);
+    app_run_bound_command(app, chosen->command->command);
   else
     app_act(app, chosen->action);
 }
@@ -135,8 +135,6 @@ bool app_open_prompt(App *app, Action action) {
                              [ACTION_LIST_ACTIONS] = {PROMPT_ACTION, ""},
                              [ACTION_SEARCH] = {PROMPT_SEARCH, ""}};
   if (!prompts[action].kind) return false;
-  if (action == ACTION_SEARCH && !pane_of(app->view.active)->row_text)
-    workspace_activate(&app->workspace, &app->view, PANE_SOURCE);
   AUTO_FREE char *text =
       action == ACTION_ASK_RUN_TO ? run_to_line(&app->view) : xstrdup(prompts[action].text);
   prompt_open(&app->prompt, prompts[action].kind, text);

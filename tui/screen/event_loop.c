@@ -131,7 +131,9 @@ static void draw_if_needed(EventLoop *loop, Activity activity) {
   if (loop->needs_frame || is_slow || loop->shows_activity || is_due) {
     AUTO_FREE const Canvas canvas = terminal_canvas();
     AUTO_FREE char *text = is_slow ? activity_text(activity) : NULL;
-    terminal_show(canvas, app_draw(&loop->app, canvas, text));
+    const int cursor = app_draw(&loop->app, canvas, text);
+    app_draw_overlay(&loop->app, canvas);
+    terminal_show(canvas, cursor);
     loop->frame_due = 0;
   }
   loop->needs_frame = false;

@@ -7,32 +7,20 @@
 #include "backend/base/file.h"
 #include "tui/process/signals.h"
 #include "tui/terminal/terminal.h"
-
-enum { WIDEST = 72, MARGIN = 2, KEYS_WIDTH = 10 };
+#include "views/choice_box.h"
 
 static void draw(const Strings *dumps, const char *program) {
-  const bool is_one = dumps->count == 1;
-  const char *const choices[][2] = {{"y Enter", is_one ? "open the dump" : "open the dumps"},
-                                    {"n", "run the program, with its arguments as they are"},
-                                    {"q", "leave"}};
   AUTO_FREE char *text = xformat(
       "%s is a core dump, but after %s it is only an argument of that program. A dump is opened by itself, "
       "and needs no program.",
       path_base(dumps->items[0]), path_base(program));
+  const ChoiceBox box = {.title = "Did you mean to open the dump?",
+                         .text = text,
+                         .choices = {{{"y Enter"}, dumps->count == 1 ? "open the dump" : "open the dumps"},
+                                     {{"n"}, "run the program, with its arguments as they are"},
+                                     {{"q"}, "leave"}}};
   AUTO_FREE const Canvas screen = terminal_canvas();
-  const int width = MIN(screen.width, WIDEST), inner = width - 2 * MARGIN;
-  const int rows = canvas_paragraph((Canvas){.width = inner}, text, PLAIN(ROLE_TEXT));
-  const int height = rows + (int)COUNT_OF(choices) + 3;
-  const Canvas box = canvas_part(
-      screen, (Rect){(screen.width - width) / 2, MAX(0, (screen.height - height) / 2), width, height});
-  canvas_frame(box, ROLE_WARNING);
-  canvas_text(box, MARGIN, 0, " Did you mean to open the dump? ", BOLD(ROLE_WARNING));
-  const Canvas inside = canvas_part(box, (Rect){MARGIN, 1, inner, height - 2});
-  canvas_paragraph(inside, text, PLAIN(ROLE_TEXT));
-  for (int at = 0; at < (int)COUNT_OF(choices); at++) {
-    canvas_text(inside, 0, rows + 1 + at, choices[at][0], BOLD(ROLE_ACCENT));
-    canvas_text(inside, KEYS_WIDTH, rows + 1 + at, choices[at][1], PLAIN(ROLE_TEXT));
-  }
+  choice_box_draw(&box, screen);
   terminal_show(screen, -1);
 }
 
