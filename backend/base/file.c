@@ -165,6 +165,11 @@ char *path_join(const char *directory, const char *path) {
   return text_take(&joined);
 }
 
+char *path_absolute(const char *path) {
+  AUTO_FREE char *here = getcwd(NULL, 0);
+  return path_join(here ? here : "", path);
+}
+
 bool path_ends_with(const char *path, const char *tail) {
   const size_t length = strlen(path), tail_length = strlen(tail);
   if (tail_length > length || strcmp(path + length - tail_length, tail) != 0) return false;

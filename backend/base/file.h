@@ -41,6 +41,8 @@ const char *path_base(const char *path);
 char *path_directory(const char *path);
 // Joins, unless `path` is absolute, and drops `.` and `x/..` components.
 char *path_join(const char *directory, const char *path);
+// The same, from the working folder. Links are not followed.
+char *path_absolute(const char *path);
 // Whether `tail` is the whole of `path` or its last components.
 bool path_ends_with(const char *path, const char *tail);
 // The folder that an XDG variable names, or else `fallback` under HOME. NULL if neither is an absolute path.

@@ -81,7 +81,7 @@ const Command commands[] = {
     {"i|nfo cuda launc|h", NULL, "", TAKES_WORDS, handle_info_launch, 0, 0, "the host stack that launched the focused kernel"},
     {"i|nfo cuda p|rogram", NULL, "[FILE]", TAKES_PATH, handle_info_cuda_program, 0, ANY_TIME, "the GPU code in the program's file, or in a library"},
     {"expl|ain", NULL, "[all]", TAKES_WORDS, handle_explain, 0, ANY_TIME | ANSWERS | ALL_RANKS, "say why the GPU has faulted or hangs, and name the thread"},
-    {"stacks", NULL, "[all]", TAKES_WORDS, handle_stacks, 0, ANSWERS, "split the focused thread's group, or all, by stack"},
+    {"stacks", NULL, "[all]", TAKES_WORDS, handle_stack_groups, 0, ANSWERS, "split the focused thread's group, or all, by stack"},
     {"banks", NULL, "", TAKES_WORDS, handle_access, WANT_SHARED, ANSWERS, "the banks of the focused warp's next shared access"},
     {"sectors", NULL, "", TAKES_WORDS, handle_access, WANT_GLOBAL, ANSWERS, "the sectors of the focused warp's next global access"},
     {"access", NULL, "[shared|global]", TAKES_WORDS, handle_access, WANT_EITHER, ANSWERS, "the banks or sectors of the next access, even before its address is computed"},
@@ -95,6 +95,11 @@ const Command commands[] = {
     {"forget", NULL, "", TAKES_WORDS, handle_forget, 0, ANY_TIME, "drop the breakpoints and watches that are saved for this program"},
     {"comp|lete", NULL, "LINE", TAKES_LINE, handle_complete, 0, ANY_TIME | COMMAND_COMPLETES, "list the ways in which a line can go on"},
     {"set conf|irm", NULL, "[on|off]", TAKES_WORDS, handle_set_confirm, 0, ANY_TIME, "say whether a key asks before it ends or restarts a live program"},
+    {"i|nfo f|rame", NULL, "[N]", TAKES_WORDS, handle_info_frame, 0, 0, "a frame's name and file in full, and whose code it is"},
+    {"set lib|rary-code", NULL, "PATH", TAKES_PATH, handle_set_owner, CODE_OF_LIBRARY, ANY_TIME, "count a folder or a file as library code"},
+    {"set user|-code", NULL, "PATH", TAKES_PATH, handle_set_owner, CODE_OF_USER, ANY_TIME, "count a folder or a file as your own code"},
+    {"unset lib|rary-code", "unset user|-code", "PATH", TAKES_PATH, handle_unset_owner, 0, ANY_TIME, "drop the rule for a folder or a file"},
+    {"sho|w lib|rary-code", "sho|w user|-code", "[FILE]", TAKES_PATH, handle_show_owner, 0, ANY_TIME, "show what counts as library code, or whose code a file is"},
 };
 // clang-format on
 

@@ -32,17 +32,19 @@ typedef enum { SETTING_SET, SETTING_UNSET, SETTING_SHOW } SettingVariant;
 typedef enum { THREADS_LISTED, THREADS_WITH_STACKS } ThreadsVariant;
 typedef enum { ACROSS_WARP, ACROSS_BLOCK } LanesVariant;
 typedef enum { LIST_LOCALS, LIST_ARGUMENTS } VariablesVariant;
+typedef enum { CODE_OF_LIBRARY, CODE_OF_USER } OwnerVariant;
 
 Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
     handle_info_program, handle_save_dump;
 Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
-Handler handle_explain, handle_stacks, handle_access;
+Handler handle_explain, handle_stacks, handle_stack_groups, handle_access;
 Handler handle_arguments, handle_environment, handle_set_launch_stacks, handle_set_confirm;
+Handler handle_set_owner, handle_unset_owner, handle_show_owner;
 Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
     handle_info_breakpoints, handle_commands, handle_forget;
 Handler handle_host_threads, handle_thread, handle_info_launch, handle_info_errors;
 Handler handle_cuda, handle_info_cuda_program, handle_help, handle_complete, handle_quit;
-Handler handle_backtrace, handle_frame, handle_move_frame, handle_list, handle_disassemble;
+Handler handle_backtrace, handle_frame, handle_move_frame, handle_info_frame, handle_list, handle_disassemble;
 Handler handle_print, handle_lanes, handle_set_variable, handle_info_variables, handle_display,
     handle_undisplay, handle_info_display;
 Handler handle_examine, handle_memory, handle_info_registers;
@@ -73,6 +75,8 @@ void describe_displays(const Call *call);
 bool describe_stop(const Call *call);
 // Adds the line's text, if its file can be read.
 void describe_source_line(const Call *call, SourceLine place);
+// Says whether the file is library code, and why.
+void describe_owner(const Call *call, const char *file);
 // Reads the call's arguments as distinct numbers.
 bool parse_numbers(const Call *call, Addresses *numbers);
 // Prints `count` instructions from `code`, or its whole function if `count` is 0.

@@ -1,9 +1,6 @@
 // Commands about the host: its threads and their stacks, and the CUDA calls that have failed.
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
-#include "backend/symbols/demangle.h"
-
-enum { LONGEST_NAME = 80 };
 
 static bool need_host(const Call *call) {
   return call->debugger->inferior->is_core ? FAIL(call->error, "A GPU core dump holds no host threads.")
@@ -12,9 +9,8 @@ static bool need_host(const Call *call) {
 
 static void add_place(Text *text, const HostFrame *frame) {
   AUTO_ARENA Arena *arena = arena_create();
-  AUTO_FREE char *name =
-      name_fold(frame->function ? frame->function : label_format("0x%lx", frame->pc).text, LONGEST_NAME);
-  text_add(text, name);
+  text_add(text,
+           frame->function ? function_text(arena, frame->function) : label_format("0x%lx", frame->pc).text);
   if (frame->place.file)
     text_printf(text, " at %s", place_text(arena, frame->place));
   else if (frame->library)
@@ -28,6 +24,7 @@ void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, s
   json_put(object, "inlined", json_boolean(frame->inlined));
   json_put(object, "pc", json_of_address(frame->pc));
   json_put(object, "library", json_of_text(frame->library));
+  json_put(object, "own", json_boolean(frame->is_own));
   text_printf(text, "#%-2zu ", number);
   add_place(text, frame);
   if (!frame->is_cut_here) return;

@@ -12,7 +12,7 @@
   "`unseen_blocks`, "                                                                               \
   "`ignore`, "                                                                                      \
   "`commands`, `host`, `places`, " PLACE
-#define FRAME PLACE ", `inlined`, `pc`"
+#define FRAME PLACE ", `inlined`, `pc`, `own`"
 #define ACCESS "`space`, `access`, `size`, `pc`, `file`, `line`, `foreseen`"
 #define BANKS "`ways`, `wavefronts`, `banks` (32)"
 #define SECTORS "`sectors`, `fewest`, `addresses` (32)"
@@ -72,6 +72,11 @@ static const ManualEntry threads[] = {
     {"frame", "Frame 0 is the innermost. Variables and expressions follow the selected frame. Alone, it shows which that is.", "frame 0", "`frame`, " FRAME},
     {"up", "It goes N frames outwards, or one.", "up", "as for `frame`"},
     {"down", "It goes N frames inwards, or one.", "down", "as for `frame`"},
+    {"info frame", "Other commands shorten long template names, except in JSON. Alone, it takes the selected frame.", "info frame 0", "as for `frame`, with `part_of` and `rule` as for `show library-code`"},
+    {"set library-code", "Stops and explanations lead with the innermost frame that is not library code. A path that starts with `/`, `./` or `../` means that place; any other, such as `third_party/cutlass`, means those names anywhere in a file's path. Of several rules, the one nearest to the file decides.", "set library-code third_party", "`path`, `own`"},
+    {"set user-code", "It is for those who work on a library, or inside an installed package. It takes what `set library-code` takes.", "set user-code include/cutlass/gemm", "`path`, `own`"},
+    {"unset library-code", "It drops a rule of either kind.", "unset library-code third_party", ""},
+    {"show library-code", "The toolkit, Thrust, CUB, libcu++, CUTLASS, CuTe, system headers and installed Python packages are library code, wherever they are installed. The file need not be on this machine.", "show library-code /usr/include/math.h", "`rules`: `path`, `own`; with a file, `file`, `own`, `part_of`, `rule`"},
     {"list", "Alone, it shows the lines around the focus. On the screen, the source pane goes there.", "list matmul.cu:12", "`file`, `line`, `note`, `lines`: `line`, `text`"},
     {"disassemble", "Alone, it takes the focused function. `=>` marks the thread's instruction and `!!` the one that faulted. It needs nvdisasm.", "disassemble", "`function`, `instructions`: `address`, `offset`, `text`, `file`, `line`, `current`, `faulted`"},
     {"info cuda devices", "Each has its name, architecture and size.", "info cuda devices", "`devices`: `device`, `name`, `type`, `sms`, `warps_per_sm`"},

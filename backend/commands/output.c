@@ -1,6 +1,7 @@
 #include "backend/commands/output.h"
 
 #include "backend/base/file.h"
+#include "backend/symbols/demangle.h"
 
 json_t *json_of_text(const char *text) {
   if (!text) return json_null();
@@ -45,6 +46,11 @@ void json_put_place(json_t *object, const char *function, SourceLine place) {
 
 const char *place_text(Arena *arena, SourceLine place) {
   return place.file ? arena_format(arena, "%s:%u", path_base(place.file), place.line) : "no line";
+}
+
+const char *function_text(Arena *arena, const char *function) {
+  AUTO_FREE char *name = name_fold(function ? function : "??", SHORT_NAME);
+  return arena_strdup(arena, name);
 }
 
 void text_add_thread(Text *text, const Grid *grid, ThreadId id) {

@@ -26,6 +26,8 @@ void json_put_place(json_t *object, const char *function, SourceLine place);
 
 // "faults.cu:10", or "no line". It lives in `arena`.
 const char *place_text(Arena *arena, SourceLine place);
+// A function's name as text has it, where JSON has the whole; "??" for NULL. It lives in `arena`.
+const char *function_text(Arena *arena, const char *function);
 // "block 1,2 thread 3,4"
 void text_add_thread(Text *text, const Grid *grid, ThreadId id);
 // Lines up rows whose cells end in tabs, from `from` to the end of the text.

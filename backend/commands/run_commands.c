@@ -65,7 +65,7 @@ bool describe_stop(const Call *call) {
               : stop->reason == STOP_FAULT  ? "Fault"
                                             : "Stopped",
               stop->headline);
-  if (stop->function) text_printf(call->text, ", in %s", stop->function);
+  if (stop->function) text_printf(call->text, ", in %s", function_text(arena, stop->function));
   if (stop->place.file) text_printf(call->text, " at %s", place_text(arena, stop->place));
   if (stop->reason == STOP_FAULT && stop->stopped_line && stop->stopped_line != stop->place.line)
     text_printf(call->text, " (stopped on line %u)", stop->stopped_line);

@@ -2,39 +2,53 @@
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/owner.h"
 #include "backend/values/format.h"
 #include "backend/values/variables.h"
 
-enum { LONGEST_NAME = 80, ARGUMENT_SCALARS = 4 };
+// In characters. A row of the screen is narrower than one of a log.
+enum { SCREEN_ROW = 76, SCRIPT_ROW = 116, SHORTEST_NAME = 32, ARGUMENT_SCALARS = 4 };
 
-static void put_frame(json_t *object, const Frame *frame) {
-  json_put_place(object, frame->place.function, place_line(&frame->place));
+static void put_frame(const Call *call, json_t *object, const Frame *frame) {
+  const SourceLine place = place_line(&frame->place);
+  json_put_place(object, frame->place.function, place);
   json_put(object, "inlined", json_boolean(frame->place.inlined));
   json_put(object, "pc", json_of_address(frame->pc));
+  json_put(object, "own", json_boolean(source_is_own(&call->debugger->sources, place.file)));
 }
 
-static void add_frame(Text *text, const Focused *focused, size_t number) {
+// "(a=1, b=2)", or "" with no debug information. It lives in the context's arena.
+static const char *arguments_text(EvalContext *context) {
+  if (!frame_has_debug_info(context)) return "";
+  AUTO_FREE NamedValues variables = frame_variables(context);
+  AUTO_FREE Text text = {0};
+  VEC_EACH (variable, variables)
+    if (variable->is_parameter)
+      text_printf(&text, "%s%s=%s", text.length ? ", " : "", variable->name,
+                  format_value(context, variable->value, (Format){.most_scalars = ARGUMENT_SCALARS}).text);
+  return arena_format(context->arena, "(%s)", text_string(&text));
+}
+
+// The place stays in sight: a long name is shortened, and long arguments get a row of their own.
+static void add_frame(const Call *call, const Focused *focused, size_t number) {
   EvalContext context = focused->context;
   context.frame = number;
   const Frame *frame = context_frame(&context);
-  AUTO_FREE char *name = name_fold(frame->place.function ? frame->place.function : "??", LONGEST_NAME);
-  text_printf(text, "#%-2zu %s", number, name);
-  if (frame_has_debug_info(&context)) {
-    AUTO_FREE NamedValues variables = frame_variables(&context);
-    const char *separator = "";
-    text_add(text, "(");
-    VEC_EACH (variable, variables) {
-      if (!variable->is_parameter) continue;
-      text_printf(text, "%s%s=%s", separator, variable->name,
-                  format_value(&context, variable->value, (Format){.most_scalars = ARGUMENT_SCALARS}).text);
-      separator = ", ";
-    }
-    text_add(text, ")");
-  }
-  text_printf(text, " at %s%s\n",
-              frame->place.file ? place_text(context.arena, place_line(&frame->place))
-                                : label_format("0x%lx", frame->pc).text,
-              frame->place.inlined ? " (inlined)" : "");
+  const Label start = label_format("#%-2zu ", number);
+  const char *end = arena_format(context.arena, " at %s%s",
+                                 frame->place.file ? place_text(context.arena, place_line(&frame->place))
+                                                   : label_format("0x%lx", frame->pc).text,
+                                 frame->place.inlined ? " (inlined)" : "");
+
+  const size_t width = call->is_script ? SCRIPT_ROW : SCREEN_ROW;
+  const size_t room = width - MIN(strlen(start.text) + strlen(end), width - SHORTEST_NAME);
+  AUTO_FREE char *name =
+      name_fold(frame->place.function ? frame->place.function : "??", MIN(room, SHORT_NAME));
+  const char *arguments = arguments_text(&context);
+  if (strlen(name) + strlen(arguments) <= room || strlen(arguments) <= strlen("()"))
+    text_printf(call->text, "%s%s%s%s\n", start.text, name, arguments, end);
+  else
+    text_printf(call->text, "%s%s%s\n      %s\n", start.text, name, end, arguments);
 }
 
 static bool parse_count(const Call *call, uint64_t *count) {
@@ -58,8 +72,8 @@ bool handle_backtrace(const Call *call) {
   if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
   json_t *list = json_put_list(call->fields, "frames");
   for (size_t at = 0; at < MIN(most, focused.stack.frames.count); at++) {
-    put_frame(json_add_row(list), &focused.stack.frames.items[at]);
-    add_frame(call->text, &focused, at);
+    put_frame(call, json_add_row(list), &focused.stack.frames.items[at]);
+    add_frame(call, &focused, at);
   }
   json_put(call->fields, "complete", json_boolean(focused.stack.callers == KNOWN));
   if (focused.stack.callers != KNOWN)
@@ -97,21 +111,49 @@ static bool select_frame(const Call *call, const Focused *focused, size_t number
   }
   const Frame *frame = &focused->stack.frames.items[number];
   inferior_select_frame(debugger->inferior, number);
-  put_frame(call->fields, frame);
-  add_frame(call->text, focused, number);
+  put_frame(call, call->fields, frame);
+  add_frame(call, focused, number);
   describe_source_line(call, place_line(&frame->place));
   return true;
 }
 
+// The frame that the call names, or else the selected one.
+static bool find_frame(const Call *call, Focused *focused, uint64_t *number) {
+  Selection stack;
+  if (!open_stack(call, focused, &stack)) return false;
+  *number = stack.selected;
+  if (!parse_count(call, number)) return false;
+  return *number < stack.count ||
+         FAIL(call->error, "There is no frame %lu: the outermost is %zu.", *number, stack.count - 1);
+}
+
 bool handle_frame(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  Selection stack;
-  if (!open_stack(call, &focused, &stack)) return false;
-  uint64_t number = stack.selected;
-  if (!parse_count(call, &number)) return false;
-  if (number >= stack.count)
-    return FAIL(call->error, "There is no frame %lu: the outermost is %zu.", number, stack.count - 1);
-  return select_frame(call, &focused, number);
+  uint64_t number;
+  return find_frame(call, &focused, &number) && select_frame(call, &focused, number);
+}
+
+static void describe_in_full(const Call *call, const char *function, SourceLine place) {
+  if (place.file) describe_owner(call, place.file);
+  if (function) text_printf(call->text, "The function is %s\n", function);
+}
+
+bool handle_info_frame(const Call *call) {
+  AUTO_FOCUSED Focused focused = {0};
+  uint64_t number;
+  if (!find_frame(call, &focused, &number)) return false;
+  json_put(call->fields, "frame", json_of_count(number));
+  if (is_on_host(call)) {
+    const HostFrames *frames = inferior_host_stack(call->debugger->inferior);
+    describe_host_frame(call->text, call->fields, frames, number);
+    describe_in_full(call, frames->items[number].function, frames->items[number].place);
+    return true;
+  }
+  const Frame *frame = &focused.stack.frames.items[number];
+  put_frame(call, call->fields, frame);
+  add_frame(call, &focused, number);
+  describe_in_full(call, frame->place.function, place_line(&frame->place));
+  return true;
 }
 
 bool handle_move_frame(const Call *call) {

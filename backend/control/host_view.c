@@ -1,5 +1,6 @@
 #include "backend/control/host_view.h"
 
+#include "backend/symbols/owner.h"
 #include "backend/target/host/mapped_file.h"
 
 // What the stacks of one process share. Threads and recursions repeat a few addresses, and each is looked up
@@ -53,27 +54,31 @@ void host_view_deinit(HostView *view) {
 }
 
 // Where the address's frames start among the known ones.
-static size_t look_up(StackReader *reader, HostFiles *files, uint64_t pc) {
+static size_t look_up(StackReader *reader, HostView *view, uint64_t pc) {
   size_t first;
   if (index_find(&reader->known_index, pc, &first)) return first;
   first = reader->known.count;
   index_put(&reader->known_index, pc, first);
   Library *library = libraries_at(&reader->libraries, pc);
   if (library) {
-    HostFile *file = host_file_open(files, mapped_file_locate(library, reader->arena), library->name);
+    HostFile *file = host_file_open(&view->files, mapped_file_locate(library, reader->arena), library->name);
     host_file_describe(file, pc - host_file_bias(file, library->base), reader->arena, &reader->known);
   } else {
     VEC_PUSH(reader->known, (HostFrame){0});
   }
-  for (size_t at = first; at < reader->known.count; at++) reader->known.items[at].pc = pc;
+  for (size_t at = first; at < reader->known.count; at++) {
+    HostFrame *frame = &reader->known.items[at];
+    frame->pc = pc;
+    frame->is_own = !frame->is_cuda && source_is_own(view->sources, frame->place.file);
+  }
   return first;
 }
 
 // Takes over the trace.
-static HostFrames describe(StackReader *reader, HostFiles *files, HostTrace trace) {
+static HostFrames describe(StackReader *reader, HostView *view, HostTrace trace) {
   HostFrames frames = {0};
   VEC_EACH (pc, trace.pcs)
-    for (size_t at = look_up(reader, files, *pc);
+    for (size_t at = look_up(reader, view, *pc);
          at < reader->known.count && reader->known.items[at].pc == *pc; at++)
       VEC_PUSH(frames, reader->known.items[at]);
   if (trace.is_cut && frames.count) frames.items[frames.count - 1].is_cut_here = true;
@@ -81,9 +86,9 @@ static HostFrames describe(StackReader *reader, HostFiles *files, HostTrace trac
   return frames;
 }
 
-static HostFrames read_stack(StackReader *reader, HostFiles *files, pid_t thread) {
+static HostFrames read_stack(StackReader *reader, HostView *view, pid_t thread) {
   if (!reader->unwinder) reader->unwinder = host_unwinder_create(thread);
-  return describe(reader, files, host_unwinder_trace(reader->unwinder, thread));
+  return describe(reader, view, host_unwinder_trace(reader->unwinder, thread));
 }
 
 const HostThreadViews *host_view_threads(HostView *view, Target *target) {
@@ -106,7 +111,7 @@ const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread) 
   size_t at;
   if (!index_find(&view->thread_index, (uint64_t)thread, &at)) return &none;
   HostThreadView *found = &view->threads.items[at];
-  if (!found->has_frames) found->frames = read_stack(reader_for(view, found->process), &view->files, thread);
+  if (!found->has_frames) found->frames = read_stack(reader_for(view, found->process), view, thread);
   found->has_frames = true;
   return &found->frames;
 }
@@ -117,7 +122,7 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
   const HostTrace trace = target->host->launch_trace(target, grid);
-  view->launch = describe(reader_for(view, trace.process), &view->files, trace);
+  view->launch = describe(reader_for(view, trace.process), view, trace);
   view->launch_key = key;
   // The innermost frames are the driver's and the runtime's way to the GPU.
   size_t inner = 0;
@@ -129,14 +134,13 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
 
 HostFrames host_view_passing_stack(HostView *view, pid_t thread, Arena *arena) {
   StackReader *reader = reader_create(thread, arena);
-  const HostFrames frames = read_stack(reader, &view->files, thread);
+  const HostFrames frames = read_stack(reader, view, thread);
   reader_destroy(reader);
   return frames;
 }
 
 size_t host_frames_own(const HostFrames *frames) {
   VEC_EACH (frame, *frames)
-    if (frame->place.file && !frame->is_cuda && !starts_with(frame->place.file, "/usr/include/"))
-      return (size_t)(frame - frames->items);
+    if (frame->is_own) return (size_t)(frame - frames->items);
   return 0;
 }

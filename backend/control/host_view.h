@@ -20,6 +20,7 @@ typedef struct StackReader StackReader;
 
 // All zeros is an empty one.
 typedef struct {
+  const Sources *sources;  // borrowed, for what the user counts as library code; may be NULL
   HostFiles files;
   Arena *arena;  // NULL until something has been read at this stop
   HostThreadViews threads;

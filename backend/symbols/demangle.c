@@ -88,8 +88,7 @@ Strings demangle_parameters(const char *symbol) {
   return types;
 }
 
-// Replaces what lies deeper than `kept` levels of template arguments.
-static char *fold_below(const char *name, int kept, const char *replacement) {
+char *name_fold_below(const char *name, int kept, const char *replacement) {
   Text text = {0};
   int depth = 0;
   const char *plain = strstr(name, "operator<");
@@ -100,18 +99,6 @@ static char *fold_below(const char *name, int kept, const char *replacement) {
     if (nests && *at == '>' && depth) depth--;
   }
   return text_take(&text);
-}
-
-char *name_fold(const char *name, size_t width) {
-  enum { DEEPEST = 4 };
-  char *folded = xstrdup(name);
-  for (int kept = DEEPEST; kept >= 0 && strlen(folded) > width; kept--) {
-    char *shorter = fold_below(name, kept, "<...>");
-    const bool helps = strlen(shorter) < strlen(folded);
-    free(helps ? folded : shorter);
-    if (helps) folded = shorter;
-  }
-  return folded;
 }
 
 static bool ends_with_scoped(const char *name, const char *wanted) {
@@ -129,7 +116,7 @@ static char *without_spaces(const char *text) {
 
 bool name_matches(const char *name, const char *wanted) {
   AUTO_FREE char *packed = without_spaces(name), *packed_wanted = without_spaces(wanted);
-  AUTO_FREE char *bare = fold_below(packed, 0, "");
+  AUTO_FREE char *bare = name_fold_below(packed, 0, "");
   return ends_with_scoped(packed, packed_wanted) || ends_with_scoped(bare, packed_wanted);
 }
 

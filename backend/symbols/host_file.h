@@ -22,6 +22,7 @@ typedef struct {
   SourceLine place;
   bool inlined;
   bool is_cuda;      // in the driver, the runtime, or the launch code that nvcc writes
+  bool is_own;       // in the user's code, by the rule of owner.h; a HostView sets it
   bool is_stub;      // the host function that has a kernel's name
   bool is_cut_here;  // it has callers, which were not read
 } HostFrame;

@@ -34,8 +34,7 @@ static char *in_container(const Sources *sources, const char *path) {
   return sources->process && *path == '/' && !file_is_same(inside, path) ? existing(xstrdup(inside)) : NULL;
 }
 
-// NULL if the rule is for another folder.
-static char *mapped(const SourceMapping *mapping, const char *path) {
+char *source_mapping_apply(const SourceMapping *mapping, const char *path) {
   if (!starts_with(path, mapping->from)) return NULL;
   const char *rest = path + strlen(mapping->from);
   if (strlen(mapping->from) == 1) return xformat("%s/%s", mapping->to, rest);
@@ -57,7 +56,7 @@ static char *locate_by_tail(const Strings *directories, const char *path) {
 static char *locate(const Sources *sources, const char *path) {
   if (!*path) return NULL;
   VEC_EACH (mapping, sources->mappings) {
-    char *found = existing(mapped(mapping, path));
+    char *found = existing(source_mapping_apply(mapping, path));
     if (found) return found;
   }
   char *contained = in_container(sources, path);
@@ -133,6 +132,8 @@ void sources_deinit(Sources *sources) {
     free(mapping->to);
   }
   VEC_FREE(sources->mappings);
+  VEC_EACH (rule, sources->owner_rules) free(rule->path);
+  VEC_FREE(sources->owner_rules);
   strings_free(&sources->directories);
   strings_free(&sources->doubted);
 }

@@ -26,9 +26,16 @@ typedef struct {
   char *from, *to;
 } SourceMapping;
 
+// What the user has said of a file or a folder: see owner.h.
+typedef struct {
+  char *path;
+  bool is_library;
+} OwnerRule;
+
 // All zeros is an empty one.
 typedef struct {
   VEC(SourceMapping) mappings;
+  VEC(OwnerRule) owner_rules;
   Strings directories;   // where a file that has moved is looked for
   int process;           // if not 0, one whose files come first, since it may be in a container
   const char *encoding;  // of the files with no byte order mark, or NULL for UTF-8; not owned
@@ -40,6 +47,8 @@ typedef struct {
 
 // Takes "OLD=NEW".
 bool sources_add_mapping(Sources *sources, const char *rule, Error *error);
+// Where the mapping puts the file, or NULL if it is for another folder. The caller frees it.
+char *source_mapping_apply(const SourceMapping *mapping, const char *path);
 // Has moved files looked for in the folder of this one.
 void sources_look_beside(Sources *sources, const char *path);
 // Never NULL; `sources` holds the result until sources_forget.

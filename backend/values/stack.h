@@ -9,6 +9,7 @@
 typedef struct Inspector {
   Target *target;
   const Program *program;
+  const Sources *sources;  // for what the user counts as library code; may be NULL
 } Inspector;
 
 typedef struct {

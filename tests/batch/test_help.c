@@ -40,7 +40,9 @@ TEST(commands_are_completed_word_by_word) {
       TYPED, SETUP("break shade", "display weight"),
       CASES({"inf", "info"}, {"DIS", "disable|disassemble|display"},
             {"i cuda l", "i cuda lanes|i cuda launch"},
-            {"set ", "set args|set cuda|set environment|set step|set variable"},
+            {"set ",
+             "set args|set confirm|set cuda|set environment|set library-code|set step|set user-code|set "
+             "variable"},
             {"set step ", "set step block|set step warp"}, {"gc", "gcore"},
             {"cuda block 1 t", "cuda block 1 thread"}, {"rank ", "rank apply|rank next|rank previous"},
             {"help fini", "help finish"}, {"rank apply all backt", "rank apply all backtrace"},

@@ -34,7 +34,7 @@ Stack *scene_stack(void) {
   open_scene();
   if (!scene.stack.frames.count) {
     program_update(&scene.program, scene.target);
-    stack_init(&scene.stack, (Inspector){scene.target, &scene.program}, scene.thread);
+    stack_init(&scene.stack, (Inspector){.target = scene.target, .program = &scene.program}, scene.thread);
   }
   return &scene.stack;
 }
@@ -55,7 +55,7 @@ static void show_all(const EvalContext *context, NamedValues values) {
 static void try_thread(const Program *program, Module *module) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_STACK Stack stack;
-  stack_init(&stack, (Inspector){scene.target, program}, scene.thread);
+  stack_init(&stack, (Inspector){.target = scene.target, .program = program}, scene.thread);
   EvalContext context = {.arena = arena, .stack = &stack};
   Value value;
   show_all(&context, shared_variables(&context));

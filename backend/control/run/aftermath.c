@@ -2,6 +2,7 @@
 
 #include "backend/base/file.h"
 #include "backend/control/stop_report.h"
+#include "backend/symbols/demangle.h"
 
 enum { MOST_SUSPECTS_NAMED = 5 };
 
@@ -30,10 +31,12 @@ static void name_suspects(Inferior *inferior, const ContextFailure *failure, Tex
   const size_t count = failure->launches.count;
   text_add(text, " The driver does not say which kernel it was.");
   if (!count) return;
-  text_printf(text, " The last to be launched was %s", kernel_name(inferior, failure->launches.items));
-  for (size_t at = 1; at < MIN(count, MOST_SUSPECTS_NAMED); at++)
-    text_printf(text, "%s %s", at == 1 ? ", and before it" : ",",
-                kernel_name(inferior, &failure->launches.items[at]));
+  text_add(text, " The last to be launched was");
+  for (size_t at = 0; at < MIN(count, MOST_SUSPECTS_NAMED); at++) {
+    AUTO_FREE char *name = name_fold(kernel_name(inferior, &failure->launches.items[at]), SHORT_NAME);
+    if (at) text_add(text, at == 1 ? ", and before it" : ",");
+    text_printf(text, " %s", name);
+  }
   if (count > MOST_SUSPECTS_NAMED)
     text_printf(text, " and %s more", with_commas(count - MOST_SUSPECTS_NAMED).text);
   text_add(
@@ -59,7 +62,8 @@ void aftermath_report_failed_kernel(Inferior *inferior, const ContextFailure *fa
   const bool is_certain = failure->launches.count == 1 && has_one_loaded_kernel(inferior);
   const char *kernel = is_certain ? kernel_name(inferior, failure->launches.items) : NULL;
   Text text = {0};
-  text_printf(&text, "The launch of %s failed, and left no thread to be seen.", kernel ? kernel : "a kernel");
+  AUTO_FREE char *name = name_fold(kernel ? kernel : "a kernel", SHORT_NAME);
+  text_printf(&text, "The launch of %s failed, and left no thread to be seen.", name);
   tell_error(inferior, failure, &text);
   if (!kernel) name_suspects(inferior, failure, &text);
   text_add(&text, " A build with -G, or Compute Sanitizer, can find the line.");
@@ -74,7 +78,8 @@ static char *recall(const Stop *stop) {
   Text text = {0};
   text_add(&text, "The GPU had faulted");
   if (stop) text_printf(&text, ": %s", stop->headline);
-  if (stop && stop->function) text_printf(&text, ", in %s", stop->function);
+  AUTO_FREE char *function = stop && stop->function ? name_fold(stop->function, SHORT_NAME) : NULL;
+  if (function) text_printf(&text, ", in %s", function);
   if (stop && stop->place.file)
     text_printf(&text, " at %s:%u", path_base(stop->place.file), stop->place.line);
   text_add(&text, ".");

@@ -1,6 +1,7 @@
 #include "backend/control/run/api_errors.h"
 
 #include "backend/base/file.h"
+#include "backend/symbols/demangle.h"
 
 // Unwinding takes milliseconds, and after a fault every launch fails. So launches are told apart by their
 // kernel only this often.
@@ -45,8 +46,8 @@ const FailedCall *api_errors_add(ApiErrors *errors, HostView *host, pid_t thread
 
 char *failed_call_text(const FailedCall *call) {
   Text text = {0};
-  if (call->is_launch)
-    text_printf(&text, "The launch of %s failed: ", call->kernel ? call->kernel : "a kernel");
+  AUTO_FREE char *kernel = name_fold(call->kernel ? call->kernel : "a kernel", SHORT_NAME);
+  if (call->is_launch) text_printf(&text, "The launch of %s failed: ", kernel);
   text_printf(&text, "%s returned %s", call->function, call->name);
   if (call->description) text_printf(&text, " (%s)", call->description);
   if (call->place.file) text_printf(&text, ", at %s:%u", path_base(call->place.file), call->place.line);
