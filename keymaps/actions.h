@@ -7,9 +7,9 @@
 
 // The order counts in these ways:
 // - Those up to KILL move the program, and are not hinted at in a dump.
-// - NEXT_WARP to NEXT_GROUP, and UP to RIGHT, are each used as a range.
-// X(identifier, name in keymap files, hint, command that it runs or NULL, description)
-// SHOW gets each row of PANES, for the action ACTION_SHOW_<id>.
+// - SWITCH_BREAKPOINT to DELETE_BREAKPOINT, NEXT_WARP to NEXT_GROUP, and UP to RIGHT, are each used as a
+// range. X(identifier, name in keymap files, hint, command that it runs or NULL, description) SHOW gets each
+// row of PANES, for the action ACTION_SHOW_<id>.
 // clang-format off
 #define ACTIONS(X, SHOW) \
   X(CONTINUE, "continue", "continue", "continue", "run on to the next breakpoint or fault") \
@@ -25,9 +25,12 @@
   X(DETACH, "detach", "detach", "detach", "let the program run on by itself") \
   X(RUN, "run", "run", NULL, "start the program again") \
   X(KILL, "kill", "kill", "kill", "end the program") \
-  X(CANCEL, "cancel", "interrupt", NULL, "close help or a full-screen pane; else cancel work and interrupt the program") \
+  X(CANCEL, "cancel", "interrupt", NULL, "close help, a result or a full-screen pane; else cancel work and interrupt the program") \
   X(INTERRUPT, "interrupt", "interrupt", NULL, "cancel work and interrupt the program") \
   X(TOGGLE_BREAKPOINT, "toggle-breakpoint", "break", NULL, "set or delete a breakpoint at the source or SASS cursor") \
+  X(SWITCH_BREAKPOINT, "switch-breakpoint", "on/off", NULL, "disable or enable the breakpoint at the cursor") \
+  X(EDIT_BREAKPOINT, "edit-breakpoint", "condition", NULL, "edit the condition of the breakpoint at the cursor") \
+  X(DELETE_BREAKPOINT, "delete-breakpoint", "delete", NULL, "delete the breakpoint at the cursor") \
   X(NEXT_WARP, "next-warp", "warp", NULL, "focus the next warp") \
   X(PREVIOUS_WARP, "previous-warp", "warp", NULL, "focus the previous warp") \
   X(NEXT_LANE, "next-lane", "lane", NULL, "focus the next lane") \

@@ -14,7 +14,7 @@ typedef enum {
   PLACE_VARIABLES,
   PLACE_MEMORY,
   PLACE_LOGS,
-  PLACE_OVER_ALL,  // it has no box, and fills the screen while it is active
+  PLACE_OVER_ALL,  // it has no box, and covers the others while it is active
 } PanePlace;
 
 // In the order of the tabs, and of Tab.
@@ -30,12 +30,14 @@ typedef enum {
   X(REGISTERS, "Registers", "registers", registers_pane, PLACE_REGISTERS, "show-registers", "go to the registers") \
   X(VARIABLES, "Variables", "variables", variables_pane, PLACE_VARIABLES, "show-variables", "go to the variables and watches") \
   X(STACK,     "Stack",     "stack",     stack_pane,     PLACE_VARIABLES, "show-stack",     "go to the stack") \
+  X(BREAKPOINTS, "Breakpoints", "breakpoints", breakpoints_pane, PLACE_VARIABLES, "show-breakpoints", "go to the list of breakpoints") \
   X(SHARED,    "Shared",    "shared",    shared_pane,    PLACE_MEMORY,    "show-shared",    "go to shared memory") \
   X(MEMORY,    "Memory",    "memory",    memory_pane,    PLACE_MEMORY,    "show-memory",    "go to the memory pane") \
   X(OUTPUT,    "Output",    "output",    output_pane,    PLACE_LOGS,      "show-output",    "go to the program's output") \
   X(WHICH,     "Which",     "which",     which_pane,     PLACE_LOGS,      "show-which",     "go to the threads that were found") \
   X(LOG,       "Log",       "log",       log_pane,       PLACE_LOGS,      "show-log",       "go to the log of commands and their results") \
   X(EXPLAIN,   "Explain",   "explain",   explain_pane,   PLACE_LOGS,      "show-explain",   "go to the last explanation") \
+  X(RESULT,    "Result",    "result",    result_pane,    PLACE_OVER_ALL,  "show-result",    "show or hide the last long result of a command") \
   X(HELP,      "Help",      "help",      help_pane,      PLACE_OVER_ALL,  "help",           "show or hide this help")
 
 typedef enum {

@@ -1,8 +1,19 @@
 // The kernels that are on the GPU. Moving the cursor moves the focus.
 #include "backend/symbols/demangle.h"
 #include "views/pane.h"
+#include "views/rows.h"
 
-static void draw_kernel(const View *view, const Survey *survey, Canvas canvas, int y, uint32_t number) {
+// A name leaves room for the facts, until the user scrolls sideways to read all of it.
+static int draw_name(const View *view, Canvas line, int x, const char *name, int facts_width, Style style) {
+  const Cursor *cursor = &view->cursors[PANE_KERNELS];
+  if (cursor->left) return canvas_text(line, x, 0, name, style);
+  const int room = MAX(cursor->width - x - facts_width - 1, cursor->width / 3);
+  AUTO_FREE char *folded = name_fold(name, (size_t)room);
+  return canvas_left(line, x, 0, MIN(room, text_width(folded)), folded, style);
+}
+
+static int draw_kernel(const View *view, Canvas line, int x, uint64_t number) {
+  const Survey *survey = view->snapshot->survey;
   const Grid *grid = &survey->gpu->grids[number];
   ThreadState worst = STATE_ABSENT;
   uint64_t resident = 0;
@@ -19,14 +30,12 @@ static void draw_kernel(const View *view, const Survey *survey, Canvas canvas, i
     text_printf(&facts, ", clusters of %s", dim3_size_label(grid->cluster_dim).text);
   if (grid->is_launched_by_gpu) text_add(&facts, ", launched by a kernel");
   const bool has_focus = grid == view_grid(view);
-  if (has_focus) canvas_put(canvas, 0, y, U'▶', BOLD(ROLE_GOOD));
-  int x = canvas_printf(canvas, 2, y, PLAIN(ROLE_DIM), "%-2u", number);
-  x = canvas_put(canvas, x + 1, y, state_glyph(worst), PLAIN(state_role(worst))) + 1;
-  const int room = MAX(canvas.width - x - text_width(facts.data) - 1, canvas.width / 3);
-  AUTO_FREE char *name = name_fold(survey->kernels[number], (size_t)room);
-  x = canvas_left(canvas, x, y, MIN(room, text_width(name)), name,
-                  (Style){.role = ROLE_TYPE, .bold = has_focus});
-  canvas_text(canvas, x + 1, y, facts.data, PLAIN(ROLE_TEXT));
+  if (has_focus) canvas_put(line, x, 0, U'▶', BOLD(ROLE_GOOD));
+  x = canvas_printf(line, x + 2, 0, PLAIN(ROLE_DIM), "%-2lu", number);
+  x = canvas_put(line, x + 1, 0, state_glyph(worst), PLAIN(state_role(worst)));
+  x = draw_name(view, line, x + 1, survey->kernels[number], text_width(facts.data),
+                (Style){.role = ROLE_TYPE, .bold = has_focus});
+  return canvas_text(line, x + 1, 0, facts.data, PLAIN(ROLE_TEXT));
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -36,10 +45,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
   if (!survey) return;
   text_printf(title, "%zu", survey->gpu->grid_count);
   cursor->at = (uint64_t)(view_grid(view) - survey->gpu->grids);
-  cursor_fit(cursor, survey->gpu->grid_count, canvas.height);
-  for (uint64_t at = cursor->top; at < MIN(cursor->count, cursor->top + (uint64_t)canvas.height); at++)
-    draw_kernel(view, survey, canvas, (int)(at - cursor->top), (uint32_t)at);
-  cursor_draw(view, PANE_KERNELS, canvas, 0);
+  rows_draw(view, PANE_KERNELS, canvas, survey->gpu->grid_count, draw_kernel, title);
 }
 
 static void choose(View *view) {
@@ -52,10 +58,13 @@ static void choose(View *view) {
   if (end > first) view_move_focus(view, thread_id(survey_oddest(survey, first, end - first)));
 }
 
-static void copy(const View *view, Text *text) {
+static const char *row_text(const View *view, uint64_t row) {
   const Survey *survey = view->snapshot->survey;
-  if (view_grid(view)) text_add(text, survey->kernels[view_grid(view) - survey->gpu->grids]);
+  return survey && row < survey->gpu->grid_count ? survey->kernels[row] : "";
 }
 
-const Pane kernels_pane = {
-    .draw = draw, .cursor_moved = choose, .copy = copy, .shows_stop = true, .hints = {ACTION_NEXT_BLOCK}};
+const Pane kernels_pane = {.draw = draw,
+                           .cursor_moved = choose,
+                           .row_text = row_text,
+                           .shows_stop = true,
+                           .hints = {ACTION_NEXT_BLOCK, ACTION_SEARCH}};

@@ -1,28 +1,31 @@
 // The two panes of running text: the program's output, and the log of commands. They follow their ends until
 // the user scrolls back.
 #include "views/pane.h"
+#include "views/rows.h"
 
 static const Role roles[] = {
     [LINE_PLAIN] = ROLE_TEXT, [LINE_COMMAND] = ROLE_ACCENT, [LINE_ERROR] = ROLE_ERROR};
 
-static void draw_lines(View *view, PaneId pane, const Scrollback *lines, Canvas canvas, Text *title) {
-  Cursor *cursor = &view->cursors[pane];
-  const size_t count = scrollback_count(lines), last_top = count - MIN(count, (size_t)canvas.height);
-  if (!cursor->has_left_end) cursor->at = cursor->top = count;
-  cursor_clamp(cursor, count, canvas.height);
+static int draw_line(const Scrollback *lines, Canvas line, int x, uint64_t row) {
+  return canvas_text(line, x, 0, scrollback_line(lines, row), PLAIN(roles[scrollback_kind(lines, row)]));
+}
+
+static int draw_output_line(const View *view, Canvas line, int x, uint64_t row) {
+  return draw_line(&view->output, line, x, row);
+}
+
+static int draw_log_line(const View *view, Canvas line, int x, uint64_t row) {
+  return draw_line(&view->log, line, x, row);
+}
+
+static void follow_end(Cursor *cursor, size_t count, int rows, Text *title) {
+  const size_t last_top = count - MIN(count, (size_t)rows);
+  if (!cursor->has_left_end) cursor->top = count;
+  // A match that is among the last lines keeps its place, or the next search would start from the top again.
+  if (!cursor->has_left_end && cursor->at + (size_t)rows < count) cursor->at = count;
+  cursor_clamp(cursor, count, rows);
   cursor->has_left_end = cursor->top < last_top;
   if (cursor->has_left_end) text_printf(title, "%s more below", with_commas(last_top - cursor->top).text);
-  int widest = 0;
-  for (size_t at = cursor->top; at < MIN(count, cursor->top + (size_t)canvas.height); at++)
-    widest = MAX(widest, text_width(scrollback_line(lines, at)));
-  cursor_fit_sideways(cursor, widest, canvas.width, title);
-  for (int y = 0; y < canvas.height && cursor->top + (size_t)y < count; y++) {
-    const char *line = scrollback_line(lines, cursor->top + (size_t)y);
-    const Role role = roles[scrollback_kind(lines, cursor->top + (size_t)y)];
-    canvas_text(canvas, -cursor->left, y, line, PLAIN(role));
-    canvas_mark_cuts(canvas, y, cursor->left && *line, text_width(line) - cursor->left > canvas.width);
-    search_highlight(view, canvas, 0, y);
-  }
 }
 
 static void explain_silence(const View *view, Canvas canvas) {
@@ -40,15 +43,19 @@ static void explain_silence(const View *view, Canvas canvas) {
 }
 
 static void draw_output(View *view, Canvas canvas, Text *title) {
-  if (!scrollback_count(&view->output)) explain_silence(view, canvas);
-  draw_lines(view, PANE_OUTPUT, &view->output, canvas, title);
+  const size_t count = scrollback_count(&view->output);
+  if (!count) explain_silence(view, canvas);
+  follow_end(&view->cursors[PANE_OUTPUT], count, canvas.height, title);
+  rows_draw(view, PANE_OUTPUT, canvas, count, draw_output_line, title);
 }
 
 static void draw_log(View *view, Canvas canvas, Text *title) {
-  if (!scrollback_count(&view->log))
+  const size_t count = scrollback_count(&view->log);
+  if (!count)
     canvas_advice(canvas, "Commands and their results appear here.", "%s lists them.",
                   view_typed(view, "help").text);
-  draw_lines(view, PANE_LOG, &view->log, canvas, title);
+  follow_end(&view->cursors[PANE_LOG], count, canvas.height, title);
+  rows_draw(view, PANE_LOG, canvas, count, draw_log_line, title);
 }
 
 static void output_moved(View *view) { view->cursors[PANE_OUTPUT].has_left_end = true; }

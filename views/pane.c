@@ -87,6 +87,12 @@ static int match_end(const char *wanted, Canvas canvas, int x, int y, bool folds
   return MIN(end, canvas.width);
 }
 
+int search_column(const View *view, Canvas canvas) {
+  for (int x = 0; view->search && x < canvas.width; x++)
+    if (match_end(view->search, canvas, x, 0, ignores_case(view->search)) > x) return x;
+  return -1;
+}
+
 void search_highlight(const View *view, Canvas canvas, int x, int y) {
   if (!view->search || y < 0 || y >= canvas.height) return;
   const bool folds = ignores_case(view->search);

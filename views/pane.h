@@ -11,6 +11,8 @@ typedef struct {
   void (*draw)(View *view, Canvas canvas, Text *title);
   // The rest are optional. `act` gets an action first, and returns whether it took it.
   bool (*act)(View *view, Action action);
+  // Makes a pane of PLACE_OVER_ALL a sheet: it covers only as many of the screen's last rows as this gives.
+  int (*height_for)(View *view, int width);
   void (*click)(View *view, int x, int y);
   void (*cursor_moved)(View *view);
   void (*snapshot_changed)(View *view, const Snapshot *old);  // also while the pane is out of sight
@@ -51,5 +53,7 @@ void cursor_jump(Cursor *cursor, uint64_t row);
 void cursor_draw(const View *view, PaneId id, Canvas canvas, int first_y);
 // Where the search first matches in a text, or NULL.
 const char *search_find(const View *view, const char *text);
+// The column at which it first matches on a canvas's first row, or -1.
+int search_column(const View *view, Canvas canvas);
 // Marks what matches the search in one drawn row, from column `x` on.
 void search_highlight(const View *view, Canvas canvas, int x, int y);

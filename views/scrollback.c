@@ -15,7 +15,8 @@ static void end_line(Scrollback *scrollback, LineKind kind) {
   VEC_PUSH(scrollback->lines, (ScrollbackLine){.text = text_take(&scrollback->open), .kind = kind});
   scrollback->returned = false;
   // Half at a time, so that a flood does not move all lines for each new one.
-  if (scrollback->lines.count == MOST_LINES) drop_oldest(scrollback, MOST_LINES / 2);
+  if (scrollback->lines.count == MOST_LINES && !scrollback->keeps_all)
+    drop_oldest(scrollback, MOST_LINES / 2);
 }
 
 static void add_byte(Scrollback *scrollback, LineKind kind, char byte) {
@@ -27,7 +28,7 @@ static void add_byte(Scrollback *scrollback, LineKind kind, char byte) {
     text_printf(open, "%*s", TAB_WIDTH - text_width(text_string(open)) % TAB_WIDTH, "");
   else
     text_append(open, &byte, 1);
-  if (open->length >= LONGEST_LINE) end_line(scrollback, kind);
+  if (open->length >= LONGEST_LINE && !scrollback->keeps_all) end_line(scrollback, kind);
 }
 
 static void erase_character(Text *line) {

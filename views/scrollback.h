@@ -17,6 +17,7 @@ typedef struct {
   Text open;      // the line that has not ended yet
   bool returned;  // a carriage return has come, and the next character starts the line again
   EscapeState escape;
+  bool keeps_all;  // however many lines there are, and however long
 } Scrollback;
 
 // Its lines are plain.

@@ -13,6 +13,7 @@ void view_deinit(View *view) {
   free(view->search);
   scrollback_deinit(&view->output);
   scrollback_deinit(&view->log);
+  result_text_deinit(&view->result);
 }
 
 const Snapshot *view_swap_snapshot(View *view, const Snapshot *snapshot, bool is_current) {

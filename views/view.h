@@ -5,7 +5,7 @@
 #include "backend/session/snapshot.h"
 #include "keymaps/keymap.h"
 #include "views/canvas.h"
-#include "views/scrollback.h"
+#include "views/result_text.h"
 
 // A pane's place among its rows, and its size when it was last drawn.
 typedef struct {
@@ -21,7 +21,8 @@ typedef enum { AS_HEX, AS_INTEGER, AS_FLOAT, REGISTER_FORMAT_COUNT } RegisterFor
 // What a pane asks of the application. The application empties it.
 typedef struct {
   char *command, *message;
-  bool moved_focus;
+  bool moved_focus, opens_source;
+  bool holds_keys;  // the next key should find the command's effect on the screen
 } Outbox;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
 
   RegisterFormat register_format, register_formats[BANK_COUNT][MAX_REGISTERS];
   Scrollback output, log;
+  ResultText result;
 } View;
 
 void view_init(View *view, const Keymap *keymap);

@@ -1,28 +1,35 @@
 // The threads that the last `which` has found. Moving the cursor moves the focus.
 #include "views/pane.h"
+#include "views/rows.h"
 
 static bool has_focus(const View *view, const Match *match) {
   return view->has_focus && match->rank == view->snapshot->rank && thread_id_equal(match->id, view->focus);
 }
 
-static void draw_summary(const View *view, const Matches *matches, Canvas canvas) {
+// Returns the column after it.
+static int draw_count(const View *view, const Matches *matches, Canvas canvas) {
   const uint64_t percent = 100 * matches->done / MAX(matches->total, 1);
-  int x = canvas_printf(canvas, 0, 0, BOLD(matches->count ? ROLE_DIVERGED : ROLE_TEXT), "%s true",
-                        with_commas(matches->count).text);
+  const int x = canvas_printf(canvas, 0, 0, BOLD(matches->count ? ROLE_DIVERGED : ROLE_TEXT), "%s true",
+                              with_commas(matches->count).text);
   if (matches->state == SEARCH_GOING)
-    x = canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), " so far, %lu%%", percent);
-  else if (matches->state == SEARCH_CANCELLED)
-    x = canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), ", cancelled at %lu%%", percent);
-  else if (view->snapshot->matches_are_stale)
-    x = canvas_text(canvas, x, 0, " before the last change", BOLD(ROLE_WARNING));
-  else
-    x = canvas_printf(canvas, x, 0, PLAIN(ROLE_TEXT), " of %s", with_commas(matches->total).text);
+    return canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), " so far, %lu%%", percent);
+  if (matches->state == SEARCH_CANCELLED)
+    return canvas_printf(canvas, x, 0, BOLD(ROLE_WARNING), ", cancelled at %lu%%", percent);
+  if (view->snapshot->matches_are_stale)
+    return canvas_text(canvas, x, 0, " before the last change", BOLD(ROLE_WARNING));
+  return canvas_printf(canvas, x, 0, PLAIN(ROLE_TEXT), " of %s", with_commas(matches->total).text);
+}
+
+static void draw_summary(const View *view, const Matches *matches, Canvas canvas) {
   Label aside = {""};
   if (matches->state == SEARCH_GOING)
     aside = label_format("; %s cancels", view_key(view, ACTION_CANCEL).text);
   else if (matches->count > matches->row_count)
     aside = label_format("; the first %s", with_commas(matches->row_count).text);
-  if (x + text_width(aside.text) <= canvas.width) canvas_text(canvas, x, 0, aside.text, PLAIN(ROLE_DIM));
+  const int x = draw_count(view, matches, (Canvas){.width = FURTHEST_RIGHT});
+  draw_count(view, matches, canvas);
+  canvas_text(canvas, x, 0, aside.text, PLAIN(ROLE_DIM));
+  canvas_mark_cuts(canvas, 0, false, x + text_width(aside.text) > canvas.width);
   if (!matches->doubt) return;
   AUTO_FREE char *doubt = xformat("%s unknown: %s", with_commas(matches->unknown).text, matches->doubt);
   canvas_left(canvas, 0, 1, canvas.width, doubt, PLAIN(ROLE_BARRIER));
@@ -30,17 +37,26 @@ static void draw_summary(const View *view, const Matches *matches, Canvas canvas
 
 static int heading_height(const Matches *matches) { return matches->doubt ? 2 : 1; }
 
-static void draw_row(const View *view, const Match *match, Canvas canvas, int y, int widest) {
+// Of the rows that are in view.
+static int widest_text(const View *view) {
+  const Cursor *cursor = &view->cursors[PANE_WHICH];
+  int widest = 0;
+  for (uint64_t at = cursor->top; at < MIN(cursor->count, cursor->top + (uint64_t)cursor->height); at++)
+    widest = MAX(widest, text_width(view->snapshot->matches->rows[at].text));
+  return widest;
+}
+
+static int draw_row(const View *view, Canvas line, int x, uint64_t row) {
   const Snapshot *snapshot = view->snapshot;
-  if (has_focus(view, match)) canvas_put(canvas, 0, y, U'▶', BOLD(ROLE_GOOD));
-  const int x = 2 + widest;
-  canvas_text(canvas, 2, y, match->text, (Style){.role = ROLE_TEXT, .bold = has_focus(view, match)});
+  const Match *match = &snapshot->matches->rows[row];
+  if (has_focus(view, match)) canvas_put(line, x, 0, U'▶', BOLD(ROLE_GOOD));
+  const int end =
+      canvas_text(line, x + 2, 0, match->text, (Style){.role = ROLE_TEXT, .bold = has_focus(view, match)});
   const Survey *survey = match->rank == snapshot->rank ? snapshot->survey : NULL;
-  const Thread thread = survey ? gpu_state_find(survey->gpu, match->id) : (Thread){0};
+  if (!survey) return end;
+  const Thread thread = gpu_state_find(survey->gpu, match->id);
   const ThreadState state = thread.warp ? survey_state(survey, thread) : STATE_ABSENT;
-  if (survey && x + 2 + text_width(state_name(state)) <= canvas.width)
-    canvas_text(canvas, x + 2, y, state_name(state), PLAIN(state_role(state)));
-  search_highlight(view, canvas, 2, y);
+  return canvas_text(line, x + 4 + widest_text(view), 0, state_name(state), PLAIN(state_role(state)));
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -62,13 +78,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
     view->awaits_match = false;
   for (size_t at = 0; at < matches->row_count && !view->awaits_match; at++)
     if (has_focus(view, &matches->rows[at])) cursor->at = at;
-  cursor_fit(cursor, matches->row_count, rows);
-  const uint64_t end = MIN(cursor->count, cursor->top + (uint64_t)MAX(rows, 0));
-  int widest = 0;
-  for (uint64_t at = cursor->top; at < end; at++) widest = MAX(widest, text_width(matches->rows[at].text));
-  for (uint64_t at = cursor->top; at < end; at++)
-    draw_row(view, &matches->rows[at], canvas, top + (int)(at - cursor->top), widest);
-  cursor_draw(view, PANE_WHICH, canvas, top);
+  const Canvas list = canvas_part(canvas, (Rect){0, top, canvas.width, rows});
+  cursor->height = list.height;
+  rows_draw(view, PANE_WHICH, list, matches->row_count, draw_row, title);
 }
 
 static const Match *match_at_cursor(const View *view) {

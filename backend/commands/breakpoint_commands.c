@@ -3,18 +3,6 @@
 #include "backend/commands/output.h"
 #include "backend/control/run/refresh.h"
 
-static const char *bound_function(const Breakpoint *breakpoint) {
-  return breakpoint->codes.count        ? function_name(breakpoint->codes.items->function)
-         : breakpoint->host_sites.count ? breakpoint->host_function
-                                        : NULL;
-}
-
-static SourceLine bound_place(const Breakpoint *breakpoint) {
-  return breakpoint->codes.count        ? breakpoint_place(breakpoint, *breakpoint->codes.items)
-         : breakpoint->host_sites.count ? breakpoint->host_place
-                                        : (SourceLine){0};
-}
-
 static void put_breakpoint(json_t *object, const Breakpoint *breakpoint, const char *pending) {
   json_put(object, "id", json_of_count(breakpoint->id));
   json_put(object, "location", json_of_text(breakpoint->text));
@@ -23,11 +11,10 @@ static void put_breakpoint(json_t *object, const Breakpoint *breakpoint, const c
   json_put(object, "temporary", json_boolean(breakpoint->temporary));
   json_put(object, "pending", json_boolean(pending));
   json_put(object, "hits", json_of_count(breakpoint->hits));
-  json_put_place(object, bound_function(breakpoint), bound_place(breakpoint));
+  json_put_place(object, breakpoint_first_function(breakpoint), breakpoint_first_place(breakpoint));
   json_put(object, "reason", json_of_text(pending));
   json_put(object, "host", json_boolean(!breakpoint->codes.count && breakpoint->host_sites.count));
-  json_put(object, "places",
-           json_of_count(breakpoint->codes.count ? breakpoint->codes.count : breakpoint->host_sites.count));
+  json_put(object, "places", json_of_count(breakpoint_place_count(breakpoint)));
   json_put(object, "skipped", json_of_count(breakpoint_skipped(breakpoint)));
   json_put(object, "unseen_blocks", json_of_count(breakpoint->unseen_blocks));
   json_put(object, "ignore", json_of_count(breakpoint->ignore_count));
@@ -41,8 +28,9 @@ static void add_binding(Text *text, const Breakpoint *breakpoint, const char *pe
     text_printf(text, "pending: %s", pending);
     return;
   }
-  const size_t places = breakpoint->codes.count ? breakpoint->codes.count : breakpoint->host_sites.count;
-  text_printf(text, "in %s, %s%s", bound_function(breakpoint), place_text(arena, bound_place(breakpoint)),
+  const size_t places = breakpoint_place_count(breakpoint);
+  text_printf(text, "in %s, %s%s", breakpoint_first_function(breakpoint),
+              place_text(arena, breakpoint_first_place(breakpoint)),
               breakpoint->codes.count ? "" : ", on the host");
   if (places > 1) text_printf(text, " (%zu places)", places);
 }

@@ -19,15 +19,43 @@ static void mark_breakpoint(const Breakpoint *breakpoint, BreakpointMarks *marks
   if (mark.is_on_host || location->kind == AT_LINE) VEC_PUSH(*marks, mark);
 }
 
+static BreakpointRow row_of(const Breakpoint *breakpoint, Arena *arena) {
+  const CodeLocation *location = &breakpoint->location;
+  AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
+  const char *condition = breakpoint->condition ? arena_strdup(arena, breakpoint->condition_text) : NULL;
+  SourceLine place = breakpoint_first_place(breakpoint);
+  if (pending && location->kind == AT_LINE) place = (SourceLine){location->name, (uint32_t)location->number};
+  return (BreakpointRow){.id = breakpoint->id,
+                         .wish = condition ? arena_format(arena, "%s if %s", breakpoint->text, condition)
+                                           : arena_strdup(arena, breakpoint->text),
+                         .condition = condition,
+                         .enabled = breakpoint->enabled,
+                         .temporary = breakpoint->temporary,
+                         .is_on_line = location->kind == AT_LINE && location->number == place.line,
+                         .is_on_host = !breakpoint->codes.count && breakpoint->host_sites.count,
+                         .hits = breakpoint->hits,
+                         .skipped = breakpoint_skipped(breakpoint),
+                         .ignore_count = breakpoint->ignore_count,
+                         .command_count = breakpoint->commands.count,
+                         .place_count = breakpoint_place_count(breakpoint),
+                         .pending = arena_strdup(arena, pending),
+                         .function = arena_strdup(arena, breakpoint_first_function(breakpoint)),
+                         .place = {arena_strdup(arena, place.file), place.line}};
+}
+
 void add_breakpoint_marks(const Debugger *debugger, Snapshot *snapshot) {
+  AUTO_FREE VEC(BreakpointRow) rows = {0};
   AUTO_FREE BreakpointMarks marks = {0};
   VEC_EACH (breakpoint, debugger->breakpoints.list) {
     // One with no number is gputui's own.
     if (!breakpoint->id) continue;
     snapshot->has_breakpoints = true;
     mark_breakpoint(breakpoint, &marks);
+    VEC_PUSH(rows, row_of(breakpoint, snapshot->arena));
   }
   VEC_EACH (mark, marks) mark->place.file = arena_strdup(snapshot->arena, mark->place.file);
   snapshot->marks = ARENA_COPY_VEC(snapshot->arena, marks);
   snapshot->mark_count = marks.count;
+  snapshot->breakpoints = ARENA_COPY_VEC(snapshot->arena, rows);
+  snapshot->breakpoint_count = rows.count;
 }

@@ -10,3 +10,18 @@ typedef struct {
   uint64_t pc;       // 0 while it is pending
   bool is_on_host;
 } BreakpointMark;
+
+// One for each breakpoint, however many marks it has.
+typedef struct {
+  uint32_t id;
+  const char *wish;       // its location and its condition, as `break` takes them
+  const char *condition;  // or NULL
+  bool enabled, temporary;
+  bool is_on_line;  // the wish names the file and the line
+  bool is_on_host;
+  uint64_t hits, skipped, ignore_count;
+  size_t command_count, place_count;
+  const char *pending;   // why it has no code, or NULL
+  const char *function;  // of its first place, or NULL
+  SourceLine place;      // as a mark's
+} BreakpointRow;

@@ -143,7 +143,7 @@ bool session_command_restarts(const char *line) {
   return traits & COMMAND_RUNS && traits & COMMAND_ANY_TIME;
 }
 
-bool session_command_helps(const char *line) { return command_traits(line) & COMMAND_HELPS; }
+bool session_command_answers(const char *line) { return command_traits(line) & COMMAND_ANSWERS; }
 
 void session_start_program(Session *session) {
   post(session, (Request){.kind = REQUEST_START, .origin = FROM_SCRIPT});

@@ -70,7 +70,7 @@ uint64_t session_command(Session *session, const char *line, Origin origin);
 bool session_command_quits(const char *line);
 bool session_command_kills(const char *line);
 bool session_command_restarts(const char *line);
-bool session_command_helps(const char *line);
+bool session_command_answers(const char *line);
 // After the commands so far, starts the program if they have not: to its first kernel if it has no
 // breakpoint. Saved breakpoints come back just before it first moves.
 void session_start_program(Session *session);

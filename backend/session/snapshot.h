@@ -69,6 +69,8 @@ typedef struct {
   bool has_breakpoints;
   const BreakpointMark *marks;
   size_t mark_count;
+  const BreakpointRow *breakpoints;
+  size_t breakpoint_count;
 
   const ColourMap *colour_map;  // of the survey's threads; NULL to show their states
   const Matches *matches;       // of the last `which`, or NULL

@@ -172,14 +172,14 @@ TEST(help_and_suggestions_reach_the_screen) {
   see_together("pirnt", "\"print\"");
   type(":help lanes\r");
   see("value in each lane of the focused warp");
-  see("Escape goes back.");
+  see("Escape back");
   type(CANCEL);
   AWAIT(is_reversed("Source"));
   type(":h print\r");
-  see_no("Registers");
+  see("Result h print");
   type(":print weight\r");
   see("weight = 8");
-  see("Registers");
+  see_no("Result");
   terminal_quit();
 }
 

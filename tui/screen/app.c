@@ -21,6 +21,7 @@ void app_deinit(App *app) {
   history_file_close(app->history);
   prompt_deinit(&app->prompt);
   strings_free(&app->typed);
+  strings_free(&app->scripted);
   strings_free(&app->sent_view.expanded);
   action_list_deinit(&app->actions);
   free(app->message);
@@ -47,12 +48,23 @@ static void show_log_from(App *app, size_t line) {
   workspace_present(&app->workspace, &app->view, PANE_LOG);
 }
 
-static bool was_typed(App *app, const char *command) {
-  const size_t at = strings_find(&app->typed, command);
-  if (at == app->typed.count) return false;
-  free(app->typed.items[at]);
-  VEC_REMOVE(app->typed, at);
+static bool take_command(Strings *commands, const char *command) {
+  const size_t at = strings_find(commands, command);
+  if (at == commands->count) return false;
+  free(commands->items[at]);
+  VEC_REMOVE(*commands, at);
   return true;
+}
+
+static void show_result(App *app, const Reply *reply) {
+  result_text_set(&app->view.result, reply->command, reply->text, reply->error);
+  app->view.cursors[PANE_RESULT] = (Cursor){0};
+  // Whoever has gone to the log wants results one below the other.
+  if (app->view.active != PANE_LOG) workspace_activate(&app->workspace, &app->view, PANE_RESULT);
+}
+
+static void close_result(App *app) {
+  if (app->view.active == PANE_RESULT) workspace_act(&app->workspace, &app->view, ACTION_CANCEL);
 }
 
 static void log_command(App *app, const Reply *reply) {
@@ -66,26 +78,29 @@ static void log_command(App *app, const Reply *reply) {
   if (!reply->ok) app_log(app, LINE_ERROR, reply->error);
 }
 
-// What a key or a stop did shows in the panes. What was typed is answered: on the last row if it fits, and
-// otherwise in the log, from `first_line`.
+// What a key or a stop did shows in the panes. What was typed is answered on the last row if it fits, and
+// otherwise in the Result pane. The log, from `first_line`, has the rest: a script's results, and the column
+// of a syntax error.
 static void present_result(App *app, const Reply *reply, size_t first_line) {
-  const bool is_asked = was_typed(app, reply->command) && !reply->is_stop;
+  const bool is_scripted = take_command(&app->scripted, reply->command);
+  const bool is_typed = !is_scripted && take_command(&app->typed, reply->command);
   const char *line_end = strchr(reply->text, '\n');
-  const bool is_long = line_end && line_end[1];
+  const bool has_lines = line_end && line_end[1];
+  const bool needs_pane =
+      (has_lines || text_width(reply->text) >= app->width) && !reply->is_stop && !reply->changes_panes;
+  if (is_typed && needs_pane)
+    show_result(app, reply);
+  else if (reply->ok || reply->column)
+    close_result(app);
+
+  const bool is_in_result = is_typed && needs_pane && app->view.active == PANE_RESULT;
+  if (is_in_result) return;
   if (!reply->ok)
     app_say(app, true, reply->error);
-  else if (!reply->is_stop && !is_long && !reply->is_answer)
+  else if (!reply->is_stop && !has_lines && !reply->is_answer)
     app_say(app, false, reply->text);
-  if (reply->ok && !is_long) workspace_give_screen_back(&app->workspace, &app->view);
-  if (!is_asked) return;
-
-  // A page of help is too wide for the log's box.
-  if (is_long && session_command_helps(reply->command)) {
-    workspace_borrow_screen(&app->workspace, &app->view, PANE_LOG);
-    app_say(app, false, label_format("%s goes back.", view_key(&app->view, ACTION_CANCEL).text).text);
-  }
-  const bool needs_log = is_long || reply->column || text_width(reply->text) > app->width;
-  if (needs_log && !reply->changes_panes) show_log_from(app, first_line);
+  const bool has_caret = reply->column && !reply->changes_panes;
+  if ((is_typed || is_scripted) && (needs_pane || has_caret)) show_log_from(app, first_line);
 }
 
 static void handle_result(App *app, const Reply *reply) {
@@ -100,8 +115,9 @@ static void handle_result(App *app, const Reply *reply) {
 
 void app_handle_reply(App *app, const Reply *reply) {
   // A `complete` that the user has typed is answered like any other command.
-  const bool is_for_tab =
-      reply->is_completion && strings_find(&app->typed, reply->command) == app->typed.count;
+  const bool is_for_tab = reply->is_completion &&
+                          strings_find(&app->typed, reply->command) == app->typed.count &&
+                          strings_find(&app->scripted, reply->command) == app->scripted.count;
   if (is_for_tab) {
     app->awaits_completions = false;
     prompt_complete(&app->prompt, reply->command, reply->text);
@@ -121,19 +137,30 @@ void app_handle_reply(App *app, const Reply *reply) {
   }
 }
 
+// A pane that the user has asked for gets the keys. One that a stop or a script brings up is only shown.
+static void bring_up(App *app, PaneId pane, bool is_asked_for) {
+  if (is_asked_for)
+    workspace_activate(&app->workspace, &app->view, pane);
+  else
+    workspace_present(&app->workspace, &app->view, pane);
+}
+
 // Brings up the panes that have something new.
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   Workspace *workspace = &app->workspace;
   View *view = &app->view;
   const Snapshot *old = view->snapshot;
   const bool is_new_stop = snapshot->stop_serial != old->stop_serial;
+  const bool has_moved = is_new_stop || snapshot->state != old->state;
+  const bool is_asked_for = old->served < app->opening_request && !has_moved;
   const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
-  if (old->arena && (is_new_stop || snapshot->state != old->state))
-    workspace_give_screen_back(workspace, view);
-  if (has_new_answer) workspace_present(workspace, view, PANE_EXPLAIN);
-  if (snapshot->memory_serial != old->memory_serial) workspace_present(workspace, view, PANE_MEMORY);
+  if (old->arena && has_moved) close_result(app);
+  if (has_new_answer) bring_up(app, PANE_EXPLAIN, is_asked_for);
+  if (snapshot->memory_serial != old->memory_serial) bring_up(app, PANE_MEMORY, is_asked_for);
   if (snapshot->which_serial != old->which_serial) workspace_activate(workspace, view, PANE_WHICH);
-  if (snapshot->last_display_id != old->last_display_id) workspace_present(workspace, view, PANE_VARIABLES);
+  if (snapshot->last_display_id != old->last_display_id) bring_up(app, PANE_VARIABLES, is_asked_for);
+  if (is_asked_for && snapshot->listed_line && snapshot->focus_serial != old->focus_serial)
+    workspace_activate(workspace, view, PANE_SOURCE);
   if (is_new_stop && snapshot->detail && snapshot->detail->host_thread)
     workspace_reveal(workspace, PANE_STACK);
 

@@ -45,7 +45,9 @@ typedef struct {
 
   char *message;  // shown instead of the hints until the next key
   bool message_is_error;
-  Strings typed;                            // commands from the prompt whose replies have yet to come
+  Strings typed,
+      scripted;  // commands from the prompt and from the command line whose replies have yet to come
+  uint64_t opening_request;  // until this has been served, a pane with something new gets the keys
   uint64_t focus_request, command_request;  // the last of each that was sent
   ViewRequest sent_view;                    // what the worker was last asked to read
   int64_t command_sent_ms;

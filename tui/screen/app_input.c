@@ -1,5 +1,6 @@
 // What keys and clicks do.
 #include "tui/screen/app.h"
+#include "views/breakpoints.h"
 #include "views/code.h"
 #include "views/focus.h"
 #include "views/pane.h"
@@ -12,14 +13,22 @@ static bool kill_past_worker(App *app) {
   return true;
 }
 
+static void hold_keys_for(App *app, uint64_t request) {
+  app->command_request = request;
+  app->command_sent_ms = now_ms();
+  app->awaits_completions = false;
+}
+
 void app_run_command(App *app, const char *line, Origin origin) {
   // Leaving must not depend on the worker.
   if (origin == FROM_USER && session_command_quits(line)) app->terminal_request = TERMINAL_QUIT;
   if (origin == FROM_USER && session_command_kills(line) && kill_past_worker(app)) return;
-  VEC_PUSH(app->typed, xstrdup(line));
-  app->command_request = session_command(app->session, line, origin);
-  app->awaits_completions = false;
-  app->command_sent_ms = origin == FROM_USER ? now_ms() : 0;
+  Strings *awaited = origin == FROM_USER ? &app->typed : &app->scripted;
+  VEC_PUSH(*awaited, xstrdup(line));
+  const uint64_t request = session_command(app->session, line, origin);
+  if (origin != FROM_USER) return;
+  hold_keys_for(app, request);
+  app->opening_request = request;
 }
 
 int app_keys_wait_ms(const App *app) {
@@ -95,8 +104,13 @@ void app_act(App *app, Action action) {
     free(view->search);
     view->search = NULL;
   }
-  if (app_open_prompt(app, action) || workspace_act(&app->workspace, view, action) ||
-      focus_act(view, action) || code_act(view, action))
+  if (workspace_act(&app->workspace, view, action)) {
+    // A slow command must not take the keys from a pane that was chosen since.
+    app->opening_request = 0;
+    return;
+  }
+  if (app_open_prompt(app, action) || focus_act(view, action) || code_act(view, action) ||
+      breakpoints_act(view, action))
     return;
   switch (action) {
     case ACTION_CANCEL:
@@ -158,10 +172,18 @@ static void press(App *app, Key key) {
              view_key(view, ACTION_SHOW_HELP).text);
 }
 
+static void send_command(App *app, const Outbox *outbox) {
+  const uint64_t request = session_command(app->session, outbox->command, FROM_USER);
+  const bool opens_pane = session_command_answers(outbox->command);
+  if (opens_pane) app->opening_request = request;
+  if (opens_pane || outbox->holds_keys) hold_keys_for(app, request);
+}
+
 static void empty_outbox(App *app) {
   Outbox *outbox = &app->view.outbox;
   if (outbox->moved_focus) app->focus_request = session_move_focus(app->session, app->view.focus);
-  if (outbox->command) session_command(app->session, outbox->command, FROM_USER);
+  if (outbox->command) send_command(app, outbox);
+  if (outbox->opens_source) workspace_activate(&app->workspace, &app->view, PANE_SOURCE);
   if (outbox->message) app_say(app, false, outbox->message);
   free(outbox->command);
   free(outbox->message);
@@ -177,6 +199,7 @@ void app_handle_input(App *app, InputEvent event) {
     case INPUT_KEY: press(app, event.key); break;
     case INPUT_PASTE: app_paste(app, event.text); break;
     case INPUT_CLICK:
+      app->opening_request = 0;
       if (!app_prompt_mouse(app, event)) workspace_click(workspace, &app->view, event.x, event.y);
       break;
     case INPUT_WHEEL:

@@ -3,6 +3,7 @@
 
 #include "backend/base/file.h"
 #include "tui/screen/app.h"
+#include "views/breakpoints.h"
 #include "views/focus.h"
 #include "views/pane.h"
 
@@ -119,6 +120,14 @@ static char *run_to_line(const View *view) {
   return text_take(&line);
 }
 
+static void edit_breakpoint(App *app) {
+  const BreakpointRow *row = breakpoint_at_cursor(&app->view);
+  if (!row) return;
+  AUTO_FREE char *line = xformat("condition %u %s", row->id, row->condition ? row->condition : "");
+  prompt_open(&app->prompt, PROMPT_COMMAND, line);
+  app->prompt.note = "with no condition it always stops";
+}
+
 bool app_open_prompt(App *app, Action action) {
   static const struct {
     PromptKind kind;
@@ -134,7 +143,8 @@ bool app_open_prompt(App *app, Action action) {
                              [ACTION_ASK_INPUT] = {PROMPT_INPUT, ""},
                              [ACTION_LIST_ACTIONS] = {PROMPT_ACTION, ""},
                              [ACTION_SEARCH] = {PROMPT_SEARCH, ""}};
-  if (!prompts[action].kind) return false;
+  if (action == ACTION_EDIT_BREAKPOINT) edit_breakpoint(app);
+  if (!prompts[action].kind) return action == ACTION_EDIT_BREAKPOINT;
   AUTO_FREE char *text =
       action == ACTION_ASK_RUN_TO ? run_to_line(&app->view) : xstrdup(prompts[action].text);
   prompt_open(&app->prompt, prompts[action].kind, text);

@@ -49,10 +49,10 @@ static void take_news(EventLoop *loop) {
   const Snapshot *snapshot = session_take_snapshot(app->session);
   if (snapshot) {
     app_handle_snapshot(app, snapshot);
-    loop->needs_frame = true;
+    loop->needs_frame = loop->panes_are_new = true;
   }
   for (Reply reply; session_take_reply(app->session, &reply); reply_deinit(&reply)) {
-    loop->needs_frame = true;
+    loop->needs_frame = loop->panes_are_new = true;
     if (reply.kind == REPLY_OPENED)
       take_opening(loop, &reply);
     else
@@ -90,6 +90,12 @@ static void take_signals(EventLoop *loop) {
 
 static void take_event(EventLoop *loop, InputEvent event) {
   App *app = &loop->app;
+  // A pane learns its size and its rows by being drawn. Keys that were typed ahead would find a new one, or
+  // one that the worker has just filled, empty. So it is drawn first, on a canvas that is not shown.
+  if (loop->panes_are_new) {
+    AUTO_FREE const Canvas canvas = terminal_canvas();
+    app_draw(app, canvas, NULL);
+  }
   const PaneId active = app->view.active;
   const bool was_full = app->workspace.is_full_screen;
   if (event.kind == INPUT_BACKGROUND)
@@ -98,12 +104,7 @@ static void take_event(EventLoop *loop, InputEvent event) {
     app_handle_input(app, event);
   if (app->copied) app_handle_copied(app, terminal_copy(app->copied));
   loop->needs_frame = true;
-
-  // A pane learns its size and its rows by being drawn. Keys that were typed ahead would find a new one
-  // empty, so it is drawn at once, on a canvas that is not shown.
-  if (active == app->view.active && was_full == app->workspace.is_full_screen) return;
-  AUTO_FREE const Canvas canvas = terminal_canvas();
-  app_draw(app, canvas, NULL);
+  loop->panes_are_new = active != app->view.active || was_full != app->workspace.is_full_screen;
 }
 
 static void take_keys(EventLoop *loop) {
@@ -135,6 +136,7 @@ static void draw_if_needed(EventLoop *loop, Activity activity) {
     app_draw_overlay(&loop->app, canvas);
     terminal_show(canvas, cursor);
     loop->frame_due = 0;
+    loop->panes_are_new = false;
   }
   loop->needs_frame = false;
   loop->shows_activity = is_slow;

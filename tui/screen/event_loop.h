@@ -16,7 +16,8 @@ typedef struct {
   struct pollfd sources[SOURCE_COUNT];
   int program_terminal, driver_output;  // the far ends of those two sources
   bool needs_frame, shows_activity;
-  int64_t frame_due;  // for changes that can wait; 0 if there are none
+  bool panes_are_new;  // one has come up, or has been filled, since the last frame
+  int64_t frame_due;   // for changes that can wait; 0 if there are none
   Ending ending;
   Outcome *outcome;
 } EventLoop;

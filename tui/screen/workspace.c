@@ -14,6 +14,8 @@ void workspace_init(Workspace *workspace, const Settings *settings) {
 
 static bool covers_all(PaneId pane) { return pane_place(pane) == PLACE_OVER_ALL; }
 
+static bool is_sheet(PaneId pane) { return pane_of(pane)->height_for; }
+
 // The active pane, or the one that it has covered.
 static PaneId pane_in_a_box(const Workspace *workspace, const View *view) {
   return covers_all(view->active) ? workspace->covered : view->active;
@@ -27,17 +29,37 @@ static PaneId top_of(const Workspace *workspace, const View *view, const Box *bo
   return top;
 }
 
-static void draw_box(Workspace *workspace, View *view, Canvas screen, const Box *box) {
-  const PaneId top = top_of(workspace, view, box);
+static Rect inside_of(const Box *box, Canvas screen) {
   Rect inside = box_inside(box);
   if (screen.width >= LEAST_WIDTH_FOR_MARGINS) {
     inside.x += 1;
     inside.width -= 2;
   }
+  return inside;
+}
+
+static void draw_box(Workspace *workspace, View *view, Canvas screen, const Box *box) {
+  const PaneId top = top_of(workspace, view, box);
+  const Rect inside = inside_of(box, screen);
   workspace->insides[top] = inside;
   AUTO_FREE Text title = {0};
   pane_draw(view, top, canvas_part(screen, inside), &title);
   tab_bar_draw(view, screen, box, top, text_string(&title), workspace->tabs);
+}
+
+// Over the boxes, which the mouse then no longer finds there.
+static void draw_sheet(Workspace *workspace, View *view, Canvas screen) {
+  Box box = {.frame = {0, 1, screen.width, screen.height - 2}, .panes = {view->active}, .count = 1};
+  const int wanted = pane_of(view->active)->height_for(view, inside_of(&box, screen).width) + 2;
+  box.frame.y += MAX(0, box.frame.height - wanted);
+  box.frame.height = MIN(box.frame.height, wanted);
+  for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
+    Rect *tab = &workspace->tabs[pane], *inside = &workspace->insides[pane];
+    tab->height = MIN(tab->height, box.frame.y - tab->y);
+    inside->height = MIN(inside->height, box.frame.y - inside->y);
+  }
+  canvas_frame(canvas_part(screen, box.frame), ROLE_ACCENT);
+  draw_box(workspace, view, screen, &box);
 }
 
 void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
@@ -45,12 +67,13 @@ void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
   memset(workspace->insides, 0, sizeof workspace->insides);
   view_forget_wants(view);
   if (screen.width < 8 || screen.height < 5) return;
-  const bool is_alone = workspace->is_full_screen || covers_all(view->active);
+  const bool is_alone = workspace->is_full_screen || (covers_all(view->active) && !is_sheet(view->active));
   workspace->layout =
       layout_for(&workspace->arrangement, screen.width, screen.height, is_alone ? view->active : NO_PANE);
   frames_draw(&workspace->layout, view->active, screen);
   for (size_t at = 0; at < workspace->layout.count; at++)
     draw_box(workspace, view, screen, &workspace->layout.boxes[at]);
+  if (is_sheet(view->active) && !workspace->is_full_screen) draw_sheet(workspace, view, screen);
 }
 
 void workspace_reveal(Workspace *workspace, PaneId pane) { workspace->raised[pane] = ++workspace->clock; }
@@ -68,20 +91,6 @@ void workspace_present(Workspace *workspace, View *view, PaneId pane) {
   for (size_t at = 0; at < workspace->layout.count; at++)
     if (top_of(workspace, view, &workspace->layout.boxes[at]) == pane) return;
   if (workspace->layout.count) workspace_activate(workspace, view, pane);
-}
-
-void workspace_borrow_screen(Workspace *workspace, View *view, PaneId pane) {
-  const PaneId before = pane_in_a_box(workspace, view);
-  workspace_activate(workspace, view, pane);
-  if (workspace->is_full_screen) return;
-  workspace->before_borrowing = before;
-  workspace->is_borrowed = workspace->is_full_screen = true;
-}
-
-void workspace_give_screen_back(Workspace *workspace, View *view) {
-  if (!workspace->is_borrowed) return;
-  workspace->is_borrowed = workspace->is_full_screen = false;
-  workspace_activate(workspace, view, workspace->before_borrowing);
 }
 
 // A step of 1 goes forwards, and one of PANE_COUNT - 1 back.
@@ -102,8 +111,8 @@ bool workspace_act(Workspace *workspace, View *view, Action action) {
     workspace_activate(workspace, view, neighbour(current, 1));
   else if (action == ACTION_PREVIOUS_PANE)
     workspace_activate(workspace, view, neighbour(current, PANE_COUNT - 1));
-  else if (workspace->is_borrowed && (action == ACTION_FULL_SCREEN || action == ACTION_CANCEL))
-    workspace_give_screen_back(workspace, view);
+  else if (action == ACTION_FULL_SCREEN && is_sheet(view->active))
+    workspace->is_borrowed = workspace->is_full_screen = !workspace->is_full_screen;
   else if (action == ACTION_FULL_SCREEN || (action == ACTION_CANCEL && workspace->is_full_screen))
     workspace->is_full_screen = !workspace->is_full_screen;
   else

@@ -6,9 +6,8 @@
 
 typedef struct {
   bool is_full_screen;
-  bool is_borrowed;  // it is full only for a moment; see workspace_borrow_screen
-  PaneId before_borrowing;
-  PaneId covered;  // the pane to go back to from the help
+  bool is_borrowed;  // it is full only until the sheet is closed
+  PaneId covered;    // the pane to go back to from the help or a sheet
   // The tab on top of a box is the one that was raised last.
   uint64_t raised[PANE_COUNT], clock;
   Arrangement arrangement;
@@ -24,9 +23,6 @@ void workspace_reveal(Workspace *workspace, PaneId pane);
 // Makes sure that a pane is seen: it becomes the active one if that is what hides it.
 void workspace_present(Workspace *workspace, View *view, PaneId pane);
 void workspace_activate(Workspace *workspace, View *view, PaneId pane);
-// Lets a pane fill the screen until another is chosen or the user cancels.
-void workspace_borrow_screen(Workspace *workspace, View *view, PaneId pane);
-void workspace_give_screen_back(Workspace *workspace, View *view);
 // Takes the actions that choose panes.
 bool workspace_act(Workspace *workspace, View *view, Action action);
 void workspace_click(Workspace *workspace, View *view, int x, int y);

@@ -116,6 +116,20 @@ SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code) {
   return places.count ? place_line(&places.items[breakpoint_level(breakpoint, &places)]) : (SourceLine){0};
 }
 
+size_t breakpoint_place_count(const Breakpoint *breakpoint) {
+  return breakpoint->codes.count ? breakpoint->codes.count : breakpoint->host_sites.count;
+}
+
+const char *breakpoint_first_function(const Breakpoint *breakpoint) {
+  if (breakpoint->codes.count) return function_name(breakpoint->codes.items->function);
+  return breakpoint->host_sites.count ? breakpoint->host_function : NULL;
+}
+
+SourceLine breakpoint_first_place(const Breakpoint *breakpoint) {
+  if (breakpoint->codes.count) return breakpoint_place(breakpoint, *breakpoint->codes.items);
+  return breakpoint->host_sites.count ? breakpoint->host_place : (SourceLine){0};
+}
+
 uint64_t breakpoint_skipped(const Breakpoint *breakpoint) {
   if (!breakpoint->arrivals) return breakpoint->passed;
   const uint64_t hits = breakpoint->hits - breakpoint->hits_at_start;

@@ -56,6 +56,10 @@ bool breakpoint_ignores_hit(Breakpoint *breakpoint);
 // At the first instruction of an inlined call, the level that the breakpoint names, from the innermost.
 size_t breakpoint_level(const Breakpoint *breakpoint, const SourcePositions *places);
 SourceLine breakpoint_place(const Breakpoint *breakpoint, Code code);
+// Its places are those on the GPU, or failing that on the host. While it is pending these give 0 and NULL.
+size_t breakpoint_place_count(const Breakpoint *breakpoint);
+const char *breakpoint_first_function(const Breakpoint *breakpoint);
+SourceLine breakpoint_first_place(const Breakpoint *breakpoint);
 // In this run: the warps that came to it and got no stop of their own, or on the host the hits that were
 // ignored.
 uint64_t breakpoint_skipped(const Breakpoint *breakpoint);
