@@ -2,6 +2,7 @@
 
 #include "backend/base/file.h"
 #include "backend/base/index.h"
+#include "backend/isa/divergent_path.h"
 #include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
 
@@ -32,18 +33,26 @@ static void chain_from_rows(const LineRow *row, SourcePosition place, SourcePosi
   }
 }
 
-// The compiler moves the loop in which a thread waits for an mbarrier to the end of the function, and gives
-// it no row. It would seem to be part of whatever lies before it, so that a warp that waits for data is shown
-// in the code of the one that should send it. The branch that enters the loop has the right row.
+// The compiler moves some waits to the end of the function, and gives them no row: the loop in which a thread
+// waits for an mbarrier, and the way of a diverged warp through a shuffle or a barrier. They would seem to be
+// part of whatever lies before them, so that a warp that waits for data is shown in the code of the one that
+// should send it. The right row is at the branch that enters them. This gives that address, or 0 if the row
+// is the instruction's own.
+static uint64_t origin_of_moved_code(Code code, const LineRow *row) {
+  if (!row || row->address == code.address) return 0;
+  RetryLoop loop;
+  if (idiom_retry_loop(code_graph(code), code.address, &loop) && row->address < loop.start)
+    return loop.branch;
+  return divergent_path_origin(code_graph(code), code.address, row->address);
+}
+
 static const LineRow *row_that_owns(Code *code) {
   const LineTable *table = line_table_of(code_module(*code));
   const LineRow *row = line_row_at(table, code->address);
-  RetryLoop loop;
-  if (!row || row->address == code->address || !idiom_retry_loop(code_graph(*code), code->address, &loop) ||
-      row->address >= loop.start)
-    return row;
-  code->address = loop.branch;
-  return line_row_at(table, loop.branch);
+  const uint64_t origin = origin_of_moved_code(*code, row);
+  if (!origin) return row;
+  code->address = origin;
+  return line_row_at(table, origin);
 }
 
 void places_at(Code code, SourcePositions *places) {
