@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "backend/base/encoding.h"
 #include "backend/base/file.h"
 #include "backend/base/spelling.h"
 
@@ -88,6 +89,9 @@ static bool change_binding(Keymap *keymap, bool binds, char *line, Error *error)
 }
 
 static bool apply_line(Keymap *keymap, char *line, Error *error) {
+  // All the lines that it runs together would pass for one comment.
+  if (strchr(trim(line), '\r'))
+    return FAIL(error, "the file mixes CR and LF line ends; save it with one kind");
   const char *verb = next_word(&line);
   uint64_t version;
   if (!verb || *verb == '#') return true;
@@ -143,7 +147,7 @@ static char *own_keymap_path(void) {
 static void read_own_keymap(Keymap *keymap, const char *path, Text *contents) {
   Error error;
   AUTO_CLOSE const int file = file_open_regular(path, &error);
-  if (file >= 0 && file_read_short_text(path, LARGEST_KEYMAP_MB, contents, &error)) return;
+  if (file >= 0 && file_read_as_saved(path, LARGEST_KEYMAP_MB, contents, &error)) return;
   text_truncate(contents, 0);
   VEC_PUSH(keymap->problems, xstrdup(error.message));
 }
@@ -156,7 +160,7 @@ bool keymap_init(Keymap *keymap, const char *choice, Error *error) {
   const bool is_file = choice && !base;
   if (is_file && !strchr(choice, '/') && access(choice, F_OK) != 0)
     return FAIL(error, "There is no keymap or file \"%s\"; the keymaps are " SHIPPED_NAMES ".", choice);
-  if (is_file && !file_read_short_text(choice, LARGEST_KEYMAP_MB, &chosen, error)) return false;
+  if (is_file && !file_read_as_saved(choice, LARGEST_KEYMAP_MB, &chosen, error)) return false;
   AUTO_FREE char *own_path = own_keymap_path();
   if (own_path) read_own_keymap(keymap, own_path, &own);
   if (!base) base = base_of(&chosen);

@@ -103,8 +103,8 @@ static bool fail_to_convert(const char *path, const char *encoding, Error *error
   return FAIL(error, "Cannot read %s: this system's C library has no converter from %s.", path, encoding);
 }
 
-bool file_read_as_saved(const char *path, Text *contents, Error *error) {
-  if (!file_read_raw_text(path, TEXT_LIMIT_MB, contents, error)) return false;
+bool file_read_as_saved(const char *path, unsigned limit_mb, Text *contents, Error *error) {
+  if (!file_read_raw_text(path, limit_mb, contents, error)) return false;
   if (text_is_utf16(contents)) {
     AUTO_FREE const Text bytes = *contents;
     size_t first_bad = NOTHING_BAD;

@@ -11,7 +11,7 @@ bool encoding_is_known(const char *name);
 // Each reads a file or a pipe into an empty `contents`, with no byte order mark and LF for line ends.
 
 // UTF-16 with a mark becomes UTF-8. Any other bytes stay as they are, since they may spell a path.
-bool file_read_as_saved(const char *path, Text *contents, Error *error);
+bool file_read_as_saved(const char *path, unsigned limit_mb, Text *contents, Error *error);
 
 typedef struct {
   const char *encoding;     // what the file was read as

@@ -57,7 +57,7 @@ const Command commands[] = {
     {"i|nfo cuda w|arps", NULL, "[all]", TAKES_WORDS, handle_info_warps, 0, 0, "the warps of the focused SM, or of all"},
     {"i|nfo cuda l|anes", NULL, "", TAKES_WORDS, handle_info_lanes, 0, 0, "the lanes of the focused warp"},
     {"i|nfo cuda t|hreads", NULL, "", TAKES_WORDS, handle_info_cuda_threads, 0, 0, "runs of threads that are at one instruction"},
-    {"h|elp", NULL, "[COMMAND]", TAKES_COMMAND, handle_help, 0, ANY_TIME | COMMAND_HELPS, "list the commands, or explain one"},
+    {"h|elp", NULL, "[COMMAND]", TAKES_COMMAND, handle_help, 0, ANY_TIME, "list the commands, or explain one"},
     {"q|uit", "exit", "", TAKES_WORDS, handle_quit, 0, ANY_TIME | COMMAND_QUITS, "leave, ending a launched program and detaching from an attached one"},
     {"at|tach", NULL, "[PID]", TAKES_WORDS, handle_attach, 0, MOVES | ANY_TIME, "attach to a process, or to the last one again"},
     {"det|ach", NULL, "", TAKES_WORDS, handle_detach, 0, MOVES | ANY_TIME, "remove the breakpoints and let the program run on by itself"},

@@ -18,7 +18,6 @@ typedef enum {
   COMMAND_ANSWERS = 64,
   COMMAND_COMPLETES = 128,
   COMMAND_COVERS_RANKS = 256,  // its result names those that could not be read
-  COMMAND_HELPS = 512,
 } CommandTraits;
 
 typedef struct {

@@ -60,7 +60,7 @@ static void add_command(Options *options, const char *line) {
 
 static bool read_command_file(Options *options, const char *path, Error *error) {
   AUTO_FREE Text contents = {0};
-  if (!file_read_as_saved(path, &contents, error)) return false;
+  if (!file_read_as_saved(path, TEXT_LIMIT_MB, &contents, error)) return false;
   const bool starts_in_block = options->blocks.depth;
   char *cursor = contents.data;
   for (char *line; (line = next_line(&cursor));) {
