@@ -72,8 +72,16 @@ static const Activation *activation_at(Stack *stack, uint32_t depth) {
   return &stack->activations.items[depth];
 }
 
+// A thread that has failed an assertion stands in a routine of the driver's, which is left out of its stack.
+// That routine has put values of its own into the registers that a call would otherwise keep.
+static bool has_hidden_callee(const Stack *stack) {
+  const Warp *warp = stack->thread.warp;
+  return warp->fault.code == FAULT_ASSERT && has_lane(warp->active, stack->thread.lane);
+}
+
 Slot stack_register(Stack *stack, uint32_t depth, Register where) {
   if (where.bank == BANK_GENERAL && where.number == ZERO_REGISTER) return (Slot){.kind = SLOT_CONSTANT};
+  const bool is_overwritten = depth && has_hidden_callee(stack);
   for (; depth; depth--) {
     const Activation *callee = activation_at(stack, depth - 1);
     if (callee->availability != KNOWN) return (Slot){.why = callee->availability};
@@ -90,6 +98,7 @@ Slot stack_register(Stack *stack, uint32_t depth, Register where) {
       case RULE_SAME: break;
     }
   }
+  if (is_overwritten) return (Slot){.why = UNKNOWN_NOT_LIVE};
   return (Slot){.kind = SLOT_REGISTER, .where = where};
 }
 
