@@ -1,11 +1,20 @@
-// The source, with breakpoints and the number of warps on each line in its gutter.
+// The source, with breakpoints and the number of warps on each line in its gutter, and values beside it.
 #include "backend/base/file.h"
 #include "views/code.h"
 #include "views/highlight.h"
 #include "views/pane.h"
+#include "views/side_values.h"
 
 // A word at the edge is read to its end, since that decides its colour.
 enum { LONGEST_WORD = 32 };
+// Values get rows of their own only as long as the code keeps enough.
+enum { FEWEST_CODE_ROWS = 7, MOST_VALUE_ROWS = 2 };
+
+// The lines in view, with spaces for their tabs.
+typedef struct {
+  Strings texts;
+  SideValues values;
+} Page;
 
 static Gutter gutter_for(const View *view, uint32_t line) {
   const Snapshot *snapshot = view->snapshot;
@@ -82,21 +91,72 @@ static void reveal_match(View *view, int room) {
   if (start <= cursor->left || end >= cursor->left + room) cursor->left = end < room ? 0 : start - room / 3;
 }
 
-static void draw_line(const View *view, Canvas canvas, int y, uint32_t line, int x, const char *text,
-                      bool is_open) {
+// The column where the lines start.
+static int text_x(const View *view) {
+  return code_draw_gutter(view, (Canvas){0}, 0, (Gutter){0}) +
+         (int)strlen(label_format("%zu ", view->snapshot->source->count).text);
+}
+
+static Page page_in_view(const View *view) {
+  const SourceText *source = view->snapshot->source;
   const Cursor *cursor = &view->cursors[PANE_SOURCE];
+  Page page = {0};
+  for (size_t at = cursor->top; at < source->count && (int)page.texts.count < cursor->height; at++)
+    VEC_PUSH(page.texts, expanded(view, source->lines[at], cursor->left + cursor->width + LONGEST_WORD));
+  const ShownLines shown = {.first_line = (uint32_t)cursor->top + 1,
+                            .texts = &page.texts,
+                            .room = cursor->width - text_x(view),
+                            .spare_rows = CLAMP(cursor->height - FEWEST_CODE_ROWS, 0, MOST_VALUE_ROWS)};
+  page.values = side_values_place(view, &shown);
+  return page;
+}
+
+static void page_deinit(Page *page) {
+  strings_free(&page->texts);
+  VEC_FREE(page->values.placed);
+}
+
+// Rows of values must not push the cursor's line out of sight, nor be out of sight under that line.
+static uint64_t rows_pushed_out(const Cursor *cursor, const Page *page) {
+  const SideRow added = page->values.last_added;
+  const uint64_t end = cursor->top + (uint64_t)cursor->height,
+                 needed = cursor->at + 1 + (uint64_t)added.under;
+  return added.under && cursor->at + 1 >= added.line && needed > end ? needed - end : 0;
+}
+
+static void draw_line(const View *view, Canvas canvas, int y, uint32_t line, const Page *page, bool is_open) {
+  const Cursor *cursor = &view->cursors[PANE_SOURCE];
+  const char *text = page->texts.items[line - 1 - cursor->top];
+  const int x = text_x(view);
   const Gutter gutter = gutter_for(view, line);
   const int number_x = code_draw_gutter(view, canvas, y, gutter), width = text_width(text);
   const Canvas field = canvas_part(canvas, (Rect){x, y, canvas.width, 1});
   canvas_right(canvas, number_x, y, x - 1 - number_x, label_format("%u", line).text,
                gutter.is_focus ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM));
   highlight_source(field, -cursor->left, 0, language_of(view->snapshot->source->path), text, is_open);
+  side_values_draw(&page->values, field, cursor->left, (SideRow){.line = line}, text);
   canvas_mark_cuts(field, 0, (int)strspn(text, " ") < MIN(cursor->left, width),
                    width - cursor->left > field.width);
   if (line == cursor->at + 1)
     canvas_shade(canvas, (Rect){0, y, canvas.width, 1},
                  view->active == PANE_SOURCE ? SHADE_CURSOR : SHADE_FAINT);
   search_highlight(view, canvas, x, y);
+}
+
+static void draw_page(const View *view, Canvas canvas, const Page *page) {
+  const SourceText *source = view->snapshot->source;
+  const Cursor *cursor = &view->cursors[PANE_SOURCE];
+  const Language language = language_of(source->path);
+  bool is_open = false;
+  const SideRow added = page->values.last_added;
+  int y = 0;
+  for (uint32_t line = 1; line <= cursor->top + page->texts.count; line++) {
+    if (line > cursor->top) draw_line(view, canvas, y++, line, page, is_open);
+    for (int under = 1; line == added.line && under <= added.under; under++)
+      side_values_draw(&page->values, canvas_part(canvas, (Rect){text_x(view), y++, canvas.width, 1}),
+                       cursor->left, (SideRow){.line = line, .under = under}, "");
+    is_open = highlight_skip(language, source->lines[line - 1], is_open);
+  }
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -110,35 +170,38 @@ static void draw(View *view, Canvas canvas, Text *title) {
     title_add(title, "calling %s", detail->frames[detail->frame - 1].function);
   if (!source || !source->count) {
     cursor->count = 0;
+    side_values_request(view, canvas.height);
     explain_absence(view, canvas);
     return;
   }
   cursor_fit(cursor, source->count, canvas.height);
-  const int x = code_draw_gutter(view, (Canvas){0}, 0, (Gutter){0}) +
-                (int)strlen(label_format("%zu ", source->count).text);
+  const int x = text_x(view);
   if (cursor->wants_match) reveal_match(view, canvas.width - x);
-  Strings shown = {0};
-  int widest = 0;
-  for (size_t at = cursor->top; at < source->count && (int)shown.count < canvas.height; at++) {
-    VEC_PUSH(shown, expanded(view, source->lines[at], cursor->left + canvas.width + LONGEST_WORD));
-    widest = MAX(widest, text_width(shown.items[shown.count - 1]));
+  Page page = page_in_view(view);
+  const uint64_t overflow = rows_pushed_out(cursor, &page);
+  if (overflow) {
+    cursor->top += overflow;
+    page_deinit(&page);
+    page = page_in_view(view);
   }
+  side_values_request(view, canvas.height);
+  int widest = page.values.widest;
+  VEC_EACH (text, page.texts) widest = MAX(widest, text_width(*text));
   cursor_fit_sideways(cursor, widest, canvas.width - x, title);
-  const Language language = language_of(source->path);
-  bool is_open = false;
-  for (size_t at = 0; at < cursor->top + shown.count; at++) {
-    if (at >= cursor->top)
-      draw_line(view, canvas, (int)(at - cursor->top), (uint32_t)at + 1, x, shown.items[at - cursor->top],
-                is_open);
-    is_open = highlight_skip(language, source->lines[at], is_open);
-  }
-  strings_free(&shown);
+  draw_page(view, canvas, &page);
+  page_deinit(&page);
 }
 
 static void click(View *view, int x, int y) {
   Cursor *cursor = &view->cursors[PANE_SOURCE];
-  if (cursor->top + (uint64_t)y >= cursor->count) return;
-  cursor->at = cursor->top + (uint64_t)y;
+  if (!cursor->count || !view->snapshot->source) return;
+  Page page = page_in_view(view);
+  uint64_t row = cursor->top + (uint64_t)y;
+  const SideRow added = page.values.last_added;
+  if (added.under && row >= added.line) row -= MIN((uint64_t)added.under, row + 1 - added.line);
+  page_deinit(&page);
+  if (row >= cursor->count) return;
+  cursor->at = row;
   code_source_moved(view);
   if (x < 2) code_act(view, ACTION_TOGGLE_BREAKPOINT);
 }

@@ -29,6 +29,7 @@ const Snapshot *view_swap_snapshot(View *view, const Snapshot *snapshot, bool is
 void view_forget_wants(View *view) {
   ViewRequest *request = &view->request;
   request->variables.count = 0;
+  request->value_lines = 0;
   request->shared.rows.count = 0;
   request->memory.rows.count = 0;
   request->wants_host_rows = false;

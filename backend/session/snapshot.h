@@ -41,6 +41,7 @@ typedef struct {
   const char *operands;  // the values that the instruction at `pc` is about to use, or NULL
   RegisterTable registers;
   VariableTable variables;
+  LineValues line_values;
   MemoryTable shared, memory;
 } Detail;
 

@@ -109,6 +109,9 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
     section = function ? function->section : NULL;
     snapshot->source = source_at(debugger, detail->shown_place);
     drop_listing(snapshot, section ? NULL : "No module holds this code.");
+    detail->line_values =
+        line_values(&(EvalContext){detail->arena, &focused.stack, focused.context.frame, false},
+                    snapshot->source, detail->shown_place, request->value_lines);
   } else {
     detail->problem = debugger->inferior->host_thread ? "Host variables and registers are out of scope."
                                                       : arena_strdup(detail->arena, error.message);

@@ -13,6 +13,9 @@ void add_breakpoint_marks(const Debugger *debugger, Snapshot *snapshot);
 RegisterTable register_table(const EvalContext *context, History *history);
 VariableTable variable_table(const Debugger *debugger, const EvalContext *context, const ViewRequest *request,
                              History *history);
+// For `line_count` lines, of which the stop's is the last.
+LineValues line_values(const EvalContext *context, const SourceText *source, SourceLine stop,
+                       uint32_t line_count);
 MemoryTable shared_table(const EvalContext *context, const MemoryWindow *window, History *history);
 MemoryTable memory_table(const EvalContext *context, const char *request, const MemoryWindow *window,
                          History *history);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/analysis/threads/lane_pattern.h"
+#include "backend/symbols/source.h"
 #include "backend/target/target.h"
 
 typedef struct {
@@ -43,6 +44,22 @@ typedef struct {
   size_t count;
   bool is_read, has_debug_info;
 } VariableTable;
+
+// A variable or a path that the lines around the stop name.
+typedef struct {
+  const char *name;
+  bool is_path;
+  LanePhrase phrase;
+  const uint32_t *lines;  // that it can stand beside, the best first
+  size_t line_count;
+} LineValue;
+
+typedef struct {
+  const SourceText *source;  // only to be compared
+  uint32_t stop_line;
+  const LineValue *items;  // those of the stop's line first
+  size_t count;
+} LineValues;
 
 typedef enum { ROW_TITLE, ROW_RULER, ROW_VALUES } MemoryRowKind;
 

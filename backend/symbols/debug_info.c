@@ -57,7 +57,7 @@ static void index_children(Module *module, Dwarf_Die *parent, const char *prefix
       VEC_PUSH(debug->subprograms, (Subprogram){start, end, dwarf_dieoffset(child), NULL});
     if (tag == DW_TAG_variable && name && dwarf_tag(parent) != DW_TAG_subprogram &&
         dwarf_hasattr(child, DW_AT_location))
-      VEC_PUSH(debug->globals, (Variable){scoped, dwarf_dieoffset(child), false});
+      VEC_PUSH(debug->globals, (Variable){.name = scoped, .entry = dwarf_dieoffset(child)});
     if (names_a_type(tag) && name) {
       index_put(&debug->names_by_entry, dwarf_dieoffset(child), debug->named_types.count);
       VEC_PUSH(debug->named_types, (NamedType){scoped, dwarf_dieoffset(child)});
@@ -116,7 +116,10 @@ static Scope *build_scope(Module *module, Dwarf_Die *entry, const Scope *parent,
     const int tag = dwarf_tag(child);
     const char *name = entry_text(child, DW_AT_name);
     if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) && name && *name)
-      VEC_PUSH(variables, (Variable){name, dwarf_dieoffset(child), tag == DW_TAG_formal_parameter});
+      VEC_PUSH(variables, (Variable){.name = name,
+                                     .entry = dwarf_dieoffset(child),
+                                     .is_parameter = tag == DW_TAG_formal_parameter,
+                                     .line = (uint32_t)entry_number(child, DW_AT_decl_line, 0)});
     if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
         entry_may_descend(module, depth)) {
       Scope *inner = build_scope(module, child, scope, depth + 1);
@@ -190,4 +193,18 @@ void variable_location(Module *module, const Variable *variable, uint64_t addres
     debug->last_location.address = address;
   }
   *location = debug->last_location.location;
+}
+
+uint64_t variable_location_start(Module *module, const Variable *variable, uint64_t address) {
+  Dwarf_Die entry;
+  Dwarf_Attribute attribute;
+  if (!dwarf_offdie(debug_info_of(module)->dwarf, variable->entry, &entry) ||
+      !dwarf_attr_integrate(&entry, DW_AT_location, &attribute))
+    return 0;
+  Dwarf_Addr base, start, end;
+  Dwarf_Op *ops;
+  size_t count;
+  for (ptrdiff_t at = 0; (at = dwarf_getlocations(&attribute, at, &base, &start, &end, &ops, &count)) > 0;)
+    if (start <= address && address < end) return start;
+  return 0;
 }

@@ -9,6 +9,7 @@ typedef struct {
   const char *name;  // with its namespaces, for a global
   uint64_t entry;    // the offset of its DWARF entry
   bool is_parameter;
+  uint32_t line;  // of a local's declaration, or 0
 } Variable;
 
 typedef struct {
@@ -62,3 +63,5 @@ const Type *debug_info_find_enumerator(Module *module, const char *name, int64_t
 
 const Type *variable_type(Module *module, const Variable *variable);
 void variable_location(Module *module, const Variable *variable, uint64_t address, Location *location);
+// Where the variable took the location that it has at `address`; 0 if it has one for good, or none.
+uint64_t variable_location_start(Module *module, const Variable *variable, uint64_t address);

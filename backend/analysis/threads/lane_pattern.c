@@ -87,14 +87,26 @@ static void add_lanes(Text *text, LaneMask lanes) {
   }
 }
 
+typedef struct {
+  uint32_t lowest, highest;
+} Extremes;
+
+static Extremes extremes_of(const LaneSample *samples, LaneMask finite) {
+  Extremes ends = {.lowest = next_lane(finite, 0), .highest = next_lane(finite, 0)};
+  EACH_LANE (lane, finite) {
+    if (number_as_real(samples[lane].number) < number_as_real(samples[ends.lowest].number))
+      ends.lowest = lane;
+    if (number_as_real(samples[lane].number) > number_as_real(samples[ends.highest].number))
+      ends.highest = lane;
+  }
+  return ends;
+}
+
 static void add_range(Text *text, const LaneSample *samples, LaneMask finite, LanePattern *pattern) {
   // The tallest blocks are left out, so that the lines of neighbouring rows do not touch.
   enum { LOWEST_BAR = 0x2581, BARS = 6 };
-  uint32_t lowest = next_lane(finite, 0), highest = lowest;
-  EACH_LANE (lane, finite) {
-    if (number_as_real(samples[lane].number) < number_as_real(samples[lowest].number)) lowest = lane;
-    if (number_as_real(samples[lane].number) > number_as_real(samples[highest].number)) highest = lane;
-  }
+  const Extremes ends = extremes_of(samples, finite);
+  const uint32_t lowest = ends.lowest, highest = ends.highest;
   text_printf(text, "%s to %s ", samples[lowest].text, samples[highest].text);
   pattern->bars_at = text->length;
   // Halved, so that the span of two huge doubles stays finite.
@@ -113,8 +125,14 @@ static bool is_good_fit(LaneMask fits, LaneMask known, int fewest) {
          count_lanes(known & ~fits) <= MIN(MOST_EXCEPTIONS, count_lanes(known) / 4);
 }
 
-static void add_known(Text *text, const LaneSample *samples, LaneMask known, SampleKind kind,
-                      LanePattern *pattern) {
+// The known lanes, sorted by what they have in common.
+typedef struct {
+  LaneMask commonest, finite;
+  LaneMask firsts;  // the first with each text
+  Line line;
+} Likeness;
+
+static Likeness likeness_of(const LaneSample *samples, LaneMask known, SampleKind kind) {
   LaneMask commonest = 0, finite = 0, firsts = 0;
   for (LaneMask left = known; left;) {
     const uint32_t first = next_lane(left, 0);
@@ -125,7 +143,15 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
   }
   EACH_LANE (lane, known)
     if (kind != SAMPLES_TEXT && isfinite(number_as_real(samples[lane].number))) finite |= lane_bit(lane);
-  const Line line = best_line(samples, finite, kind);
+  return (Likeness){
+      .commonest = commonest, .finite = finite, .firsts = firsts, .line = best_line(samples, finite, kind)};
+}
+
+static void add_known(Text *text, const LaneSample *samples, LaneMask known, SampleKind kind,
+                      LanePattern *pattern) {
+  const Likeness likeness = likeness_of(samples, known, kind);
+  const LaneMask commonest = likeness.commonest, finite = likeness.finite, firsts = likeness.firsts;
+  const Line line = likeness.line;
   const bool is_constant = is_good_fit(commonest, known, 1);
   pattern->has_non_finite = kind != SAMPLES_TEXT && finite != known && commonest != known;
   if (is_constant || is_good_fit(line.fits, known, 3)) {
@@ -155,14 +181,16 @@ static void add_known(Text *text, const LaneSample *samples, LaneMask known, Sam
   }
 }
 
+static LaneMask lanes_that_are(const LaneSample *samples, Availability availability) {
+  LaneMask lanes = 0;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+    if (samples[lane].availability == availability) lanes |= lane_bit(lane);
+  return lanes;
+}
+
 LanePattern lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
-  LaneMask known = 0, unknown = 0;
-  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
-    if (samples[lane].availability == KNOWN)
-      known |= lane_bit(lane);
-    else if (samples[lane].availability != UNKNOWN_NO_THREAD)
-      unknown |= lane_bit(lane);
-  }
+  const LaneMask known = lanes_that_are(samples, KNOWN),
+                 unknown = ~known & ~lanes_that_are(samples, UNKNOWN_NO_THREAD);
   Text text = {0};
   LanePattern pattern = {.has_unknown = unknown};
   if (known) add_known(&text, samples, known, kind, &pattern);
@@ -173,4 +201,78 @@ LanePattern lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind) {
     text_printf(&text, " in %d lane%s", count_lanes(unknown), plural((uint64_t)count_lanes(unknown)));
   pattern.text = text_take(&text);
   return pattern;
+}
+
+// Halved, so that the span of two huge doubles stays finite.
+static double half_span(const LaneSample *samples, LaneMask finite) {
+  const Extremes ends = extremes_of(samples, finite);
+  return number_as_real(samples[ends.highest].number) / 2 - number_as_real(samples[ends.lowest].number) / 2;
+}
+
+// Among numbers that follow no rule, the lane that is far from all the others, or none.
+static LaneMask far_lane(const LaneSample *samples, LaneMask finite) {
+  enum { FEWEST_LANES = 8, FAR_SPANS = 50 };
+  if (count_lanes(finite) < FEWEST_LANES) return 0;
+  const Extremes ends = extremes_of(samples, finite);
+  EACH_LANE (lane, lane_bit(ends.lowest) | lane_bit(ends.highest))
+    if (half_span(samples, finite) / FAR_SPANS > half_span(samples, finite & ~lane_bit(lane)))
+      return lane_bit(lane);
+  return 0;
+}
+
+// "nan in lanes 3, 9 and 7 in lane 20"
+static void add_own_values(Text *text, const LaneSample *samples, LaneMask lanes) {
+  const LaneMask known = lanes & lanes_that_are(samples, KNOWN);
+  for (LaneMask left = lanes; left;) {
+    const uint32_t first = next_lane(left, 0);
+    const bool is_known = has_lane(known, first);
+    const LaneMask alike = is_known ? lanes_with_text(samples, known, samples[first].text) : lanes & ~known;
+    text_printf(text, "%s%s in ", left == lanes ? "" : " and ",
+                is_known ? samples[first].text : "unreadable");
+    add_lanes(text, alike);
+    left &= ~alike;
+  }
+}
+
+// Words what most lanes have, and returns those that it speaks for.
+static LaneMask add_rule(Text *text, const LaneSample *samples, LaneMask known, SampleKind kind,
+                         uint32_t focus) {
+  const Likeness likeness = likeness_of(samples, known, kind);
+  if (is_good_fit(likeness.commonest, known, 1)) {
+    text_add(text, samples[next_lane(likeness.commonest, 0)].text);
+    return likeness.commonest;
+  }
+  if (is_good_fit(likeness.line.fits, known, 3)) {
+    add_line(text, &likeness.line, kind == SAMPLES_ADDRESS ? SAMPLES_HEX : kind);
+    return likeness.line.fits;
+  }
+  const uint32_t own = has_lane(known, focus) ? focus : next_lane(known, 0);
+  if (!likeness.finite) {
+    add_own_values(text, samples, lane_bit(own));
+    text_printf(text, " (%d different values)", count_lanes(likeness.firsts));
+    return known;
+  }
+  const LaneMask usual = likeness.finite & ~far_lane(samples, likeness.finite);
+  const Extremes ends = extremes_of(samples, usual);
+  text_add(text, samples[ends.lowest].text);
+  if (ends.highest == ends.lowest) return usual;
+  text_printf(text, " to %s", samples[ends.highest].text);
+  if (usual == known) text_printf(text, " (%s in lane %u)", samples[own].text, own);
+  return usual;
+}
+
+LanePhrase lane_phrase(Arena *arena, const LaneSample samples[WARP_SIZE], SampleKind kind, uint32_t focus) {
+  const LaneMask known = lanes_that_are(samples, KNOWN),
+                 present = ~lanes_that_are(samples, UNKNOWN_NO_THREAD);
+  if (!known) return (LanePhrase){0};
+  AUTO_FREE Text text = {0}, brief = {0};
+  const LaneMask odd = present & ~add_rule(&text, samples, known, kind, focus);
+  if (odd) text_add(&text, ", but ");
+  add_own_values(&text, samples, odd);
+  add_own_values(&brief, samples, lane_bit(!odd || has_lane(odd, focus) ? focus : next_lane(odd, 0)));
+  return (LanePhrase){.text = arena_strdup(arena, text.data),
+                      .brief = arena_strdup(arena, brief.length < text.length ? brief.data : text.data),
+                      .is_uniform = lanes_with_text(samples, known, samples[focus].text) == present,
+                      .has_odd_lane = odd,
+                      .has_unknown = known != present};
 }

@@ -2,6 +2,7 @@
 // a range and a sparkline.
 #pragma once
 
+#include "backend/base/arena.h"
 #include "backend/values/number.h"
 
 typedef enum {
@@ -35,3 +36,12 @@ typedef struct {
 } LanePattern;
 
 LanePattern lane_pattern(const LaneSample samples[WARP_SIZE], SampleKind kind);
+
+// The same to follow "x = ", with the odd lanes' own values: "7", "160 + lane" or "1.5, but nan in lane 13".
+typedef struct {
+  const char *text;   // NULL if no lane is known
+  const char *brief;  // only the odd lane or the focused one, if that is shorter: "nan in lane 13"
+  bool is_uniform, has_odd_lane, has_unknown;
+} LanePhrase;
+
+LanePhrase lane_phrase(Arena *arena, const LaneSample samples[WARP_SIZE], SampleKind kind, uint32_t focus);

@@ -112,6 +112,7 @@ void lanes_format(const Lanes *lanes, const LaneValues *values, Format format, L
       texts->of[lane] = (LaneSample){.availability = UNKNOWN_NO_THREAD, .text = ""};
   }
   AUTO_FREE const LanePattern summary = lane_pattern(texts->of, kind);
+  texts->kind = kind;
   texts->summary = summary;
   texts->summary.text = arena_strdup(lanes->contexts[lanes->focus].arena, summary.text);
 }

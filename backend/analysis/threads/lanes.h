@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
   LaneSample of[WARP_SIZE];
+  SampleKind kind;
   LanePattern summary;
 } LaneTexts;
 
