@@ -29,8 +29,8 @@ typedef enum {
   X(SASS,      "SASS",      "sass",      sass_pane,      PLACE_SASS,      "show-sass",      "go to the SASS") \
   X(REGISTERS, "Registers", "registers", registers_pane, PLACE_REGISTERS, "show-registers", "go to the registers") \
   X(VARIABLES, "Variables", "variables", variables_pane, PLACE_VARIABLES, "show-variables", "go to the variables and watches") \
-  X(STACK,     "Stack",     "stack",     stack_pane,     PLACE_VARIABLES, "show-stack",     "go to the stack") \
-  X(BREAKPOINTS, "Breakpoints", "breakpoints", breakpoints_pane, PLACE_VARIABLES, "show-breakpoints", "go to the list of breakpoints") \
+  X(STACK,     "Stack",     "stack",     stack_pane,     PLACE_MEMORY,    "show-stack",     "go to the stack") \
+  X(BREAKPOINTS, "Breakpoints", "breakpoints", breakpoints_pane, PLACE_MEMORY, "show-breakpoints", "go to the list of breakpoints") \
   X(SHARED,    "Shared",    "shared",    shared_pane,    PLACE_MEMORY,    "show-shared",    "go to shared memory") \
   X(MEMORY,    "Memory",    "memory",    memory_pane,    PLACE_MEMORY,    "show-memory",    "go to the memory pane") \
   X(OUTPUT,    "Output",    "output",    output_pane,    PLACE_LOGS,      "show-output",    "go to the program's output") \

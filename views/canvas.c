@@ -128,8 +128,12 @@ static int wrap(Canvas canvas, int y, int width, bool centres, const char *text,
   return rows;
 }
 
+int canvas_paragraph_at(Canvas canvas, int y, const char *text, Style style) {
+  return wrap(canvas, y, canvas.width, false, text, style);
+}
+
 int canvas_paragraph(Canvas canvas, const char *text, Style style) {
-  return wrap(canvas, 0, canvas.width, false, text, style);
+  return canvas_paragraph_at(canvas, 0, text, style);
 }
 
 enum { WIDEST_MESSAGE = 76 };

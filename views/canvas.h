@@ -17,6 +17,7 @@ typedef enum {
   ROLE_BARRIER,
   ROLE_BREAKPOINT,
   ROLE_DIVERGED,
+  ROLE_WAITING,
   ROLE_FAULT,  // as ThreadState
   ROLE_KEYWORD,
   ROLE_TYPE,
@@ -84,6 +85,8 @@ void canvas_shade(Canvas canvas, Rect rect, Shade shade);
 void canvas_fade(Canvas canvas);
 // Wraps text from the top left, and returns how many rows it needs.
 int canvas_paragraph(Canvas canvas, const char *text, Style style);
+// The same from row `y`, which may lie above the canvas.
+int canvas_paragraph_at(Canvas canvas, int y, const char *text, Style style);
 // Why a pane is empty, wrapped and centred.
 void canvas_message(Canvas canvas, const char *text);
 // The same, followed by what to do about it.

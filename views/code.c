@@ -115,11 +115,18 @@ bool code_act(View *view, Action action) {
   return action == ACTION_TOGGLE_BREAKPOINT || action == ACTION_GO_TO_PC;
 }
 
-bool code_shows_fault(const View *view) {
+bool code_shows_culprit(const View *view) {
   const Snapshot *snapshot = view->snapshot;
-  return snapshot->detail && !snapshot->detail->problem &&
-         survey_state(snapshot->survey, gpu_state_find(snapshot->survey->gpu, snapshot->detail->focus)) ==
-             STATE_FAULT;
+  if (!snapshot->detail || snapshot->detail->problem || snapshot->detail->host_thread) return false;
+  const Thread thread = gpu_state_find(snapshot->survey->gpu, snapshot->detail->focus);
+  return survey_state(snapshot->survey, thread) == STATE_FAULT;
+}
+
+bool code_has_caller_with_line(const Detail *detail) {
+  if (!detail) return false;
+  for (size_t at = detail->frame + 1; at < detail->frame_count; at++)
+    if (detail->frames[at].place.line) return true;
+  return false;
 }
 
 int code_draw_gutter(const View *view, Canvas canvas, int y, Gutter gutter) {
@@ -129,6 +136,7 @@ int code_draw_gutter(const View *view, Canvas canvas, int y, Gutter gutter) {
     canvas_put(canvas, 0, y, gutter.mark->enabled ? U'●' : U'○',
                PLAIN(gutter.mark->pc || gutter.mark->is_on_host ? ROLE_BREAKPOINT : ROLE_DIM));
   if (gutter.is_focus) canvas_put(canvas, 1, y, U'▶', BOLD(ROLE_GOOD));
+  if (gutter.has_stopped_here && !gutter.is_focus) canvas_put(canvas, 1, y, U'▸', PLAIN(ROLE_DIM));
   if (gutter.is_fault)
     canvas_put(canvas, gutter.is_focus ? 0 : 1, y, state_glyph(STATE_FAULT), BOLD(ROLE_FAULT));
   if (gutter.warps)

@@ -17,11 +17,14 @@ const BreakpointMark *code_mark_at_pc(const Snapshot *snapshot, uint64_t pc);
 typedef struct {
   const BreakpointMark *mark;
   bool is_focus, is_fault;
+  bool has_stopped_here;  // the focused thread, which is shown at an instruction that it has passed
   uint32_t warps;
   ThreadState state;
 } Gutter;
 
 // Returns the column after it.
 int code_draw_gutter(const View *view, Canvas canvas, int y, Gutter gutter);
-// Whether the focused thread is shown at its fault, which is not where it stands.
-bool code_shows_fault(const View *view);
+// Whether the focused thread is to blame for the stop.
+bool code_shows_culprit(const View *view);
+// `detail` may be NULL.
+bool code_has_caller_with_line(const Detail *detail);

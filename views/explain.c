@@ -10,7 +10,13 @@ static int row_height(const AnswerRow *row, int width) {
                                  row->text, PLAIN(ROLE_TEXT)));
 }
 
-// Rows wrap, so scrolling is by whole rows, as many as it takes to show the cursor's.
+// Of the cursor's row, how many lines the pane has no room for.
+static int overhang(const Cursor *cursor, const Answer *answer) {
+  return MAX(0, row_height(&answer->rows[cursor->at], cursor->width) - cursor->height);
+}
+
+// Rows wrap, so scrolling is by whole rows, as many as it takes to show the cursor's. One that is taller than
+// the pane scrolls by lines, and `left` counts those that have gone.
 static void fit(Cursor *cursor, const Answer *answer) {
   cursor->count = answer->count;
   cursor->at = MIN(cursor->at, answer->count - 1);
@@ -20,6 +26,7 @@ static void fit(Cursor *cursor, const Answer *answer) {
     height += row_height(&answer->rows[at], cursor->width);
     if (height > cursor->height && at < cursor->at) cursor->top = at + 1;
   }
+  cursor->left = CLAMP(cursor->left, 0, overhang(cursor, answer));
 }
 
 static Style row_style(const Answer *answer, uint64_t at) {
@@ -41,19 +48,22 @@ static void draw(View *view, Canvas canvas, Text *title) {
   }
   text_add(title, answer->title);
   fit(cursor, answer);
-  int y = 0;
-  for (uint64_t at = cursor->top; at < answer->count && y < canvas.height; at++) {
+  int y = -cursor->left;
+  uint64_t at = cursor->top;
+  for (; at < answer->count && y < canvas.height; at++) {
     const AnswerRow *row = &answer->rows[at];
     const int x = row->is_detail ? DETAIL_MARGIN : MARGIN, height = row_height(row, canvas.width);
     if (row->has_thread && view->has_focus && thread_id_equal(row->thread, view->focus))
       canvas_put(canvas, x - MARGIN, y, U'▶', BOLD(ROLE_GOOD));
-    canvas_paragraph(canvas_part(canvas, (Rect){x, y, canvas.width - x, height}), row->text,
-                     row_style(answer, at));
+    canvas_paragraph_at(canvas_part(canvas, (Rect){x, 0, canvas.width - x, canvas.height}), y, row->text,
+                        row_style(answer, at));
     if (at == cursor->at && view->active == PANE_EXPLAIN)
-      canvas_shade(canvas, (Rect){0, y, canvas.width, height}, SHADE_CURSOR);
+      canvas_shade(canvas, (Rect){0, MAX(y, 0), canvas.width, height}, SHADE_CURSOR);
     y += height;
   }
-  if (y > canvas.height) canvas_put(canvas, 0, canvas.height - 1, U'▾', PLAIN(ROLE_ACCENT));
+  cursor->cuts =
+      (Cuts){.above = cursor->top || cursor->left, .below = y > canvas.height || at < answer->count};
+  for (y = 0; y < canvas.height; y++) search_highlight(view, canvas, 0, y);
 }
 
 static void follow_cursor(View *view) {
@@ -64,8 +74,21 @@ static void follow_cursor(View *view) {
 }
 
 static bool act(View *view, Action action) {
-  if (action == ACTION_SELECT) follow_cursor(view);
-  return action == ACTION_SELECT;
+  Cursor *cursor = &view->cursors[PANE_EXPLAIN];
+  const Answer *answer = answer_of(view);
+  if (!answer || cursor->at >= answer->count) return false;
+  if (action == ACTION_SELECT) {
+    follow_cursor(view);
+  } else if (action == ACTION_DOWN && cursor->left < overhang(cursor, answer)) {
+    cursor->left++;
+  } else if (action == ACTION_UP && cursor->left) {
+    cursor->left--;
+  } else {
+    const bool stays = action == ACTION_DOWN && cursor->at + 1 == answer->count;
+    if (!stays) cursor->left = 0;
+    return action == ACTION_LEFT || action == ACTION_RIGHT;
+  }
+  return true;
 }
 
 static void click(View *view, int x, int y) {
@@ -85,8 +108,15 @@ static void copy(const View *view, Text *text) {
                 answer->rows[at].text);
 }
 
+static const char *row_text(const View *view, uint64_t row) {
+  const Answer *answer = answer_of(view);
+  return answer && row < answer->count ? answer->rows[row].text : "";
+}
+
 static void follow_new_answer(View *view, const Snapshot *old) {
-  if (view->snapshot->answer_serial != old->answer_serial) view->cursors[PANE_EXPLAIN].at = 0;
+  const Snapshot *now = view->snapshot;
+  if (now->answer_serial != old->answer_serial || now->stop_serial != old->stop_serial)
+    view->cursors[PANE_EXPLAIN].at = 0;
 }
 
 const Pane explain_pane = {.draw = draw,
@@ -94,6 +124,7 @@ const Pane explain_pane = {.draw = draw,
                            .click = click,
                            .cursor_moved = follow_cursor,
                            .copy = copy,
+                           .row_text = row_text,
                            .snapshot_changed = follow_new_answer,
                            .shows_stop = true,
                            .hints = {ACTION_EXPLAIN, ACTION_COPY, ACTION_ACCESS}};

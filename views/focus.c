@@ -71,10 +71,48 @@ static void step_group(View *view) {
     if (thread_id_equal(survey->groups[at].first, view->focus)) next = around(at, true, survey->group_count);
   const Group *group = &survey->groups[next];
   view_say(view, "Group %zu of %zu: %s thread%s, %s, in %s%s", next + 1, survey->group_count,
-           with_commas(group->threads).text, plural(group->threads), state_name(group->state),
+           with_commas(group->threads).text, plural(group->threads), state_word(view->snapshot, group->state),
            group->function ? group->function : "??",
            group->place.line ? label_format(" on line %u", group->place.line).text : "");
   view_move_focus(view, group->first);
+}
+
+// Gives the first culprit after the focus, or the first of all, and its number among them from 1.
+static Thread culprit_after(const View *view, uint64_t *number) {
+  const Survey *survey = view->snapshot->survey;
+  const GpuState *gpu = survey->gpu;
+  const Thread focus = view_thread(view);
+  Thread first = {0};
+  *number = 0;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    EACH_LANE (lane, survey->marks[warp - gpu->warps].guilty) {
+      ++*number;
+      if (!first.warp) first = gpu_state_thread(gpu, warp, lane);
+      const bool is_after = focus.warp && (warp > focus.warp || (warp == focus.warp && lane > focus.lane));
+      if (is_after) return gpu_state_thread(gpu, warp, lane);
+    }
+  }
+  *number = 1;
+  return first;
+}
+
+// With no fault or hang, or under a colouring, the key looks for what stands out there.
+static bool step_culprit(View *view) {
+  const Conclusion *conclusion = view->snapshot->conclusion;
+  if (!conclusion || conclusion->answer->kind == TROUBLE_NONE || view->snapshot->colour_map) return false;
+  uint64_t number;
+  const Thread culprit = culprit_after(view, &number);
+  if (!culprit.warp) {
+    view_say(view, "No culprit is left on the GPU.");
+    return true;
+  }
+  if (conclusion->culprit_count == 1 && !conclusion->is_cut_short)
+    view_say(view, "This is the only culprit%s.", conclusion->gone_count ? " that is left" : "");
+  else
+    view_say(view, "Culprit %s of %s%s.", with_commas(number).text,
+             conclusion->is_cut_short ? "at least " : "", with_commas(conclusion->culprit_count).text);
+  view_move_focus(view, thread_id(culprit));
+  return true;
 }
 
 void focus_copy(const View *view, Text *text) {
@@ -85,6 +123,7 @@ void focus_copy(const View *view, Text *text) {
 }
 
 bool focus_act(View *view, Action action) {
+  if (action == ACTION_NEXT_ODD) return step_culprit(view);
   if (action < ACTION_NEXT_WARP || action > ACTION_NEXT_GROUP) return false;
   if (!view_grid(view) || !gpu_of(view)->warp_count)
     view_say(view, "No thread is on the GPU.");

@@ -1,9 +1,14 @@
 // The two logical grids: the blocks of the focused kernel, and the threads of the focused block.
 #include "views/focus.h"
 #include "views/legend.h"
+#include "views/map_search.h"
+#include "views/maps.h"
 #include "views/mosaic.h"
 #include "views/palette.h"
 #include "views/pane.h"
+
+// The id of a tile that is not resident. Any other has the index of its block, or of its warp.
+#define GONE UINT32_MAX
 
 // A narrow grid stands beside the heatmap, whose legend serves both.
 static int map_height(const View *view, PaneId pane) {
@@ -42,12 +47,32 @@ static void gather_threads(const View *view, Mosaic *mosaic) {
        at++)
     EACH_LANE (lane, gpu->warps[at].valid)
       VEC_PUSH(mosaic->tiles, (Tile){dim3_unflatten(gpu->warps[at].first_thread + lane, grid->block_dim),
-                                     palette_lane(view->snapshot, at, lane), 0});
+                                     palette_lane(view->snapshot, at, lane), (uint32_t)at});
+}
+
+// Those that a barrier waits for in vain.
+static void gather_gone_culprits(const View *view, PaneId pane, Mosaic *mosaic) {
+  const Conclusion *conclusion = view->snapshot->conclusion;
+  if (!conclusion || view->snapshot->colour_map) return;
+  for (const ThreadId *gone = conclusion->gone; gone < conclusion->gone + conclusion->gone_count; gone++) {
+    if (gone->device != view->focus.device || gone->grid != view->focus.grid) continue;
+    const bool is_new_block = gone == conclusion->gone || !dim3_equal(gone->block, gone[-1].block);
+    if (pane == PANE_BLOCKS && is_new_block) VEC_PUSH(mosaic->tiles, (Tile){gone->block, STATE_FAULT, GONE});
+    if (pane == PANE_THREADS && dim3_equal(gone->block, view->focus.block))
+      VEC_PUSH(mosaic->tiles, (Tile){gone->thread, STATE_FAULT, GONE});
+  }
 }
 
 static void gather(const View *view, PaneId pane, Mosaic *mosaic) {
   (pane == PANE_BLOCKS ? gather_blocks : gather_threads)(view, mosaic);
+  gather_gone_culprits(view, pane, mosaic);
   mosaic->colour_map = view->snapshot->colour_map;
+}
+
+int grid_rows_wanted(const View *view, PaneId pane, Rect room) {
+  const Grid *grid = view_grid(view);
+  const Mosaic empty = {.size = pane == PANE_BLOCKS ? grid->grid_dim : grid->block_dim};
+  return view->snapshot->colour_map ? room.height : mosaic_rows_wanted(&empty, room);
 }
 
 static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
@@ -61,8 +86,9 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
     legend_draw(mosaic.colour_map, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
   text_add(title, dim3_size_label(mosaic.size).text);
   if (fold > 1) title_add(title, "%s:1", with_commas(fold).text);
-  if (mosaic.tiles.count < dim3_volume(mosaic.size))
-    title_add(title, "%s resident", with_commas(mosaic.tiles.count).text);
+  uint64_t resident = 0;
+  VEC_EACH (tile, mosaic.tiles) resident += tile->id != GONE;
+  if (resident < dim3_volume(mosaic.size)) title_add(title, "%s resident", with_commas(resident).text);
 }
 
 static void follow(View *view, PaneId pane, MosaicChoice choice) {
@@ -70,7 +96,8 @@ static void follow(View *view, PaneId pane, MosaicChoice choice) {
   ThreadId id = view->focus;
   if (!choice.moved) return;
   *(pane == PANE_BLOCKS ? &id.block : &id.thread) = choice.place;
-  const BlockSurvey *block = pane == PANE_BLOCKS && choice.tile ? &survey->blocks[choice.tile->id] : NULL;
+  const bool is_resident = choice.tile && choice.tile->id != GONE;
+  const BlockSurvey *block = pane == PANE_BLOCKS && is_resident ? &survey->blocks[choice.tile->id] : NULL;
   // A block that stands out does so for one of its threads.
   const Thread culprit =
       block ? palette_culprit(view->snapshot, block->first_warp, block->warp_count) : (Thread){0};
@@ -84,6 +111,7 @@ static void follow(View *view, PaneId pane, MosaicChoice choice) {
 
 static bool act(View *view, PaneId pane, Action action) {
   if (!view_grid(view)) return false;
+  if (map_search_act(view, pane, action)) return true;
   AUTO_MOSAIC Mosaic mosaic;
   MosaicChoice choice;
   gather(view, pane, &mosaic);

@@ -10,7 +10,8 @@ static const char *const meanings[STATE_COUNT] = {"not started, or finished",
                                                   "waits for the rest of its block",
                                                   "stands at a breakpoint",
                                                   "its warp's lanes are at different places",
-                                                  "its warp raised an exception"};
+                                                  "waits for an mbarrier, a lock or the rest of its warp",
+                                                  "is to blame for the fault or the hang"};
 
 // The bindings to commands come after the actions.
 static const Binding *command_binding(const Keymap *keymap, uint64_t number) {

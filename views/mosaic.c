@@ -29,6 +29,14 @@ static Point origin_of(const Mosaic *mosaic, const MosaicFit *fit, int width, in
                  MIN(at.y - at.y % MAX(height, 1), MAX(0, fit->height - height))};
 }
 
+int mosaic_rows_wanted(const Mosaic *mosaic, Rect room) {
+  for (int rows = 1; rows < room.height; rows++) {
+    const MosaicFit fit = fit_for(mosaic, &(Cursor){.width = room.width}, rows);
+    if (dim3_volume(fit.fold) == 1 && fit.cell_width > 1) return rows;
+  }
+  return room.height;
+}
+
 static bool same_cell(const MosaicFit *fit, Dim3 a, Dim3 b) {
   return a.x / fit->fold.x == b.x / fit->fold.x && a.y / fit->fold.y == b.y / fit->fold.y &&
          a.z / fit->fold.z == b.z / fit->fold.z;
@@ -99,6 +107,9 @@ uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas) {
   const MosaicFit fit = fit_for(mosaic, cursor, canvas.height);
   const Point origin = origin_of(mosaic, &fit, canvas.width, canvas.height);
   cursor->zoom = MIN(cursor->zoom, fit.most_zoom);
+  cursor->cuts = (Cuts){.above = origin.y > 0,
+                        .below = origin.y + canvas.height<fit.height, .left = origin.x> 0,
+                        .right = origin.x + canvas.width < fit.width};
   AUTO_FREE uint8_t *highest = highest_classes(mosaic, &fit, origin, canvas);
   for (int y = 0; y < canvas.height; y++) {
     for (int x = 0; x < canvas.width; x++) {

@@ -24,6 +24,8 @@ void pane_draw(View *view, PaneId id, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[id];
   cursor->width = canvas.width;
   cursor->height = canvas.height;
+  cursor->shown = 0;
+  cursor->cuts = (Cuts){0};
   pane_of(id)->draw(view, canvas, title);
   if (pane_of(id)->shows_stop && view->snapshot->state == RUN_RUNNING) canvas_fade(canvas);
 }
@@ -175,6 +177,7 @@ void cursor_clamp(Cursor *cursor, uint64_t count, int rows) {
     cursor->top = cursor->at - MIN(cursor->at, shown / 2);
   cursor->wants_centre = false;
   cursor->count = count;
+  cursor->shown = shown;
   cursor->at = MIN(cursor->at, last_row(count));
   cursor->top = MIN(cursor->top, count - MIN(count, shown));
 }

@@ -14,9 +14,9 @@ static Gutter gutter_for(const View *view, uint64_t pc) {
     gutter.warps = survey->pcs[after - 1].warps;
     gutter.state = survey->pcs[after - 1].state;
   }
-  gutter.is_focus =
-      snapshot->detail && pc == (code_shows_fault(view) ? snapshot->detail->pc : snapshot->detail->shown_pc);
-  gutter.is_fault = gutter.state == STATE_FAULT;
+  gutter.is_focus = snapshot->detail && pc == snapshot->detail->shown_pc;
+  gutter.has_stopped_here = snapshot->detail && pc == snapshot->detail->pc;
+  gutter.is_fault = gutter.state == STATE_FAULT || (gutter.is_focus && code_shows_culprit(view));
   return gutter;
 }
 
@@ -87,6 +87,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
   }
   AUTO_FREE char *name = name_fold(snapshot->listing->name, (size_t)canvas.width / 2);
   text_add(title, name);
+  if (!snapshot->source) title_add(title, "no source lines");
+  if (!snapshot->source && code_has_caller_with_line(snapshot->detail))
+    title_add(title, "%s shows its caller", view_key(view, ACTION_FRAME_UP).text);
   const uint64_t current =
       snapshot->detail ? (snapshot->detail->pc - snapshot->listing->pc) / INSTRUCTION_SIZE : UINT64_MAX;
   const char *operands =

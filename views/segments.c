@@ -12,17 +12,29 @@ static void drop(Segments *segments, size_t at) {
   VEC_REMOVE(*segments, at);
 }
 
-void segments_draw(Segments *segments, Canvas line) {
-  while (segments->count > 1) {
-    int width = 1 - GAP;
+static int whole_width(const Segments *segments) {
+  int width = 1 - GAP;
+  VEC_EACH (segment, *segments) width += segment_width(segment);
+  return width;
+}
+
+static void drop_down_to(Segments *segments, int width) {
+  while (segments->count > 1 && whole_width(segments) > width) {
     size_t least = 0;
-    for (size_t at = 0; at < segments->count; at++) {
-      width += segment_width(&segments->items[at]);
+    for (size_t at = 0; at < segments->count; at++)
       if (segments->items[at].rank >= segments->items[least].rank) least = at;
-    }
-    if (width <= line.width) break;
     drop(segments, least);
   }
+}
+
+void segments_draw_right(Segments *segments, Canvas line) {
+  drop_down_to(segments, line.width);
+  const int start = MAX(0, line.width - whole_width(segments));
+  segments_draw(segments, canvas_part(line, (Rect){start, 0, line.width, 1}));
+}
+
+void segments_draw(Segments *segments, Canvas line) {
+  drop_down_to(segments, line.width);
   for (int x = 1; segments->count; drop(segments, 0)) {
     const Segment *segment = segments->items;
     if (segment->key) x = canvas_text(line, x, 0, segment->key, BOLD(ROLE_ACCENT)) + 1;

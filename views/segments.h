@@ -16,3 +16,4 @@ typedef VEC(Segment) Segments;
 void segments_add(Segments *segments, int rank, Style style, char *text);
 // Draws those that fit, and frees all.
 void segments_draw(Segments *segments, Canvas line);
+void segments_draw_right(Segments *segments, Canvas line);

@@ -27,22 +27,15 @@ static Gutter gutter_for(const View *view, uint32_t line) {
     gutter.state = count->state;
   }
   if (!snapshot->detail) return gutter;
-  const SourceLine shown = snapshot->detail->shown_place,
-                   stands = code_shows_fault(view) ? snapshot->detail->place : shown;
-  gutter.is_focus = stands.line == line && same_text(stands.file, path);
-  gutter.is_fault = gutter.state == STATE_FAULT;
+  const SourceLine shown = snapshot->detail->shown_place;
+  gutter.is_focus = shown.line == line && same_text(shown.file, path);
+  gutter.is_fault = gutter.state == STATE_FAULT || (gutter.is_focus && code_shows_culprit(view));
   return gutter;
-}
-
-static bool has_caller_with_line(const Detail *detail) {
-  for (size_t at = detail->frame + 1; at < detail->frame_count; at++)
-    if (detail->frames[at].place.line) return true;
-  return false;
 }
 
 static void explain_lack_of_lines(const View *view, Canvas canvas) {
   const Detail *detail = view_detail(view, canvas);
-  if (detail && has_caller_with_line(detail))
+  if (code_has_caller_with_line(detail))
     canvas_advice(canvas, "This function has no line information.", "%s shows its caller.",
                   view_key(view, ACTION_FRAME_UP).text);
   else if (detail)

@@ -5,10 +5,11 @@
 #include "views/focus.h"
 #include "views/segments.h"
 
-enum { LONGEST_KERNEL = 40 };
+// In columns: below WIDE, a kernel is given without its sizes.
+enum { WIDE = 120, LONGEST_KERNEL = 40, LONGEST_NARROW_KERNEL = 20, LONGEST_FILE = 32 };
 
 // `stop` is NULL unless it is still true.
-static const char *state_word(const Snapshot *snapshot, const Stop *stop) {
+static const char *run_word(const Snapshot *snapshot, const Stop *stop) {
   if (snapshot->state == RUN_RUNNING) return "RUNNING";
   if (!stop) return snapshot->arena ? "NOT STARTED" : "OPENING";
   if (stop->reason == STOP_FAULT) return "FAULT";
@@ -17,24 +18,52 @@ static const char *state_word(const Snapshot *snapshot, const Stop *stop) {
   return stop->reason == STOP_EXIT ? "EXITED" : "STOPPED";
 }
 
-static Role state_word_role(const Snapshot *snapshot, const Stop *stop) {
+static bool shows_hang(const Snapshot *snapshot) {
+  return snapshot->state == RUN_STOPPED && snapshot->conclusion &&
+         snapshot->conclusion->answer->kind == TROUBLE_HANG;
+}
+
+static Role run_word_role(const Snapshot *snapshot, const Stop *stop) {
   if (!stop) return ROLE_GOOD;
-  if (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL || stop->failed) return ROLE_FAULT;
+  if (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL || stop->failed || shows_hang(snapshot))
+    return ROLE_FAULT;
   return snapshot->state == RUN_EXITED ? ROLE_TEXT : ROLE_BREAKPOINT;
 }
 
-static void add_state(Segments *segments, const Snapshot *snapshot) {
+static char *state_text(const Snapshot *snapshot, const Stop *stop) {
+  const char *word = run_word(snapshot, stop);
+  if (!stop) return xformat(" %s ", word);
+  if (!shows_hang(snapshot)) return xformat(" %s %s ", word, stop->headline);
+  const char *hang = snapshot->conclusion->is_certain ? "hang" : "likely hang";
+  return snapshot->is_core ? xformat(" %s %s ", word, hang)
+                           : xformat(" %s %s, %s ", word, stop->headline, hang);
+}
+
+static size_t longest_name(int width) { return width < WIDE ? LONGEST_NARROW_KERNEL : LONGEST_KERNEL; }
+
+// The place is that of the thread and the frame that the panes show, and so changes with the focus.
+static void add_place(Segments *segments, const Snapshot *snapshot, const Stop *stop, int width) {
+  const Detail *detail = snapshot->state == RUN_STOPPED ? snapshot->detail : NULL;
+  const bool is_of_no_thread = stop->reason == STOP_FAULT && !stop->has_thread && snapshot->listed_line;
+  SourceLine place = stop->place;
+  const char *function = stop->function;
+  if (detail && !is_of_no_thread) {
+    place = detail->shown_place;
+    function = detail->frame_count ? detail->frames[detail->frame].function : NULL;
+  }
+  if (place.file) {
+    AUTO_FREE char *file = name_fold(path_base(place.file), LONGEST_FILE);
+    segments_add(segments, 0, BOLD(ROLE_TEXT), xformat("%s:%u", file, place.line));
+  } else if (function) {
+    segments_add(segments, 0, BOLD(ROLE_TEXT), name_fold(function, longest_name(width)));
+  }
+}
+
+static void add_state(Segments *segments, const Snapshot *snapshot, int width) {
   const Stop *stop = snapshot->state == RUN_RUNNING ? NULL : snapshot->stop;
-  const char *word = state_word(snapshot, stop);
-  segments_add(segments, 0, (Style){.role = state_word_role(snapshot, stop), .bold = true, .reverse = true},
-               stop ? xformat(" %s %s ", word, stop->headline) : xformat(" %s ", word));
-  if (stop && stop->place.file)
-    segments_add(segments, 3, BOLD(ROLE_TEXT),
-                 xformat("%s:%u", path_base(stop->place.file), stop->place.line));
-  else if (stop && stop->function)
-    segments_add(segments, 3, BOLD(ROLE_TEXT), name_fold(stop->function, LONGEST_KERNEL));
-  if (stop && stop->reason == STOP_FAULT && stop->stopped_line && stop->stopped_line != stop->place.line)
-    segments_add(segments, 4, PLAIN(ROLE_TEXT), xformat("stopped on %u", stop->stopped_line));
+  segments_add(segments, 0, (Style){.role = run_word_role(snapshot, stop), .bold = true, .reverse = true},
+               state_text(snapshot, stop));
+  if (stop) add_place(segments, snapshot, stop, width);
   if (!stop && snapshot->is_native)
     segments_add(segments, 2, PLAIN(ROLE_TEXT), xstrdup("at full speed, until a fault"));
   if (snapshot->skipped_hits)
@@ -50,18 +79,29 @@ static void add_state(Segments *segments, const Snapshot *snapshot) {
     segments_add(segments, 3, PLAIN(ROLE_WARNING), xstrdup("stale: showing the last stop"));
 }
 
-static void add_focus(Segments *segments, const View *view) {
+static void add_kernel(Segments *segments, const View *view, const Grid *grid, int width) {
+  const Snapshot *snapshot = view->snapshot;
+  const char *name = snapshot->survey->kernels[grid - snapshot->survey->gpu->grids];
+  const Detail *detail = snapshot->state == RUN_STOPPED ? snapshot->detail : NULL;
+  const bool is_the_place = detail && detail->frame_count && !detail->shown_place.file &&
+                            same_text(detail->frames[detail->frame].function, name);
+  Text text = {0};
+  AUTO_FREE char *folded = name_fold(name, longest_name(width));
+  if (!is_the_place) text_add(&text, folded);
+  if (width >= WIDE)
+    text_printf(&text, "%s<<<%s, %s>>>", text.length ? " " : "", dim3_size_label(grid->grid_dim).text,
+                dim3_size_label(grid->block_dim).text);
+  if (text.length) segments_add(segments, 4, PLAIN(ROLE_TYPE), text_take(&text));
+}
+
+static void add_focus(Segments *segments, const View *view, int width) {
   const Grid *grid = view_grid(view);
   const Detail *detail = view->snapshot->state == RUN_STOPPED ? view->snapshot->detail : NULL;
   if (detail && detail->host_thread)
     segments_add(segments, 2, BOLD(ROLE_TEXT), xformat("host thread %d", detail->host_thread));
   if (!grid || (detail && detail->host_thread)) return;
-  const Survey *survey = view->snapshot->survey;
   const Thread thread = view_thread(view);
-  AUTO_FREE char *kernel = name_fold(survey->kernels[grid - survey->gpu->grids], LONGEST_KERNEL);
-  segments_add(segments, 6, PLAIN(ROLE_TYPE),
-               xformat("%s <<<%s, %s>>>", kernel, dim3_size_label(grid->grid_dim).text,
-                       dim3_size_label(grid->block_dim).text));
+  add_kernel(segments, view, grid, width);
   Text focus = {0};
   focus_copy(view, &focus);
   segments_add(segments, 2, BOLD(ROLE_TEXT), text_take(&focus));
@@ -89,8 +129,8 @@ void status_draw(const View *view, Canvas line, const char *target_name, const c
   segments_add(&segments, 7, PLAIN(ROLE_TEXT),
                xstrdup(view->snapshot->rank_dump ? path_base(view->snapshot->rank_dump) : target_name));
   if (view->snapshot->rank_count) add_rank(&segments, view->snapshot);
-  add_state(&segments, view->snapshot);
-  add_focus(&segments, view);
+  add_state(&segments, view->snapshot, line.width);
+  add_focus(&segments, view, line.width);
   if (activity) segments_add(&segments, 1, BOLD(ROLE_WARNING), xstrdup(activity));
   segments_draw(&segments, line);
   canvas_shade(line, (Rect){0, 0, line.width, 1}, SHADE_BAR);

@@ -101,9 +101,13 @@ Action view_go(const View *view, Action action) {
   return is_preferred && action == view_go_meaning(view) ? ACTION_GO : action;
 }
 
+const char *state_word(const Snapshot *snapshot, ThreadState state) {
+  return state == STATE_FAULT && snapshot->conclusion ? "culprit" : state_name(state);
+}
+
 Role state_role(ThreadState state) { return (Role)(ROLE_ABSENT + state); }
 
 uint32_t state_glyph(ThreadState state) {
-  static const uint32_t glyphs[STATE_COUNT] = {U'·', U'○', U'■', U'●', U'◐', U'✖'};
+  static const uint32_t glyphs[STATE_COUNT] = {U'·', U'○', U'■', U'●', U'◐', U'◆', U'✖'};
   return glyphs[state];
 }

@@ -7,10 +7,17 @@
 #include "views/canvas.h"
 #include "views/result_text.h"
 
+// The sides on which a pane goes on out of sight, for its frame to mark.
+typedef struct {
+  bool above, below, left, right;
+} Cuts;
+
 // A pane's place among its rows, and its size when it was last drawn.
 typedef struct {
   uint64_t at, top, count;
+  uint64_t shown;  // how many of them there was room for; 0 if they differ in height, and then `cuts` tells
   int left, width, height, zoom;
+  Cuts cuts;
   bool wants_centre;
   bool wants_match;   // the search has just led here, and the match may be off to one side
   bool has_left_end;  // of a log: the user has scrolled back
@@ -68,5 +75,7 @@ Action view_go_meaning(const View *view);
 // ACTION_GO, if it does the same now and the keymap prefers it; otherwise `action`.
 Action view_go(const View *view, Action action);
 
+// As state_name, but a culprit is called that.
+const char *state_word(const Snapshot *snapshot, ThreadState state);
 Role state_role(ThreadState state);
 uint32_t state_glyph(ThreadState state);

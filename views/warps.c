@@ -2,6 +2,8 @@
 #include "backend/base/index.h"
 #include "views/focus.h"
 #include "views/legend.h"
+#include "views/map_search.h"
+#include "views/maps.h"
 #include "views/mosaic.h"
 #include "views/palette.h"
 #include "views/pane.h"
@@ -58,6 +60,16 @@ static bool has_row_each(const View *view) {
          view->cursors[PANE_WARPS].width >= ROW_NAME_WIDTH + WARP_SIZE - 1;
 }
 
+int warps_rows_wanted(const View *view, Rect room) {
+  const size_t count = view->snapshot->survey->gpu->warp_count;
+  const bool is_crowded = count >= (size_t)room.width * (size_t)room.height;
+  if (view->snapshot->colour_map || is_crowded) return room.height;
+  if (count < (size_t)room.height && room.width >= ROW_NAME_WIDTH + WARP_SIZE - 1) return (int)count + 1;
+  AUTO_MOSAIC Mosaic mosaic;
+  gather(view, &mosaic);
+  return mosaic_rows_wanted(&mosaic, room) + 1;
+}
+
 // How many lanes the rows need room for, and how wide each can be.
 static int lane_count(const GpuState *gpu) {
   LaneMask any = 1;
@@ -98,7 +110,7 @@ static void draw_rows(const View *view, Canvas canvas) {
         about->place.line ? label_format("line %u", about->place.line) : label_format("no line");
     const Label block =
         label_format("block %s", dim3_label(warp->block, survey->gpu->grids[warp->grid].grid_dim).text);
-    const char *const words[] = {line.text, state_name(about->state), block.text};
+    const char *const words[] = {line.text, state_word(view->snapshot, about->state), block.text};
     int x = start + lanes * step + 1;
     for (size_t i = 0; i < COUNT_OF(words) && x + text_width(words[i]) <= canvas.width; i++)
       x = canvas_text(canvas, x, y, words[i], PLAIN(i == 1 ? state_role(about->state) : ROLE_DIM)) +
@@ -106,26 +118,29 @@ static void draw_rows(const View *view, Canvas canvas) {
   }
 }
 
-typedef enum { LEGEND_WHOLE, LEGEND_PRESENT, LEGEND_TERSE, LEGEND_COUNTS, LEGEND_STYLES } LegendStyle;
+typedef enum { LEGEND_WHOLE, LEGEND_TERSE, LEGEND_COUNTS, LEGEND_STYLES } LegendStyle;
 
-static Label legend_words(ThreadState state, uint64_t count, LegendStyle style) {
-  static const char *const short_names[STATE_COUNT] = {"", "other", "barrier", "break", "diverged", "fault"};
+static Label legend_words(const Snapshot *snapshot, ThreadState state, LegendStyle style) {
+  static const char *const short_names[STATE_COUNT] = {
+      [STATE_ELSEWHERE] = "other", [STATE_BREAKPOINT] = "break"};
+  const uint64_t count = snapshot->survey->warps_in[state];
+  const char *name = state_word(snapshot, state);
   if (style == LEGEND_COUNTS) return label_format("%lu", count);
-  if (style == LEGEND_TERSE) return label_format("%s %lu", short_names[state], count);
-  return label_format(" %s %s", state_name(state), with_commas(count).text);
+  if (style == LEGEND_TERSE)
+    return label_format("%s %lu", short_names[state] ? short_names[state] : name, count);
+  return label_format(" %s %s", name, with_commas(count).text);
 }
 
 // Returns its width; draws nothing on an empty canvas.
-static int draw_legend(const Survey *survey, Canvas canvas, int y, LegendStyle style) {
-  static const ThreadState order[] = {STATE_BREAKPOINT, STATE_BARRIER, STATE_DIVERGED, STATE_FAULT,
-                                      STATE_ELSEWHERE};
+static int draw_legend(const Snapshot *snapshot, Canvas canvas, int y, LegendStyle style) {
+  static const ThreadState order[] = {STATE_FAULT,   STATE_BREAKPOINT, STATE_BARRIER,
+                                      STATE_WAITING, STATE_DIVERGED,   STATE_ELSEWHERE};
   int x = 0;
   for (const ThreadState *state = order; state < order + COUNT_OF(order); state++) {
-    const uint64_t count = survey->warps_in[*state];
-    if (!count && style != LEGEND_WHOLE) continue;
-    const Label words = legend_words(*state, count, style);
+    if (!snapshot->survey->warps_in[*state]) continue;
+    const Label words = legend_words(snapshot, *state, style);
     canvas_put(canvas, x, y, state_glyph(*state), PLAIN(state_role(*state)));
-    canvas_text(canvas, x + 1, y, words.text, PLAIN(count ? ROLE_TEXT : ROLE_DIM));
+    canvas_text(canvas, x + 1, y, words.text, PLAIN(ROLE_TEXT));
     x += 1 + text_width(words.text) + LEGEND_GAP;
   }
   return x - LEGEND_GAP;
@@ -160,8 +175,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
     return;
   }
   LegendStyle style = LEGEND_WHOLE;
-  while (style + 1 < LEGEND_STYLES && draw_legend(survey, (Canvas){0}, 0, style) > canvas.width) style++;
-  draw_legend(survey, canvas, map_height(view), style);
+  while (style + 1 < LEGEND_STYLES && draw_legend(view->snapshot, (Canvas){0}, 0, style) > canvas.width)
+    style++;
+  draw_legend(view->snapshot, canvas, map_height(view), style);
 }
 
 static void follow(View *view, MosaicChoice choice) {
@@ -175,6 +191,7 @@ static void follow(View *view, MosaicChoice choice) {
 
 static bool act(View *view, Action action) {
   if (!view_grid(view)) return false;
+  if (map_search_act(view, PANE_WARPS, action)) return true;
   if (has_row_each(view) && action >= ACTION_UP && action <= ACTION_RIGHT) {
     static const Action meanings[] = {ACTION_PREVIOUS_WARP, ACTION_NEXT_WARP, ACTION_PREVIOUS_LANE,
                                       ACTION_NEXT_LANE};

@@ -9,7 +9,8 @@ void debugger_init(Debugger *debugger, Progress *progress, ProgramPids *pids) {
                               .invocation = &debugger->invocation,
                               .breakpoints = &debugger->breakpoints,
                               .sources = &debugger->sources,
-                              .presentation = &debugger->presentation};
+                              .presentation = &debugger->presentation,
+                              .host = {.sources = &debugger->sources}};
 }
 
 void debugger_deinit(Debugger *debugger) {
@@ -40,7 +41,6 @@ static void focus_rank(Debugger *debugger, size_t at) {
 
   Presentation *presentation = &debugger->presentation;
   presentation->stop_serial++;
-  if (debugger->inferior->answer) presentation->answer_serial++;
   presentation_list(presentation, NULL, 0);
 }
 

@@ -69,9 +69,10 @@ static void name_rank(const Ranks *ranks, Draft *draft) {
       arena_format(draft->arena, "That is rank %u; \"rank apply all explain\" covers every rank.", number));
 }
 
-static void focus_on_culprit(Inferior *inferior, ThreadId culprit) {
+void explain_focus_culprit(Inferior *inferior, const AnswerRow *lead) {
+  if (!lead->has_thread) return;
   inferior->frame = 0;
-  inferior_set_focus(inferior, culprit);
+  inferior_set_focus(inferior, lead->thread);
   inferior_select_own_frame(inferior);
 }
 
@@ -89,8 +90,17 @@ bool explain_stop(Inferior *inferior, const Ranks *ranks, Effort effort, Draft *
   if (progress_cancelled(inferior->progress)) return FAIL(error, "Cancelled.");
 
   if (ranks) name_rank(ranks, draft);
-  const AnswerRow *verdict = draft->rows.items;
-  if (verdict->has_thread) focus_on_culprit(inferior, verdict->thread);
+  inferior_set_conclusion(inferior, draft);
+  explain_focus_culprit(inferior, draft->rows.items);
   explain_show(inferior, draft, TOPIC_TROUBLE);
   return true;
+}
+
+void explain_unasked(Inferior *inferior) {
+  AUTO_DRAFT Draft draft = draft_create();
+  const char *before = progress_set(inferior->progress, "explaining");
+  explain_stillness(inferior, &(ProgressSamples){0}, EFFORT_USUAL, &draft);
+  if (!progress_cancelled(inferior->progress)) inferior_set_conclusion(inferior, &draft);
+  inferior->owes_conclusion = false;
+  progress_set(inferior->progress, before);
 }

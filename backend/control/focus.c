@@ -52,25 +52,53 @@ void inferior_select_frame(Inferior *inferior, size_t frame) {
   presentation_list(inferior->presentation, NULL, 0);
 }
 
+// A warp may have gone on from its fault into a call, which has nothing to do with it.
+static size_t own_frame_of(const Focused *focused) {
+  Stack outer = focused->stack;
+  outer.frames.items += focused->shown.first;
+  outer.frames.count -= focused->shown.first;
+  return focused->shown.first + own_frame(&outer);
+}
+
 void inferior_select_own_frame(Inferior *inferior) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (focused_open(&focused, inferior, &ignored)) inferior_select_frame(inferior, own_frame(&focused.stack));
+  if (focused_open(&focused, inferior, &ignored)) inferior_select_frame(inferior, own_frame_of(&focused));
 }
 
-void inferior_select_frame_with_line(Inferior *inferior) {
+bool inferior_is_in_own_frame(Inferior *inferior) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (!inferior->frame && focused_open(&focused, inferior, &ignored))
-    inferior->frame = stack_first_with_line(&focused.stack);
+  return !focused_open(&focused, inferior, &ignored) || focused.context.frame == own_frame_of(&focused);
+}
+
+// Where a step or a breakpoint has brought a thread, it is shown: else the step would seem to have gone
+// nowhere.
+static bool has_just_arrived(const Inferior *inferior) {
+  const Stop *stop = inferior->stop;
+  return (stop->reason == STOP_STEP || stop->reason == STOP_BREAKPOINT) && stop->has_thread &&
+         thread_id_equal(stop->thread, inferior->focus);
+}
+
+static ShownFrames show_at_cause(Stack *stack, const Inferior *inferior) {
+  const Thread thread = stack->thread;
+  const uint64_t pc = survey_shown_pc(inferior_shown_survey(inferior), &inferior->program, thread);
+  if (pc == thread.warp->pc[thread.lane] || has_just_arrived(inferior)) return (ShownFrames){0};
+  return stack_show_at(stack, program_locate(&inferior->program, pc));
 }
 
 bool focused_open(Focused *focused, Inferior *inferior, Error *error) {
   Thread thread;
   if (!inferior_focused_thread(inferior, &thread, error)) return false;
-  stack_init(&focused->stack, inferior_inspector(inferior), thread);
-  focused->context = (EvalContext){arena_create(), &focused->stack,
-                                   MIN(inferior->frame, focused->stack.frames.count - 1), false};
+  Stack *stack = &focused->stack;
+  stack_init(stack, inferior_inspector(inferior), thread);
+  const size_t real_count = stack->frames.count;
+  if (inferior->tells_story) focused->shown = show_at_cause(stack, inferior);
+
+  const size_t frame = MIN(inferior->frame, stack->frames.count - 1);
+  const size_t height = stack->frames.count - frame;
+  focused->real_frame = frame < focused->shown.first ? frame : real_count - MIN(real_count, height);
+  focused->context = (EvalContext){.arena = arena_create(), .stack = stack, .frame = frame};
   return true;
 }
 
@@ -80,12 +108,14 @@ void focused_close(Focused *focused) {
 }
 
 Code focused_shown_code(const Focused *focused, const Inferior *inferior) {
-  if (focused->context.frame) return context_frame(&focused->context)->code;
+  const size_t frame = focused->context.frame;
+  if (frame >= focused->shown.first && frame < focused->shown.end) return focused->shown.code;
+  if (frame || inferior->tells_story) return context_frame(&focused->context)->code;
   return program_locate(&inferior->program,
                         survey_shown_pc(inferior->survey, &inferior->program, focused->stack.thread));
 }
 
 SourcePosition focused_shown_place(const Focused *focused, const Inferior *inferior) {
-  return focused->context.frame ? context_frame(&focused->context)->place
-                                : innermost_place(focused_shown_code(focused, inferior));
+  if (focused->context.frame || inferior->tells_story) return context_frame(&focused->context)->place;
+  return innermost_place(focused_shown_code(focused, inferior));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/control/inferior.h"
+#include "backend/values/shown_stack.h"
 
 // Fails with a sentence that says why there is none.
 bool inferior_focused_thread(const Inferior *inferior, Thread *thread, Error *error);
@@ -11,15 +12,17 @@ void inferior_focus_host(Inferior *inferior, pid_t thread);
 // The stack of the host thread in focus. It settles `host_frame`.
 const HostFrames *inferior_host_stack(Inferior *inferior);
 void inferior_select_frame(Inferior *inferior, size_t frame);
-// For an explanation: the innermost that has a line and is not in one of CUDA's headers.
+// The innermost that is in the user's own code, or failing that the innermost with a line.
 void inferior_select_own_frame(Inferior *inferior);
-// For the screen: leaves an innermost frame that has no line for its caller, but stays in a header.
-void inferior_select_frame_with_line(Inferior *inferior);
+// Whether the selected frame is that one.
+bool inferior_is_in_own_frame(Inferior *inferior);
 
 // The focused thread and frame, ready to have values read. It must not be moved once it is open.
 typedef struct {
   Stack stack;
   EvalContext context;
+  ShownFrames shown;  // on the screen, those that are not quite where the thread stands
+  size_t real_frame;  // the selected one's number in the stack as it stands
 } Focused;
 
 bool focused_open(Focused *focused, Inferior *inferior, Error *error);

@@ -1,5 +1,6 @@
 #include "backend/control/inferior.h"
 
+#include "backend/analysis/explain/conclude.h"
 #include "backend/analysis/threads/own_faults.h"
 
 void inferior_mark_own_faults(Inferior *inferior, bool is_resuming) {
@@ -34,6 +35,7 @@ void inferior_drop_target(Inferior *inferior) {
   target_destroy(inferior->target);
   if (inferior->gpu) arena_release(inferior->gpu->arena);
   if (inferior->survey) arena_release(inferior->survey->arena);
+  inferior_set_conclusion(inferior, NULL);
   inferior->step = NULL;
   inferior->target = NULL;
   inferior->gpu = NULL;
@@ -56,6 +58,21 @@ void inferior_set_answer(Inferior *inferior, const Answer *answer) {
   if (inferior->answer) arena_release(inferior->answer->arena);
   inferior->answer = answer;
   inferior->presentation->answer_serial += answer != NULL;
+}
+
+void inferior_set_conclusion(Inferior *inferior, const Draft *draft) {
+  if (inferior->conclusion) arena_release(inferior->conclusion->arena);
+  inferior->conclusion = NULL;
+  inferior->owes_conclusion = false;
+  if (!draft || !inferior->presentation->has_screen || inferior->state != RUN_STOPPED) return;
+  AUTO_FREE Addresses pcs = breakpoints_pcs(inferior->breakpoints);
+  const Inspector inspector = inferior_inspector(inferior);
+  // Live, these cost calls of the driver for each warp, which only a hang is worth.
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
+  AUTO_FREE LaneGroups groups = {0};
+  if (inferior->is_core || draft->kind == TROUBLE_HANG) groups = find_lane_groups(&analysis, inferior->gpu);
+  inferior->conclusion =
+      conclusion_create(draft, &groups, inferior->gpu, &inspector, inferior->is_core ? NULL : &pcs);
 }
 
 void inferior_notice(Inferior *inferior, const char *format, ...) {

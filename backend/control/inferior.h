@@ -4,8 +4,7 @@
 #pragma once
 
 #include "backend/analysis/dataflow/code_analysis.h"
-#include "backend/analysis/explain/answer.h"
-#include "backend/analysis/threads/survey.h"
+#include "backend/analysis/explain/conclusion.h"
 #include "backend/control/breakpoints/breakpoints.h"
 #include "backend/control/breakpoints/vacancies.h"
 #include "backend/control/presentation.h"
@@ -47,7 +46,10 @@ typedef struct {
   const GpuState *gpu;   // as of the last time that the GPU stood still
   const Survey *survey;  // of the last stop that the user saw
   const Stop *stop;
-  const Answer *answer;  // about that stop, or NULL
+  const Answer *answer;          // about that stop, or NULL
+  const Conclusion *conclusion;  // on the screen, what has been found out about it, or NULL
+  bool tells_story;              // the screen has taken the stop up: see story.h
+  bool owes_conclusion;          // it is to be explained when there is time
   HostView host;
 
   // The focus.
@@ -69,7 +71,7 @@ void inferior_mark_own_faults(Inferior *inferior, bool is_resuming);
 // Fetches the modules that nothing has needed so far. Returns whether there were any.
 bool inferior_load_all_code(Inferior *inferior);
 static inline Inspector inferior_inspector(Inferior *inferior) {
-  return (Inspector){.target = inferior->target, .program = &inferior->program};
+  return (Inspector){.target = inferior->target, .program = &inferior->program, .sources = inferior->sources};
 }
 static inline CodeAnalysis inferior_analysis(Inferior *inferior) {
   return (CodeAnalysis){.inspector = inferior_inspector(inferior),
@@ -79,6 +81,12 @@ static inline CodeAnalysis inferior_analysis(Inferior *inferior) {
 }
 // Takes over the answer, which may be NULL.
 void inferior_set_answer(Inferior *inferior, const Answer *answer);
+// Keeps what an explanation has found for the screen, if there is one. NULL drops it.
+void inferior_set_conclusion(Inferior *inferior, const Draft *draft);
+// With the culprits marked, if they are known.
+static inline const Survey *inferior_shown_survey(const Inferior *inferior) {
+  return inferior->conclusion ? inferior->conclusion->survey : inferior->survey;
+}
 // Values that were read in one epoch are true for as long as it lasts. It is 0 while there is no stop.
 static inline uint64_t inferior_epoch(const Inferior *inferior) {
   if (inferior->state != RUN_STOPPED) return 0;

@@ -9,6 +9,7 @@ typedef struct {
   Strings notices, log;
   char *listed_file;  // shown instead of the focus's file, or NULL
   uint32_t listed_line;
+  bool has_screen;
   bool omits_diagnosis;  // of a failed start
   // The screen tells what is new by these. A change of rank counts in each.
   uint64_t stop_serial;

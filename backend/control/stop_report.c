@@ -22,6 +22,8 @@ Stop *stop_begin(Inferior *inferior, const StopCause *cause) {
   inferior->stop = stop;
   inferior->presentation->stop_serial++;
   inferior_set_answer(inferior, NULL);
+  inferior_set_conclusion(inferior, NULL);
+  inferior->tells_story = false;
   return stop;
 }
 
@@ -39,7 +41,7 @@ static void resurvey(Inferior *inferior) {
   AUTO_FREE Addresses pcs = breakpoints_pcs(inferior->breakpoints);
   const Inspector inspector = inferior_inspector(inferior);
   if (inferior->survey) arena_release(inferior->survey->arena);
-  inferior->survey = survey_create(inferior->gpu, &inspector, inferior->is_core ? NULL : &pcs);
+  inferior->survey = survey_create(inferior->gpu, &inspector, inferior->is_core ? NULL : &pcs, NULL);
 }
 
 static void focus_on_host(Inferior *inferior, Stop *stop, HostFrame frame) {
@@ -195,7 +197,7 @@ bool report_fault(Inferior *inferior) {
   const StopCause cause = {
       .kind = STOPPED_BY_FAULT, .fault = fault.code, .remark = verdict->text, .thread = culprit};
   Stop *stop = record_stop(inferior, cause);
-  inferior_set_answer(inferior, draft_answer(&draft, TOPIC_TROUBLE));
+  inferior_set_conclusion(inferior, &draft);
 
   if (warp)
     set_place_of_fault(inferior, stop, fault, draft.place);

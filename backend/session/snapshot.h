@@ -1,7 +1,7 @@
 // What the screen draws: plain data that never changes, all kept alive by one arena.
 #pragma once
 
-#include "backend/analysis/explain/answer.h"
+#include "backend/analysis/explain/conclusion.h"
 #include "backend/analysis/threads/colour_map.h"
 #include "backend/analysis/threads/survey.h"
 #include "backend/control/search/matches.h"
@@ -15,6 +15,7 @@ typedef struct {
   SourceLine place;
   uint64_t pc;
   bool inlined;
+  bool is_own;          // in the user's code, by the rule of symbols/owner.h
   const char *library;  // of a host frame
 } FrameRow;
 
@@ -32,6 +33,8 @@ typedef struct {
   const FrameRow *frames;
   size_t frame_count, frame;
   Availability callers;
+  bool has_variables;  // the selected frame has debug information
+  bool has_shared_memory;
   // Where the selected frame stands, and where it is shown: at its barrier or its fault.
   uint64_t pc, shown_pc;
   SourceLine place, shown_place;
@@ -56,8 +59,10 @@ typedef struct {
   const Stop *stop;
   const Survey *survey;
   const Detail *detail;
-  const Answer *answer;
-  uint64_t answer_serial;
+  const Conclusion *conclusion;
+  const Answer *answer;    // to the last question about the stop, or else the conclusion's
+  uint64_t answer_serial;  // counts the questions
+  bool awaits_conclusion;
   const SourceText *source;
   const Listing *listing;
   const char *listing_problem;  // with no listing and no problem, it is on its way

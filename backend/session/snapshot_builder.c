@@ -5,9 +5,18 @@
 #include "backend/control/search/colouring.h"
 #include "backend/control/search/which.h"
 #include "backend/session/tables.h"
+#include "backend/symbols/owner.h"
+#include "backend/values/variables.h"
 
 static SourceLine copy_line(Arena *arena, const SourcePosition *place) {
   return (SourceLine){arena_strdup(arena, place_line(place).file), place->line};
+}
+
+static bool has_shared_memory(const EvalContext *context) {
+  Target *target = context->stack->inspector.target;
+  uint32_t size;
+  return target->reads->shared_size(target, context->stack->thread, &size) == KNOWN &&
+         size > shared_reserved_size(context);
 }
 
 static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, const Focused *focused,
@@ -16,14 +25,18 @@ static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, cons
   const Stack *stack = context.stack;
   FrameRow *frames = ARENA_NEW(detail->arena, FrameRow, stack->frames.count);
   VEC_EACH (frame, stack->frames)
-    frames[detail->frame_count++] = (FrameRow){.function = arena_strdup(detail->arena, frame->place.function),
-                                               .place = copy_line(detail->arena, &frame->place),
-                                               .pc = frame->pc,
-                                               .inlined = frame->place.inlined};
+    frames[detail->frame_count++] =
+        (FrameRow){.function = arena_strdup(detail->arena, frame->place.function),
+                   .place = copy_line(detail->arena, &frame->place),
+                   .pc = frame->pc,
+                   .inlined = frame->place.inlined,
+                   .is_own = source_is_own(&debugger->sources, place_line(&frame->place).file)};
   const SourcePosition shown = focused_shown_place(focused, debugger->inferior);
   detail->frames = frames;
   detail->frame = context.frame;
   detail->callers = stack->callers;
+  detail->has_shared_memory = has_shared_memory(&context);
+  detail->has_variables = frame_has_debug_info(&context);
   detail->pc = code_pc(context_frame(&context)->code);
   detail->shown_pc = code_pc(focused_shown_code(focused, debugger->inferior));
   detail->place = frames[context.frame].place;
@@ -167,6 +180,7 @@ static void hold_parts(const Snapshot *snapshot) {
   if (snapshot->detail) arena_hold(snapshot->arena, snapshot->detail->arena);
   if (snapshot->source) arena_hold(snapshot->arena, snapshot->source->arena);
   if (snapshot->listing) arena_hold(snapshot->arena, snapshot->listing->arena);
+  if (snapshot->conclusion) arena_hold(snapshot->arena, snapshot->conclusion->arena);
   if (snapshot->answer) arena_hold(snapshot->arena, snapshot->answer->arena);
 }
 
@@ -189,7 +203,9 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
                          .stop = debugger->inferior->stop,
                          .answer = debugger->inferior->answer,
                          .answer_serial = debugger->presentation.answer_serial,
-                         .survey = debugger->inferior->survey,
+                         .conclusion = debugger->inferior->conclusion,
+                         .awaits_conclusion = debugger->inferior->owes_conclusion,
+                         .survey = inferior_shown_survey(debugger->inferior),
                          .detail = debugger->inferior->survey ? last->detail : NULL,
                          .source = last->source,
                          .listing = debugger->inferior->survey ? last->listing : NULL,
@@ -202,6 +218,7 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
                          .memory_serial = debugger->memory_serial,
                          .listed_line = debugger->presentation.listed_line,
                          .last_display_id = debugger->last_display_id};
+  if (snapshot->conclusion && !snapshot->answer) snapshot->answer = snapshot->conclusion->answer;
   if (debugger->inferior->state == RUN_STOPPED)
     add_stop(builder, debugger, request, may_disassemble, snapshot);
   else if (debugger->presentation.listed_file)

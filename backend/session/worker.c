@@ -14,6 +14,7 @@
 #include "backend/control/stale_sources.h"
 #include "backend/session/mailbox.h"
 #include "backend/session/snapshot_builder.h"
+#include "backend/session/story.h"
 
 typedef struct {
   Session *session;
@@ -193,16 +194,17 @@ static void serve(Worker *worker, Request request) {
   Debugger *debugger = &worker->debugger;
   const ThreadId focus = debugger->inferior->focus;
   const uint64_t stop = debugger->presentation.stop_serial;
+  const bool follows_user = debugger->presentation.has_screen && request.origin != FROM_SCRIPT;
+  const bool was_in_own_frame = follows_user && inferior_is_in_own_frame(debugger->inferior);
   worker->is_dirty = true;
   if (request.kind == REQUEST_COMMAND) run_command(worker, request.line, request.origin);
   if (request.kind == REQUEST_START) start_program(worker);
   worker->served = MAX(worker->served, request.serial);
   if (request.kind == REQUEST_FOCUS && debugger->inferior->state == RUN_STOPPED)
     inferior_set_focus(debugger->inferior, request.focus);
-  // Whoever goes to a thread on the screen wants to see its source and variables.
-  if (worker->session->config.wants_snapshots && request.origin != FROM_SCRIPT &&
-      debugger->presentation.stop_serial == stop && !thread_id_equal(debugger->inferior->focus, focus))
-    inferior_select_frame_with_line(debugger->inferior);
+  const bool has_moved =
+      debugger->presentation.stop_serial == stop && !thread_id_equal(debugger->inferior->focus, focus);
+  if (follows_user && has_moved) story_follow_focus(debugger->inferior, was_in_own_frame);
 }
 
 // While the program runs, a script waits, and so do keys that were typed ahead of a step; but `interrupt` and
@@ -258,6 +260,7 @@ static void publish(Worker *worker, bool may_disassemble) {
 static void obey_interrupt(Worker *worker) {
   Error error;
   if (!run_clock_take_interrupt(&worker->session->run_clock)) return;
+  worker->is_dirty |= story_cancel(worker->debugger.inferior);
   worker->is_dirty |=
       worker->is_scanning && background_cancel(&worker->debugger.searches, worker->debugger.inferior);
   if (worker->debugger.inferior->state != RUN_RUNNING || atomic_load(&worker->session->closing)) return;
@@ -295,6 +298,7 @@ static void take_turn(Worker *worker) {
   obey_interrupt(worker);
   const bool target_has_more = run_poll(worker->debugger.inferior);
   settle(worker);
+  if (worker->debugger.presentation.has_screen) story_begin(worker->debugger.inferior);
   const uint64_t skips = breakpoints_passed(&worker->debugger.breakpoints);
   worker->is_dirty |=
       worker->debugger.presentation.stop_serial != stop_before || skips != worker->skips_shown;
@@ -310,6 +314,9 @@ static void take_turn(Worker *worker) {
     settle(worker);
   } else if (worker->is_dirty || worker->owes_sass) {
     publish(worker, !worker->is_dirty);
+  } else if (worker->debugger.inferior->owes_conclusion && worker->debugger.inferior->state == RUN_STOPPED) {
+    story_explain(worker->debugger.inferior);
+    worker->is_dirty = true;
   } else if (worker->is_scanning) {
     scan_a_little(worker);
   } else if (!target_has_more) {
@@ -329,6 +336,7 @@ static void look_for_sources(Sources *sources, const SessionConfig *config, cons
 static bool open_target(Worker *worker, Error *error) {
   Debugger *debugger = &worker->debugger;
   const SessionConfig *config = &worker->session->config;
+  debugger->presentation.has_screen = config->wants_snapshots;
   debugger->presentation.omits_diagnosis = config->omits_diagnosis;
   debugger->sources.encoding = config->source_encoding;
   VEC_EACH (rule, config->source_maps)

@@ -19,6 +19,8 @@ typedef struct {
   SourcePosition place;
 } Frame;
 
+typedef VEC(Frame) Frames;
+
 // A real call, and how to undo it.
 typedef struct {
   Code code;
@@ -37,7 +39,7 @@ typedef struct {
   Thread thread;
   RegisterSource *registers;    // or NULL
   bool has_used_thread;         // whether a value has depended on more than the thread's block
-  VEC(Frame) frames;            // innermost first; never empty
+  Frames frames;                // innermost first; never empty
   Availability callers;         // KNOWN if the frames go all the way out
   VEC(Activation) activations;  // by depth, as far as they have been needed
 } Stack;

@@ -29,6 +29,8 @@ TEST(while_it_runs_and_once_it_has_stopped_or_ended) {
   see("STOPPED");
   see_in("123v679m", "No thread is on the GPU.", ":break -launch and c stop at the next kernel.");
   type("K");
+  see("Kill the program?");
+  type("y");
   see("EXITED");
   see_in(THREAD_PANES, "The program has ended.", "r runs it again.");
   terminal_quit();

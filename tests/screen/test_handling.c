@@ -3,11 +3,12 @@
 #include "tests/support/terminal.h"
 
 TEST(borders_follow_a_drag_and_keep_their_share_through_a_resize) {
-  START(121, 43, CORE("tiled_matmul"));
+  START(151, 43, CORE("tiled_matmul"));
+  see("Threads 16x16");
   const int column = column_of("5 SASS"), row = row_of("4 Source"), threads = column_of("2 Threads");
   drag_from("5 SASS", -1, 2, -27, 0);
   AWAIT(column_of("5 SASS") == column - 27);
-  AWAIT(column_of("9 Shared") == column - 27);
+  AWAIT(column_of("8 Stack") == column - 27);
   drag_from("4 Source", 30, 0, 0, -4);
   AWAIT(row_of("4 Source") == row - 4);
   // Neither a drag that starts inside a pane nor one past a neighbour does harm.
@@ -16,7 +17,7 @@ TEST(borders_follow_a_drag_and_keep_their_share_through_a_resize) {
   AWAIT(column_of("2 Threads") < threads);
   AWAIT(row_of("4 Source") == row - 4);
   see("1 Block");
-  resize(241, 43);
+  resize(301, 43);
   AWAIT(column_of("5 SASS") - 1 == 2 * (column - 27 - 1));
   terminal_quit();
 }
@@ -24,8 +25,8 @@ TEST(borders_follow_a_drag_and_keep_their_share_through_a_resize) {
 TEST(every_tab_has_its_whole_name_at_80_columns_and_can_be_clicked) {
   static const char *const tabs[] = {"9 Shared", "m Memory", "0 Output", "a Which", "L Log", "E Explain"};
   START(80, 24, CORE("fault_shared"));
-  see("Explain fault");
-  assert_string_equal(foreground_of("Block 1, thread 13"), "202");
+  see("Block 1, thread 13");
+  assert_string_equal(foreground_of("bins[100000]"), "202");
   for (size_t i = 0; i < COUNT_OF(tabs); i++) {
     click_at(tabs[i], 2, 0);
     AWAIT(is_reversed(tabs[i] + 2));
@@ -41,8 +42,8 @@ TEST(every_tab_has_its_whole_name_at_80_columns_and_can_be_clicked) {
 TEST(one_key_copies_what_is_at_the_cursor) {
   START(160, 48, "-ex", "cuda thread 37", CORE("typed_values"));
   see_together("weight", "0.25*lane");
-  type("Ey");
-  see("There is nothing to copy in the Explain pane");
+  type("ay");
+  see("There is nothing to copy in the Which pane");
   click_at("weight   ", 0, 0);
   type("y");
   see_clipboard("9.25");
@@ -78,9 +79,9 @@ TEST(one_key_copies_what_is_at_the_cursor) {
 static void open_source(const char *environment, const char *keys, const char *text) {
   scratch_file("partial_warp.cu", text);
   terminal_start(100, 30, environment,
-                 (const char *const[]){gputui(), "--keymap", scratch_file("keys", keys),
-                                       format("--source-map=/src/programs=%s", scratch_path("")),
-                                       CORE("partial_warp"), NULL});
+                 (const char *const[]){
+                     gputui(), "--keymap", scratch_file("keys", format("set layout compact\n%s", keys)),
+                     format("--source-map=/src/programs=%s", scratch_path("")), CORE("partial_warp"), NULL});
   see("SASS bump");
 }
 

@@ -67,8 +67,8 @@ TEST(the_users_file_sets_keys_theme_and_layout_and_survives_bad_lines) {
                "prompt\r\nunbind global :");
   START_WITH(format("XDG_CONFIG_HOME= HOME=%s", scratch_path("home")), 201, 50, CORE("partial_warp"));
   see_together(".config/gputui/keymap:7: there is no action \"fly\"", "L shows it");
-  assert_int_equal(column_of("6 Registers"), 141);
-  assert_int_equal(row_of("6 Registers"), 1);
+  assert_int_equal(column_of("7 Variables"), 141);
+  assert_int_equal(row_of("7 Variables"), 1);
   assert_string_equal(background_of("gputui  "), "254");
   assert_lacks(terminal_bytes(), "\033[?1000h");
   assert_lacks(terminal_bytes(), "\033]11;");

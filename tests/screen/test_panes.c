@@ -16,11 +16,15 @@ TEST(the_demo_fills_every_pane_with_no_nvdisasm) {
 
 TEST(it_is_useful_at_80_by_24) {
   START(80, 24, CORE("partial_warp"));
-  static const char *const texts[] = {"partial_warp.cu:8", "[●]", "breakpoint 1",     "cells[slot] = before",
-                                      "SASS bump",         "R0 ", "no shared memory", "? help"};
+  static const char *const texts[] = {"partial_warp.cu:8",    "[●]",    "breakpoint 1",
+                                      "cells[slot] = before", "5 SASS", "? help"};
   for (size_t i = 0; i < COUNT_OF(texts); i++) see(texts[i]);
-  type("7");
   see_together("before", "10 + 10*lane");
+  type("569");
+  see_together("Source partial_warp.cu", "SASS bump");
+  see("no shared memory");
+  type("6");
+  see("R0 ");
   terminal_quit();
 }
 
@@ -28,7 +32,7 @@ TEST(a_fault_opens_on_its_explanation_with_the_culprit_in_focus) {
   START(80, 24, CORE("fault_shared"));
   see_together("faults.cu:23", "block 1 thread 13");
   see("`bins[100000]`, but `bins` has");
-  see_together("✖ 1w 23", "bins[bin] = 1;");
+  see_together("✖▶ 1w 23", "bins[bin] = 1;");
   terminal_quit();
 }
 
@@ -76,7 +80,7 @@ TEST(a_full_gpu_fits_and_its_odd_warp_shows) {
   see("8,448 on 132 SMs");
   see("diverged 1");
   type("3z");
-  see("● breakpoint 7,516  ■ barrier 0  ◐ diverged 1  ✖ fault 0  ○ elsewhere 931");
+  see("● breakpoint 7,516  ◐ diverged 1  ○ elsewhere 931");
   click_at("◐", 0, 0);
   see("block 3 thread 232");
   type("++++++");
@@ -98,8 +102,7 @@ TEST(a_thread_in_a_function_with_no_source_is_shown_in_its_caller) {
   see("full_gpu.cu, calling nanf");
   see_together("cell ", "992 + lane");
   type("d");
-  see("This function has no line information.");
-  see("u shows its caller.");
+  see("SASS nanf, no source lines, u shows its caller");
   type(".");
   see("block 3 thread 233");
   see("__syncthreads");
@@ -113,7 +116,7 @@ TEST(a_thread_in_a_function_with_no_source_is_shown_in_its_caller) {
 TEST(a_hang_opens_on_the_thread_that_the_others_wait_for) {
   START(160, 48, CORE("stuck_barrier"));
   see("block 2 thread 37");
-  see("■ barrier 3  ◐ diverged 1");
+  see("✖ culprit 1  ■ barrier 3");
   see_together("▶ 1w  9", "SPIN");
   see_together("4w 10", "WAIT");
   type("o");
@@ -125,10 +128,11 @@ TEST(a_hang_opens_on_the_thread_that_the_others_wait_for) {
 
 TEST(a_fault_shows_where_it_faulted_and_where_it_stopped) {
   START(160, 48, CORE("triton_fault"));
-  see_together("FAULT illegal address", "triton_fault.py:12  stopped on 13");
-  see_together("✖ 1w 12", "tl.load");
-  see_together("✖ 1w 0100", "LDG.E");
-  see_together("▶ 3w 13", "tl.store");
+  see_together("FAULT illegal address", "triton_fault.py:12");
+  see_together("✖▶ 4w 12", "tl.load");
+  see_together("✖▶ 4w 0100", "LDG.E");
+  see(" ▸ ");
+  assert_true(row_of(" ▸ ") > row_of("4w 0100"));
   see("names need -G");
   terminal_quit();
 }

@@ -10,7 +10,7 @@
 
 static void open_with(const char *environment) {
   START_WITH(environment, 100, 30, CORE("typed_values"));
-  see("SASS shade");
+  see("Source typed_values.cu");
 }
 
 static const char *own_state(const char *name) { return format("XDG_STATE_HOME=%s", scratch_path(name)); }

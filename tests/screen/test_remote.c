@@ -38,11 +38,14 @@ static void work_and_leave(void) {
   assert_contains(terminal_bytes(), "\033[?1002h");
   type(PASTE("q"));
   see("paste was ignored");
+  type("5");
+  see("5 SASS matmul");
   const int border = column_of("5 SASS");
   drag_from("5 SASS", -1, 1, -10, 0);
   AWAIT(column_of("5 SASS") == border - 10);
   resize(40, 12);
-  see_no("5 SASS matmul");
+  see_no("Blocks 4x4");
+  type("1");
   see("Blocks 4x4");
   resize(300, 80);
   see_together("Registers hex", "Output");

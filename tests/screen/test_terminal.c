@@ -108,7 +108,7 @@ TEST(ascii_is_used_when_asked_for_and_in_the_c_locale) {
   for (size_t i = 0; i < COUNT_OF(settings); i++) {
     terminal_start(100, 30, settings[i][0],
                    (const char *const[]){gputui(), SOURCE_MAP, settings[i][1], CORE("stuck_barrier"), NULL});
-    see("= barrier 3  % diverged 1");
+    see("X culprit 1  = barrier 3");
     for (const char *at = terminal_bytes(); *at; at++) assert_true(*at > 0);
     terminal_quit();
   }
@@ -149,7 +149,7 @@ TEST(keys_are_answered_while_the_worker_is_stuck) {
   type("}?");
   see("Help");
   see("block 1,0");
-  type("?" CANCEL);
+  type("?" CANCEL "5");
   see("Disassembly was cancelled");
   see("Shared block 1,0");
   terminal_quit();
@@ -159,7 +159,7 @@ TEST(the_terminal_is_put_back_after_a_signal_or_a_bad_dump) {
   static const int signals[] = {SIGTERM, SIGHUP, SIGABRT};
   for (size_t i = 0; i < COUNT_OF(signals); i++) {
     START(80, 24, CORE("partial_warp"));
-    see("SASS bump");
+    see("Source partial_warp.cu");
     kill(terminal_pid(), signals[i]);
     assert_int_equal(terminal_finish(), signals[i] == SIGABRT ? 128 + SIGABRT : 0);
   }
@@ -173,13 +173,13 @@ TEST(it_can_be_suspended_and_brought_back) {
       100, 30, "",
       (const char *const[]){"sh", "-mc",
                             format("%s " CORE("partial_warp") "; echo away; read line; fg", gputui()), NULL});
-  see("SASS bump");
+  see("Source partial_warp.cu");
   type("\032");
   see("away");
-  see_no("SASS bump");
+  see_no("Source partial_warp.cu");
   resize(120, 40);
   type("\r");
-  see("SASS bump");
+  see("Source partial_warp.cu");
   assert_int_equal(row_of("q quit"), 39);
   // That would reset the user's palette.
   assert_lacks(terminal_bytes(), "\033]104");

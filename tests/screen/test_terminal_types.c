@@ -2,23 +2,23 @@
 #include "tests/support/job.h"
 #include "tests/support/terminal.h"
 
-#define LEGEND(barrier, diverged) barrier " barrier 3  " diverged " diverged 1"
+#define LEGEND(barrier, culprit) culprit " culprit 1  " barrier " barrier 3"
 
 static void open_with(const char *environment) {
   START_WITH(environment, 100, 30, CORE("stuck_barrier"));
-  see("SASS handoff");
+  see("Source stuck_barrier.cu");
 }
 
 TEST(each_works_from_40_by_12_to_300_by_80) {
   static const struct {
     const char *environment, *legend, *f1, *down;
-  } kinds[] = {{"TERM=xterm-256color", LEGEND("■", "◐"), "\033OP", "\033OB"},
-               {"TERM=tmux-256color", LEGEND("■", "◐"), "\033OP", DOWN},
-               {"TERM=screen", LEGEND("■", "◐"), "\033OP", DOWN},
-               {"TERM=linux", LEGEND("=", "%"), "\033[[A", DOWN},
-               {"TERM=vt100 LC_ALL=C", LEGEND("=", "%"), "\033OP", DOWN},
-               {"TERM=unheard-of", LEGEND("■", "◐"), "\033[[A", DOWN},
-               {"TERM=", LEGEND("■", "◐"), "\033[11~", DOWN}};
+  } kinds[] = {{"TERM=xterm-256color", LEGEND("■", "✖"), "\033OP", "\033OB"},
+               {"TERM=tmux-256color", LEGEND("■", "✖"), "\033OP", DOWN},
+               {"TERM=screen", LEGEND("■", "✖"), "\033OP", DOWN},
+               {"TERM=linux", LEGEND("=", "X"), "\033[[A", DOWN},
+               {"TERM=vt100 LC_ALL=C", LEGEND("=", "X"), "\033OP", DOWN},
+               {"TERM=unheard-of", LEGEND("■", "✖"), "\033[[A", DOWN},
+               {"TERM=", LEGEND("■", "✖"), "\033[11~", DOWN}};
   static const int sizes[][2] = {{300, 80}, {80, 24}, {40, 12}, {41, 80}, {300, 12}, {120, 40}};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     START_WITH(kinds[i].environment, 40, 12, CORE("stuck_barrier"));
@@ -44,20 +44,19 @@ TEST(each_works_from_40_by_12_to_300_by_80) {
 }
 
 TEST(colours_follow_the_terminal_and_the_environment) {
-  static const char *const cases[][3] = {{"COLORTERM=truecolor", "#e69f00", "236"},
-                                         {"", "214", "236"},
-                                         {"TERM=xterm", "3", "default"},
-                                         {"TERM=linux COLORTERM=truecolor", "3", "default"},
+  static const char *const cases[][3] = {{"COLORTERM=truecolor", "#e8620c", "236"},
+                                         {"", "202", "236"},
+                                         {"TERM=xterm", "1", "default"},
+                                         {"TERM=linux COLORTERM=truecolor", "1", "default"},
                                          {"TERM=vt100", "default", "default"},
                                          {"NO_COLOR=1 COLORTERM=truecolor", "default", "default"},
-                                         {"NO_COLOR= COLORFGBG=15;default;0", "214", "236"},
-                                         {"COLORFGBG=0;15", "136", "254"},
-                                         {"COLORFGBG=0;15 COLORTERM=24bit", "#b07900", "254"}};
+                                         {"NO_COLOR= COLORFGBG=15;default;0", "202", "236"},
+                                         {"COLORFGBG=0;15", "160", "254"},
+                                         {"COLORFGBG=0;15 COLORTERM=24bit", "#c23b00", "254"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     open_with(cases[i][0]);
     see("q quit");
-    assert_string_equal(foreground_of(strstr(cases[i][0], "linux") ? "% diverged" : "◐ diverged"),
-                        cases[i][1]);
+    assert_string_equal(foreground_of(strstr(cases[i][0], "linux") ? "X culprit" : "✖ culprit"), cases[i][1]);
     assert_string_equal(background_of("block 2 thread 37"), cases[i][2]);
     if (!same_text(cases[i][2], "236") && !same_text(cases[i][2], "254")) {
       assert_lacks(terminal_bytes(), "38;");
@@ -91,14 +90,14 @@ TEST(the_terminal_is_asked_for_its_background_and_may_answer_late_in_pieces_or_n
 }
 
 TEST(a_setting_gives_colours_that_the_description_lacks) {
-  static const char *const cases[][3] = {{"TERM=vt100", "8", "3"},
-                                         {"TERM=xterm", "256", "214"},
-                                         {"TERM=screen", "true", "#e69f00"},
-                                         {"TERM=unheard-of", "true", "#e69f00"}};
+  static const char *const cases[][3] = {{"TERM=vt100", "8", "1"},
+                                         {"TERM=xterm", "256", "202"},
+                                         {"TERM=screen", "true", "#e8620c"},
+                                         {"TERM=unheard-of", "true", "#e8620c"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     const char *keymap = scratch_file("colours", format("set colours %s\n", cases[i][1]));
     START_WITH(cases[i][0], 100, 30, "--keymap", keymap, CORE("stuck_barrier"));
-    assert_string_equal(foreground_of("◐ diverged"), cases[i][2]);
+    assert_string_equal(foreground_of("✖ culprit"), cases[i][2]);
     terminal_quit();
   }
 }
@@ -117,7 +116,7 @@ TEST(the_program_gets_the_users_own_terminfo) {
 
 TEST(a_utf8_locale_that_the_server_lacks_still_gets_unicode) {
   open_with("LC_ALL=xx_XX.UTF-8");
-  see(LEGEND("■", "◐"));
+  see(LEGEND("■", "✖"));
   terminal_quit();
 }
 
@@ -131,7 +130,7 @@ TEST(it_needs_no_terminfo_database) {
   terminal_start(100, 30, format("HOME=%s", scratch_path("")),
                  (const char *const[]){"unshare", "-rm", "sh", "-c", hide, "sh", gputui(), SOURCE_MAP,
                                        CORE("stuck_barrier"), NULL});
-  see(LEGEND("■", "◐"));
+  see(LEGEND("■", "✖"));
   type("2" RIGHT);
   see("block 2 thread 38");
   terminal_quit();

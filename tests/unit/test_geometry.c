@@ -13,12 +13,12 @@ static void assert_tiled(const Layout *layout, int least_width, int least_height
     assert_false(panes & own);
     panes |= own;
     area += (box->frame.width - 1) * (box->frame.height - 1);
-    assert_true(box_inside(box).width >= least_width && box_inside(box).height >= least_height);
-    assert_true(box->frame.x + box->frame.width <= layout->width && box->frame.y >= 1 &&
+    assert_true(box->frame.width - 2 >= least_width && box_inside(box, layout).height >= least_height);
+    assert_true(box->frame.x + box->frame.width <= layout->width && box->frame.y >= layout->top &&
                 box->frame.y + box->frame.height < layout->height);
   }
-  assert_int_equal(panes, (1U << PANE_COUNT) - 1 - (1U << PANE_HELP));
-  assert_int_equal(area, (layout->width - 1) * (layout->height - 3));
+  assert_int_equal(panes, (1U << PANE_COUNT) - 1 - (1U << PANE_HELP) - (1U << PANE_RESULT));
+  assert_int_equal(area, (layout->width - 1) * (layout->height - layout->top - 2));
 }
 
 TEST(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen) {
@@ -26,10 +26,37 @@ TEST(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen) {
     const Arrangement arrangement = arrangement_from(&(Settings){.layout = choice});
     for (int width = 40; width <= 300; width++) {
       for (int height = 12; height <= 80; height++) {
-        const Layout layout = layout_for(&arrangement, width, height, NO_PANE);
+        const Layout layout = layout_for(&arrangement, (Content){0}, width, height, NO_PANE);
         assert_tiled(&layout, choice ? 7 : 14, choice ? 1 : 3);
       }
     }
+  }
+}
+
+static const Box *box_of(const Layout *layout, PaneId pane) {
+  const Box *box = layout->boxes;
+  while (!box_has(box, pane)) box++;
+  return box;
+}
+
+TEST(whatever_there_is_to_show_the_boxes_tile_the_screen_and_code_has_its_room) {
+  for (int round = 0; round < 100000; round++) {
+    const int width = 40 + (int)random_below(260), height = 14 + (int)random_below(66);
+    const LayoutChoice choice = random_below(LAYOUT_COUNT);
+    const Arrangement arrangement = arrangement_from(&(Settings){.layout = choice});
+    const Content content = {.banner_rows = (int)random_below(height < 22 ? 3 : 4),
+                             .map_rows = (int)random_below(20),
+                             .needs_wide_threads = random_below(2),
+                             .code = random_below(3),
+                             .is_sass_active = random_below(2)};
+    const Layout layout = layout_for(&arrangement, content, width, height, NO_PANE);
+    assert_tiled(&layout, 7, 1);
+    if (choice || height < 24) continue;
+    const Box *source = box_of(&layout, PANE_SOURCE), *sass = box_of(&layout, PANE_SASS);
+    assert_true(box_inside(source, &layout).height >= 7);
+    if (content.code == CODE_SASS || (content.code == CODE_SOURCE && width <= 120))
+      assert_int_equal(sass->frame.width, width);
+    if (content.code == CODE_BOTH && width >= 50) assert_ptr_equal(sass, source + 1);
   }
 }
 
@@ -38,11 +65,11 @@ TEST(no_drag_or_setting_loses_a_box_and_a_border_follows_the_mouse) {
   int followed = 0;
   for (int round = 0; round < 20000; round++) {
     const int width = 40 + (int)random_below(260), height = 12 + (int)random_below(68);
-    const Layout before = layout_for(&arrangement, width, height, NO_PANE);
+    const Layout before = layout_for(&arrangement, (Content){0}, width, height, NO_PANE);
     const Grip grip = layout_grip(&before, (int)random_below(width), (int)random_below(height));
     const int x = (int)random_below(width + 9), y = (int)random_below(height + 9);
     layout_drag(&before, grip, x, y, &arrangement);
-    const Layout after = layout_for(&arrangement, width, height, NO_PANE);
+    const Layout after = layout_for(&arrangement, (Content){0}, width, height, NO_PANE);
     assert_tiled(&after, 7, 1);
     const Rect old = before.boxes[grip.box].frame;
     if (grip.side != GRIP_TOP || y <= old.y || y > old.y + old.height - 3) continue;
@@ -115,7 +142,8 @@ TEST(output_is_shown_as_a_dumb_terminal_would) {
   scrollback_deinit(&lines);
 }
 
-RUN_TESTS(T(no_drag_or_setting_loses_a_box_and_a_border_follows_the_mouse),
+RUN_TESTS(T(whatever_there_is_to_show_the_boxes_tile_the_screen_and_code_has_its_room),
+          T(no_drag_or_setting_loses_a_box_and_a_border_follows_the_mouse),
           T(at_every_size_each_pane_has_one_box_and_the_boxes_tile_the_screen),
           T(any_space_fits_and_every_place_is_found_again),
           T(four_threads_get_big_cells_and_a_full_gpu_zooms_to_single_warps),

@@ -1,6 +1,7 @@
 // What the screen does with the worker's news.
 #include "tui/screen/app.h"
 
+#include "views/banner.h"
 #include "views/pane.h"
 
 void app_init(App *app, Session *session, const Keymap *keymap, const char *target_name, int program_input) {
@@ -165,8 +166,7 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
     workspace_reveal(workspace, PANE_STACK);
 
   const char *remark = is_new_stop && snapshot->stop ? snapshot->stop->remark : NULL;
-  const bool is_shown_already = remark && has_new_answer && same_text(remark, snapshot->answer->rows->text);
-  if (remark && !is_shown_already) app_say(app, snapshot->stop->failed, remark);
+  if (remark && !banner_has_remark(snapshot)) app_say(app, snapshot->stop->failed, remark);
   panes_take_snapshot(view, snapshot, snapshot->served >= app->focus_request);
 }
 

@@ -63,3 +63,15 @@ void frames_draw(const Layout *layout, PaneId active, Canvas screen) {
   for (const Box *box = layout->boxes; box < end; box++)
     if (box_has(box, active)) draw_frame(&lattice, box->frame, ROLE_ACCENT);
 }
+
+void frames_mark_cuts(Canvas screen, const Box *box, const Cursor *cursor) {
+  const Rect frame = box->frame;
+  const int right = frame.x + frame.width - 1, middle = frame.y + frame.height / 2;
+  const bool has_rows = cursor->count && cursor->shown;
+  if (cursor->cuts.left) canvas_put(screen, frame.x, middle, U'…', PLAIN(ROLE_DIM));
+  if (cursor->cuts.right) canvas_put(screen, right, middle, U'…', PLAIN(ROLE_DIM));
+  if (cursor->cuts.above || (has_rows && cursor->top))
+    canvas_put(screen, right, frame.y + 1, U'▲', PLAIN(ROLE_DIM));
+  if (cursor->cuts.below || (has_rows && cursor->top + cursor->shown < cursor->count))
+    canvas_put(screen, right, frame.y + frame.height - 2, U'▼', PLAIN(ROLE_DIM));
+}

@@ -1,11 +1,10 @@
 #include "tui/screen/workspace.h"
 
+#include "tui/screen/content.h"
 #include "tui/screen/frames.h"
 #include "tui/screen/tab_bar.h"
+#include "views/banner.h"
 #include "views/pane.h"
-
-// A margin inside the frames is worth its columns only where there are plenty.
-enum { LEAST_WIDTH_FOR_MARGINS = 100 };
 
 void workspace_init(Workspace *workspace, const Settings *settings) {
   *workspace = (Workspace){
@@ -21,36 +20,67 @@ static PaneId pane_in_a_box(const Workspace *workspace, const View *view) {
   return covers_all(view->active) ? workspace->covered : view->active;
 }
 
+static bool is_above(const Workspace *workspace, const View *view, PaneId pane, PaneId other) {
+  if (workspace->raised[pane] != workspace->raised[other])
+    return workspace->raised[pane] > workspace->raised[other];
+  return content_interest(view, pane) > content_interest(view, other);
+}
+
 static PaneId top_of(const Workspace *workspace, const View *view, const Box *box) {
   if (box_has(box, view->active)) return view->active;
   PaneId top = box->panes[0];
   for (int at = 1; at < box->count; at++)
-    if (workspace->raised[box->panes[at]] > workspace->raised[top]) top = box->panes[at];
+    if (is_above(workspace, view, box->panes[at], top)) top = box->panes[at];
   return top;
-}
-
-static Rect inside_of(const Box *box, Canvas screen) {
-  Rect inside = box_inside(box);
-  if (screen.width >= LEAST_WIDTH_FOR_MARGINS) {
-    inside.x += 1;
-    inside.width -= 2;
-  }
-  return inside;
 }
 
 static void draw_box(Workspace *workspace, View *view, Canvas screen, const Box *box) {
   const PaneId top = top_of(workspace, view, box);
-  const Rect inside = inside_of(box, screen);
+  const Rect inside = box_inside(box, &workspace->layout);
   workspace->insides[top] = inside;
   AUTO_FREE Text title = {0};
   pane_draw(view, top, canvas_part(screen, inside), &title);
   tab_bar_draw(view, screen, box, top, text_string(&title), workspace->tabs);
+  frames_mark_cuts(screen, box, &view->cursors[top]);
+}
+
+// SASS takes the source's place, and its keys, for as long as the code has no lines.
+static void follow_lines(Workspace *workspace, View *view) {
+  const bool lacks_lines = content_lacks_lines(view);
+  if (lacks_lines == workspace->lacks_lines) return;
+  workspace->lacks_lines = lacks_lines;
+  const PaneId leaving = lacks_lines ? PANE_SOURCE : PANE_SASS,
+               coming = lacks_lines ? PANE_SASS : PANE_SOURCE;
+  if (lacks_lines) workspace->had_chosen_sass = workspace->raised[PANE_SASS] > workspace->raised[PANE_SOURCE];
+  if (workspace->had_chosen_sass) return;
+  workspace_reveal(workspace, coming);
+  if (view->active == leaving) view->active = coming;
+}
+
+static CodeWish code_wish(const Workspace *workspace, const View *view) {
+  const bool is_sass_on_top = workspace->raised[PANE_SASS] > workspace->raised[PANE_SOURCE];
+  if (workspace->lacks_lines) return is_sass_on_top ? CODE_SASS : CODE_BOTH;
+  return is_sass_on_top || content_lacks_source(view) ? CODE_BOTH : CODE_SOURCE;
+}
+
+static Layout layout_for_content(const Workspace *workspace, const View *view, Canvas screen) {
+  const Arrangement *arrangement = &workspace->arrangement;
+  if (workspace->is_full_screen || (covers_all(view->active) && !is_sheet(view->active)))
+    return layout_for(arrangement, (Content){0}, screen.width, screen.height, view->active);
+  Content content = {.banner_rows = banner_height(view, screen),
+                     .needs_wide_threads = content_needs_wide_threads(view),
+                     .code = code_wish(workspace, view),
+                     .is_sass_active = view->active == PANE_SASS};
+  // What the maps can use depends on their widths.
+  const Layout roomiest = layout_for(arrangement, content, screen.width, screen.height, NO_PANE);
+  content.map_rows = content_map_rows(view, &roomiest);
+  return layout_for(arrangement, content, screen.width, screen.height, NO_PANE);
 }
 
 // Over the boxes, which the mouse then no longer finds there.
 static void draw_sheet(Workspace *workspace, View *view, Canvas screen) {
   Box box = {.frame = {0, 1, screen.width, screen.height - 2}, .panes = {view->active}, .count = 1};
-  const int wanted = pane_of(view->active)->height_for(view, inside_of(&box, screen).width) + 2;
+  const int wanted = pane_of(view->active)->height_for(view, box_inside(&box, &workspace->layout).width) + 2;
   box.frame.y += MAX(0, box.frame.height - wanted);
   box.frame.height = MIN(box.frame.height, wanted);
   for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
@@ -67,9 +97,9 @@ void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
   memset(workspace->insides, 0, sizeof workspace->insides);
   view_forget_wants(view);
   if (screen.width < 8 || screen.height < 5) return;
-  const bool is_alone = workspace->is_full_screen || (covers_all(view->active) && !is_sheet(view->active));
-  workspace->layout =
-      layout_for(&workspace->arrangement, screen.width, screen.height, is_alone ? view->active : NO_PANE);
+  follow_lines(workspace, view);
+  workspace->layout = layout_for_content(workspace, view, screen);
+  banner_draw(view, canvas_part(screen, (Rect){0, 1, screen.width, workspace->layout.top - 1}));
   frames_draw(&workspace->layout, view->active, screen);
   for (size_t at = 0; at < workspace->layout.count; at++)
     draw_box(workspace, view, screen, &workspace->layout.boxes[at]);
@@ -83,6 +113,8 @@ void workspace_activate(Workspace *workspace, View *view, PaneId pane) {
   if (workspace->is_borrowed && pane != view->active)
     workspace->is_borrowed = workspace->is_full_screen = false;
   view->active = pane;
+  // The two are shown side by side.
+  if (pane == PANE_SASS) workspace_reveal(workspace, PANE_SOURCE);
   workspace_reveal(workspace, pane);
 }
 

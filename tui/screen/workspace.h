@@ -10,6 +10,7 @@ typedef struct {
   PaneId covered;    // the pane to go back to from the help or a sheet
   // The tab on top of a box is the one that was raised last.
   uint64_t raised[PANE_COUNT], clock;
+  bool lacks_lines, had_chosen_sass;  // the second as of when the lines went
   Arrangement arrangement;
   Layout layout;
   Grip grip;

@@ -22,6 +22,7 @@ static const Tint tints[ROLE_COUNT][2] = {
     [ROLE_BARRIER] = {{MAGENTA, 175, 0xcc79a7}, {MAGENTA, 132, 0xb0558a}},
     [ROLE_BREAKPOINT] = {{CYAN, 74, 0x56b4e9}, {BLUE, 32, 0x0072b2}},
     [ROLE_DIVERGED] = {{YELLOW, 214, 0xe69f00}, {YELLOW, 136, 0xb07900}},
+    [ROLE_WAITING] = {{MAGENTA, 175, 0xcc79a7}, {MAGENTA, 132, 0xb0558a}},
     [ROLE_FAULT] = {{RED, 202, 0xe8620c}, {RED, 160, 0xc23b00}},
     [ROLE_KEYWORD] = {{MAGENTA, 140, 0}, {MAGENTA, 91, 0}},
     [ROLE_TYPE] = {{CYAN, 73, 0}, {BLUE, 24, 0}},

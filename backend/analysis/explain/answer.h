@@ -31,6 +31,7 @@ typedef struct {
   ThreadId thread;
   bool has_address;
   uint64_t address;
+  uint64_t pc;  // the instruction that it is blamed for, or 0
 } Culprit;
 
 // An answer being made. For `explain`, the rest says what was found.

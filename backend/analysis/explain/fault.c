@@ -70,8 +70,10 @@ static void explain_alike(CodeAnalysis *analysis, const GpuState *gpu, const War
   // The sentence is about a warp that has faulted, and not one that only did the same.
   const Blame *lead = &census.lead;
   const Thread thread = first_guilty(lead);
-  const SourceLine place = own_place(
-      analysis, lead->kind == BLAME_ASSERTION ? call_that_failed(analysis, thread) : lead->code, thread);
+  const Code code = lead->kind == BLAME_ASSERTION ? call_that_failed(analysis, thread) : lead->code;
+  for (size_t at = before; at < draft->culprits.count && code.function; at++)
+    draft->culprits.items[at].pc = code_pc(code);
+  const SourceLine place = own_place(analysis, code, thread);
   draft_set_place(draft, place);
   AUTO_FREE Text text = {0};
   describe_blame(analysis, lead, source_line_text(sources, place), &text);

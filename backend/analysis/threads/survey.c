@@ -35,6 +35,7 @@ typedef struct {
   Target *target;
   const Program *program;
   const Addresses *breakpoints;
+  const WarpMarks *marks;
   Phases phases;
   VEC(Spot) spots;
   VEC(Line) lines;
@@ -43,8 +44,8 @@ typedef struct {
 } Surveyor;
 
 const char *state_name(ThreadState state) {
-  static const char *const names[STATE_COUNT] = {"not resident", "elsewhere", "barrier",
-                                                 "breakpoint",   "diverged",  "fault"};
+  static const char *const names[STATE_COUNT] = {"not resident", "elsewhere", "barrier", "breakpoint",
+                                                 "diverged",     "waiting",   "fault"};
   return names[state];
 }
 
@@ -111,10 +112,18 @@ static void count_at(Surveyor *surveyor, Spot *spot, size_t warp, ThreadState st
   }
 }
 
+static WarpMarks marks_of(const GpuState *gpu, const WarpMarks *marks, const Warp *warp) {
+  return marks ? marks[warp - gpu->warps] : (WarpMarks){0};
+}
+
 // A warp that waits at a barrier has the pc of the instruction after it, and one that has faulted has run on
 // a little. Shown there, each would seem to be on a line that has nothing to do with it.
-static uint64_t shown_pc(const Program *program, Thread thread, ThreadState state) {
+static uint64_t shown_pc(const Program *program, Thread thread, ThreadState state, WarpMarks marks) {
   const uint64_t pc = thread.warp->pc[thread.lane];
+  // The innocent lanes that ran beside a culprit are shown with it.
+  const bool was_beside = marks.guilty && pc == thread.warp->pc[next_lane(marks.guilty, 0)];
+  if (marks.guilty_pc && (state == STATE_FAULT || was_beside)) return marks.guilty_pc;
+  if (state == STATE_WAITING && has_lane(marks.polling, thread.lane)) return marks.polling_pc;
   if (state == STATE_FAULT && thread.warp->fault.has_pc) return thread.warp->fault.pc;
   if (state != STATE_BARRIER) return pc;
   return code_pc(barrier_near(program_locate(program, pc), has_lane(thread.warp->active, thread.lane)));
@@ -148,7 +157,8 @@ static Tally *tally_for(Surveyor *surveyor, uint64_t key, Group group, Thread th
 static SourceLine count_threads(Surveyor *surveyor, Thread thread, LaneMask lanes, ThreadState state) {
   const size_t warp = (size_t)(thread.warp - surveyor->gpu->warps);
   const uint32_t stopped_line = place_of(surveyor, spot_for(surveyor, thread.warp->pc[thread.lane])).line;
-  Spot *spot = spot_for(surveyor, shown_pc(surveyor->program, thread, state));
+  const WarpMarks marks = marks_of(surveyor->gpu, surveyor->marks, thread.warp);
+  Spot *spot = spot_for(surveyor, shown_pc(surveyor->program, thread, state, marks));
   count_at(surveyor, spot, warp, state);
   Group group = {.state = state,
                  .function = spot->function,
@@ -186,19 +196,25 @@ static bool is_at_barrier(Surveyor *surveyor, Thread thread, const BlockSurvey *
 static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey *block) {
   const Warp *warp = thread.warp;
   const bool is_active = has_lane(warp->active, thread.lane);
-  if (is_active && warp->fault.code) return STATE_FAULT;
+  const WarpMarks marks = marks_of(surveyor->gpu, surveyor->marks, warp);
+  if (has_lane(marks.guilty, thread.lane)) return STATE_FAULT;
+  if (is_active && warp->fault.code) return marks.guilty ? STATE_ELSEWHERE : STATE_FAULT;
 
   const bool has_breakpoint =
       is_active && surveyor->breakpoints && addresses_contain(surveyor->breakpoints, warp->pc[thread.lane]);
   if (is_active && warp->trapped && (!surveyor->breakpoints || has_breakpoint)) return STATE_BREAKPOINT;
   if (is_at_barrier(surveyor, thread, block)) return STATE_BARRIER;
   if (has_breakpoint) return STATE_BREAKPOINT;
+  if (has_lane(marks.waiting, thread.lane)) return STATE_WAITING;
   return warp->active == warp->valid ? STATE_ELSEWHERE : STATE_DIVERGED;
 }
 
-// Those at the same pc, and as active.
-static LaneMask lanes_like(const Warp *warp, uint32_t model) {
-  LaneMask alike = has_lane(warp->active, model) ? warp->active : ~warp->active;
+static LaneMask side_of(LaneMask lanes, uint32_t model) { return has_lane(lanes, model) ? lanes : ~lanes; }
+
+// Those at the same pc, as active, and marked the same.
+static LaneMask lanes_like(const Warp *warp, WarpMarks marks, uint32_t model) {
+  LaneMask alike =
+      side_of(warp->active, model) & side_of(marks.guilty, model) & side_of(marks.waiting, model);
   const bool has_one_pc = memcmp(warp->pc, warp->pc + 1, sizeof warp->pc - sizeof *warp->pc) == 0;
   if (has_one_pc) return alike;
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
@@ -207,11 +223,12 @@ static LaneMask lanes_like(const Warp *warp, uint32_t model) {
 }
 
 static WarpSurvey survey_warp(Surveyor *surveyor, const Warp *warp, const BlockSurvey *block) {
+  const WarpMarks marks = marks_of(surveyor->gpu, surveyor->marks, warp);
   WarpSurvey result = {0};
   for (LaneMask left = warp->valid; left;) {
     const Thread thread = gpu_state_thread(surveyor->gpu, warp, next_lane(left, 0));
     const ThreadState state = state_of(surveyor, thread, block);
-    const LaneMask alike = left & lanes_like(warp, thread.lane);
+    const LaneMask alike = left & lanes_like(warp, marks, thread.lane);
     if (alike == UINT32_MAX)
       memset(result.lanes, (int)state, sizeof result.lanes);
     else
@@ -222,7 +239,7 @@ static WarpSurvey survey_warp(Surveyor *surveyor, const Warp *warp, const BlockS
     left &= ~alike;
   }
   // A breakpoint in a branch splits its warp, and is still what the user is looking for.
-  if (result.lanes[warp_leader(warp)] == STATE_BREAKPOINT) result.state = STATE_BREAKPOINT;
+  if (result.lanes[warp_leader(warp)] == STATE_BREAKPOINT && !marks.guilty) result.state = STATE_BREAKPOINT;
   return result;
 }
 
@@ -272,7 +289,8 @@ static void collect_counts(const Surveyor *surveyor, Survey *survey) {
   survey->lines = lines;
 }
 
-const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, const Addresses *breakpoints) {
+const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, const Addresses *breakpoints,
+                            const WarpMarks *marks) {
   Arena *arena = arena_create();
   arena_hold(arena, gpu->arena);
   const char **kernels = ARENA_NEW(arena, const char *, gpu->grid_count);
@@ -282,11 +300,15 @@ const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, con
   }
   Survey *survey = ARENA_NEW(arena, Survey, 1);
   *survey = (Survey){.arena = arena, .gpu = gpu, .kernels = kernels};
+  if (marks)
+    survey->marks =
+        memcpy(ARENA_NEW(arena, WarpMarks, gpu->warp_count), marks, gpu->warp_count * sizeof *marks);
   Surveyor surveyor = {.arena = arena,
                        .gpu = gpu,
                        .target = inspector->target,
                        .program = inspector->program,
-                       .breakpoints = breakpoints};
+                       .breakpoints = breakpoints,
+                       .marks = marks};
   survey_blocks(&surveyor, survey);
   collect_counts(&surveyor, survey);
   phases_deinit(&surveyor.phases);
@@ -304,7 +326,8 @@ ThreadState survey_state(const Survey *survey, Thread thread) {
 }
 
 uint64_t survey_shown_pc(const Survey *survey, const Program *program, Thread thread) {
-  return shown_pc(program, thread, survey_state(survey, thread));
+  return shown_pc(program, thread, survey_state(survey, thread),
+                  marks_of(survey->gpu, survey->marks, thread.warp));
 }
 
 Thread survey_oddest(const Survey *survey, size_t first, size_t count) {

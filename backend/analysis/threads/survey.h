@@ -15,7 +15,8 @@ typedef enum {
   STATE_BARRIER,
   STATE_BREAKPOINT,
   STATE_DIVERGED,
-  STATE_FAULT,
+  STATE_WAITING,  // only in a marked survey: for an mbarrier, a lock, or the rest of its warp
+  STATE_FAULT,    // in a marked survey, a culprit of a fault or a hang
   STATE_COUNT
 } ThreadState;
 
@@ -53,11 +54,20 @@ typedef struct {
   ThreadState state;
 } LineCount;
 
+// What an explanation has found out about one warp.
+typedef struct {
+  LaneMask guilty, waiting;
+  uint64_t guilty_pc;  // the instruction that they are blamed for, or 0
+  LaneMask polling;    // those that wait by reading memory, at this instruction:
+  uint64_t polling_pc;
+} WarpMarks;
+
 typedef struct {
   Arena *arena;
   const GpuState *gpu;
   const char *const *kernels;  // names, as gpu->grids
   const WarpSurvey *warps;     // as gpu->warps
+  const WarpMarks *marks;      // the same, or NULL
   const BlockSurvey *blocks;
   const Group *groups;  // smallest first
   const PcCount *pcs;   // by pc
@@ -67,10 +77,12 @@ typedef struct {
 } Survey;
 
 // A warp is at a breakpoint if its pc is among `breakpoints`; where that is NULL, as for a dump, if it
-// trapped.
-const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, const Addresses *breakpoints);
+// trapped. `marks`, one for each warp, may be NULL. They overrule the hardware, which faults whole warps and
+// knows no other waiting than at a barrier.
+const Survey *survey_create(const GpuState *gpu, const Inspector *inspector, const Addresses *breakpoints,
+                            const WarpMarks *marks);
 ThreadState survey_state(const Survey *survey, Thread thread);
-// The instruction at which a thread is shown: its barrier or its fault, or else its pc.
+// The instruction at which a thread is shown: its barrier, its fault or what it is blamed for; else its pc.
 uint64_t survey_shown_pc(const Survey *survey, const Program *program, Thread thread);
 // The thread that stands out most among `count` warps from `first`.
 Thread survey_oddest(const Survey *survey, size_t first, size_t count);

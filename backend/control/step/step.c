@@ -20,8 +20,7 @@ Step *step_create(Inferior *inferior, const StepOrder *order, Error *error) {
   *step = (Step){.kind = order->kind, .whole_block = order->whole_block};
   VEC_EACH (pc, order->targets) VEC_PUSH(step->targets, *pc);
   if (step_until_init(&step->until, order, &focused.context, error)) {
-    step_start(step, inferior->gpu, inferior_inspector(inferior), focused.stack.thread,
-               focused.context.frame);
+    step_start(step, inferior->gpu, inferior_inspector(inferior), focused.stack.thread, focused.real_frame);
     if (step->steppers.count) return step;
     error_set(error, "This is the outermost frame: there is no call to finish.");
   }
