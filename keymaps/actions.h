@@ -28,6 +28,7 @@
   X(CANCEL, "cancel", "interrupt", NULL, "close help, a result or a full-screen pane; else cancel work and interrupt the program") \
   X(INTERRUPT, "interrupt", "interrupt", NULL, "cancel work and interrupt the program") \
   X(TOGGLE_BREAKPOINT, "toggle-breakpoint", "break", NULL, "set or delete a breakpoint at the source or SASS cursor") \
+  X(PICK, "pick", "find kernel/file", NULL, "find a kernel or a source file, to show it or to break there") \
   X(SWITCH_BREAKPOINT, "switch-breakpoint", "on/off", NULL, "disable or enable the breakpoint at the cursor") \
   X(EDIT_BREAKPOINT, "edit-breakpoint", "condition", NULL, "edit the condition of the breakpoint at the cursor") \
   X(DELETE_BREAKPOINT, "delete-breakpoint", "delete", NULL, "delete the breakpoint at the cursor") \

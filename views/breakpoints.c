@@ -2,6 +2,7 @@
 #include "views/breakpoints.h"
 
 #include "backend/base/file.h"
+#include "backend/symbols/demangle.h"
 #include "views/code.h"
 #include "views/pane.h"
 #include "views/rows.h"
@@ -14,7 +15,8 @@ static char *binding_text(const BreakpointRow *row) {
   if (row->pending) text_printf(&text, "pending: %s", row->pending);
   if (!row->pending && !row->is_on_line && row->place.file)
     text_printf(&text, "%s:%u ", path_base(row->place.file), row->place.line);
-  if (!row->pending) text_printf(&text, "in %s", row->function ? row->function : "an unknown function");
+  AUTO_FREE char *function = name_fold(row->function ? row->function : "??", SHORT_NAME);
+  if (!row->pending) text_printf(&text, "in %s", function);
   if (row->is_on_host) text_add(&text, ", on the host");
   if (row->place_count > 1) text_printf(&text, " (%zu places)", row->place_count);
   if (row->skipped) text_printf(&text, "; %s skipped", with_commas(row->skipped).text);
@@ -66,8 +68,8 @@ static const BreakpointRow *row_at_cursor(const View *view) {
 static void draw_reason(const BreakpointRow *row, Canvas spare) {
   if (!row->pending) return;
   AUTO_FREE char *reason = xformat("%u is pending: %s.", row->id, row->pending);
-  if (canvas_paragraph((Canvas){.width = spare.width}, reason, PLAIN(ROLE_TEXT)) <= spare.height)
-    canvas_paragraph(spare, reason, PLAIN(ROLE_WARNING));
+  const bool is_cut = canvas_paragraph(spare, reason, PLAIN(ROLE_WARNING)) > spare.height;
+  canvas_mark_cuts(spare, spare.height - 1, false, is_cut);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -77,8 +79,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
   else if (view->snapshot->is_core)
     canvas_message(canvas, "A dump does not run, so it needs no breakpoints.");
   else
-    canvas_advice(canvas, "There are no breakpoints.", "%s sets one at the source cursor.",
-                  view_key(view, ACTION_TOGGLE_BREAKPOINT).text);
+    canvas_advice(canvas, "There are no breakpoints.",
+                  "%s sets one at the source cursor; %s finds a kernel or a file.",
+                  view_key(view, ACTION_TOGGLE_BREAKPOINT).text, view_key(view, ACTION_PICK).text);
   const bool is_cut = rows_draw(view, PANE_BREAKPOINTS, canvas, count, draw_row, title);
   if (is_cut && count < (size_t)canvas.height)
     draw_reason(row_at_cursor(view), canvas_part(canvas, (Rect){0, (int)count, canvas.width, canvas.height}));

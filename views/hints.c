@@ -50,6 +50,9 @@ static void add_program_hints(Segments *segments, const View *view) {
   if (stop && stop->reason == STOP_INTERRUPT && view->active != PANE_EXPLAIN)
     add_hint(segments, view, ACTION_EXPLAIN, 1);
   if (snapshot->is_attached && snapshot->state != RUN_EXITED) add_hint(segments, view, ACTION_DETACH, 2);
+  // A first breakpoint needs a place.
+  const bool needs_place = !snapshot->is_core && !snapshot->has_breakpoints;
+  add_hint(segments, view, ACTION_PICK, needs_place ? 2 : 8);
   if (snapshot->rank_count > 1) add_hint(segments, view, ACTION_NEXT_RANK, 2);
 }
 

@@ -29,7 +29,7 @@ static void add_binding(Text *text, const Breakpoint *breakpoint, const char *pe
     return;
   }
   const size_t places = breakpoint_place_count(breakpoint);
-  text_printf(text, "in %s, %s%s", breakpoint_first_function(breakpoint),
+  text_printf(text, "in %s, %s%s", function_text(arena, breakpoint_first_function(breakpoint)),
               place_text(arena, breakpoint_first_place(breakpoint)),
               breakpoint->codes.count ? "" : ", on the host");
   if (places > 1) text_printf(text, " (%zu places)", places);

@@ -2,6 +2,7 @@
 #include "backend/base/file.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+#include "backend/control/program_file.h"
 
 enum { LINES_AROUND = 5 };
 
@@ -28,8 +29,35 @@ void describe_source_line(const Call *call, SourceLine place) {
     text_add_source_line(call->text, "", place.line, source->lines[place.line - 1]);
 }
 
-// Gives no code, and no error, for a line that has none in a file that is known.
-static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine *place) {
+// Returns whether the module has code for the location. `place` may be found even if it has none.
+static bool find_in_module(const CodeLocation *location, Module *module, Code *code, SourceLine *place) {
+  const SourceRef *file = location->kind == AT_LINE ? find_file(module, location->name) : NULL;
+  if (file) *place = (SourceLine){file->path, (uint32_t)location->number};
+  AUTO_FREE Codes codes = {0};
+  code_location_find(location, module, &codes);
+  if (!codes.count) return false;
+  *code = codes.items[0];
+  if (place->file) return true;
+  const SourcePosition innermost = innermost_place(*code);
+  *place = place_line(&innermost);
+  return true;
+}
+
+static SourceLine find_in_program_file(const Inferior *inferior, const CodeLocation *location, Arena *arena) {
+  AUTO_PROGRAM_FILE ProgramFile file;
+  program_file_open(&file, inferior, MOST_PROGRAM_FILE_BYTES);
+  SourceLine place = {0};
+  Code code;
+  for (Module *module;
+       !place.file && !progress_cancelled(inferior->progress) && (module = program_file_next(&file));)
+    find_in_module(location, module, &code, &place);
+  return (SourceLine){arena_strdup(arena, place.file), place.line};
+}
+
+// Gives no code, and no error, for a line that has none in a file that is known, and if `may_be_unloaded`,
+// for a place that only the program's file has.
+static bool find_location(const Call *call, Arena *arena, bool may_be_unloaded, Code *code,
+                          SourceLine *place) {
   Debugger *debugger = call->debugger;
   *code = (Code){0};
   *place = host_line(debugger);
@@ -46,19 +74,11 @@ static bool find_location(const Call *call, Arena *arena, Code *code, SourceLine
   if (!code_location_parse(arena, call->arguments, current_file(debugger), &location, call->error))
     return false;
   inferior_load_all_code(debugger->inferior);
-  AUTO_FREE Codes codes = {0};
   *place = (SourceLine){0};
-  VEC_EACH (module, debugger->inferior->program.modules) {
-    const SourceRef *file = location.kind == AT_LINE ? find_file(*module, location.name) : NULL;
-    if (file) *place = (SourceLine){file->path, (uint32_t)location.number};
-    code_location_find(&location, *module, &codes);
-    if (codes.count) break;
-  }
-  *code = codes.count ? codes.items[0] : (Code){0};
-  if (code->function && !place->file) {
-    const SourcePosition innermost = innermost_place(*code);
-    *place = place_line(&innermost);
-  }
+  VEC_EACH (module, debugger->inferior->program.modules)
+    if (find_in_module(&location, *module, code, place)) break;
+  if (!code->function && !place->file && may_be_unloaded)
+    *place = find_in_program_file(debugger->inferior, &location, arena);
   if (!place->file && location.kind == AT_LINE && file_is_regular(location.name))
     *place = (SourceLine){location.name, (uint32_t)location.number};
   return code->function || place->file ||
@@ -69,7 +89,7 @@ bool handle_list(const Call *call) {
   AUTO_ARENA Arena *arena = arena_create();
   Code code;
   SourceLine place;
-  if (!find_location(call, arena, &code, &place)) return false;
+  if (!find_location(call, arena, true, &code, &place)) return false;
   if (!place.file)
     return FAIL(call->error, "This code has no line information; build it with -lineinfo or -G.");
   const SourceText *source = sources_load(&call->debugger->sources, place.file);
@@ -95,6 +115,7 @@ bool describe_instructions(const Call *call, Code code, size_t count) {
   CodeSection *section = code.function->section;
   const Listing *listing = listing_of(section, inferior->saved_sass, inferior->progress, call->error);
   if (!listing) return false;
+  AUTO_ARENA Arena *arena = arena_create();
   Thread thread = {0};
   Error ignored;
   inferior_focused_thread(inferior, &thread, &ignored);
@@ -113,7 +134,7 @@ bool describe_instructions(const Call *call, Code code, size_t count) {
                         json_of_count(offset), "text", json_of_text(instruction->text), "file",
                         json_of_text(place.file), "line", json_of_line(place.line), "faulted",
                         json_boolean(has_faulted), "current", is_current));
-    if (instruction->function) text_printf(call->text, "%s:\n", instruction->function);
+    if (instruction->function) text_printf(call->text, "%s:\n", function_text(arena, instruction->function));
     text_printf(call->text, "%2s %s +%04lx  %-5s %s\n",
                 has_faulted  ? "!!"
                 : is_current ? "=>"
@@ -129,7 +150,7 @@ bool handle_disassemble(const Call *call) {
   Code code;
   SourceLine place;
   if (!inferior_need_stop(call->debugger->inferior, call->error) ||
-      !find_location(call, arena, &code, &place))
+      !find_location(call, arena, false, &code, &place))
     return false;
   return code.function
              ? describe_instructions(call, code, 0)

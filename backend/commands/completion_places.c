@@ -3,8 +3,7 @@
 
 #include "backend/base/file.h"
 #include "backend/commands/completion.h"
-#include "backend/symbols/fatbin.h"
-#include "backend/symbols/module_reader.h"
+#include "backend/control/program_file.h"
 
 // What one completion may cost.
 enum {
@@ -106,34 +105,11 @@ static void search_modules(Search *search, const Promises *promises, Promise wan
     if (promises->items[at] == wanted) search_module(search, program->modules.items[at]);
 }
 
-// Before the program has run, and for code that it has not loaded yet, only its file knows the names.
 static void search_program_file(Search *search) {
-  const Debugger *debugger = search->completion->debugger;
-  char *const *arguments = debugger->invocation.launch.arguments;
-  AUTO_FREE char *path = debugger->inferior->attached_pid
-                             ? xformat("/proc/%d/exe", debugger->inferior->attached_pid)
-                         : arguments ? path_find_program(*arguments)
-                                     : NULL;
-  AUTO_FATBIN Fatbin fatbin = {0};
-  Error ignored;
-  if (!path || !fatbin_open(&fatbin, path, &ignored)) return;
-  // Every architecture has the same names.
-  uint32_t newest = 0;
-  VEC_EACH (stored, fatbin.images)
-    if (stored->kind == FATBIN_CUBIN) newest = MAX(newest, stored->sm_version);
-  size_t unpacked = 0;
-  VEC_EACH (stored, fatbin.images) {
-    if (stored->kind != FATBIN_CUBIN || stored->sm_version != newest ||
-        !spend(search, &unpacked, MIN(MAX(stored->size, stored->stored.size), MOST_UNPACKED_BYTES + 1U),
-               MOST_UNPACKED_BYTES))
-      continue;
-    AUTO_ARENA Arena *arena = arena_create();
-    Image image = {.arena = arena};
-    if (!fatbin_unpack(stored, arena, &image.bytes, &ignored)) continue;
-    Module *module = module_create(&image);
-    search_module(search, module);
-    module_destroy(module);
-  }
+  AUTO_PROGRAM_FILE ProgramFile file;
+  program_file_open(&file, search->completion->debugger->inferior, MOST_UNPACKED_BYTES);
+  for (Module *module; (module = program_file_next(&file));) search_module(search, module);
+  search->completion->is_cut |= file.is_cut;
 }
 
 void complete_place(Completion *completion, const char *word, bool kernels_only) {

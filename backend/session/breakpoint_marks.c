@@ -1,4 +1,5 @@
 #include "backend/session/tables.h"
+#include "backend/symbols/demangle.h"
 
 typedef VEC(BreakpointMark) BreakpointMarks;
 
@@ -23,24 +24,25 @@ static BreakpointRow row_of(const Breakpoint *breakpoint, Arena *arena) {
   const CodeLocation *location = &breakpoint->location;
   AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
   const char *condition = breakpoint->condition ? arena_strdup(arena, breakpoint->condition_text) : NULL;
+  AUTO_FREE char *text = name_fold(breakpoint->text, SHORT_NAME);
   SourceLine place = breakpoint_first_place(breakpoint);
   if (pending && location->kind == AT_LINE) place = (SourceLine){location->name, (uint32_t)location->number};
-  return (BreakpointRow){.id = breakpoint->id,
-                         .wish = condition ? arena_format(arena, "%s if %s", breakpoint->text, condition)
-                                           : arena_strdup(arena, breakpoint->text),
-                         .condition = condition,
-                         .enabled = breakpoint->enabled,
-                         .temporary = breakpoint->temporary,
-                         .is_on_line = location->kind == AT_LINE && location->number == place.line,
-                         .is_on_host = !breakpoint->codes.count && breakpoint->host_sites.count,
-                         .hits = breakpoint->hits,
-                         .skipped = breakpoint_skipped(breakpoint),
-                         .ignore_count = breakpoint->ignore_count,
-                         .command_count = breakpoint->commands.count,
-                         .place_count = breakpoint_place_count(breakpoint),
-                         .pending = arena_strdup(arena, pending),
-                         .function = arena_strdup(arena, breakpoint_first_function(breakpoint)),
-                         .place = {arena_strdup(arena, place.file), place.line}};
+  return (BreakpointRow){
+      .id = breakpoint->id,
+      .wish = condition ? arena_format(arena, "%s if %s", text, condition) : arena_strdup(arena, text),
+      .condition = condition,
+      .enabled = breakpoint->enabled,
+      .temporary = breakpoint->temporary,
+      .is_on_line = location->kind == AT_LINE && location->number == place.line,
+      .is_on_host = !breakpoint->codes.count && breakpoint->host_sites.count,
+      .hits = breakpoint->hits,
+      .skipped = breakpoint_skipped(breakpoint),
+      .ignore_count = breakpoint->ignore_count,
+      .command_count = breakpoint->commands.count,
+      .place_count = breakpoint_place_count(breakpoint),
+      .pending = arena_strdup(arena, pending),
+      .function = arena_strdup(arena, breakpoint_first_function(breakpoint)),
+      .place = {arena_strdup(arena, place.file), place.line}};
 }
 
 void add_breakpoint_marks(const Debugger *debugger, Snapshot *snapshot) {

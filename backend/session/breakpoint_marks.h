@@ -14,7 +14,7 @@ typedef struct {
 // One for each breakpoint, however many marks it has.
 typedef struct {
   uint32_t id;
-  const char *wish;       // its location and its condition, as `break` takes them
+  const char *wish;       // its location, shortened if it is long, and its condition
   const char *condition;  // or NULL
   bool enabled, temporary;
   bool is_on_line;  // the wish names the file and the line

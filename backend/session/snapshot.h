@@ -7,6 +7,7 @@
 #include "backend/control/search/matches.h"
 #include "backend/control/stop.h"
 #include "backend/session/breakpoint_marks.h"
+#include "backend/session/catalogue.h"
 #include "backend/session/value_tables.h"
 #include "backend/session/view_request.h"
 
@@ -77,6 +78,7 @@ typedef struct {
   size_t mark_count;
   const BreakpointRow *breakpoints;
   size_t breakpoint_count;
+  const Catalogue *catalogue;  // only while the screen wants it
 
   const ColourMap *colour_map;  // of the survey's threads; NULL to show their states
   const Matches *matches;       // of the last `which`, or NULL

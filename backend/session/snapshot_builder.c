@@ -219,6 +219,7 @@ const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, con
                          .listed_line = debugger->presentation.listed_line,
                          .last_display_id = debugger->last_display_id};
   if (snapshot->conclusion && !snapshot->answer) snapshot->answer = snapshot->conclusion->answer;
+  if (request->wants_places) add_catalogue(builder, debugger->inferior, snapshot);
   if (debugger->inferior->state == RUN_STOPPED)
     add_stop(builder, debugger, request, may_disassemble, snapshot);
   else if (debugger->presentation.listed_file)

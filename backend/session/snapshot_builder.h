@@ -13,11 +13,14 @@ typedef struct {
   const CodeSection *failed_section;
   uint64_t failed_at_stop;
   Error failure;
+  size_t catalogued_modules;
 } SnapshotBuilder;
 
 // The caller releases the snapshot's arena. Unless `may_disassemble`, SASS that has yet to be made is left
 // out.
 const Snapshot *snapshot_build(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
                                uint64_t served, bool may_disassemble);
+// For snapshot_build. It reads all of the program's code, and is made again only when there is more.
+void add_catalogue(SnapshotBuilder *builder, Inferior *inferior, Snapshot *snapshot);
 bool snapshot_awaits_sass(const Snapshot *snapshot);
 void snapshot_builder_deinit(SnapshotBuilder *builder);

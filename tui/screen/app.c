@@ -25,6 +25,7 @@ void app_deinit(App *app) {
   strings_free(&app->scripted);
   strings_free(&app->sent_view.expanded);
   action_list_deinit(&app->actions);
+  picker_close(&app->picker);
   free(app->message);
   free(app->copied);
 }
@@ -168,6 +169,7 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   const char *remark = is_new_stop && snapshot->stop ? snapshot->stop->remark : NULL;
   if (remark && !banner_has_remark(snapshot)) app_say(app, snapshot->stop->failed, remark);
   panes_take_snapshot(view, snapshot, snapshot->served >= app->focus_request);
+  app_offer_catalogue(app);
 }
 
 void app_handle_output(App *app, const char *bytes, size_t size) {
@@ -186,6 +188,9 @@ void app_handle_activity(App *app, Activity activity) {
 }
 
 void app_draw_overlay(App *app, Canvas screen) {
+  if (app->prompt.kind == PROMPT_PLACE)
+    picker_draw(&app->picker, app->view.snapshot,
+                canvas_part(screen, (Rect){0, 0, screen.width, screen.height - 1}));
   confirmation_draw(&app->confirmation, &app->view, app->target_name, screen);
 }
 

@@ -7,6 +7,7 @@
 #include "tui/screen/action_list.h"
 #include "tui/screen/confirmation.h"
 #include "tui/screen/history_file.h"
+#include "tui/screen/picker.h"
 #include "tui/screen/prompt.h"
 #include "tui/screen/workspace.h"
 #include "tui/terminal/input.h"
@@ -34,6 +35,7 @@ typedef struct {
   BlockFilter blocks;  // of the lines that are typed there
   HistoryFile *history;
   ActionList actions;
+  Picker picker;
   Tour *tour;     // or NULL
   Key first_key;  // of two, while the second has yet to come
   const char *target_name;
@@ -91,4 +93,6 @@ void app_run_bound_command(App *app, const char *line);
 bool app_open_prompt(App *app, Action action);
 bool app_prompt_key(App *app, Key key);
 bool app_prompt_mouse(App *app, InputEvent event);
+// Gives the picker the snapshot's catalogue, if it is open and has yet to see it.
+void app_offer_catalogue(App *app);
 void app_paste(App *app, const char *text);

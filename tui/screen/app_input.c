@@ -32,10 +32,10 @@ void app_run_command(App *app, const char *line, Origin origin) {
 }
 
 int app_keys_wait_ms(const App *app) {
-  enum { FOR_COMMAND_MS = 150, FOR_COMPLETIONS_MS = 1000 };
-  if (!app->awaits_completions && app->view.snapshot->served >= app->command_request) return 0;
-  return (int)MAX(
-      0, app->command_sent_ms + (app->awaits_completions ? FOR_COMPLETIONS_MS : FOR_COMMAND_MS) - now_ms());
+  enum { FOR_COMMAND_MS = 150, FOR_LIST_MS = 1000 };
+  const bool awaits_list = app->awaits_completions || app->picker.early_pick;
+  if (!awaits_list && app->view.snapshot->served >= app->command_request) return 0;
+  return (int)MAX(0, app->command_sent_ms + (awaits_list ? FOR_LIST_MS : FOR_COMMAND_MS) - now_ms());
 }
 
 // `command` is NULL for the key of an action.

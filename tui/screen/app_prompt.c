@@ -16,9 +16,43 @@ static void send_to_program(App *app, const char *text) {
     app_say(app, true, "The program is not reading its input.");
 }
 
-static void search_actions(App *app) {
+static void search_list(App *app) {
   AUTO_FREE char *query = editor_text(&app->prompt.editor);
   if (app->prompt.kind == PROMPT_ACTION) action_list_search(&app->actions, app->view.keymap, query);
+  if (app->prompt.kind == PROMPT_PLACE) picker_search(&app->picker, query);
+}
+
+static Chooser *open_list(App *app) {
+  if (!prompt_has_list(&app->prompt)) return NULL;
+  return app->prompt.kind == PROMPT_ACTION ? &app->actions.chooser : &app->picker.chooser;
+}
+
+static void close_prompt(App *app) {
+  prompt_close(&app->prompt);
+  picker_close(&app->picker);
+  app->view.request.wants_places = false;
+}
+
+static void pick_place(App *app, Pick pick) {
+  if (!app->picker.catalogue) {
+    app->picker.early_pick = pick;
+    app->command_sent_ms = now_ms();
+    return;
+  }
+  AUTO_FREE char *command = picker_command(&app->picker, app->view.snapshot, pick, &app->prompt.note);
+  if (!command) return;
+  close_prompt(app);
+  app_run_command(app, command, FROM_USER);
+}
+
+void app_offer_catalogue(App *app) {
+  const Catalogue *catalogue = app->view.snapshot->catalogue;
+  if (app->prompt.kind != PROMPT_PLACE || !catalogue || catalogue == app->picker.catalogue) return;
+  AUTO_FREE char *query = editor_text(&app->prompt.editor);
+  picker_set_catalogue(&app->picker, catalogue, query);
+  const Pick pick = app->picker.early_pick;
+  app->picker.early_pick = PICK_NOTHING;
+  if (pick) pick_place(app, pick);
 }
 
 static void run_chosen_action(App *app) {
@@ -70,27 +104,45 @@ static void ask_for_completions(App *app) {
   app->awaits_completions = true;
 }
 
+static void enter(App *app) {
+  if (app->prompt.kind == PROMPT_ACTION)
+    run_chosen_action(app);
+  else if (app->prompt.kind == PROMPT_PLACE)
+    pick_place(app, PICK_TO_SHOW);
+  else
+    enter_line(app);
+}
+
+static bool list_key(App *app, Key key) {
+  app->picker.early_pick = PICK_NOTHING;
+  app->prompt.note = NULL;
+  if (app->prompt.kind != PROMPT_PLACE || key.code != NAMED_TAB || key.shift)
+    return chooser_key(open_list(app), key);
+  pick_place(app, PICK_TO_BREAK);
+  return true;
+}
+
 bool app_prompt_key(App *app, Key key) {
   const PromptKind kind = app->prompt.kind;
-  if (kind == PROMPT_ACTION && action_list_key(&app->actions, editor_plain_key(key))) return true;
+  if (open_list(app) && list_key(app, editor_plain_key(key))) return true;
   const PromptOutcome outcome = prompt_key(&app->prompt, key);
-  if (outcome == PROMPT_EDITING) search_actions(app);
-  if (outcome == PROMPT_ENTERED && kind == PROMPT_ACTION) run_chosen_action(app);
-  if (outcome == PROMPT_ENTERED && kind != PROMPT_ACTION) enter_line(app);
+  if (outcome == PROMPT_EDITING) search_list(app);
+  if (outcome == PROMPT_ENTERED) enter(app);
   if (outcome == PROMPT_WANTS_COMPLETIONS) ask_for_completions(app);
   if (outcome == PROMPT_END_OF_FILE && kind == PROMPT_INPUT) send_to_program(app, (const char[]){CEOF, '\0'});
-  if (outcome == PROMPT_CANCELLED || outcome == PROMPT_END_OF_FILE) prompt_close(&app->prompt);
+  if (outcome == PROMPT_CANCELLED || outcome == PROMPT_END_OF_FILE) close_prompt(app);
   return outcome != PROMPT_IGNORED;
 }
 
 bool app_prompt_mouse(App *app, InputEvent event) {
-  if (app->prompt.kind == PROMPT_ACTION) {
+  Chooser *list = open_list(app);
+  if (list) {
     if (event.kind == INPUT_WHEEL)
-      action_list_move(&app->actions, event.rows);
-    else if (action_list_click(&app->actions, event.x, event.y))
-      run_chosen_action(app);
+      chooser_move(list, event.rows);
+    else if (chooser_click(list, event.x, event.y))
+      enter(app);
     else
-      prompt_close(&app->prompt);
+      close_prompt(app);
     return true;
   }
   if (event.kind != INPUT_CLICK || !app->prompt.candidates.lines.count) return false;
@@ -106,7 +158,7 @@ void app_paste(App *app, const char *text) {
     app->prompt.note = "the paste is over 64 KB";
   else
     prompt_paste(&app->prompt, text);
-  search_actions(app);
+  search_list(app);
 }
 
 static char *run_to_line(const View *view) {
@@ -142,12 +194,15 @@ bool app_open_prompt(App *app, Action action) {
                              [ACTION_ASK_RUN_TO] = {PROMPT_COMMAND, ""},
                              [ACTION_ASK_INPUT] = {PROMPT_INPUT, ""},
                              [ACTION_LIST_ACTIONS] = {PROMPT_ACTION, ""},
+                             [ACTION_PICK] = {PROMPT_PLACE, ""},
                              [ACTION_SEARCH] = {PROMPT_SEARCH, ""}};
   if (action == ACTION_EDIT_BREAKPOINT) edit_breakpoint(app);
   if (!prompts[action].kind) return action == ACTION_EDIT_BREAKPOINT;
   AUTO_FREE char *text =
       action == ACTION_ASK_RUN_TO ? run_to_line(&app->view) : xstrdup(prompts[action].text);
   prompt_open(&app->prompt, prompts[action].kind, text);
-  search_actions(app);
+  search_list(app);
+  app->view.request.wants_places = action == ACTION_PICK;
+  app_offer_catalogue(app);
   return true;
 }

@@ -128,7 +128,7 @@ PromptOutcome prompt_key(Prompt *prompt, Key key) {
   const bool is_interrupt = key.control && key.code == 'c';
   key = editor_plain_key(key);
   if (is_interrupt) return PROMPT_CANCELLED;
-  if (prompt->kind != PROMPT_ACTION && (search_key(prompt, key) || candidates_key(prompt, key)))
+  if (!prompt_has_list(prompt) && (search_key(prompt, key) || candidates_key(prompt, key)))
     return PROMPT_EDITING;
   switch (key.alt ? 0 : key.code) {
     case NAMED_ENTER: return PROMPT_ENTERED;
@@ -197,7 +197,9 @@ void prompt_complete(Prompt *prompt, const char *command, const char *rows) {
 
 static void draw_note(const Prompt *prompt, Canvas line, int used) {
   static const char *const invitations[PROMPT_KINDS] = {
-      [PROMPT_COMMAND] = "Tab completes, Up recalls, Ctrl-r searches", [PROMPT_ACTION] = "type to search"};
+      [PROMPT_COMMAND] = "Tab completes, Up recalls, Ctrl-r searches",
+      [PROMPT_ACTION] = "type to search",
+      [PROMPT_PLACE] = "type some letters of a name, or FILE:LINE"};
   const bool is_blank = !prompt->editor.characters.count && !prompt->is_searching;
   const char *note = prompt->note;
   if (!note && is_blank) note = invitations[prompt->kind];
@@ -207,11 +209,10 @@ static void draw_note(const Prompt *prompt, Canvas line, int used) {
 }
 
 int prompt_draw(Prompt *prompt, Canvas screen) {
-  static const char *const leaders[PROMPT_KINDS] = {[PROMPT_CLOSED] = "",
-                                                    [PROMPT_COMMAND] = ":",
-                                                    [PROMPT_SEARCH] = "/",
-                                                    [PROMPT_INPUT] = "to the program (Escape leaves)> ",
-                                                    [PROMPT_ACTION] = "action> "};
+  static const char *const leaders[PROMPT_KINDS] = {
+      [PROMPT_CLOSED] = "",         [PROMPT_COMMAND] = ":",
+      [PROMPT_SEARCH] = "/",        [PROMPT_INPUT] = "to the program (Escape leaves)> ",
+      [PROMPT_ACTION] = "action> ", [PROMPT_PLACE] = "find> "};
   const Canvas line = canvas_part(screen, (Rect){0, screen.height - 1, screen.width, 1});
   AUTO_FREE char *text = editor_text(&prompt->editor), *query = editor_text(&prompt->query);
   candidates_draw(&prompt->candidates, canvas_part(screen, (Rect){0, 0, screen.width, screen.height - 1}));

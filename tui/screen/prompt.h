@@ -1,4 +1,5 @@
-// The line at the bottom on which commands, searches, the program's input and the names of actions are typed.
+// The line at the bottom on which commands, searches, the program's input and the names of actions and
+// places are typed.
 #pragma once
 
 #include "tui/screen/candidates.h"
@@ -10,6 +11,7 @@ typedef enum {
   PROMPT_SEARCH,
   PROMPT_INPUT,
   PROMPT_ACTION,
+  PROMPT_PLACE,
   PROMPT_KINDS
 } PromptKind;
 
@@ -35,6 +37,10 @@ typedef enum {
   PROMPT_WANTS_COMPLETIONS
 } PromptOutcome;
 
+// What is typed there narrows a list, and has no history.
+static inline bool prompt_has_list(const Prompt *prompt) {
+  return prompt->kind == PROMPT_ACTION || prompt->kind == PROMPT_PLACE;
+}
 void prompt_open(Prompt *prompt, PromptKind kind, const char *text);
 void prompt_close(Prompt *prompt);
 PromptOutcome prompt_key(Prompt *prompt, Key key);
