@@ -26,7 +26,8 @@ void mosaic_deinit(Mosaic *mosaic);
 // Returns how many places share a cell.
 uint64_t mosaic_draw(const Mosaic *mosaic, Cursor *cursor, Canvas canvas);
 
-// The fewest rows of the room in which no cell is shared, and each has a gap; all of them if there are none.
+// The fewest rows of the room in which no cell is shared, and each has a gap or a row is a warp; all of them
+// if there are none.
 int mosaic_rows_wanted(const Mosaic *mosaic, Rect room);
 
 // Where a key or a click leads: the worst tile of that cell, or with no tile, its first place.

@@ -6,7 +6,7 @@
 #include "views/segments.h"
 
 // In columns: below WIDE, a kernel is given without its sizes.
-enum { WIDE = 120, LONGEST_KERNEL = 40, LONGEST_NARROW_KERNEL = 20, LONGEST_FILE = 32 };
+enum { WIDE = 120, LONGEST_KERNEL = 40, LONGEST_NARROW_KERNEL = 20, LONGEST_FILE = 32, STATE_AND_FOCUS = 52 };
 
 // `stop` is NULL unless it is still true.
 static const char *run_word(const Snapshot *snapshot, const Stop *stop) {
@@ -55,7 +55,9 @@ static void add_place(Segments *segments, const Snapshot *snapshot, const Stop *
     AUTO_FREE char *file = name_fold(path_base(place.file), LONGEST_FILE);
     segments_add(segments, 0, BOLD(ROLE_TEXT), xformat("%s:%u", file, place.line));
   } else if (function) {
-    segments_add(segments, 0, BOLD(ROLE_TEXT), name_fold(function, longest_name(width)));
+    segments_add(
+        segments, 0, BOLD(ROLE_TEXT),
+        name_fold(function, (size_t)CLAMP(width - STATE_AND_FOCUS, LONGEST_NARROW_KERNEL, LONGEST_KERNEL)));
   }
 }
 

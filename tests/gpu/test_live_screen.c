@@ -73,7 +73,7 @@ TEST(each_program_stops_at_its_first_kernel_and_runs_on) {
   for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
     start_in_tmux(80, 24, "", format("%s%s", cases[i / 2].program, i % 2 ? ".opt" : ""));
     see("STOPPED first kernel");
-    see("R0 ");
+    see(i % 2 ? "R0 " : "7 Variables");
     type("c");
     see("EXITED exit status 0");
     see_together("│", format("│%s ", cases[i / 2].output));

@@ -157,6 +157,7 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   const bool is_asked_for = old->served < app->opening_request && !has_moved;
   const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
   if (old->arena && has_moved) close_result(app);
+  if (is_new_stop && snapshot->state == RUN_STOPPED && snapshot->has_focus) workspace_show_values(workspace);
   if (has_new_answer) bring_up(app, PANE_EXPLAIN, is_asked_for);
   if (snapshot->memory_serial != old->memory_serial) bring_up(app, PANE_MEMORY, is_asked_for);
   if (snapshot->which_serial != old->which_serial) workspace_activate(workspace, view, PANE_WHICH);

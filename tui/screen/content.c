@@ -14,13 +14,13 @@ bool content_lacks_source(const View *view) {
   return snapshot->source && !snapshot->source->count && snapshot->listing;
 }
 
-bool content_needs_wide_threads(const View *view) {
-  // So few warps get a row of lanes each in the heatmap, and more than so many need all its width.
-  enum { FEW_WARPS = 2, MANY_WARPS = 256 };
+bool content_needs_wide_threads(const View *view, int width) {
+  // On a narrow screen, a few warps need the room for a row of lanes each. Many need it on any.
+  enum { FEW_WARPS = 2, MANY_WARPS = 256, NARROW = 100 };
   const Grid *grid = view_grid(view);
   if (!grid || grid->block_dim.x < WARP_SIZE) return false;
   const size_t warps = view->snapshot->survey->gpu->warp_count;
-  return warps > FEW_WARPS && warps <= MANY_WARPS;
+  return (warps > FEW_WARPS || width >= NARROW) && warps <= MANY_WARPS;
 }
 
 int content_map_rows(const View *view, const Layout *layout) {

@@ -199,6 +199,9 @@ Layout layout_for(const Arrangement *arrangement, Content content, int width, in
     const int bottom =
         end_of(layout.borders.bands, row, bands, top, height_between_borders(&layout), LEAST_ROWS);
     const Band band = band_for(&layout, row, content, arrangement->keeps_columns);
+    if (band.columns[0].first == PLACE_SOURCE)
+      layout.is_sass_optional =
+          band.count > band_for(&layout, row, (Content){0}, arrangement->keeps_columns).count;
     add_band(&layout, &band, row, top, bottom);
     top = bottom;
   }

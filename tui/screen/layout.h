@@ -31,7 +31,8 @@ typedef struct {
   LayoutChoice plan;
   Borders borders;  // as they came out
   int width, height;
-  int top;  // the row of the first border
+  bool is_sass_optional;  // it is beside the source only because that was asked for
+  int top;                // the row of the first border
 } Layout;
 
 // What the user has chosen and dragged.

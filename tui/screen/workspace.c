@@ -40,6 +40,10 @@ static void draw_box(Workspace *workspace, View *view, Canvas screen, const Box 
   workspace->insides[top] = inside;
   AUTO_FREE Text title = {0};
   pane_draw(view, top, canvas_part(screen, inside), &title);
+  const bool can_widen =
+      workspace->layout.is_sass_optional && workspace->wants_sass && !workspace->lacks_lines;
+  if (top == PANE_SOURCE && view->active == top && can_widen)
+    title_add(&title, "%s widens", view_key(view, ACTION_SHOW_SOURCE).text);
   tab_bar_draw(view, screen, box, top, text_string(&title), workspace->tabs);
   frames_mark_cuts(screen, box, &view->cursors[top]);
 }
@@ -49,18 +53,16 @@ static void follow_lines(Workspace *workspace, View *view) {
   const bool lacks_lines = content_lacks_lines(view);
   if (lacks_lines == workspace->lacks_lines) return;
   workspace->lacks_lines = lacks_lines;
-  const PaneId leaving = lacks_lines ? PANE_SOURCE : PANE_SASS,
-               coming = lacks_lines ? PANE_SASS : PANE_SOURCE;
-  if (lacks_lines) workspace->had_chosen_sass = workspace->raised[PANE_SASS] > workspace->raised[PANE_SOURCE];
-  if (workspace->had_chosen_sass) return;
-  workspace_reveal(workspace, coming);
-  if (view->active == leaving) view->active = coming;
+  workspace_reveal(workspace, lacks_lines ? PANE_SASS : PANE_SOURCE);
+  if (lacks_lines && view->active == PANE_SOURCE) view->active = PANE_SASS;
+  if (!lacks_lines && view->active == PANE_SASS && !workspace->wants_sass) view->active = PANE_SOURCE;
 }
 
 static CodeWish code_wish(const Workspace *workspace, const View *view) {
-  const bool is_sass_on_top = workspace->raised[PANE_SASS] > workspace->raised[PANE_SOURCE];
-  if (workspace->lacks_lines) return is_sass_on_top ? CODE_SASS : CODE_BOTH;
-  return is_sass_on_top || content_lacks_source(view) ? CODE_BOTH : CODE_SOURCE;
+  if (workspace->lacks_lines)
+    return workspace->raised[PANE_SASS] > workspace->raised[PANE_SOURCE] ? CODE_SASS : CODE_BOTH;
+  const bool shows_sass = workspace->wants_sass || view->active == PANE_SASS || content_lacks_source(view);
+  return shows_sass ? CODE_BOTH : CODE_SOURCE;
 }
 
 static Layout layout_for_content(const Workspace *workspace, const View *view, Canvas screen) {
@@ -68,7 +70,7 @@ static Layout layout_for_content(const Workspace *workspace, const View *view, C
   if (workspace->is_full_screen || (covers_all(view->active) && !is_sheet(view->active)))
     return layout_for(arrangement, (Content){0}, screen.width, screen.height, view->active);
   Content content = {.banner_rows = banner_height(view, screen),
-                     .needs_wide_threads = content_needs_wide_threads(view),
+                     .needs_wide_threads = content_needs_wide_threads(view, screen.width),
                      .code = code_wish(workspace, view),
                      .is_sass_active = view->active == PANE_SASS};
   // What the maps can use depends on their widths.
@@ -113,13 +115,30 @@ void workspace_activate(Workspace *workspace, View *view, PaneId pane) {
   if (workspace->is_borrowed && pane != view->active)
     workspace->is_borrowed = workspace->is_full_screen = false;
   view->active = pane;
-  // The two are shown side by side.
-  if (pane == PANE_SASS) workspace_reveal(workspace, PANE_SOURCE);
-  workspace_reveal(workspace, pane);
+  // SASS stands beside the source, and covers it only while it is active and there is no room for both.
+  workspace_reveal(workspace, pane == PANE_SASS && !workspace->lacks_lines ? PANE_SOURCE : pane);
+  workspace->chosen[pane] = workspace->raised[pane];
+}
+
+// Going to SASS brings it beside the source, and going to the source from the source sends it away.
+static void choose(Workspace *workspace, View *view, PaneId pane) {
+  if (pane == PANE_SASS) workspace->wants_sass = true;
+  if (pane == PANE_SOURCE && view->active == PANE_SOURCE) workspace->wants_sass = false;
+  workspace_activate(workspace, view, pane);
+}
+
+void workspace_show_values(Workspace *workspace) {
+  const Layout *layout = &workspace->layout;
+  for (const Box *box = layout->boxes; box < layout->boxes + layout->count; box++) {
+    if (!box_has(box, PANE_VARIABLES) || box_has(box, PANE_SOURCE)) continue;
+    for (int at = 0; at < box->count; at++)
+      workspace->raised[box->panes[at]] = workspace->chosen[box->panes[at]];
+  }
 }
 
 void workspace_present(Workspace *workspace, View *view, PaneId pane) {
   workspace_reveal(workspace, pane);
+  workspace->chosen[pane] = workspace->raised[pane];
   for (size_t at = 0; at < workspace->layout.count; at++)
     if (top_of(workspace, view, &workspace->layout.boxes[at]) == pane) return;
   if (workspace->layout.count) workspace_activate(workspace, view, pane);
@@ -138,7 +157,7 @@ bool workspace_act(Workspace *workspace, View *view, Action action) {
   if (covers_all(view->active) && (shown == view->active || action == ACTION_CANCEL))
     workspace_activate(workspace, view, current);
   else if (shown != NO_PANE)
-    workspace_activate(workspace, view, shown);
+    choose(workspace, view, shown);
   else if (action == ACTION_NEXT_PANE)
     workspace_activate(workspace, view, neighbour(current, 1));
   else if (action == ACTION_PREVIOUS_PANE)
@@ -156,9 +175,10 @@ void workspace_click(Workspace *workspace, View *view, int x, int y) {
   workspace->grip = layout_grip(&workspace->layout, x, y);
   for (PaneId pane = 0; pane < PANE_COUNT; pane++) {
     const Rect inside = workspace->insides[pane];
-    if (rect_contains(workspace->tabs[pane], x, y) || rect_contains(inside, x, y))
-      workspace_activate(workspace, view, pane);
-    if (rect_contains(inside, x, y)) pane_click(view, pane, x - inside.x, y - inside.y);
+    if (rect_contains(workspace->tabs[pane], x, y)) choose(workspace, view, pane);
+    if (!rect_contains(inside, x, y)) continue;
+    workspace_activate(workspace, view, pane);
+    pane_click(view, pane, x - inside.x, y - inside.y);
   }
 }
 

@@ -10,7 +10,9 @@ typedef struct {
   PaneId covered;    // the pane to go back to from the help or a sheet
   // The tab on top of a box is the one that was raised last.
   uint64_t raised[PANE_COUNT], clock;
-  bool lacks_lines, had_chosen_sass;  // the second as of when the lines went
+  uint64_t chosen[PANE_COUNT];  // when the user last raised each
+  bool wants_sass;              // beside the source, even where room is short
+  bool lacks_lines;
   Arrangement arrangement;
   Layout layout;
   Grip grip;
@@ -24,6 +26,8 @@ void workspace_reveal(Workspace *workspace, PaneId pane);
 // Makes sure that a pane is seen: it becomes the active one if that is what hides it.
 void workspace_present(Workspace *workspace, View *view, PaneId pane);
 void workspace_activate(Workspace *workspace, View *view, PaneId pane);
+// For a new stop: what has come up by itself, such as output, no longer hides the variables or registers.
+void workspace_show_values(Workspace *workspace);
 // Takes the actions that choose panes.
 bool workspace_act(Workspace *workspace, View *view, Action action);
 void workspace_click(Workspace *workspace, View *view, int x, int y);
