@@ -31,7 +31,8 @@ static void assert_one_place(const char *dump) {
   START(80, 24, dump);
   see(opening);
   assert_int_equal(row_of(opening), 1);
-  AWAIT(strstr(row_text(0), format("%s ", place)));
+  see_together(format("%s ", place), "thread");
+  assert_int_equal(row_of(place), 0);
   see_together("▶", format(" %s ", line));
   type(":print 6 * 7\r");
   see("= 42");
