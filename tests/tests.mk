@@ -11,6 +11,9 @@ NVIDIA_HEADERS ?= $(dir $(firstword $(wildcard $(addsuffix /cudadebugger.h, \
 	$(CUDA_HOME)/extras/Debugger/include /usr/local/cuda/extras/Debugger/include $(CONDA_PREFIX)/targets/x86_64-linux/include))))
 TEST_INCLUDES := $(if $(NVIDIA_HEADERS),-isystem $(NVIDIA_HEADERS))
 
+# Most tests wait much of the time. Those on a GPU run one at a time.
+TEST_JOBS ?= $(shell echo $$(($$(nproc) + 1)))
+
 .SECONDARY:
 
 $(BUILD)/obj/tests/%.o: tests/%.c
@@ -36,7 +39,7 @@ build/standin/program build/standin/busy_host: build/standin/%: tests/standin/%.
 	$(CC) -g -D_GNU_SOURCE $(TEST_WARNINGS) -o $@ $< -ldl -pthread
 
 test: $(BUILD)/gputui $(BUILD)/make-reference $(TESTS) build/standin/libcuda.so.1 build/standin/program build/standin/busy_host
-	@GPUTUI_BUILD=$(BUILD) tests/run $(TESTS)
+	@GPUTUI_BUILD=$(BUILD) JOBS=$(TEST_JOBS) tests/run $(TESTS)
 
 # There is no static cmocka, so it travels beside the tests.
 $(DIST)/libcmocka.so.0:

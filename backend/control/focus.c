@@ -52,8 +52,16 @@ void inferior_select_frame(Inferior *inferior, size_t frame) {
   presentation_list(inferior->presentation, NULL, 0);
 }
 
-// A warp may have gone on from its fault into a call, which has nothing to do with it.
-static size_t own_frame_of(const Focused *focused) {
+static bool is_on_line(const Frame *frame, SourceLine line) {
+  return line.file && frame->place.line == line.line && same_text(place_line(&frame->place).file, line.file);
+}
+
+// The explanation may name a caller, as for a loop whose test is a call. And a warp may have gone on from its
+// fault into a call, which has nothing to do with it.
+static size_t own_frame_of(const Focused *focused, const Inferior *inferior) {
+  const Frames *frames = &focused->stack.frames;
+  for (size_t at = focused->shown.first; inferior->conclusion && at < frames->count; at++)
+    if (is_on_line(&frames->items[at], inferior->conclusion->place)) return at;
   Stack outer = focused->stack;
   outer.frames.items += focused->shown.first;
   outer.frames.count -= focused->shown.first;
@@ -63,13 +71,15 @@ static size_t own_frame_of(const Focused *focused) {
 void inferior_select_own_frame(Inferior *inferior) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (focused_open(&focused, inferior, &ignored)) inferior_select_frame(inferior, own_frame_of(&focused));
+  if (focused_open(&focused, inferior, &ignored))
+    inferior_select_frame(inferior, own_frame_of(&focused, inferior));
 }
 
 bool inferior_is_in_own_frame(Inferior *inferior) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  return !focused_open(&focused, inferior, &ignored) || focused.context.frame == own_frame_of(&focused);
+  return !focused_open(&focused, inferior, &ignored) ||
+         focused.context.frame == own_frame_of(&focused, inferior);
 }
 
 // Where a step or a breakpoint has brought a thread, it is shown: else the step would seem to have gone

@@ -31,7 +31,7 @@ static void mark_polls(const LaneGroups *groups, const GpuState *gpu, WarpMarks 
     WarpMarks *warp = &marks[group->first.warp - gpu->warps];
     if (group->kind == WAIT_MBARRIER) warp->waiting |= group->lanes;
     const bool is_guilty = group->lanes & warp->guilty && !warp->guilty_pc && !group->first.warp->fault.code;
-    if (is_guilty && group->kind == WAIT_BARRIER) warp->guilty_pc = code_pc(group->code);
+    if (is_guilty && group->kind != WAIT_NONE) warp->guilty_pc = code_pc(group->code);
     if (!group->read.function) continue;
     const uint64_t pc = code_pc(group->read);
     if (is_guilty) warp->guilty_pc = pc;
