@@ -59,17 +59,19 @@ void text_add_thread(Text *text, const Grid *grid, ThreadId id) {
 }
 
 void text_align_columns(Text *text, size_t from) {
-  enum { MOST_COLUMNS = 40, GAP = 2 };
+  enum { GAP = 2 };
   AUTO_FREE char *rows = xstrdup(text_string(text) + from);
-  size_t widths[MOST_COLUMNS] = {0};
+  AUTO_FREE VEC(size_t) widths = {0};
   text_truncate(text, from);
   for (int pass = 0; pass < 2; pass++) {
     size_t column = 0;
     for (const char *cell = rows; *cell;) {
       const size_t length = strcspn(cell, "\t\n");
-      const bool is_padded = cell[length] == '\t' && column < MOST_COLUMNS;
-      if (is_padded) widths[column] = MAX(widths[column], length);
-      if (pass) text_printf(text, "%-*.*s", is_padded ? (int)widths[column] + GAP : 0, (int)length, cell);
+      const bool is_padded = cell[length] == '\t';
+      if (is_padded && column == widths.count) VEC_PUSH(widths, 0);
+      if (is_padded) widths.items[column] = MAX(widths.items[column], length);
+      if (pass)
+        text_printf(text, "%-*.*s", is_padded ? (int)widths.items[column] + GAP : 0, (int)length, cell);
       if (pass && cell[length] == '\n') {
         while (text->length > from && text->data[text->length - 1] == ' ')
           text_truncate(text, text->length - 1);
