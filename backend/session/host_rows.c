@@ -9,6 +9,7 @@ static const FrameRow *copy_frames(Arena *arena, const HostFrames *frames) {
                           .place = {arena_strdup(arena, frame->place.file), frame->place.line},
                           .pc = frame->pc,
                           .inlined = frame->inlined,
+                          .is_own = frame->is_own,
                           .library = arena_strdup(arena, frame->library)};
   }
   return rows;

@@ -70,16 +70,18 @@ static char *without_middle_scopes(const char *name, size_t width) {
   return xformat("%.*s::" ELLIPSIS "%s", (int)head, name, tail);
 }
 
-// The last name is the function's, and stays whole if that leaves any of the start.
+// The last name is the function's, and stays whole if it can. An operator's is of no use alone.
 static char *without_middle(const char *name, size_t width) {
   enum { SHORTEST_START = 3 };
-  if (width <= strlen(ELLIPSIS) + 1) return xstrndup(name, (size_t)(skip_characters(name, width) - name));
-
-  const size_t room = width - strlen(ELLIPSIS);
   const char *colon = strrchr(name, ':');
-  const size_t function = character_count(colon ? colon + 1 : name);
+  const size_t function = colon && !starts_with(colon, ":operator") ? character_count(colon + 1) : SIZE_MAX;
+  const size_t room = width - MIN(width, strlen(ELLIPSIS));
+  if (function <= width && function + SHORTEST_START > room)
+    return xstrdup(skip_characters(name, character_count(name) - function));
+  if (room < 2) return xstrndup(name, (size_t)(skip_characters(name, width) - name));
+
   size_t start = room / 3, end = room - start;
-  if (function + SHORTEST_START <= room && colon && !starts_with(colon, ":operator")) {
+  if (function <= width) {
     start = MIN(room - function, strcspn(name, ":"));
     end = function;
   }

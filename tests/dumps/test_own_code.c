@@ -114,6 +114,24 @@ TEST(the_nearest_rule_decides) {
   assert_contains(field_text(11, "error"), "Name a folder or a file");
 }
 
+TEST(a_rule_moves_the_line_of_a_stop_and_its_explanation) {
+  BATCH(MASK, "set user-code sm_30_intrinsics.hpp", "info program", "explain",
+        "unset user-code sm_30_intrinsics.hpp", "info program");
+  assert_field(1, "line", "110");
+  assert_contains(field_text(2, "file"), "sm_30_intrinsics.hpp");
+  assert_field(4, "line", "111");
+
+  BATCH(SORT, "explain", "set library-code /src/programs", "set user-code cub/agent", "explain");
+  assert_field(0, "line", "10");
+  assert_field(3, "line", "218");
+}
+
+TEST(a_librarys_own_line_comes_before_that_of_a_primitive) {
+  BATCH(MASK, "set library-code /src/programs", "explain", "backtrace");
+  assert_field(1, "line", "111");
+  assert_field(2, "frames.1.own", "false");
+}
+
 static size_t longest_row(const char *text) {
   size_t longest = 0;
   for (; *text; text += strcspn(text, "\n") + 1) longest = MAX(longest, strcspn(text, "\n"));
@@ -146,4 +164,6 @@ TEST(json_and_info_frame_have_the_whole_name) {
 RUN_TESTS(T(libraries_are_known_wherever_they_are_installed),
           T(a_folder_with_a_librarys_name_is_still_the_users),
           T(a_fault_in_a_header_is_put_on_the_users_line), T(the_nearest_rule_decides),
-          T(text_has_short_names_and_every_place), T(json_and_info_frame_have_the_whole_name))
+          T(a_rule_moves_the_line_of_a_stop_and_its_explanation),
+          T(a_librarys_own_line_comes_before_that_of_a_primitive), T(text_has_short_names_and_every_place),
+          T(json_and_info_frame_have_the_whole_name))

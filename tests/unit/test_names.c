@@ -54,6 +54,7 @@ TEST(a_name_loses_its_middle_and_keeps_its_function) {
                {SORT, 36, "cub::...::AgentBlockSort::consume"},
                {SORT, 20, "cub::...::consume"},
                {SORT, 13, "cub...consume"},
+               {SORT, 8, "consume"},
                {LAMBDA, 60, "at::native::add_kernel(...)::{lambda(...)#1}::operator()"},
                {LAMBDA, 40, "at::...::{lambda(...)#1}::operator()"},
                {"triton_poi_fused_add_mul_native_layer_norm_17", 24, "triton_..._layer_norm_17"},
