@@ -211,6 +211,31 @@ Key keymap_key_for(const Keymap *keymap, PaneId pane, Action action) {
   return binding ? binding->key : (Key){0};
 }
 
+// A pane in which the action has a key, if there is one; for choice, the source.
+static PaneId home_of(const Keymap *keymap, Action action) {
+  if (keymap_binding_for(keymap, PANE_SOURCE, action)) return PANE_SOURCE;
+  for (PaneId pane = 0; pane < PANE_COUNT; pane++)
+    if (keymap_binding_for(keymap, pane, action)) return pane;
+  return PANE_SOURCE;
+}
+
+Label keymap_phrase_for(const Keymap *keymap, PaneId pane, Action action) {
+  const Key own = keymap_key_for(keymap, pane, action);
+  if (own.code) return key_name(own);
+
+  // A pane that covers the others is closed by the key that has opened it.
+  const PaneId home = home_of(keymap, action);
+  const bool closes = home == PANE_SOURCE && pane_place(pane) == PLACE_OVER_ALL;
+  const Key way = keymap_key_for(keymap, pane, action_showing(closes ? pane : home));
+  const Key there = keymap_key_for(keymap, home, action);
+  if (way.code && there.code) return label_format("%s then %s", key_name(way).text, key_name(there).text);
+
+  const ActionInfo *info = action_info(action);
+  const Key list = keymap_key_for(keymap, pane, ACTION_LIST_ACTIONS);
+  if (list.code) return label_format("%s then %s", key_name(list).text, info->name);
+  return label_format("%s", info->name);
+}
+
 static void list_keys_in(const Keymap *keymap, PaneId scope, Action action, Text *keys) {
   const size_t start = keys->length;
   for (uint32_t layer = keymap->layer_count; layer; layer--) {

@@ -38,5 +38,8 @@ bool keymap_is_prefix(const Keymap *keymap, PaneId pane, Key key);
 const Binding *keymap_binding_for(const Keymap *keymap, PaneId pane, Action action);
 // Its key, whose code is 0 if there is none.
 Key keymap_key_for(const Keymap *keymap, PaneId pane, Action action);
+// What to tell someone in that pane to press. If the action has no key there, it starts with the way to a
+// pane in which it has, or else to the list of actions: "4 then x".
+Label keymap_phrase_for(const Keymap *keymap, PaneId pane, Action action);
 // Adds all the keys of an action, those of higher layers first, as in "F2 M, Enter (memory)".
 void keymap_list_keys(const Keymap *keymap, Action action, Text *keys);

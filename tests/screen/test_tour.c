@@ -25,6 +25,19 @@ static const char *const script[][2] = {{"H100", "]"},
                                         {"divided", "\r"},
                                         {"slow.", "x"},
                                         {"tile[32][33]", "?"},
+                                        {"starts", "\r"},
+                                        {"(64w)", "b"},
+                                        {"yours,", "S"},
+                                        {"1 on", ""},
+                                        {"picks", "Cisnan(east)\r"},
+                                        {"Running", "\r"},
+                                        {"Stepping", "5"},
+                                        {"still.", "B"},
+                                        {"again", "wtile[column][row]\r"},
+                                        {"./a.out,", "\r"},
+                                        {"Catching", "o"},
+                                        {"arrive:", "O"},
+                                        {"watches", "8"},
                                         {"Build", "\r"}};
 
 static void start_tour(const char *environment, int width, int height, const char *const *arguments) {
@@ -68,7 +81,10 @@ TEST(the_panes_show_what_the_lessons_say) {
                 {"3", "`seen[99999]`", "pperson\r", "person = 717"},
                 {"4", "if (amount == 0) return;", "e", "`*turn` (6)"},
                 {"5", "normalise", "Wisnan(east)\rO", "block 9 thread 82  SM"},
-                {"6", "tile[column][row]", "x", "32-way"}};
+                {"6", "tile[column][row]", "x", "32-way"},
+                {"7", "64w 10", "bS", "1 on   directions.cu:10"},
+                {"8", "32w  9", "B", "steps: block"},
+                {"9", "block 7 thread 0  SM", "o", "127 threads, barrier"}};
   for (size_t i = 0; i < COUNT_OF(sights); i++) {
     start_tour("", 160, 48, SETUP("tour", sights[i].lesson));
     see(sights[i].first);
@@ -90,17 +106,41 @@ TEST(a_wrong_answer_does_not_count_and_lessons_can_be_skipped) {
   see("1 > 0 = true");
   see("Whose");
   type("<");
-  see("Tour 2/6");
+  see("Tour 2/9");
   type(">>");
-  see("Tour 4/6");
+  see("Tour 4/9");
   resize(40, 12);
   see("whom.");
   type("q");
   finish_tour();
 }
 
+TEST(a_key_that_the_pane_has_for_something_else_is_given_with_the_way_out) {
+  start_tour("", 100, 30, SETUP("tour", "6"));
+  see("Press  x ");
+  type("7");
+  see(" 4 then x ");
+  type("4x");
+  see("tile[32][33]");
+  type("?");
+  see("? then q leave");
+  type("?q");
+  finish_tour();
+}
+
+TEST(what_a_dump_cannot_do_is_marked_and_has_the_keys_as_they_are_bound) {
+  start_tour("", 80, 24, SETUP("tour", "8", "--keymap", "vs"));
+  see_together("Tour 8/9", "needs a GPU");
+  see("F10 runs the");
+  type("5");
+  see("still.");
+  see_no("needs a GPU");
+  type("q");
+  finish_tour();
+}
+
 TEST(what_is_no_lesson_is_refused) {
-  assert_contains(RUN(gputui(), "tour", "7").err, "lessons 1 to 6");
+  assert_contains(RUN(gputui(), "tour", "10").err, "lessons 1 to 9");
   assert_contains(RUN(gputui(), "tour", "1", "2").err, "one lesson");
   assert_contains(RUN(gputui(), "--batch", "tour").err, "for the screen");
   assert_contains(RUN(gputui(), "tour").err, "the tour needs one");
@@ -109,4 +149,7 @@ TEST(what_is_no_lesson_is_refused) {
 }
 
 RUN_TESTS(T(it_is_finished_under_each_terminal), T(the_panes_show_what_the_lessons_say),
-          T(a_wrong_answer_does_not_count_and_lessons_can_be_skipped), T(what_is_no_lesson_is_refused))
+          T(a_wrong_answer_does_not_count_and_lessons_can_be_skipped),
+          T(a_key_that_the_pane_has_for_something_else_is_given_with_the_way_out),
+          T(what_a_dump_cannot_do_is_marked_and_has_the_keys_as_they_are_bound),
+          T(what_is_no_lesson_is_refused))

@@ -14,15 +14,20 @@ typedef enum {
   GOAL_NEXT_LESSON,
 } Goal;
 
+// Where what a step tells of can be done.
+typedef enum { ON_DUMP, ON_GPU } Setting;
+
 typedef struct {
-  // A % stands for the key of `action`. What the user is to type goes in backquotes.
+  // A % stands for the key of `action`, and {name} for that of an action which is only told of. What the user
+  // is to type goes in backquotes.
   const char *text;
   Goal goal;
   Action action;
   const char *command, *word;
+  Setting setting;
 } LessonStep;
 
-enum { MOST_STEPS = 5, LESSON_COUNT = 6 };
+enum { MOST_STEPS = 5, LESSON_COUNT = 9 };
 
 typedef struct {
   const char *title, *dump;

@@ -1,16 +1,32 @@
 // Draws the tour's panel.
 #include "tui/tour/tour.h"
 
-// How much of the text, from `at`, is a % or is in backquotes.
+// How much of the text, from `at`, is a %, or is in backquotes or braces.
 static size_t quoted_length(const char *at) {
   if (*at == '%') return 1;
-  return *at == '`' ? strcspn(at + 1, "`") + 2 : 0;
+  return *at == '`' || *at == '{' ? strcspn(at + 1, "`}") + 2 : 0;
+}
+
+// The tour takes the key for the next lesson itself, whatever it means in the active pane.
+static Label key_to_press(const LessonStep *step, const View *view) {
+  const PaneId pane = step->goal == GOAL_NEXT_LESSON ? PANE_SOURCE : view->active;
+  return keymap_phrase_for(view->keymap, pane, step->action);
 }
 
 // What the user is to press or type, which may be nothing. The caller frees it.
 static char *input_at(const char *at, const LessonStep *step, const View *view) {
-  if (*at == '%') return xstrdup(view_key(view, step->action).text);
-  return xstrndup(at + 1, *at == '`' ? strcspn(at + 1, "`") : 0);
+  const size_t length = quoted_length(at);
+  if (*at == '%') return xstrdup(key_to_press(step, view).text);
+  AUTO_FREE char *inside = xstrndup(at + 1, length ? length - 2 : 0);
+  if (*at != '{') return xstrdup(inside);
+  return xstrdup(keymap_phrase_for(view->keymap, PANE_SOURCE, view_go(view, action_named(inside))).text);
+}
+
+// Only what is to be done now is in a box.
+static int draw_input(Canvas canvas, int x, int y, char opening, const char *input) {
+  if (opening == '{') return canvas_text(canvas, x, y, input, BOLD(ROLE_ACCENT));
+  return canvas_printf(canvas, x, y, (Style){.role = ROLE_ACCENT, .bold = true, .reverse = true}, " %s ",
+                       input);
 }
 
 // What is to be pressed or typed stands out, and is never split. Returns how many rows the text needs.
@@ -20,13 +36,12 @@ static int draw_step(const LessonStep *step, const View *view, Canvas canvas) {
     const size_t quoted = quoted_length(at), length = strcspn(at + quoted, " ");
     AUTO_FREE char *input = input_at(at, step, view);
     AUTO_FREE char *rest = xstrndup(at + quoted, length);
-    if (x && x + text_width(input) + (quoted ? 2 : 0) + text_width(rest) > canvas.width) {
+    const int padding = quoted && *at != '{' ? 2 : 0;
+    if (x && x + text_width(input) + padding + text_width(rest) > canvas.width) {
       x = 0;
       y++;
     }
-    if (quoted)
-      x = canvas_printf(canvas, x, y, (Style){.role = ROLE_ACCENT, .bold = true, .reverse = true}, " %s ",
-                        input);
+    if (quoted) x = draw_input(canvas, x, y, *at, input);
     x = canvas_text(canvas, x, y, rest, PLAIN(ROLE_TEXT)) + 1;
     at += quoted + length;
   }
@@ -47,8 +62,9 @@ void tour_draw(const Tour *tour, const View *view, Canvas canvas) {
   const Lesson *lesson = &lessons[tour->lesson];
   int x = canvas_printf(canvas, 1, 0, BOLD(ROLE_ACCENT), "Tour %zu/%d ", tour->lesson + 1, LESSON_COUNT);
   x = canvas_text(canvas, x, 0, lesson->title, BOLD(ROLE_TEXT));
-  AUTO_FREE char *keys =
-      xformat("%s> skip  %s leave", tour->lesson ? "< back  " : "", view_key(view, ACTION_QUIT).text);
+  if (tour->step->setting == ON_GPU) x = canvas_text(canvas, x + 2, 0, "needs a GPU", BOLD(ROLE_WARNING));
+  AUTO_FREE char *keys = xformat("%s> skip  %s leave", tour->lesson ? "< back  " : "",
+                                 keymap_phrase_for(view->keymap, view->active, ACTION_QUIT).text);
   if (x + text_width(keys) + 3 <= canvas.width)
     canvas_text(canvas, canvas.width - text_width(keys) - 1, 0, keys, PLAIN(ROLE_DIM));
   canvas_shade(canvas, (Rect){0, 0, canvas.width, 1}, SHADE_BAR);
