@@ -51,13 +51,14 @@ TEST(a_live_program_gets_the_keys_that_move_it_as_they_are_bound) {
 
 TEST(the_keys_follow_a_program_that_runs_and_is_interrupted) {
   serve("stuck_barrier", "spin", "");
-  START(80, 24, "-ex", "run", PROGRAM, LIBRARY);
+  START(80, 24, PROGRAM, LIBRARY);
+  AWAIT(read_board()->launch_depth);
   see("RUNNING");
   type("?");
   see_ten_keys("Keys while the program runs");
   see_together("Ctrl-c", "stop the program");
   type("?\003");
-  see("thread 37");
+  see("likely hang");
   type("?");
   see_ten_keys("Keys for a hang");
   see_together(" c ", "whether it is only slow");
