@@ -1,4 +1,5 @@
 // The first page of the help, in each state.
+#include "tests/support/job.h"
 #include "tests/support/standin.h"
 #include "tests/support/terminal.h"
 
