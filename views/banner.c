@@ -42,8 +42,8 @@ static void add_culprit_key(Segments *keys, const View *view) {
 
 static void add_callee_key(Segments *keys, const View *view) {
   const Detail *detail = view->snapshot->detail;
-  const FrameRow *callee = detail && detail->frame ? &detail->frames[detail->frame - 1] : NULL;
-  if (!callee) return;
+  if (!detail || detail->frame <= detail->cause_frame) return;
+  const FrameRow *callee = &detail->frames[detail->frame - 1];
   AUTO_FREE char *name = name_fold(callee->function ? callee->function : "the call", LONGEST_CALLEE);
   add_key(keys, view, ACTION_FRAME_DOWN, label_format("into %s", name).text);
 }

@@ -48,7 +48,9 @@ static void draw_big_cell(const Mosaic *mosaic, Canvas cell, Dim3 place, uint8_t
   const Ink ink = palette_ink(mosaic->colour_map, colour_class);
   // A bar would be cut out of a solid tile, so it fills one that is not.
   const bool is_bar = mosaic->colour_map && mosaic->colour_map->classes[colour_class].kind == CLASS_RANGE;
-  const Style style = {.role = ink.style.role, .reverse = colour_class && !is_bar, .bold = is_cursor};
+  // Solid, those with nothing to tell would drown the one that has.
+  const bool is_quiet = !colour_class || (!mosaic->colour_map && colour_class == STATE_ELSEWHERE);
+  const Style style = {.role = ink.style.role, .reverse = !is_quiet && !is_bar, .bold = is_cursor};
   for (int y = 0; y < cell.height; y++)
     for (int x = 0; x < cell.width; x++) canvas_put(cell, x, y, is_bar ? ink.glyph : ' ', style);
   const Label caption =

@@ -33,6 +33,8 @@ typedef struct {
   pid_t host_thread;    // if not 0, the frames and places are this thread's
   const FrameRow *frames;
   size_t frame_count, frame;
+  size_t cause_frame;  // the innermost that has to do with the stop; the thread has merely gone on into any
+                       // others
   Availability callers;
   bool has_variables;  // the selected frame has debug information
   bool has_shared_memory;

@@ -34,6 +34,7 @@ static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, cons
   const SourcePosition shown = focused_shown_place(focused, debugger->inferior);
   detail->frames = frames;
   detail->frame = context.frame;
+  detail->cause_frame = focused->shown.first;
   detail->callers = stack->callers;
   detail->has_shared_memory = has_shared_memory(&context);
   detail->has_variables = frame_has_debug_info(&context);

@@ -115,7 +115,42 @@ TEST(a_hang_can_be_looked_at_and_left) {
   quit_and_check();
 }
 
+TEST(a_fault_is_told_on_the_first_screen_and_no_key_ends_the_program_unasked) {
+  NEED_GPU_AND_TMUX();
+  start_in_tmux(80, 24, "", "bugs.opt atomic");
+  see("STOPPED first kernel");
+  type("c");
+  see_together("FAULT", "bugs.cu:69");
+  see("block 3 thread 50");
+  see("d into atomicAdd");
+  see("✖ culprit 1");
+  type("]O");
+  see("This is the only culprit.");
+  type("r");
+  see("detach");
+  type(CANCEL);
+  see_no("detach");
+  see("FAULT");
+  quit_and_check();
+}
+
+TEST(an_interrupt_names_the_culprit_unasked_and_watching_makes_sure) {
+  NEED_GPU_AND_TMUX();
+  start_in_tmux(80, 24, "", "stuck_barrier 15");
+  see("STOPPED first kernel");
+  type("c");
+  see("stale");
+  type("\003");
+  see("e watch it");
+  type("e");
+  see_together("STOPPED interrupt, hang", "stuck_barrier.cu:9");
+  see("✖ culprit 1");
+  quit_and_check();
+}
+
 #define IN_TMUX(name) cmocka_unit_test_teardown(name, end_tmux)
-RUN_TESTS(IN_TMUX(a_whole_visit_to_tiled_matmul), IN_TMUX(each_program_stops_at_its_first_kernel_and_runs_on),
+RUN_TESTS(IN_TMUX(a_fault_is_told_on_the_first_screen_and_no_key_ends_the_program_unasked),
+          IN_TMUX(an_interrupt_names_the_culprit_unasked_and_watching_makes_sure),
+          IN_TMUX(a_whole_visit_to_tiled_matmul), IN_TMUX(each_program_stops_at_its_first_kernel_and_runs_on),
           IN_TMUX(the_program_reads_the_output_pane_and_changes_are_marked),
           IN_TMUX(a_hang_can_be_looked_at_and_left))
