@@ -144,8 +144,19 @@ static bool act(View *view, Action action) {
   return true;
 }
 
-static const char *row_text(const View *view, uint64_t row) {
-  return row < view->snapshot->breakpoint_count ? view->snapshot->breakpoints[row].wish : "";
+// Of the texts in the row, the one that the search matches, if any does.
+static const char *row_text(const View *view, uint64_t at) {
+  if (at >= view->snapshot->breakpoint_count) return "";
+  const BreakpointRow *row = &view->snapshot->breakpoints[at];
+  const char *const texts[] = {row->function, row->pending,
+                               row->place.file ? path_base(row->place.file) : NULL};
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    if (texts[i] && search_find(view, texts[i])) return texts[i];
+  return row->wish;
+}
+
+static void copy(const View *view, Text *text) {
+  if (row_at_cursor(view)) text_add(text, row_at_cursor(view)->wish);
 }
 
 const Pane breakpoints_pane = {
@@ -153,4 +164,5 @@ const Pane breakpoints_pane = {
     .act = act,
     .cursor_moved = follow_cursor,
     .row_text = row_text,
+    .copy = copy,
     .hints = {ACTION_SWITCH_BREAKPOINT, ACTION_EDIT_BREAKPOINT, ACTION_DELETE_BREAKPOINT, ACTION_SELECT}};

@@ -63,8 +63,8 @@ void hints_draw(const View *view, Canvas line) {
   if (view->active == PANE_RESULT) add_hint(&segments, view, ACTION_CANCEL, 0);
   // People who have searched reach for `n`, which steps.
   if (view->search) {
-    add_hint(&segments, view, ACTION_SEARCH_NEXT, 0);
-    add_hint(&segments, view, ACTION_SEARCH_PREVIOUS, 0);
+    add_hint(&segments, view, ACTION_SEARCH_NEXT, view->has_just_searched ? 0 : 4);
+    add_hint(&segments, view, ACTION_SEARCH_PREVIOUS, view->has_just_searched ? 0 : 8);
   }
   if (is_in_a_box) add_program_hints(&segments, view);
   // The keys of Breakpoints work nowhere else, so nobody knows them.

@@ -43,6 +43,7 @@ typedef struct {
   ViewRequest request;  // panes fill in their part as they draw
   Outbox outbox;
   char *search;
+  bool has_just_searched;    // with the last key
   size_t rows_below_frames;  // how far the stack pane's cursor is among the host's rows
   bool awaits_match;         // the worker has yet to move the focus to the Which pane's cursor
 

@@ -34,20 +34,23 @@ static void add_entry(Collector *collector, CatalogueEntry entry) {
   VEC_PUSH(collector->entries, entry);
 }
 
+static CatalogueEntry new_file(const Collector *collector, const LineRow *row) {
+  const char *path = arena_strdup(collector->arena, row->file->path);
+  const Ownership ownership = source_ownership(collector->inferior->sources, path);
+  return (CatalogueEntry){.name = path_base(path),
+                          .place = {path, row->line},
+                          .library = ownership.library,
+                          .tier = ownership.owner == OWNER_USER ? TIER_OWN : TIER_LIBRARY};
+}
+
 // Good until the next entry is added.
 static const CatalogueEntry *add_file(Collector *collector, const LineRow *row) {
   const uint64_t key = hash_with_text(0, row->file->path);
-  size_t at = collector->entries.count;
-  if (!index_find(&collector->files, key, &at)) {
-    static const Tier tiers[] = {
-        [OWNER_USER] = TIER_OWN, [OWNER_LIBRARY] = TIER_LIBRARY, [OWNER_PRIMITIVES] = TIER_LIBRARY};
-    const char *path = arena_strdup(collector->arena, row->file->path);
-    const Ownership ownership = source_ownership(collector->inferior->sources, path);
+  size_t at;
+  if (!index_find(&collector->files, key, &at) || at >= collector->entries.count) {
+    at = collector->entries.count;
     index_put(&collector->files, key, at);
-    add_entry(collector, (CatalogueEntry){.name = path_base(path),
-                                          .place = {path, row->line},
-                                          .library = ownership.library,
-                                          .tier = tiers[ownership.owner]});
+    add_entry(collector, new_file(collector, row));
   }
   CatalogueEntry *entry = &collector->entries.items[at];
   entry->place.line = MIN(entry->place.line, row->line);

@@ -50,7 +50,9 @@ TEST(a_long_result_starts_at_its_top_and_can_be_scrolled_searched_and_copied) {
   assert_true(is_reversed("generate-core"));
   type(":list tiled_matmul.cu:21\r");
   see_no("Result");
-  type(":info args\ry");
+  type(":info args\r");
+  see("Result info args");
+  type("y");
   AUTO_FREE char *text = xstrdup(RUN(gputui(), "--batch", "-ex", "info args", CORE("tiled_matmul")).out);
   see_clipboard(trim(strstr(text, "a = ")));
   terminal_quit();
@@ -69,7 +71,8 @@ TEST(a_line_that_is_too_long_goes_on_below_with_a_mark) {
 TEST(a_pane_that_is_opened_gets_the_keys) {
   open_dump(160, 48, CORE("tiled_matmul"));
   type("Ma\r");
-  AWAIT(is_reversed("Memory"));
+  see("a  const float");
+  see_active("Memory");
   type("wtotal\r");
   AWAIT(is_reversed("Variables"));
   type("e");

@@ -28,7 +28,11 @@ TEST(its_keys_switch_edit_and_delete) {
   start(80, 24);
   type("Sz ");
   see_together("○▶1 off", "tiled_matmul.cu:21");
-  type("  C");
+  type(" ");
+  see("●▶1 on ");
+  type(" ");
+  see("○▶1 off");
+  type("C");
   see_prompt(":condition 1 |");
   type("row == 5\r");
   see_together("○▶1 off", "tiled_matmul.cu:21 if row == 5");
@@ -39,7 +43,9 @@ TEST(its_keys_switch_edit_and_delete) {
   see_no("nowhere");
   type("c");
   see("STOPPED breakpoint 3");
-  type("Sxx");
+  type("Sx");
+  see_no("tally");
+  type("x");
   see("There are no breakpoints.");
   see("b sets one");
   see_no("x delete");
@@ -50,10 +56,11 @@ TEST(its_keys_switch_edit_and_delete) {
 
 TEST(the_source_follows_the_cursor_and_enter_goes_there) {
   start(120, 35);
-  type("S/tally\r");
+  type("S/program.c\r");
   see_together("●", "return round + 1;");
   AWAIT(is_reversed("Breakpoints"));
   type(UP UP "\r");
+  see("Source tiled_matmul.cu");
   AWAIT(is_reversed("Source"));
   type("b");
   see("Deleted breakpoint 1");

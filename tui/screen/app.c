@@ -65,7 +65,7 @@ static void show_result(App *app, const Reply *reply) {
   if (app->view.active != PANE_LOG) workspace_activate(&app->workspace, &app->view, PANE_RESULT);
 }
 
-static void close_result(App *app) {
+void app_close_result(App *app) {
   if (app->view.active == PANE_RESULT) workspace_act(&app->workspace, &app->view, ACTION_CANCEL);
 }
 
@@ -93,7 +93,7 @@ static void present_result(App *app, const Reply *reply, size_t first_line) {
   if (is_typed && needs_pane)
     show_result(app, reply);
   else if (reply->ok || reply->column)
-    close_result(app);
+    app_close_result(app);
 
   const bool is_in_result = is_typed && needs_pane && app->view.active == PANE_RESULT;
   if (is_in_result) return;
@@ -139,31 +139,39 @@ void app_handle_reply(App *app, const Reply *reply) {
   }
 }
 
-// A pane that the user has asked for gets the keys. One that a stop or a script brings up is only shown.
-static void bring_up(App *app, PaneId pane, bool is_asked_for) {
-  if (is_asked_for)
-    workspace_activate(&app->workspace, &app->view, pane);
-  else
-    workspace_present(&app->workspace, &app->view, pane);
+typedef enum { BY_USER, BY_SCRIPT, BY_STOP } Opener;
+
+// Only the user's own command gives a pane the keys, and a stop never hides the pane that has them.
+static void bring_up(App *app, PaneId pane, Opener opener) {
+  switch (opener) {
+    case BY_USER: workspace_activate(&app->workspace, &app->view, pane); break;
+    case BY_SCRIPT: workspace_present(&app->workspace, &app->view, pane); break;
+    case BY_STOP: workspace_reveal(&app->workspace, pane); break;
+  }
 }
 
-// Brings up the panes that have something new.
+static void bring_up_news(App *app, const Snapshot *old, const Snapshot *snapshot) {
+  const bool has_moved = snapshot->stop_serial != old->stop_serial || snapshot->state != old->state;
+  const bool is_asked_for = old->served < app->opening_request;
+  const Opener asker = is_asked_for ? BY_USER : BY_SCRIPT, opener = has_moved && old->arena ? BY_STOP : asker;
+  // A result that has only just been asked for is about where the program is now.
+  if (old->arena && has_moved && !is_asked_for) app_close_result(app);
+  // A question may stop the program or go to another rank on the way to its answer, and so may a search.
+  if (snapshot->answer_serial != old->answer_serial && snapshot->answer)
+    bring_up(app, PANE_EXPLAIN, is_asked_for && app->awaits_answer ? BY_USER : opener);
+  if (snapshot->which_serial != old->which_serial) bring_up(app, PANE_WHICH, asker);
+  if (snapshot->memory_serial != old->memory_serial) bring_up(app, PANE_MEMORY, opener);
+  if (snapshot->last_display_id != old->last_display_id) bring_up(app, PANE_VARIABLES, opener);
+  if (opener == BY_USER && snapshot->listed_line && snapshot->focus_serial != old->focus_serial)
+    bring_up(app, PANE_SOURCE, opener);
+}
+
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   Workspace *workspace = &app->workspace;
   View *view = &app->view;
-  const Snapshot *old = view->snapshot;
-  const bool is_new_stop = snapshot->stop_serial != old->stop_serial;
-  const bool has_moved = is_new_stop || snapshot->state != old->state;
-  const bool is_asked_for = old->served < app->opening_request && !has_moved;
-  const bool has_new_answer = snapshot->answer_serial != old->answer_serial && snapshot->answer;
-  if (old->arena && has_moved) close_result(app);
+  const bool is_new_stop = snapshot->stop_serial != view->snapshot->stop_serial;
   if (is_new_stop && snapshot->state == RUN_STOPPED && snapshot->has_focus) workspace_show_values(workspace);
-  if (has_new_answer) bring_up(app, PANE_EXPLAIN, is_asked_for);
-  if (snapshot->memory_serial != old->memory_serial) bring_up(app, PANE_MEMORY, is_asked_for);
-  if (snapshot->which_serial != old->which_serial) workspace_activate(workspace, view, PANE_WHICH);
-  if (snapshot->last_display_id != old->last_display_id) bring_up(app, PANE_VARIABLES, is_asked_for);
-  if (is_asked_for && snapshot->listed_line && snapshot->focus_serial != old->focus_serial)
-    workspace_activate(workspace, view, PANE_SOURCE);
+  bring_up_news(app, view->snapshot, snapshot);
   if (is_new_stop && snapshot->detail && snapshot->detail->host_thread)
     workspace_reveal(workspace, PANE_STACK);
 

@@ -50,6 +50,7 @@ typedef struct {
   Strings typed,
       scripted;  // commands from the prompt and from the command line whose replies have yet to come
   uint64_t opening_request;  // until this has been served, a pane with something new gets the keys
+  bool awaits_answer;        // that request is a question, such as `explain`
   uint64_t focus_request, command_request;  // the last of each that was sent
   ViewRequest sent_view;                    // what the worker was last asked to read
   int64_t command_sent_ms;
@@ -88,6 +89,7 @@ void app_draw_overlay(App *app, Canvas screen);
 
 // For the App's own files. Those that return a bool say whether they have taken what they were given.
 void app_log(App *app, LineKind kind, const char *text);
+void app_close_result(App *app);
 // Runs a command that a key is bound to.
 void app_run_bound_command(App *app, const char *line);
 bool app_open_prompt(App *app, Action action);

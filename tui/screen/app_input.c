@@ -19,6 +19,11 @@ static void hold_keys_for(App *app, uint64_t request) {
   app->awaits_completions = false;
 }
 
+static void expect_pane(App *app, uint64_t request, const char *command) {
+  app->opening_request = request;
+  app->awaits_answer = session_command_answers(command);
+}
+
 void app_run_command(App *app, const char *line, Origin origin) {
   // Leaving must not depend on the worker.
   if (origin == FROM_USER && session_command_quits(line)) app->terminal_request = TERMINAL_QUIT;
@@ -27,8 +32,9 @@ void app_run_command(App *app, const char *line, Origin origin) {
   VEC_PUSH(*awaited, xstrdup(line));
   const uint64_t request = session_command(app->session, line, origin);
   if (origin != FROM_USER) return;
+  app_close_result(app);
   hold_keys_for(app, request);
-  app->opening_request = request;
+  expect_pane(app, request, line);
 }
 
 int app_keys_wait_ms(const App *app) {
@@ -99,6 +105,7 @@ static void copy(App *app) {
 void app_act(App *app, Action action) {
   View *view = &app->view;
   if (action == ACTION_GO) action = view_go_meaning(view);
+  view->has_just_searched = action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS;
   if (answer_dialog(app, action)) return;
   if (action == ACTION_CANCEL) {
     free(view->search);
@@ -175,7 +182,7 @@ static void press(App *app, Key key) {
 static void send_command(App *app, const Outbox *outbox) {
   const uint64_t request = session_command(app->session, outbox->command, FROM_USER);
   const bool opens_pane = session_command_answers(outbox->command);
-  if (opens_pane) app->opening_request = request;
+  if (opens_pane) expect_pane(app, request, outbox->command);
   if (opens_pane || outbox->holds_keys) hold_keys_for(app, request);
 }
 

@@ -5,7 +5,6 @@
 #include "tui/screen/app.h"
 #include "views/breakpoints.h"
 #include "views/focus.h"
-#include "views/pane.h"
 
 static void send_to_program(App *app, const char *text) {
   if (app->view.snapshot->is_core)
@@ -91,7 +90,7 @@ static void enter_line(App *app) {
       free(view->search);
       view->search = xstrdup(line);
     }
-    pane_act(view, view->active, ACTION_SEARCH_NEXT);
+    app_act(app, ACTION_SEARCH_NEXT);
   } else if (*skip_spaces(line)) {
     enter_command(app, line);
   }
