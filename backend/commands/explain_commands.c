@@ -1,5 +1,5 @@
-// Commands that say why the GPU has stopped or hangs, and with what stacks.
-#include "backend/analysis/explain/stack_groups.h"
+// The command that says why the GPU has stopped or hangs.
+#include "backend/commands/barrier_commands.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/control/explain.h"
@@ -31,46 +31,11 @@ bool handle_explain(const Call *call) {
     json_put_thread(row, culprit->thread);
     json_put(row, "address", culprit->has_address ? json_of_address(culprit->address) : json_null());
   }
+  json_put_barriers(call->fields, &draft);
   json_put(call->fields, "count", json_of_count(draft.culprits.count));
   json_put(call->fields, "count_is_partial", json_boolean(draft.is_cut_short));
   json_put(call->fields, "certain", json_boolean(draft.is_certain));
   json_put(call->fields, "text", json_of_text(text.data));
   draft_print(&draft, call->text);
-  return true;
-}
-
-bool handle_stacks(const Call *call) {
-  Inferior *inferior = call->debugger->inferior;
-  AUTO_DRAFT Draft draft = draft_create();
-  const bool is_for_all = strcmp(call->arguments, "all") == 0;
-  Thread focus = {0};
-  if (*call->arguments && !is_for_all) return FAIL(call->error, "Only \"all\" can follow \"stacks\".");
-  if (!(is_for_all ? inferior_need_stop(inferior, call->error)
-                   : inferior_focused_thread(inferior, &focus, call->error)))
-    return false;
-  const char *before = progress_set(inferior->progress, "reading stacks");
-  AUTO_FREE StackGroups groups =
-      group_by_stack(inferior_inspector(inferior), inferior->survey, focus, inferior->progress, draft.arena);
-  progress_set(inferior->progress, before);
-  if (progress_cancelled(inferior->progress)) return FAIL(call->error, "Cancelled.");
-  json_t *list = json_put_list(call->fields, "groups");
-  VEC_EACH (group, groups) {
-    json_t *row = json_add_row(list), *frames = json_put_list(row, "frames");
-    AUTO_FREE Text text = {0};
-    json_put(row, "threads", json_of_count(group->threads));
-    json_put(row, "state", json_string(state_name(group->state)));
-    json_put_rank(row, call->debugger);
-    json_put_thread(row, group->first);
-    text_printf(&text, "%s thread%s, %s: ", with_commas(group->threads).text, plural(group->threads),
-                state_name(group->state));
-    for (const SourcePosition *place = group->places; place < group->places + group->depth; place++) {
-      json_put_place(json_add_row(frames), place->function, place_line(place));
-      text_printf(&text, "%s%s %s", place == group->places ? "" : ", from ",
-                  place->function ? place->function : "??", place_text(draft.arena, place_line(place)));
-    }
-    draft_add(&draft, (AnswerRow){.has_thread = true, .thread = group->first}, text.data);
-  }
-  draft_print(&draft, call->text);
-  explain_show(inferior, &draft, TOPIC_STACKS);
   return true;
 }

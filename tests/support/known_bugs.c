@@ -35,7 +35,7 @@ const KnownBug known_hangs[] = {
     {"deserted", "DESERTED", 1, 96, 32, "threads 96 to 127 have exited", "threads 96 to 127 have exited",
      "GO"},
     {"crossed", "SECOND", 1, 96, 32, "so neither can go on", "so neither can go on", "GO"},
-    {"mbarrier", "GATE", 1, 9, 1, "poll an mbarrier", "but thread 9 has exited", "GO"},
+    {"mbarrier", "GATE", 1, 9, 1, "for `gate`, which lacks 1 arrival", "from thread 9, which has exited", ""},
     {"endless", "ENDLESS", 1, 100, 1, "which loops on line 75", "which loops on line 75", "GO"},
     {0}};
 

@@ -9,6 +9,7 @@ void draft_deinit(Draft *draft) {
   VEC_FREE(draft->rows);
   VEC_FREE(draft->culprits);
   VEC_FREE(draft->stuck);
+  VEC_FREE(draft->barriers);
 }
 
 void draft_add(Draft *draft, AnswerRow row, const char *text) {
@@ -43,8 +44,10 @@ void draft_sort(Draft *draft) {
 }
 
 static const char *title_of(AnswerTopic topic, TroubleKind trouble) {
-  static const char *const topics[] = {
-      [TOPIC_STACKS] = "stacks", [TOPIC_BANKS] = "banks", [TOPIC_SECTORS] = "sectors"};
+  static const char *const topics[] = {[TOPIC_STACKS] = "stacks",
+                                       [TOPIC_BANKS] = "banks",
+                                       [TOPIC_SECTORS] = "sectors",
+                                       [TOPIC_BARRIERS] = "barriers"};
   static const char *const troubles[] = {
       [TROUBLE_NONE] = "", [TROUBLE_FAULT] = "fault", [TROUBLE_HANG] = "hang"};
   return topic == TOPIC_TROUBLE ? troubles[trouble] : topics[topic];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/analysis/explain/cause.h"
+#include "backend/isa/mbarrier.h"
 #include "backend/symbols/source.h"
 #include "backend/target/gpu_state.h"
 
@@ -17,7 +18,7 @@ typedef struct {
 typedef enum { TROUBLE_NONE, TROUBLE_FAULT, TROUBLE_HANG } TroubleKind;
 
 // What has been asked.
-typedef enum { TOPIC_TROUBLE, TOPIC_STACKS, TOPIC_BANKS, TOPIC_SECTORS } AnswerTopic;
+typedef enum { TOPIC_TROUBLE, TOPIC_STACKS, TOPIC_BANKS, TOPIC_SECTORS, TOPIC_BARRIERS } AnswerTopic;
 
 typedef struct {
   Arena *arena;
@@ -34,6 +35,19 @@ typedef struct {
   uint64_t pc;  // the instruction that it is blamed for, or 0
 } Culprit;
 
+typedef enum { BARRIER_IN_MEMORY, BARRIER_OF_BLOCK, BARRIER_OF_CLUSTER } BarrierKind;
+
+typedef struct {
+  BarrierKind kind;
+  const char *name;  // or NULL
+  Dim3 block;
+  uint64_t address;  // of an mbarrier, in shared memory
+  uint32_t number;   // of a block's barrier
+  bool has_state;
+  Mbarrier state;    // only an mbarrier has a phase and bytes
+  uint32_t waiting;  // threads
+} BarrierFacts;
+
 // An answer being made. For `explain`, the rest says what was found.
 typedef struct {
   Arena *arena;
@@ -45,6 +59,7 @@ typedef struct {
   const char *assertion;  // the text of the one that failed, or NULL
   VEC(Culprit) culprits;
   VEC(ThreadId) stuck;  // in a hang, every thread that cannot go on, culprit or not
+  VEC(BarrierFacts) barriers;
   bool is_certain;
   bool is_cut_short;  // there may be more culprits, in warps that have not been examined
 } Draft;

@@ -1,229 +1,315 @@
 #include "backend/analysis/explain/hang.h"
 
-#include "backend/analysis/explain/naming.h"
-#include "backend/base/file.h"
-#include "backend/symbols/code_flow.h"
+#include "backend/analysis/explain/barrier_list.h"
+#include "backend/analysis/explain/find_knot.h"
+#include "backend/analysis/explain/hang_words.h"
 
-enum { MOST_KINDS_TOLD = 8 };
+enum { MOST_KINDS_TOLD = 8, MOST_PARTIES_TOLD = 16, MOST_ABSENT_CULPRITS = 1 << 20 };
 
-// The threads of one block that do one thing in one place.
+// One that has been told, for the first of the scenes that share it.
 typedef struct {
-  LaneGroup lead;  // the first of them
-  SourceLine place;
-  Addresses threads;
-} WaitGroup;
-
-typedef VEC(WaitGroup) WaitGroups;
+  uint64_t key;
+  size_t end_row;  // after its first and its details
+  uint64_t more_scenes;
+  bool is_of_clusters;
+} Story;
 
 typedef struct {
-  CodeAnalysis *analysis;
-  Sources *sources;
-  const Grid *grid;
-  Dim3 block;
-  WaitGroups groups;  // the largest first
-  Addresses exited;
-} Scene;
+  Inquiry inquiry;
+  const GpuState *gpu;
+  const ProgressSamples *samples;
+  Index still;  // the digests of the blocks that never moved
+  Draft *draft;
+  Draft calm;  // what to add if nothing hangs
+  VEC(Story) stories;
+  bool has_doubt;
+} Teller;
 
-static int compare_groups(const void *a, const void *b) {
-  return COMPARE(((const WaitGroup *)b)->threads.count, ((const WaitGroup *)a)->threads.count);
+// The scenes of one grid. A knot with no waiter is that of a scene which is not stuck.
+typedef struct {
+  Scenes scenes;
+  Knot *knots;
+  bool is_at_work;  // somewhere
+} Stage;
+
+static bool was_watched(const Teller *teller) { return teller->samples->count > 1; }
+
+static bool has_stood_still(const Teller *teller, const Scene *scene) {
+  size_t unused;
+  for (size_t at = 0, end; teller->samples->count && at < scene->groups.count; at = end) {
+    const LaneGroup *first = scene->groups.items[at];
+    for (end = at; end < scene->groups.count &&
+                   warps_share_block(scene->groups.items[end]->first.warp, first->first.warp);)
+      end++;
+    if (!index_find(&teller->still, lane_groups_digest(first, end - at), &unused)) return false;
+  }
+  return true;
 }
 
-// A loop's line is that of its outermost frame: a poll is often a call.
-static SourceLine place_of(const CodeAnalysis *analysis, const LaneGroup *lead) {
-  const Code code = lead->read.function ? lead->read : lead->code;
-  AUTO_FREE SourcePositions places = {0};
-  places_at(code, &places);
-  const SourcePosition *outermost = places.count ? &places.items[places.count - 1] : NULL;
-  if (lead->kind == WAIT_LOOP && outermost && outermost->file) return place_line(outermost);
-  return own_place(analysis, code, lead->first);
+// Of a thousand healthy blocks, some are always caught with a few threads in a loop, or with a warp that has
+// just been let go. Only a deadlock of plain barriers, or of mbarriers alone, is believed at one look while
+// other blocks work.
+static bool may_only_be_slow(Teller *teller, const Scene *scene) {
+  bool has_barrier = false, has_mbarrier = false;
+  VEC_EACH (group, scene->groups) {
+    if ((*group)->kind == WAIT_POLL || (*group)->kind == WAIT_LOOP) return true;
+    has_barrier |= (*group)->kind == WAIT_BARRIER;
+    has_mbarrier |= (*group)->kind == WAIT_MBARRIER;
+  }
+  Function *kernel = program_locate(teller->inquiry.analysis->inspector.program, scene->grid->entry).function;
+  const SyncKinds kinds = sync_summary(&teller->inquiry.loops.map, kernel).kinds;
+  if (grid_has_clusters(scene->grid) || (has_mbarrier && kinds & SYNC_COPY)) return true;
+  return has_barrier && (has_mbarrier || kinds & SYNC_SIGNAL);
 }
 
-// The group of the threads that do the same as these lanes, which is added if it is new.
-static WaitGroup *group_for(Scene *scene, const LaneGroup *lanes) {
-  VEC_EACH (known, scene->groups)
-    if (known->lead.kind == lanes->kind && code_pc(known->lead.code) == code_pc(lanes->code)) return known;
-  VEC_PUSH(scene->groups, (WaitGroup){.lead = *lanes, .place = place_of(scene->analysis, lanes)});
-  return &scene->groups.items[scene->groups.count - 1];
+static bool is_believed(Teller *teller, const Stage *stage, const Scene *scene) {
+  return was_watched(teller) || !stage->is_at_work || !may_only_be_slow(teller, scene);
 }
 
-static void set_scene(Scene *scene, const LaneGroup *lane_groups, size_t count) {
-  bool is_resident[MAX_BLOCK_THREADS] = {false};
-  scene->grid = lane_groups->first.grid;
-  scene->block = lane_groups->first.warp->block;
-  for (const LaneGroup *lanes = lane_groups; lanes < lane_groups + count; lanes++) {
-    WaitGroup *group = group_for(scene, lanes);
-    EACH_LANE (lane, lanes->lanes) {
-      const uint32_t thread = lanes->first.warp->first_thread + lane;
-      VEC_PUSH(group->threads, thread);
-      is_resident[thread % MAX_BLOCK_THREADS] = true;
+// The cheap tests come first, since one block at work spares the others their examination.
+static void find_knots(Teller *teller, Stage *stage) {
+  const Scenes *scenes = &stage->scenes;
+  AUTO_FREE bool *is_stuck = xcalloc(scenes->count, sizeof *is_stuck);
+  for (size_t at = 0; at < scenes->count; at++) {
+    is_stuck[at] = scene_may_be_stuck(&scenes->items[at]) && has_stood_still(teller, &scenes->items[at]);
+    stage->is_at_work |= !is_stuck[at];
+  }
+  for (size_t at = 0; at < scenes->count; at++) {
+    Scene *scene = &scenes->items[at];
+    is_stuck[at] &=
+        is_believed(teller, stage, scene) && !progress_cancelled(teller->inquiry.analysis->progress);
+    if (!is_stuck[at]) continue;
+    scene_examine(&teller->inquiry, scene);
+    is_stuck[at] = scene_is_stuck(scene, was_watched(teller));
+    stage->is_at_work |= !is_stuck[at];
+  }
+  for (size_t at = 0; at < scenes->count; at++)
+    if (is_stuck[at] && is_believed(teller, stage, &scenes->items[at]))
+      stage->knots[at] = knot_of(&teller->inquiry, &scenes->items[at]);
+}
+
+static AnswerRow row_for(const Party *party) {
+  return (AnswerRow){.has_thread = !party->has_exited,
+                     .thread = party->has_exited ? (ThreadId){0} : thread_id(party->lead.first)};
+}
+
+static void add_party_row(Teller *teller, const Scene *scene, const Party *party, Draft *draft) {
+  AUTO_FREE Text text = {0};
+  add_party(&text, &teller->inquiry, scene, party);
+  AnswerRow row = row_for(party);
+  row.is_detail = true;
+  draft_add(draft, row, text.data);
+}
+
+// The smallest first. Those that have exited matter where an mbarrier may miss them.
+static void add_party_rows(Teller *teller, const Scene *scene, Draft *draft) {
+  const bool has_mbarrier = scene_threads_doing(scene, WAIT_MBARRIER);
+  if (scene->parties.count == 1 && !(has_mbarrier && scene->exited.count)) return;
+  for (size_t at = MIN(scene->parties.count, MOST_PARTIES_TOLD); at--;)
+    add_party_row(teller, scene, &scene->parties.items[at], draft);
+  VEC_EACH (exited, scene->exited)
+    if (has_mbarrier) add_party_row(teller, scene, exited, draft);
+}
+
+// The first story gives the cause and the place.
+static void open_story(Teller *teller, const Party *focus, Cause cause, const Text *text) {
+  Draft *draft = teller->draft;
+  if (!draft->kind) {
+    draft->cause = cause;
+    draft_set_place(draft, party_place(&teller->inquiry, focus));
+  }
+  draft->kind = TROUBLE_HANG;
+  AnswerRow row = row_for(focus);
+  row.is_warning = true;
+  draft_add(draft, row, text->data);
+}
+
+static void add_stuck_threads(const Scene *scene, Draft *draft) {
+  VEC_EACH (party, scene->parties)
+    VEC_EACH (thread, party->threads) VEC_PUSH(draft->stuck, party_thread(scene, party, *thread));
+}
+
+static void add_culprits(const Scene *scene, const Knot *knot, Draft *draft) {
+  VEC_EACH (suspect, knot->suspects) {
+    const Party *party = suspect->party;
+    Culprit culprit = {.has_address = party->lead.kind == WAIT_POLL && party->outlook.has_address,
+                       .pc = party->has_exited ? 0 : code_pc(party_code(party))};
+    if (culprit.has_address) culprit.address = party->outlook.raw;
+    VEC_EACH (thread, suspect->threads) {
+      culprit.thread = party_thread(scene, party, *thread);
+      VEC_PUSH(draft->culprits, culprit);
     }
   }
-  VEC_EACH (group, scene->groups) addresses_sort(&group->threads);
-  VEC_SORT(scene->groups, compare_groups);
-  for (uint64_t thread = 0; thread < MIN(dim3_volume(scene->grid->block_dim), MAX_BLOCK_THREADS); thread++)
-    if (!is_resident[thread]) VEC_PUSH(scene->exited, thread);
 }
 
-static void scene_deinit(Scene *scene) {
-  VEC_EACH (group, scene->groups) VEC_FREE(group->threads);
-  VEC_FREE(scene->groups);
-  VEC_FREE(scene->exited);
-}
-
-static bool waits(const WaitGroup *group) { return group->lead.kind <= WAIT_WARP; }
-
-static size_t threads_doing(const Scene *scene, WaitKind kind) {
-  size_t count = 0;
-  VEC_EACH (group, scene->groups) count += group->lead.kind == kind ? group->threads.count : 0;
-  return count;
-}
-
-// The quorum is 0 unless the barrier says how many threads it is for.
-static NamedBarrier barrier_of(const Scene *scene, const WaitGroup *group) {
-  const Instruction *instruction =
-      group->lead.kind == WAIT_BARRIER ? instruction_at(scene->analysis, group->lead.code) : NULL;
-  NamedBarrier barrier;
-  return instruction && instruction_named_barrier(instruction, &barrier) ? barrier : (NamedBarrier){0};
-}
-
-// A block is stuck if some wait and nobody is on the way, or if all poll. Many threads in an ordinary loop
-// are just at work.
-static bool is_stuck(const Scene *scene) {
-  const size_t waiting = threads_doing(scene, WAIT_BARRIER) + threads_doing(scene, WAIT_WARP),
-               looping = threads_doing(scene, WAIT_LOOP);
-  if (threads_doing(scene, WAIT_NONE) || looping > WARP_SIZE || (looping && looping >= waiting)) return false;
-  const WaitGroup *only = scene->groups.count == 1 && waits(scene->groups.items) ? scene->groups.items : NULL;
-  return !only || barrier_of(scene, only).quorum > only->threads.count;
-}
-
-static void add_polled(const Scene *scene, const WaitGroup *group, Text *text, Culprit *sample) {
-  const Thread thread = group->lead.first;
-  const Operand *operand = instruction_access(instruction_at(scene->analysis, group->lead.read), 0);
-  LaneMask sure;
-  if (!operand) return;
-  const Access access =
-      backtrack_access(scene->analysis, group->lead.read, operand, thread, lane_bit(thread.lane), &sure);
-  const LaneAccess *lane = &access.lanes[thread.lane];
-  if (!lane_has_address(lane)) return;
-  const Naming naming =
-      name_address(scene->analysis, thread, &access, source_line_text(scene->sources, group->place));
-  *sample = (Culprit){.has_address = true, .address = lane->raw};
-  if (group->lead.kind == WAIT_MBARRIER) {
-    text_printf(text, " (shared address 0x%lx)", lane->place.offset);
-    return;
-  }
-  if (*naming.element.text) text_printf(text, " reading `%s`", naming.element.text);
-  if (!*naming.element.text) text_printf(text, " reading 0x%lx", lane->raw);
-  uint64_t value = 0;
-  if (target_read(scene->analysis->inspector.target, thread, lane->place, &value,
-                  MIN(access.size, sizeof value)) == KNOWN)
-    text_printf(text, " (%lu)", value);
-}
-
-// As in "spins on line 9 reading `*flag` (0)".
-static void add_doing(const Scene *scene, const WaitGroup *group, Text *text, Culprit *sample) {
-  const char *ending = group->threads.count == 1 ? "s" : "";
-  const NamedBarrier barrier = barrier_of(scene, group);
-  const Instruction *wait = waits(group) ? instruction_at(scene->analysis, group->lead.code) : NULL;
-  const bool is_syncwarp = wait && instruction_operation(wait) == OPERATION_WARP_SYNC;
-  switch (group->lead.kind) {
-    case WAIT_BARRIER:
-      if (barrier.quorum)
-        text_printf(text, "wait%s at barrier %lu, which is for %lu threads,", ending, barrier.number,
-                    barrier.quorum);
-      else
-        text_printf(text, "wait%s at the barrier", ending);
-      break;
-    case WAIT_WARP:
-      text_printf(text, "wait%s %s", ending, is_syncwarp ? "at __syncwarp" : "for the rest of the warp");
-      break;
-    case WAIT_MBARRIER: text_printf(text, "poll%s an mbarrier", ending); break;
-    default: text_printf(text, group->lead.kind == WAIT_POLL ? "spin%s" : "loop%s", ending);
-  }
-  if (group->place.file) text_printf(text, " on line %u", group->place.line);
-  if (!group->place.file && group->lead.code.function)
-    text_printf(text, " in %s", function_name(group->lead.code.function));
-  if (group->lead.read.function) add_polled(scene, group, text, sample);
-}
-
-static void add_culprits(const Scene *scene, const Addresses *threads, Culprit sample, Draft *draft) {
-  VEC_EACH (thread, *threads) {
-    sample.thread = (ThreadId){scene->grid->device, scene->grid->id, scene->block,
-                               dim3_unflatten(*thread, scene->grid->block_dim)};
-    VEC_PUSH(draft->culprits, sample);
-  }
-}
-
-static int suspicion_of(const WaitGroup *group) {
-  if (!waits(group)) return 2;
-  return group->lead.kind == WAIT_WARP ? 1 : 0;
-}
-
-// Those that the rest wait for: whoever does not wait; or else lanes that keep their warp from the barrier;
-// or else the fewest.
-static const WaitGroup *find_awaited(const Scene *scene) {
-  const WaitGroup *awaited = NULL;
-  VEC_EACH (group, scene->groups)
-    if (!awaited || suspicion_of(group) >= suspicion_of(awaited)) awaited = group;
-  return awaited;
-}
-
-// Returns whether the culprits are beyond doubt, if the block stays as it is.
-static bool tell_story(const Scene *scene, Text *text, Draft *draft, AnswerRow *row) {
-  const WaitGroup *awaited = find_awaited(scene);
-  const bool is_alone = scene->groups.count == 1,
-             blames_exited = is_alone && scene->exited.count && awaited->lead.kind != WAIT_POLL;
-  Culprit sample = {0};
-  VEC_EACH (group, scene->groups) {
-    if (group == awaited && !is_alone) continue;
-    if (text->length)
-      text_printf(text, ", and %zu ", group->threads.count);
-    else
-      text_printf(text, "%zu thread%s of block %s ", group->threads.count, plural(group->threads.count),
-                  dim3_label(scene->block, scene->grid->grid_dim).text);
-    add_doing(scene, group, text, &sample);
-  }
-  if (!is_alone) {
-    sample = (Culprit){0};
-    text_add(text, scene->groups.count > 2 ? ", for " : " for ");
-    add_thread_list(text, &awaited->threads, scene->grid->block_dim);
-    text_add(text, ", which ");
-    add_doing(scene, awaited, text, &sample);
-    if (waits(awaited)) text_add(text, ", so neither can go on");
-  } else if (blames_exited) {
-    text_add(text, ", but ");
-    add_thread_list(text, &scene->exited, scene->grid->block_dim);
-    text_printf(text, " %s exited", scene->exited.count == 1 ? "has" : "have");
-  }
-  text_add(text, ".");
-  add_culprits(scene, blames_exited ? &scene->exited : &awaited->threads,
-               blames_exited ? (Culprit){0} : sample, draft);
-  draft_set_place(draft, awaited->place);
-  *row = (AnswerRow){.has_thread = true, .is_warning = true, .thread = thread_id(awaited->lead.first)};
-  // In a deadlock, or when all poll, who is wrong is a matter of intent.
-  return !is_alone && awaited->lead.kind == WAIT_POLL &&
-         threads_doing(scene, WAIT_POLL) == awaited->threads.count && !threads_doing(scene, WAIT_LOOP);
-}
-
-// Blocks with the same kind of trouble in the same places share one story.
-static uint64_t story_key(const Scene *scene) {
-  uint64_t key = scene->exited.count > 0;
-  VEC_EACH (group, scene->groups)
-    key += (code_pc(group->lead.code) * 8 + group->lead.kind) * 0x9e3779b97f4a7c15;
+// Scenes with the same kind of trouble in the same places share one story.
+static uint64_t story_key(const Scene *scene, const Knot *knot) {
+  uint64_t key = hash_with(knot->kind, scene->exited.count > 0);
+  VEC_EACH (party, scene->parties) key += hash_with(code_key(party->lead.code), party->lead.kind);
   return key;
 }
 
-static void add_group_rows(const Scene *scene, Draft *draft) {
-  for (size_t at = scene->groups.count; scene->groups.count > 1 && at--;) {
-    const WaitGroup *group = &scene->groups.items[at];
-    AUTO_FREE Text text = {0};
-    Culprit unused;
-    add_thread_list(&text, &group->threads, scene->grid->block_dim);
-    text_add(&text, " ");
-    add_doing(scene, group, &text, &unused);
-    draft_add(draft,
-              (AnswerRow){.has_thread = true, .is_detail = true, .thread = thread_id(group->lead.first)},
-              text.data);
+static void tell_knot(Teller *teller, const Scene *scene, const Knot *knot, bool blames) {
+  Draft *draft = teller->draft;
+  add_stuck_threads(scene, draft);
+  if (blames) add_culprits(scene, knot, draft);
+  teller->has_doubt |= !knot->is_beyond_doubt;
+  const uint64_t key = story_key(scene, knot);
+  VEC_EACH (story, teller->stories) {
+    if (story->key != key) continue;
+    story->more_scenes++;
+    return;
+  }
+  if (teller->stories.count == MOST_KINDS_TOLD) return;
+
+  const Party *suspect = knot->suspects.count ? knot->suspects.items->party : NULL;
+  Party focus = suspect && !suspect->has_exited ? *suspect : *knot->waiter;
+  if (suspect && !suspect->has_exited)
+    focus.lead.first =
+        gpu_state_find(teller->gpu, party_thread(scene, suspect, knot->suspects.items->threads.items[0]));
+  AUTO_FREE Text text = {0}, remark = {0};
+  add_knot(&text, &teller->inquiry, scene, knot);
+  open_story(teller, &focus, knot->cause, &text);
+  add_party_rows(teller, scene, draft);
+  VEC_PUSH(
+      teller->stories,
+      (Story){.key = key, .end_row = draft->rows.count, .is_of_clusters = grid_has_clusters(scene->grid)});
+  add_knot_remark(&remark, knot);
+  if (remark.length) draft_add(draft, (AnswerRow){0}, remark.data);
+  list_awaited_mbarriers(&teller->inquiry, scene, draft);
+}
+
+static void blame_blocks(const Grid *grid, const BlockSet *blocks, Draft *draft) {
+  const uint64_t threads = MIN(dim3_volume(grid->block_dim), MAX_BLOCK_THREADS);
+  VEC_EACH (run, blocks->runs) {
+    for (uint64_t block = run->first; block < run->end; block++) {
+      draft->is_cut_short = draft->culprits.count >= MOST_ABSENT_CULPRITS;
+      if (draft->is_cut_short) return;
+      for (uint64_t thread = 0; thread < threads; thread++)
+        VEC_PUSH(draft->culprits,
+                 (Culprit){.thread = {grid->device, grid->id, dim3_unflatten(block, grid->grid_dim),
+                                      dim3_unflatten(thread, grid->block_dim)}});
+    }
+  }
+}
+
+static void tell_gathering(Teller *teller, const Gathering *gathering) {
+  Draft *draft = teller->draft;
+  AUTO_FREE Text text = {0}, remark = {0};
+  add_gathering(&text, &teller->inquiry, gathering);
+  open_story(teller, gathering->spinner, gathering->is_grid_barrier ? CAUSE_GRID_BARRIER : CAUSE_SPIN, &text);
+  add_gathering_remark(&remark, gathering);
+  if (remark.length) draft_add(draft, (AnswerRow){0}, remark.data);
+  teller->has_doubt |= !gathering->is_beyond_doubt;
+  if (gathering->is_grid_barrier && !gathering->elsewhere.count)
+    blame_blocks(gathering->scene->grid, gathering->exited.count ? &gathering->exited : &gathering->unstarted,
+                 draft);
+}
+
+// Sets, for each scene, its party that spins on the word that the most scenes spin on. Returns how many do.
+static size_t find_spinners(const Stage *stage, const Party **spinners) {
+  AUTO_FREE Index counts = {0};
+  size_t most = 0;
+  uint64_t word = 0;
+  for (size_t at = 0; at < stage->scenes.count; at++) {
+    spinners[at] = stage->knots[at].waiter ? knot_global_spinner(&stage->knots[at]) : NULL;
+    if (!spinners[at]) continue;
+    size_t count = 0;
+    index_find(&counts, spinners[at]->outlook.raw, &count);
+    index_put(&counts, spinners[at]->outlook.raw, ++count);
+    if (count > most) word = spinners[at]->outlook.raw;
+    most = MAX(most, count);
+  }
+  for (size_t at = 0; at < stage->scenes.count; at++)
+    if (spinners[at] && spinners[at]->outlook.raw != word) spinners[at] = NULL;
+  return most;
+}
+
+// Blocks that spin on global memory may only be waiting for one that is stuck in itself. So those come first,
+// and if there are any, they alone are to blame.
+static void tell_knots(Teller *teller, const Stage *stage) {
+  bool has_own_trouble = false;
+  size_t spinning = 0;
+  for (size_t at = 0; at < stage->scenes.count; at++) {
+    const Knot *knot = &stage->knots[at];
+    if (!knot->waiter || knot_global_spinner(knot)) continue;
+    tell_knot(teller, &stage->scenes.items[at], knot, true);
+    has_own_trouble = true;
+  }
+  for (size_t at = 0; at < stage->scenes.count; at++) {
+    const Knot *knot = &stage->knots[at];
+    if (!knot->waiter || !knot_global_spinner(knot)) continue;
+    tell_knot(teller, &stage->scenes.items[at], knot, !has_own_trouble);
+    teller->has_doubt |= ++spinning > 1;
+  }
+}
+
+static void tell_stage(Teller *teller, Stage *stage) {
+  AUTO_FREE const Party **spinners = xcalloc(stage->scenes.count, sizeof *spinners);
+  const size_t spinning = find_spinners(stage, spinners);
+  AUTO_GATHERING Gathering gathering = gathering_of(&teller->inquiry, teller->gpu, &stage->scenes, spinners);
+  if (!gathering.is_grid_barrier && spinning < 2) {
+    tell_knots(teller, stage);
+    return;
+  }
+
+  // A barrier that all have come to is about to open, and a block at work may yet end any such wait.
+  const bool is_complete =
+      gathering.is_grid_barrier && gathering.waiting.count == dim3_volume(gathering.scene->grid->grid_dim);
+  const bool is_hung = !stage->is_at_work && !is_complete;
+  for (size_t at = 0; at < stage->scenes.count; at++) {
+    if (!spinners[at]) continue;
+    if (is_hung) add_stuck_threads(&stage->scenes.items[at], teller->draft);
+    knot_deinit(&stage->knots[at]);
+    stage->knots[at].waiter = NULL;
+  }
+  tell_knots(teller, stage);
+  if (is_hung) tell_gathering(teller, &gathering);
+}
+
+// A pipeline at work, or a block that waits for the others, is summed up in case nothing hangs.
+static void sum_up_a_wait(Teller *teller, Stage *stage) {
+  VEC_EACH (scene, stage->scenes) {
+    bool is_telling = false;
+    VEC_EACH (group, scene->groups)
+      is_telling |=
+          (*group)->kind == WAIT_MBARRIER || ((*group)->kind == WAIT_POLL && scene_may_be_stuck(scene));
+    if (!is_telling || teller->calm.rows.count) continue;
+    scene_examine(&teller->inquiry, scene);
+    const Label block = dim3_label(scene->groups.items[0]->first.warp->block, scene->grid->grid_dim);
+    draft_add(&teller->calm, (AnswerRow){0},
+              arena_format(teller->calm.arena, "Block %s, for one, stands like this.", block.text));
+    for (size_t at = MIN(scene->parties.count, MOST_PARTIES_TOLD); at--;)
+      add_party_row(teller, scene, &scene->parties.items[at], &teller->calm);
+  }
+}
+
+static void explain_grid(Teller *teller, const LaneGroup *groups, size_t count) {
+  Stage stage = {.scenes = scenes_of(groups, count)};
+  stage.knots = xcalloc(stage.scenes.count, sizeof *stage.knots);
+  find_knots(teller, &stage);
+  tell_stage(teller, &stage);
+  if (!teller->draft->kind) sum_up_a_wait(teller, &stage);
+  teller->has_doubt |= stage.is_at_work;
+  for (size_t at = 0; at < stage.scenes.count; at++) knot_deinit(&stage.knots[at]);
+  free(stage.knots);
+  scenes_deinit(&stage.scenes);
+}
+
+// The last story first, so that the rows of the others stay where they are.
+static void add_scene_counts(const Teller *teller) {
+  Draft *draft = teller->draft;
+  for (size_t at = teller->stories.count; at--;) {
+    const Story *story = &teller->stories.items[at];
+    if (!story->more_scenes) continue;
+    draft_add(
+        draft, (AnswerRow){0},
+        arena_format(draft->arena, "%s more %s%s in the same state.", with_commas(story->more_scenes).text,
+                     story->is_of_clusters ? "cluster" : "block", story->more_scenes == 1 ? " is" : "s are"));
+    AnswerRow *place = &draft->rows.items[story->end_row];
+    const AnswerRow row = draft->rows.items[draft->rows.count - 1];
+    memmove(place + 1, place, (draft->rows.count - 1 - story->end_row) * sizeof row);
+    *place = row;
   }
 }
 
@@ -237,84 +323,42 @@ static const char *verdict_on_no_hang(const GpuState *gpu, const ProgressSamples
   if (!gpu->warp_count) return "No kernel is on the GPU, and nothing has faulted.";
   if (samples->has_moved) return "Nothing has faulted, and the kernel is getting on.";
   if (!samples->count) return "Nothing has faulted, and no thread is seen to wait for one that is stuck.";
-  return "Nothing has faulted, and no thread waits for another. They stayed in the same loops while gputui "
-         "watched, which may just be long.";
+  return "Nothing has faulted, and no thread is seen to wait for one that is stuck. They stayed in the same "
+         "loops "
+         "while gputui watched, which may just be long.";
 }
 
-static void add_verdict(const CodeAnalysis *analysis, const GpuState *gpu, const ProgressSamples *samples,
-                        Draft *draft) {
-  draft_add(draft, (AnswerRow){0}, draft->kind ? verdict_on_hang(samples) : verdict_on_no_hang(gpu, samples));
-  if (*analysis->trouble.message)
+static void add_verdict(const Teller *teller) {
+  Draft *draft = teller->draft;
+  const Error *trouble = &teller->inquiry.analysis->trouble;
+  draft_add(
+      draft, (AnswerRow){0},
+      draft->kind ? verdict_on_hang(teller->samples) : verdict_on_no_hang(teller->gpu, teller->samples));
+  VEC_EACH (row, teller->calm.rows)
+    if (!draft->kind) draft_add(draft, *row, row->text);
+  if (*trouble->message)
     draft_add(draft, (AnswerRow){0},
-              arena_format(draft->arena, "Telling what a loop reads needs the code. %s",
-                           analysis->trouble.message));
-}
-
-// One that has been told, for the first of the blocks that share it.
-typedef struct {
-  uint64_t key;
-  size_t row;
-  uint64_t more_blocks;
-} Story;
-
-typedef VEC(Story) Stories;
-
-static void add_stuck_threads(const Scene *scene, Draft *draft) {
-  VEC_EACH (group, scene->groups)
-    VEC_EACH (thread, group->threads)
-      VEC_PUSH(draft->stuck, (ThreadId){scene->grid->device, scene->grid->id, scene->block,
-                                        dim3_unflatten(*thread, scene->grid->block_dim)});
-}
-
-// Returns whether the block's culprits are beyond doubt.
-static bool add_stuck_block(const Scene *scene, Stories *stories, Draft *draft) {
-  AUTO_FREE Text text = {0};
-  AnswerRow row;
-  const bool is_certain = tell_story(scene, &text, draft, &row);
-  draft->kind = TROUBLE_HANG;
-  add_stuck_threads(scene, draft);
-  const uint64_t key = story_key(scene);
-  VEC_EACH (story, *stories) {
-    if (story->key != key) continue;
-    story->more_blocks++;
-    return is_certain;
-  }
-  if (stories->count == MOST_KINDS_TOLD) return is_certain;
-  VEC_PUSH(*stories, (Story){.key = key, .row = draft->rows.count});
-  draft_add(draft, row, text.data);
-  add_group_rows(scene, draft);
-  return is_certain;
-}
-
-static void add_block_counts(const Stories *stories, Draft *draft) {
-  VEC_EACH (story, *stories) {
-    if (!story->more_blocks) continue;
-    AnswerRow *row = &draft->rows.items[story->row];
-    row->text = arena_format(draft->arena, "%s %s more block%s in the same state.", row->text,
-                             with_commas(story->more_blocks).text, story->more_blocks == 1 ? " is" : "s are");
-  }
+              arena_format(draft->arena, "Telling what a loop reads needs the code. %s", trouble->message));
 }
 
 void explain_hang(CodeAnalysis *analysis, const GpuState *gpu, const ProgressSamples *samples,
                   Sources *sources, Draft *draft) {
-  AUTO_FREE LaneGroups lane_groups = find_lane_groups(analysis, gpu);
-  AUTO_FREE Index still = {0};
-  VEC_EACH (digest, samples->still) index_put(&still, *digest, 0);
+  AUTO_FREE LaneGroups groups = find_lane_groups(analysis, gpu);
+  Teller teller = {.gpu = gpu, .samples = samples, .draft = draft, .calm = draft_create()};
+  inquiry_init(&teller.inquiry, analysis, sources);
+  VEC_EACH (digest, samples->still) index_put(&teller.still, *digest, 0);
 
-  AUTO_FREE Stories stories = {0};
-  bool is_certain = samples->count > 1 && !samples->has_moved;
-  for (size_t at = 0, count, unused; at < lane_groups.count; at += count) {
-    const LaneGroup *block = lane_groups.items + at;
-    count = lane_groups_in_block(&lane_groups, at);
-    const bool has_moved = samples->count && !index_find(&still, lane_groups_digest(block, count), &unused);
-    if (has_moved) continue;
-    __attribute__((cleanup(scene_deinit))) Scene scene = {.analysis = analysis, .sources = sources};
-    set_scene(&scene, block, count);
-    if (!is_stuck(&scene) || !add_stuck_block(&scene, &stories, draft)) is_certain = false;
+  for (size_t at = 0, end; at < groups.count; at = end) {
+    for (end = at; end < groups.count && groups.items[end].first.grid == groups.items[at].first.grid;) end++;
+    explain_grid(&teller, groups.items + at, end - at);
   }
-
-  add_block_counts(&stories, draft);
-  draft->is_certain = is_certain && draft->kind;
+  add_scene_counts(&teller);
+  draft->is_certain = draft->kind && was_watched(&teller) && !samples->has_moved && !teller.has_doubt;
   draft_sort(draft);
-  add_verdict(analysis, gpu, samples, draft);
+  add_verdict(&teller);
+
+  inquiry_deinit(&teller.inquiry);
+  index_free(&teller.still);
+  draft_deinit(&teller.calm);
+  VEC_FREE(teller.stories);
 }

@@ -3,93 +3,17 @@
 #include "backend/analysis/threads/barriers.h"
 #include "backend/symbols/code_flow.h"
 
-// What a pc means, whoever stands there.
-typedef struct {
-  WaitKind kind;
-  Code code, read;
-} Meaning;
-
 typedef struct {
   CodeAnalysis *analysis;
   Phases phases;
-  VEC(Meaning) loops;
-  Index loops_by_pc;
+  WaitLoops loops;
 } Observer;
 
-// Under -G, CUDA's headers wait in functions of their own.
-static WaitKind reading_of_callee(const char *symbol) {
-  if (strstr(symbol, "try_wait") || strstr(symbol, "test_wait")) return WAIT_MBARRIER;
-  if (strstr(symbol, "tomicCAS") || strstr(symbol, "tomicExch")) return WAIT_POLL;
-  return WAIT_LOOP;
-}
-
-static WaitKind reading_of(CodeAnalysis *analysis, Code code) {
-  const Instruction *instruction = instruction_at(analysis, code);
-  if (!instruction) return WAIT_LOOP;
-  if (instruction_operation(instruction) == OPERATION_MBARRIER_TEST) return WAIT_MBARRIER;
-  const char *callee = callee_symbol(analysis, code);
-  if (callee) return reading_of_callee(callee);
-  return instruction_polls(instruction) ? WAIT_POLL : WAIT_LOOP;
-}
-
-static bool is_written_in(CodeAnalysis *analysis, const Codes *loop, Register where) {
-  VEC_EACH (code, *loop) {
-    const Instruction *instruction = instruction_at(analysis, *code);
-    if (!instruction || registers_have(&instruction->writes, where)) return true;
-  }
-  return false;
-}
-
-// A loop that only reads one place in shared memory can end only if another thread writes it.
-static bool only_reads_shared(CodeAnalysis *analysis, const Codes *loop, Code *read) {
-  enum { LONGEST_SPIN = 16 };
-  if (loop->count > LONGEST_SPIN) return false;
-  size_t reads = 0;
-  Code load = {0};
-  VEC_EACH (code, *loop) {
-    const Instruction *instruction = instruction_at(analysis, *code);
-    const Operand *operand = instruction_access(instruction, 0);
-    if (!operand) continue;
-    if (instruction_operation(instruction) != OPERATION_LOAD || operand->space != SPACE_SHARED) return false;
-    if (operand->has_base && is_written_in(analysis, loop, operand->base)) return false;
-    load = *code;
-    reads++;
-  }
-  if (reads != 1) return false;
-  *read = load;
-  return true;
-}
-
-static Meaning loop_meaning(Observer *observer, Code code) {
-  size_t at = observer->loops.count;
-  if (at && index_find(&observer->loops_by_pc, code_pc(code), &at)) return observer->loops.items[at];
-  AUTO_FREE Codes loop = {0};
-  Meaning meaning = {code_loop(code, &loop) ? WAIT_LOOP : WAIT_NONE, code, {0}};
-  VEC_EACH (each, loop) {
-    const WaitKind kind = reading_of(observer->analysis, *each);
-    if (each->address < meaning.code.address) meaning.code = *each;
-    if (kind >= meaning.kind) continue;
-    meaning.kind = kind;
-    meaning.read = *each;
-  }
-  if (meaning.kind == WAIT_LOOP && instruction_at(observer->analysis, code) &&
-      only_reads_shared(observer->analysis, &loop, &meaning.read))
-    meaning.kind = WAIT_POLL;
-  index_put(&observer->loops_by_pc, code_pc(code), at);
-  VEC_PUSH(observer->loops, meaning);
-  return meaning;
-}
-
-// The innermost loop that polls, or failing that the innermost of any kind.
-static Meaning find_loop(Observer *observer, Thread thread, Code code) {
-  Meaning best = {WAIT_NONE, code, {0}};
+static const Loop *find_loop(Observer *observer, Thread thread) {
   AUTO_STACK Stack stack;
   stack_init(&stack, observer->analysis->inspector, thread);
-  VEC_EACH (frame, stack.frames) {
-    const Meaning meaning = frame->code.function ? loop_meaning(observer, frame->code) : best;
-    if (best.kind >= WAIT_LOOP && meaning.kind < best.kind) best = meaning;
-  }
-  return best;
+  uint32_t depth;
+  return loop_in_stack(&observer->loops, &stack, &depth);
 }
 
 static Code meeting_near(Code code) {
@@ -104,18 +28,38 @@ static Code meeting_near(Code code) {
   return (Code){0};
 }
 
+// A warp that has split is gathered for a barrier by the instruction that __syncwarp has.
+static bool gathers_for_barrier(const Instruction *instruction, Code code) {
+  enum { REACH = 3 };
+  if (!instruction_has(instruction, MODIFIER_COLLECTIVE)) return false;
+  int ahead = 1;
+  while (ahead < REACH && instruction_flow(code_step(code, ahead)).kind == FLOW_PLAIN) ahead++;
+  return is_block_barrier(code_step(code, ahead));
+}
+
 static bool is_syncwarp(CodeAnalysis *analysis, Code code) {
   const Instruction *instruction = instruction_at(analysis, code);
-  return instruction && instruction->count && instruction_operation(instruction) == OPERATION_WARP_SYNC;
+  return instruction && instruction->count && instruction_operation(instruction) == OPERATION_WARP_SYNC &&
+         !gathers_for_barrier(instruction, code);
 }
 
 // Where part of a warp is held up until the rest arrives; no function if it is not. The active lanes only
 // pass through the meeting points of their own loop.
 static Code held_at(Observer *observer, Thread thread, Code code) {
   if (!has_lane(thread.warp->active, thread.lane)) return meeting_near(code);
-  const bool is_held = is_meeting_point(code) && (is_syncwarp(observer->analysis, code) ||
-                                                  find_loop(observer, thread, code).kind == WAIT_NONE);
+  if (!is_meeting_point(code)) return (Code){0};
+  const Instruction *instruction = instruction_at(observer->analysis, code);
+  const bool is_held = is_syncwarp(observer->analysis, code) ||
+                       (instruction && gathers_for_barrier(instruction, code)) ||
+                       find_loop(observer, thread)->kind == WAIT_NONE;
   return is_held ? code : (Code){0};
+}
+
+static LaneGroup group_in_loop(LaneGroup group, const Loop *loop) {
+  group.kind = loop->kind;
+  group.code = loop->start;
+  group.read = loop->read;
+  return group;
 }
 
 static LaneGroup group_of(Observer *observer, Thread thread, const Warp *block, size_t warp_count) {
@@ -124,17 +68,18 @@ static LaneGroup group_of(Observer *observer, Thread thread, const Warp *block, 
   const Code code = program_locate(program, warp->pc[thread.lane]);
   LaneGroup group = {.first = thread, .kind = WAIT_BARRIER};
   EACH_LANE (lane, warp->valid) group.lanes |= warp->pc[lane] == warp->pc[thread.lane] ? lane_bit(lane) : 0;
+  const Loop *block_wait = block_wait_at(&observer->loops, code);
+  if (block_wait) return group_in_loop(group, block_wait);
+
   const Code meeting = group.lanes == warp->valid ? (Code){0} : held_at(observer, thread, code);
   if (!is_syncwarp(observer->analysis, meeting))
     group.code = barrier_near(code, !meeting.function && has_lane(warp->active, thread.lane));
   if (group.code.function && is_block_barrier(group.code) &&
       (meeting.function || waits_at_barrier(program, &observer->phases, thread, block, warp_count)))
     return group;
-  const Meaning meaning =
-      meeting.function ? (Meaning){WAIT_WARP, meeting, {0}} : find_loop(observer, thread, code);
-  group.kind = meaning.kind;
-  group.code = meaning.code;
-  group.read = meaning.read;
+  if (!meeting.function) return group_in_loop(group, find_loop(observer, thread));
+  group.kind = WAIT_WARP;
+  group.code = meeting;
   return group;
 }
 
@@ -146,14 +91,28 @@ static uint64_t registers_sign(const CodeAnalysis *analysis, Thread thread) {
              : 0;
 }
 
-LaneGroups find_lane_groups(CodeAnalysis *analysis, const GpuState *gpu) {
-  Observer observer = {.analysis = analysis};
+Dim3 first_in_cluster(const Grid *grid, Dim3 block) {
+  if (!grid_has_clusters(grid)) return block;
+  const Dim3 size = grid->cluster_dim;
+  return (Dim3){block.x - block.x % size.x, block.y - block.y % size.y, block.z - block.z % size.z};
+}
+
+static bool is_near(const GpuState *gpu, const Warp *warp, Thread thread) {
+  const Grid *grid = &gpu->grids[warp->grid];
+  return grid == thread.grid &&
+         dim3_equal(first_in_cluster(grid, warp->block), first_in_cluster(grid, thread.warp->block));
+}
+
+// A thread with no warp stands for all.
+LaneGroups find_lane_groups_near(CodeAnalysis *analysis, const GpuState *gpu, Thread thread) {
+  Observer observer = {.analysis = analysis, .loops.map.analysis = analysis};
   LaneGroups groups = {0};
   const Warp *end = gpu->warps + gpu->warp_count;
   for (const Warp *block = gpu->warps, *next; block < end && !progress_cancelled(analysis->progress);
        block = next) {
     bool is_signed = false;
     next = gpu_state_block(gpu, block).end;
+    if (thread.warp && !is_near(gpu, block, thread)) continue;
     for (const Warp *warp = block; warp < next; warp++) {
       for (LaneMask left = warp->valid; left;) {
         LaneGroup group = group_of(&observer, gpu_state_thread(gpu, warp, next_lane(left, 0)), block,
@@ -167,9 +126,12 @@ LaneGroups find_lane_groups(CodeAnalysis *analysis, const GpuState *gpu) {
     }
   }
   phases_deinit(&observer.phases);
-  VEC_FREE(observer.loops);
-  index_free(&observer.loops_by_pc);
+  wait_loops_deinit(&observer.loops);
   return groups;
+}
+
+LaneGroups find_lane_groups(CodeAnalysis *analysis, const GpuState *gpu) {
+  return find_lane_groups_near(analysis, gpu, (Thread){0});
 }
 
 uint64_t lane_groups_digest(const LaneGroup *groups, size_t count) {

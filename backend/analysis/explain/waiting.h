@@ -2,15 +2,7 @@
 #pragma once
 
 #include "backend/analysis/dataflow/backtrack.h"
-
-typedef enum {
-  WAIT_BARRIER,   // waits for other warps
-  WAIT_WARP,      // waits for other lanes of its warp
-  WAIT_POLL,      // loops on memory that another thread should change
-  WAIT_MBARRIER,  // loops on an mbarrier
-  WAIT_LOOP,
-  WAIT_NONE,
-} WaitKind;
+#include "backend/analysis/explain/wait_loops.h"
 
 // Lanes of one warp that do one thing.
 typedef struct {
@@ -26,8 +18,12 @@ typedef VEC(LaneGroup) LaneGroups;
 
 // In the order of the warps.
 LaneGroups find_lane_groups(CodeAnalysis *analysis, const GpuState *gpu);
+// The same for only the thread's block, with the rest of its cluster.
+LaneGroups find_lane_groups_near(CodeAnalysis *analysis, const GpuState *gpu, Thread thread);
 // Equal for two looks at one block between which none of its threads has got anywhere.
 uint64_t lane_groups_digest(const LaneGroup *groups, size_t count);
+// The first block of the cluster that a block is in, or the block itself.
+Dim3 first_in_cluster(const Grid *grid, Dim3 block);
 // How many of the groups from `first` are in its block.
 size_t lane_groups_in_block(const LaneGroups *groups, size_t first);
 

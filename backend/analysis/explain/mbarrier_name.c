@@ -1,0 +1,60 @@
+#include "backend/analysis/explain/mbarrier_name.h"
+
+#include "backend/isa/mbarrier.h"
+#include "backend/symbols/shared_layout.h"
+#include "backend/values/variables.h"
+
+static const Member *member_at(const Type *record, uint64_t offset) {
+  for (size_t at = 0; at < record->members->count; at++) {
+    const Member *member = &record->members->items[at];
+    if (offset - member->offset < member->type->size) return member;
+  }
+  return NULL;
+}
+
+// It stops at what has an mbarrier's size, above the insides of a library's class.
+static void add_path(Text *name, const Type *type, uint64_t offset) {
+  enum { DEEPEST = 16 };
+  for (int depth = 0; depth < DEEPEST && (type->size > MBARRIER_SIZE || type->kind == TYPE_ARRAY); depth++) {
+    const Member *member = type->kind == TYPE_RECORD ? member_at(type, offset) : NULL;
+    if (member) {
+      if (!member->is_base && *member->name) text_printf(name, ".%s", member->name);
+      offset -= member->offset;
+      type = member->type;
+    } else if (type->kind == TYPE_ARRAY && type->target->size) {
+      type = type->target;
+      text_printf(name, "[%lu]", offset / type->size);
+      offset %= type->size;
+    } else {
+      return;
+    }
+  }
+}
+
+// With no type, an array of mbarriers cannot be told from a struct, so a part is given by its offset.
+static Label name_from_layout(const EvalContext *context, Thread thread, uint64_t offset) {
+  const Function *kernel = program_locate(context->stack->inspector.program, thread.grid->entry).function;
+  SharedSymbol symbol;
+  if (!kernel || !shared_symbol_at(kernel, shared_reserved_size(context), offset, &symbol))
+    return (Label){""};
+  if (symbol.size == MBARRIER_SIZE) return symbol.name;
+  return label_format("%s+%lu", symbol.name.text, offset - symbol.offset);
+}
+
+Label mbarrier_name(const CodeAnalysis *analysis, Thread thread, uint64_t offset) {
+  AUTO_ARENA Arena *arena = arena_create();
+  AUTO_STACK Stack stack;
+  stack_init(&stack, analysis->inspector, thread);
+  const EvalContext context = {.arena = arena, .stack = &stack};
+  AUTO_FREE NamedValues variables = shared_variables(&context);
+  VEC_EACH (variable, variables) {
+    const uint64_t into = offset - variable->value.address.offset;
+    if (into >= variable->value.type->size) continue;
+    AUTO_FREE Text name = {0};
+    text_add(&name, variable->name);
+    add_path(&name, variable->value.type, into);
+    return name.length < sizeof(Label) ? label_format("%s", name.data)
+                                       : label_format("%s+%lu", variable->name, into);
+  }
+  return name_from_layout(&context, thread, offset);
+}
