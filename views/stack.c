@@ -9,12 +9,12 @@ enum { MARGIN = 2, GAP = 2 };
 
 #define INLINED "  inlined"
 
-// A frame, or else a host thread.
+typedef enum { ROW_FRAME, ROW_LAUNCH, ROW_THREAD } RowKind;
+
 typedef struct {
-  const FrameRow *frame;
-  const HostThreadRow *thread;
-  size_t number;  // among the rows of its kind
-  bool is_launch;
+  RowKind kind;
+  const FrameRow *frame;  // but for a thread
+  size_t number;          // among the rows of its kind
 } Row;
 
 // What the rows in view have in common.
@@ -29,12 +29,12 @@ static size_t extra_rows(const Detail *detail) {
 }
 
 static Row row_at(const Detail *detail, size_t at) {
-  if (at < detail->frame_count) return (Row){.frame = &detail->frames[at], .number = at};
+  if (at < detail->frame_count) return (Row){.kind = ROW_FRAME, .frame = &detail->frames[at], .number = at};
   at -= detail->frame_count;
   if (at < detail->launch_frame_count)
-    return (Row){.frame = &detail->launch_frames[at], .number = at, .is_launch = true};
+    return (Row){.kind = ROW_LAUNCH, .frame = &detail->launch_frames[at], .number = at};
   at -= detail->launch_frame_count;
-  return (Row){.thread = &detail->host_threads[at], .number = at};
+  return (Row){.kind = ROW_THREAD, .number = at};
 }
 
 // The caller frees it.
@@ -47,7 +47,7 @@ static const char *name_of(const FrameRow *frame) { return frame->function ? fra
 
 static Label label_of(Row row, int width) {
   enum { NARROW = 32 };
-  if (!row.is_launch) return label_format("%-2zu ", row.number);
+  if (row.kind == ROW_FRAME) return label_format("%-2zu ", row.number);
   const char *label = width < NARROW ? "by" : "launched by";
   return label_format("%-*s ", (int)strlen(label), row.number ? "" : label);
 }
@@ -64,7 +64,7 @@ static Columns columns_of(const Detail *detail, const Cursor *cursor) {
   bool has_inlined = false;
   for (size_t at = cursor->top; at < end_of_view(cursor); at++) {
     const Row row = row_at(detail, at);
-    if (!row.frame) continue;
+    if (row.kind == ROW_THREAD) continue;
     AUTO_FREE char *place = place_of(row.frame);
     widest_place = MAX(widest_place, text_width(place));
     wanted_x = MAX(wanted_x, name_x(row, cursor->width) + text_width(name_of(row.frame)) + GAP);
@@ -101,7 +101,7 @@ static int draw_name(Canvas room, const char *name, int left, Style style) {
 
 static void draw_frame(const View *view, Columns columns, Canvas line, Row row) {
   const FrameRow *frame = row.frame;
-  const bool is_selected = !row.is_launch && row.number == view->snapshot->detail->frame;
+  const bool is_selected = row.kind == ROW_FRAME && row.number == view->snapshot->detail->frame;
   if (is_selected) canvas_put(line, 0, 0, U'▶', BOLD(ROLE_GOOD));
   if (columns.marks_own && frame->is_own) canvas_put(line, 1, 0, '*', BOLD(ROLE_ACCENT));
   int x = canvas_text(line, MARGIN, 0, label_of(row, line.width).text, PLAIN(ROLE_DIM));
@@ -122,12 +122,14 @@ static void draw_frame(const View *view, Columns columns, Canvas line, Row row) 
 }
 
 static void draw_row(const View *view, Columns columns, Canvas line, Row row) {
-  if (row.frame) {
+  const Detail *detail = view->snapshot->detail;
+  if (row.kind != ROW_THREAD) {
     draw_frame(view, columns, line, row);
   } else {
+    const HostThreadRow *thread = &detail->host_threads[row.number];
     const int x = canvas_printf(line, MARGIN, 0, PLAIN(ROLE_DIM), "host thread %-2zu ", row.number + 1);
-    canvas_text(line, x, 0, row.thread->name.text,
-                (Style){.role = ROLE_TEXT, .bold = row.thread->id == view->snapshot->detail->host_thread});
+    canvas_text(line, x, 0, thread->name.text,
+                (Style){.role = ROLE_TEXT, .bold = thread->id == detail->host_thread});
   }
   search_highlight(view, line, 0, 0);
 }
@@ -136,7 +138,7 @@ static void draw_row(const View *view, Columns columns, Canvas line, Row row) {
 static void reveal_match(View *view, Columns columns) {
   Cursor *cursor = &view->cursors[PANE_STACK];
   const Row row = row_at(view->snapshot->detail, cursor->at);
-  const char *match = row.frame ? search_find(view, name_of(row.frame)) : NULL;
+  const char *match = row.kind != ROW_THREAD ? search_find(view, name_of(row.frame)) : NULL;
   if (!match) return;
   cursor->wants_match = false;
   const int room = name_room(columns, row, cursor->width);
@@ -150,7 +152,8 @@ static int overhang(const View *view, Columns columns) {
   int most = 0;
   for (size_t at = cursor->top; at < end_of_view(cursor); at++) {
     const Row row = row_at(view->snapshot->detail, at);
-    if (row.frame) most = MAX(most, text_width(name_of(row.frame)) - name_room(columns, row, cursor->width));
+    if (row.kind != ROW_THREAD)
+      most = MAX(most, text_width(name_of(row.frame)) - name_room(columns, row, cursor->width));
   }
   return most;
 }
@@ -189,11 +192,11 @@ static const char *row_text(const View *view, uint64_t at) {
   if (!detail || at >= detail->frame_count + extra_rows(detail)) return "";
   const Row row = row_at(detail, at);
   text_truncate(&text, 0);
-  if (row.frame) {
+  if (row.kind != ROW_THREAD) {
     AUTO_FREE char *place = place_of(row.frame);
     text_printf(&text, "%s  %s", name_of(row.frame), place);
   } else {
-    text_printf(&text, "host thread %-2zu %s", row.number + 1, row.thread->name.text);
+    text_printf(&text, "host thread %-2zu %s", row.number + 1, detail->host_threads[row.number].name.text);
   }
   return text.data;
 }

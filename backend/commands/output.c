@@ -68,7 +68,7 @@ void text_align_columns(Text *text, size_t from) {
     for (const char *cell = rows; *cell;) {
       const size_t length = strcspn(cell, "\t\n");
       const bool is_padded = cell[length] == '\t';
-      if (is_padded && column == widths.count) VEC_PUSH(widths, 0);
+      while (is_padded && column >= widths.count) VEC_PUSH(widths, 0);
       if (is_padded) widths.items[column] = MAX(widths.items[column], length);
       if (pass)
         text_printf(text, "%-*.*s", is_padded ? (int)widths.items[column] + GAP : 0, (int)length, cell);

@@ -143,7 +143,7 @@ bool handle_info_frame(const Call *call) {
   uint64_t number;
   if (!find_frame(call, &focused, &number)) return false;
   json_put(call->fields, "frame", json_of_count(number));
-  if (is_on_host(call)) {
+  if (!focused.stack.frames.count) {
     const HostFrames *frames = inferior_host_stack(call->debugger->inferior);
     describe_host_frame(call->text, call->fields, frames, number);
     describe_in_full(call, frames->items[number].function, frames->items[number].place);

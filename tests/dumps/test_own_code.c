@@ -126,6 +126,13 @@ TEST(a_rule_moves_the_line_of_a_stop_and_its_explanation) {
   assert_field(3, "line", "218");
 }
 
+TEST(searches_outlast_a_change_of_rule) {
+  BATCH(MASK, "which threadIdx.x == 3", "colour line", "set library-code /src", "colour", "colour which",
+        "odd");
+  assert_field(3, "by", "line");
+  assert_field(5, "thread", "[3,0,0]");
+}
+
 TEST(a_librarys_own_line_comes_before_that_of_a_primitive) {
   BATCH(MASK, "set library-code /src/programs", "explain", "backtrace");
   assert_field(1, "line", "111");
@@ -164,6 +171,6 @@ TEST(json_and_info_frame_have_the_whole_name) {
 RUN_TESTS(T(libraries_are_known_wherever_they_are_installed),
           T(a_folder_with_a_librarys_name_is_still_the_users),
           T(a_fault_in_a_header_is_put_on_the_users_line), T(the_nearest_rule_decides),
-          T(a_rule_moves_the_line_of_a_stop_and_its_explanation),
+          T(a_rule_moves_the_line_of_a_stop_and_its_explanation), T(searches_outlast_a_change_of_rule),
           T(a_librarys_own_line_comes_before_that_of_a_primitive), T(text_has_short_names_and_every_place),
           T(json_and_info_frame_have_the_whole_name))
