@@ -178,6 +178,7 @@ void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   const char *remark = is_new_stop && snapshot->stop ? snapshot->stop->remark : NULL;
   if (remark && !banner_has_remark(snapshot)) app_say(app, snapshot->stop->failed, remark);
   panes_take_snapshot(view, snapshot, snapshot->served >= app->focus_request);
+  app_empty_outbox(app);
   app_offer_catalogue(app);
 }
 

@@ -89,6 +89,8 @@ void app_draw_overlay(App *app, Canvas screen);
 
 // For the App's own files. Those that return a bool say whether they have taken what they were given.
 void app_log(App *app, LineKind kind, const char *text);
+// Does what the panes have asked for.
+void app_empty_outbox(App *app);
 void app_close_result(App *app);
 // Runs a command that a key is bound to.
 void app_run_bound_command(App *app, const char *line);

@@ -186,7 +186,7 @@ static void send_command(App *app, const Outbox *outbox) {
   if (opens_pane || outbox->holds_keys) hold_keys_for(app, request);
 }
 
-static void empty_outbox(App *app) {
+void app_empty_outbox(App *app) {
   Outbox *outbox = &app->view.outbox;
   if (outbox->moved_focus) app->focus_request = session_move_focus(app->session, app->view.focus);
   if (outbox->command) send_command(app, outbox);
@@ -217,5 +217,5 @@ void app_handle_input(App *app, InputEvent event) {
     case INPUT_RELEASE: workspace->grip.side = GRIP_NONE; break;
     case INPUT_BACKGROUND: break;
   }
-  empty_outbox(app);
+  app_empty_outbox(app);
 }
