@@ -104,7 +104,9 @@ static void toggle_breakpoint(View *view) {
   else if (has_source)
     toggle_on_line(view);
   else
-    view_say(view, "There is no code here yet; \"break\" takes a function or FILE:LINE.");
+    view_say(view, "There is no code here yet; %s finds a kernel or a file.",
+             view_key(view, ACTION_PICK).text);
+  view->outbox.holds_keys = has_sass || has_source;
 }
 
 bool code_act(View *view, Action action) {

@@ -34,7 +34,12 @@ static Gutter gutter_for(const View *view, uint32_t line) {
 }
 
 static void explain_lack_of_lines(const View *view, Canvas canvas) {
+  enum { FOR_STATE_AND_ADVICE = 5 };
   const Detail *detail = view_detail(view, canvas);
+  if (!view_grid(view) && view->snapshot->arena && !view->snapshot->is_core &&
+      canvas.height >= FOR_STATE_AND_ADVICE)
+    canvas_message(canvas_part(canvas, (Rect){0, canvas.height - 1, canvas.width, 1}),
+                   label_format("%s finds a kernel or a file.", view_key(view, ACTION_PICK).text).text);
   if (code_has_caller_with_line(detail))
     canvas_advice(canvas, "This function has no line information.", "%s shows its caller.",
                   view_key(view, ACTION_FRAME_UP).text);

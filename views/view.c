@@ -77,8 +77,7 @@ const Grid *view_grid(const View *view) {
 }
 
 Label view_key(const View *view, Action action) {
-  const Key key = keymap_key_for(view->keymap, view->active, action);
-  return key.code ? key_name(key) : label_format("%s", action_info(action)->name);
+  return keymap_phrase_for(view->keymap, view->active, action);
 }
 
 Label view_typed(const View *view, const char *command) {

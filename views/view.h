@@ -67,7 +67,7 @@ void view_move_focus(View *view, ThreadId focus);
 // The focused thread in the snapshot's survey; its warp is NULL if it is not resident.
 Thread view_thread(const View *view);
 const Grid *view_grid(const View *view);
-// The name of the key for an action in the active pane, or of the action itself if it has none.
+// What to press for an action, from the active pane.
 Label view_key(const View *view, Action action);
 // How a command is given: ":attach", with the prompt's key as it is bound now.
 Label view_typed(const View *view, const char *command);

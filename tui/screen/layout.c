@@ -149,8 +149,10 @@ static int share_of(int place, int extent) { return (place * WHOLE + extent - 1)
 static void shrink_maps(Layout *layout, int map_rows) {
   int *bands = layout->borders.bands;
   const int count = plans[layout->plan].count;
-  const int usual = bands[0], needed = share_of(map_rows + 1, height_between_borders(layout));
-  if (count == 1 || !map_rows || layout->borders.are_bands_chosen || needed >= usual) return;
+  const int extent = height_between_borders(layout);
+  const int usual = bands[0], needed = share_of(map_rows + 1, extent);
+  const bool has_spare_rows = map_rows && map_rows + 1 < usual * extent / WHOLE;
+  if (count == 1 || !has_spare_rows || layout->borders.are_bands_chosen) return;
   for (int at = 0; at + 1 < count; at++)
     bands[at] = needed + (bands[at] - usual) * (WHOLE - needed) / (WHOLE - usual);
 }
