@@ -10,14 +10,31 @@
 // The id of a tile that is not resident. Any other has the index of its block, or of its warp.
 #define GONE UINT32_MAX
 
-// A narrow grid stands beside the heatmap, whose legend serves both.
-static int map_height(const View *view, PaneId pane) {
-  enum { LEAST_LEGEND_WIDTH = 46 };
+enum { LEAST_LEGEND_WIDTH = 46, LEAST_HEIGHT_FOR_SCALE = 3 };
+
+// One block's values can lie within one range of the whole GPU's, so its threads have a scale of their own.
+static bool has_own_scale(const View *view, PaneId pane) {
+  return pane == PANE_THREADS && view->snapshot->colour_map && view->snapshot->colour_map->numbers;
+}
+
+static bool title_has_room(const ColourMap *colour_map, int width) {
+  if (!colour_map->lowest) return false;
+  AUTO_FREE Text title = {0};
+  text_add(&title, "2 Threads  ");
+  legend_add_scale(colour_map, &title);
+  return text_width(text_string(&title)) <= width;
+}
+
+// A narrow grid stands beside the heatmap, whose legend serves both. If it has a scale of its own, that takes
+// a row, or in a low one goes into the title.
+static int map_height(const View *view, PaneId pane, const ColourMap *colour_map) {
   const Cursor *cursor = &view->cursors[pane];
-  const ColourMap *colour_map = view->snapshot->colour_map;
-  return colour_map && cursor->width >= LEAST_LEGEND_WIDTH
-             ? MAX(1, cursor->height - legend_height(colour_map, cursor->width, cursor->height))
-             : cursor->height;
+  const bool is_narrow = cursor->width < LEAST_LEGEND_WIDTH;
+  if (!colour_map || (is_narrow && !has_own_scale(view, pane))) return cursor->height;
+  if (is_narrow && cursor->height < LEAST_HEIGHT_FOR_SCALE && title_has_room(colour_map, cursor->width))
+    return cursor->height;
+  const int rows = is_narrow ? 1 : legend_height(colour_map, cursor->width, cursor->height);
+  return MAX(1, cursor->height - rows);
 }
 
 static void gather_blocks(const View *view, Mosaic *mosaic) {
@@ -41,13 +58,23 @@ static void gather_threads(const View *view, Mosaic *mosaic) {
   *mosaic = (Mosaic){.size = grid->block_dim, .cursor = view->focus.thread, .has_cursor = true};
   ThreadId first = view->focus;
   first.thread = (Dim3){0};
-  for (size_t at = gpu_state_seek(gpu, first);
-       at < gpu->warp_count && &gpu->grids[gpu->warps[at].grid] == grid &&
-       dim3_equal(gpu->warps[at].block, first.block);
-       at++)
-    EACH_LANE (lane, gpu->warps[at].valid)
+  const size_t start = gpu_state_seek(gpu, first);
+  size_t end = start;
+  while (end < gpu->warp_count && &gpu->grids[gpu->warps[end].grid] == grid &&
+         dim3_equal(gpu->warps[end].block, first.block))
+    end++;
+  if (has_own_scale(view, PANE_THREADS))
+    mosaic->colour_map = mosaic->own_colour_map =
+        colour_map_refit(view->snapshot->colour_map, start, end - start);
+  for (size_t at = start; at < end; at++) {
+    EACH_LANE (lane, gpu->warps[at].valid) {
+      const uint8_t colour_class = mosaic->own_colour_map
+                                       ? mosaic->own_colour_map->lanes[(at - start) * WARP_SIZE + lane]
+                                       : palette_lane(view->snapshot, at, lane);
       VEC_PUSH(mosaic->tiles, (Tile){dim3_unflatten(gpu->warps[at].first_thread + lane, grid->block_dim),
-                                     palette_lane(view->snapshot, at, lane), (uint32_t)at});
+                                     colour_class, (uint32_t)at});
+    }
+  }
 }
 
 // Those that a barrier waits for in vain.
@@ -66,7 +93,7 @@ static void gather_gone_culprits(const View *view, PaneId pane, Mosaic *mosaic) 
 static void gather(const View *view, PaneId pane, Mosaic *mosaic) {
   (pane == PANE_BLOCKS ? gather_blocks : gather_threads)(view, mosaic);
   gather_gone_culprits(view, pane, mosaic);
-  mosaic->colour_map = view->snapshot->colour_map;
+  if (!mosaic->colour_map) mosaic->colour_map = view->snapshot->colour_map;
 }
 
 int grid_rows_wanted(const View *view, PaneId pane, Rect room) {
@@ -75,16 +102,25 @@ int grid_rows_wanted(const View *view, PaneId pane, Rect room) {
   return view->snapshot->colour_map ? room.height : mosaic_rows_wanted(&empty, room);
 }
 
+static void draw_legend(const ColourMap *colour_map, Canvas canvas) {
+  if (canvas.width < LEAST_LEGEND_WIDTH && colour_map->lowest)
+    legend_draw_scale(colour_map, canvas);
+  else
+    legend_draw(colour_map, canvas);
+}
+
 static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   if (!view_survey(view, canvas)) return;
   AUTO_MOSAIC Mosaic mosaic;
   gather(view, pane, &mosaic);
-  const int height = map_height(view, pane);
+  const int height = map_height(view, pane, mosaic.colour_map);
   const uint64_t fold =
       mosaic_draw(&mosaic, &view->cursors[pane], canvas_part(canvas, (Rect){0, 0, canvas.width, height}));
   if (mosaic.colour_map && height < canvas.height)
-    legend_draw(mosaic.colour_map, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
-  text_add(title, dim3_size_label(mosaic.size).text);
+    draw_legend(mosaic.colour_map, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
+  if (mosaic.own_colour_map && mosaic.own_colour_map->lowest && height == canvas.height)
+    legend_add_scale(mosaic.own_colour_map, title);
+  title_add(title, "%s", dim3_size_label(mosaic.size).text);
   if (fold > 1) title_add(title, "%s:1", with_commas(fold).text);
   uint64_t resident = 0;
   VEC_EACH (tile, mosaic.tiles) resident += tile->id != GONE;
@@ -115,7 +151,8 @@ static bool act(View *view, PaneId pane, Action action) {
   AUTO_MOSAIC Mosaic mosaic;
   MosaicChoice choice;
   gather(view, pane, &mosaic);
-  if (!mosaic_act(&mosaic, &view->cursors[pane], map_height(view, pane), action, &choice)) return false;
+  if (!mosaic_act(&mosaic, &view->cursors[pane], map_height(view, pane, mosaic.colour_map), action, &choice))
+    return false;
   follow(view, pane, choice);
   return true;
 }
@@ -124,7 +161,8 @@ static void click(View *view, PaneId pane, int x, int y) {
   if (!view_grid(view)) return;
   AUTO_MOSAIC Mosaic mosaic;
   gather(view, pane, &mosaic);
-  follow(view, pane, mosaic_click(&mosaic, &view->cursors[pane], map_height(view, pane), x, y));
+  follow(view, pane,
+         mosaic_click(&mosaic, &view->cursors[pane], map_height(view, pane, mosaic.colour_map), x, y));
 }
 
 static void draw_blocks(View *view, Canvas canvas, Text *title) { draw(view, PANE_BLOCKS, canvas, title); }

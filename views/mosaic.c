@@ -6,6 +6,7 @@
 enum { FURTHEST_LOOK = 512 };
 
 void mosaic_deinit(Mosaic *mosaic) {
+  if (mosaic->own_colour_map) arena_release(mosaic->own_colour_map->arena);
   VEC_FREE(mosaic->tiles);
   VEC_FREE(mosaic->slice_names);
 }

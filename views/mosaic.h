@@ -15,6 +15,7 @@ typedef struct {
   Dim3 size, cursor;
   bool has_cursor;
   const ColourMap *colour_map;
+  const ColourMap *own_colour_map;  // the same, if it goes with the mosaic; or NULL
   VEC(Tile) tiles;
   // For the heatmap, whose slices are SMs and in which only a tile can be chosen.
   VEC(Label) slice_names;

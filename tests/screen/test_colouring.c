@@ -53,10 +53,49 @@ TEST(glyphs_alone_tell_the_classes_apart) {
   see_no("Warps");
   see("N nan (1)");
   resize(48, 6);
+  see("N nan  v -1e+09  ? unknown  0.5 _,=* 15.75");
+  type("3");
+  resize(34, 6);
   see("more");
   resize(9, 5);
   terminal_quit();
 }
 
-RUN_TESTS(T(the_rows_of_an_answer_move_the_focus), T(one_key_goes_through_the_colourings),
-          T(glyphs_alone_tell_the_classes_apart))
+TEST(a_block_has_a_scale_of_its_own) {
+  START(120, 35, CORE("tiled_matmul"));
+  see(" thread ");
+  type("Vtotal\r");
+  see("0 ▁▃▅▇ 3030");
+  type("2z");
+  see_together("▁ 0..630 (64)", "▇ 2400..3030 (64)");
+  see(" 0 ▁ ▁ ▁");
+  see("15 ▇ ▇ ▇");
+  type("}");
+  see("▁ 32..662 (64)");
+  terminal_quit();
+}
+
+TEST(a_scale_is_explained_in_a_map_of_two_rows) {
+  START(80, 24, CORE("tiled_matmul"));
+  see(" thread ");
+  type("Vtotal\r");
+  see("0 ▁▃▅▇ 3030");
+  type("2z");
+  resize(40, 6);
+  see("Threads 0 ▁▃▅▇ 3030");
+  see(" 0 ▃ ▃ ▃");
+  see(" 8 ▇ ▇ ▇");
+  type("3");
+  resize(24, 6);
+  see("0 ▁▃▅▇ 12726");
+  terminal_quit();
+}
+
+TEST(ranges_that_lie_close_together_have_labels_that_differ) {
+  BATCH(CORE("typed_values"), "colour 1 + threadIdx.x / 1e6");
+  assert_field(0, "classes.0.label", "1.00005..1.00006");
+}
+
+RUN_TESTS(T(a_block_has_a_scale_of_its_own), T(a_scale_is_explained_in_a_map_of_two_rows),
+          T(ranges_that_lie_close_together_have_labels_that_differ), T(the_rows_of_an_answer_move_the_focus),
+          T(one_key_goes_through_the_colourings), T(glyphs_alone_tell_the_classes_apart))

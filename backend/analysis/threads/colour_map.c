@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "backend/analysis/threads/samples.h"
-
 // While threads are sorted, a class's slot is its kind, or for ranges and names one of those after the kinds.
 enum {
   FIRST_RANGE = CLASS_KIND_COUNT,
@@ -95,13 +93,17 @@ static void rank_labels(Sorter *sorter) {
   }
 }
 
+static uint32_t range_of(Span all, double number) {
+  // Halves, since the span of two doubles can overflow.
+  const double width = all.high / 2 - all.low / 2;
+  const double part = width > 0 ? (number / 2 - all.low / 2) / width * RANGE_COUNT : 0;
+  return (uint32_t)CLAMP(part, 0, RANGE_COUNT - 1);
+}
+
 static uint8_t slot_of_number(const Sorter *sorter, double number) {
   if (number < sorter->fence.low) return CLASS_LOW;
   if (number > sorter->fence.high) return CLASS_HIGH;
-  // Halves, since the span of two doubles can overflow.
-  const double width = sorter->usual.high / 2 - sorter->usual.low / 2;
-  const double part = width > 0 ? (number / 2 - sorter->usual.low / 2) / width * RANGE_COUNT : 0;
-  return (uint8_t)(FIRST_RANGE + (int)CLAMP(part, 0, RANGE_COUNT - 1));
+  return (uint8_t)(FIRST_RANGE + range_of(sorter->usual, number));
 }
 
 static uint8_t slot_of(Sorter *sorter, size_t at) {
@@ -117,11 +119,31 @@ static uint8_t slot_of(Sorter *sorter, size_t at) {
   return slot;
 }
 
-static Label number_label(double number, Scale scale) {
+// A real has as many digits as it takes to tell the ranges of `all` apart.
+static Label number_label(double number, Scale scale, Span all) {
+  enum { MOST_DIGITS = 17 };
   if (scale == SCALE_ADDRESS && number >= 0 && number < 0x1p64)
     return label_format("0x%lx", (uint64_t)number);
   if (scale == SCALE_INTEGER) return label_format("%.0f", number);
-  return label_format("%.*g", fabs(number) >= 1e3 && fabs(number) < 1e7 ? 7 : 4, number);
+  int digits = fabs(number) >= 1e3 && fabs(number) < 1e7 ? 7 : 4;
+  const double width = (all.high - all.low) / RANGE_COUNT;
+  while (width > 0 && digits < MOST_DIGITS && fabs(number) / pow(10, digits - 1) > width) digits++;
+  return label_format("%.*g", digits, number);
+}
+
+static void label_span(Arena *arena, Span span, Scale scale, Span all, ColourClass *colour_class) {
+  const Label low = number_label(span.low, scale, all), high = number_label(span.high, scale, all);
+  const bool is_one_number = span.low == span.high;
+  colour_class->label =
+      is_one_number ? arena_strdup(arena, low.text) : arena_format(arena, "%s..%s", low.text, high.text);
+  colour_class->brief = colour_class->label;
+  if (colour_class->kind == CLASS_RANGE && !is_one_number)
+    colour_class->brief = arena_format(arena, "%s..", low.text);
+}
+
+static void label_ends(ColourMap *colour_map, Span all) {
+  colour_map->lowest = arena_strdup(colour_map->arena, number_label(all.low, colour_map->scale, all).text);
+  colour_map->highest = arena_strdup(colour_map->arena, number_label(all.high, colour_map->scale, all).text);
 }
 
 static void label_class(const Sorter *sorter, Arena *arena, uint32_t slot, ColourClass *colour_class) {
@@ -135,14 +157,8 @@ static void label_class(const Sorter *sorter, Arena *arena, uint32_t slot, Colou
     return;
   }
   const Span span = sorter->spans[slot];
-  const Label low = number_label(span.low, sorter->samples->scale),
-              high = number_label(span.high, sorter->samples->scale);
-  const bool is_one_number = span.low == span.high;
-  colour_class->label =
-      is_one_number ? arena_strdup(arena, low.text) : arena_format(arena, "%s..%s", low.text, high.text);
-  colour_class->brief = colour_class->label;
-  if (colour_class->kind == CLASS_RANGE && !is_one_number)
-    colour_class->brief = arena_format(arena, "%s..", low.text);
+  label_span(arena, span, sorter->samples->scale, slot >= FIRST_RANGE ? sorter->usual : no_span,
+             colour_class);
 }
 
 static bool stands_out(const Sorter *sorter, const ColourClass *colour_class, uint64_t total) {
@@ -213,7 +229,62 @@ const ColourMap *colour_map_create(const Samples *samples, const char *name) {
     lanes[at] = renamed[lanes[at]];
     warps[at / WARP_SIZE] = MAX(warps[at / WARP_SIZE], lanes[at]);
   }
+  if (sorter.has_ranges) {
+    colour_map->numbers = arena_copy(arena, samples->numbers, sorter.count, sizeof(double));
+    colour_map->scale = samples->scale;
+    label_ends(colour_map, sorter.usual);
+  }
   return colour_map;
+}
+
+const ColourMap *colour_map_refit(const ColourMap *whole, size_t first, size_t count) {
+  Arena *arena = arena_create();
+  arena_hold(arena, whole->arena);
+  const uint8_t *old_lanes = whole->lanes + first * WARP_SIZE;
+  const double *numbers = whole->numbers + first * WARP_SIZE;
+  const size_t lane_count = count * WARP_SIZE;
+  Span all = no_span, spans[RANGE_COUNT] = {no_span, no_span, no_span, no_span};
+  for (size_t at = 0; at < lane_count; at++)
+    if (whole->classes[old_lanes[at]].kind == CLASS_RANGE) widen(&all, numbers[at]);
+
+  // Every range gets a place, at which the whole's ranges were. The classes after those move up.
+  ColourClass *classes = ARENA_NEW(arena, ColourClass, whole->class_count + RANGE_COUNT);
+  uint8_t renamed[SLOT_COUNT] = {0}, first_range = 0, class_count = 0;
+  for (size_t at = 0; at < whole->class_count; at++) {
+    if (whole->classes[at].kind != CLASS_RANGE) {
+      renamed[at] = class_count;
+      classes[class_count] = whole->classes[at];
+      classes[class_count++].threads = 0;
+    } else if (!first_range) {
+      first_range = class_count;
+      for (uint32_t step = 0; step < RANGE_COUNT; step++)
+        classes[class_count++] = (ColourClass){.kind = CLASS_RANGE, .step = step};
+    }
+  }
+
+  uint8_t *lanes = ARENA_NEW(arena, uint8_t, lane_count);
+  for (size_t at = 0; at < lane_count; at++) {
+    lanes[at] = renamed[old_lanes[at]];
+    if (whole->classes[old_lanes[at]].kind == CLASS_RANGE) {
+      const uint32_t step = range_of(all, numbers[at]);
+      widen(&spans[step], numbers[at]);
+      lanes[at] = (uint8_t)(first_range + step);
+    }
+    classes[lanes[at]].threads++;
+  }
+  for (ColourClass *each = classes; each < classes + class_count; each++)
+    if (each->kind == CLASS_RANGE && each->threads)
+      label_span(arena, spans[each->step], whole->scale, all, each);
+  ColourMap *part = ARENA_NEW(arena, ColourMap, 1);
+  *part = (ColourMap){.arena = arena,
+                      .gpu = whole->gpu,
+                      .name = whole->name,
+                      .classes = classes,
+                      .class_count = class_count,
+                      .lanes = lanes,
+                      .scale = whole->scale};
+  if (all.low <= all.high) label_ends(part, all);
+  return part;
 }
 
 static size_t position_of(const ColourMap *colour_map, Thread thread) {

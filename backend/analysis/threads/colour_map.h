@@ -2,7 +2,7 @@
 // as its arena is held.
 #pragma once
 
-#include "backend/target/gpu_state.h"
+#include "backend/analysis/threads/samples.h"
 
 typedef enum {
   CLASS_ABSENT,
@@ -41,10 +41,17 @@ typedef struct {
   size_t class_count;
   const uint8_t *lanes;  // WARP_SIZE classes for each warp
   const uint8_t *warps;  // the last among each one's lanes
+  // If it has ranges: each lane's number, and the ends of all the ranges together. Otherwise NULL.
+  const double *numbers;
+  const char *lowest, *highest;
+  Scale scale;
 } ColourMap;
 
-struct Samples;
-const ColourMap *colour_map_create(const struct Samples *samples, const char *name);
+const ColourMap *colour_map_create(const Samples *samples, const char *name);
+// For `count` warps from `first` of a map that has ranges: the same classes, but with ranges that divide
+// these warps' own numbers, and with counts of their threads. Some classes may have none. Its `lanes` start
+// at `first`, and it has no `warps` or `numbers`.
+const ColourMap *colour_map_refit(const ColourMap *whole, size_t first, size_t count);
 uint8_t colour_map_class(const ColourMap *colour_map, Thread thread);
 // The first thread with the most remarkable class among `count` warps from `first`.
 Thread colour_map_oddest(const ColourMap *colour_map, size_t first, size_t count);
