@@ -3,7 +3,7 @@
 #include "views/pane.h"
 
 // The last column is kept for the mark of a cut.
-enum { MOST_LINES = 12, GAP = 2, RULE_WIDTH = 2, MARK_WIDTH = 1 };
+enum { MOST_LINES = 12, MOST_BORROWED_LINES = 2, GAP = 2, RULE_WIDTH = 2, MARK_WIDTH = 1 };
 
 // The count does not follow the stop's row in the pane, so that a step needs no second request.
 void side_values_request(View *view, int height) {
@@ -38,7 +38,6 @@ static int values_width(const SideValues *values, SideRow row) {
 
 typedef struct {
   const ShownLines *shown;
-  uint32_t stop_line;
   SideValues values;
 } Placer;
 
@@ -70,13 +69,17 @@ static bool is_named_on(const LineValue *value, uint32_t line) {
   return false;
 }
 
-// Beside one of its lines, or else under the stop's.
+// Beside one of its lines, or else under the stop's: on a row of its own, or in the room that the next lines
+// leave.
 static void try_rows(Placer *placer, const LineValue *value, const char *phrase) {
   for (size_t at = 0; at < value->line_count; at++)
     if (try_row(placer, (SideRow){.line = value->lines[at]}, value, phrase)) return;
-  if (!is_named_on(value, placer->stop_line) && !value->phrase.has_odd_lane) return;
-  for (int under = 1; phrase && under <= placer->shown->spare_rows; under++)
-    if (try_row(placer, (SideRow){.line = placer->stop_line, .under = under}, value, phrase)) return;
+  if (!is_named_on(value, placer->values.stop_line) && !value->phrase.has_odd_lane) return;
+  if (!phrase || !is_shown(placer, placer->values.stop_line)) return;
+  for (int under = 1; under <= placer->shown->spare_rows; under++)
+    if (try_row(placer, (SideRow){.line = placer->values.stop_line, .under = under}, value, phrase)) return;
+  for (uint32_t below = 1; !placer->shown->spare_rows && below <= MOST_BORROWED_LINES; below++)
+    if (try_row(placer, (SideRow){.line = placer->values.stop_line + below}, value, phrase)) return;
 }
 
 static bool is_placed(const Placer *placer, const LineValue *value) {
@@ -92,7 +95,7 @@ typedef enum { RANK_ODD, RANK_STOP_PATH, RANK_OTHER, RANK_UNREADABLE, RANK_COUNT
 static Rank rank_of(const Placer *placer, const LineValue *value) {
   if (value->phrase.has_unknown) return RANK_UNREADABLE;
   if (value->phrase.has_odd_lane) return RANK_ODD;
-  return value->is_path && is_named_on(value, placer->stop_line) ? RANK_STOP_PATH : RANK_OTHER;
+  return value->is_path && is_named_on(value, placer->values.stop_line) ? RANK_STOP_PATH : RANK_OTHER;
 }
 
 static void place_all(Placer *placer, const LineValues *all) {
@@ -114,7 +117,7 @@ static void place_all(Placer *placer, const LineValues *all) {
 // Values that start in one column are easier to tell from the code, but not at the price of a cut.
 static void align(Placer *placer) {
   SideValues *values = &placer->values;
-  if (values->last_added.under) values->indent = (int)strspn(code_of(placer, placer->stop_line), " ");
+  if (values->last_added.under) values->indent = (int)strspn(code_of(placer, placer->values.stop_line), " ");
   VEC_EACH (each, values->placed) {
     const int start = first_free_column(placer, each->row), end = start + values_width(values, each->row);
     values->widest = MAX(values->widest, end);
@@ -128,7 +131,7 @@ SideValues side_values_place(const View *view, const ShownLines *shown) {
   const LineValues *all = snapshot->detail ? &snapshot->detail->line_values : NULL;
   if (!all || !all->count || all->source != snapshot->source || snapshot->state != RUN_STOPPED)
     return (SideValues){0};
-  Placer placer = {.shown = shown, .stop_line = all->stop_line};
+  Placer placer = {.shown = shown, .values = {.stop_line = all->stop_line}};
   place_all(&placer, all);
   align(&placer);
   return placer.values;
@@ -143,11 +146,12 @@ static int draw_value(Canvas field, int x, const LineValue *value, const char *p
 // Part of a number would be misread, so a value is drawn whole, in brief, or not at all.
 static void draw_values(const SideValues *values, Canvas field, int x, SideRow row) {
   const int end = field.width - MARK_WIDTH;
-  uint32_t rule = row.under == values->last_added.under ? U'└' : U'├';
+  uint32_t rule = row.line > values->stop_line ? U'▲' : U'│';
+  if (row.under) rule = row.under == values->last_added.under ? U'└' : U'├';
   VEC_EACH (each, values->placed) {
     if (!is_on(each, row)) continue;
     const LineValue *value = each->value;
-    if (x < end) canvas_put(field, x, 0, row.under ? rule : U'│', PLAIN(ROLE_BORDER));
+    if (x < end) canvas_put(field, x, 0, rule, PLAIN(ROLE_BORDER));
     rule = U'│';
     if (x + width_of(value, value->phrase.text) <= end) {
       x = draw_value(field, x, value, value->phrase.text) + 1;

@@ -27,7 +27,8 @@ typedef struct {
   int column;             // where the values start, on the lines that allow it
   int indent;             // the same for the rows under the stop's line
   int widest;             // of the rows with their values in full
-  SideRow last_added;     // the last row under the stop's line
+  uint32_t stop_line;
+  SideRow last_added;  // the last row under the stop's line
 } SideValues;
 
 // Asks the worker for the values, unless the stop is far out of view.

@@ -183,6 +183,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
     page = page_in_view(view);
   }
   side_values_request(view, canvas.height);
+  cursor->shown -= (uint64_t)page.values.last_added.under;
   int widest = page.values.widest;
   VEC_EACH (text, page.texts) widest = MAX(widest, text_width(*text));
   cursor_fit_sideways(cursor, widest, canvas.width - x, title);

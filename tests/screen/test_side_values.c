@@ -20,7 +20,6 @@ static void fill_the_screen_with_source(void) {
 
 TEST(the_odd_index_is_named_at_80_columns_with_no_colour) {
   START_WITH("NO_COLOR=1", 80, 24, "--ascii", BUG("gather"));
-  fill_the_screen_with_source();
   see("index[slot] = 160 + lane, but 1073741824 in lane 13");
   see_together("out[slot] = data[index[slot]];  // gather", "| slot = 160 + lane");
   see("int slot = blockIdx.x * blockDim.x + threadIdx.x;");
