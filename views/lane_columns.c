@@ -1,19 +1,23 @@
 #include "views/lane_columns.h"
 
 #include "views/focus.h"
+#include "views/pane.h"
 
-LaneColumns lane_columns(const View *view, int width, int name_width, int cell_width, int summary_width) {
+enum { GAP = 2 };
+
+LaneColumns lane_columns(const View *view, int width, LaneWidths wanted) {
   const Snapshot *snapshot = view->snapshot;
   LaneColumns columns = {.focus = gpu_state_find(snapshot->survey->gpu, snapshot->detail->focus),
-                         .name_width = name_width,
-                         .cell_width = MAX(cell_width, 2)};
+                         .name_width = wanted.name,
+                         .cell_width = MAX(wanted.cell, 2),
+                         .first_y = !wanted.has_one_lane};
   // Within one warp the values are all at hand, so the columns need not wait for the worker.
   if (view_thread(view).warp == columns.focus.warp) columns.focus = view_thread(view);
   const LaneMask valid = columns.focus.warp->valid;
   const int total = count_lanes(valid),
             before_focus = count_lanes(valid & (lane_bit(columns.focus.lane) - 1));
-  const int width_for_cells = width - name_width - MIN(summary_width, width * 2 / 5) - 2;
-  const int page_size = CLAMP(width_for_cells / (columns.cell_width + 1), 1, total);
+  const int width_for_cells = width - wanted.name - MIN(wanted.summary, width / 2) - 2;
+  const int page_size = CLAMP(width_for_cells / (columns.cell_width + 1), 1, wanted.has_one_lane ? 1 : total);
   // The last page is full too, and so overlaps the one before it.
   const int page_start = MIN(before_focus - before_focus % page_size, total - page_size);
   int seen = 0;
@@ -24,6 +28,7 @@ LaneColumns lane_columns(const View *view, int width, int name_width, int cell_w
 }
 
 void lane_columns_draw_heading(const LaneColumns *columns, Canvas canvas) {
+  if (!columns->first_y) return;
   canvas_text(canvas, 0, 0, "lane", PLAIN(ROLE_DIM));
   for (int column = 0; column < columns->count; column++) {
     const uint32_t lane = columns->lanes[column];
@@ -32,6 +37,11 @@ void lane_columns_draw_heading(const LaneColumns *columns, Canvas canvas) {
     canvas_right(canvas, lane_column_x(columns, column), 0, columns->cell_width,
                  label_format("%u", lane).text, style);
   }
+  const LaneMask valid = columns->focus.warp->valid;
+  if (next_lane(valid, 0) < columns->lanes[0])
+    canvas_put(canvas, columns->name_width, 0, U'…', PLAIN(ROLE_DIM));
+  if (valid >> columns->lanes[columns->count - 1] > 1)
+    canvas_put(canvas, columns->summary_x - 2, 0, U'…', PLAIN(ROLE_DIM));
   const int room = canvas.width - columns->summary_x;
   const char *heading = "across the warp";
   if (text_width(heading) > room) heading = "warp";
@@ -78,7 +88,7 @@ static Role summary_role(const LanePattern *summary) {
   return summary->is_constant ? ROLE_DIM : ROLE_STRING;
 }
 
-void lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y, const LanePattern *summary) {
+bool lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y, const LanePattern *summary) {
   const int x = columns->summary_x, room = canvas.width - x;
   const Style style = PLAIN(summary_role(summary));
   const bool is_too_long = text_width(summary->text) > room;
@@ -92,17 +102,67 @@ void lane_columns_draw_summary(const LaneColumns *columns, Canvas canvas, int y,
   } else {
     canvas_left(canvas, x, y, room, summary->text, style);
   }
+  return is_too_long;
 }
 
-bool lane_columns_act(View *view, Action action) {
-  return (action == ACTION_LEFT || action == ACTION_RIGHT) &&
+// As canvas_text, but it measures what falls outside too.
+static int draw_field(Canvas canvas, int x, int y, const char *text, Style style) {
+  canvas_text(canvas, x, y, text, style);
+  return x + text_width(text);
+}
+
+// Where the values and the summaries start.
+typedef struct {
+  int value, summary;
+} Stops;
+
+// Returns the column after it.
+static int draw_whole_row(Canvas canvas, int x, int y, const WholeRow *row, Stops stops) {
+  const int name_end = draw_field(canvas, x + row->indent, y, row->name, row->name_style);
+  const int value_end =
+      draw_field(canvas, MAX(x + stops.value, name_end + GAP), y, row->value, row->value_style);
+  if (!row->summary) return value_end;
+  return draw_field(canvas, MAX(x + stops.summary, value_end + GAP), y, row->summary->text,
+                    PLAIN(summary_role(row->summary)));
+}
+
+void lane_columns_draw_whole(Cursor *cursor, Canvas canvas, const WholeRow *rows, size_t count, Text *title) {
+  // One long name or value does not push all the others out of sight.
+  const int widest_aligned = canvas.width / 3;
+  int name_width = 0, value_width = 0, widest = 0;
+  for (const WholeRow *row = rows; row < rows + count; row++) {
+    name_width = MAX(name_width, MIN(row->indent + text_width(row->name), widest_aligned));
+    if (text_width(row->value) <= widest_aligned) value_width = MAX(value_width, text_width(row->value));
+  }
+  const Stops stops = {.value = name_width + GAP, .summary = name_width + GAP + value_width + GAP};
+  for (size_t at = 0; at < count; at++)
+    widest = MAX(widest, draw_whole_row((Canvas){0}, 0, 0, &rows[at], stops));
+  cursor_fit_sideways(cursor, widest, canvas.width, title);
+  for (int y = 0; y < (int)count; y++)
+    canvas_mark_cuts(canvas, y, cursor->left,
+                     draw_whole_row(canvas, -cursor->left, y, &rows[y], stops) > canvas.width);
+}
+
+void lane_columns_offer_zoom(const View *view, PaneId pane, Text *title) {
+  if (view->active == pane) title_add(title, "%s shows all", view_key(view, ACTION_ZOOM_IN).text);
+}
+
+bool lane_columns_act(View *view, PaneId pane, Action action) {
+  Cursor *cursor = &view->cursors[pane];
+  if (action == ACTION_ZOOM_IN || action == ACTION_ZOOM_OUT) {
+    cursor->zoom = action == ACTION_ZOOM_IN;
+    cursor->left = 0;
+    return true;
+  }
+  return !cursor->zoom && (action == ACTION_LEFT || action == ACTION_RIGHT) &&
          focus_act(view, action == ACTION_LEFT ? ACTION_PREVIOUS_LANE : ACTION_NEXT_LANE);
 }
 
 bool lane_columns_click(View *view, PaneId pane, const LaneColumns *columns, int x, int y) {
   Cursor *cursor = &view->cursors[pane];
-  const bool is_on_row = y > 0 && cursor->top + (uint64_t)y - 1 < cursor->count;
-  if (is_on_row) cursor->at = cursor->top + (uint64_t)y - 1;
+  const uint64_t row = cursor->top + (uint64_t)(y - columns->first_y);
+  const bool is_on_row = y >= columns->first_y && row < cursor->count;
+  if (is_on_row) cursor->at = row;
   const int column = (x - columns->name_width) / (columns->cell_width + 1);
   if (x >= columns->name_width && column < columns->count) focus_lane(view, columns->lanes[column]);
   return is_on_row && x < columns->name_width;

@@ -1,6 +1,7 @@
 // Memory as tables of values, coloured by size: the focused block's shared memory, and any address.
 #include "views/lane_columns.h"
 #include "views/pane.h"
+#include "views/row_search.h"
 
 static MemoryWindow *window_of(View *view, PaneId pane) {
   return pane == PANE_SHARED ? &view->request.shared : &view->request.memory;
@@ -25,23 +26,91 @@ static bool is_all_unknown(const MemoryRow *row) {
   return row->count;
 }
 
-static void draw_row(Canvas canvas, int y, const MemoryRow *row) {
-  if (row->kind == ROW_TITLE) {
-    const int x = canvas_text(canvas, 0, y, row->name, BOLD(ROLE_TYPE)) + 2;
-    canvas_left(canvas, x, y, canvas.width - x, row->details, PLAIN(ROLE_DIM));
-    return;
-  }
-  int x = canvas_right(canvas, 0, y, (int)row->label_width, row->label, PLAIN(ROLE_DIM)) + 1;
-  if (is_all_unknown(row)) {
-    canvas_printf(canvas, x, y, PLAIN(ROLE_DIM), "<%s>", availability_text(row->cells->availability));
-    return;
-  }
-  const int width = (int)row->cell_width;
+// "0 ■■■■■ 3030" at the right, where the name leaves room. Returns the column at which it starts.
+static int draw_legend(Canvas canvas, int y, const MemoryPart *part, int first_free) {
+  if (!part->coldest) return canvas.width;
+  const int start = canvas.width - (text_width(part->coldest) + HEAT_LEVELS + text_width(part->hottest) + 2);
+  if (start < first_free) return canvas.width;
+  int x = canvas_text(canvas, start, y, part->coldest, PLAIN(ROLE_DIM)) + 1;
+  for (int level = 0; level < HEAT_LEVELS; level++)
+    x = canvas_put(canvas, x, y, U'■', PLAIN(ROLE_HEAT_1 + level));
+  canvas_text(canvas, x + 1, y, part->hottest, PLAIN(ROLE_DIM));
+  return start;
+}
+
+static void draw_title(Canvas canvas, int y, const MemoryPart *part) {
+  enum { GAP = 2 };
+  const int x =
+      canvas_left(canvas, 0, y, MIN(text_width(part->name), canvas.width), part->name, BOLD(ROLE_TYPE)) + GAP;
+  const int legend_x = draw_legend(canvas, y, part, x + 1 + GAP);
+  canvas_left(canvas, x, y, legend_x - x - (legend_x < canvas.width ? GAP : 0), part->details,
+              PLAIN(ROLE_DIM));
+}
+
+static bool is_match(const RowSearch *search, const MemoryRow *row, size_t at) {
+  return search->outcome == MATCH_FOUND && search->row == row->number &&
+         search->column == row->part->first_column + at;
+}
+
+static void draw_cells(Canvas canvas, int x, int y, const MemoryRow *row, const RowSearch *search) {
   for (size_t at = 0; at < row->count; at++) {
-    // Part of a number would be misread, but the first cell is shown however little room there is.
-    if (at && x + width > canvas.width) break;
-    x = canvas_right(canvas, x, y, width, row->cells[at].text, cell_style(row, &row->cells[at])) + 1;
+    const ValueCell *cell = &row->cells[at];
+    const int width = (int)row->part->widths[at];
+    // Only the first can be too wide, and then its start says the most.
+    if (x + width > canvas.width)
+      canvas_left(canvas, x, y, canvas.width - x, cell->brief, cell_style(row, cell));
+    else
+      canvas_right(canvas, x, y, width, cell->brief, cell_style(row, cell));
+    if (is_match(search, row, at)) canvas_shade(canvas, (Rect){x, y, width, 1}, SHADE_CURSOR);
+    x += width + 1;
   }
+  if (row->part->is_cut_right && x <= canvas.width)
+    canvas_put(canvas, MIN(x, canvas.width - 1), y, U'…', PLAIN(ROLE_DIM));
+}
+
+static void draw_row(const View *view, Canvas canvas, int y, const MemoryRow *row, const RowSearch *search) {
+  int x = 0;
+  if (row->kind == ROW_TITLE) {
+    draw_title(canvas, y, row->part);
+  } else {
+    x = canvas_right(canvas, 0, y, (int)row->part->label_width, row->label, PLAIN(ROLE_DIM));
+    x = canvas_put(canvas, x, y, row->kind == ROW_RULER && row->part->first_column ? U'…' : ' ',
+                   PLAIN(ROLE_DIM));
+    if (is_all_unknown(row))
+      canvas_left(canvas, x, y, canvas.width - x,
+                  label_format("<%s>", availability_text(row->cells->availability)).text, PLAIN(ROLE_DIM));
+    else
+      draw_cells(canvas, x, y, row, search);
+  }
+  if (row->kind != ROW_RULER && search->outcome == MATCH_FOUND && same_text(search->text, view->search))
+    search_highlight(view, canvas, x, y);
+}
+
+static const MemoryRow *row_numbered(const MemoryTable *table, uint64_t number) {
+  for (const MemoryRow *row = table->rows; row < table->rows + table->count; row++)
+    if (row->number == number) return row;
+  return NULL;
+}
+
+// How many columns fit is known only once the match's row has been read.
+static void reveal_match(Cursor *cursor, const MemoryTable *table, const RowSearch *search) {
+  const MemoryRow *row = row_numbered(table, search->row);
+  if (!row || table->first != cursor->top) return;
+  cursor->wants_match = false;
+  if (row->kind == ROW_VALUES && search->column - row->part->first_column >= row->count)
+    cursor->left = (int)MIN(search->column, INT32_MAX);
+}
+
+// There is no use in scrolling further right than the rows in view have gone.
+static void fit_sideways(Cursor *cursor, const MemoryTable *table) {
+  uint64_t furthest = 0;
+  for (const MemoryRow *row = table->rows; row < table->rows + table->count; row++) {
+    furthest = MAX(furthest, row->part->first_column);
+    cursor->cuts.right |= row->part->is_cut_right;
+  }
+  cursor->cuts.left = furthest;
+  if (table->first_column == (uint64_t)cursor->left && table->first == cursor->top && !cursor->cuts.right)
+    cursor->left = (int)furthest;
 }
 
 // KNOWN unless there are values in view, and all are missing.
@@ -77,7 +146,8 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   const MemoryTable *table = table_of(detail, pane);
   if (table->total) {
     cursor_clamp(cursor, table->total, canvas.height);
-    cursor->left = (int)MIN((uint64_t)cursor->left, table->most_columns - (table->most_columns > 0));
+    fit_sideways(cursor, table);
+    if (cursor->wants_match) reveal_match(cursor, table, &window->search);
   }
   window->rows = (RowWindow){cursor->top, (uint32_t)canvas.height};
   window->first_column = (uint64_t)cursor->left;
@@ -89,17 +159,22 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
   }
   if (window->element) title_add(title, "as %s", window->element);
   if (window->hex) title_add(title, "hex");
+  if (window->has_all_digits && !window->hex) title_add(title, "all digits");
+  if (table->is_rounded) title_add(title, "rounded");
+  if (table->is_rounded && view->active == pane)
+    title_add(title, "%s for all digits", view_key(view, ACTION_ZOOM_IN).text);
   if (!table->total) explain_absence(view, pane, table, canvas);
   if (all_missing(table) != UNKNOWN_NOT_IN_DUMP) {
-    for (size_t at = 0; at < table->count; at++) draw_row(canvas, (int)at, &table->rows[at]);
+    for (size_t at = 0; at < table->count; at++)
+      draw_row(view, canvas, (int)at, &table->rows[at], &window->search);
     return;
   }
-  if (table->rows->kind == ROW_TITLE) draw_row(canvas, 0, table->rows);
+  if (table->rows->kind == ROW_TITLE) draw_title(canvas, 0, table->rows->part);
   absence_of_values(view, canvas_part(canvas, (Rect){0, 1, canvas.width, canvas.height}),
                     "This memory is not in this dump.", UNKNOWN_NOT_IN_DUMP);
 }
 
-// The values in view, as a spreadsheet takes them.
+// The values in view with all their digits, as a spreadsheet takes them.
 static void copy(const View *view, PaneId pane, Text *text) {
   const MemoryTable *table = table_of(view_detail(view, (Canvas){0}), pane);
   for (size_t y = 0; y < table->count; y++) {
@@ -113,30 +188,90 @@ static void copy(const View *view, PaneId pane, Text *text) {
   }
 }
 
+// A search goes on from its last match for as long as that is in view, and otherwise from the top of the
+// view.
+static bool search(View *view, PaneId pane, Action action) {
+  RowSearch *own = &window_of(view, pane)->search;
+  const Cursor *cursor = &view->cursors[pane];
+  if (pane == PANE_MEMORY && !view->snapshot->memory_serial) return false;
+  const bool is_in_view = own->row - cursor->top < (uint64_t)cursor->height;
+  const bool goes_on = same_text(own->text, view->search) &&
+                       (own->outcome == MATCH_GAVE_UP || (own->outcome == MATCH_FOUND && is_in_view));
+  if (!goes_on) *own = (RowSearch){.row = cursor->top};
+  return row_search_act(view, own, action);
+}
+
+static void follow_match(View *view, PaneId pane) {
+  const MemoryTable *table = table_of(view->snapshot->detail, pane);
+  RowSearch *own = &window_of(view, pane)->search;
+  Cursor *cursor = &view->cursors[pane];
+  if (!row_search_has_found(view, own, &table->match)) return;
+  cursor->wants_match = true;
+  // In the lower half, it is clear of the headings.
+  if (!row_numbered(table, own->row))
+    cursor->top = own->row - MIN(own->row, (uint64_t)MIN(cursor->height / 2 + 1, cursor->height - 1));
+}
+
+// A pointer's memory is mapped in large pieces, and so mostly ends in zeros that were never the program's.
+static bool seek_end_of_data(View *view) {
+  if (view->snapshot->state != RUN_STOPPED || !view->snapshot->memory_serial) return false;
+  view->request.memory.end_serial = ++view->request.search_count;
+  return true;
+}
+
+static void follow_end_of_data(View *view) {
+  const MemoryTable *table = table_of(view->snapshot->detail, PANE_MEMORY);
+  Cursor *cursor = &view->cursors[PANE_MEMORY];
+  uint64_t *serial = &view->request.memory.end_serial;
+  if (!*serial || table->end_of_data.serial != *serial) return;
+  *serial = 0;
+  const uint64_t rows = table->end_of_data.row + 1, top = rows - MIN(rows, (uint64_t)cursor->height);
+  const bool stops_short =
+      table->end_of_data.outcome == MATCH_FOUND && rows < table->total && top > cursor->top;
+  cursor->top = stops_short ? top : table->total;
+  if (stops_short)
+    view_say(view, "Only zeros follow; %s again goes to their end.", view_key(view, ACTION_BOTTOM).text);
+}
+
 static bool act(View *view, PaneId pane, Action action) {
   static const char *const types[] = {NULL,   "float",    "int32_t", "double", "int64_t",
                                       "half", "bfloat16", "int16_t", "uint8_t"};
   MemoryWindow *window = window_of(view, pane);
   Cursor *cursor = &view->cursors[pane];
   size_t at = 0;
+  // A later move overrules one that is still on its way.
+  if (action >= ACTION_UP && action <= ACTION_TOP) window->end_serial = 0;
   switch (action) {
     case ACTION_LEFT: cursor->left -= cursor->left > 0; return true;
     case ACTION_RIGHT: cursor->left++; return true;
     case ACTION_CYCLE_FORMAT: window->hex = !window->hex; return true;
+    case ACTION_BOTTOM: return pane == PANE_MEMORY && seek_end_of_data(view);
+    case ACTION_ZOOM_IN:
+    case ACTION_ZOOM_OUT: window->has_all_digits = action == ACTION_ZOOM_IN; return true;
+    case ACTION_SEARCH_NEXT:
+    case ACTION_SEARCH_PREVIOUS: return search(view, pane, action);
     case ACTION_CYCLE_TYPE:
       while (!same_text(types[at], window->element)) at++;
       window->element = types[(at + 1) % COUNT_OF(types)];
+      window->search = (RowSearch){0};
       return true;
     default: return false;
   }
 }
 
 // A new address is shown from its start, and as its own type.
-static void follow_new_address(View *view, const Snapshot *old) {
+static void memory_changed(View *view, const Snapshot *old) {
+  follow_match(view, PANE_MEMORY);
+  follow_end_of_data(view);
   if (view->snapshot->memory_serial == old->memory_serial) return;
   view->cursors[PANE_MEMORY].top = 0;
   view->cursors[PANE_MEMORY].left = 0;
   view->request.memory.element = NULL;
+  view->request.memory.search = (RowSearch){0};
+}
+
+static void shared_changed(View *view, const Snapshot *old) {
+  if (old->detail != view->snapshot->detail) follow_match(view, PANE_SHARED);
 }
 
 static void draw_shared(View *view, Canvas canvas, Text *title) { draw(view, PANE_SHARED, canvas, title); }
@@ -146,16 +281,19 @@ static bool act_on_memory(View *view, Action action) { return act(view, PANE_MEM
 static void copy_shared(const View *view, Text *text) { copy(view, PANE_SHARED, text); }
 static void copy_memory(const View *view, Text *text) { copy(view, PANE_MEMORY, text); }
 
-const Pane shared_pane = {.draw = draw_shared,
-                          .act = act_on_shared,
-                          .copy = copy_shared,
-                          .scrolls_only = true,
-                          .shows_stop = true,
-                          .hints = {ACTION_CYCLE_TYPE, ACTION_CYCLE_FORMAT, ACTION_NEXT_BLOCK}};
+const Pane shared_pane = {
+    .draw = draw_shared,
+    .act = act_on_shared,
+    .copy = copy_shared,
+    .snapshot_changed = shared_changed,
+    .scrolls_only = true,
+    .shows_stop = true,
+    .hints = {ACTION_CYCLE_TYPE, ACTION_CYCLE_FORMAT, ACTION_NEXT_BLOCK, ACTION_SEARCH, ACTION_ZOOM_IN}};
 const Pane memory_pane = {.draw = draw_memory,
                           .act = act_on_memory,
                           .copy = copy_memory,
-                          .snapshot_changed = follow_new_address,
+                          .snapshot_changed = memory_changed,
                           .scrolls_only = true,
                           .shows_stop = true,
-                          .hints = {ACTION_ASK_MEMORY, ACTION_CYCLE_TYPE, ACTION_CYCLE_FORMAT}};
+                          .hints = {ACTION_ASK_MEMORY, ACTION_CYCLE_TYPE, ACTION_CYCLE_FORMAT, ACTION_SEARCH,
+                                    ACTION_ZOOM_IN, ACTION_COPY}};

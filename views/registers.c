@@ -2,10 +2,11 @@
 #include <math.h>
 
 #include "backend/analysis/threads/lane_pattern.h"
+#include "views/focus.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
 
-enum { NAME_WIDTH = 4, SUMMARY_WIDTH = 24 };
+enum { NAME_WIDTH = 4, SUMMARY_WIDTH = 28 };
 
 static const char *const format_names[REGISTER_FORMAT_COUNT] = {"hex", "integer", "float"};
 
@@ -33,6 +34,18 @@ static Label label_of(uint32_t bits, RegisterFormat format) {
   return strlen(exact.text) <= WIDEST_EXACT_FLOAT ? exact : label_format("%.4g", number.real);
 }
 
+// As it is copied.
+static Label exact_label(uint32_t bits, RegisterFormat format) {
+  if (format == AS_FLOAT) return real_label(number_of(bits, format).real, false);
+  return label_format("%s%s", format == AS_HEX ? "0x" : "", label_of(bits, format).text);
+}
+
+static Label name_of(const RegisterRow *row) {
+  return label_format("%s%u", bank_prefix(row->name.bank), row->name.number);
+}
+
+static Style name_style(const RegisterRow *row) { return PLAIN(row->changed ? ROLE_CHANGED : ROLE_TYPE); }
+
 static LaneColumns columns_for(const View *view) {
   const RegisterTable *table = &view->snapshot->detail->registers;
   const Cursor *cursor = &view->cursors[PANE_REGISTERS];
@@ -42,7 +55,10 @@ static LaneColumns columns_for(const View *view) {
       widest =
           MAX(widest,
               (int)strlen(label_of(table->rows[at].values[lane], format_of(view, &table->rows[at])).text));
-  return lane_columns(view, cursor->width, NAME_WIDTH, widest, SUMMARY_WIDTH);
+  return lane_columns(
+      view, cursor->width,
+      (LaneWidths){
+          .name = NAME_WIDTH, .cell = widest, .summary = SUMMARY_WIDTH, .has_one_lane = cursor->zoom});
 }
 
 static Availability availability_in(const View *view, const Warp *warp, const RegisterRow *row,
@@ -74,11 +90,12 @@ static LanePattern summary_of(const View *view, const Warp *warp, const Register
   return lane_pattern(samples, is_predicate(row) ? SAMPLES_TEXT : kinds[format]);
 }
 
-static void draw_row(const View *view, const LaneColumns *columns, Canvas canvas, int y,
+// Returns whether anything was cut or rounded.
+static bool draw_row(const View *view, const LaneColumns *columns, Canvas canvas, int y,
                      const RegisterRow *row) {
   const RegisterFormat format = format_of(view, row);
-  canvas_printf(canvas, 0, y, PLAIN(row->changed ? ROLE_CHANGED : ROLE_TYPE), "%s%u",
-                bank_prefix(row->name.bank), row->name.number);
+  bool is_rounded = false;
+  canvas_text(canvas, 0, y, name_of(row).text, name_style(row));
   for (int column = 0; column < columns->count; column++) {
     const uint32_t lane = columns->lanes[column];
     const Label label = label_of(row->values[lane], format);
@@ -87,16 +104,46 @@ static void draw_row(const View *view, const LaneColumns *columns, Canvas canvas
                             .changed = has_lane(row->changed, lane),
                             .is_odd = !isfinite(number_as_real(number_of(row->values[lane], format)))};
     lane_columns_draw_cell(columns, canvas, column, y, cell);
+    is_rounded |= format == AS_FLOAT && !same_text(label.text, exact_label(row->values[lane], format).text);
   }
   AUTO_FREE const LanePattern summary = summary_of(view, columns->focus.warp, row);
-  lane_columns_draw_summary(columns, canvas, y, &summary);
+  return lane_columns_draw_summary(columns, canvas, y, &summary) || is_rounded;
+}
+
+static void draw_columns(const View *view, const RegisterRow *rows, size_t count, Canvas canvas,
+                         Text *title) {
+  const LaneColumns columns = columns_for(view);
+  bool is_cut = false;
+  lane_columns_draw_heading(&columns, canvas);
+  for (size_t at = 0; at < count; at++) is_cut |= draw_row(view, &columns, canvas, (int)at + 1, &rows[at]);
+  if (is_cut) lane_columns_offer_zoom(view, PANE_REGISTERS, title);
+}
+
+static void draw_whole(View *view, const RegisterRow *rows, size_t count, Canvas canvas, Text *title) {
+  const Thread focus = columns_for(view).focus;
+  AUTO_ARENA Arena *arena = arena_create();
+  WholeRow *whole = ARENA_NEW(arena, WholeRow, count);
+  for (size_t at = 0; at < count; at++) {
+    const RegisterRow *row = &rows[at];
+    AUTO_FREE const LanePattern summary = summary_of(view, focus.warp, row);
+    LanePattern *kept = arena_copy(arena, &summary, 1, sizeof summary);
+    kept->text = arena_strdup(arena, summary.text);
+    const Label value = exact_label(row->values[focus.lane], format_of(view, row));
+    whole[at] = (WholeRow){.name = arena_strdup(arena, name_of(row).text),
+                           .value = has_lane(row->known, focus.lane) ? arena_strdup(arena, value.text) : "?",
+                           .summary = kept,
+                           .name_style = name_style(row)};
+  }
+  title_add(title, "lane %u", focus.lane);
+  lane_columns_draw_whole(&view->cursors[PANE_REGISTERS], canvas, whole, count, title);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
   const Detail *detail = view_detail(view, canvas);
   Cursor *cursor = &view->cursors[PANE_REGISTERS];
   if (!detail) return;
-  cursor_fit(cursor, detail->registers.count, canvas.height - 1);
+  const int first_y = !cursor->zoom;
+  cursor_fit(cursor, detail->registers.count, canvas.height - first_y);
   if (!cursor->count) {
     const Availability missing = detail->registers.missing;
     absence_of_values(view, canvas, label_format("Registers: %s.", availability_text(missing)).text, missing);
@@ -104,11 +151,44 @@ static void draw(View *view, Canvas canvas, Text *title) {
   }
   text_add(title, format_names[view->register_format]);
   if (detail->frame) title_add(title, "of frame 0");
-  const LaneColumns columns = columns_for(view);
-  lane_columns_draw_heading(&columns, canvas);
-  for (int y = 1; y < canvas.height && cursor->top + (uint64_t)y - 1 < cursor->count; y++)
-    draw_row(view, &columns, canvas, y, &detail->registers.rows[cursor->top + (uint64_t)y - 1]);
-  cursor_draw(view, PANE_REGISTERS, canvas, 1);
+  const RegisterRow *rows = detail->registers.rows + cursor->top;
+  const size_t count = MIN(cursor->count - cursor->top, cursor->shown);
+  if (cursor->zoom)
+    draw_whole(view, rows, count, canvas, title);
+  else
+    draw_columns(view, rows, count, canvas, title);
+  cursor_draw(view, PANE_REGISTERS, canvas, first_y);
+  for (int y = first_y; view->active == PANE_REGISTERS && y < canvas.height; y++)
+    search_highlight(view, canvas, 0, y);
+}
+
+// The lane in which it matches, which is the focused one if that will do; WARP_SIZE for none.
+static uint32_t matching_lane(const View *view, Thread focus, const RegisterRow *row) {
+  AUTO_FREE const LanePattern summary = summary_of(view, focus.warp, row);
+  if (search_find(view, name_of(row).text) || search_find(view, summary.text)) return focus.lane;
+  const RegisterFormat format = format_of(view, row);
+  for (uint32_t step = 0; step < WARP_SIZE; step++) {
+    const uint32_t lane = (focus.lane + step) % WARP_SIZE, bits = row->values[lane];
+    if (has_lane(row->known, lane) &&
+        (search_find(view, label_of(bits, format).text) || search_find(view, exact_label(bits, format).text)))
+      return lane;
+  }
+  return WARP_SIZE;
+}
+
+// A value that only another lane has is shown by going there.
+static void search(View *view, const RegisterTable *table, bool goes_back) {
+  Cursor *cursor = &view->cursors[PANE_REGISTERS];
+  const Thread focus = columns_for(view).focus;
+  for (uint64_t step = 1; step <= table->count; step++) {
+    const uint64_t row = (cursor->at + (goes_back ? table->count - step : step)) % table->count;
+    const uint32_t lane = matching_lane(view, focus, &table->rows[row]);
+    if (lane == WARP_SIZE) continue;
+    cursor_jump(cursor, row);
+    if (lane != focus.lane) focus_lane(view, lane);
+    return;
+  }
+  view_say(view, "\"%s\" is not in this pane.", view->search);
 }
 
 static bool act(View *view, Action action) {
@@ -121,10 +201,11 @@ static bool act(View *view, Action action) {
     const RegisterRow *row = &detail->registers.rows[at];
     RegisterFormat *offset = &view->register_formats[row->name.bank][row->name.number];
     *offset = (*offset + 1) % REGISTER_FORMAT_COUNT;
-    view_say(view, "%s%u as %s", bank_prefix(row->name.bank), row->name.number,
-             format_names[format_of(view, row)]);
+    view_say(view, "%s as %s", name_of(row).text, format_names[format_of(view, row)]);
+  } else if ((action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS) && detail && view->search) {
+    search(view, &detail->registers, action == ACTION_SEARCH_PREVIOUS);
   } else {
-    return lane_columns_act(view, action);
+    return lane_columns_act(view, PANE_REGISTERS, action);
   }
   return true;
 }
@@ -141,12 +222,7 @@ static void copy(const View *view, Text *text) {
   if (!detail || at >= detail->registers.count) return;
   const RegisterRow *row = &detail->registers.rows[at];
   const uint32_t lane = columns_for(view).focus.lane;
-  const RegisterFormat format = format_of(view, row);
-  if (!has_lane(row->known, lane)) return;
-  if (format == AS_FLOAT)
-    text_add(text, real_label(number_of(row->values[lane], format).real, false).text);
-  else
-    text_printf(text, "%s%s", format == AS_HEX ? "0x" : "", label_of(row->values[lane], format).text);
+  if (has_lane(row->known, lane)) text_add(text, exact_label(row->values[lane], format_of(view, row)).text);
 }
 
 const Pane registers_pane = {

@@ -1,8 +1,15 @@
 // The watched values and the frame's variables, one column to a lane, unfolding in place.
+#include "views/focus.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
+#include "views/row_search.h"
 
-enum { INDENT = 2, SUMMARY_WIDTH = 32 };
+enum { INDENT = 2, SUMMARY_WIDTH = 40, FEWEST_ROWS_FOR_LANES = 7, WIDTH_FOR_LONG_TITLE = 72 };
+
+// A low pane has no row to spare for the lanes' numbers, and the summary says what they would.
+static bool has_one_lane(const Cursor *cursor) {
+  return cursor->zoom || cursor->height < FEWEST_ROWS_FOR_LANES;
+}
 
 static const VariableRow *row_at(const VariableTable *table, uint64_t at) {
   return at - table->first < table->count ? &table->rows[at - table->first] : NULL;
@@ -36,35 +43,91 @@ static LaneColumns columns_for(const View *view) {
       if (row->lanes[lane].availability == KNOWN)
         cell_width = MAX(cell_width, text_width(row->lanes[lane].brief));
   }
-  return lane_columns(view, width, MIN(name_width, width / 3), MIN(cell_width, WIDEST_CELL),
-                      MIN(summary_width, SUMMARY_WIDTH));
+  return lane_columns(view, width,
+                      (LaneWidths){.name = MIN(name_width, width / 3),
+                                   .cell = MIN(cell_width, WIDEST_CELL),
+                                   .summary = MIN(summary_width, SUMMARY_WIDTH),
+                                   .has_one_lane = has_one_lane(&view->cursors[PANE_VARIABLES])});
 }
 
-static void draw_wide_value(const LaneColumns *columns, Canvas canvas, int y, const VariableRow *row) {
-  const int x = lane_column_x(columns, 0);
+static Style name_style(const VariableRow *row) { return PLAIN(row->display_id ? ROLE_BUILT_IN : ROLE_TYPE); }
+
+// The focused lane's, or NULL if it is not known.
+static const ValueCell *own_cell(const LaneColumns *columns, const VariableRow *row) {
   const ValueCell *own = row->lanes ? &row->lanes[columns->focus.lane] : NULL;
-  const bool is_known = own && own->availability == KNOWN;
-  const char *text = own && !is_said_once(row) ? own->text : row->summary.text;
-  canvas_left(canvas, x, y, canvas.width - x, text, PLAIN(is_known ? value_role(own, ROLE_TEXT) : ROLE_DIM));
-  if (is_known && row->is_aggregate && x + text_width(own->text) < columns->summary_x)
-    lane_columns_draw_summary(columns, canvas, y, &row->summary);
+  return own && own->availability == KNOWN ? own : NULL;
 }
 
-static void draw_row(const LaneColumns *columns, Canvas canvas, int y, const VariableRow *row) {
-  const int indent = INDENT * (int)row->depth;
+// The screen's focus can be a lane ahead of the one that was read whole.
+static const char *own_text(const View *view, const LaneColumns *columns, const VariableRow *row) {
+  const ValueCell *own = own_cell(columns, row);
+  if (row->whole && thread_id_equal(thread_id(columns->focus), view->snapshot->detail->focus))
+    return row->whole;
+  return own ? own->text : NULL;
+}
+
+// Returns whether anything was cut, as does the next.
+static bool draw_wide_value(const LaneColumns *columns, Canvas canvas, int y, const VariableRow *row) {
+  const int x = lane_column_x(columns, 0);
+  const ValueCell *own = own_cell(columns, row);
+  const char *text =
+      row->lanes && !is_said_once(row) ? row->lanes[columns->focus.lane].text : row->summary.text;
+  canvas_left(canvas, x, y, canvas.width - x, text, PLAIN(own ? value_role(own, ROLE_TEXT) : ROLE_DIM));
+  if (own && row->is_aggregate && x + text_width(own->text) < columns->summary_x)
+    return lane_columns_draw_summary(columns, canvas, y, &row->summary);
+  return x + text_width(text) > canvas.width;
+}
+
+static bool draw_row(const LaneColumns *columns, Canvas canvas, int y, const VariableRow *row) {
+  const int indent = INDENT * (int)row->depth, name_width = columns->name_width - indent - INDENT;
   if (row->can_unfold) canvas_put(canvas, indent, y, row->is_unfolded ? U'▾' : U'▸', PLAIN(ROLE_DIM));
-  canvas_left(canvas, indent + INDENT, y, columns->name_width - indent - INDENT, row->name,
-              PLAIN(row->display_id ? ROLE_BUILT_IN : ROLE_TYPE));
-  if (is_wide(row)) {
-    draw_wide_value(columns, canvas, y, row);
-    return;
-  }
+  canvas_left(canvas, indent + INDENT, y, name_width, row->name, name_style(row));
+  bool is_cut = text_width(row->name) > name_width;
+  if (is_wide(row)) return draw_wide_value(columns, canvas, y, row) || is_cut;
   for (int column = 0; column < columns->count; column++) {
     ValueCell cell = row->lanes[columns->lanes[column]];
+    is_cut |= !same_text(cell.text, cell.brief) || text_width(cell.text) > columns->cell_width;
     cell.text = cell.brief;
     lane_columns_draw_cell(columns, canvas, column, y, cell);
   }
-  lane_columns_draw_summary(columns, canvas, y, &row->summary);
+  return lane_columns_draw_summary(columns, canvas, y, &row->summary) || is_cut;
+}
+
+static void draw_columns(const View *view, const VariableTable *table, Canvas canvas, Text *title) {
+  const LaneColumns columns = columns_for(view);
+  bool is_cut = false;
+  lane_columns_draw_heading(&columns, canvas);
+  for (int y = columns.first_y; y < canvas.height; y++) {
+    const VariableRow *row =
+        row_at(table, view->cursors[PANE_VARIABLES].top + (uint64_t)(y - columns.first_y));
+    if (row) is_cut |= draw_row(&columns, canvas, y, row);
+  }
+  if (is_cut) lane_columns_offer_zoom(view, PANE_VARIABLES, title);
+}
+
+static void draw_whole(View *view, const VariableTable *table, Canvas canvas, Text *title) {
+  Cursor *cursor = &view->cursors[PANE_VARIABLES];
+  const LaneColumns columns = columns_for(view);
+  AUTO_FREE VEC(WholeRow) rows = {0};
+  for (int y = 0; y < canvas.height; y++) {
+    const VariableRow *row = row_at(table, cursor->top + (uint64_t)y);
+    WholeRow whole = {.name = "", .value = ""};
+    if (row) {
+      const char *value = row->is_unfolded && row->is_aggregate ? NULL : own_text(view, &columns, row);
+      const ValueCell *own = own_cell(&columns, row);
+      whole = (WholeRow){.name = row->name,
+                         .value = value ? value : "",
+                         .summary = &row->summary,
+                         .indent = INDENT * ((int)row->depth + 1),
+                         .name_style = name_style(row),
+                         .value_style = PLAIN(own ? value_role(own, ROLE_TEXT) : ROLE_TEXT)};
+      if (row->can_unfold)
+        canvas_put(canvas, whole.indent - INDENT - cursor->left, y, row->is_unfolded ? U'▾' : U'▸',
+                   PLAIN(ROLE_DIM));
+    }
+    VEC_PUSH(rows, whole);
+  }
+  lane_columns_draw_whole(cursor, canvas, rows.items, rows.count, title);
 }
 
 static void explain_absence(const View *view, const VariableTable *table, Canvas canvas) {
@@ -81,24 +144,44 @@ static void draw(View *view, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[PANE_VARIABLES];
   const Detail *detail = view_detail(view, canvas);
   const VariableTable *table = detail && detail->variables.is_read ? &detail->variables : NULL;
-  if (table) cursor_fit(cursor, table->total, canvas.height - 1);
-  view->request.variables = (RowWindow){cursor->top, (uint32_t)MAX(canvas.height - 1, 1)};
+  const int first_y = !has_one_lane(cursor), row_count = MAX(canvas.height - first_y, 1);
+  if (table) cursor_fit(cursor, table->total, row_count);
+  view->request.variables = (RowWindow){cursor->top, (uint32_t)row_count};
   if (!table || !table->total) {
     if (detail) explain_absence(view, table, canvas);
     return;
   }
   const VariableRow *current = view->active == PANE_VARIABLES ? row_at(table, cursor->at) : NULL;
-  if (current && current->type) text_add(title, current->type);
+  if (!first_y)
+    title_add(title, "lane %u%s", columns_for(view).focus.lane,
+              canvas.width < WIDTH_FOR_LONG_TITLE ? "" : " and across the warp");
+  if (current && current->type) title_add(title, "%s", current->type);
   if (!table->has_debug_info) title_add(title, "names need -G");
-  const uint64_t end = cursor->top + (uint64_t)MAX(canvas.height - 1, 0);
+  const uint64_t end = cursor->top + (uint64_t)row_count;
   if (end < table->total) title_add(title, "%s more below", with_commas(table->total - end).text);
-  const LaneColumns columns = columns_for(view);
-  lane_columns_draw_heading(&columns, canvas);
-  for (int y = 1; y < canvas.height; y++) {
-    const VariableRow *row = row_at(table, cursor->top + (uint64_t)y - 1);
-    if (row) draw_row(&columns, canvas, y, row);
-  }
-  cursor_draw(view, PANE_VARIABLES, canvas, 1);
+  if (cursor->zoom)
+    draw_whole(view, table, canvas, title);
+  else
+    draw_columns(view, table, canvas, title);
+  cursor_draw(view, PANE_VARIABLES, canvas, first_y);
+  for (int y = first_y; same_text(view->request.variable_search.text, view->search) && y < canvas.height; y++)
+    search_highlight(view, canvas, 0, y);
+}
+
+static bool search(View *view, Action action) {
+  RowSearch *own = &view->request.variable_search;
+  own->row = view->cursors[PANE_VARIABLES].at;
+  return row_search_act(view, own, action);
+}
+
+// A value that only another lane has is shown by going there.
+static void follow_match(View *view, const Snapshot *old) {
+  if (old->detail == view->snapshot->detail) return;
+  const Detail *detail = view_detail(view, (Canvas){0});
+  RowSearch *own = &view->request.variable_search;
+  if (!detail || !row_search_has_found(view, own, &detail->variables.match)) return;
+  cursor_jump(&view->cursors[PANE_VARIABLES], own->row);
+  if (own->column != view_thread(view).lane) focus_lane(view, (uint32_t)own->column);
 }
 
 static void toggle(View *view, const VariableRow *row) {
@@ -125,8 +208,10 @@ static bool act(View *view, Action action) {
     view_command(view, "undisplay %u", row->display_id);
   else if (action == ACTION_REMOVE_WATCH)
     view_say(view, "That row is not a watched expression.");
+  else if (action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS)
+    return search(view, action);
   else
-    return lane_columns_act(view, action);
+    return lane_columns_act(view, PANE_VARIABLES, action);
   return true;
 }
 
@@ -139,13 +224,16 @@ static void click(View *view, int x, int y) {
 static void copy(const View *view, Text *text) {
   const Detail *detail = view_detail(view, (Canvas){0});
   const VariableRow *row = detail ? row_at(&detail->variables, view->cursors[PANE_VARIABLES].at) : NULL;
-  const ValueCell *own = row && row->lanes ? &row->lanes[columns_for(view).focus.lane] : NULL;
-  if (own && own->availability == KNOWN) text_add(text, own->text);
+  if (!row) return;
+  const LaneColumns columns = columns_for(view);
+  const char *value = own_text(view, &columns, row);
+  if (value) text_add(text, value);
 }
 
 const Pane variables_pane = {.draw = draw,
                              .act = act,
                              .click = click,
+                             .snapshot_changed = follow_match,
                              .copy = copy,
                              .shows_stop = true,
                              .hints = {ACTION_SELECT, ACTION_ASK_WATCH, ACTION_NEXT_LANE, ACTION_CYCLE_FORMAT,

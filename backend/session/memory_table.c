@@ -1,12 +1,19 @@
-// Regions of memory laid out as rows of cells. Only the rows and columns on the screen are read.
+// The rows of memory that are on the screen, with the columns that there is room for. No others are read.
 #include <math.h>
 
-#include "backend/analysis/threads/regions.h"
+#include "backend/session/memory_sheet.h"
 #include "backend/session/tables.h"
-#include "backend/values/format.h"
-#include "backend/values/variables.h"
 
-enum { RECORD_SCALARS = 4, NARROWEST_CELL = 2, NUMBER_WIDTH = 7, RECORD_WIDTH = 30 };
+enum { NARROWEST_CELL = 2 };
+
+// A row as it is read, before it is known how many of its cells fit.
+typedef struct {
+  MemoryRow row;
+  ValueCell *cells;
+  double *halves;  // of the cells' numbers, so that the difference of two cannot overflow; NaN for no number
+} RowDraft;
+
+typedef VEC(RowDraft) RowDrafts;
 
 typedef struct {
   const EvalContext *context;
@@ -16,30 +23,10 @@ typedef struct {
   VEC(MemoryRow) rows;
 } Builder;
 
-// A cell, with what is needed to colour it once the others are known.
+// Some of a row's columns.
 typedef struct {
-  ValueCell *cell;
-  double half_value;  // so that the difference of two cannot overflow
-} HeatCell;
-
-typedef VEC(HeatCell) HeatCells;
-
-static uint32_t usual_width(const Type *type, bool hex) {
-  if (!type_is_scalar(type)) return RECORD_WIDTH;
-  if (hex || type->kind == TYPE_POINTER) return 2 * (uint32_t)type->size;
-  if (type->kind == TYPE_FLOAT || type->size > 2) return NUMBER_WIDTH;
-  return (uint32_t)strlen(type->size == 1 ? "-128" : "-32768");
-}
-
-static const char *cell_text(const EvalContext *context, Value value, Number number, bool hex) {
-  if (hex && type_is_scalar(value.type))
-    return format_value(context, value, (Format){.letter = FORMAT_PADDED_HEX, .most_scalars = 1}).text +
-           strlen("0x");
-  const char *text = format_value(context, value, (Format){.most_scalars = RECORD_SCALARS}).text;
-  if (!number.is_real || strlen(text) <= NUMBER_WIDTH) return text;
-  const bool needs_exponent = fabs(number.real) < 1e-2 || fabs(number.real) >= 1e4;
-  return arena_format(context->arena, needs_exponent ? "%.1e" : "%.4g", number.real);
-}
+  uint64_t first, count;
+} Columns;
 
 // One address is another cell in each thread's local memory, and in each block's shared memory.
 static uint64_t history_key(Thread thread, Value value) {
@@ -50,145 +37,184 @@ static uint64_t history_key(Thread thread, Value value) {
   return hash_with(hash_with(hash_with(owner, space), value.address.offset), value.type->size);
 }
 
-// Its first byte may be there although the whole is not.
-static Availability why_unread(const EvalContext *context, Value value) {
-  uint8_t byte;
-  const Availability availability = value_read(context, value, &byte, 1);
-  return availability == KNOWN ? UNKNOWN_READ_FAILED : availability;
-}
-
-static void read_cell(Builder *builder, Value value, ValueCell *cell, HeatCells *heat_cells) {
+static RowDraft draft_values(Builder *builder, const Sheet *sheet, uint64_t row, Columns columns) {
   const EvalContext *context = builder->context;
-  value = value_prefetch(context, value);
-  if (!value.contents) {
-    *cell = (ValueCell){.text = "?", .availability = why_unread(context, value)};
-    return;
+  AUTO_FREE const Values values = sheet_read(sheet, context->arena, row, columns.first, columns.count);
+  const RowDraft draft = {.row = {.kind = ROW_VALUES, .number = row, .count = values.count},
+                          .cells = ARENA_NEW(context->arena, ValueCell, values.count),
+                          .halves = ARENA_NEW(context->arena, double, values.count)};
+  for (size_t at = 0; at < values.count; at++) {
+    const Value value = values.items[at];
+    ValueCell *cell = &draft.cells[at];
+    Number number;
+    *cell = sheet_cell(sheet, context->arena, value);
+    draft.halves[at] = NAN;
+    if (cell->availability != KNOWN || !value.contents) continue;
+    if (type_is_scalar(value.type) && value_number(context, value, &number) == KNOWN)
+      draft.halves[at] = number_as_real(number) / 2;
+    if (value.bit_count) continue;
+    cell->changed = history_note(builder->history, history_key(context->stack->thread, value),
+                                 bytes_hash((Bytes){value.contents, value.type->size}));
   }
-  Number number = {0};
-  if (type_is_scalar(value.type)) value_number(context, value, &number);
-  const uint64_t key = history_key(context->stack->thread, value);
-  *cell = (ValueCell){
-      .text = cell_text(context, value, number, builder->window->hex),
-      .is_odd = number.is_real && !isfinite(number.real),
-      .changed = history_note(builder->history, key, bytes_hash((Bytes){value.contents, value.type->size}))};
-  if (type_is_scalar(value.type) && !cell->is_odd)
-    VEC_PUSH(*heat_cells, (HeatCell){.cell = cell, .half_value = number_as_real(number) / 2});
+  return draft;
 }
 
-static void assign_heat(const HeatCells *heat_cells) {
-  double low = INFINITY, high = -INFINITY;
-  VEC_EACH (each, *heat_cells) {
-    low = MIN(low, each->half_value);
-    high = MAX(high, each->half_value);
-  }
-  VEC_EACH (each, *heat_cells)
-    if (high > low)
-      each->cell->heat = (uint8_t)(1 + lround((each->half_value - low) / (high - low) * (HEAT_LEVELS - 1)));
+static RowDraft draft_row(Builder *builder, const Sheet *sheet, uint64_t row, Columns columns) {
+  if (row == sheet->title_row) return (RowDraft){.row = {.kind = ROW_TITLE, .number = row}};
+  if (row >= sheet->first_row) return draft_values(builder, sheet, row, columns);
+  ValueCell *cells = ARENA_NEW(builder->context->arena, ValueCell, columns.count);
+  for (size_t at = 0; at < columns.count; at++)
+    cells[at].text = cells[at].brief = sheet_column_name(sheet, columns.first + at);
+  return (RowDraft){.row = {.kind = ROW_RULER, .number = row, .count = columns.count}, .cells = cells};
 }
 
-// How one region is cut into rows.
-typedef struct {
-  uint64_t per_row, row_count, first_column, columns;
-  uint64_t headings;  // the title, and for a table with columns their numbers
-  uint32_t label_width;
-} Shape;
-
-static Shape shape_of(const Region *region, const MemoryWindow *window) {
-  Shape shape = {.per_row = region->columns, .headings = region->columns ? 2 : 1};
-  // A table's rows are labelled by their number, and a flat array's by their first index.
-  const uint64_t last_label = (region->count - 1) / MAX(region->columns, 1);
-  shape.label_width = (uint32_t)strlen(label_format("%lu", last_label).text);
-  const uint32_t room = window->width - MIN(window->width, shape.label_width);
-  if (!region->columns) {
-    // It wraps at a power of two. Each cell is counted with the space before it.
-    const uint32_t cell_width = usual_width(region->element, window->hex) + 1;
-    shape.per_row = 1;
-    while (2 * shape.per_row * cell_width <= room) shape.per_row *= 2;
-  }
-  shape.row_count = (region->count + shape.per_row - 1) / shape.per_row;
-  shape.first_column = region->columns ? MIN(window->first_column, region->columns - 1) : 0;
-  shape.columns = MIN(shape.per_row - shape.first_column, room / NARROWEST_CELL + 1);
-  return shape;
-}
-
-static MemoryRow ruler(Builder *builder, const Shape *shape) {
-  Arena *arena = builder->context->arena;
-  const size_t count = shape->columns;
-  ValueCell *cells = ARENA_NEW(arena, ValueCell, count);
-  for (size_t at = 0; at < count; at++) cells[at].text = arena_format(arena, "%lu", shape->first_column + at);
-  return (MemoryRow){.kind = ROW_RULER, .label = "", .cells = cells, .count = count};
-}
-
-static MemoryRow values_row(Builder *builder, const Region *region, const Shape *shape, uint64_t number,
-                            HeatCells *heat_cells) {
-  const EvalContext *context = builder->context;
-  const uint64_t first = number * shape->per_row + shape->first_column,
-                 count = first < region->count ? MIN(shape->columns, region->count - first) : 0;
-  const Address address = {region->address.space, region->address.offset + first * region->element->size};
-  const Value array =
-      value_prefetch(context, value_at(type_array(context->arena, region->element, count), address));
-  ValueCell *cells = ARENA_NEW(context->arena, ValueCell, count);
-  for (uint64_t at = 0; at < count; at++)
-    read_cell(builder, value_element(array, (int64_t)at), &cells[at], heat_cells);
-  return (MemoryRow){.kind = ROW_VALUES,
-                     .label = arena_format(context->arena, "%lu", region->columns ? number : first),
-                     .cells = cells,
-                     .count = count};
-}
-
-// `line` counts from the region's title.
-static MemoryRow region_row(Builder *builder, const Region *region, const Shape *shape, uint64_t line,
-                            HeatCells *heat_cells) {
-  if (line == 0) return (MemoryRow){.kind = ROW_TITLE};
-  if (line < shape->headings) return ruler(builder, shape);
-  return values_row(builder, region, shape, line - shape->headings, heat_cells);
-}
-
-// Gives the rows from `first` on their region's name, and one width for all their cells.
-static void align_rows(Builder *builder, size_t first, const Region *region, const Shape *shape) {
-  MemoryRow *rows = builder->rows.items;
-  uint32_t width = region->columns ? 1 : usual_width(region->element, builder->window->hex);
-  for (size_t y = first; y < builder->rows.count; y++)
-    for (size_t x = 0; x < rows[y].count; x++) width = MAX(width, (uint32_t)strlen(rows[y].cells[x].text));
-  for (size_t y = first; y < builder->rows.count; y++) {
-    rows[y].name = region->name;
-    rows[y].details = region->details;
-    rows[y].label_width = shape->label_width;
-    rows[y].cell_width = width;
-  }
-}
-
-static void add_region(Builder *builder, const Region *region) {
-  if (!region->count) return;
+// The headings stay on top while the region scrolls under them, but never hide its last row, nor the pane's.
+static RowDrafts draft_rows(Builder *builder, const Sheet *sheet, Columns columns) {
   const RowWindow window = builder->window->rows;
-  const Shape shape = shape_of(region, builder->window);
-  const uint64_t start = builder->table.total, end = start + shape.headings + shape.row_count;
-  builder->table.total = end;
-  builder->table.most_columns = MAX(builder->table.most_columns, region->columns);
-
-  const size_t first_added = builder->rows.count;
-  const uint64_t first_shown = MAX(start, window.first), end_shown = MIN(end, window.first + window.count);
-  AUTO_FREE HeatCells heat_cells = {0};
-  for (uint64_t at = first_shown; at < end_shown; at++) {
-    // The headings stay on top while the region scrolls under them, but never hide its last row.
-    const bool is_heading = at - first_shown < shape.headings && at + 1 < end;
-    const MemoryRow row =
-        region_row(builder, region, &shape, at - (is_heading ? first_shown : start), &heat_cells);
-    VEC_PUSH(builder->rows, row);
+  const uint64_t first = MAX(sheet->title_row, window.first),
+                 end = MIN(sheet->end_row, window.first + window.count);
+  RowDrafts drafts = {0};
+  for (uint64_t at = first; at < end; at++) {
+    const uint64_t heading = sheet->title_row + (at - first);
+    const bool is_heading = heading < sheet->first_row && at + 1 < end;
+    VEC_PUSH(drafts, draft_row(builder, sheet, is_heading ? heading : at, columns));
   }
-  align_rows(builder, first_added, region, &shape);
-  assign_heat(&heat_cells);
+  return drafts;
+}
+
+static uint32_t column_width(const Sheet *sheet, const RowDrafts *drafts, uint64_t at) {
+  uint32_t width = sheet->has_ruler ? 1 : sheet_usual_width(sheet);
+  VEC_EACH (draft, *drafts)
+    if (at < draft->row.count) width = MAX(width, (uint32_t)strlen(draft->cells[at].brief));
+  return width;
+}
+
+// How many of the drafted columns fit, from `first` on, and how wide each is. Those of one type are all
+// alike.
+static uint64_t fit_columns(const Sheet *sheet, const RowDrafts *drafts, Columns drafted, uint32_t *widths) {
+  const uint64_t room = sheet->window->width - MIN(sheet->window->width, sheet->label_width);
+  const bool is_uniform = sheet->fields.count == 1;
+  uint64_t count = 0, taken = 0;
+  uint32_t widest = 0;
+  for (; count < drafted.count; count++) {
+    widths[count] = column_width(sheet, drafts, drafted.first + count);
+    taken = is_uniform ? (count + 1) * (MAX(widest, widths[count]) + 1) : taken + widths[count] + 1;
+    // Unless this is the last, the mark of the cut needs a column.
+    if (count && taken + (count + 1 < drafted.count) > room) break;
+    widest = MAX(widest, widths[count]);
+  }
+  for (uint64_t at = 0; is_uniform && at < count; at++) widths[at] = widest;
+  return count;
+}
+
+// A legend needs no more than the size of a long number, unless that is all the same.
+static const char *legend_text(const Sheet *sheet, const char *cell, double half, double other_half) {
+  enum { WIDEST_END = 8 };
+  const Label own = label_format("%.3g", 2 * half), other = label_format("%.3g", 2 * other_half);
+  const bool is_bits = sheet->window->hex || sheet->fields.items->type->kind == TYPE_POINTER;
+  if (is_bits || strlen(cell) <= WIDEST_END || same_text(own.text, other.text)) return cell;
+  return arena_strdup(sheet->context->arena, own.text);
+}
+
+// The scale runs from the smallest value in view to the largest.
+static void assign_heat(const Sheet *sheet, const RowDrafts *drafts, Columns shown, MemoryPart *part) {
+  double low = INFINITY, high = -INFINITY;
+  const char *coldest = NULL, *hottest = NULL;
+  VEC_EACH (draft, *drafts) {
+    for (size_t at = shown.first; draft->halves && at < MIN(draft->row.count, shown.first + shown.count);
+         at++) {
+      const double half = draft->halves[at];
+      if (!isfinite(half)) continue;
+      if (half < low) coldest = draft->cells[at].brief;
+      if (half > high) hottest = draft->cells[at].brief;
+      low = MIN(low, half);
+      high = MAX(high, half);
+    }
+  }
+  if (high <= low) return;
+  part->coldest = legend_text(sheet, coldest, low, high);
+  part->hottest = legend_text(sheet, hottest, high, low);
+  VEC_EACH (draft, *drafts)
+    for (size_t at = shown.first; draft->halves && at < MIN(draft->row.count, shown.first + shown.count);
+         at++)
+      if (isfinite(draft->halves[at]))
+        draft->cells[at].heat =
+            (uint8_t)(1 + lround((draft->halves[at] - low) / (high - low) * (HEAT_LEVELS - 1)));
+}
+
+static const char *row_label(const Sheet *sheet, const MemoryRow *row) {
+  if (row->kind != ROW_VALUES) return "";
+  const uint64_t number = row->number - sheet->first_row;
+  return arena_format(sheet->context->arena, "%lu",
+                      sheet->has_ruler ? number : number * sheet->per_row + row->part->first_column);
+}
+
+static void add_row(Builder *builder, const Sheet *sheet, const RowDraft *draft, Columns shown,
+                    const MemoryPart *part) {
+  MemoryRow row = draft->row;
+  row.part = part;
+  row.label = row_label(sheet, &row);
+  row.count = MIN(shown.count, row.count - MIN(row.count, shown.first));
+  row.cells = row.count ? draft->cells + shown.first : NULL;
+  for (size_t at = 0; at < row.count; at++)
+    builder->table.is_rounded |= !same_text(row.cells[at].brief, row.cells[at].text);
+  VEC_PUSH(builder->rows, row);
+}
+
+static void add_sheet(Builder *builder, const Sheet *sheet) {
+  Arena *arena = builder->context->arena;
+  const MemoryWindow *window = builder->window;
+  // Rows that could fit are drafted whole, so that they are scrolled no further than they need.
+  const uint64_t most_fitting = window->width / NARROWEST_CELL + 1,
+                 wanted = MIN(window->first_column, sheet->columns - 1);
+  const uint64_t first = MIN(wanted, sheet->columns - MIN(sheet->columns, most_fitting));
+  const Columns drafted = {.first = first, .count = MIN(sheet->columns - first, most_fitting)};
+  AUTO_FREE const RowDrafts drafts = draft_rows(builder, sheet, drafted);
+
+  uint32_t *widths = ARENA_NEW(arena, uint32_t, drafted.count);
+  Columns shown = {0};
+  for (;; shown.first++) {
+    shown.count = fit_columns(sheet, &drafts,
+                              (Columns){.first = shown.first, .count = drafted.count - shown.first}, widths);
+    if (first + shown.first == wanted || shown.first + shown.count == drafted.count) break;
+  }
+  MemoryPart *part = ARENA_NEW(arena, MemoryPart, 1);
+  *part = (MemoryPart){.name = sheet->region->name,
+                       .details = sheet->region->details,
+                       .label_width = sheet->label_width,
+                       .first_column = first + shown.first,
+                       .widths = widths,
+                       .is_cut_right = first + shown.first + shown.count < sheet->columns};
+  if (sheet->fields.count == 1 || sheet->region->element->kind == TYPE_ARRAY)
+    assign_heat(sheet, &drafts, shown, part);
+  VEC_EACH (draft, drafts) add_row(builder, sheet, draft, shown, part);
 }
 
 static MemoryTable lay_out(const EvalContext *context, const Regions *regions, const MemoryWindow *window,
                            History *history) {
-  Builder builder = {
-      .context = context, .window = window, .history = history, .table = {.first = window->rows.first}};
-  VEC_EACH (region, *regions) add_region(&builder, region);
+  Builder builder = {.context = context,
+                     .window = window,
+                     .history = history,
+                     .table = {.first = window->rows.first, .first_column = window->first_column}};
+  Sheets sheets = sheets_of(context, regions, window);
+  VEC_EACH (sheet, sheets) {
+    builder.table.total = sheet->end_row;
+    add_sheet(&builder, sheet);
+    if (window->end_serial) builder.table.end_of_data = sheet_end_of_data(sheet, window->end_serial);
+  }
+  if (window->search.serial) builder.table.match = sheets_search(&sheets, &window->search);
+  sheets_free(&sheets);
   builder.table.rows = ARENA_COPY_VEC(context->arena, builder.rows);
   builder.table.count = builder.rows.count;
   VEC_FREE(builder.rows);
   return builder.table;
+}
+
+static MemoryTable no_table(const MemoryWindow *window, const char *problem, Availability missing) {
+  return (MemoryTable){.problem = problem,
+                       .missing = missing,
+                       .match = {.serial = window->search.serial},
+                       .end_of_data = {.serial = window->end_serial}};
 }
 
 static const Type *chosen_element(const MemoryWindow *window) {
@@ -199,10 +225,10 @@ MemoryTable shared_table(const EvalContext *context, const MemoryWindow *window,
   AUTO_FREE Regions regions = {0};
   const Availability availability = shared_regions(context, chosen_element(window), &regions);
   if (availability != KNOWN)
-    return (MemoryTable){
-        .problem = arena_format(context->arena, "Shared memory: %s.", availability_text(availability)),
-        .missing = availability};
-  if (!regions.count) return (MemoryTable){.problem = "This kernel uses no shared memory."};
+    return no_table(window,
+                    arena_format(context->arena, "Shared memory: %s.", availability_text(availability)),
+                    availability);
+  if (!regions.count) return no_table(window, "This kernel uses no shared memory.", KNOWN);
   return lay_out(context, &regions, window, history);
 }
 
@@ -211,6 +237,7 @@ MemoryTable memory_table(const EvalContext *context, const char *request, const 
   Region region;
   Error error;
   if (!region_at(context, request, chosen_element(window), &region, &error))
-    return (MemoryTable){.problem = arena_strdup(context->arena, error.message), .missing = region.missing};
+    return no_table(window, arena_strdup(context->arena, error.message), region.missing);
+  region_find_end(context, &region);
   return lay_out(context, &(Regions){&region, 1, 1}, window, history);
 }

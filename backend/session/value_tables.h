@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/analysis/threads/lane_pattern.h"
+#include "backend/session/view_request.h"
 #include "backend/symbols/source.h"
 #include "backend/target/target.h"
 
@@ -21,13 +22,20 @@ enum { WIDEST_CELL = 13 };
 
 typedef struct {
   const char *text;
-  const char *brief;  // of a variable: the same, but a real or an address is shortened to fit WIDEST_CELL
+  const char *brief;  // the same, but a long real is rounded, and a variable's address cut to WIDEST_CELL
   Availability availability;
   bool changed, is_odd;  // odd: NaN or infinite
   uint8_t heat;          // from 1 for the smallest in view to HEAT_LEVELS; 0 for none
 } ValueCell;
 
 enum { HEAT_LEVELS = 5 };
+
+// The answer to a RowSearch.
+typedef struct {
+  uint64_t serial;
+  MatchOutcome outcome;
+  uint64_t row, column;  // of the match, or as far as it has looked; a variable's column is its lane
+} RowMatch;
 
 typedef struct {
   const char *name, *type;
@@ -36,6 +44,7 @@ typedef struct {
   bool is_aggregate, can_unfold, is_unfolded;
   LanePattern summary;     // or only a text: its type, or why it has no value
   const ValueCell *lanes;  // WARP_SIZE of them; NULL for a row that is only its summary
+  const char *whole;       // of an aggregate: the focused lane's value with all its members, or NULL
 } VariableRow;
 
 typedef struct {
@@ -43,6 +52,7 @@ typedef struct {
   const VariableRow *rows;
   size_t count;
   bool is_read, has_debug_info;
+  RowMatch match;
 } VariableTable;
 
 // A variable or a path that the lines around the stop name.
@@ -63,19 +73,31 @@ typedef struct {
 
 typedef enum { ROW_TITLE, ROW_RULER, ROW_VALUES } MemoryRowKind;
 
+// What the rows in view of one region have in common.
+typedef struct {
+  const char *name, *details;
+  const char *coldest, *hottest;  // the ends of the scale of its colours, or NULL
+  uint32_t label_width;
+  uint64_t first_column;
+  const uint32_t *widths;  // of the columns in view
+  bool is_cut_right;
+} MemoryPart;
+
 typedef struct {
   MemoryRowKind kind;
-  const char *name, *details;  // of the region that the row belongs to
+  uint64_t number;  // among all the table's rows
+  const MemoryPart *part;
   const char *label;
-  const ValueCell *cells;
+  const ValueCell *cells;  // those that there is room for, and at least one
   size_t count;
-  uint32_t cell_width, label_width;
 } MemoryRow;
 
 typedef struct {
   const char *problem;   // why there are no rows
   Availability missing;  // the same, if it is that something could not be read
-  uint64_t total, first, most_columns;
+  uint64_t total, first, first_column;
   const MemoryRow *rows;
   size_t count;
+  bool is_rounded;  // some value in view is
+  RowMatch match, end_of_data;
 } MemoryTable;

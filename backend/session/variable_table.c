@@ -1,10 +1,12 @@
 // The watched values and the frame's variables, as a tree with one value per lane. Every row is counted, but
-// only those on the screen are read.
+// only those on the screen are read, unless a search is under way.
 #include "backend/analysis/threads/lanes.h"
 #include "backend/session/tables.h"
 #include "backend/values/variables.h"
 
 enum { MOST_CHILDREN = 1024, DEEPEST_ROW = 32, CELL_SCALARS = 4, ADDRESS_DIGITS = 7 };
+// An aggregate is read whole, to be copied, if it is unfolded or takes one read.
+enum { WHOLE_SCALARS = 1024, LARGEST_FOLDED_WHOLE = 4096 };
 
 typedef struct {
   const Lanes *lanes;
@@ -14,6 +16,7 @@ typedef struct {
   FormatLetter letter;
   uint64_t total;
   VEC(VariableRow) rows;
+  RowMatch match;
 } Builder;
 
 // Counts a row, and says whether it is on the screen.
@@ -69,6 +72,21 @@ static const ValueCell *lane_cells(const Builder *builder, const VariableRow *ro
   return cells;
 }
 
+static FormatLetter letter_for(const Builder *builder) {
+  return builder->letter == FORMAT_NATURAL && builder->request->variables_in_hex ? FORMAT_HEX
+                                                                                 : builder->letter;
+}
+
+static const char *whole_text(const Builder *builder, const LaneValues *values, const VariableRow *row) {
+  const uint32_t focus = builder->lanes->focus;
+  const Value value = values->of[focus];
+  if (!row->is_aggregate || (!row->is_unfolded && value.type->size > LARGEST_FOLDED_WHOLE)) return NULL;
+  const Formatted whole =
+      format_value(&builder->lanes->contexts[focus], value,
+                   (Format){.letter = letter_for(builder), .most_scalars = WHOLE_SCALARS});
+  return whole.availability == KNOWN ? whole.text : NULL;
+}
+
 static void fill_lanes(Builder *builder, const LaneValues *values, VariableRow *row) {
   const Lanes *lanes = builder->lanes;
   const Type *type = values->of[lanes->focus].type;
@@ -77,8 +95,7 @@ static void fill_lanes(Builder *builder, const LaneValues *values, VariableRow *
     row->summary.text = row->type;
     return;
   }
-  FormatLetter letter = builder->letter;
-  if (letter == FORMAT_NATURAL && builder->request->variables_in_hex) letter = FORMAT_HEX;
+  const FormatLetter letter = letter_for(builder);
   LaneTexts texts;
   lanes_format(lanes, values, (Format){.letter = letter, .most_scalars = CELL_SCALARS}, &texts);
   row->lanes = lane_cells(builder, row, &texts, type, letter);
@@ -95,11 +112,47 @@ static void fill_lanes(Builder *builder, const LaneValues *values, VariableRow *
     row->summary.text = arena_format(builder->arena, "%s @%s", texts.summary.text, space_name(space));
 }
 
+// How many rows the search passes before it comes to this one.
+static uint64_t search_distance(const RowSearch *search, uint64_t row) {
+  return (search->goes_back ? search->row - row : row - search->row) - 1;
+}
+
+// Whether the row that was counted last would be a nearer match than any so far.
+static bool is_sought(const Builder *builder) {
+  const RowSearch *search = &builder->request->variable_search;
+  return search->serial &&
+         (builder->match.outcome == MATCH_NONE ||
+          search_distance(search, builder->total - 1) < search_distance(search, builder->match.row));
+}
+
+// The lane in which it matches, which is the focused one if that will do; WARP_SIZE for none.
+static uint32_t matching_lane(const Builder *builder, const VariableRow *row) {
+  const RowSearch *search = &builder->request->variable_search;
+  const uint32_t focus = builder->lanes->focus;
+  if (row_search_matches(search, row->name) || row_search_matches(search, row->summary.text)) return focus;
+  if (row->whole && !row->is_unfolded && row_search_matches(search, row->whole)) return focus;
+  for (uint32_t step = 0; row->lanes && step < WARP_SIZE; step++) {
+    const uint32_t lane = (focus + step) % WARP_SIZE;
+    if (row->lanes[lane].availability == KNOWN && row_search_matches(search, row->lanes[lane].text))
+      return lane;
+  }
+  return WARP_SIZE;
+}
+
+static void search_row(Builder *builder, const VariableRow *row) {
+  const uint32_t lane = is_sought(builder) ? matching_lane(builder, row) : WARP_SIZE;
+  if (lane == WARP_SIZE) return;
+  builder->match.outcome = MATCH_FOUND;
+  builder->match.row = builder->total - 1;
+  builder->match.column = lane;
+}
+
 static void add_value(Builder *builder, VariableRow row, LaneValues *values);
 
 static void add_note(Builder *builder, VariableRow row, const char *note) {
   row.summary.text = note;
   if (next_is_visible(builder)) VEC_PUSH(builder->rows, row);
+  search_row(builder, &row);
 }
 
 // A record's children are its members, an array's its elements, and a pointer's one child is what it points
@@ -154,11 +207,14 @@ static void add_value(Builder *builder, VariableRow row, LaneValues *values) {
   row.is_aggregate = !type_is_scalar(type);
   row.can_unfold = can_unfold(type) && row.depth < DEEPEST_ROW;
   row.is_unfolded = row.can_unfold && strings_find(expanded, row.path) < expanded->count;
-  if (next_is_visible(builder)) {
+  const bool is_visible = next_is_visible(builder);
+  if (is_visible || is_sought(builder)) {
     row.type = arena_strdup(builder->arena, type_name(builder->arena, type));
     fill_lanes(builder, values, &row);
-    VEC_PUSH(builder->rows, row);
+    row.whole = whole_text(builder, values, &row);
+    search_row(builder, &row);
   }
+  if (is_visible) VEC_PUSH(builder->rows, row);
   if (row.is_unfolded) add_children(builder, &row, values);
 }
 
@@ -180,7 +236,11 @@ VariableTable variable_table(const Debugger *debugger, const EvalContext *contex
                              History *history) {
   Lanes lanes;
   lanes_init(&lanes, context);
-  Builder builder = {.lanes = &lanes, .request = request, .history = history, .arena = context->arena};
+  Builder builder = {.lanes = &lanes,
+                     .request = request,
+                     .history = history,
+                     .arena = context->arena,
+                     .match = {.serial = request->variable_search.serial}};
   VEC_EACH (display, debugger->displays) add_display(&builder, display);
   AUTO_FREE NamedValues variables = frame_variables(context);
   VEC_EACH (variable, variables) {
@@ -195,6 +255,7 @@ VariableTable variable_table(const Debugger *debugger, const EvalContext *contex
                                .rows = ARENA_COPY_VEC(context->arena, builder.rows),
                                .count = builder.rows.count,
                                .is_read = true,
+                               .match = builder.match,
                                .has_debug_info = frame_has_debug_info(context)};
   VEC_FREE(builder.rows);
   lanes_deinit(&lanes);

@@ -59,7 +59,33 @@ static bool region_of_value(const EvalContext *context, Value value, const Type 
       value_resolve_pointer(context, pointer, is_address ? (uint64_t)bits : value.address.offset);
   const uint64_t size = is_address || !value.type->size ? size_left(context, address) : value.type->size;
   *region = shaped(address, is_address ? pointer->target : value.type, size, element);
+  region->is_open_ended = (is_address || !value.type->size) && address.space != SPACE_SHARED;
   return true;
+}
+
+static bool is_readable(const EvalContext *context, const Region *region, uint64_t index) {
+  const Address last_byte = {region->address.space,
+                             region->address.offset + (index + 1) * region->element->size - 1};
+  uint8_t byte;
+  return value_read(context, value_at(&type_byte, last_byte), &byte, 1) == KNOWN;
+}
+
+// Steps that double find a place past the end, and steps that halve come back to it.
+void region_find_end(const EvalContext *context, Region *region) {
+  if (!region->is_open_ended || !region->count || !is_readable(context, region, 0)) return;
+  uint64_t inside = 0, outside = 1;
+  while (outside < region->count && is_readable(context, region, outside)) {
+    inside = outside;
+    outside = MIN(2 * outside, region->count);
+  }
+  while (inside + 1 < outside) {
+    const uint64_t middle = inside + (outside - inside) / 2;
+    if (is_readable(context, region, middle))
+      inside = middle;
+    else
+      outside = middle;
+  }
+  region->count = outside;
 }
 
 bool region_at(const EvalContext *context, const char *request, const Type *element, Region *region,

@@ -9,6 +9,7 @@ typedef struct {
   const Type *element;
   uint64_t count;
   uint64_t columns;      // 0 to wrap a flat array at any width
+  bool is_open_ended;    // `count` is only a limit
   Availability missing;  // after a failure: why its address is not known, or KNOWN if that was not the reason
 } Region;
 
@@ -18,5 +19,7 @@ typedef VEC(Region) Regions;
 // memory from there on. `element`, if not NULL, overrides the type.
 bool region_at(const EvalContext *context, const char *request, const Type *element, Region *region,
                Error *error);
+// Lets an open-ended region end where memory stops being readable, unless none of it is.
+void region_find_end(const EvalContext *context, Region *region);
 // The named shared variables; what has no name is given as words, or as `element`.
 Availability shared_regions(const EvalContext *context, const Type *element, Regions *regions);
