@@ -96,6 +96,7 @@ const Command commands[] = {
     {"forget", NULL, "", TAKES_WORDS, handle_forget, 0, ANY_TIME, "drop the breakpoints and watches that are saved for this program"},
     {"comp|lete", NULL, "LINE", TAKES_LINE, handle_complete, 0, ANY_TIME | COMMAND_COMPLETES, "list the ways in which a line can go on"},
     {"set conf|irm", NULL, "[on|off]", TAKES_WORDS, handle_set_confirm, 0, ANY_TIME, "say whether a key asks before it ends or restarts a live program"},
+    {"set python|-stacks", NULL, "[on|off]", TAKES_WORDS, handle_set_python_stacks, 0, ANY_TIME, "say whether host stacks show Python's frames"},
     {"i|nfo f|rame", NULL, "[N]", TAKES_WORDS, handle_info_frame, 0, 0, "a frame's name and file in full, and whose code it is"},
     {"set lib|rary-code", NULL, "PATH", TAKES_PATH, handle_set_owner, CODE_OF_LIBRARY, ANY_TIME, "count a folder or a file as library code"},
     {"set user|-code", NULL, "PATH", TAKES_PATH, handle_set_owner, CODE_OF_USER, ANY_TIME, "count a folder or a file as your own code"},

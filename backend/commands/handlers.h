@@ -39,6 +39,7 @@ Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attac
 Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
 Handler handle_explain, handle_stacks, handle_stack_groups, handle_access;
 Handler handle_arguments, handle_environment, handle_set_launch_stacks, handle_set_confirm;
+Handler handle_set_python_stacks;
 Handler handle_set_owner, handle_unset_owner, handle_show_owner;
 Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
     handle_info_breakpoints, handle_commands, handle_forget;

@@ -18,11 +18,16 @@ static void add_place(Text *text, const HostFrame *frame) {
   text_add(text, frame->inlined ? " (inlined)\n" : "\n");
 }
 
+static json_t *json_of_language(const HostFrame *frame) {
+  return json_string(frame->is_python ? "python" : "native");
+}
+
 void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, size_t number) {
   const HostFrame *frame = &frames->items[number];
   json_put_place(object, frame->function, frame->place);
   json_put(object, "inlined", json_boolean(frame->inlined));
-  json_put(object, "pc", json_of_address(frame->pc));
+  json_put(object, "pc", frame->is_python && !frame->pc ? json_null() : json_of_address(frame->pc));
+  json_put(object, "language", json_of_language(frame));
   json_put(object, "library", json_of_text(frame->library));
   json_put(object, "own", json_boolean(frame->is_own));
   text_printf(text, "#%-2zu ", number);
@@ -37,6 +42,8 @@ void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, 
   for (size_t at = 0; at < MIN(frames->count, most); at++)
     describe_host_frame(text, json_add_row(list), frames, at);
   if (!frames->count) text_add(text, "This thread's stack cannot be read.\n");
+  json_put(object, "note", json_of_text(frames->note));
+  if (frames->note) text_printf(text, "%s\n", frames->note);
 }
 
 bool handle_info_launch(const Call *call) {
@@ -68,6 +75,8 @@ static void add_whereabouts(const Call *call, json_t *row, const HostFrames *fra
   const HostFrame frame =
       frames->count ? frames->items[host_frames_own(frames)] : (HostFrame){.function = "??"};
   json_put_place(row, frames->count ? frame.function : NULL, frame.place);
+  json_put(row, "language", frames->count ? json_of_language(&frame) : json_null());
+  json_put(row, "note", json_of_text(frames->note));
   add_place(call->text, &frame);
 }
 
@@ -78,6 +87,7 @@ bool handle_host_threads(const Call *call) {
   json_t *list = json_put_list(call->fields, "threads");
   const bool with_stacks = call->variant == THREADS_WITH_STACKS;
   if (!with_stacks) text_add(call->text, "  Id\tProcess\tThread\tName\tPlace\n");
+  AUTO_FREE Text notes = {0};
   const char *before = progress_set(inferior->progress, "reading host stacks");
   for (size_t at = 0; at < threads->count && !progress_cancelled(inferior->progress); at++) {
     const HostThreadView *thread = &threads->items[at];
@@ -92,10 +102,13 @@ bool handle_host_threads(const Call *call) {
       text_printf(call->text, "%c %zu\t%d\t%d\t%s\t", thread->id == inferior->host_thread ? '*' : ' ', at + 1,
                   thread->process, thread->id, thread->name.text);
       add_whereabouts(call, row, frames);
+      if (frames->note && !strstr(text_string(&notes), frames->note))
+        text_printf(&notes, "%s\n", frames->note);
     }
   }
   progress_set(inferior->progress, before);
   text_align_columns(call->text, 0);
+  text_add(call->text, text_string(&notes));
   return json_array_size(list) == threads->count || FAIL(call->error, "Cancelled.");
 }
 
@@ -121,6 +134,19 @@ bool handle_thread(const Call *call) {
     return true;
   }
   return FAIL(call->error, "There is no host thread %lu; there are %zu.", wanted, threads->count);
+}
+
+bool handle_set_python_stacks(const Call *call) {
+  Inferior *inferior = call->debugger->inferior;
+  const bool is_on = !*call->arguments || same_text(call->arguments, "on");
+  if (!is_on && !same_text(call->arguments, "off")) return FAIL(call->error, "Say \"on\" or \"off\".");
+  inferior->host.hides_python = !is_on;
+  host_view_forget(&inferior->host);
+  inferior->host_frame = HOST_FRAME_UNCHOSEN;
+  json_put(call->fields, "python_stacks", json_boolean(is_on));
+  text_add(call->text, is_on ? "Host stacks have Python's frames in place of the interpreter's.\n"
+                             : "Host stacks have only native frames, the interpreter's among them.\n");
+  return true;
 }
 
 bool handle_info_errors(const Call *call) {

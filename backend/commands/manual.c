@@ -60,6 +60,7 @@ static const ManualEntry breakpoints[] = {
     {"info breakpoints", "Each has its number, state and hits, and where it is bound or why it is pending.", "info breakpoints", "`breakpoints`: as for `break`"},
     {"forget", "Those that are set now stay until gputui ends, and nothing more is saved until then. `delete` and `undisplay` remove single ones for good, and `--no-restore` leaves the saved ones alone.", "forget", "`file`"},
     {"set confirm", "It is on at first. Commands and batches never ask.", "set confirm off", "`confirm`"},
+    {"set python-stacks", "It is on at first. Off, a stack has only native frames, the interpreter's among them, and they are numbered so.", "set python-stacks off", "`python_stacks`"},
     {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
     {"set cuda kernel_launch_backtrace", "The stacks that `info cuda launch` shows add about 10 microseconds to a launch. A run that starts with a breakpoint, and so any on the screen, keeps them anyway.", "set cuda kernel_launch_backtrace on", ""},
 };
@@ -67,7 +68,7 @@ static const ManualEntry breakpoints[] = {
 static const ManualEntry threads[] = {
     {"cuda", "What is not named stays as it is, as far as it can. Alone, it shows the focus, or brings it back from a host thread. With several dumps, `rank N` may come first.", "cuda block 1,2 thread 3,4", "`device`, `sm`, `warp`, `lane`, `kernel`, `grid`, `block`, `thread`, " PLACE},
     {"groups", "The odd thread out comes first. The line of waiting threads is their barrier's, and that of faulted ones is where they faulted.", "groups", "`groups`: `threads`, `warps`, `state`, " PLACE ", `stopped_line`, and the first's `block` and `thread`; with several dumps, `ranks` in each, `odd_ranks`, `unread_ranks` and `partial_ranks`"},
-    {"backtrace", "The innermost call comes first, and inlined calls have frames of their own. N limits how many are shown. With a host thread in focus, it is that thread's.", "backtrace", "`frames`: " FRAME "; `complete`; on the host, `host`, and `library` in each frame"},
+    {"backtrace", "The innermost call comes first, and inlined calls have frames of their own. N limits how many are shown. With a host thread in focus, it is that thread's, with Python's frames in place of the interpreter's.", "backtrace", "`frames`: " FRAME "; `complete`; on the host, `host` and `note`, and `library` and `language` in each frame"},
     {"where", "Another name for `backtrace`.", "where", "as for `backtrace`"},
     {"frame", "Frame 0 is the innermost. Variables and expressions follow the selected frame. Alone, it shows which that is.", "frame 0", "`frame`, " FRAME},
     {"up", "It goes N frames outwards, or one.", "up", "as for `frame`"},
@@ -115,9 +116,9 @@ static const ManualEntry answers[] = {
 };
 
 static const ManualEntry host[] = {
-    {"info threads", "It covers the program's child processes too. A GPU core dump has none.", "info threads", "`threads`: `id`, `process`, `tid`, `name`, " PLACE},
-    {"thread", "It takes a number from `info threads`. `backtrace`, `frame` and `list` then work on the host; host variables and host stepping do not.", "thread 1", "`id`, `process`, `tid`, `name`, " PLACE},
-    {"thread apply all backtrace", "After a hang, it shows which CUDA call each host thread waits in.", "thread apply all bt", "`threads`: `id`, `process`, `tid`, `name`, `frames`"},
+    {"info threads", "It covers the program's child processes too. A GPU core dump has none.", "info threads", "`threads`: `id`, `process`, `tid`, `name`, `language`, `note`, " PLACE},
+    {"thread", "It takes a number from `info threads`. `backtrace`, `frame` and `list` then work on the host; host variables and host stepping do not.", "thread 1", "`id`, `process`, `tid`, `name`, `language`, `note`, " PLACE},
+    {"thread apply all backtrace", "After a hang, it shows which CUDA call each host thread waits in.", "thread apply all bt", "`threads`: `id`, `process`, `tid`, `name`, `frames`, `note`"},
     {"info cuda launch", "The driver keeps these from CUDA 12.9 on, for launches made while gputui is attached.", "info cuda launch", "`frames`: " FRAME ", `library`"},
     {"info cuda barriers", "Each has its phase, and the arrivals and bytes that it still lacks.", "info cuda barriers", "`barriers`: `name`, `address`, `phase`, `expected`, `missing`, `bytes`"},
     {"info cuda errors", "They are listed whether or not the program checked them.", "info cuda errors", "`errors`: `call`, `name`, `description`, `count`, `kernel`, " PLACE},

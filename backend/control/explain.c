@@ -4,6 +4,7 @@
 #include "backend/analysis/explain/hang.h"
 #include "backend/analysis/threads/sanitizer_dump.h"
 #include "backend/control/focus.h"
+#include "backend/control/host_waits.h"
 #include "backend/control/run/run_control.h"
 
 enum { MOMENTS = 3, MOMENT_MS = 100 };
@@ -84,6 +85,7 @@ bool explain_stop(Inferior *inferior, const Ranks *ranks, Effort effort, Draft *
   ProgressSamples samples = {0};
   const bool has_watched = watch(inferior, &samples, error);
   if (has_watched) explain_stillness(inferior, &samples, effort, draft);
+  if (has_watched) explain_host_waits(inferior, draft);
   VEC_FREE(samples.still);
   progress_set(inferior->progress, before);
   if (!has_watched) return false;

@@ -1,5 +1,6 @@
 #include "backend/control/host_view.h"
 
+#include "backend/control/python_frames.h"
 #include "backend/symbols/owner.h"
 #include "backend/target/host/mapped_file.h"
 
@@ -12,17 +13,20 @@ struct StackReader {
   Libraries libraries;
   HostFrames known;  // for each address, its inlined frames and then its function
   Index known_index;
+  PythonFrames python;
 };
 
-static StackReader *reader_create(pid_t process, Arena *arena) {
+static StackReader *reader_create(const HostView *view, pid_t process, Arena *arena) {
   StackReader *reader = xcalloc(1, sizeof *reader);
   *reader = (StackReader){.process = process, .arena = arena, .libraries = process_libraries(process, arena)};
+  if (!view->hides_python) reader->python = python_frames_open(&reader->libraries, view->sources, arena);
   return reader;
 }
 
 static void reader_destroy(StackReader *reader) {
   if (!reader) return;
   host_unwinder_destroy(reader->unwinder);
+  python_frames_close(&reader->python);
   VEC_FREE(reader->libraries);
   VEC_FREE(reader->known);
   index_free(&reader->known_index);
@@ -32,7 +36,7 @@ static void reader_destroy(StackReader *reader) {
 static StackReader *reader_for(HostView *view, pid_t process) {
   if (view->reader && view->reader->process == process) return view->reader;
   reader_destroy(view->reader);
-  view->reader = reader_create(process, view->arena);
+  view->reader = reader_create(view, process, view->arena);
   return view->reader;
 }
 
@@ -69,26 +73,39 @@ static size_t look_up(StackReader *reader, HostView *view, uint64_t pc) {
   for (size_t at = first; at < reader->known.count; at++) {
     HostFrame *frame = &reader->known.items[at];
     frame->pc = pc;
-    frame->is_own = !frame->is_cuda && source_is_own(view->sources, frame->place.file);
+    frame->is_own = !frame->is_cuda && source_is_own(view->sources, frame->place.file) &&
+                    !python_frames_disown(&reader->python, library, frame);
   }
   return first;
 }
 
-// Takes over the trace.
-static HostFrames describe(StackReader *reader, HostView *view, HostTrace trace) {
+static HostFrames describe(StackReader *reader, HostView *view, const HostTrace *trace) {
   HostFrames frames = {0};
-  VEC_EACH (pc, trace.pcs)
+  VEC_EACH (pc, trace->pcs)
     for (size_t at = look_up(reader, view, *pc);
          at < reader->known.count && reader->known.items[at].pc == *pc; at++)
       VEC_PUSH(frames, reader->known.items[at]);
+  return frames;
+}
+
+// Takes over the trace.
+static HostFrames frames_of(StackReader *reader, HostView *view, HostTrace trace, bool with_python) {
+  HostFrames frames = describe(reader, view, &trace);
+  if (with_python) {
+    AUTO_FREE const HostFrames native = frames;
+    frames = python_frames_merge(&reader->python, &trace, &native);
+  }
   if (trace.is_cut && frames.count) frames.items[frames.count - 1].is_cut_here = true;
   VEC_FREE(trace.pcs);
+  VEC_FREE(trace.stack_pointers);
   return frames;
 }
 
 static HostFrames read_stack(StackReader *reader, HostView *view, pid_t thread) {
   if (!reader->unwinder) reader->unwinder = host_unwinder_create(thread);
-  return describe(reader, view, host_unwinder_trace(reader->unwinder, thread));
+  if (python_frames_exist(&reader->python))
+    return frames_of(reader, view, host_unwinder_survey(reader->unwinder, thread), true);
+  return frames_of(reader, view, host_unwinder_trace(reader->unwinder, thread), false);
 }
 
 const HostThreadViews *host_view_threads(HostView *view, Target *target) {
@@ -103,6 +120,11 @@ const HostThreadViews *host_view_threads(HostView *view, Target *target) {
   for (size_t at = 0; at < view->threads.count; at++)
     index_put(&view->thread_index, (uint64_t)view->threads.items[at].id, at);
   return &view->threads;
+}
+
+bool host_view_has_python(HostView *view, Target *target, pid_t process) {
+  host_view_threads(view, target);
+  return python_frames_exist(&reader_for(view, process)->python);
 }
 
 const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread) {
@@ -122,7 +144,7 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
   const HostTrace trace = target->host->launch_trace(target, grid);
-  view->launch = describe(reader_for(view, trace.process), view, trace);
+  view->launch = frames_of(reader_for(view, trace.process), view, trace, false);
   view->launch_key = key;
   // The innermost frames are the driver's and the runtime's way to the GPU.
   size_t inner = 0;
@@ -133,7 +155,7 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
 }
 
 HostFrames host_view_passing_stack(HostView *view, pid_t thread, Arena *arena) {
-  StackReader *reader = reader_create(thread, arena);
+  StackReader *reader = reader_create(view, thread, arena);
   const HostFrames frames = read_stack(reader, view, thread);
   reader_destroy(reader);
   return frames;
@@ -142,5 +164,7 @@ HostFrames host_view_passing_stack(HostView *view, pid_t thread, Arena *arena) {
 size_t host_frames_own(const HostFrames *frames) {
   VEC_EACH (frame, *frames)
     if (frame->is_own) return (size_t)(frame - frames->items);
+  VEC_EACH (frame, *frames)
+    if (frame->is_python) return (size_t)(frame - frames->items);
   return 0;
 }

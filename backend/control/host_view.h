@@ -21,6 +21,7 @@ typedef struct StackReader StackReader;
 // All zeros is an empty one.
 typedef struct {
   const Sources *sources;  // borrowed, for what the user counts as library code; may be NULL
+  bool hides_python;
   HostFiles files;
   Arena *arena;  // NULL until something has been read at this stop
   HostThreadViews threads;
@@ -35,11 +36,13 @@ void host_view_deinit(HostView *view);
 
 // Process by process, each with its first thread first. The user knows them by their position, from 1.
 const HostThreadViews *host_view_threads(HostView *view, Target *target);
-// Innermost first; empty if the thread cannot be unwound.
+// Whether its stacks are searched for Python's frames. This unwinds nothing.
+bool host_view_has_python(HostView *view, Target *target, pid_t process);
+// Innermost first, with Python's frames merged in; empty if the thread cannot be unwound.
 const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread);
 // From the call that launched the kernel outwards. Empty if the driver did not keep it.
 const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *grid);
 // The stack of a thread that stands still while the program runs. The caller frees it.
 HostFrames host_view_passing_stack(HostView *view, pid_t thread, Arena *arena);
-// The frame to show first: the innermost that is the user's own, or else 0.
+// The frame to show first: the innermost that is the user's own, or else the innermost in Python, or else 0.
 size_t host_frames_own(const HostFrames *frames);

@@ -16,18 +16,24 @@ void host_files_deinit(HostFiles *files);
 uint64_t host_file_bias(const HostFile *file, uint64_t base);
 
 typedef struct {
-  uint64_t pc;
+  uint64_t pc;  // for a Python frame, that of the native one which runs it, or 0 if that is not known
   const char *function;  // NULL if it is not known
   const char *library;
   SourceLine place;
   bool inlined;
+  bool is_python;
   bool is_cuda;      // in the driver, the runtime, or the launch code that nvcc writes
   bool is_own;       // in the user's code, by the rule of owner.h; a HostView sets it
   bool is_stub;      // the host function that has a kernel's name
   bool is_cut_here;  // it has callers, which were not read
 } HostFrame;
 
-typedef VEC(HostFrame) HostFrames;
+// A VEC, innermost first.
+typedef struct {
+  HostFrame *items;
+  size_t count, capacity;
+  const char *note;  // a sentence on what is wrong with a stack's Python frames, or NULL
+} HostFrames;
 
 // Adds the frames at an address: the inlined ones, then the function. Their strings live in `arena`.
 void host_file_describe(HostFile *file, uint64_t address, Arena *arena, HostFrames *frames);

@@ -1,7 +1,10 @@
 #include "backend/target/host/host_unwind.h"
 
 #include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
 #include <fcntl.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
 
 #include "backend/target/host/mapped_file.h"
 
@@ -49,6 +52,17 @@ static int add_frame(Dwfl_Frame *frame, void *so_far) {
   return DWARF_CB_OK;
 }
 
+static int add_frame_with_pointer(Dwfl_Frame *frame, void *so_far) {
+  if (add_frame(frame, so_far) != DWARF_CB_OK) return DWARF_CB_ABORT;
+#if _ELFUTILS_PREREQ(0, 188)
+  enum { DWARF_RSP = 7 };
+  HostTrace *trace = so_far;
+  Dwarf_Word pointer;
+  if (dwfl_frame_reg(frame, DWARF_RSP, &pointer) == 0) VEC_PUSH(trace->stack_pointers, pointer);
+#endif
+  return DWARF_CB_OK;
+}
+
 HostUnwinder *host_unwinder_create(pid_t thread) {
   static const Dwfl_Callbacks callbacks = {.find_elf = find_mapped_file,
                                            .find_debuginfo = find_no_debug_file};
@@ -76,6 +90,16 @@ HostTrace host_unwinder_trace(HostUnwinder *unwinder, pid_t thread) {
   if (!unwinder) return (HostTrace){0};
   HostTrace trace = {.process = unwinder->process};
   dwfl_getthread_frames(unwinder->dwfl, thread, add_frame, &trace);
+  return trace;
+}
+
+HostTrace host_unwinder_survey(HostUnwinder *unwinder, pid_t thread) {
+  if (!unwinder) return (HostTrace){0};
+  HostTrace trace = {.process = unwinder->process};
+  dwfl_getthread_frames(unwinder->dwfl, thread, add_frame_with_pointer, &trace);
+  if (trace.stack_pointers.count != trace.pcs.count) VEC_FREE(trace.stack_pointers);
+  struct user_regs_struct registers;
+  if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0) trace.pthread = registers.fs_base;
   return trace;
 }
 

@@ -67,8 +67,15 @@ static void close_library(const Opened *opened) {
 
 #define AUTO_OPENED __attribute__((cleanup(close_library)))
 
-// With its address in the process, which is 0 if there is no such symbol.
-static GElf_Sym find_symbol(const Library *library, const char *name) {
+// It is 0, except in a program that is linked for a fixed place.
+static uint64_t first_address(Elf *elf) {
+  GElf_Phdr header;
+  for (int at = 0; gelf_getphdr(elf, at, &header); at++)
+    if (header.p_type == PT_LOAD) return header.p_vaddr - header.p_offset;
+  return 0;
+}
+
+LibrarySymbol library_find_symbol(const Library *library, const char *name) {
   AUTO_OPENED const Opened opened = open_library(library);
   for (Elf_Scn *section = NULL; (section = elf_nextscn(opened.elf, section));) {
     GElf_Shdr header;
@@ -78,19 +85,20 @@ static GElf_Sym find_symbol(const Library *library, const char *name) {
     for (int at = 0; gelf_getsym(data, at, &symbol); at++)
       if (symbol.st_shndx != SHN_UNDEF &&
           same_text(elf_strptr(opened.elf, header.sh_link, symbol.st_name), name))
-        return (GElf_Sym){.st_value = library->base + symbol.st_value, .st_size = symbol.st_size};
+        return (LibrarySymbol){.address = library->base - first_address(opened.elf) + symbol.st_value,
+                               .size = symbol.st_size};
   }
-  return (GElf_Sym){0};
+  return (LibrarySymbol){0};
 }
 
 uint64_t library_symbol(const Library *library, const char *name) {
-  return find_symbol(library, name).st_value;
+  return library_find_symbol(library, name).address;
 }
 
 bool library_function_holds(const Library *library, const char *name, const Addresses *addresses) {
-  const GElf_Sym symbol = find_symbol(library, name);
+  const LibrarySymbol symbol = library_find_symbol(library, name);
   VEC_EACH (address, *addresses)
-    if (*address - symbol.st_value < symbol.st_size) return true;
+    if (*address - symbol.address < symbol.size) return true;
   return false;
 }
 

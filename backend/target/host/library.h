@@ -15,7 +15,12 @@ bool library_check_process(pid_t process, Error *error);
 // Fails unless gputui has the library's real file, to load it too.
 bool library_check_loadable(const Library *library, Error *error);
 
+typedef struct {
+  uint64_t address, size;
+} LibrarySymbol;
+
 // Where an exported symbol lies in the process, or 0.
+LibrarySymbol library_find_symbol(const Library *library, const char *name);
 uint64_t library_symbol(const Library *library, const char *name);
 // Whether any of the addresses lies in an exported function.
 bool library_function_holds(const Library *library, const char *name, const Addresses *addresses);

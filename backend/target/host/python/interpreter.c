@@ -1,0 +1,67 @@
+#include "backend/target/host/python/interpreter.h"
+
+#include "backend/base/file.h"
+#include "backend/target/host/mapped_file.h"
+
+static bool read_process_page(const void *source, uint64_t address, uint8_t *page) {
+  const Library *library = source;
+  return process_read(library->process, address, page, PEEK_PAGE);
+}
+
+static bool is_named_python(const Library *library) {
+  const char *name = path_base(library->name);
+  return starts_with(name, "python") || starts_with(name, "libpython");
+}
+
+// A framework loads hundreds of libraries, so only the program and those with the name are opened.
+static const Library *find_interpreter(Libraries *libraries, Arena *arena) {
+  VEC_EACH (library, *libraries) {
+    if (!is_named_python(library) && strstr(path_base(library->name), ".so")) continue;
+    if (mapped_file_locate(library, arena) && library_symbol(library, "PyEval_EvalCode")) return library;
+  }
+  return NULL;
+}
+
+// Before 3.11 no variable has the version, and the file can have any name. So a release is told by a function
+// that it was the first to export.
+static PythonStatus find_version(Python *python, Peek *peek) {
+  enum { RELEASE_CANDIDATE = 0xc };
+  const uint64_t variable = library_symbol(python->library, "Py_Version");
+  if (!variable) {
+    if (!library_symbol(python->library, "PyCMethod_New")) return PYTHON_TOO_OLD;
+    python->major = 3;
+    python->minor = library_symbol(python->library, "Py_NewRef") ? 10 : 9;
+    return PYTHON_READ;
+  }
+  const uint32_t version = (uint32_t)peek_int(peek, variable);
+  python->major = version >> 24;
+  python->minor = version >> 16 & 0xff;
+  if (python->major > 3 || python->minor > NEWEST_PYTHON) return PYTHON_TOO_NEW;
+  if (python->major < 3 || python->minor < 11) return PYTHON_UNKNOWN_BUILD;
+  // Layouts change until the first candidate.
+  return (version >> 4 & 0xf) < RELEASE_CANDIDATE ? PYTHON_PRERELEASE : PYTHON_READ;
+}
+
+static PythonStatus read_stacks(Python *python, Peek *peek, Arena *arena) {
+  const uint64_t runtime = library_symbol(python->library, "_PyRuntime");
+  if (!runtime) return PYTHON_UNKNOWN_BUILD;
+  PythonLayout layout;
+  const LayoutVerdict verdict = python_layout_read(peek, runtime, python->minor, &layout);
+  if (verdict == LAYOUT_FREE_THREADED) return PYTHON_FREE_THREADED;
+  if (verdict == LAYOUT_UNKNOWN) return PYTHON_UNKNOWN_BUILD;
+  python->all = python_stacks_read(peek, &layout, runtime, arena);
+  return PYTHON_READ;
+}
+
+Python python_read(Libraries *libraries, Arena *arena) {
+  Python python = {.library = find_interpreter(libraries, arena)};
+  if (!python.library) return python;
+  python.is_embedded = !is_named_python(python.library);
+  python.loop = library_find_symbol(python.library, "_PyEval_EvalFrameDefault");
+  AUTO_PEEK Peek peek = {.read_page = read_process_page, .source = python.library};
+  python.status = find_version(&python, &peek);
+  if (python.status == PYTHON_READ) python.status = read_stacks(&python, &peek, arena);
+  return python;
+}
+
+void python_deinit(Python *python) { python_stacks_deinit(&python->all); }
