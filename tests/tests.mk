@@ -105,9 +105,10 @@ lint:
 	shellcheck $(SCRIPTS)
 	python3 -B .ci/check_includes.py
 	ruff check --quiet .
-	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py tests/mutation/*.py
 	printf '%s\n' $(filter-out tests/%,$(filter %.c,$(C_FILES))) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
 include tests/doctor/doctor.mk
+include tests/mutation/mutation.mk
