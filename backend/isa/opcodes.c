@@ -142,9 +142,13 @@ const Opcode opcodes[] = {
   {"SUST",            "= k v x*",           SURFACES,    .operation = OPERATION_BULK_WRITE},
 
   // Copies by the tensor memory accelerator, and between the blocks of a cluster
-  {"UTMALDG",         "= K 2 x*",           DIMENSIONS BULK, .operation = OPERATION_BULK_WRITE},
-  {"UTMASTG UTMAREDG", "= K 2 x*",          DIMENSIONS BULK, .operation = OPERATION_BULK_WRITE},
+  {"UTMALDG",         "= K 2 x*",           DIMENSIONS BULK, .operation = OPERATION_BULK_WRITE, .access = ACCESS_LOAD},
+  {"UTMASTG",         "= K 2 x*",           DIMENSIONS BULK, .operation = OPERATION_BULK_WRITE, .access = ACCESS_STORE},
+  {"UTMAREDG",        "= K 2 x*",           DIMENSIONS BULK, .operation = OPERATION_BULK_WRITE, .access = ACCESS_ATOMIC},
   {"UTMAPF",          "= K 2 x*",           DIMENSIONS BULK, .operation = OPERATION_OTHER},
+  {"UBLKCP.S.G",      "= 2 2 i x*",         BULK,        .operation = OPERATION_BULK_WRITE, .access = ACCESS_LOAD},
+  {"UBLKCP.G.S",      "= 2 2 i x*",         BULK,        .operation = OPERATION_BULK_WRITE, .access = ACCESS_STORE},
+  {"UBLKRED.G.S",     "= 2 2 i x*",         BULK,        .operation = OPERATION_BULK_WRITE, .access = ACCESS_ATOMIC},
   {"UBLKCP UBLKRED",  "= 2 2 i x*",         BULK,        .operation = OPERATION_BULK_WRITE},
   {"UBLKPF UTMACCTL", "= 2 x*",             "L2 PF IV",  .operation = OPERATION_OTHER},
   {"STAS REDAS",      "= 2 v",              ATOMICS,     .operation = OPERATION_BULK_WRITE},

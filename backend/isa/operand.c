@@ -93,19 +93,13 @@ static void parse_brackets(const char *text, Operand *operand) {
 
 static Special special_named(const char *name) {
   static const char *const names[] = {
-      [SPECIAL_THREAD_X] = "SR_TID.X",
-      [SPECIAL_THREAD_Y] = "SR_TID.Y",
-      [SPECIAL_THREAD_Z] = "SR_TID.Z",
-      [SPECIAL_BLOCK_X] = "SR_CTAID.X",
-      [SPECIAL_BLOCK_Y] = "SR_CTAID.Y",
-      [SPECIAL_BLOCK_Z] = "SR_CTAID.Z",
-      [SPECIAL_RANK_IN_CLUSTER] = "SR_CgaCtaId",
-      [SPECIAL_SHARED_WINDOW] = "SR_SWINHI",
-      [SPECIAL_LANE] = "SR_LANEID",
-      [SPECIAL_LANES_EQUAL] = "SR_EQMASK",
-      [SPECIAL_LANES_BELOW] = "SR_LTMASK",
-      [SPECIAL_LANES_UP_TO] = "SR_LEMASK",
-      [SPECIAL_LANES_ABOVE] = "SR_GTMASK",
+      [SPECIAL_THREAD_X] = "SR_TID.X",           [SPECIAL_THREAD_Y] = "SR_TID.Y",
+      [SPECIAL_THREAD_Z] = "SR_TID.Z",           [SPECIAL_BLOCK_X] = "SR_CTAID.X",
+      [SPECIAL_BLOCK_Y] = "SR_CTAID.Y",          [SPECIAL_BLOCK_Z] = "SR_CTAID.Z",
+      [SPECIAL_RANK_IN_CLUSTER] = "SR_CgaCtaId", [SPECIAL_SHARED_WINDOW] = "SR_SWINHI",
+      [SPECIAL_STACK_LIMIT] = "SR_LMEMHIOFF",    [SPECIAL_LANE] = "SR_LANEID",
+      [SPECIAL_LANES_EQUAL] = "SR_EQMASK",       [SPECIAL_LANES_BELOW] = "SR_LTMASK",
+      [SPECIAL_LANES_UP_TO] = "SR_LEMASK",       [SPECIAL_LANES_ABOVE] = "SR_GTMASK",
       [SPECIAL_LANES_FROM] = "SR_GEMASK",
   };
   for (Special special = 0; special < COUNT_OF(names); special++)

@@ -25,6 +25,7 @@ typedef enum {
   SPECIAL_BLOCK_Z,
   SPECIAL_RANK_IN_CLUSTER,
   SPECIAL_SHARED_WINDOW,  // the upper half of its generic address
+  SPECIAL_STACK_LIMIT,
   SPECIAL_LANE,
   // Masks of the lanes that compare so with this one.
   SPECIAL_LANES_EQUAL,

@@ -23,6 +23,9 @@ Real real_from_double(double value);
 // A NaN gets the bits that the GPU makes in all but doubles: every one but the sign.
 uint64_t real_to_bits(Real value, DataType type, Rounding rounding);
 double real_to_double(Real value);
+static inline double float_to_double(uint64_t bits, DataType type) {
+  return real_to_double(real_from_bits(bits, type));
+}
 
 // Of operands with at most 64 digits each.
 Real real_multiply(Real a, Real b);

@@ -128,6 +128,43 @@ Fixups section_fixups(const CodeSection *code) {
   return fixups;
 }
 
+bool module_banked_address(const Module *module, uint64_t offset, uint64_t *address) {
+  static const char *const names[] = {".rela.nv.constant4", ".rel.nv.constant4"};
+  for (size_t name = 0; name < COUNT_OF(names); name++) {
+    Relocations table;
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    if (!open_relocations(module, cubin_find_section(module->elf, names[name]), &table)) continue;
+    for (int at = 0; read_relocation(&table, at, &relocation); at++) {
+      if (relocation.r_offset != offset ||
+          !gelf_getsym(table.symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+        continue;
+      *address = symbol.st_value + (uint64_t)relocation.r_addend;
+      return symbol.st_value > UINT32_MAX;
+    }
+  }
+  return false;
+}
+
+// The driver has replaced each symbol's offset with its address. So the string is known by its length, if no
+// other has the same.
+const char *module_string_at(const Module *module, uint64_t address) {
+  uint64_t size = 0;
+  VEC_EACH (symbol, module->data)
+    if (symbol->address.offset == address) size = symbol->size;
+  const Bytes initial =
+      cubin_section_bytes(module->image->bytes, cubin_find_section(module->elf, ".nv.global.init"));
+  const char *found = NULL;
+  for (size_t at = 0, length; size > 1 && at < initial.size; at += length + 1) {
+    const char *text = (const char *)initial.data + at;
+    length = strnlen(text, initial.size - at);
+    if (length + 1 != size || length == initial.size - at) continue;
+    if (found && strcmp(found, text) != 0) return NULL;
+    found = text;
+  }
+  return found;
+}
+
 // libdw opens the files that some sections name, unpacks others, and parses host formats that no cubin has.
 static bool is_for_libdw(const char *name) {
   static const char *const names[] = {"info", "abbrev",   "str",      "line",     "loc",        "ranges",

@@ -87,6 +87,12 @@ typedef struct Fixup {
 typedef VEC(Fixup) Fixups;
 
 Fixups section_fixups(const CodeSection *code);
+// Optimised code takes the addresses of variables and strings from a constant bank of their own, which a dump
+// may lack. This gives the one that the driver puts at an offset there.
+enum { ADDRESS_BANK = 4 };
+bool module_banked_address(const Module *module, uint64_t offset, uint64_t *address);
+// The text that the cubin gives the string at this address, or NULL if that cannot be told.
+const char *module_string_at(const Module *module, uint64_t address);
 // Each place that the cubin says an indirect jump of the section can lead to.
 Jumps section_indirect_jumps(const CodeSection *code);
 

@@ -54,9 +54,17 @@ static inline bool grid_has_clusters(const Grid *grid) { return dim3_volume(grid
 typedef enum {
   FAULT_NONE = 0,
   FAULT_STACK_CHECK = 2,
+  FAULT_ILLEGAL_INSTRUCTION = 4,
+  FAULT_OUT_OF_RANGE = 5,
   FAULT_MISALIGNED = 6,
   FAULT_HARDWARE_STACK = 9,
+  FAULT_DEVICE_ADDRESS = 10,
   FAULT_ASSERT = 12,
+  FAULT_WARP_ADDRESS = 14,
+  FAULT_CLUSTER_RANGE = 17,
+  FAULT_CLUSTER_BLOCK = 18,
+  FAULT_MMU = 30,
+  FAULT_ABSENT_BLOCK = 34,
   FAULT_STACK = 35,
   // These are gputui's own: see analysis/threads/own_faults.h.
   FAULT_TRAP = 0x10000,
@@ -66,6 +74,14 @@ typedef enum {
 
 static inline bool fault_is_stack_overflow(FaultCode code) {
   return code == FAULT_STACK_CHECK || code == FAULT_HARDWARE_STACK || code == FAULT_STACK;
+}
+
+static inline bool fault_is_illegal_address(FaultCode code) {
+  return code == FAULT_DEVICE_ADDRESS || code == FAULT_WARP_ADDRESS || code == FAULT_MMU;
+}
+
+static inline bool fault_is_about_another_block(FaultCode code) {
+  return code == FAULT_CLUSTER_RANGE || code == FAULT_CLUSTER_BLOCK || code == FAULT_ABSENT_BLOCK;
 }
 
 typedef struct {

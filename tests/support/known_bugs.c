@@ -9,7 +9,7 @@ const KnownBug known_faults[] = {
     {"vector", NULL, 0, 9, 1, "not a multiple of 16", "not a multiple of 16", ""},
     {"crooked", NULL, 3, 35, 1, "not a multiple of 8", "shared address 0x51c", ""},
     {"tile", NULL, 1, 33, 1, "`cells[9000][1]`, but `cells` has 6 rows", "shared memory ends at", ""},
-    {"dynamic", NULL, 2, 64, 1, "cannot be recomputed", "shared memory ends at", "G"},
+    {"dynamic", NULL, 2, 64, 1, "`scratch[70000]`", "shared memory ends at", ""},
     {"local", NULL, 0, 21, 1, "but `history` has", "outside its stack", "O"},
     {"atomic", NULL, 3, 50, 1, "atomic access to `bins[1073741824]`", "atomic access", ""},
     {"tally", NULL, 1, 70, 1, "`counts[80000]`, but `counts` has 8 elements", "shared address 0x4e600", ""},

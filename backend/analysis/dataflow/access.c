@@ -3,8 +3,11 @@
 enum { LOWEST_MAPPING = 1 << 16, ADDRESS_BITS = 57 };
 
 Access access_of(const Instruction *instruction, Code code, const Operand *operand) {
-  return (Access){
-      .code = code, .kind = operand->access, .space = operand->space, .size = data_size(instruction->type)};
+  return (Access){.code = code,
+                  .operand = operand,
+                  .kind = operand->access,
+                  .space = operand->space,
+                  .size = data_size(instruction->type)};
 }
 
 // `size` is what the lane touches, which a copy can make less than `alignment`.

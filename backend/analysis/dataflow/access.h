@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
   Code code;
+  const Operand *operand;
   AccessKind kind;
   Space space;  // that the instruction names
   uint32_t size;

@@ -1,6 +1,7 @@
 #include "backend/analysis/dataflow/backtrack.h"
 
 #include "backend/analysis/dataflow/paper_run.h"
+#include "backend/isa/sums.h"
 
 // How far back one value is followed, and how many instructions one warp may have worked out again.
 enum { DEEPEST = 200, MOST_RESULTS = 1000 * WARP_SIZE };
@@ -19,6 +20,7 @@ typedef struct {
   CodeAnalysis *analysis;
   Thread any;
   int ulps;
+  bool has_start_run;  // the guard of the instruction that it starts from is known to have held
   bool is_approximate;
   VEC(Result) results;
   Index result_index;
@@ -34,26 +36,42 @@ static void search_deinit(Search *search) {
 typedef struct {
   WarpView view;
   Search *search;
+  const Past *start;  // where the search began; NULL in another lane than its own
   uint32_t lane;
-  RegisterSet lost;  // what it has written since
+  Past past;
   int depth;
   bool has_recomputed;
 } Moment;
 
 static bool read_back(WarpState *state, uint32_t lane, Register where, uint32_t *value);
 
-static Moment moment_at(Search *search, Code code, uint32_t lane, const RegisterSet *lost) {
-  Moment moment = {
-      .view = warp_view(search->analysis, search->any, code), .search = search, .lane = lane, .lost = *lost};
+// Below the stack pointer lie the frames of calls that have returned, which later ones have used again.
+static bool read_lasting_memory(WarpState *state, uint32_t lane, Address address, uint32_t size,
+                                uint8_t *bytes) {
+  const WarpView *view = (const WarpView *)state;
+  const Address place = access_place(view->analysis, warp_view_thread(view, lane), address);
+  uint32_t stack = 0;
+  const bool is_dead =
+      place.space == SPACE_LOCAL &&
+      (!warp_view_read_register(state, lane, (Register){BANK_GENERAL, STACK_POINTER}, &stack) ||
+       place.offset < stack);
+  return !is_dead && warp_view_read_memory(state, lane, address, size, bytes);
+}
+
+static Moment moment_at(Search *search, const Past *start, const Past *past, uint32_t lane) {
+  Moment moment = {.view = warp_view(search->analysis, search->any, past->code),
+                   .search = search,
+                   .start = start,
+                   .lane = lane,
+                   .past = *past};
   moment.view.state.read_register = read_back;
+  if (past->call_count) moment.view.state.read_memory = read_lasting_memory;
   moment.view.state.ulps = search->ulps;
   return moment;
 }
 
-// `written` is what lies between the two.
-static Moment moment_before(const Moment *later, Code code, uint32_t lane, const RegisterSet *written) {
-  Moment moment = moment_at(later->search, code, lane, &later->lost);
-  registers_add_all(&moment.lost, written);
+static Moment moment_before(const Moment *later, const Past *past, uint32_t lane) {
+  Moment moment = moment_at(later->search, lane == later->lane ? later->start : NULL, past, lane);
   moment.depth = later->depth + 1;
   return moment;
 }
@@ -66,16 +84,26 @@ static bool read_through(Moment *later, Moment *earlier, Register where, uint32_
   return is_known;
 }
 
+static bool decide_guard(Moment *moment, bool *has_run) {
+  const Search *search = moment->search;
+  const Code code = moment->view.code;
+  *has_run = true;
+  if (search->has_start_run && moment->start &&
+      guard_follows_from(search->analysis, code, moment->start->code))
+    return true;
+  return interpret_guard(instruction_at(search->analysis, code), &moment->view.state, moment->lane, has_run);
+}
+
 static Result result_at(Moment *moment) {
   Search *search = moment->search;
-  const uint64_t key = code_pc(moment->view.code) / INSTRUCTION_SIZE * WARP_SIZE + moment->lane;
+  const uint64_t key = past_key(&moment->past, moment->lane);
   size_t at;
   if (index_find(&search->result_index, key, &at)) return search->results.items[at];
   if (search->results.count == MOST_RESULTS) return (Result){.is_decided = false};
 
   const Instruction *instruction = instruction_at(search->analysis, moment->view.code);
   Result result = {.is_decided = false};
-  result.is_decided = interpret_guard(instruction, &moment->view.state, moment->lane, &result.has_run);
+  result.is_decided = decide_guard(moment, &result.has_run);
   if (result.is_decided && result.has_run)
     interpret(instruction, &moment->view.state, moment->lane, &result.effects);
   result.rests_on_memory = moment->view.has_read_memory;
@@ -86,33 +114,90 @@ static Result result_at(Moment *moment) {
   return result;
 }
 
-static bool recompute(Moment *moment, Register where, uint32_t *value) {
-  const WarpView *view = &moment->view;
-  const Writer writer = find_writer(view->analysis, view->code, where);
-  Code code = writer.code;
-  moment->has_recomputed = true;
-  if (writer.kind == WRITER_UNKNOWN) return false;
-  if (writer.kind == WRITER_CALLER &&
-      !find_call_into(view->analysis, warp_view_thread(view, moment->lane), view->code.function, &code))
+static bool is_written_by(CodeAnalysis *analysis, Code user, Register where, Code writer) {
+  const Writer found = find_writer(analysis, user, where);
+  return found.kind == WRITER_INSTRUCTION && found.code.address == writer.address;
+}
+
+// Takes the register out of a sum that it went into, if that sum is still in its own register.
+static bool undo_sum(Moment *moment, Code user, Register where, uint32_t *value) {
+  CodeAnalysis *analysis = moment->view.analysis;
+  const Instruction *instruction = instruction_at(analysis, user);
+  const Register result = instruction->operands[0].base;
+  Sum sum;
+  if (instruction->guard.kind != OPERAND_NUMBER || !instruction_sum(instruction, result, &sum) ||
+      sum.has_carry || registers_have(&moment->start->lost, result) ||
+      !is_written_by(analysis, moment->start->code, result, user))
     return false;
 
-  Moment earlier = moment_before(moment, code, moment->lane, &writer.written);
-  if (writer.kind == WRITER_CALLER) return read_through(moment, &earlier, where, value);
+  Past past;
+  past_step_back(analysis, moment->view.any, moment->start, result, &past);
+  Moment adding = moment_before(moment, &past, moment->lane);
+  adding.start = NULL;
+  if (!warp_view_read_register(&moment->view.state, moment->lane, result, value)) return false;
+  *value -= (uint32_t)sum.constant;
+  size_t uses = 0;
+  for (const Addend *addend = sum.addends; addend < sum.addends + sum.count; addend++) {
+    const Operand *word = &addend->word;
+    const bool is_wanted =
+        word->kind == OPERAND_REGISTER && word->base.bank == where.bank && word->base.number == where.number;
+    uint64_t other = 0;
+    if (addend->kind != ADDEND_WORD || (is_wanted && addend->scale != 1)) return false;
+    if (!is_wanted && !interpret_operand(word, &adding.view.state, moment->lane, &other)) return false;
+    uses += is_wanted;
+    *value -= (uint32_t)other * (uint32_t)addend->scale;
+  }
+  moment->view.has_read_memory |= adding.view.has_read_memory;
+  return uses == 1;
+}
+
+// An index that was loaded is lost with its register if the dump has no memory. But the lower half of the
+// address may be left, and that is the index plus a pointer.
+static bool recover_from_use(Moment *moment, Code writer, Register where, uint32_t *value) {
+  enum { FURTHEST = 24 * INSTRUCTION_SIZE };
+  if (!moment->start || moment->past.call_count || where.bank != BANK_GENERAL) return false;
+  const Code end = moment->start->code;
+  if (end.function != writer.function || end.address - writer.address > FURTHEST ||
+      !idiom_runs_straight(code_graph(end), writer.address, end.address))
+    return false;
+  CodeAnalysis *analysis = moment->view.analysis;
+  for (Code user = code_step(writer, 1); user.address < end.address; user = code_step(user, 1)) {
+    const Instruction *instruction = instruction_at(analysis, user);
+    if (instruction && registers_have(&instruction->reads, where) &&
+        is_written_by(analysis, user, where, writer) && undo_sum(moment, user, where, value))
+      return true;
+  }
+  return false;
+}
+
+static bool recompute(Moment *moment, Register where, uint32_t *value) {
+  const WarpView *view = &moment->view;
+  moment->has_recomputed = true;
+  Past past;
+  const StepBack step =
+      past_step_back(view->analysis, warp_view_thread(view, moment->lane), &moment->past, where, &past);
+  if (step == BACK_NOWHERE) return false;
+
+  Moment earlier = moment_before(moment, &past, moment->lane);
+  if (step == BACK_ACROSS) return read_through(moment, &earlier, where, value);
   const Result result = result_at(&earlier);
+  const bool is_skipped = result.is_decided && !result.has_run;
+  if (!is_skipped && !effects_value(&result.effects, where, value))
+    return recover_from_use(moment, past.code, where, value);
   moment->view.has_read_memory |= result.rests_on_memory;
-  if (!result.is_decided) return false;
   // An instruction whose guard was false left the register as it was.
-  if (!result.has_run) return read_through(moment, &earlier, where, value);
-  return effects_value(&result.effects, where, value);
+  return !is_skipped || read_through(moment, &earlier, where, value);
 }
 
 // For a shuffle. The other lane may have gone another way since, and written other registers on it.
 static bool read_other_lane(Moment *moment, uint32_t lane, Register where, uint32_t *value) {
   const WarpView *view = &moment->view;
-  if (!has_lane(view->any.warp->valid, lane)) return false;
+  if (!has_lane(view->any.warp->valid, lane) || moment->past.call_count) return false;
   const Trail trail = trail_from(view->analysis, view->code, warp_view_thread(view, lane));
   if (!trail.exists) return false;
-  Moment other = moment_before(moment, view->code, lane, &trail.written);
+  Past past = moment->past;
+  registers_add_all(&past.lost, &trail.written);
+  Moment other = moment_before(moment, &past, lane);
   return read_through(moment, &other, where, value);
 }
 
@@ -120,14 +205,39 @@ static bool read_back(WarpState *state, uint32_t lane, Register where, uint32_t 
   Moment *moment = (Moment *)state;
   if (moment->depth > DEEPEST || where.number > MAX_REGISTERS) return false;
   if (lane != moment->lane) return read_other_lane(moment, lane, where, value);
-  if (registers_have(&moment->lost, where)) return recompute(moment, where, value);
+  if (registers_have(&moment->past.lost, where)) return recompute(moment, where, value);
   return warp_view_read_register(state, lane, where, value);
+}
+
+Recalled recall_operand(const Recall *recall, const Past *at, const Operand *operand) {
+  AUTO_SEARCH Search search = {.analysis = recall->analysis, .any = recall->thread, .has_start_run = true};
+  const uint32_t lane = recall->thread.lane;
+  Moment moment = moment_at(&search, &recall->start, at, lane);
+  Recalled recalled = {.is_known = false};
+  recalled.is_known = interpret_operand(operand, &moment.view.state, lane, &recalled.value);
+  recalled.rests_on_memory = moment.view.has_read_memory;
+  for (int ulps = -MOST_ULPS; search.is_approximate && recalled.is_known && ulps <= MOST_ULPS; ulps++) {
+    AUTO_SEARCH Search again = {
+        .analysis = search.analysis, .any = search.any, .ulps = ulps, .has_start_run = true};
+    moment = moment_at(&again, &recall->start, at, lane);
+    uint64_t other;
+    recalled.is_known =
+        interpret_operand(operand, &moment.view.state, lane, &other) && other == recalled.value;
+  }
+  return recalled.is_known ? recalled : (Recalled){.is_known = false};
+}
+
+bool recall_guard(const Recall *recall, const Past *at, bool *has_run) {
+  AUTO_SEARCH Search search = {.analysis = recall->analysis, .any = recall->thread, .has_start_run = true};
+  Moment moment = moment_at(&search, &recall->start, at, recall->thread.lane);
+  return decide_guard(&moment, has_run) && !search.is_approximate;
 }
 
 bool backtrack_operand(CodeAnalysis *analysis, Code code, Thread thread, const RegisterSet *lost,
                        const Operand *operand, uint64_t *value) {
   AUTO_SEARCH Search search = {.analysis = analysis, .any = thread};
-  Moment moment = moment_at(&search, code, thread.lane, lost);
+  const Past start = {.code = code, .lost = *lost};
+  Moment moment = moment_at(&search, &start, &start, thread.lane);
   return interpret_operand(operand, &moment.view.state, thread.lane, value) && !search.is_approximate;
 }
 
@@ -151,7 +261,8 @@ static bool go_backwards(const Question *question, LaneMask lanes, int ulps, Acc
     if (trail_pc != warp->pc[lane])
       trail = trail_from(question->analysis, question->code, (Thread){question->any.grid, warp, lane});
     trail_pc = warp->pc[lane];
-    Moment moment = moment_at(&search, question->code, lane, &trail.written);
+    const Past start = {.code = question->code, .lost = trail.written};
+    Moment moment = moment_at(&search, &start, &start, lane);
     access->lanes[lane] = access_lane(&moment.view, lane, question->operand);
     access->lanes[lane].is_recomputed = moment.has_recomputed;
   }
@@ -223,4 +334,13 @@ Access backtrack_access(CodeAnalysis *analysis, Code code, const Operand *operan
     if (access.lanes[lane].verdict == LANE_UNKNOWN) unknown |= lane_bit(lane);
   if (unknown && can_replay(&question)) answer_with(replay, &question, unknown, &access);
   return access;
+}
+
+LaneMask lanes_that_come_to(CodeAnalysis *analysis, Thread any, Code code) {
+  Function *kernel = program_locate(analysis->inspector.program, any.grid->entry).function;
+  if (!kernel || analysis->replay_steps >= MOST_REPLAY_STEPS) return 0;
+  AUTO_PAPER_RUN PaperRun *run = paper_run_from_entry(analysis, any, kernel, 0);
+  const LaneMask arrived = paper_run_to(run, code);
+  analysis->replay_steps += paper_run_cost(run);
+  return paper_run_has_lost_lanes(run, code) ? 0 : arrived;
 }

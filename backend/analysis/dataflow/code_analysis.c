@@ -10,6 +10,8 @@ void code_analysis_deinit(CodeAnalysis *analysis) {
   VEC_FREE(analysis->sections);
   VEC_FREE(analysis->writers);
   VEC_FREE(analysis->trails);
+  VEC_FREE(analysis->returns);
+  index_free(&analysis->return_index);
   index_free(&analysis->writer_index);
   index_free(&analysis->trail_index);
   index_free(&analysis->constants);
@@ -71,59 +73,35 @@ const char *callee_symbol(CodeAnalysis *analysis, Code call) {
   return callee ? callee->symbol : NULL;
 }
 
-typedef struct {
-  FlowWalk walk;
-  CodeAnalysis *analysis;
-  Function *function;
-  Register where;
-  Writer writer;
-  size_t writers, visited;
-  bool reaches_entry, has_failed;
-} WriterSearch;
-
-static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
-  enum { FURTHEST = 20000 };
-  WriterSearch *search = (WriterSearch *)walk;
-  const Code code = {search->function, address};
-  const Instruction *instruction = instruction_at(search->analysis, code);
-  search->has_failed |= !instruction || ++search->visited > FURTHEST || search->writers > 1;
-  if (search->has_failed) return WALK_STOP;
-
-  registers_add_all(&search->writer.written, &instruction->writes);
-  if (registers_have(&instruction->writes, search->where)) {
-    search->writer.code = code;
-    search->writers++;
-    return WALK_STOP;
+Function *callee_of(CodeAnalysis *analysis, Code call) {
+  const char *symbol = callee_symbol(analysis, call);
+  const uint64_t target = instruction_flow(call).target;
+  if (!symbol) return NULL;
+  if (!fixup_at(analysis, call)) {
+    Function *callee = code_in(code_module(call), target).function;
+    return callee->start == target ? callee : NULL;
   }
-  search->reaches_entry |= address == search->function->start;
-  // Code that nothing is seen to lead to is reached in some way that is not understood.
-  search->has_failed |= address != search->function->start && !flow_graph_has_way_in(walk->graph, address);
-  return WALK_ON;
+  VEC_EACH (function, code_module(call)->functions)
+    if (same_text(function->symbol, symbol)) return function->section->load ? function : NULL;
+  return NULL;
 }
 
-static Writer search_for_writer(CodeAnalysis *analysis, Code code, Register where) {
-  WriterSearch search = {
-      .walk = {.graph = code_graph(code), .goes_backwards = true, .visit = visit_for_writer},
-      .analysis = analysis,
-      .function = code.function,
-      .where = where,
-      .reaches_entry = code.address == code.function->start};
-  if (search.walk.graph->has_blind_jump) return search.writer;
-  flow_graph_walk(&search.walk, code.address, NULL);
-  if (!search.has_failed && search.writers + search.reaches_entry == 1)
-    search.writer.kind = search.reaches_entry ? WRITER_CALLER : WRITER_INSTRUCTION;
-  return search.writer;
-}
+Code callee_return(CodeAnalysis *analysis, Code call) {
+  size_t at = analysis->returns.count;
+  if (index_find(&analysis->return_index, code_pc(call), &at)) return analysis->returns.items[at];
 
-Writer find_writer(CodeAnalysis *analysis, Code code, Register where) {
-  const uint64_t key = code_register_key(code, where);
-  size_t at = analysis->writers.count;
-  if (!index_find(&analysis->writer_index, key, &at)) {
-    const Writer writer = search_for_writer(analysis, code, where);
-    VEC_PUSH(analysis->writers, writer);
-    index_put(&analysis->writer_index, key, at);
+  Function *callee = instruction_flow(call).conditional ? NULL : callee_of(analysis, call);
+  Code found = {0};
+  size_t count = 0;
+  for (Code code = {callee, callee ? callee->start : 0}; instruction_flow(code).kind != FLOW_UNKNOWN;
+       code = code_step(code, 1)) {
+    if (instruction_flow(code).kind != FLOW_RETURN) continue;
+    found = code;
+    count++;
   }
-  return analysis->writers.items[at];
+  index_put(&analysis->return_index, code_pc(call), at);
+  VEC_PUSH(analysis->returns, count == 1 ? found : (Code){0});
+  return analysis->returns.items[at];
 }
 
 // Whether anything but the first of the instructions, or `end`, can be reached from outside them.

@@ -41,7 +41,8 @@ typedef struct {
   VEC(DecodedSection) sections;
   VEC(Writer) writers;
   VEC(Trail) trails;
-  Index writer_index, trail_index;
+  Codes returns;
+  Index writer_index, trail_index, return_index;
   Index constants;        // the words of constant banks, in place of positions
   Index pages;            // of global memory, and whether each is mapped
   uint64_t replay_steps;  // spent so far
@@ -56,9 +57,18 @@ const Instruction *instruction_at(CodeAnalysis *analysis, Code code);
 const Fixup *fixup_at(CodeAnalysis *analysis, Code code);
 // The mangled name of the function that a call leads to, or NULL.
 const char *callee_symbol(CodeAnalysis *analysis, Code call);
+// That function, if the module has it and it is loaded; else NULL.
+Function *callee_of(CodeAnalysis *analysis, Code call);
+// The return of the function that a call always leads to; no function unless it has just one.
+Code callee_return(CodeAnalysis *analysis, Code call);
 
 // The one instruction that can have written the register last, before `code` runs.
 Writer find_writer(CodeAnalysis *analysis, Code code, Register where);
+// Adds all that can have. Returns false if they cannot be told.
+bool find_all_writers(CodeAnalysis *analysis, Code code, Register where, Codes *writers, bool *reaches_entry);
+// For a load from the function's own frame: the one store that can have put this word of it there, from the
+// register `stored`.
+Writer find_spill(CodeAnalysis *analysis, Code reload, uint32_t word, Register *stored);
 // Within one function. A way does not pass `from` twice, and ends just before `to`.
 Trail trail_between(CodeAnalysis *analysis, Code from, Code to);
 

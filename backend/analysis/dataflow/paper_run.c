@@ -2,7 +2,7 @@
 
 #include "backend/analysis/dataflow/paper_memory.h"
 
-enum { FURTHEST = 2000, DEEPEST = 4 };
+enum { FURTHEST = 2000, DEEPEST = 12 };
 
 typedef struct {
   uint32_t value;
@@ -25,7 +25,8 @@ struct PaperRun {
   LaneMask running, exited, undecided;
   LaneMask moving;       // those at the view's instruction
   uint32_t newest_read;  // the latest step whose result has been read
-  bool is_approximate;
+  uint32_t furthest;
+  bool is_approximate, follows_every_call;
   uint64_t loads;
   PaperMemory memory;
   PaperLane lanes[WARP_SIZE];
@@ -62,6 +63,12 @@ static bool read_memory(WarpState *state, uint32_t lane, Address address, uint32
   return paper_memory_overlay(&run->memory, lane, place, size, bytes, is_known);
 }
 
+// Under -G each function checks its stack. A thread that has got further has passed those checks.
+static bool read_special_of_past(WarpState *state, uint32_t lane, Special special, uint32_t *value) {
+  *value = 0;
+  return special == SPECIAL_STACK_LIMIT || warp_view_read_special(state, lane, special, value);
+}
+
 static PaperRun *create(CodeAnalysis *analysis, Thread any, Code start, LaneMask lanes, int ulps) {
   PaperRun *run = xcalloc(1, sizeof *run);
   run->view = warp_view(analysis, any, start);
@@ -69,6 +76,7 @@ static PaperRun *create(CodeAnalysis *analysis, Thread any, Code start, LaneMask
   run->view.state.read_memory = read_memory;
   run->view.state.ulps = ulps;
   run->running = lanes;
+  run->furthest = FURTHEST;
   EACH_LANE (lane, lanes) run->lanes[lane].code = start;
   return run;
 }
@@ -83,8 +91,12 @@ PaperRun *paper_run_from_here(CodeAnalysis *analysis, Thread any, LaneMask lanes
 PaperRun *paper_run_from_entry(CodeAnalysis *analysis, Thread any, Function *kernel, int ulps) {
   PaperRun *run = create(analysis, any, (Code){kernel, kernel->start}, launched_lanes(any), ulps);
   EACH_LANE (lane, run->running) registers_fill(&run->lanes[lane].written);
+  run->follows_every_call = true;
+  run->view.state.read_special = read_special_of_past;
   return run;
 }
+
+void paper_run_set_furthest(PaperRun *run, uint32_t steps) { run->furthest = steps; }
 
 PaperRun *paper_run_copy(const PaperRun *run) {
   PaperRun *copy = xcalloc(1, sizeof *copy);
@@ -205,8 +217,16 @@ static void compute(PaperRun *run, const Instruction *instruction) {
   }
 }
 
-// Only calls within the section are followed. That is where the compiler puts its helpers, such as for
-// dividing 64 bits. Returns false if the lane cannot go on.
+// Calls within the section are always followed. That is where the compiler puts its helpers, such as for
+// dividing 64 bits. No function if the call is not.
+static Code called_code(const PaperRun *run, Code call, Flow flow) {
+  if (!fixup_at(run->view.analysis, call))
+    return flow.target ? code_in(code_module(call), flow.target) : (Code){0};
+  Function *callee = run->follows_every_call ? callee_of(run->view.analysis, call) : NULL;
+  return (Code){callee, callee ? callee->start : 0};
+}
+
+// Returns false if the lane cannot go on.
 static bool jump(PaperRun *run, const Instruction *instruction, uint32_t lane) {
   PaperLane *paper = &run->lanes[lane];
   const Code here = paper->code;
@@ -223,11 +243,13 @@ static bool jump(PaperRun *run, const Instruction *instruction, uint32_t lane) {
 
   switch (flow.kind) {
     case FLOW_BRANCH: paper->code.address = flow.target; return true;
-    case FLOW_CALL:
-      if (!flow.target || fixup_at(run->view.analysis, here) || paper->depth == DEEPEST) return false;
+    case FLOW_CALL: {
+      const Code callee = called_code(run, here, flow);
+      if (!callee.function || paper->depth == DEEPEST) return false;
       paper->returns[paper->depth++] = paper->code;
-      paper->code = code_in(code_module(here), flow.target);
+      paper->code = callee;
       return true;
+    }
     case FLOW_RETURN:
       if (!paper->depth) return false;
       paper->code = paper->returns[--paper->depth];
@@ -241,7 +263,7 @@ void paper_run_step(PaperRun *run, LaneMask lanes) {
   set_moving(run, lanes);
   const Instruction *instruction = instruction_at(run->view.analysis, run->view.code);
   EACH_LANE (lane, lanes)
-    if (++run->lanes[lane].steps > FURTHEST || !instruction) run->running &= ~lane_bit(lane);
+    if (++run->lanes[lane].steps > run->furthest || !instruction) run->running &= ~lane_bit(lane);
   if (!instruction) return;
 
   const FlowKind kind = instruction->flow.kind;
@@ -262,6 +284,11 @@ LaneMask paper_run_to(PaperRun *run, Code code) {
       paper_run_step(run, lanes);
   }
   return arrived;
+}
+
+bool paper_run_operand(PaperRun *run, uint32_t lane, const Operand *operand, uint64_t *value) {
+  set_moving(run, lane_bit(lane));
+  return interpret_operand(operand, &run->view.state, lane, value);
 }
 
 LaneAccess paper_run_access(PaperRun *run, uint32_t lane, const Operand *operand,

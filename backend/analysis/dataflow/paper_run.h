@@ -11,8 +11,11 @@ typedef struct PaperRun PaperRun;
 
 // From where these lanes stand, with their registers as they are.
 PaperRun *paper_run_from_here(CodeAnalysis *analysis, Thread any, LaneMask lanes, int ulps);
-// All the lanes that the warp was launched with, from the start of its kernel, with no register known.
+// All the lanes that the warp was launched with, from the start of its kernel, with no register known. It
+// also follows calls into other sections, of which -G code is full.
 PaperRun *paper_run_from_entry(CodeAnalysis *analysis, Thread any, Function *kernel, int ulps);
+// How many instructions a lane may run before it is given up.
+void paper_run_set_furthest(PaperRun *run, uint32_t steps);
 PaperRun *paper_run_copy(const PaperRun *run);
 void paper_run_destroy_pointee(PaperRun *const *run);
 #define AUTO_PAPER_RUN __attribute__((cleanup(paper_run_destroy_pointee)))
@@ -27,6 +30,8 @@ uint32_t paper_run_steps(const PaperRun *run, uint32_t lane);
 uint64_t paper_run_cost(const PaperRun *run);
 // Returns false unless the run has given the register a value that is known.
 bool paper_run_written(const PaperRun *run, uint32_t lane, Register where, uint32_t *value);
+// An operand of the instruction at which the lane stands. Returns false if it is not known.
+bool paper_run_operand(PaperRun *run, uint32_t lane, const Operand *operand, uint64_t *value);
 // Whether anything so far has rested on an approximation.
 bool paper_run_is_approximate(const PaperRun *run);
 

@@ -15,6 +15,12 @@ Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw) {
   const Address place = resolve(analysis, thread, raw.offset);
   if (place.space != SPACE_GENERIC) return place;
 
+  // The windows of a cluster's blocks follow one another.
+  const uint64_t rank = (uint32_t)window / WINDOW_SIZE;
+  if (rank && rank < dim3_volume(thread.grid->cluster_dim) &&
+      resolve(analysis, thread, window - rank * WINDOW_SIZE).space == SPACE_SHARED)
+    return (Address){SPACE_SHARED, offset};
+
   // A live target knows a window only by the part of it that can be read: its start, or the stack.
   if (resolve(analysis, thread, window).space == SPACE_SHARED) return (Address){SPACE_SHARED, offset};
   const Register pointer = {BANK_GENERAL, STACK_POINTER};
@@ -46,6 +52,12 @@ static bool fetch_constant(const WarpView *view, uint32_t bank, uint64_t offset,
       offset + size <= bank_size &&
       target_read(target, view->any, (Address){SPACE_GLOBAL, start + offset}, word, size) == KNOWN)
     return true;
+  uint64_t address;
+  if (bank == ADDRESS_BANK && size == sizeof *word && view->code.function &&
+      module_banked_address(code_module(view->code), offset - offset % sizeof address, &address)) {
+    *word = (uint32_t)(offset % sizeof address ? address >> 32 : address);
+    return true;
+  }
   // A dump with no memory may still have the parameters, which lie in bank 0.
   return bank == 0 && target_read(target, view->any, (Address){SPACE_PARAMETER, offset}, word, size) == KNOWN;
 }
@@ -79,7 +91,7 @@ static bool read_shared_window(WarpView *view, uint32_t *value) {
   return access_place(view->analysis, view->any, start).space == SPACE_SHARED;
 }
 
-static uint32_t rank_in_cluster(const Grid *grid, Dim3 block) {
+uint32_t rank_in_cluster(const Grid *grid, Dim3 block) {
   if (!grid_has_clusters(grid)) return 0;
   const Dim3 size = grid->cluster_dim;
   return (uint32_t)dim3_flatten((Dim3){block.x % size.x, block.y % size.y, block.z % size.z}, size);
@@ -101,7 +113,7 @@ bool warp_view_read_special(WarpState *state, uint32_t lane, Special special, ui
   }
 }
 
-static bool read_memory(WarpState *state, uint32_t lane, Address address, uint32_t size, uint8_t *bytes) {
+bool warp_view_read_memory(WarpState *state, uint32_t lane, Address address, uint32_t size, uint8_t *bytes) {
   WarpView *view = (WarpView *)state;
   const Thread thread = warp_view_thread(view, lane);
   view->has_read_memory = true;
@@ -127,7 +139,7 @@ WarpView warp_view(CodeAnalysis *analysis, Thread any, Code code) {
   return (WarpView){.state = {.read_register = warp_view_read_register,
                               .read_special = warp_view_read_special,
                               .read_constant = read_constant,
-                              .read_memory = read_memory,
+                              .read_memory = warp_view_read_memory,
                               .read_symbol = read_symbol},
                     .analysis = analysis,
                     .any = any,

@@ -1,5 +1,7 @@
 #include "backend/analysis/explain/blame.h"
 
+#include "backend/analysis/explain/cluster_peer.h"
+#include "backend/isa/bulk_copy.h"
 #include "backend/symbols/code_flow.h"
 
 static LaneMask lanes_with(const Access *access, Verdict verdict) {
@@ -153,8 +155,39 @@ static void blame_own_failure(Blame *blame) {
                       count_lanes(warp->active) == 1;
 }
 
-static void blame_hardware_fault(CodeAnalysis *analysis, Blame *blame, Code now) {
+// A bulk copy is started once for the warp. It has a thread of its own if only one can come to it.
+static bool blame_bulk_copy(CodeAnalysis *analysis, Blame *blame) {
+  const Instruction *instruction = instruction_at(analysis, blame->code);
+  BulkCopy copy;
+  if (!blame->any.warp->fault.has_pc || !instruction_bulk_copy(instruction, &copy)) return false;
+  const LaneMask valid = blame->any.warp->valid;
+  const LaneMask arriving = instruction->guard.kind == OPERAND_NUMBER
+                                ? lanes_that_come_to(analysis, blame->any, blame->code) & valid
+                                : 0;
+  blame->kind = BLAME_BULK_COPY;
+  blame->is_by_warp = count_lanes(arriving) != 1;
+  blame->guilty = lane_bit(next_lane(arriving ? arriving : valid, 0));
+  blame->is_certain = true;
+  return true;
+}
+
+static bool blame_peer_access(CodeAnalysis *analysis, const GpuState *gpu, Blame *blame) {
+  const PeerAccess peer = find_peer_access(analysis, gpu, blame->any, blame->code);
+  if (!peer.lanes) return false;
+  *blame = (Blame){.kind = BLAME_PEER,
+                   .any = blame->any,
+                   .code = peer.access.code,
+                   .guilty = peer.lanes,
+                   .is_certain = peer.is_certain,
+                   .operand = peer.access.operand,
+                   .access = peer.access};
+  return true;
+}
+
+static void blame_hardware_fault(CodeAnalysis *analysis, const GpuState *gpu, Blame *blame, Code now) {
   const Warp *warp = blame->any.warp;
+  if (blame_bulk_copy(analysis, blame)) return;
+  if (fault_is_about_another_block(warp->fault.code) && blame_peer_access(analysis, gpu, blame)) return;
   const Trail trail = blame->code.function ? trail_from(analysis, blame->code, blame->any) : (Trail){0};
   // On a straight way the lanes that are active are the ones that were.
   const bool is_precise = !warp->fault.has_pc || !now.function || (trail.exists && trail.is_straight);
@@ -174,7 +207,7 @@ static void blame_hardware_fault(CodeAnalysis *analysis, Blame *blame, Code now)
   blame->is_certain = count_lanes(warp->active) == 1 && (is_precise || has_jumped);
 }
 
-Blame blame_warp(CodeAnalysis *analysis, Thread any) {
+Blame blame_warp(CodeAnalysis *analysis, const GpuState *gpu, Thread any) {
   const Program *program = analysis->inspector.program;
   const Warp *warp = any.warp;
   const Code now = program_locate(program, warp->pc[warp_leader(warp)]);
@@ -186,7 +219,7 @@ Blame blame_warp(CodeAnalysis *analysis, Thread any) {
     case FAULT_LIKELY_SANITIZER: blame_caught(analysis, &blame); break;
     case FAULT_ASSERT:
     case FAULT_TRAP: blame_own_failure(&blame); break;
-    default: blame_hardware_fault(analysis, &blame, now); break;
+    default: blame_hardware_fault(analysis, gpu, &blame, now); break;
   }
   return blame;
 }

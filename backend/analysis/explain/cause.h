@@ -1,24 +1,30 @@
 // Why a GPU has faulted or hangs, in one word for scripts.
 #pragma once
 
+#include "backend/target/gpu_state.h"
+
 // X(identifier, its spelling in JSON)
-#define CAUSES(X)                       \
-  X(UNMAPPED, "unmapped")               \
-  X(OUT_OF_BOUNDS, "out-of-bounds")     \
-  X(NULL_POINTER, "null")               \
-  X(MISALIGNED, "misaligned")           \
-  X(HOST_MEMORY, "host-memory")         \
-  X(INDEX_OVERFLOW, "index-overflow")   \
-  X(ABSENT_BLOCK, "absent-block")       \
-  X(ASSERT, "assert")                   \
-  X(TRAP, "trap")                       \
-  X(STACK_OVERFLOW, "stack-overflow")   \
-  X(BARRIER, "barrier")                 \
-  X(MBARRIER, "mbarrier")               \
-  X(GRID_BARRIER, "grid-barrier")       \
-  X(CLUSTER_BARRIER, "cluster-barrier") \
-  X(WARP_BARRIER, "warp-barrier")       \
-  X(SPIN, "spin")                       \
+#define CAUSES(X)                               \
+  X(UNMAPPED, "unmapped")                       \
+  X(OUT_OF_BOUNDS, "out-of-bounds")             \
+  X(NULL_POINTER, "null")                       \
+  X(MISALIGNED, "misaligned")                   \
+  X(HOST_MEMORY, "host-memory")                 \
+  X(INDEX_OVERFLOW, "index-overflow")           \
+  X(ABSENT_BLOCK, "absent-block")               \
+  X(ASSERT, "assert")                           \
+  X(TRAP, "trap")                               \
+  X(STACK_OVERFLOW, "stack-overflow")           \
+  X(TENSOR_MAP, "tensor-map")                   \
+  X(BAD_MASK, "bad-mask")                       \
+  X(BAD_JUMP, "bad-jump")                       \
+  X(ILLEGAL_INSTRUCTION, "illegal-instruction") \
+  X(BARRIER, "barrier")                         \
+  X(MBARRIER, "mbarrier")                       \
+  X(GRID_BARRIER, "grid-barrier")               \
+  X(CLUSTER_BARRIER, "cluster-barrier")         \
+  X(WARP_BARRIER, "warp-barrier")               \
+  X(SPIN, "spin")                               \
   X(ENDLESS_LOOP, "endless-loop")
 
 // clang-format off
@@ -33,3 +39,5 @@ typedef enum {
 
 // NULL for CAUSE_UNKNOWN.
 const char *cause_name(Cause cause);
+// As far as the GPU's word for a fault tells it.
+Cause cause_of_fault(FaultCode code);

@@ -132,7 +132,7 @@ static bool blame_faulted(Taker *taker, Thread any, Blame *blame) {
     if (blame->is_certain) return true;
   }
   if (!is_free && !take_one(&taker->reads_left)) return false;
-  *blame = blame_warp(taker->analysis, any);
+  *blame = blame_warp(taker->analysis, taker->gpu, any);
   return true;
 }
 
@@ -210,13 +210,14 @@ static bool can_have_accomplices(const Taker *taker) {
 
 Census take_census(CodeAnalysis *analysis, const GpuState *gpu, const Warp *first, Effort effort,
                    Draft *draft) {
-  Taker taker = {.analysis = analysis,
-                 .gpu = gpu,
-                 .draft = draft,
-                 .result = {.lead = blame_warp(analysis, gpu_state_thread(gpu, first, warp_leader(first)))},
-                 .looks_left = effort == EFFORT_GLANCE ? GLANCE_WARPS : SIZE_MAX,
-                 .reads_left = effort != EFFORT_ALL && analysis->is_live ? USUAL_READ_WARPS : SIZE_MAX,
-                 .can_derive = true};
+  Taker taker = {
+      .analysis = analysis,
+      .gpu = gpu,
+      .draft = draft,
+      .result = {.lead = blame_warp(analysis, gpu, gpu_state_thread(gpu, first, warp_leader(first)))},
+      .looks_left = effort == EFFORT_GLANCE ? GLANCE_WARPS : SIZE_MAX,
+      .reads_left = effort != EFFORT_ALL && analysis->is_live ? USUAL_READ_WARPS : SIZE_MAX,
+      .can_derive = true};
   const size_t before = draft->culprits.count;
   rematerialiser_init(&taker.rematerialiser, (CodeAnalysis){.inspector = analysis->inspector,
                                                             .saved_sass = analysis->saved_sass,

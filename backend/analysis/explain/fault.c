@@ -1,10 +1,15 @@
 // Gathers the faulted warps, and folds those that did the same.
 #include "backend/analysis/explain/fault.h"
 
-#include "backend/analysis/explain/naming.h"
+#include <ctype.h>
+
+#include "backend/analysis/explain/statement.h"
 #include "backend/base/file.h"
+#include "backend/symbols/demangle.h"
 
 enum { MOST_DETAIL_ROWS = 12 };
+// The first row is the screen's banner, where it should take two lines of a small terminal.
+enum { LONGEST_HEADLINE = 158 };
 
 static Thread first_guilty(const Blame *blame) {
   return (Thread){blame->any.grid, blame->any.warp, next_lane(blame->guilty, 0)};
@@ -32,25 +37,40 @@ static void add_block_rows(Draft *draft, const GpuState *gpu, size_t first) {
   if (rows > MOST_DETAIL_ROWS) draft_add(draft, (AnswerRow){.is_detail = true}, "and more blocks");
 }
 
-static void add_whereabouts(const CodeAnalysis *analysis, const Blame *blame, SourceLine place, Text *text) {
-  const Thread thread = first_guilty(blame);
-  const SourceLine now =
-      own_place(analysis, program_locate(analysis->inspector.program, thread.warp->pc[thread.lane]), thread);
-  const char *verb = blame->kind == BLAME_CAUGHT ? "was caught" : "faulted";
-  if (place.file) text_printf(text, " It %s at %s:%u", verb, path_base(place.file), place.line);
-  if (!place.file && blame->code.function)
-    text_printf(text, " It %s in %s, which has no line information", verb,
-                function_name(blame->code.function));
-  if (place.file && now.line && now.line != place.line && blame->kind != BLAME_ASSERTION)
-    text_printf(text, ", and stopped on line %u", now.line);
-  if (place.file || blame->code.function) text_add(text, ".");
+static void add_function(Function *function, Text *text) {
+  AUTO_FREE char *name = name_fold(function_name(function), SHORT_NAME);
+  text_add(text, name);
 }
 
-static void add_count(const Census *census, size_t others, Effort effort, Text *text) {
+static void add_whereabouts(const Suspect *suspect, SourceLine place, Text *text) {
+  const CodeAnalysis *analysis = suspect->analysis;
+  const Blame *blame = suspect->blame;
+  const Thread thread = suspect->thread;
+  const SourceLine now =
+      own_place(analysis, program_locate(analysis->inspector.program, thread.warp->pc[thread.lane]), thread);
+  if (!place.file && !blame->code.function) return;
+  text_printf(text, " It %s ", blame->kind == BLAME_CAUGHT ? "was caught" : "faulted");
+  if (place.file) {
+    text_printf(text, "at %s:%u", path_base(place.file), place.line);
+  } else {
+    text_add(text, "in ");
+    add_function(blame->code.function, text);
+    text_add(text, ", which has no line information");
+  }
+  if (place.file && now.line && now.line != place.line && blame->kind != BLAME_ASSERTION)
+    text_printf(text, ", and stopped on line %u", now.line);
+  text_add(text, ".");
+}
+
+static void add_count(const Census *census, size_t others, Text *text) {
   const bool is_certain = census->lead.is_certain;
   if (others && (is_certain || census->warps_blamed > 1))
-    text_printf(text, " %s%s more thread%s %s the same.", census->warps_left ? "At least " : "",
-                with_commas(others).text, plural(others), is_certain ? "did" : "may have done");
+    text_printf(text, " %s%s more %s%s %s the same.", census->warps_left ? "At least " : "",
+                with_commas(others).text, census->lead.is_by_warp ? "warp" : "thread", plural(others),
+                is_certain ? "did" : "may have done");
+}
+
+static void add_left_out(const Census *census, Effort effort, Text *text) {
   if (!census->warps_left) return;
   text_printf(text, " The count leaves out %s warp%s", with_commas(census->warps_left).text,
               plural(census->warps_left));
@@ -58,6 +78,64 @@ static void add_count(const Census *census, size_t others, Effort effort, Text *
     text_printf(text, "; \"%s\" examines the rest.", effort == EFFORT_GLANCE ? "explain" : "explain all");
   else
     text_add(text, " whose addresses cannot be checked.");
+}
+
+// The sentences that follow the statement.
+typedef struct {
+  Text place, count, left_out;
+} Circumstances;
+
+static void circumstances_deinit(Circumstances *circumstances) {
+  text_free(&circumstances->place);
+  text_free(&circumstances->count);
+  text_free(&circumstances->left_out);
+}
+#define AUTO_CIRCUMSTANCES __attribute__((cleanup(circumstances_deinit)))
+
+// Returns the row that gets something of this length: the first, while it has room.
+static Text *row_for(size_t length, size_t *room, Text *first, Text *rest) {
+  if (length > *room) return rest;
+  *room -= length;
+  return first;
+}
+
+// The first row has who did what, and of the rest what fits. All else follows in a row of its own.
+static void add_rows(const Suspect *suspect, const Statement *statement, const Circumstances *circumstances,
+                     Draft *draft) {
+  AUTO_FREE Text first = {0}, rest = {0};
+  add_subject(suspect, &first);
+  text_printf(&first, " %s", text_string(&statement->deed));
+  size_t room = LONGEST_HEADLINE - MIN(first.length + strlen("."), LONGEST_HEADLINE);
+  const char *aside = text_string(&statement->aside);
+  const size_t aside_length = *aside ? strlen("; ") + strlen(aside) : 0;
+  // How many did it says more than how the warp's other lanes fared, but less than an assertion's values.
+  const bool is_aside_minor = suspect->blame->kind == BLAME_ADDRESS;
+  Text *count_row = is_aside_minor ? row_for(circumstances->count.length, &room, &first, &rest) : NULL;
+  const Text *aside_row = row_for(aside_length, &room, &first, &rest);
+  if (!count_row) count_row = row_for(circumstances->count.length, &room, &first, &rest);
+  Text *place_row = row_for(circumstances->place.length, &room, &first, &rest);
+
+  if (*aside && aside_row == &first) text_printf(&first, "; %s", aside);
+  text_add(&first, ".");
+  if (*aside && aside_row == &rest) text_printf(&rest, " %c%s.", toupper((unsigned char)*aside), aside + 1);
+  text_add(&rest, text_string(&statement->notes));
+  text_add(place_row, text_string(&circumstances->place));
+  text_add(count_row, text_string(&circumstances->count));
+  text_add(&rest, text_string(&circumstances->left_out));
+
+  const ThreadId thread = thread_id(suspect->thread);
+  draft_add(draft, (AnswerRow){.has_thread = true, .is_warning = true, .thread = thread}, first.data);
+  if (rest.length)
+    draft_add(draft, (AnswerRow){.has_thread = true, .thread = thread}, skip_spaces(rest.data));
+}
+
+// The first kind of fault stands for all.
+static void set_fields(const Statement *statement, Draft *draft) {
+  draft->is_certain &= !statement->is_guess;
+  if (draft->rows.count) return;
+  draft->cause = statement->cause;
+  if (*statement->base.text) draft->base = arena_strdup(draft->arena, statement->base.text);
+  if (statement->assertion.length) draft->assertion = arena_strdup(draft->arena, statement->assertion.data);
 }
 
 static void explain_alike(CodeAnalysis *analysis, const GpuState *gpu, const Warp *first, Sources *sources,
@@ -73,14 +151,23 @@ static void explain_alike(CodeAnalysis *analysis, const GpuState *gpu, const War
   const Code code = lead->kind == BLAME_ASSERTION ? call_that_failed(analysis, thread) : lead->code;
   for (size_t at = before; at < draft->culprits.count && code.function; at++)
     draft->culprits.items[at].pc = code_pc(code);
-  const SourceLine place = own_place(analysis, code, thread);
+  SourceLine place = own_place(analysis, code, thread);
+  const Suspect suspect = {.analysis = analysis,
+                           .gpu = gpu,
+                           .blame = lead,
+                           .thread = thread,
+                           .line = source_line_text(sources, place)};
+  AUTO_STATEMENT Statement statement = {.cause = CAUSE_UNKNOWN};
+  state_fault(&suspect, &statement);
+  if (!place.file && statement.line) place = (SourceLine){statement.file.data, statement.line};
   draft_set_place(draft, place);
-  AUTO_FREE Text text = {0};
-  describe_blame(analysis, lead, source_line_text(sources, place), &text);
-  add_whereabouts(analysis, lead, place, &text);
-  add_count(&census, others, effort, &text);
-  draft_add(draft, (AnswerRow){.has_thread = true, .is_warning = true, .thread = thread_id(thread)},
-            text.data);
+  set_fields(&statement, draft);
+
+  AUTO_CIRCUMSTANCES Circumstances circumstances = {.place = {0}};
+  add_whereabouts(&suspect, place, &circumstances.place);
+  add_count(&census, others, &circumstances.count);
+  add_left_out(&census, effort, &circumstances.left_out);
+  add_rows(&suspect, &statement, &circumstances, draft);
   if (others) add_block_rows(draft, gpu, before);
 }
 
@@ -93,14 +180,16 @@ static void explain_orphans(const CodeAnalysis *analysis, const GpuState *gpu, D
         orphan->fault.has_pc ? program_locate(analysis->inspector.program, orphan->fault.pc) : (Code){0};
     const SourceLine place = own_place(analysis, code, (Thread){0});
     AUTO_FREE Text text = {0};
-    text_printf(&text, "A warp%s%s faulted", code.function ? " of " : "",
-                code.function ? function_name(code.function) : "");
+    text_add(&text, code.function ? "A warp of " : "A warp");
+    if (code.function) add_function(code.function, &text);
+    text_add(&text, " faulted");
     if (place.file) text_printf(&text, " at %s:%u", path_base(place.file), place.line);
     text_printf(&text,
                 " (%s), but had exited by the time that was noticed, and its registers with it. A build with "
                 "-G keeps it, and Compute Sanitizer names the thread.",
                 fault_name(orphan->fault.code).text);
     draft_set_place(draft, place);
+    if (!draft->rows.count) draft->cause = cause_of_fault(orphan->fault.code);
     draft_add(draft, (AnswerRow){.is_warning = true}, text.data);
     draft->is_certain &= draft->culprits.count > 0;
   }

@@ -115,6 +115,19 @@ static bool parse_mapping(char *line, Mapping *mapping) {
   return true;
 }
 
+HostMapping process_mapping_at(pid_t pid, uint64_t address) {
+  AUTO_FREE Text maps = {0};
+  if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return MAPPING_NONE;
+  char *cursor = maps.data;
+  for (char *line; (line = next_line(&cursor));) {
+    const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
+    if (address < start || address >= end) continue;
+    if (starts_with(line, " ---")) return MAPPING_RESERVED;
+    return strstr(line, " /dev/nvidia") ? MAPPING_DRIVER : MAPPING_ORDINARY;
+  }
+  return MAPPING_NONE;
+}
+
 Libraries process_libraries(pid_t pid, Arena *arena) {
   Libraries libraries = {0};
   AUTO_FREE Text maps = {0};

@@ -27,6 +27,15 @@ Pids process_threads(pid_t pid);
 // Its children, theirs, and so on.
 Pids process_descendants(pid_t pid);
 
+typedef enum {
+  MAPPING_NONE,
+  MAPPING_RESERVED,  // it cannot be accessed, which is how the driver keeps the GPU's addresses from the host
+  MAPPING_DRIVER,    // of one of NVIDIA's devices
+  MAPPING_ORDINARY,
+} HostMapping;
+
+HostMapping process_mapping_at(pid_t pid, uint64_t address);
+
 // A program or library whose code is mapped.
 typedef struct {
   const char *name;  // the path as the process knows it, which gputui must not open

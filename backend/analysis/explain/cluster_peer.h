@@ -1,0 +1,21 @@
+// An access to the shared memory of another block of the cluster, which is not there. The GPU does not say
+// which instruction that was, so it is looked for on the way to where the warp stands.
+#pragma once
+
+#include "backend/analysis/dataflow/backtrack.h"
+
+typedef struct {
+  LaneMask lanes;  // 0 if no such access is found
+  bool is_certain;
+  Access access;
+} PeerAccess;
+
+// `from` is the instruction of the warp's fault, or else the one that it stands at.
+PeerAccess find_peer_access(CodeAnalysis *analysis, const GpuState *gpu, Thread any, Code from);
+
+// The byte above a shared address's window is the rank of a block in the cluster.
+static inline uint32_t rank_addressed(const LaneAccess *lane) { return (uint32_t)lane->raw / WINDOW_SIZE; }
+// These are about the thread's own cluster.
+bool rank_is_in_cluster(Thread thread, uint32_t rank);
+bool rank_is_resident(const GpuState *gpu, Thread thread, uint32_t rank);
+Dim3 block_of_rank(Thread thread, uint32_t rank);
