@@ -16,14 +16,15 @@ LaneColumns lane_columns(const View *view, int width, LaneWidths wanted) {
   const LaneMask valid = columns.focus.warp->valid;
   const int total = count_lanes(valid),
             before_focus = count_lanes(valid & (lane_bit(columns.focus.lane) - 1));
-  const int width_for_cells = width - wanted.name - MIN(wanted.summary, width / 2) - 2;
+  const int width_for_cells = width - wanted.name - MIN(wanted.summary, width / 2) - 3;
   const int page_size = CLAMP(width_for_cells / (columns.cell_width + 1), 1, wanted.has_one_lane ? 1 : total);
   // The last page is full too, and so overlaps the one before it.
   const int page_start = MIN(before_focus - before_focus % page_size, total - page_size);
   int seen = 0;
   EACH_LANE (lane, valid)
     if (seen++ >= page_start && columns.count < page_size) columns.lanes[columns.count++] = lane;
-  columns.summary_x = lane_column_x(&columns, columns.count) + 1;
+  columns.summary_x =
+      lane_column_x(&columns, columns.count) + (columns.count < total && !wanted.has_one_lane ? 2 : 1);
   return columns;
 }
 

@@ -109,7 +109,7 @@ static void fit_sideways(Cursor *cursor, const MemoryTable *table) {
     cursor->cuts.right |= row->part->is_cut_right;
   }
   cursor->cuts.left = furthest;
-  if (table->first_column == (uint64_t)cursor->left && table->first == cursor->top && !cursor->cuts.right)
+  if (table->first_column <= (uint64_t)cursor->left && table->first == cursor->top && !cursor->cuts.right)
     cursor->left = (int)furthest;
 }
 
@@ -195,8 +195,8 @@ static bool search(View *view, PaneId pane, Action action) {
   const Cursor *cursor = &view->cursors[pane];
   if (pane == PANE_MEMORY && !view->snapshot->memory_serial) return false;
   const bool is_in_view = own->row - cursor->top < (uint64_t)cursor->height;
-  const bool goes_on = same_text(own->text, view->search) &&
-                       (own->outcome == MATCH_GAVE_UP || (own->outcome == MATCH_FOUND && is_in_view));
+  const bool goes_on = same_text(own->text, view->search) && (own->serial || own->outcome == MATCH_GAVE_UP ||
+                                                              (own->outcome == MATCH_FOUND && is_in_view));
   if (!goes_on) *own = (RowSearch){.row = cursor->top};
   return row_search_act(view, own, action);
 }
@@ -214,22 +214,24 @@ static void follow_match(View *view, PaneId pane) {
 
 // A pointer's memory is mapped in large pieces, and so mostly ends in zeros that were never the program's.
 static bool seek_end_of_data(View *view) {
-  if (view->snapshot->state != RUN_STOPPED || !view->snapshot->memory_serial) return false;
-  view->request.memory.end_serial = ++view->request.search_count;
+  MemoryWindow *window = &view->request.memory;
+  if (view->snapshot->state != RUN_STOPPED || !view->snapshot->memory_serial || window->is_at_end_of_data)
+    return false;
+  window->end_serial = ++view->request.search_count;
   return true;
 }
 
 static void follow_end_of_data(View *view) {
   const MemoryTable *table = table_of(view->snapshot->detail, PANE_MEMORY);
   Cursor *cursor = &view->cursors[PANE_MEMORY];
-  uint64_t *serial = &view->request.memory.end_serial;
-  if (!*serial || table->end_of_data.serial != *serial) return;
-  *serial = 0;
+  MemoryWindow *window = &view->request.memory;
+  if (!window->end_serial || table->end_of_data.serial != window->end_serial) return;
+  window->end_serial = 0;
   const uint64_t rows = table->end_of_data.row + 1, top = rows - MIN(rows, (uint64_t)cursor->height);
-  const bool stops_short =
-      table->end_of_data.outcome == MATCH_FOUND && rows < table->total && top > cursor->top;
-  cursor->top = stops_short ? top : table->total;
-  if (stops_short)
+  const bool has_more = top + (uint64_t)cursor->height < table->total;
+  window->is_at_end_of_data = table->end_of_data.outcome == MATCH_FOUND && has_more && top >= cursor->top;
+  cursor->top = window->is_at_end_of_data ? top : table->total;
+  if (window->is_at_end_of_data)
     view_say(view, "Only zeros follow; %s again goes to their end.", view_key(view, ACTION_BOTTOM).text);
 }
 
@@ -239,8 +241,11 @@ static bool act(View *view, PaneId pane, Action action) {
   MemoryWindow *window = window_of(view, pane);
   Cursor *cursor = &view->cursors[pane];
   size_t at = 0;
-  // A later move overrules one that is still on its way.
-  if (action >= ACTION_UP && action <= ACTION_TOP) window->end_serial = 0;
+  // A later key overrules an End that is still on its way.
+  if (action != ACTION_BOTTOM) {
+    window->end_serial = 0;
+    window->is_at_end_of_data = false;
+  }
   switch (action) {
     case ACTION_LEFT: cursor->left -= cursor->left > 0; return true;
     case ACTION_RIGHT: cursor->left++; return true;
@@ -267,6 +272,7 @@ static void memory_changed(View *view, const Snapshot *old) {
   view->cursors[PANE_MEMORY].top = 0;
   view->cursors[PANE_MEMORY].left = 0;
   view->request.memory.element = NULL;
+  view->request.memory.is_at_end_of_data = false;
   view->request.memory.search = (RowSearch){0};
 }
 

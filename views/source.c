@@ -157,15 +157,20 @@ static void draw_page(const View *view, Canvas canvas, const Page *page) {
   }
 }
 
+// A thread that is shown at its fault may have gone on to a call on a later line.
+static const char *callee_on_shown_line(const Detail *detail) {
+  if (!detail || !detail->frame || detail->place.line != detail->shown_place.line) return NULL;
+  return detail->frames[detail->frame - 1].function;
+}
+
 static void draw(View *view, Canvas canvas, Text *title) {
   const SourceText *source = view->snapshot->source;
   Cursor *cursor = &view->cursors[PANE_SOURCE];
-  const Detail *detail = view->snapshot->detail;
   if (source) text_add(title, path_base(source->path));
   if (source && source->note) title_add(title, "needs --source-encoding");
-  if (source && detail && detail->frame && !view->snapshot->listed_line &&
-      detail->frames[detail->frame - 1].function)
-    title_add(title, "calling %s", detail->frames[detail->frame - 1].function);
+  const char *callee =
+      source && !view->snapshot->listed_line ? callee_on_shown_line(view->snapshot->detail) : NULL;
+  if (callee) title_add(title, "calling %s", callee);
   if (!source || !source->count) {
     cursor->count = 0;
     side_values_request(view, canvas.height);

@@ -63,8 +63,10 @@ static RowDraft draft_row(Builder *builder, const Sheet *sheet, uint64_t row, Co
   if (row == sheet->title_row) return (RowDraft){.row = {.kind = ROW_TITLE, .number = row}};
   if (row >= sheet->first_row) return draft_values(builder, sheet, row, columns);
   ValueCell *cells = ARENA_NEW(builder->context->arena, ValueCell, columns.count);
-  for (size_t at = 0; at < columns.count; at++)
-    cells[at].text = cells[at].brief = sheet_column_name(sheet, columns.first + at);
+  for (size_t at = 0; at < columns.count; at++) {
+    const char *name = sheet_column_name(sheet, columns.first + at);
+    cells[at] = (ValueCell){.text = name, .brief = name};
+  }
   return (RowDraft){.row = {.kind = ROW_RULER, .number = row, .count = columns.count}, .cells = cells};
 }
 
@@ -82,10 +84,16 @@ static RowDrafts draft_rows(Builder *builder, const Sheet *sheet, Columns column
   return drafts;
 }
 
+static bool has_one_type(const Sheet *sheet) {
+  VEC_EACH (field, sheet->fields)
+    if (field->type != sheet->fields.items->type) return false;
+  return true;
+}
+
 static uint32_t column_width(const Sheet *sheet, const RowDrafts *drafts, uint64_t at) {
   uint32_t width = sheet->has_ruler ? 1 : sheet_usual_width(sheet);
   VEC_EACH (draft, *drafts)
-    if (at < draft->row.count) width = MAX(width, (uint32_t)strlen(draft->cells[at].brief));
+    if (draft->cells && at < draft->row.count) width = MAX(width, (uint32_t)strlen(draft->cells[at].brief));
   return width;
 }
 
@@ -93,7 +101,7 @@ static uint32_t column_width(const Sheet *sheet, const RowDrafts *drafts, uint64
 // alike.
 static uint64_t fit_columns(const Sheet *sheet, const RowDrafts *drafts, Columns drafted, uint32_t *widths) {
   const uint64_t room = sheet->window->width - MIN(sheet->window->width, sheet->label_width);
-  const bool is_uniform = sheet->fields.count == 1;
+  const bool is_uniform = has_one_type(sheet);
   uint64_t count = 0, taken = 0;
   uint32_t widest = 0;
   for (; count < drafted.count; count++) {
@@ -185,8 +193,7 @@ static void add_sheet(Builder *builder, const Sheet *sheet) {
                        .first_column = first + shown.first,
                        .widths = widths,
                        .is_cut_right = first + shown.first + shown.count < sheet->columns};
-  if (sheet->fields.count == 1 || sheet->region->element->kind == TYPE_ARRAY)
-    assign_heat(sheet, &drafts, shown, part);
+  if (has_one_type(sheet)) assign_heat(sheet, &drafts, shown, part);
   VEC_EACH (draft, drafts) add_row(builder, sheet, draft, shown, part);
 }
 

@@ -31,7 +31,8 @@ typedef struct {
   const char *element;  // a string literal that names a type, or NULL for the memory's own
   bool hex, has_all_digits;
   RowSearch search;
-  uint64_t end_serial;  // if not 0, the last row that is not all zeros is wanted
+  uint64_t end_serial;     // if not 0, the last row that is not all zeros is wanted
+  bool is_at_end_of_data;  // for the screen alone: it has just gone there
 } MemoryWindow;
 
 typedef struct {

@@ -23,7 +23,8 @@ static char *terms_at(Target *target, Code code, const SourceText *source) {
       line_terms(&(EvalContext){.arena = arena, .stack = &stack}, source, 1, place.line);
   Text text = {0};
   VEC_EACH (term, terms) {
-    const Label distance = label_format(term->line == place.line ? "" : "^%u", place.line - term->line);
+    const Label distance =
+        term->line == place.line ? (Label){0} : label_format("^%u", place.line - term->line);
     const char *entry = format(" %s%s ", term->text, distance.text);
     if (!strstr(format("%s ", text_string(&text)), entry)) text_append(&text, entry, strlen(entry) - 1);
   }

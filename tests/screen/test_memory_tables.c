@@ -12,7 +12,10 @@ static void open_memory(int width, int height, const char *request) {
   see("@global 0x");
 }
 
-static float element(int index) { return (float)(100 * (index / 64) + index % 64); }
+static float element(int index) {
+  const int row = index / 64, column = index % 64;
+  return (float)(100 * row + column);
+}
 
 static const char *pair_as_long(int index) {
   const float pair[] = {element(2 * index), element(2 * index + 1)};
@@ -70,6 +73,17 @@ TEST(end_goes_to_the_end_of_the_data_and_then_of_the_memory) {
   terminal_quit();
 }
 
+TEST(end_stays_with_data_that_ends_in_view) {
+  START(80, 24, CORE("partial_warp"));
+  see(" thread ");
+  type("Mcells\r");
+  see("@global 0x");
+  type(END);
+  see("Only zeros follow");
+  see("10      20      30      40");
+  terminal_quit();
+}
+
 TEST(all_digits_are_shown_on_request_and_always_copied) {
   open_memory(80, 24, "*(double *)(a + 14)@2");
   see("1.678e+07");
@@ -96,8 +110,8 @@ TEST(the_legend_gives_the_ends_of_the_values_in_view) {
 
 TEST(a_search_finds_values_that_are_out_of_view) {
   open_memory(80, 24, "a by 64");
-  type("/4863\r");
-  see("4862 4863");
+  type("/463\rNNNN");
+  see("4462 4463");
   type("/363\r");
   see("5362 5363");
   type("NN");
@@ -136,7 +150,7 @@ TEST(a_batch_keeps_many_columns_apart) {
 
 RUN_TESTS(T(every_wide_value_is_drawn), T(a_table_that_is_cut_is_marked_and_scrolls_to_its_last_column),
           T(no_value_is_out_of_reach_in_a_pane_of_two_rows), T(a_struct_has_a_column_for_each_member),
-          T(end_goes_to_the_end_of_the_data_and_then_of_the_memory),
+          T(end_goes_to_the_end_of_the_data_and_then_of_the_memory), T(end_stays_with_data_that_ends_in_view),
           T(all_digits_are_shown_on_request_and_always_copied),
           T(the_legend_gives_the_ends_of_the_values_in_view), T(a_search_finds_values_that_are_out_of_view),
           T(a_search_in_shared_memory_finds_names_and_values), T(a_batch_keeps_many_columns_apart))

@@ -43,6 +43,7 @@ TEST(a_null_pointer_is_named_and_a_plain_argument_is_not) {
   fill_the_screen_with_source();
   see_together("row = 0x7", ", but 0x0 in lane 8");
   assert_lacks(screen_text(), "rows = 0x");
+  assert_lacks(screen_text(), "calling");
   terminal_quit();
 }
 

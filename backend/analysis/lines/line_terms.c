@@ -5,6 +5,8 @@
 
 // A statement can go on for this many lines after the last that has code.
 enum { TRAILING_LINES = 8 };
+// No loop that the frame stands in is taken to go on for longer.
+enum { MOST_LINES_BELOW = 1000 };
 
 typedef struct {
   const EvalContext *context;
@@ -193,6 +195,16 @@ static void add_line(Chooser *chooser, uint32_t number) {
     at = (size_t)(add_term(chooser, &line, &chooser->mentions.items[at]) - chooser->mentions.items);
 }
 
+// The code's lines include those of what it has inlined, which may be thousands of lines away.
+static Mentions nearby_mentions(const Chooser *chooser, const SourceText *source, uint32_t first_line) {
+  for (const Scope *scope = chooser->place->scope; scope; scope = scope_enclosing(scope))
+    for (size_t at = 0; at < scope->variables.count; at++)
+      first_line = MIN(first_line, scope->variables.items[at].line);
+  const uint32_t last_line = MIN(chooser->flow.last_line, chooser->place->line + MOST_LINES_BELOW);
+  return mentions_in(chooser->context->arena, source, MAX(first_line, chooser->flow.first_line),
+                     last_line + TRAILING_LINES);
+}
+
 LineTerms line_terms(const EvalContext *context, const SourceText *source, uint32_t first_line,
                      uint32_t last_line) {
   const Frame *frame = context_frame(context);
@@ -203,8 +215,7 @@ LineTerms line_terms(const EvalContext *context, const SourceText *source, uint3
   LineFlow *flow = &chooser.flow;
   line_flow_init(flow, frame, source->count);
   if (flow_graph_has(flow->graph, frame->code.address)) {
-    chooser.mentions =
-        mentions_in(context->arena, source, flow->first_line, flow->last_line + TRAILING_LINES);
+    chooser.mentions = nearby_mentions(&chooser, source, first_line);
     for (uint32_t line = MIN(last_line, flow->last_line); line >= MAX(first_line, flow->first_line); line--)
       add_line(&chooser, line);
   }
