@@ -15,6 +15,8 @@ static char *terms_at(Target *target, Code code, const SourceText *source) {
   AUTO_ARENA Arena *arena = arena_create();
   Error error;
   const GpuState *gpu = target->reads->state(target, &error);
+  arena_hold(arena, gpu->arena);
+  arena_release(gpu->arena);
   AUTO_STACK Stack stack = {.inspector = {.target = target, .program = &no_modules},
                             .thread = gpu_state_thread(gpu, gpu->warps, 0)};
   const SourcePosition place = innermost_place(code);

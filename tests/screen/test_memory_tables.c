@@ -113,8 +113,8 @@ TEST(a_search_finds_values_that_are_out_of_view) {
   type("/463\rNNNN");
   see("4462 4463");
   type("/363\r");
-  see("5362 5363");
-  type("NN");
+  see("4362 4363");
+  type("NNN");
   see(" 362 ");
   type("P");
   see("6362 6363");

@@ -43,6 +43,8 @@ TEST(a_null_pointer_is_named_and_a_plain_argument_is_not) {
   fill_the_screen_with_source();
   see_together("row = 0x7", ", but 0x0 in lane 8");
   assert_lacks(screen_text(), "rows = 0x");
+  // The warp has gone on to the next line, and so has made its stores.
+  see("row[3] = 7, but unreadable in lane 8");
   assert_lacks(screen_text(), "calling");
   terminal_quit();
 }

@@ -205,9 +205,18 @@ static Mentions nearby_mentions(const Chooser *chooser, const SourceText *source
                      last_line + TRAILING_LINES);
 }
 
+// A frame that is shown at a fault or a barrier has that line, but its values are those of where it stands.
+static Frame as_it_stands(Frame frame) {
+  AUTO_FREE SourcePositions places = {0};
+  places_at(frame.code, &places);
+  VEC_EACH (place, places)
+    if (frame.place.scope && place->instance == frame.place.instance) frame.place = *place;
+  return frame;
+}
+
 LineTerms line_terms(const EvalContext *context, const SourceText *source, uint32_t first_line,
                      uint32_t last_line) {
-  const Frame *frame = context_frame(context);
+  const Frame standing = as_it_stands(*context_frame(context)), *frame = &standing;
   const SourceLine place = place_line(&frame->place);
   if (!frame->place.scope || !same_text(place.file, source->path) || place.line > source->count)
     return (LineTerms){0};
