@@ -37,7 +37,7 @@ typedef enum { CODE_OF_LIBRARY, CODE_OF_USER } OwnerVariant;
 Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
     handle_info_program, handle_save_dump;
 Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
-Handler handle_explain, handle_stacks, handle_stack_groups, handle_access;
+Handler handle_explain, handle_stack_groups, handle_access;
 Handler handle_arguments, handle_environment, handle_set_launch_stacks, handle_set_confirm;
 Handler handle_set_python_stacks;
 Handler handle_set_owner, handle_unset_owner, handle_show_owner;

@@ -121,6 +121,29 @@ bool sync_asks_space(Encoding bits, Space *space) {
   return encoding_code(bits) == CODE_QSPC;
 }
 
+void sync_interpret_alone(const Instruction *instruction, WarpState *state, uint32_t lane, Effects *effects) {
+  interpret(instruction, state, lane, effects);
+  if (!same_text(instruction->name.text, "R2UR") || instruction->result_count != 2) return;
+  // Its predicate says that the lane has another value than the one that was taken.
+  const Operand *differs = &instruction->operands[0], *result = &instruction->operands[1];
+  uint64_t value;
+  if (differs->kind == OPERAND_REGISTER)
+    effects->writes[effects->write_count++] = (RegisterWrite){.where = differs->base, .value = false};
+  if (result->kind == OPERAND_REGISTER && interpret_operand(&instruction->operands[2], state, lane, &value))
+    effects->writes[effects->write_count++] =
+        (RegisterWrite){.where = result->base, .value = (uint32_t)value};
+}
+
+bool sync_fixed_barrier(Encoding bits, BarrierId *id) {
+  enum { FORM_OF_NUMBERS = 5 };
+  *id = (BarrierId){.is_cluster = encoding_operation(bits) == OPERATION_CLUSTER_BARRIER};
+  if (id->is_cluster) return true;
+  if (encoding_field(bits, OPCODE_BITS, 3) != FORM_OF_NUMBERS) return false;
+  *id = (BarrierId){.number = (uint32_t)encoding_field(bits, 54, 4),
+                    .quorum = (uint32_t)encoding_field(bits, 42, 12)};
+  return true;
+}
+
 size_t sync_barrier_operands(const Instruction *instruction) {
   size_t count = 0;
   while (count < MIN(instruction->count, 2) && !instruction->operands[count].is_predicate) count++;

@@ -2,7 +2,7 @@
 // its bits, so that a whole call tree can be searched without nvdisasm.
 #pragma once
 
-#include "backend/isa/instruction.h"
+#include "backend/isa/interpreter.h"
 
 typedef enum {
   SYNC_TEST = 1 << 0,     // asks whether an mbarrier's phase has ended
@@ -36,12 +36,18 @@ bool instruction_is_work(const Instruction *instruction, SyncKinds kinds);
 // address is that of sync_address, and the answer is its predicate.
 bool sync_asks_space(Encoding bits, Space *space);
 
+// As `interpret`, for a lane that is taken to be alone. An mbarrier's set-up and a copy need uniform
+// registers, which a loop fills from one lane after another.
+void sync_interpret_alone(const Instruction *instruction, WarpState *state, uint32_t lane, Effects *effects);
+
 typedef struct {
   bool is_cluster;
   uint32_t number;
   uint32_t quorum;  // 0 for all the threads that have not exited
 } BarrierId;
 
+// Returns false unless the bits alone say which barrier it is.
+bool sync_fixed_barrier(Encoding bits, BarrierId *id);
 // `values` has those of the instruction's first two operands, as far as sync_barrier_operands counts them.
 size_t sync_barrier_operands(const Instruction *instruction);
 BarrierId sync_barrier(const Instruction *instruction, const uint64_t *values);

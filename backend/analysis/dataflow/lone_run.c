@@ -3,7 +3,7 @@
 // How often a loop goes round as it is, and how often a branch is tried at all. The first covers the stages
 // of any usual pipeline.
 enum { EXACT_ROUNDS = 12, MOST_ROUNDS = 16 };
-enum { LONGEST_HELPER = 128, MOST_PENDING_WAYS = 1024 };
+enum { MOST_PENDING_WAYS = 1024 };
 enum { STEPS_FOR_A_LIVE_LOAD = 20 };
 
 static uint32_t lane_of(const LoneRun *run) { return run->thread % WARP_SIZE; }
@@ -122,13 +122,13 @@ static bool answer_space_query(LoneRun *run, const Instruction *instruction) {
 
 static void compute(LoneRun *run, const Instruction *instruction, bool is_sure_to_run) {
   Effects effects;
-  interpret(instruction, &run->view.state, lane_of(run), &effects);
+  sync_interpret_alone(instruction, &run->view.state, lane_of(run), &effects);
   if (!is_sure_to_run && effects.store.kind == STORE_KNOWN) effects.store.kind = STORE_UNKNOWN_BYTES;
   store(run, effects.store);
   lone_run_answer(run, instruction, NULL);
 
   // What an undecided guard covers is often only used under the same guard, as an elected lane's address is.
-  const bool is_kept = (is_sure_to_run || !run->stack) && !effects.is_approximate;
+  const bool is_kept = is_sure_to_run || !run->stack;
   for (size_t at = 0; is_kept && at < effects.write_count; at++) {
     const RegisterWrite write = effects.writes[at];
     if (!registers_have(&instruction->writes, write.where)) continue;
@@ -192,18 +192,19 @@ static void put_aside(Exploration *exploration, const LoneRun *run, Code code) {
   VEC_EACH (earlier, run->memory) VEC_PUSH(copy->memory, *earlier);
 }
 
-// The way that stays in a loop, or enters a condition's body, goes first. Returns false at the end of the
-// way.
+// The way that stays in a loop goes first. Other ways take turns, lest one of them use up all the rounds.
+// Returns false at the end of the way.
 static bool decide(Exploration *exploration, LoneRun *run, const Instruction *instruction, bool *is_taken) {
   if (interpret_jump(instruction, &run->view.state, lane_of(run), is_taken)) return true;
   const Flow flow = instruction->flow;
   const Code here = run->view.code;
-  if (++junction_at(exploration, run)->forks > MOST_ROUNDS ||
-      exploration->pending.count == MOST_PENDING_WAYS) {
+  const uint32_t forks = ++junction_at(exploration, run)->forks;
+  if (forks > MOST_ROUNDS || exploration->pending.count == MOST_PENDING_WAYS) {
     exploration->explorer->has_given_up = true;
     return false;
   }
-  *is_taken = flow.kind == FLOW_CALL || (flow.kind == FLOW_BRANCH && flow.target <= here.address);
+  *is_taken =
+      flow.kind == FLOW_CALL || (flow.kind == FLOW_BRANCH && (flow.target <= here.address || forks % 2 == 0));
   if (*is_taken)
     put_aside(exploration, run, code_step(here, 1));
   else if (flow.kind == FLOW_BRANCH)
@@ -218,7 +219,8 @@ static bool decide(Exploration *exploration, LoneRun *run, const Instruction *in
 static void call(const Explorer *explorer, LoneRun *run, const Instruction *instruction) {
   Function *callee = sync_callee(explorer->map, run->view.code);
   const SyncSummary summary = sync_summary(explorer->map, callee);
-  const bool is_helper = run->call_count >= explorer->helpers_from && summary.length <= LONGEST_HELPER;
+  const bool is_helper =
+      run->call_count >= explorer->helpers_from && summary.length <= explorer->longest_helper;
   if (!callee || run->call_count == MOST_LONE_CALLS || !(is_helper || summary.kinds & explorer->wanted)) {
     lone_run_answer(run, instruction, NULL);
     return;

@@ -9,7 +9,7 @@
 #include "backend/analysis/dataflow/sync_map.h"
 #include "backend/analysis/dataflow/warp_view.h"
 
-enum { MOST_LONE_CALLS = 32 };
+enum { MOST_LONE_CALLS = 32, LONE_TALLIES = 8, SHORT_HELPER = 128 };
 
 typedef struct {
   RegisterSet written, known;
@@ -27,6 +27,7 @@ typedef struct {
   size_t call_count;
   LoneRegisters registers;
   PaperMemory memory;
+  uint32_t tallies[LONE_TALLIES];  // for its explorer, to count what has happened on this way
 } LoneRun;
 
 // From a frame of a stopped thread, with the registers and memory as they are. If that is not the innermost
@@ -59,6 +60,7 @@ struct Explorer {
   SyncKinds wanted;  // a call is entered if it can lead to one of these
   // A call to a short function is entered too, from inside at least so many calls.
   size_t helpers_from;
+  uint64_t longest_helper;  // in instructions, with all that it calls
   // Whether a long loop is cut short, by forgetting what changes in it.
   bool cuts_loops;
   uint64_t steps_left;

@@ -55,6 +55,8 @@ static Knot knot_of_lone_party(const Scene *scene, const Party *party) {
     knot.kind = KNOT_DESERTED;
     suspects_add_party(&knot.suspects, exited);
   }
+  // With nobody else to come, they have asked for more threads than there are.
+  if (party_is_at_barrier(party) && !knot.suspects.count) suspects_add_party(&knot.suspects, party);
   return knot;
 }
 

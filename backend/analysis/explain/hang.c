@@ -174,7 +174,7 @@ static void tell_knot(Teller *teller, const Scene *scene, const Knot *knot, bool
   VEC_PUSH(
       teller->stories,
       (Story){.key = key, .end_row = draft->rows.count, .is_of_clusters = grid_has_clusters(scene->grid)});
-  add_knot_remark(&remark, knot);
+  add_knot_remark(&remark, &teller->inquiry, scene, knot);
   if (remark.length) draft_add(draft, (AnswerRow){0}, remark.data);
   list_awaited_mbarriers(&teller->inquiry, scene, draft);
 }
@@ -328,17 +328,24 @@ static const char *verdict_on_no_hang(const GpuState *gpu, const ProgressSamples
          "while gputui watched, which may just be long.";
 }
 
+// The first row is all that a banner shows, so it must not give an all-clear that rests on nothing.
 static void add_verdict(const Teller *teller) {
   Draft *draft = teller->draft;
-  const Error *trouble = &teller->inquiry.analysis->trouble;
-  draft_add(
-      draft, (AnswerRow){0},
-      draft->kind ? verdict_on_hang(teller->samples) : verdict_on_no_hang(teller->gpu, teller->samples));
-  VEC_EACH (row, teller->calm.rows)
-    if (!draft->kind) draft_add(draft, *row, row->text);
-  if (*trouble->message)
-    draft_add(draft, (AnswerRow){0},
-              arena_format(draft->arena, "Telling what a loop reads needs the code. %s", trouble->message));
+  const char *trouble = teller->inquiry.analysis->trouble.message;
+  if (draft->kind) {
+    draft_add(draft, (AnswerRow){0}, verdict_on_hang(teller->samples));
+    if (*trouble)
+      draft_add(draft, (AnswerRow){0},
+                arena_format(draft->arena, "Telling what a loop reads needs the code. %s", trouble));
+  } else if (*trouble && !teller->samples->has_moved) {
+    draft_add(
+        draft, (AnswerRow){0},
+        arena_format(draft->arena,
+                     "Nothing has faulted. Telling whether threads are stuck needs the code. %s", trouble));
+  } else {
+    draft_add(draft, (AnswerRow){0}, verdict_on_no_hang(teller->gpu, teller->samples));
+    VEC_EACH (row, teller->calm.rows) draft_add(draft, *row, row->text);
+  }
 }
 
 void explain_hang(CodeAnalysis *analysis, const GpuState *gpu, const ProgressSamples *samples,

@@ -7,7 +7,7 @@
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/owner.h"
 
-enum { BANNER_LENGTH = 150 };
+enum { BANNER_LENGTH = 160 };
 
 // A loop's line is that of its outermost frame, since what it starts with is often a call.
 SourceLine party_place(const Inquiry *inquiry, const Party *party) {
@@ -117,7 +117,9 @@ static void add_doing(Text *text, const Inquiry *inquiry, const Party *party, si
 // "lacks 2 of its 3 arrivals and 3,072 bytes"
 static void add_lack(Text *text, Mbarrier mbarrier, bool gives_total) {
   const Label bytes = with_commas((uint64_t)labs(mbarrier.bytes));
-  if (mbarrier.missing && gives_total && mbarrier.expected > 1)
+  if (gives_total && mbarrier.expected > 1 && mbarrier.missing == mbarrier.expected)
+    text_printf(text, "lacks all its %u arrivals", mbarrier.expected);
+  else if (mbarrier.missing && gives_total && mbarrier.expected > 1)
     text_printf(text, "lacks %u of its %u arrivals", mbarrier.missing, mbarrier.expected);
   else if (mbarrier.missing)
     text_printf(text, "lacks %u arrival%s", mbarrier.missing, plural(mbarrier.missing));
@@ -181,17 +183,38 @@ static void add_awaited(Text *text, const Inquiry *inquiry, const Scene *scene, 
   text_add(text, rest.data);
 }
 
+// What does not fit is left to the rows below.
+static void add_if_it_fits(Text *text, const Text *more) {
+  if (text->length + more->length < BANNER_LENGTH) text_add(text, text_string(more));
+}
+
+static void add_announcement(Text *text, const Inquiry *inquiry, const Scene *scene, const Knot *knot) {
+  add_place(text, inquiry, scene->grid, knot->announcement,
+            own_place(inquiry->analysis, knot->announcement, (Thread){0}));
+}
+
+static void add_suppliers(Text *text, const Inquiry *inquiry, const Scene *scene, const Knot *knot) {
+  add_state(text, knot->waiter, false);
+  text_printf(text, "%s from %s", knot->is_guess ? ", probably" : "",
+              knot->suspects.count > 1 ? "several, such as " : "");
+  add_suspect(text, scene, knot);
+  AUTO_FREE Text doing = {0};
+  text_add(&doing, ", which ");
+  add_doing(&doing, inquiry, knot->suspects.items->party, knot->suspects.items->threads.count);
+  add_if_it_fits(text, &doing);
+}
+
 static void add_miscount(Text *text, const Inquiry *inquiry, const Scene *scene, const Knot *knot) {
   Mbarrier mbarrier;
   outlook_mbarrier(&knot->waiter->outlook, &mbarrier);
   text_printf(
-      text,
-      mbarrier.bytes > 0 ? ", which is %s bytes short of what %s" : ", which has had %s bytes more than %s",
-      with_commas((uint64_t)labs(mbarrier.bytes)).text, knot->is_guess ? "probably " : "");
+      text, mbarrier.bytes > 0 ? ", which is %s bytes short of what " : ", which has had %s bytes more than ",
+      with_commas((uint64_t)labs(mbarrier.bytes)).text);
   add_suspect(text, scene, knot);
-  text_add(text, " announced");
-  add_place(text, inquiry, scene->grid, knot->announcement,
-            own_place(inquiry->analysis, knot->announcement, (Thread){0}));
+  text_add(text, knot->is_guess ? " probably announced" : " announced");
+  AUTO_FREE Text place = {0};
+  add_announcement(&place, inquiry, scene, knot);
+  add_if_it_fits(text, &place);
 }
 
 void add_knot(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot) {
@@ -213,12 +236,7 @@ void add_knot(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot
       text_add(text, ", a lock that is probably held by ");
       add_suspect_doing(text, inquiry, scene, knot);
       break;
-    case KNOT_UNSUPPLIED:
-      add_state(text, waiter, false);
-      text_printf(text, "%s from %s", knot->is_guess ? ", probably" : "",
-                  knot->suspects.count > 1 ? "several, such as " : "");
-      add_suspect_doing(text, inquiry, scene, knot);
-      break;
+    case KNOT_UNSUPPLIED: add_suppliers(text, inquiry, scene, knot); break;
     case KNOT_MISCOUNTED: add_miscount(text, inquiry, scene, knot); break;
   }
   text_add(text, ".");
@@ -226,6 +244,7 @@ void add_knot(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot
 
 static const char *remark_on_unanswered(const Party *waiter) {
   Mbarrier mbarrier;
+  if (party_is_at_barrier(waiter)) return "The block has no other threads.";
   if (waiter->lead.kind != WAIT_MBARRIER) return "";
   if (!waiter->outlook.has_address)
     return "Which mbarrier that is could not be worked out; \"disassemble\" shows its test.";
@@ -237,11 +256,13 @@ static const char *remark_on_unanswered(const Party *waiter) {
          "the code.";
 }
 
-void add_knot_remark(Text *text, const Knot *knot) {
+void add_knot_remark(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot) {
   if (knot->kind == KNOT_UNANSWERED) text_add(text, remark_on_unanswered(knot->waiter));
-  if (knot->kind == KNOT_MISCOUNTED)
-    text_add(text,
-             "It has all its arrivals: compare the bytes that are announced with those that are copied.");
+  if (knot->kind == KNOT_MISCOUNTED) {
+    text_add(text, "It has all its arrivals: compare the bytes that are announced");
+    add_announcement(text, inquiry, scene, knot);
+    text_add(text, " with those that are copied.");
+  }
   if (knot->kind != KNOT_UNSUPPLIED) return;
   if (knot->is_circle) text_add(text, "Those wait in turn for the first, so neither can go on.");
   if (knot->is_circle && knot->suspects.items->party->lead.kind == WAIT_MBARRIER)

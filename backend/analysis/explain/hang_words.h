@@ -13,7 +13,7 @@ SourceLine party_place(const Inquiry *inquiry, const Party *party);
 void add_knot(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot);
 void add_gathering(Text *text, Inquiry *inquiry, const Gathering *gathering);
 // What follows from that, or would settle it. Each may add nothing.
-void add_knot_remark(Text *text, const Knot *knot);
+void add_knot_remark(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot);
 void add_gathering_remark(Text *text, const Gathering *gathering);
 
 // "consumers: threads 32 to 127 wait on line 20 for `full`, which lacks 1 arrival"

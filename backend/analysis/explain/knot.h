@@ -5,7 +5,7 @@
 #include "backend/analysis/explain/scene.h"
 
 typedef enum {
-  KNOT_UNANSWERED,  // the waiter is alone, or nobody is seen who could end its wait
+  KNOT_UNANSWERED,  // nobody is seen who could end the waiter's wait
   KNOT_AWAITED,     // the others wait for the suspects, which spin, loop or wait elsewhere
   KNOT_DESERTED,    // the suspects have exited
   KNOT_LOCK_HELD,   // the suspect has gone past the lock that the waiter spins on

@@ -31,14 +31,29 @@ static void add_path(Text *name, const Type *type, uint64_t offset) {
   }
 }
 
-// With no type, an array of mbarriers cannot be told from a struct, so a part is given by its offset.
+static bool holds_only_mbarriers(Target *target, Thread thread, SharedSymbol symbol) {
+  enum { LONGEST_ARRAY = 64 };
+  uint64_t words[LONGEST_ARRAY];
+  Mbarrier unused;
+  if (symbol.size % MBARRIER_SIZE || symbol.size > sizeof words ||
+      target_read(target, thread, (Address){SPACE_SHARED, symbol.offset}, words, symbol.size) != KNOWN)
+    return false;
+  for (size_t at = 0; at < symbol.size / MBARRIER_SIZE; at++)
+    if (!mbarrier_decode(words[at], &unused)) return false;
+  return true;
+}
+
+// There is no type. A variable with nothing else in it is counted as an array, and any other in bytes.
 static Label name_from_layout(const EvalContext *context, Thread thread, uint64_t offset) {
   const Function *kernel = program_locate(context->stack->inspector.program, thread.grid->entry).function;
   SharedSymbol symbol;
   if (!kernel || !shared_symbol_at(kernel, shared_reserved_size(context), offset, &symbol))
     return (Label){""};
   if (symbol.size == MBARRIER_SIZE) return symbol.name;
-  return label_format("%s+%lu", symbol.name.text, offset - symbol.offset);
+  const uint64_t into = offset - symbol.offset;
+  if (holds_only_mbarriers(context->stack->inspector.target, thread, symbol))
+    return label_format("%s[%lu]", symbol.name.text, into / MBARRIER_SIZE);
+  return label_format("%s+%lu", symbol.name.text, into);
 }
 
 Label mbarrier_name(const CodeAnalysis *analysis, Thread thread, uint64_t offset) {

@@ -3,8 +3,8 @@
 #include "backend/analysis/dataflow/lone_run.h"
 
 // The first read may be followed by a second with what it got, as in a loop that makes an atomic of a swap.
-enum { READS_OF_A_WAIT = 3, MOST_READS = 8 };
-enum { STEPS_FOR_A_WAIT = 6000, STEPS_FOR_A_LOOP = 20000 };
+enum { READS_OF_A_WAIT = 3, MOST_READS = LONE_TALLIES };
+enum { STEPS_FOR_A_WAIT = 12000, STEPS_FOR_A_LOOP = 20000 };
 
 // An instruction that has been seen to read one place.
 typedef struct {
@@ -52,11 +52,15 @@ static LoneAdvice test_mbarrier(Watcher *watcher, LoneRun *run, const Instructio
   outlook.is_proven =
       outlook_mbarrier(&outlook, &mbarrier) && operand && lone_run_operand(run, operand, &ticket);
   if (outlook.is_proven && mbarrier_lets_pass(mbarrier, (uint32_t)ticket)) {
+    watcher->outlook = (Outlook){.kind = OUTLOOK_GOES_ON};
     lone_run_answer(run, instruction, &(uint64_t){true});
     return LONE_ANSWERED;
   }
   watcher->outlook = outlook;
-  return outlook.has_value ? LONE_END_ALL : LONE_END_WAY;
+  if (outlook.has_address || run->tallies[0]++) return outlook.has_value ? LONE_END_ALL : LONE_END_WAY;
+  // The address may have come from a call that was left out, and is worked out anew in the next round.
+  lone_run_answer(run, instruction, &(uint64_t){false});
+  return LONE_ANSWERED;
 }
 
 // Of a loop's reads, the first in the code stands for all, wherever the thread was caught.
@@ -67,10 +71,21 @@ static Outlook first_repeated_read(const Watcher *watcher) {
   return first ? first->outlook : watcher->outlook;
 }
 
+// A swap that changes the word has got the lock.
+static bool changes_word(LoneRun *run, const Instruction *instruction, const Outlook *outlook) {
+  const Operand *first = sync_value(instruction), *stored = &instruction->operands[instruction->count - 1];
+  uint64_t wanted, value;
+  if (!outlook->has_value || !first || !lone_run_operand(run, first, &wanted) ||
+      !lone_run_operand(run, stored, &value))
+    return false;
+  return value != outlook->value && (first == stored || wanted == outlook->value);
+}
+
 static LoneAdvice poll(Watcher *watcher, LoneRun *run, const Instruction *instruction, SyncKinds kinds) {
   Outlook outlook = look(run, instruction, kinds);
   outlook.is_proven = outlook.has_value;
   if (outlook.place.space == SPACE_LOCAL) return LONE_STEP;
+  if (kinds & SYNC_SWAP && changes_word(run, instruction, &outlook)) return LONE_END_WAY;
 
   const Code code = run->call_count > watcher->loop_calls ? run->calls[watcher->loop_calls] : run->view.code;
   Read *read = watcher->reads;
@@ -81,7 +96,7 @@ static LoneAdvice poll(Watcher *watcher, LoneRun *run, const Instruction *instru
   }
   watcher->read_count += !read->count;
   *read = (Read){.code = code, .count = read->count + 1, .outlook = outlook};
-  if (read->count == READS_OF_A_WAIT) {
+  if (++run->tallies[read - watcher->reads] == READS_OF_A_WAIT) {
     watcher->outlook = first_repeated_read(watcher);
     return LONE_END_ALL;
   }
@@ -131,7 +146,7 @@ static LoneAdvice visit_loop(Explorer *explorer, LoneRun *run, const Instruction
 static uint32_t depth_to_start_at(const Watcher *watcher, const Stack *stack, uint32_t loop_depth) {
   VEC_EACH (frame, stack->frames) {
     const SyncKinds kinds = sync_summary(watcher->explorer.map, frame->code.function).kinds;
-    if (frame->depth < loop_depth && kinds & watcher->explorer.wanted) return frame->depth;
+    if (frame->depth < loop_depth && kinds & watcher->explorer.wanted) return 0;
   }
   return loop_depth;
 }
@@ -156,6 +171,8 @@ static Watcher watch_wait(Watcher watcher, Stack *stack, uint32_t depth, SyncKin
   watcher.explorer.visit = visit_wait;
   watcher.explorer.wanted = wanted;
   watcher.explorer.helpers_from = helpers_from;
+  // Only the code can tell what a polled value means, so more of it is needed.
+  watcher.explorer.longest_helper = wanted == SYNC_TEST ? SHORT_HELPER : 4 * SHORT_HELPER;
   watcher.explorer.steps_left = STEPS_FOR_A_WAIT;
   watch(&watcher, stack, depth);
   return watcher;

@@ -38,9 +38,12 @@ static LoneAdvice visit(Explorer *explorer, LoneRun *run, const Instruction *ins
 }
 
 static Duties find_duties(SyncMap *map, Thread any, uint32_t thread, SyncKinds wanted) {
-  RoleSearch search = {
-      .explorer = {
-          .map = map, .visit = visit, .wanted = wanted, .cuts_loops = true, .steps_left = STEPS_FOR_A_ROLE}};
+  RoleSearch search = {.explorer = {.map = map,
+                                    .visit = visit,
+                                    .wanted = wanted,
+                                    .longest_helper = SHORT_HELPER,
+                                    .cuts_loops = true,
+                                    .steps_left = STEPS_FOR_A_ROLE}};
   LoneRun run = lone_run_from_entry(map->analysis, any, thread);
   if (sync_summary(map, run.view.code.function).kinds & wanted) lone_run_explore(&search.explorer, &run);
   index_free(&search.seen);

@@ -48,45 +48,67 @@ static bool are_few_looping(size_t looping, size_t waiting) {
   return !looping || (looping <= WARP_SIZE && looping < waiting);
 }
 
-// Lanes that wait for the rest of their warp go on once all stand at the same place.
-static bool has_warp_gathered(const Scene *scene, size_t first) {
-  const LaneGroup *lead = scene->groups.items[first];
-  LaneMask gathered = 0;
-  for (size_t at = first; at < scene->groups.count && scene->groups.items[at]->first.warp == lead->first.warp;
-       at++)
-    if (scene->groups.items[at]->code.address == lead->code.address)
-      gathered |= scene->groups.items[at]->lanes;
-  return gathered == lead->first.warp->valid;
-}
-
 bool scene_may_be_stuck(const Scene *scene) {
   size_t looping = 0, others = 0;
-  for (size_t at = 0; at < scene->groups.count; at++) {
-    const LaneGroup *group = scene->groups.items[at];
-    if (group->kind == WAIT_NONE || (group->kind == WAIT_WARP && has_warp_gathered(scene, at))) return false;
+  VEC_EACH (each, scene->groups) {
+    const LaneGroup *group = *each;
+    if (group->kind == WAIT_NONE) return false;
     *(group->kind == WAIT_LOOP ? &looping : &others) += (size_t)count_lanes(group->lanes);
   }
   return are_few_looping(looping, others);
 }
 
-// One whose operands cannot be had is taken for the barrier of the whole block.
-static BarrierId barrier_of(CodeAnalysis *analysis, const LaneGroup *group) {
-  const Instruction *instruction = instruction_at(analysis, group->code);
-  if (!instruction)
-    return (BarrierId){.is_cluster = encoding_operation(code_bits(group->code)) == OPERATION_CLUSTER_BARRIER};
-  uint64_t values[2] = {0};
-  for (size_t at = 0; at < sync_barrier_operands(instruction); at++) {
-    const Operand *operand = &instruction->operands[at];
-    values[at] = operand->number;
-    if (operand->kind == OPERAND_NUMBER) continue;
-    // A lane that has yet to pass the barrier has not got its operands.
-    const Code now = program_locate(analysis->inspector.program, group->first.warp->pc[group->first.lane]);
-    if (barrier_behind(now).address != group->code.address) return (BarrierId){0};
-    const Trail since = trail_between(analysis, group->code, now);
-    if (!backtrack_operand(analysis, group->code, group->first, &since.written, operand, &values[at]))
-      return (BarrierId){0};
+static bool has_gone_past(CodeAnalysis *analysis, const LaneGroup *group, Code meeting) {
+  if (group->code.function == meeting.function) return group->code.address > meeting.address;
+  AUTO_STACK Stack stack;
+  stack_init(&stack, analysis->inspector, group->first);
+  VEC_EACH (frame, stack.frames)
+    if (frame->code.function == meeting.function) return frame->code.address > meeting.address;
+  return true;
+}
+
+// Lanes that wait to reconverge go on once the rest of their warp is there too, or has gone past. Those at a
+// __syncwarp wait for good.
+static bool is_still_held(CodeAnalysis *analysis, const Scene *scene, const LaneGroup *held) {
+  const Instruction *meeting = instruction_at(analysis, held->code);
+  const bool is_syncwarp = meeting && instruction_operation(meeting) == OPERATION_WARP_SYNC;
+  VEC_EACH (each, scene->groups) {
+    const LaneGroup *other = *each;
+    if (other->first.warp != held->first.warp || code_key(other->code) == code_key(held->code)) continue;
+    if (is_syncwarp || other->kind > WAIT_WARP || !has_gone_past(analysis, other, held->code)) return true;
   }
-  return sync_barrier(instruction, values);
+  return false;
+}
+
+// As it was when the lanes passed the barrier. Those that stand before it have yet to work it out.
+static bool barrier_operand(CodeAnalysis *analysis, const LaneGroup *group, const Operand *operand,
+                            uint64_t *value) {
+  *value = operand->number;
+  if (operand->kind == OPERAND_NUMBER) return true;
+  const Code now = program_locate(analysis->inspector.program, group->first.warp->pc[group->first.lane]);
+  if (barrier_behind(now).address != group->code.address) return false;
+  const Trail since = trail_between(analysis, group->code, now);
+  return backtrack_operand(analysis, group->code, group->first, &since.written, operand, value);
+}
+
+static void identify_barrier(CodeAnalysis *analysis, Party *party) {
+  const LaneGroup *group = &party->lead;
+  const bool is_fixed = sync_fixed_barrier(code_bits(group->code), &party->barrier);
+  if (is_fixed && !instruction_flow(group->code).conditional) return;
+  const Instruction *instruction = instruction_at(analysis, group->code);
+  if (!instruction) {
+    party->has_unknown_barrier = true;
+    return;
+  }
+  uint64_t guard, values[2] = {0};
+  if (barrier_operand(analysis, group, &instruction->guard, &guard) &&
+      (guard != 0) == instruction->guard.is_inverted) {
+    party->lead.kind = WAIT_NONE;
+    return;
+  }
+  for (size_t at = 0; at < sync_barrier_operands(instruction); at++)
+    party->has_unknown_barrier |= !barrier_operand(analysis, group, &instruction->operands[at], &values[at]);
+  if (!party->has_unknown_barrier) party->barrier = sync_barrier(instruction, values);
 }
 
 static bool is_in_same_place(const Party *party, const LaneGroup *group) {
@@ -114,7 +136,9 @@ static Outlook outlook_for(Inquiry *inquiry, const Scene *scene, const LaneGroup
 
 static Party party_of_one_group(Inquiry *inquiry, const Scene *scene, const LaneGroup *group) {
   Party party = {.block = group->first.warp->block, .lead = *group};
-  if (group->kind == WAIT_BARRIER) party.barrier = barrier_of(inquiry->analysis, group);
+  if (group->kind == WAIT_BARRIER) identify_barrier(inquiry->analysis, &party);
+  if (group->kind == WAIT_WARP && !is_still_held(inquiry->analysis, scene, group))
+    party.lead.kind = WAIT_NONE;
   if (group->kind <= WAIT_WARP) return party;
   party.outlook = outlook_for(inquiry, scene, group);
   // The run on paper has the last word on what kind of loop it is.
@@ -144,6 +168,7 @@ static void add_group(Inquiry *inquiry, Scene *scene, const LaneGroup *group) {
     party = &scene->parties.items[scene->parties.count - 1];
   }
   party->outlook.is_proven &= fresh.outlook.is_proven && fresh.outlook.raw == party->outlook.raw;
+  party->has_unknown_barrier &= fresh.has_unknown_barrier;
   party->whole_warps += group->lanes == group->first.warp->valid;
   EACH_LANE (lane, group->lanes) VEC_PUSH(party->threads, group->first.warp->first_thread + lane);
 }
@@ -227,10 +252,17 @@ static bool has_all_arrivals(const Scene *scene, const Party *waiter) {
 }
 
 bool scene_is_stuck(const Scene *scene, bool was_watched) {
+  bool has_unknown_barrier = false;
   VEC_EACH (party, scene->parties) {
     if (party->lead.kind > WAIT_WARP && party->outlook.kind == OUTLOOK_GOES_ON) return false;
     if (party_is_at_barrier(party) && has_all_arrivals(scene, party)) return false;
+    if (party->lead.kind == WAIT_MBARRIER && !party->outlook.has_address && !was_watched) return false;
+    has_unknown_barrier |= party->has_unknown_barrier;
   }
+  // Among barriers alone, one that is not known may be the same as another.
+  if (has_unknown_barrier && !was_watched && !scene_threads_doing(scene, WAIT_POLL) &&
+      !scene_threads_doing(scene, WAIT_MBARRIER))
+    return false;
   // That a pipeline's consumers wait for a few threads in a loop is what it is made for.
   const size_t looping = scene_threads_doing(scene, WAIT_LOOP),
                in_pipeline = scene_threads_doing(scene, WAIT_MBARRIER);

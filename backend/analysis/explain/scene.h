@@ -27,9 +27,10 @@ typedef struct {
   // The first of them. For those that have exited, only `first` is set: to another thread of their block, if
   // there is one.
   LaneGroup lead;
-  Outlook outlook;       // of those in a loop
-  BarrierId barrier;     // of those at one
-  uint32_t whole_warps;  // that have no running thread elsewhere
+  Outlook outlook;           // of those in a loop
+  BarrierId barrier;         // of those at one
+  bool has_unknown_barrier;  // its operands cannot be had, so it is taken for that of the whole block
+  uint32_t whole_warps;      // that have no running thread elsewhere
 } Party;
 
 typedef VEC(Party) Parties;

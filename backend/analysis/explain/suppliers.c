@@ -136,7 +136,7 @@ typedef enum {
   DEPTH_UNKNOWN,
   DEPTH_LINK,
   DEPTH_UNSERVED,       // nobody is seen to supply it at all, as an idle warp's may be
-  DEPTH_PARTLY_SERVED,  // some have arrived, and the rest cannot be told
+  DEPTH_PARTLY_SERVED,  // some have arrived, so it is not simply held up with the rest
   DEPTH_BUSY_SUPPLIER,  // which spins or loops
   DEPTH_PEERS_BYTES,    // which another block may have yet to send
   DEPTH_ABANDONED,
@@ -176,8 +176,27 @@ static Suspects take(Suspects *suspects) {
   return taken;
 }
 
+// If the threads whose role it is are just as many as have arrived, the count is for others too: those beside
+// them that skip the arrival.
+static Suspects find_skippers(Question question, Mbarrier mbarrier) {
+  AUTO_SUSPECTS Suspects arrivers = find_by_role(&question, true);
+  Suspects skippers = {0};
+  if (suspected_threads(&arrivers) != mbarrier.expected - mbarrier.missing) return skippers;
+  VEC_EACH (arriver, arrivers) {
+    Suspect skipper = {.party = arriver->party};
+    VEC_EACH (thread, arriver->party->threads)
+      if (!addresses_contain(&arriver->threads, *thread)) VEC_PUSH(skipper.threads, *thread);
+    if (skipper.threads.count) VEC_PUSH(skippers, skipper);
+  }
+  if (suspected_threads(&skippers) != mbarrier.missing) suspects_deinit(&skippers);
+  return skippers;
+}
+
 static Finding weigh_arrivals(Question question, Mbarrier mbarrier) {
   question.kinds = SYNC_ARRIVE;
+  const Suspects skippers = find_skippers(question, mbarrier);
+  if (skippers.count) return finding_with(&question, skippers, true, true);
+
   AUTO_SUSPECTS Suspects pending = find_suppliers(&question, false);
   AUTO_SUSPECTS Suspects left = take_those_that_left(&question, &pending);
   const bool is_untouched = mbarrier.missing == mbarrier.expected,
@@ -198,8 +217,8 @@ static Finding weigh_arrivals(Question question, Mbarrier mbarrier) {
 
   // The threads are more than the arrivals where one of each warp is elected.
   if (left.count && (!pending.count || !is_untouched))
-    return finding_with(&question, take(&left), true, !is_untouched || !is_by_address);
-  if (pending.count && is_untouched) return finding_with(&question, take(&pending), false, !is_by_address);
+    return finding_with(&question, take(&left), true, true);
+  if (pending.count && is_untouched) return finding_with(&question, take(&pending), false, true);
   return finding_with_nobody(&question, is_untouched ? DEPTH_UNSERVED : DEPTH_PARTLY_SERVED);
 }
 
@@ -237,7 +256,11 @@ static Finding weigh(Inquiry *inquiry, const Scene *scene, const Party *waiter) 
   Mbarrier mbarrier;
   if (!outlook_mbarrier(&waiter->outlook, &mbarrier))
     return finding_with_nobody(&question, waiter->outlook.has_value ? DEPTH_BROKEN : DEPTH_UNKNOWN);
-  return mbarrier.missing ? weigh_arrivals(question, mbarrier) : weigh_bytes(question, mbarrier);
+  if (!mbarrier.missing) return weigh_bytes(question, mbarrier);
+  Finding finding = weigh_arrivals(question, mbarrier);
+  if (finding.depth == DEPTH_LINK && mbarrier.missing < mbarrier.expected)
+    finding.depth = DEPTH_PARTLY_SERVED;
+  return finding;
 }
 
 // Whether the knot's suspects wait for its waiter, at the barrier of the whole block or at an mbarrier.
@@ -268,7 +291,7 @@ Knot knot_of_mbarriers(Inquiry *inquiry, const Scene *scene) {
 }
 
 PipelinePart pipeline_part(Inquiry *inquiry, const Scene *scene, const Party *party) {
-  if (!party->lead.first.warp) return PART_IN_NO_PIPELINE;
+  if (party->has_exited) return PART_IN_NO_PIPELINE;
   const uint32_t first = (uint32_t)party->threads.items[0];
   const Duties own = duties_of(&inquiry->roles, party->lead.first, first, SYNC_SUPPLY);
   bool arrives = false;

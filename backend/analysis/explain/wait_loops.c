@@ -46,7 +46,7 @@ static bool starts_a_wait(SyncMap *map, Code code) {
 }
 
 static bool may_pass(const CycleSearch *search, Code code) {
-  if (is_block_barrier(code)) return search->passes == PASSES_HANDOVERS;
+  if (is_block_barrier(code)) return search->passes == PASSES_HANDOVERS && is_whole_block_barrier(code);
   if (search->passes == PASSES_ALL_BUT_BARRIERS) return true;
   if (search->passes == PASSES_ONE_TEST && code.address != search->through.address &&
       starts_a_wait(search->map, code))
@@ -161,13 +161,22 @@ static bool may_be_in_block_wait(SyncMap *map, Code code) {
          find_poll(map, code.function, &body).function;
 }
 
-// A read that has a cycle of its own, as a grid barrier's has, is no wait of the loop around it.
+static bool has_inner_wait(SyncMap *map, Function *function, const Addresses *body) {
+  VEC_EACH (address, *body) {
+    const Code code = {function, *address};
+    if (!(sync_kinds_under(map, code) & (SYNC_POLL | SYNC_TEST))) continue;
+    AUTO_FREE Addresses own = cycles_through(map, code, PASSES_NO_WORK);
+    if (own.count) return true;
+  }
+  return false;
+}
+
+// A loop around a wait, such as a grid barrier, is not one itself.
 static bool find_block_wait(SyncMap *map, Code code, Loop *loop) {
   if (!may_be_in_block_wait(map, code)) return false;
   Addresses body = cycles_through(map, code, PASSES_HANDOVERS);
   const Code read = find_poll(map, code.function, &body);
-  AUTO_FREE Addresses own = read.function ? cycles_through(map, read, PASSES_NO_WORK) : (Addresses){0};
-  if (!read.function || own.count) {
+  if (!read.function || has_inner_wait(map, code.function, &body)) {
     VEC_FREE(body);
     return false;
   }

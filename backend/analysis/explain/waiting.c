@@ -68,9 +68,6 @@ static LaneGroup group_of(Observer *observer, Thread thread, const Warp *block, 
   const Code code = program_locate(program, warp->pc[thread.lane]);
   LaneGroup group = {.first = thread, .kind = WAIT_BARRIER};
   EACH_LANE (lane, warp->valid) group.lanes |= warp->pc[lane] == warp->pc[thread.lane] ? lane_bit(lane) : 0;
-  const Loop *block_wait = block_wait_at(&observer->loops, code);
-  if (block_wait) return group_in_loop(group, block_wait);
-
   const Code meeting = group.lanes == warp->valid ? (Code){0} : held_at(observer, thread, code);
   if (!is_syncwarp(observer->analysis, meeting))
     group.code = barrier_near(code, !meeting.function && has_lane(warp->active, thread.lane));
@@ -81,6 +78,27 @@ static LaneGroup group_of(Observer *observer, Thread thread, const Warp *block, 
   group.kind = WAIT_WARP;
   group.code = meeting;
   return group;
+}
+
+// NULL unless the lanes are in a wait for the whole block, be it at one of its barriers.
+static const Loop *block_wait_of(Observer *observer, const LaneGroup *group) {
+  const bool is_held_by_syncwarp = group->kind == WAIT_WARP && is_syncwarp(observer->analysis, group->code);
+  return is_held_by_syncwarp ? NULL : block_wait_at(&observer->loops, group->code);
+}
+
+// Such a loop is a wait only while all the block is in it. Otherwise its barriers are like any others.
+static bool join_block_wait(Observer *observer, LaneGroup *groups, size_t count) {
+  const Loop *loop = block_wait_of(observer, groups);
+  for (size_t at = 1; loop && at < count; at++) {
+    const Loop *other = block_wait_of(observer, &groups[at]);
+    if (!other || code_key(other->start) != code_key(loop->start)) loop = NULL;
+  }
+  for (LaneGroup *group = groups; group < groups + count; group++) {
+    if (loop) *group = group_in_loop(*group, loop);
+    if (!loop && group->kind == WAIT_POLL && block_wait_of(observer, group))
+      *group = group_in_loop(*group, &(Loop){.kind = WAIT_NONE, .start = group->code});
+  }
+  return loop;
 }
 
 static uint64_t registers_sign(const CodeAnalysis *analysis, Thread thread) {
@@ -103,27 +121,36 @@ static bool is_near(const GpuState *gpu, const Warp *warp, Thread thread) {
          dim3_equal(first_in_cluster(grid, warp->block), first_in_cluster(grid, thread.warp->block));
 }
 
+static void add_block(Observer *observer, const GpuState *gpu, WarpRange block, LaneGroups *groups) {
+  const size_t first = groups->count;
+  for (const Warp *warp = block.first; warp < block.end; warp++) {
+    for (LaneMask left = warp->valid; left;) {
+      const Thread thread = gpu_state_thread(gpu, warp, next_lane(left, 0));
+      const LaneGroup group = group_of(observer, thread, block.first, (size_t)(block.end - block.first));
+      left &= ~group.lanes;
+      VEC_PUSH(*groups, group);
+    }
+  }
+  if (first == groups->count || join_block_wait(observer, groups->items + first, groups->count - first))
+    return;
+
+  // A block that goes round a loop is at its barrier again and again, but with other values.
+  for (LaneGroup *group = groups->items + first; group < groups->items + groups->count; group++) {
+    if (group->kind > WAIT_WARP) continue;
+    group->sign = registers_sign(observer->analysis, group->first);
+    return;
+  }
+}
+
 // A thread with no warp stands for all.
 LaneGroups find_lane_groups_near(CodeAnalysis *analysis, const GpuState *gpu, Thread thread) {
   Observer observer = {.analysis = analysis, .loops.map.analysis = analysis};
   LaneGroups groups = {0};
-  const Warp *end = gpu->warps + gpu->warp_count;
-  for (const Warp *block = gpu->warps, *next; block < end && !progress_cancelled(analysis->progress);
-       block = next) {
-    bool is_signed = false;
-    next = gpu_state_block(gpu, block).end;
-    if (thread.warp && !is_near(gpu, block, thread)) continue;
-    for (const Warp *warp = block; warp < next; warp++) {
-      for (LaneMask left = warp->valid; left;) {
-        LaneGroup group = group_of(&observer, gpu_state_thread(gpu, warp, next_lane(left, 0)), block,
-                                   (size_t)(next - block));
-        // A block that goes round a loop is at its barrier again and again, but with other values.
-        if (group.kind <= WAIT_WARP && !is_signed) group.sign = registers_sign(analysis, group.first);
-        is_signed |= group.kind <= WAIT_WARP;
-        left &= ~group.lanes;
-        VEC_PUSH(groups, group);
-      }
-    }
+  for (const Warp *warp = gpu->warps;
+       warp < gpu->warps + gpu->warp_count && !progress_cancelled(analysis->progress);) {
+    const WarpRange block = gpu_state_block(gpu, warp);
+    if (!thread.warp || is_near(gpu, warp, thread)) add_block(&observer, gpu, block, &groups);
+    warp = block.end;
   }
   phases_deinit(&observer.phases);
   wait_loops_deinit(&observer.loops);
