@@ -106,6 +106,7 @@ static const ManualEntry values[] = {
 
 static const ManualEntry answers[] = {
     {"explain", "For a fault, it works out every lane's address and names those that are wrong. For a hang, it says who waits at which barrier, and for whom. It says when it is not certain. Where a live GPU has too many faulting threads to read in a second, the count is partial, and `all` reads the rest.", "explain", "`kind`, `cause`, `base`, `assertion`, `file`, `line`, `count`, `count_is_partial`, `certain`, `text`, `barriers` as for `info cuda barriers`, the first 1,000 `culprits`: `block`, `thread`, `address`"},
+    {"info cuda barriers", "An mbarrier has its phase, and the arrivals and bytes that it still lacks. A barrier of the block or of its cluster is listed while threads wait at it.", "info cuda barriers", "`barriers`: `kind`, `name`, `block`, `address`, `phase`, `expected`, `missing`, `bytes`, `waiting`"},
     {"which", "Each thread uses its innermost frame that has the names. One whose value cannot be had counts as unknown, never as false. `&&` stops early, so put cheap tests first.", "which blockIdx.x < 8 && isnan(total)", "`count`, `unknown`, `total`, `reason`, the first 1,000 `threads`: `kernel`, `block`, `thread`"},
     {"colour", "With an expression, NaNs, outliers and rare values stand out. A variable with a mode's name needs brackets.", "colour total", "`by`, `classes`: `label`, `threads`, `odd`"},
     {"odd", "It starts with the rarest class, and goes on from where it last went.", "odd", "`class`, `threads`, `block`, `thread`"},
@@ -120,7 +121,6 @@ static const ManualEntry host[] = {
     {"thread", "It takes a number from `info threads`. `backtrace`, `frame` and `list` then work on the host; host variables and host stepping do not.", "thread 1", "`id`, `process`, `tid`, `name`, `language`, `note`, " PLACE},
     {"thread apply all backtrace", "After a hang, it shows which CUDA call each host thread waits in.", "thread apply all bt", "`threads`: `id`, `process`, `tid`, `name`, `frames`, `note`"},
     {"info cuda launch", "The driver keeps these from CUDA 12.9 on, for launches made while gputui is attached.", "info cuda launch", "`frames`: " FRAME ", `library`"},
-    {"info cuda barriers", "Each has its phase, and the arrivals and bytes that it still lacks.", "info cuda barriers", "`barriers`: `name`, `address`, `phase`, `expected`, `missing`, `bytes`"},
     {"info cuda errors", "They are listed whether or not the program checked them.", "info cuda errors", "`errors`: `call`, `name`, `description`, `count`, `kernel`, " PLACE},
 };
 

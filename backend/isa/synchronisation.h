@@ -26,6 +26,8 @@ SyncKinds sync_kinds(Encoding bits, uint32_t sm_version);
 
 // An operand whose value is the address of the mbarrier or the word. Returns false if there is none.
 bool sync_address(const Instruction *instruction, SyncKinds kinds, Operand *address);
+// Where a call has its first argument, as an address. For the function of an atomic, that is the word.
+Operand sync_first_argument(void);
 // What a test waits for, or what an atomic adds; NULL if it has no such operand.
 const Operand *sync_value(const Instruction *instruction);
 // Whether the instruction is known to change what other threads see, or is a tensor core's. A store through a

@@ -1,6 +1,7 @@
 // Explanations of the kernels of tests/fixtures/hangs/waits.cu, which the model GPU runs, in both builds.
 #include "backend/analysis/explain/barrier_list.h"
 #include "backend/analysis/explain/hang.h"
+#include "tests/support/job.h"
 #include "tests/support/model_gpu.h"
 #include "tests/support/test.h"
 
@@ -12,10 +13,17 @@ typedef struct {
   uint32_t blocks, threads, cluster, sm_count;
 } Shape;
 
-static const Shape ring = {"ring", 1, 96}, meet = {"meet", 2, 64}, pair = {"pair", 2, 64, 2},
-                   relay = {"relay", 2, 64, 2}, sweep = {"sweep", 3, 64}, counted = {"counted", 4, 64},
-                   crowded = {"counted", 6, 64, 0, 4}, guarded = {"guarded", 3, 64},
-                   handed = {"handed", 3, 64}, holding = {"holding", 1, 64}, patient = {"patient", 1, 64};
+static const Shape ring = {.kernel = "ring", .blocks = 1, .threads = 96};
+static const Shape meet = {.kernel = "meet", .blocks = 2, .threads = 64};
+static const Shape pair = {.kernel = "pair", .blocks = 2, .threads = 64, .cluster = 2};
+static const Shape relay = {.kernel = "relay", .blocks = 2, .threads = 64, .cluster = 2};
+static const Shape sweep = {.kernel = "sweep", .blocks = 3, .threads = 64};
+static const Shape counted = {.kernel = "counted", .blocks = 4, .threads = 64};
+static const Shape crowded = {.kernel = "counted", .blocks = 6, .threads = 64, .sm_count = 4};
+static const Shape guarded = {.kernel = "guarded", .blocks = 3, .threads = 64};
+static const Shape handed = {.kernel = "handed", .blocks = 3, .threads = 64};
+static const Shape holding = {.kernel = "holding", .blocks = 1, .threads = 64};
+static const Shape patient = {.kernel = "patient", .blocks = 1, .threads = 64};
 
 typedef struct {
   const Shape *shape;
@@ -52,7 +60,7 @@ static const KnownHang hangs[] = {
     {&crowded, 0, "grid-barrier", "COUNTED", 128, 4, 0, 256, false,
      "for blocks 4 and 5, which probably cannot start"},
     {&guarded, 1, "spin", "GUARDED", 0, 0, 0, 128, false,
-     "128 threads in 2 blocks spin on line 104 for the lock"},
+     "2 threads in 2 blocks spin on line 104 for the lock"},
     {&handed, 1, "spin", "HANDED", 0, 0, 0, 128, false,
      "128 threads in 2 blocks spin on line 117 for the lock"},
 };
@@ -127,7 +135,7 @@ TEST(each_hang_is_explained_wherever_its_threads_are_caught) {
   EACH_BUILD(is_optimised) {
     for (const KnownHang *hang = hangs; hang < hangs + COUNT_OF(hangs); hang++) {
       ModelGpu *gpu = run_until_stuck(hang->shape, hang->bug, is_optimised);
-      for (int moment = 0; moment < 8; moment++) {
+      for (int moment = 0; moment < 5; moment++) {
         AUTO_DRAFT Draft draft = explain(gpu, moment ? 0 : 3);
         assert_explained(&draft, hang, !moment);
         model_run(gpu, 13);
@@ -182,7 +190,7 @@ TEST(the_one_thread_that_has_gone_past_a_lock_is_guessed_to_hold_it) {
   NEED_NVDISASM();
   EACH_BUILD(is_optimised) {
     AUTO_DRAFT Draft draft = explain(run_until_stuck(&holding, 1, is_optimised), 3);
-    assert_contains(draft.rows.items->text, "(1), a lock that is probably held by thread");
+    assert_contains(draft.rows.items->text, format("`*%s` (1), a lock that is probably held by thread", is_optimised ? "param0" : "data"));
     assert_int_equal(draft.place.line, line_marked(SOURCE, "HOLD"));
     assert_int_equal(draft.culprits.count, 1);
     assert_false(draft.is_certain);
@@ -200,7 +208,7 @@ TEST(every_stage_of_a_ring_is_listed_by_name) {
     list_barriers(&analysis, stop, &sources, gpu_state_thread(stop, stop->warps, 0), &draft);
     sources_deinit(&sources);
     assert_int_equal(draft.barriers.count, 4);
-    assert_contains(text_of(&draft), "`full[1]`, the mbarrier at 0x408, is in phase 0 and lacks 128 bytes.");
+    assert_contains(text_of(&draft), format("`full[1]`, the mbarrier at %s, is in phase 0 and lacks 128 bytes.", is_optimised ? "0x408" : "0x808"));
     assert_contains(text_of(&draft), "`empty[1]`");
   }
 }

@@ -1,7 +1,7 @@
 #include "backend/analysis/explain/barrier_list.h"
 
-#include "backend/analysis/explain/hang_words.h"
 #include "backend/analysis/explain/mbarrier_name.h"
+#include "backend/analysis/explain/party_words.h"
 
 static bool is_listed(const Draft *draft, Dim3 block, uint64_t offset) {
   VEC_EACH (known, draft->barriers)

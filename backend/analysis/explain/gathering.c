@@ -105,7 +105,7 @@ Gathering gathering_of(Inquiry *inquiry, const GpuState *gpu, const Scenes *scen
     gathering.is_beyond_doubt &= spinners[at]->outlook.is_proven;
     VEC_EACH (party, gathering.scene->parties) {
       index_put(&is_waiting, dim3_flatten(party->block, gathering.scene->grid->grid_dim), 0);
-      gathering.threads += party->threads.count;
+      if (party->lead.kind == WAIT_POLL) gathering.threads += party->threads.count;
     }
   }
   if (!gathering.scene) return gathering;

@@ -21,7 +21,7 @@ typedef struct {
   const Scene *scene;    // the first that waits
   const Party *spinner;  // in that
   BlockSet waiting;
-  uint64_t threads;    // of those blocks
+  uint64_t threads;    // that spin
   BlockSet elsewhere;  // resident, but not waiting here
   BlockSet exited;
   BlockSet unstarted;  // the GPU is full, so these are taken to wait for room

@@ -1,8 +1,10 @@
 #include "backend/analysis/explain/hang.h"
 
 #include "backend/analysis/explain/barrier_list.h"
-#include "backend/analysis/explain/find_knot.h"
-#include "backend/analysis/explain/hang_words.h"
+#include "backend/analysis/explain/gathering_words.h"
+#include "backend/analysis/explain/knot_words.h"
+#include "backend/analysis/explain/party_words.h"
+#include "backend/analysis/explain/stage.h"
 
 enum { MOST_KINDS_TOLD = 8, MOST_PARTIES_TOLD = 16, MOST_ABSENT_CULPRITS = 1 << 20 };
 
@@ -24,69 +26,6 @@ typedef struct {
   VEC(Story) stories;
   bool has_doubt;
 } Teller;
-
-// The scenes of one grid. A knot with no waiter is that of a scene which is not stuck.
-typedef struct {
-  Scenes scenes;
-  Knot *knots;
-  bool is_at_work;  // somewhere
-} Stage;
-
-static bool was_watched(const Teller *teller) { return teller->samples->count > 1; }
-
-static bool has_stood_still(const Teller *teller, const Scene *scene) {
-  size_t unused;
-  for (size_t at = 0, end; teller->samples->count && at < scene->groups.count; at = end) {
-    const LaneGroup *first = scene->groups.items[at];
-    for (end = at; end < scene->groups.count &&
-                   warps_share_block(scene->groups.items[end]->first.warp, first->first.warp);)
-      end++;
-    if (!index_find(&teller->still, lane_groups_digest(first, end - at), &unused)) return false;
-  }
-  return true;
-}
-
-// Of a thousand healthy blocks, some are always caught with a few threads in a loop, or with a warp that has
-// just been let go. Only a deadlock of plain barriers, or of mbarriers alone, is believed at one look while
-// other blocks work.
-static bool may_only_be_slow(Teller *teller, const Scene *scene) {
-  bool has_barrier = false, has_mbarrier = false;
-  VEC_EACH (group, scene->groups) {
-    if ((*group)->kind == WAIT_POLL || (*group)->kind == WAIT_LOOP) return true;
-    has_barrier |= (*group)->kind == WAIT_BARRIER;
-    has_mbarrier |= (*group)->kind == WAIT_MBARRIER;
-  }
-  Function *kernel = program_locate(teller->inquiry.analysis->inspector.program, scene->grid->entry).function;
-  const SyncKinds kinds = sync_summary(&teller->inquiry.loops.map, kernel).kinds;
-  if (grid_has_clusters(scene->grid) || (has_mbarrier && kinds & SYNC_COPY)) return true;
-  return has_barrier && (has_mbarrier || kinds & SYNC_SIGNAL);
-}
-
-static bool is_believed(Teller *teller, const Stage *stage, const Scene *scene) {
-  return was_watched(teller) || !stage->is_at_work || !may_only_be_slow(teller, scene);
-}
-
-// The cheap tests come first, since one block at work spares the others their examination.
-static void find_knots(Teller *teller, Stage *stage) {
-  const Scenes *scenes = &stage->scenes;
-  AUTO_FREE bool *is_stuck = xcalloc(scenes->count, sizeof *is_stuck);
-  for (size_t at = 0; at < scenes->count; at++) {
-    is_stuck[at] = scene_may_be_stuck(&scenes->items[at]) && has_stood_still(teller, &scenes->items[at]);
-    stage->is_at_work |= !is_stuck[at];
-  }
-  for (size_t at = 0; at < scenes->count; at++) {
-    Scene *scene = &scenes->items[at];
-    is_stuck[at] &=
-        is_believed(teller, stage, scene) && !progress_cancelled(teller->inquiry.analysis->progress);
-    if (!is_stuck[at]) continue;
-    scene_examine(&teller->inquiry, scene);
-    is_stuck[at] = scene_is_stuck(scene, was_watched(teller));
-    stage->is_at_work |= !is_stuck[at];
-  }
-  for (size_t at = 0; at < scenes->count; at++)
-    if (is_stuck[at] && is_believed(teller, stage, &scenes->items[at]))
-      stage->knots[at] = knot_of(&teller->inquiry, &scenes->items[at]);
-}
 
 static AnswerRow row_for(const Party *party) {
   return (AnswerRow){.has_thread = !party->has_exited,
@@ -206,25 +145,6 @@ static void tell_gathering(Teller *teller, const Gathering *gathering) {
                  draft);
 }
 
-// Sets, for each scene, its party that spins on the word that the most scenes spin on. Returns how many do.
-static size_t find_spinners(const Stage *stage, const Party **spinners) {
-  AUTO_FREE Index counts = {0};
-  size_t most = 0;
-  uint64_t word = 0;
-  for (size_t at = 0; at < stage->scenes.count; at++) {
-    spinners[at] = stage->knots[at].waiter ? knot_global_spinner(&stage->knots[at]) : NULL;
-    if (!spinners[at]) continue;
-    size_t count = 0;
-    index_find(&counts, spinners[at]->outlook.raw, &count);
-    index_put(&counts, spinners[at]->outlook.raw, ++count);
-    if (count > most) word = spinners[at]->outlook.raw;
-    most = MAX(most, count);
-  }
-  for (size_t at = 0; at < stage->scenes.count; at++)
-    if (spinners[at] && spinners[at]->outlook.raw != word) spinners[at] = NULL;
-  return most;
-}
-
 // Blocks that spin on global memory may only be waiting for one that is stuck in itself. So those come first,
 // and if there are any, they alone are to blame.
 static void tell_knots(Teller *teller, const Stage *stage) {
@@ -246,7 +166,7 @@ static void tell_knots(Teller *teller, const Stage *stage) {
 
 static void tell_stage(Teller *teller, Stage *stage) {
   AUTO_FREE const Party **spinners = xcalloc(stage->scenes.count, sizeof *spinners);
-  const size_t spinning = find_spinners(stage, spinners);
+  const size_t spinning = stage_spinners(stage, spinners);
   AUTO_GATHERING Gathering gathering = gathering_of(&teller->inquiry, teller->gpu, &stage->scenes, spinners);
   if (!gathering.is_grid_barrier && spinning < 2) {
     tell_knots(teller, stage);
@@ -285,15 +205,10 @@ static void sum_up_a_wait(Teller *teller, Stage *stage) {
 }
 
 static void explain_grid(Teller *teller, const LaneGroup *groups, size_t count) {
-  Stage stage = {.scenes = scenes_of(groups, count)};
-  stage.knots = xcalloc(stage.scenes.count, sizeof *stage.knots);
-  find_knots(teller, &stage);
+  AUTO_STAGE Stage stage = stage_of(&teller->inquiry, teller->samples, &teller->still, groups, count);
   tell_stage(teller, &stage);
   if (!teller->draft->kind) sum_up_a_wait(teller, &stage);
   teller->has_doubt |= stage.is_at_work;
-  for (size_t at = 0; at < stage.scenes.count; at++) knot_deinit(&stage.knots[at]);
-  free(stage.knots);
-  scenes_deinit(&stage.scenes);
 }
 
 // The last story first, so that the rows of the others stay where they are.
@@ -360,7 +275,7 @@ void explain_hang(CodeAnalysis *analysis, const GpuState *gpu, const ProgressSam
     explain_grid(&teller, groups.items + at, end - at);
   }
   add_scene_counts(&teller);
-  draft->is_certain = draft->kind && was_watched(&teller) && !samples->has_moved && !teller.has_doubt;
+  draft->is_certain = draft->kind && samples_span_time(samples) && !samples->has_moved && !teller.has_doubt;
   draft_sort(draft);
   add_verdict(&teller);
 

@@ -34,4 +34,5 @@ typedef struct {
   bool has_moved;   // some block was not
 } ProgressSamples;
 
+static inline bool samples_span_time(const ProgressSamples *samples) { return samples->count > 1; }
 void progress_samples_add(ProgressSamples *samples, CodeAnalysis *analysis, const GpuState *gpu);
