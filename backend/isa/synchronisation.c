@@ -96,7 +96,15 @@ bool sync_address(const Instruction *instruction, SyncKinds kinds, Operand *addr
 
 Operand sync_first_argument(void) {
   enum { FIRST_ARGUMENT = 4 };
-  return (Operand){.kind = OPERAND_MEMORY, .has_base = true, .is_wide = true, .base = {BANK_GENERAL, FIRST_ARGUMENT}, .scale = 1, .type = DATA_B64, .width = 2, .space = SPACE_GENERIC, .access = ACCESS_ATOMIC};
+  return (Operand){.kind = OPERAND_MEMORY,
+                   .has_base = true,
+                   .is_wide = true,
+                   .base = {BANK_GENERAL, FIRST_ARGUMENT},
+                   .scale = 1,
+                   .type = DATA_B64,
+                   .width = 2,
+                   .space = SPACE_GENERIC,
+                   .access = ACCESS_ATOMIC};
 }
 
 const Operand *sync_value(const Instruction *instruction) {

@@ -94,7 +94,8 @@ TEST(with_no_nvdisasm_plain_barriers_are_still_told_and_nothing_else_is_called_h
   assert_contains(field_text(0, "text"), "wait at barrier 2, which is for 128 threads");
   BATCH(HANG("staged_tiles.opt"), "explain");
   unsetenv("GPUTUI_NVDISASM");
-  assert_contains(field_text(0, "text"), "Nothing has faulted. Telling whether threads are stuck needs the code.");
+  assert_contains(field_text(0, "text"),
+                  "Nothing has faulted. Telling whether threads are stuck needs the code.");
 }
 
 // Live, the same state is seen at every look.
@@ -141,4 +142,6 @@ RUN_TESTS(T(the_warp_that_fails_to_arrive_is_blamed_and_not_those_that_wait),
           T(a_block_lists_its_barriers_also_those_that_nobody_waits_on), T(a_block_with_no_barriers_says_so),
           T(the_blocks_that_have_left_a_grid_barrier_are_the_culprits),
           T(a_lock_with_barriers_in_its_loop_is_a_spin_of_all_and_blames_none_of_them),
-          T(each_hang_has_its_cause_and_its_stuck_threads_and_is_certain_only_if_it_can_be), T(the_word_that_a_call_swaps_is_named_in_the_callers_terms), T(with_no_nvdisasm_plain_barriers_are_still_told_and_nothing_else_is_called_healthy))
+          T(each_hang_has_its_cause_and_its_stuck_threads_and_is_certain_only_if_it_can_be),
+          T(the_word_that_a_call_swaps_is_named_in_the_callers_terms),
+          T(with_no_nvdisasm_plain_barriers_are_still_told_and_nothing_else_is_called_healthy))

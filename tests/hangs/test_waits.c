@@ -190,7 +190,8 @@ TEST(the_one_thread_that_has_gone_past_a_lock_is_guessed_to_hold_it) {
   NEED_NVDISASM();
   EACH_BUILD(is_optimised) {
     AUTO_DRAFT Draft draft = explain(run_until_stuck(&holding, 1, is_optimised), 3);
-    assert_contains(draft.rows.items->text, format("`*%s` (1), a lock that is probably held by thread", is_optimised ? "param0" : "data"));
+    assert_contains(draft.rows.items->text, format("`*%s` (1), a lock that is probably held by thread",
+                                                   is_optimised ? "param0" : "data"));
     assert_int_equal(draft.place.line, line_marked(SOURCE, "HOLD"));
     assert_int_equal(draft.culprits.count, 1);
     assert_false(draft.is_certain);
@@ -208,7 +209,9 @@ TEST(every_stage_of_a_ring_is_listed_by_name) {
     list_barriers(&analysis, stop, &sources, gpu_state_thread(stop, stop->warps, 0), &draft);
     sources_deinit(&sources);
     assert_int_equal(draft.barriers.count, 4);
-    assert_contains(text_of(&draft), format("`full[1]`, the mbarrier at %s, is in phase 0 and lacks 128 bytes.", is_optimised ? "0x408" : "0x808"));
+    assert_contains(text_of(&draft),
+                    format("`full[1]`, the mbarrier at %s, is in phase 0 and lacks 128 bytes.",
+                           is_optimised ? "0x408" : "0x808"));
     assert_contains(text_of(&draft), "`empty[1]`");
   }
 }

@@ -464,8 +464,14 @@ static void step_warp(ModelGpu *gpu, uint32_t block, uint32_t first) {
   }
 }
 
-bool model_run(ModelGpu *gpu, uint32_t rounds) {
+// A warp that lingered where a named barrier has let it go could not be told from one that waits there.
+static bool takes_its_turn(const ModelThread *thread) {
   enum { LAZINESS = 4 };
+  const Code barrier = barrier_behind(thread->code);
+  return (barrier.function && !is_whole_block_barrier(barrier)) || random_below(LAZINESS);
+}
+
+bool model_run(ModelGpu *gpu, uint32_t rounds) {
   bool has_threads = true;
   for (uint32_t round = 0; round < rounds && has_threads; round++) {
     has_threads = false;
@@ -473,7 +479,7 @@ bool model_run(ModelGpu *gpu, uint32_t rounds) {
       if (gpu->launch.cluster && block % gpu->launch.cluster == 0)
         open_cluster_barrier(gpu, &gpu->blocks[block]);
       for (uint32_t first = 0; first < gpu->launch.threads; first += WARP_SIZE)
-        if (random_below(LAZINESS)) step_warp(gpu, block, first);
+        if (takes_its_turn(&gpu->blocks[block].threads[first])) step_warp(gpu, block, first);
       has_threads |= gpu->blocks[block].running > 0;
     }
   }

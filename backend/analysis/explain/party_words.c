@@ -44,7 +44,9 @@ static bool passes_the_word(const Inquiry *inquiry, const Party *party, const Op
   Trail since = trail_from(inquiry->analysis, call, party->lead.first);
   registers_add_run(&since.written, argument->base, argument->width);
   uint64_t value;
-  return since.exists && backtrack_operand(inquiry->analysis, call, party->lead.first, &since.written, argument, &value) && value == party->outlook.raw;
+  return since.exists &&
+         backtrack_operand(inquiry->analysis, call, party->lead.first, &since.written, argument, &value) &&
+         value == party->outlook.raw;
 }
 
 void add_polled(Text *text, const Inquiry *inquiry, const Party *party) {

@@ -30,7 +30,8 @@ static bool may_only_be_slow(Search *search, const Scene *scene) {
     has_barrier |= (*group)->kind == WAIT_BARRIER;
     has_mbarrier |= (*group)->kind == WAIT_MBARRIER;
   }
-  Function *kernel = program_locate(search->inquiry->analysis->inspector.program, scene->grid->entry).function;
+  Function *kernel =
+      program_locate(search->inquiry->analysis->inspector.program, scene->grid->entry).function;
   const SyncKinds kinds = sync_summary(&search->inquiry->loops.map, kernel).kinds;
   if (grid_has_clusters(scene->grid) || (has_mbarrier && kinds & SYNC_COPY)) return true;
   return has_barrier && (has_mbarrier || kinds & SYNC_SIGNAL);
@@ -62,7 +63,8 @@ static void find_knots(Search *search, Stage *stage) {
       stage->knots[at] = knot_of(search->inquiry, &scenes->items[at]);
 }
 
-Stage stage_of(Inquiry *inquiry, const ProgressSamples *samples, const Index *still, const LaneGroup *groups, size_t count) {
+Stage stage_of(Inquiry *inquiry, const ProgressSamples *samples, const Index *still, const LaneGroup *groups,
+               size_t count) {
   Stage stage = {.scenes = scenes_of(groups, count)};
   stage.knots = xcalloc(stage.scenes.count, sizeof *stage.knots);
   find_knots(&(Search){.inquiry = inquiry, .samples = samples, .still = still}, &stage);

@@ -10,9 +10,11 @@ typedef struct {
 } Stage;
 
 // `still` has the digests of the samples. The groups must outlive the stage.
-Stage stage_of(Inquiry *inquiry, const ProgressSamples *samples, const Index *still, const LaneGroup *groups, size_t count);
+Stage stage_of(Inquiry *inquiry, const ProgressSamples *samples, const Index *still, const LaneGroup *groups,
+               size_t count);
 void stage_deinit(Stage *stage);
 #define AUTO_STAGE __attribute__((cleanup(stage_deinit)))
 
-// Sets, for each scene, its party that spins on the word that the most scenes spin on, or NULL. Returns how many do.
+// Sets, for each scene, its party that spins on the word that the most scenes spin on, or NULL. Returns how
+// many do.
 size_t stage_spinners(const Stage *stage, const Party **spinners);
