@@ -6,7 +6,7 @@
 #include "views/lane_columns.h"
 #include "views/pane.h"
 
-enum { NAME_WIDTH = 4, SUMMARY_WIDTH = 28 };
+enum { NAME_WIDTH = 4, SUMMARY_WIDTH = 31 };
 
 static const char *const format_names[REGISTER_FORMAT_COUNT] = {"hex", "integer", "float"};
 

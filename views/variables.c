@@ -4,7 +4,13 @@
 #include "views/pane.h"
 #include "views/row_search.h"
 
-enum { INDENT = 2, SUMMARY_WIDTH = 40, FEWEST_ROWS_FOR_LANES = 7, WIDTH_FOR_LONG_TITLE = 72 };
+enum {
+  INDENT = 2,
+  SUMMARY_WIDTH = 40,
+  WIDEST_INTEGER = 20,
+  FEWEST_ROWS_FOR_LANES = 7,
+  WIDTH_FOR_LONG_TITLE = 72
+};
 
 // A low pane has no row to spare for the lanes' numbers, and the summary says what they would.
 static bool has_one_lane(const Cursor *cursor) {
@@ -45,7 +51,7 @@ static LaneColumns columns_for(const View *view) {
   }
   return lane_columns(view, width,
                       (LaneWidths){.name = MIN(name_width, width / 3),
-                                   .cell = MIN(cell_width, WIDEST_CELL),
+                                   .cell = MIN(cell_width, WIDEST_INTEGER),
                                    .summary = MIN(summary_width, SUMMARY_WIDTH),
                                    .has_one_lane = has_one_lane(&view->cursors[PANE_VARIABLES])});
 }

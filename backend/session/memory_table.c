@@ -139,7 +139,7 @@ static void assign_heat(const Sheet *sheet, const RowDrafts *drafts, Columns sho
       high = MAX(high, half);
     }
   }
-  if (high <= low) return;
+  if (!coldest || !hottest || high <= low) return;
   part->coldest = legend_text(sheet, coldest, low, high);
   part->hottest = legend_text(sheet, hottest, high, low);
   VEC_EACH (draft, *drafts)

@@ -14,6 +14,14 @@ TEST(four_rows_hold_four_variables_with_their_summaries) {
   terminal_quit();
 }
 
+TEST(a_long_integer_keeps_its_sign_and_its_first_digits) {
+  START(80, 24, "-ex", "cuda block 1 thread 13", CORE("fault_address"));
+  see("thread 13");
+  type("7z");
+  see_together("-1099511627776 ", "lane, except lane 13");
+  terminal_quit();
+}
+
 TEST(a_struct_is_copied_whole_whether_folded_or_not) {
   START(80, 24, CORE("typed_values"));
   see(" thread ");
@@ -87,6 +95,7 @@ TEST(a_search_finds_registers_out_of_view_by_name_and_by_value) {
 }
 
 RUN_TESTS(T(four_rows_hold_four_variables_with_their_summaries),
+          T(a_long_integer_keeps_its_sign_and_its_first_digits),
           T(a_struct_is_copied_whole_whether_folded_or_not), T(what_is_cut_can_be_scrolled_to),
           T(a_register_shows_all_its_digits_when_zoomed_in),
           T(a_search_finds_variables_out_of_view_by_name_and_by_value),
