@@ -151,6 +151,8 @@ typedef struct {
   Index junction_index;
 } Exploration;
 
+static void give_up(Explorer *explorer) { explorer->has_given_up = explorer->may_miss_code = true; }
+
 static Junction *junction_at(Exploration *exploration, const LoneRun *run) {
   uint64_t key = code_key(run->view.code);
   for (size_t at = 0; at < run->call_count; at++) key = hash_with(key, code_key(run->calls[at]));
@@ -249,7 +251,7 @@ static bool jump(Exploration *exploration, LoneRun *run, const Instruction *inst
       if (!run->call_count) return false;
       run->view.code = code_step(run->calls[--run->call_count], 1);
       return true;
-    case FLOW_INDIRECT: exploration->explorer->has_given_up = true; return false;
+    case FLOW_INDIRECT: give_up(exploration->explorer); return false;
     default: return false;
   }
 }
@@ -259,7 +261,7 @@ static LoneAdvice step(Exploration *exploration, LoneRun *run) {
   Explorer *explorer = exploration->explorer;
   const Instruction *instruction = instruction_at(run->view.analysis, run->view.code);
   if (!instruction) {
-    explorer->has_given_up = true;
+    give_up(explorer);
     return LONE_END_WAY;
   }
   bool runs = true;
@@ -283,7 +285,7 @@ static LoneAdvice follow_way(Exploration *exploration, LoneRun *run) {
   LoneAdvice advice = LONE_STEP;
   while (advice == LONE_STEP) {
     if (!explorer->steps_left) {
-      explorer->has_given_up = true;
+      give_up(explorer);
       return LONE_END_ALL;
     }
     run->view.has_read_memory = false;

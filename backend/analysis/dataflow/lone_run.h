@@ -64,7 +64,8 @@ struct Explorer {
   // Whether a long loop is cut short, by forgetting what changes in it.
   bool cuts_loops;
   uint64_t steps_left;
-  bool has_given_up;  // on some way, before its end
+  bool has_given_up;   // on some way, before its end
+  bool may_miss_code;  // and not merely on going round a loop once more
 };
 
 // Takes over the run.

@@ -135,7 +135,6 @@ void list_barriers(CodeAnalysis *analysis, const GpuState *gpu, Sources *sources
               arena_format(draft->arena, "Finding mbarriers needs the code. %s", analysis->trouble.message));
   else if (!draft->barriers.count)
     draft_add(draft, (AnswerRow){0},
-              arena_format(draft->arena,
-                           "No thread of block %s waits at a barrier, and no mbarrier of its is seen.",
+              arena_format(draft->arena, "No thread of block %s waits at a barrier, and no mbarrier is seen.",
                            block.text));
 }

@@ -5,7 +5,7 @@
 enum { STEPS_FOR_A_ROLE = 200000, MOST_DUTIES = 1024 };
 
 void roles_deinit(Roles *roles) {
-  VEC_EACH (role, roles->roles) VEC_FREE(*role);
+  VEC_EACH (role, roles->roles) VEC_FREE(role->duties);
   VEC_FREE(roles->roles);
   index_free(&roles->role_index);
 }
@@ -37,7 +37,7 @@ static LoneAdvice visit(Explorer *explorer, LoneRun *run, const Instruction *ins
   return LONE_ANSWERED;
 }
 
-static Duties find_duties(SyncMap *map, Thread any, uint32_t thread, SyncKinds wanted) {
+static Role find_role(SyncMap *map, Thread any, uint32_t thread, SyncKinds wanted) {
   RoleSearch search = {.explorer = {.map = map,
                                     .visit = visit,
                                     .wanted = wanted,
@@ -47,10 +47,10 @@ static Duties find_duties(SyncMap *map, Thread any, uint32_t thread, SyncKinds w
   LoneRun run = lone_run_from_entry(map->analysis, any, thread);
   if (sync_summary(map, run.view.code.function).kinds & wanted) lone_run_explore(&search.explorer, &run);
   index_free(&search.seen);
-  return search.duties;
+  return (Role){.duties = search.duties, .is_complete = !search.explorer.may_miss_code};
 }
 
-Duties duties_of(Roles *roles, Thread any, uint32_t thread, SyncKinds wanted) {
+static Role role_of(Roles *roles, Thread any, uint32_t thread, SyncKinds wanted) {
   WarpView view = warp_view(roles->map->analysis, any, (Code){0});
   uint32_t rank = 0;
   warp_view_read_special(&view.state, any.lane, SPECIAL_RANK_IN_CLUSTER, &rank);
@@ -58,9 +58,21 @@ Duties duties_of(Roles *roles, Thread any, uint32_t thread, SyncKinds wanted) {
       hash_with(hash_with(hash_with(hash_with(0, grid_launch_key(any.grid)), rank), thread), wanted);
   size_t at = roles->roles.count;
   if (!index_find(&roles->role_index, key, &at)) {
-    const Duties duties = find_duties(roles->map, any, thread, wanted);
-    VEC_PUSH(roles->roles, duties);
+    const Role role = find_role(roles->map, any, thread, wanted);
+    VEC_PUSH(roles->roles, role);
     index_put(&roles->role_index, key, at);
   }
   return roles->roles.items[at];
+}
+
+Duties duties_of(Roles *roles, Thread any, uint32_t thread, SyncKinds wanted) {
+  return role_of(roles, any, thread, wanted).duties;
+}
+
+bool role_may_reach(Roles *roles, Thread thread, Code barrier) {
+  if (!barrier.function->is_kernel) return true;
+  const Role role = role_of(roles, thread, thread.warp->first_thread + thread.lane, SYNC_BARRIER);
+  VEC_EACH (duty, role.duties)
+    if (duty->site.address == barrier.address) return true;
+  return !role.is_complete;
 }

@@ -14,10 +14,15 @@ typedef struct {
 
 typedef VEC(Duty) Duties;
 
+typedef struct {
+  Duties duties;
+  bool is_complete;
+} Role;
+
 // Only `map` is set by its creator.
 typedef struct {
   SyncMap *map;
-  VEC(Duties) roles;
+  VEC(Role) roles;
   Index role_index;
 } Roles;
 
@@ -26,3 +31,5 @@ void roles_deinit(Roles *roles);
 
 // Those of some kinds, for a thread of the block that `any` is in. The items last as long as `roles`.
 Duties duties_of(Roles *roles, Thread any, uint32_t thread, SyncKinds wanted);
+// False only if no way of the thread's leads to this barrier in the kernel's own code.
+bool role_may_reach(Roles *roles, Thread thread, Code barrier);

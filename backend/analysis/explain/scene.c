@@ -91,6 +91,17 @@ static bool barrier_operand(CodeAnalysis *analysis, const LaneGroup *group, cons
   return backtrack_operand(analysis, group->code, group->first, &since.written, operand, value);
 }
 
+// Where another way joins just behind a barrier, lanes may stand there that never came to it.
+static bool has_come_round(Inquiry *inquiry, const LaneGroup *group) {
+  const Code now =
+      program_locate(inquiry->analysis->inspector.program, group->first.warp->pc[group->first.lane]);
+  if (barrier_behind(now).address != group->code.address) return false;
+  const FlowGraph *graph = code_graph(now);
+  const bool has_join = COUNT_UP_TO(graph->jumps, graph->jump_count, to, now.address) >
+                        COUNT_UP_TO(graph->jumps, graph->jump_count, to, group->code.address);
+  return has_join && !role_may_reach(&inquiry->roles, group->first, group->code);
+}
+
 static void identify_barrier(CodeAnalysis *analysis, Party *party) {
   const LaneGroup *group = &party->lead;
   const bool is_fixed = sync_fixed_barrier(code_bits(group->code), &party->barrier);
@@ -137,6 +148,7 @@ static Outlook outlook_for(Inquiry *inquiry, const Scene *scene, const LaneGroup
 static Party party_of_one_group(Inquiry *inquiry, const Scene *scene, const LaneGroup *group) {
   Party party = {.block = group->first.warp->block, .lead = *group};
   if (group->kind == WAIT_BARRIER) identify_barrier(inquiry->analysis, &party);
+  if (group->kind == WAIT_BARRIER && has_come_round(inquiry, group)) party.lead.kind = WAIT_NONE;
   if (group->kind == WAIT_WARP && !is_still_held(inquiry->analysis, scene, group))
     party.lead.kind = WAIT_NONE;
   if (group->kind <= WAIT_WARP) return party;

@@ -7,6 +7,7 @@ typedef struct {
   CodeAnalysis *analysis;
   Phases phases;
   WaitLoops loops;
+  bool shows_every_barrier;
 } Observer;
 
 static const Loop *find_loop(Observer *observer, Thread thread) {
@@ -131,8 +132,8 @@ static void add_block(Observer *observer, const GpuState *gpu, WarpRange block, 
       VEC_PUSH(*groups, group);
     }
   }
-  if (first == groups->count || join_block_wait(observer, groups->items + first, groups->count - first))
-    return;
+  if (first == groups->count || observer->shows_every_barrier) return;
+  if (join_block_wait(observer, groups->items + first, groups->count - first)) return;
 
   // A block that goes round a loop is at its barrier again and again, but with other values.
   for (LaneGroup *group = groups->items + first; group < groups->items + groups->count; group++) {
@@ -144,7 +145,8 @@ static void add_block(Observer *observer, const GpuState *gpu, WarpRange block, 
 
 // A thread with no warp stands for all.
 LaneGroups find_lane_groups_near(CodeAnalysis *analysis, const GpuState *gpu, Thread thread) {
-  Observer observer = {.analysis = analysis, .loops.map.analysis = analysis};
+  Observer observer = {
+      .analysis = analysis, .loops.map.analysis = analysis, .shows_every_barrier = thread.warp};
   LaneGroups groups = {0};
   for (const Warp *warp = gpu->warps;
        warp < gpu->warps + gpu->warp_count && !progress_cancelled(analysis->progress);) {

@@ -18,7 +18,8 @@ typedef VEC(LaneGroup) LaneGroups;
 
 // In the order of the warps.
 LaneGroups find_lane_groups(CodeAnalysis *analysis, const GpuState *gpu);
-// The same for only the thread's block, with the rest of its cluster.
+// The same for only the thread's block, with the rest of its cluster. It is for listing barriers, so those
+// inside a spin of the whole block count as barriers too.
 LaneGroups find_lane_groups_near(CodeAnalysis *analysis, const GpuState *gpu, Thread thread);
 // Equal for two looks at one block between which none of its threads has got anywhere.
 uint64_t lane_groups_digest(const LaneGroup *groups, size_t count);
