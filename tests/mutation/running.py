@@ -129,9 +129,14 @@ class Runner:
         outcome.save(self.folder, mutant)
         print(f"{mutant.name}: {grade.value}, {outcome.seconds:.1f} s\n", end="", flush=True)
 
+    def has_run(self, mutant: Mutant) -> bool:
+        """One that could not even start, as with no PyTorch, is tried again."""
+        outcome = load_outcome(self.folder, mutant)
+        return outcome is not None and outcome.alone != "broken"
+
     def run(self, mutants: list[Mutant], jobs: int) -> None:
         """Leaves out those that have run, so a run that was cut short can be taken up again."""
-        wanted = [each for each in mutants if is_built(self.folder, each) and not load_outcome(self.folder, each)]
+        wanted = [mutant for mutant in mutants if is_built(self.folder, mutant) and not self.has_run(mutant)]
         with ThreadPoolExecutor(jobs) as pool:
             list(pool.map(self.run_one, wanted))
         if self.silent_runs >= MOST_SILENT_RUNS:
