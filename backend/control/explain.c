@@ -2,6 +2,7 @@
 
 #include "backend/analysis/explain/fault.h"
 #include "backend/analysis/explain/hang.h"
+#include "backend/analysis/explain/host_crash.h"
 #include "backend/analysis/threads/sanitizer_dump.h"
 #include "backend/control/focus.h"
 #include "backend/control/host_waits.h"
@@ -46,6 +47,11 @@ static void explain_stillness(Inferior *inferior, const ProgressSamples *samples
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
   } else if (explain_faults(&analysis, inferior->gpu, inferior->sources, effort, draft)) {
     draft_add(draft, (AnswerRow){0}, "Overruns and races that raise no fault need Compute Sanitizer.");
+  } else if (inferior->stop->kind == STOPPED_BY_HOST_CRASH) {
+    const HostFrames *frames =
+        host_view_stack(&inferior->host, inferior->target, inferior->stop->host_thread);
+    const SourceLine place = frames->count ? frames->items[host_frames_own(frames)].place : (SourceLine){0};
+    explain_host_crash(inferior->target, inferior->stop->host_thread, place, draft);
   } else if (inferior->past_fault && !inferior->gpu->warp_count) {
     draft->kind = TROUBLE_FAULT;
     draft->is_certain = inferior->past_fault_is_certain;

@@ -9,6 +9,13 @@ const Operand *instruction_access(const Instruction *instruction, size_t number)
   return NULL;
 }
 
+bool instruction_may_write_stack(const Instruction *instruction) {
+  const Operand *address = instruction_access(instruction, 0);
+  if (!instruction->opcode || instruction->flow.kind == FLOW_CALL) return true;
+  return address && address->access != ACCESS_LOAD &&
+         (address->space == SPACE_LOCAL || address->space == SPACE_GENERIC);
+}
+
 bool instruction_polls(const Instruction *instruction) {
   const Operand *address = instruction_access(instruction, 0);
   if (!address) return false;

@@ -38,6 +38,8 @@ static inline bool instruction_never_runs(const Instruction *instruction) {
 // The operands at which memory is accessed, last first: an asynchronous copy has two. NULL after the last, or
 // if `instruction` is.
 const Operand *instruction_access(const Instruction *instruction, size_t number);
+// Whether it can change the lane's local memory, as a call can.
+bool instruction_may_write_stack(const Instruction *instruction);
 // Whether it is a read that can see another thread's store, or an atomic of the kind that takes a lock.
 bool instruction_polls(const Instruction *instruction);
 

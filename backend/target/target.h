@@ -137,6 +137,11 @@ typedef struct {
   Delivery (*deliver_fault)(Target *target, const GpuState *gpu, Thread thread, Error *error);
 } TargetProcess;
 
+typedef struct {
+  uint64_t address;  // that a host thread could not access; 0 if it has crashed in another way
+  bool is_on_gpu;    // the driver can read there
+} HostCrash;
+
 // The program's host side: its threads, their stacks, and breakpoints in its host code.
 typedef struct {
   // The caller frees both.
@@ -144,6 +149,8 @@ typedef struct {
   Pids (*threads)(const Target *target, pid_t process);
   // Whether a thread of the stopped process is running its exit handlers.
   bool (*is_exiting)(const Target *target, pid_t process);
+  // For a program that is stopped by TARGET_CRASHED.
+  HostCrash (*last_crash)(Target *target);
   // Of the thread that launched a kernel, at the time. It is empty if the driver did not keep it.
   HostTrace (*launch_trace)(Target *target, const Grid *grid);
   // While this is set, TARGET_HOST_CODE_CHANGED tells of each program and library that is loaded.

@@ -12,17 +12,21 @@
   if (!has_program("nvcc") || !has_program("nvdisasm")) SKIP("this needs nvcc and nvdisasm on the PATH")
 
 // Returns the cubin's path. `architecture` is as in "90a".
-static inline const char *compile_cubin(const char *source, const char *architecture) {
+static inline const char *compile_cubin_as(const char *source, const char *architecture, bool is_optimised) {
   const uint64_t hash = hash_with_text(hash_with_text(0, source), RUN("nvcc", "--version").out);
-  const char *cubin = format("build/isa/%016lx.sm_%s.cubin", hash, architecture);
+  const char *cubin = format("build/isa/%016lx.sm_%s%s.cubin", hash, architecture, is_optimised ? "" : ".g");
   if (file_is_regular(cubin)) return cubin;
   mkdir("build", 0777);
   mkdir("build/isa", 0777);
   const char *partial = format("%s.%d", cubin, getpid());
-  const Ran ran = RUN("nvcc", "-w", "-O3", "-lineinfo", "-cubin", "-gencode",
+  const Ran ran = RUN("nvcc", "-w", "-O3", is_optimised ? "-lineinfo" : "-G", "-cubin", "-gencode",
                       format("arch=compute_%s,code=sm_%s", architecture, architecture), "-o", partial,
                       scratch_file("kernels.cu", source));
   if (ran.status) FAIL_TEST("nvcc ended with %d: %s", ran.status, ran.err);
   assert_int_equal(rename(partial, cubin), 0);
   return cubin;
+}
+
+static inline const char *compile_cubin(const char *source, const char *architecture) {
+  return compile_cubin_as(source, architecture, true);
 }

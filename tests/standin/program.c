@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -83,6 +84,12 @@ int main(int count, char **arguments) {
     call("cuInit");
     call("cuFailToLaunch");  // FAILS
     for (int round = 0; round < 3; round++) call("cuFailToFree");
+  }
+  if (!strcmp(mode, "follows") && count > 3 && call("cuInit") == 0) {
+    char *pointer = (char *)strtoul(arguments[3], NULL, 0);
+    if (!strcmp(arguments[3], "reserved"))
+      pointer = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return *(volatile char *)pointer;  // FOLLOWS
   }
   return run_kernel();
 }

@@ -46,16 +46,23 @@ typedef struct {
 static bool read_back(WarpState *state, uint32_t lane, Register where, uint32_t *value);
 
 // Below the stack pointer lie the frames of calls that have returned, which later ones have used again.
-static bool read_lasting_memory(WarpState *state, uint32_t lane, Address address, uint32_t size,
-                                uint8_t *bytes) {
-  const WarpView *view = (const WarpView *)state;
-  const Address place = access_place(view->analysis, warp_view_thread(view, lane), address);
-  uint32_t stack = 0;
-  const bool is_dead =
-      place.space == SPACE_LOCAL &&
-      (!warp_view_read_register(state, lane, (Register){BANK_GENERAL, STACK_POINTER}, &stack) ||
-       place.offset < stack);
-  return !is_dead && warp_view_read_memory(state, lane, address, size, bytes);
+static bool is_dead_stack(Moment *moment, uint64_t offset) {
+  uint32_t stack;
+  return !warp_view_read_register(&moment->view.state, moment->lane, (Register){BANK_GENERAL, STACK_POINTER},
+                                  &stack) ||
+         offset < stack;
+}
+
+// Only the lane itself can change its stack, so a read from there need not be in doubt.
+static bool read_memory_back(WarpState *state, uint32_t lane, Address address, uint32_t size,
+                             uint8_t *bytes) {
+  Moment *moment = (Moment *)state;
+  const Thread thread = warp_view_thread(&moment->view, lane);
+  const Address place = access_place(moment->view.analysis, thread, address);
+  const bool is_on_stack = place.space == SPACE_LOCAL;
+  moment->view.has_read_memory |= !is_on_stack || !moment->past.is_stack_intact;
+  if (is_on_stack && moment->past.call_count && is_dead_stack(moment, place.offset)) return false;
+  return target_read(moment->view.analysis->inspector.target, thread, place, bytes, size) == KNOWN;
 }
 
 static Moment moment_at(Search *search, const Past *start, const Past *past, uint32_t lane) {
@@ -65,7 +72,7 @@ static Moment moment_at(Search *search, const Past *start, const Past *past, uin
                    .lane = lane,
                    .past = *past};
   moment.view.state.read_register = read_back;
-  if (past->call_count) moment.view.state.read_memory = read_lasting_memory;
+  moment.view.state.read_memory = read_memory_back;
   moment.view.state.ulps = search->ulps;
   return moment;
 }
@@ -197,6 +204,7 @@ static bool read_other_lane(Moment *moment, uint32_t lane, Register where, uint3
   if (!trail.exists) return false;
   Past past = moment->past;
   registers_add_all(&past.lost, &trail.written);
+  past.is_stack_intact = false;
   Moment other = moment_before(moment, &past, lane);
   return read_through(moment, &other, where, value);
 }
@@ -261,7 +269,7 @@ static bool go_backwards(const Question *question, LaneMask lanes, int ulps, Acc
     if (trail_pc != warp->pc[lane])
       trail = trail_from(question->analysis, question->code, (Thread){question->any.grid, warp, lane});
     trail_pc = warp->pc[lane];
-    const Past start = {.code = question->code, .lost = trail.written};
+    const Past start = past_on_trail(question->code, &trail);
     Moment moment = moment_at(&search, &start, &start, lane);
     access->lanes[lane] = access_lane(&moment.view, lane, question->operand);
     access->lanes[lane].is_recomputed = moment.has_recomputed;

@@ -134,6 +134,7 @@ static Trail search_for_trail(CodeAnalysis *analysis, Code from, Code to) {
     else
       registers_fill(&trail.written);
     if (address == way.items) continue;
+    trail.may_write_stack |= !instruction || instruction_may_write_stack(instruction);
     const Flow flow = flow_graph_flow(graph, *address);
     trail.has_joined |= flow.kind == FLOW_CONVERGE;
     trail.is_straight &= flow.kind == FLOW_PLAIN || flow.kind == FLOW_BARRIER ||

@@ -18,16 +18,18 @@ typedef enum { WRITER_UNKNOWN, WRITER_INSTRUCTION, WRITER_CALLER } WriterKind;
 
 typedef struct {
   WriterKind kind;
-  Code code;            // for WRITER_INSTRUCTION
-  RegisterSet written;  // from there on
+  Code code;             // for WRITER_INSTRUCTION
+  RegisterSet written;   // from there on
+  bool may_write_stack;  // after it
 } Writer;
 
 // What a lane has done from some instruction to another.
 typedef struct {
-  bool exists;          // it can have come from there
-  bool is_straight;     // with no decision, and no meeting with other lanes, on the way
-  bool has_joined;      // it may have met lanes that went another way
-  bool can_be_avoided;  // a lane can also have come here without passing the first instruction
+  bool exists;           // it can have come from there
+  bool is_straight;      // with no decision, and no meeting with other lanes, on the way
+  bool has_joined;       // it may have met lanes that went another way
+  bool can_be_avoided;   // a lane can also have come here without passing the first instruction
+  bool may_write_stack;  // after the first instruction
   RegisterSet written;
 } Trail;
 

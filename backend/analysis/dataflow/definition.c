@@ -52,6 +52,7 @@ static bool find_spilled(const Recall *recall, Definition *reload) {
   const Writer spill = find_spill(recall->analysis, reload->at.code, word, &stored);
   if (spill.kind != WRITER_INSTRUCTION) return false;
   reload->at.code = spill.code;
+  reload->at.is_stack_intact = false;
   registers_add_all(&reload->at.lost, &spill.written);
   reload->word = register_operand(stored);
   return true;
@@ -93,23 +94,29 @@ Definition find_definition(const Recall *recall, const Past *at, const Operand *
   return as_kind(found, DEFINED_UNKNOWN);
 }
 
+// No function gives its result in a uniform register, so one that is used after a call has survived it.
+static Definition definition_by_call(const Recall *recall, Definition call) {
+  if (call.word.base.bank == BANK_UNIFORM) return find_definition(recall, &call.at, &call.word);
+  Past inside = call.at;
+  return past_enter_call(recall->analysis, &inside) ? find_definition(recall, &inside, &call.word)
+                                                    : as_kind(call, DEFINED_UNKNOWN);
+}
+
 static void add_writer(const Recall *recall, Definition way, Definitions *ways) {
   way.kind = DEFINED_BY_INSTRUCTION;
   way.instruction = instruction_at(recall->analysis, way.at.code);
   if (way.instruction->guard.kind != OPERAND_NUMBER)
     VEC_PUSH(*ways, find_definition(recall, &way.at, &way.word));
-  if (way.instruction->flow.kind == FLOW_CALL) {
-    const Past after = {.code = code_step(way.at.code, 1), .lost = way.at.lost};
-    const bool is_plain = !way.at.call_count && callee_return(recall->analysis, way.at.code).function;
-    VEC_PUSH(*ways, is_plain ? find_definition(recall, &after, &way.word) : as_kind(way, DEFINED_UNKNOWN));
-  } else {
+  if (way.instruction->flow.kind == FLOW_CALL)
+    VEC_PUSH(*ways, definition_by_call(recall, way));
+  else
     VEC_PUSH(*ways, pass_copy(recall, &way) ? find_definition(recall, &way.at, &way.word) : way);
-  }
 }
 
 void add_ways_of_defining(const Recall *recall, const Definition *several, Definitions *ways) {
   Definition way = *several;
   registers_fill(&way.at.lost);
+  way.at.is_stack_intact = false;
   AUTO_FREE Codes writers = {0};
   bool reaches_entry;
   if (!find_all_writers(recall->analysis, several->at.code, several->word.base, &writers, &reaches_entry) ||

@@ -140,25 +140,38 @@ static void note_scale(StageWalk *walk, int64_t scale) {
   if (size > 1 && (!walk->stride || size < walk->stride)) walk->stride = size;
 }
 
+// Before sm_90 an element's size is often put in a register first.
+static void note_factor(StageWalk *walk, const Past *at, const Operand *factor) {
+  const Definition definition = find_definition(walk->recall, at, factor);
+  if (definition.kind != DEFINED_BY_INSTRUCTION) return;
+  for (size_t source = 0; source < instruction_data_sources(definition.instruction); source++)
+    if (instruction_source(definition.instruction, source)->kind != OPERAND_NUMBER) return;
+  note_scale(walk, (int32_t)recall_operand(walk->recall, at, factor).value);
+}
+
 // Returns whether the word can hold a pointer, which one that is only a scaled index cannot.
 static bool add_stages(StageWalk *walk, const Past *at, const Operand *word) {
   Stages *stages = walk->stages;
-  if (++walk->steps > 4 * MOST_PARTS) return false;
+  if (++walk->steps > 4 * MOST_STAGES) return false;
   const Definition definition = find_definition(walk->recall, at, word);
   const Recalled value = recall_operand(walk->recall, at, word);
   const size_t before = stages->count;
-  if (value.is_known && stages->count < MOST_PARTS) stages->values[stages->count++] = (uint32_t)value.value;
+  if (value.is_known && stages->count < MOST_STAGES) stages->values[stages->count++] = (uint32_t)value.value;
   if (definition_key(&definition) == walk->wanted) walk->kept = value;
 
   Sum sum;
   if (!definition_sum(&definition, &sum)) return true;
   bool can_hold_pointer = sum.constant || !sum.count;
   for (const Addend *addend = sum.addends; addend < sum.addends + sum.count; addend++) {
+    if (addend->kind == ADDEND_PRODUCT) {
+      note_factor(walk, &definition.at, &addend->word);
+      note_factor(walk, &definition.at, &addend->factor);
+    }
     if (addend->kind != ADDEND_WORD) continue;
     note_scale(walk, addend->scale);
     if (addend->scale == 1) can_hold_pointer |= add_stages(walk, &definition.at, &addend->word);
   }
-  if (sum.count && sum.constant && stages->count < MOST_PARTS)
+  if (sum.count && sum.constant && stages->count < MOST_STAGES)
     stages->values[stages->count++] = (uint32_t)sum.constant;
   if (!can_hold_pointer) stages->count = before;
   return can_hold_pointer;

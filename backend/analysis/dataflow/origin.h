@@ -15,11 +15,11 @@ typedef enum {
   ORIGIN_LOAD,
 } OriginKind;
 
-enum { MOST_PARTS = 48 };
+enum { MOST_STAGES = 48 };
 
 // The values that one word of the address had on its way, the last first.
 typedef struct {
-  uint32_t values[MOST_PARTS];
+  uint32_t values[MOST_STAGES];
   size_t count;
 } Stages;
 

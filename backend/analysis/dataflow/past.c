@@ -2,11 +2,16 @@
 
 #include "backend/isa/sums.h"
 
+Past past_on_trail(Code code, const Trail *trail) {
+  Past past = {
+      .code = code, .lost = trail->written, .is_stack_intact = trail->exists && !trail->may_write_stack};
+  if (!trail->exists) registers_fill(&past.lost);
+  return past;
+}
+
 Past past_at(CodeAnalysis *analysis, Code code, Thread thread) {
   const Trail trail = trail_from(analysis, code, thread);
-  Past past = {.code = code, .lost = trail.written};
-  if (!trail.exists) registers_fill(&past.lost);
-  return past;
+  return past_on_trail(code, &trail);
 }
 
 uint64_t past_key(const Past *past, uint64_t detail) {
@@ -15,12 +20,12 @@ uint64_t past_key(const Past *past, uint64_t detail) {
   return key;
 }
 
-static StepBack step_into_call(CodeAnalysis *analysis, Past *past) {
+bool past_enter_call(CodeAnalysis *analysis, Past *past) {
   const Code end = callee_return(analysis, past->code);
-  if (!end.function || past->call_count == DEEPEST_RETURN) return BACK_NOWHERE;
+  if (!end.function || past->call_count == DEEPEST_RETURN) return false;
   past->calls[past->call_count++] = past->code;
   past->code = end;
-  return BACK_ACROSS;
+  return true;
 }
 
 StepBack past_step_back(CodeAnalysis *analysis, Thread thread, const Past *later, Register where,
@@ -30,10 +35,11 @@ StepBack past_step_back(CodeAnalysis *analysis, Thread thread, const Past *later
   const Function *function = later->code.function;
   *earlier = *later;
   registers_add_all(&earlier->lost, &writer.written);
+  earlier->is_stack_intact &= !writer.may_write_stack;
   if (writer.kind == WRITER_INSTRUCTION) {
     earlier->code = writer.code;
-    return instruction_flow(writer.code).kind == FLOW_CALL ? step_into_call(analysis, earlier)
-                                                           : BACK_TO_WRITER;
+    if (instruction_flow(writer.code).kind != FLOW_CALL) return BACK_TO_WRITER;
+    return past_enter_call(analysis, earlier) ? BACK_ACROSS : BACK_NOWHERE;
   }
   if (!earlier->call_count)
     return find_call_into(analysis, thread, function, &earlier->code) ? BACK_ACROSS : BACK_NOWHERE;

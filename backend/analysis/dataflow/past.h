@@ -12,10 +12,13 @@ typedef struct {
   RegisterSet lost;            // what it has written since
   Code calls[DEEPEST_RETURN];  // that led here and have returned, outermost first
   size_t call_count;
+  bool is_stack_intact;  // it has not written its local memory since
 } Past;
 
 // For an instruction on the thread's way to where it stands.
 Past past_at(CodeAnalysis *analysis, Code code, Thread thread);
+// For one from which the thread has come by this trail.
+Past past_on_trail(Code code, const Trail *trail);
 // A key for an Index, which tells apart the calls of one function.
 uint64_t past_key(const Past *past, uint64_t detail);
 
@@ -25,6 +28,8 @@ typedef enum {
   BACK_ACROSS,     // a call or a return, on whose other side the register has the same value
 } StepBack;
 
+// Moves a point from a call to the return of the function that it called. Returns false if that is not known.
+bool past_enter_call(CodeAnalysis *analysis, Past *past);
 // One step towards what gave the register its value.
 StepBack past_step_back(CodeAnalysis *analysis, Thread thread, const Past *later, Register where,
                         Past *earlier);

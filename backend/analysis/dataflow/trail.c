@@ -2,6 +2,7 @@
 
 static void extend(Trail *trail, const Trail *part) {
   registers_add_all(&trail->written, &part->written);
+  trail->may_write_stack = true;
   trail->has_joined |= part->has_joined;
   trail->is_straight &= part->is_straight;
 }

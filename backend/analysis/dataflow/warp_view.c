@@ -113,7 +113,7 @@ bool warp_view_read_special(WarpState *state, uint32_t lane, Special special, ui
   }
 }
 
-bool warp_view_read_memory(WarpState *state, uint32_t lane, Address address, uint32_t size, uint8_t *bytes) {
+static bool read_memory(WarpState *state, uint32_t lane, Address address, uint32_t size, uint8_t *bytes) {
   WarpView *view = (WarpView *)state;
   const Thread thread = warp_view_thread(view, lane);
   view->has_read_memory = true;
@@ -139,7 +139,7 @@ WarpView warp_view(CodeAnalysis *analysis, Thread any, Code code) {
   return (WarpView){.state = {.read_register = warp_view_read_register,
                               .read_special = warp_view_read_special,
                               .read_constant = read_constant,
-                              .read_memory = warp_view_read_memory,
+                              .read_memory = read_memory,
                               .read_symbol = read_symbol},
                     .analysis = analysis,
                     .any = any,

@@ -24,7 +24,6 @@ static inline Thread warp_view_thread(const WarpView *view, uint32_t lane) {
 // For a user that reads some things in its own way, and the rest in these.
 bool warp_view_read_register(WarpState *state, uint32_t lane, Register where, uint32_t *value);
 bool warp_view_read_special(WarpState *state, uint32_t lane, Special special, uint32_t *value);
-bool warp_view_read_memory(WarpState *state, uint32_t lane, Address address, uint32_t size, uint8_t *bytes);
 
 // The memory that an address of an instruction lies in; SPACE_GENERIC if it is in none that is known.
 Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw);

@@ -17,7 +17,7 @@ struct WriterSearch {
   Codes writers;
   RegisterSet written;
   size_t visited;
-  bool reaches_entry, has_failed;
+  bool reaches_entry, may_write_stack, has_failed;
 };
 
 static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
@@ -34,9 +34,13 @@ static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
     VEC_PUSH(search->writers, code);
     return WALK_STOP;
   }
+  search->may_write_stack |= instruction_may_write_stack(instruction);
   search->reaches_entry |= address == search->function->start;
-  // Code that nothing is seen to lead to is reached in some way that is not understood.
-  search->has_failed |= address != search->function->start && !flow_graph_has_way_in(walk->graph, address);
+  // Code that nothing is seen to lead to is reached in some way that is not understood, unless it is the
+  // padding that -G code jumps over.
+  const bool is_padding = instruction_operation(instruction) == OPERATION_NOTHING;
+  search->has_failed |=
+      address != search->function->start && !is_padding && !flow_graph_has_way_in(walk->graph, address);
   return WALK_ON;
 }
 
@@ -51,7 +55,7 @@ static void walk_back(WriterSearch *search, Code code) {
 static Writer only_writer(WriterSearch *search, Code code) {
   search->most_writers = 1;
   walk_back(search, code);
-  Writer writer = {.written = search->written};
+  Writer writer = {.written = search->written, .may_write_stack = search->may_write_stack};
   if (!search->has_failed && search->writers.count + search->reaches_entry == 1)
     writer.kind = search->reaches_entry ? WRITER_CALLER : WRITER_INSTRUCTION;
   if (search->writers.count) writer.code = search->writers.items[0];

@@ -184,10 +184,15 @@ static void explain_orphans(const CodeAnalysis *analysis, const GpuState *gpu, D
     if (code.function) add_function(code.function, &text);
     text_add(&text, " faulted");
     if (place.file) text_printf(&text, " at %s:%u", path_base(place.file), place.line);
-    text_printf(&text,
-                " (%s), but had exited by the time that was noticed, and its registers with it. A build with "
-                "-G keeps it, and Compute Sanitizer names the thread.",
-                fault_name(orphan->fault.code).text);
+    text_printf(&text, " (%s), but ", fault_name(orphan->fault.code).text);
+    if (analysis->inspector.target->loss.lacks_threads)
+      text_add(&text,
+               "it is not in what is left of the dump. The whole dump would name the thread, unless it had "
+               "exited.");
+    else
+      text_add(&text,
+               "had exited by the time that was noticed, and its registers with it. A build with -G keeps "
+               "it, and Compute Sanitizer names the thread.");
     draft_set_place(draft, place);
     if (!draft->rows.count) draft->cause = cause_of_fault(orphan->fault.code);
     draft_add(draft, (AnswerRow){.is_warning = true}, text.data);

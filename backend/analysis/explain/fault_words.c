@@ -10,6 +10,14 @@ void statement_deinit(Statement *statement) {
   text_free(&statement->file);
 }
 
+static void add_suspects(const Suspect *suspect, const char *block, Text *text) {
+  AUTO_FREE Addresses threads = {0};
+  EACH_LANE (lane, suspect->blame->guilty) VEC_PUSH(threads, suspect->thread.warp->first_thread + lane);
+  text_add(text, "one of ");
+  add_thread_list(text, &threads, suspect->thread.grid->block_dim);
+  text_printf(text, " of block %s", block);
+}
+
 void add_subject(const Suspect *suspect, Text *text) {
   const Blame *blame = suspect->blame;
   const Thread thread = suspect->thread;
@@ -19,7 +27,7 @@ void add_subject(const Suspect *suspect, Text *text) {
   const bool has_address = blame_has_access(blame) && lane_has_address(&blame->access.lanes[thread.lane]);
   const int lanes = count_lanes(blame->guilty);
   if (!blame->is_certain && lanes > 1 && blame->kind != BLAME_CAUGHT && !has_address)
-    text_printf(text, "one of the %d lanes from block %s, thread %s on", lanes, block.text, name.text);
+    add_suspects(suspect, block.text, text);
   else if (blame->is_by_warp)
     text_printf(text, "block %s, warp %u", block.text, thread.warp->first_thread / WARP_SIZE);
   else

@@ -10,6 +10,8 @@ typedef struct {
 
 // The members of `this` go by their own names, as they do in the source.
 static const char *member_name(Arena *arena, const char *record, const Member *member) {
+  // A lambda keeps the `this` that it has captured in a member with no name.
+  if (!*member->name && member->type->kind == TYPE_POINTER) return "this";
   if (member->is_base || !*member->name) return record;
   if (same_text(record, "*this")) return member->name;
   if (*record == '*') return arena_format(arena, "%s->%s", record + 1, member->name);
@@ -47,7 +49,7 @@ static void collect(Collector *collector, const char *name, Value value, int dep
   Bits bits;
   if (value.type->kind == TYPE_POINTER && value_bits(context, value, &bits) == KNOWN) {
     add_pointer(collector, name, value.type, value_resolve_pointer(context, value.type, (uint64_t)bits));
-    if (!depth && same_text(name, "this"))
+    if (depth <= 2 && same_text(name, "this"))
       collect(collector, "*this", value_pointee(context, value), depth + 1);
   } else if (value.type->kind == TYPE_ARRAY) {
     collect_array(collector, name, value, depth);

@@ -225,8 +225,11 @@ void state_bulk_copy(const Suspect *suspect, Statement *statement) {
                                 check_start,     check_stored_corner, check_global};
   const Copy copy = read_copy(suspect);
   AUTO_FREE Text broken = {0};
-  for (size_t at = 0; at < COUNT_OF(rules) && !statement->cause; at++)
-    statement->cause = rules[at](&copy, &broken);
+  Rule *last = NULL;
+  for (size_t at = 0; at < COUNT_OF(rules) && !statement->cause; at++) {
+    last = rules[at];
+    statement->cause = last(&copy, &broken);
+  }
   statement->base = copy.name;
   add_what(&copy, &statement->deed);
   if (statement->cause)
@@ -235,8 +238,7 @@ void state_bulk_copy(const Suspect *suspect, Statement *statement) {
     text_printf(&statement->deed, ", which faulted (%s)", fault_name(suspect->thread.warp->fault.code).text);
 
   if (copy.has_map) note_map(&copy.map, &statement->notes);
-  if (copy.has_map && (statement->cause == CAUSE_UNMAPPED || statement->cause == CAUSE_OUT_OF_BOUNDS) &&
-      fault_is_illegal_address(suspect->thread.warp->fault.code))
+  if (copy.has_map && statement->cause && last == check_global)
     text_add(&statement->notes,
              " A map keeps its address when the buffer is freed, and its sizes are not checked against the "
              "buffer's.");

@@ -229,7 +229,17 @@ static const TargetProcess process = {
     .deliver_fault = live_deliver_fault,
 };
 
+static HostCrash last_crash(Target *target) {
+  const Live *live = live_of(target);
+  HostCrash crash = {.address = live->host.crash_address};
+  uint8_t byte;
+  crash.is_on_gpu = crash.address && live->engine.state == ENGINE_READY &&
+                    DRIVER_CALL(&live->driver, read_global, crash.address, &byte, 1) == DRIVER_OK;
+  return crash;
+}
+
 static const TargetHost host_side = {
+    .last_crash = last_crash,
     .processes = live_processes,
     .threads = live_threads,
     .is_exiting = live_is_exiting,

@@ -120,7 +120,7 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
     case TRACE_EXITED:
       return (TargetEvent){.kind = TARGET_EXITED, .exit_code = event->exit_code, .signal = event->signal};
     case TRACE_EXECUTED: forget_process(live, event->process); return handle_new_code(live, event->process);
-    case TRACE_CRASH: return halt(live, TARGET_CRASHED, event);
+    case TRACE_CRASH: live->host.crash_address = event->address; return halt(live, TARGET_CRASHED, event);
     case TRACE_TRAP: return handle_trap(live, event);
     case TRACE_PROCESS_GONE: forget_process(live, event->process); break;
     case TRACE_TRAPS_LEFT_OUT: report_traps_left_out(live, event->process); break;

@@ -98,6 +98,7 @@ typedef struct {
   Arena *scratch;  // for the strings of the last event
   int cuda_timer;  // ticks while an attached process has loaded libcuda and not yet started it
   bool watches_code;
+  uint64_t crash_address;  // of the last crash
 } HostSide;
 
 typedef struct {

@@ -20,7 +20,7 @@ typedef enum {
   TRACE_EXECUTED,    // the process has become another program, with no traps
   TRACE_NEW_THREAD,  // only under --on-fault
   TRACE_TRAP,
-  TRACE_CRASH,  // it dies of `signal` when it goes on
+  TRACE_CRASH,  // it dies of `signal` when it goes on; `address` is the one that it could not access, or 0
 } TraceEventKind;
 
 typedef struct {

@@ -89,6 +89,14 @@ static bool is_crash(pid_t thread, int signal) {
   return is_deadly && !is_in_mask(thread, "SigCgt", signal);
 }
 
+// 0 unless the kernel has raised the signal, for an access to memory.
+static uint64_t crash_address(pid_t thread) {
+  siginfo_t info;
+  const bool is_access = ptrace(PTRACE_GETSIGINFO, thread, NULL, &info) == 0 && info.si_signo == SIGSEGV &&
+                         info.si_code > SI_USER;
+  return is_access ? (uintptr_t)info.si_addr : 0;
+}
+
 static int signal_code(pid_t thread) {
   siginfo_t info;
   return ptrace(PTRACE_GETSIGINFO, thread, NULL, &info) == 0 ? info.si_code : SI_USER;
@@ -170,8 +178,9 @@ static void take_signal(Tracer *tracer, HostThread *thread, int signal) {
     flood_note_signal(thread, signal);
   }
   if (!is_crash(thread->id, signal)) return;
+  const uint64_t address = crash_address(thread->id);
   tracer_end_step(thread);
-  park(tracer, thread, (TraceEvent){.kind = TRACE_CRASH, .signal = signal});
+  park(tracer, thread, (TraceEvent){.kind = TRACE_CRASH, .signal = signal, .address = address});
 }
 
 static void handle_signal(Tracer *tracer, HostThread *thread, int signal) {
