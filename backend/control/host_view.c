@@ -144,7 +144,7 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
   const HostTrace trace = target->host->launch_trace(target, grid);
-  view->launch = frames_of(reader_for(view, trace.process), view, trace, false);
+  if (trace.pcs.count) view->launch = frames_of(reader_for(view, trace.process), view, trace, false);
   view->launch_key = key;
   // The innermost frames are the driver's and the runtime's way to the GPU.
   size_t inner = 0;

@@ -7,7 +7,7 @@
 #include "backend/symbols/owner.h"
 
 PythonFrames python_frames_open(Libraries *libraries, const Sources *sources, Arena *arena) {
-  return (PythonFrames){.python = python_read(libraries, arena), .sources = sources, .arena = arena};
+  return (PythonFrames){.python = python_find(libraries, arena), .sources = sources, .arena = arena};
 }
 
 void python_frames_close(PythonFrames *reader) {
@@ -107,6 +107,7 @@ static const char *note_on(const PythonFrames *reader, const PythonPlacement *pl
 }
 
 HostFrames python_frames_merge(PythonFrames *reader, const HostTrace *trace, const HostFrames *native) {
+  python_read(&reader->python, reader->arena);
   const Python *python = &reader->python;
   const PythonPlacement placement = python_place(python, trace);
   const PlacedFrame *placed = placement.frames.items;

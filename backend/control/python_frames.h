@@ -18,7 +18,7 @@ typedef struct {
   Index file_index;
 } PythonFrames;
 
-// It borrows all three. Where there is no Python, this costs one look at the program's exports.
+// It borrows all three. This costs one look at the program's exports: memory is read for the first merge.
 PythonFrames python_frames_open(Libraries *libraries, const Sources *sources, Arena *arena);
 void python_frames_close(PythonFrames *reader);
 static inline bool python_frames_exist(const PythonFrames *reader) {

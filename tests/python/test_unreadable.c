@@ -27,7 +27,8 @@ static bool read_page(const void *source, uint64_t address, uint8_t *page) {
 static Subject subject_start(const char *python, const char *scene) {
   Subject subject = {.job = scene_start(python, scene), .arena = arena_create()};
   subject.libraries = process_libraries(subject.job, subject.arena);
-  subject.python = python_read(&subject.libraries, subject.arena);
+  subject.python = python_find(&subject.libraries, subject.arena);
+  python_read(&subject.python, subject.arena);
   assert_int_equal(subject.python.status, PYTHON_READ);
   assert_int_equal(subject.python.minor, python_minor(python));
   subject.runtime = library_symbol(subject.python.library, "_PyRuntime");

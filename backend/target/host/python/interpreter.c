@@ -53,15 +53,18 @@ static PythonStatus read_stacks(Python *python, Peek *peek, Arena *arena) {
   return PYTHON_READ;
 }
 
-Python python_read(Libraries *libraries, Arena *arena) {
-  Python python = {.library = find_interpreter(libraries, arena)};
-  if (!python.library) return python;
-  python.is_embedded = !is_named_python(python.library);
-  python.loop = library_find_symbol(python.library, "_PyEval_EvalFrameDefault");
-  AUTO_PEEK Peek peek = {.read_page = read_process_page, .source = python.library};
-  python.status = find_version(&python, &peek);
-  if (python.status == PYTHON_READ) python.status = read_stacks(&python, &peek, arena);
-  return python;
+Python python_find(Libraries *libraries, Arena *arena) {
+  const Library *library = find_interpreter(libraries, arena);
+  if (!library) return (Python){.status = PYTHON_ABSENT};
+  return (Python){.status = PYTHON_UNREAD, .library = library, .is_embedded = !is_named_python(library)};
+}
+
+void python_read(Python *python, Arena *arena) {
+  if (python->status != PYTHON_UNREAD) return;
+  python->loop = library_find_symbol(python->library, "_PyEval_EvalFrameDefault");
+  AUTO_PEEK Peek peek = {.read_page = read_process_page, .source = python->library};
+  python->status = find_version(python, &peek);
+  if (python->status == PYTHON_READ) python->status = read_stacks(python, &peek, arena);
 }
 
 void python_deinit(Python *python) { python_stacks_deinit(&python->all); }

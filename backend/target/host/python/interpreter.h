@@ -7,6 +7,7 @@
 
 typedef enum {
   PYTHON_ABSENT,
+  PYTHON_UNREAD,
   PYTHON_READ,
   PYTHON_TOO_OLD,
   PYTHON_TOO_NEW,
@@ -26,7 +27,9 @@ typedef struct {
 } Python;
 
 // It borrows from `libraries`, which are the process's, and from `arena`.
-Python python_read(Libraries *libraries, Arena *arena);
+Python python_find(Libraries *libraries, Arena *arena);
+// Gives one that is PYTHON_UNREAD its version and its stacks, or a status that says why not.
+void python_read(Python *python, Arena *arena);
 void python_deinit(Python *python);
 
 static inline bool python_has_code_at(const Python *python, uint64_t pc) {
