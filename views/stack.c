@@ -170,6 +170,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
   cursor->count = 0;
   if (!detail) return;
   if (detail->host_thread) text_add(title, "host");
+  if (detail->lacks_python) title_add(title, "Python is unread; :bt says why");
   if (detail->callers != KNOWN) title_add(title, "callers: %s", availability_text(detail->callers));
   view->rows_below_frames = MIN(view->rows_below_frames, extra_rows(detail));
   cursor->at = view->rows_below_frames ? detail->frame_count + view->rows_below_frames - 1 : detail->frame;

@@ -102,7 +102,7 @@ bool handle_host_threads(const Call *call) {
       text_printf(call->text, "%c %zu\t%d\t%d\t%s\t", thread->id == inferior->host_thread ? '*' : ' ', at + 1,
                   thread->process, thread->id, thread->name.text);
       add_whereabouts(call, row, frames);
-      if (frames->note && !strstr(text_string(&notes), frames->note))
+      if (frames->lacks_python && !strstr(text_string(&notes), frames->note))
         text_printf(&notes, "%s\n", frames->note);
     }
   }
@@ -130,7 +130,9 @@ bool handle_thread(const Call *call) {
     inferior_focus_host(inferior, thread->id);
     put_thread(call->fields, thread, at + 1);
     text_printf(call->text, "Focus: host thread %zu (%d, %s), ", at + 1, thread->id, thread->name.text);
-    add_whereabouts(call, call->fields, inferior_host_stack(inferior));
+    const HostFrames *frames = inferior_host_stack(inferior);
+    add_whereabouts(call, call->fields, frames);
+    if (frames->lacks_python) text_printf(call->text, "%s\n", frames->note);
     return true;
   }
   return FAIL(call->error, "There is no host thread %lu; there are %zu.", wanted, threads->count);

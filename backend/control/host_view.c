@@ -79,33 +79,44 @@ static size_t look_up(StackReader *reader, HostView *view, uint64_t pc) {
   return first;
 }
 
-static HostFrames describe(StackReader *reader, HostView *view, const HostTrace *trace) {
-  HostFrames frames = {0};
-  VEC_EACH (pc, trace->pcs)
-    for (size_t at = look_up(reader, view, *pc);
-         at < reader->known.count && reader->known.items[at].pc == *pc; at++)
-      VEC_PUSH(frames, reader->known.items[at]);
-  return frames;
+static void add_frames_at(StackReader *reader, HostView *view, uint64_t pc, HostFrames *frames) {
+  for (size_t at = look_up(reader, view, pc); at < reader->known.count && reader->known.items[at].pc == pc;
+       at++)
+    VEC_PUSH(*frames, reader->known.items[at]);
 }
 
-// Takes over the trace.
-static HostFrames frames_of(StackReader *reader, HostView *view, HostTrace trace, bool with_python) {
-  HostFrames frames = describe(reader, view, &trace);
-  if (with_python) {
-    AUTO_FREE const HostFrames native = frames;
-    frames = python_frames_merge(&reader->python, &trace, &native);
-  }
+static HostFrames finish(HostFrames frames, HostTrace trace) {
   if (trace.is_cut && frames.count) frames.items[frames.count - 1].is_cut_here = true;
   VEC_FREE(trace.pcs);
   VEC_FREE(trace.stack_pointers);
   return frames;
 }
 
+// Each takes over the trace.
+static HostFrames describe(StackReader *reader, HostView *view, HostTrace trace) {
+  HostFrames frames = {0};
+  VEC_EACH (pc, trace.pcs) add_frames_at(reader, view, *pc, &frames);
+  return finish(frames, trace);
+}
+
+static HostFrames describe_with_python(StackReader *reader, HostView *view, HostTrace trace) {
+  AUTO_FREE const PythonPlacement placement = python_frames_place(&reader->python, &trace);
+  AUTO_FREE HostFrames native = {0};
+  for (size_t at = 0; at < trace.pcs.count; at++) {
+    const uint64_t pc = trace.pcs.items[at];
+    if (python_frames_omit(&reader->python, &placement, at, pc))
+      VEC_PUSH(native, (HostFrame){.pc = pc});
+    else
+      add_frames_at(reader, view, pc, &native);
+  }
+  return finish(python_frames_merge(&reader->python, &placement, &native), trace);
+}
+
 static HostFrames read_stack(StackReader *reader, HostView *view, pid_t thread) {
   if (!reader->unwinder) reader->unwinder = host_unwinder_create(thread);
   if (python_frames_exist(&reader->python))
-    return frames_of(reader, view, host_unwinder_survey(reader->unwinder, thread), true);
-  return frames_of(reader, view, host_unwinder_trace(reader->unwinder, thread), false);
+    return describe_with_python(reader, view, host_unwinder_survey(reader->unwinder, thread));
+  return describe(reader, view, host_unwinder_trace(reader->unwinder, thread));
 }
 
 const HostThreadViews *host_view_threads(HostView *view, Target *target) {
@@ -144,7 +155,7 @@ const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *g
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
   const HostTrace trace = target->host->launch_trace(target, grid);
-  if (trace.pcs.count) view->launch = frames_of(reader_for(view, trace.process), view, trace, false);
+  if (trace.pcs.count) view->launch = describe(reader_for(view, trace.process), view, trace);
   view->launch_key = key;
   // The innermost frames are the driver's and the runtime's way to the GPU.
   size_t inner = 0;

@@ -159,14 +159,14 @@ typedef struct {
 } Findings;
 
 static void add_to_group(Findings *findings, Alike like, size_t number) {
-  const uint64_t words = hash_with_text(hash_with_text(0, like.doing), like.callers);
-  const uint64_t key = hash_with_text(words, like.place.file ? like.place.file : "");
+  const uint64_t key = hash_with_text(hash_with_text(0, like.doing), like.place.file ? like.place.file : "");
   size_t at = findings->groups.count;
   if (!index_find(&findings->index, key, &at)) {
     index_put(&findings->index, key, at);
     VEC_PUSH(findings->groups, like);
   }
   Alike *group = &findings->groups.items[at];
+  if (strcmp(group->callers, like.callers) != 0) group->callers = "their callers differ";
   if (group->count < MOST_NAMED) group->numbers[group->count] = number;
   group->count++;
 }
@@ -196,7 +196,7 @@ void explain_host_waits(Inferior *inferior, Draft *draft) {
     const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, thread->id);
     const Alike group = describe_thread(inferior, frames, thread->process, draft->arena);
     if (group.doing) add_to_group(&findings, group, at + 1);
-    if (frames->note && strings_find(&findings.notes, frames->note) == findings.notes.count)
+    if (frames->lacks_python && strings_find(&findings.notes, frames->note) == findings.notes.count)
       VEC_PUSH(findings.notes, xstrdup(frames->note));
   }
 

@@ -89,42 +89,55 @@ static bool enters_interpreter(const Python *python, const HostFrames *native) {
   return false;
 }
 
-static const char *note_on(const PythonFrames *reader, const PythonPlacement *placement,
-                           const HostFrames *native) {
+// Why frames are missing, or NULL.
+static const char *loss_note(const PythonFrames *reader, PythonStackEnd end, const HostFrames *native) {
   const Python *python = &reader->python;
   if (python->status != PYTHON_READ)
     return enters_interpreter(python, native) ? unread_note(python, reader->arena) : NULL;
-  if (placement->end == STACK_TOO_DEEP)
+  if (end == STACK_TOO_DEEP)
     return arena_format(reader->arena, "Python's stack is cut after %s frames.",
                         with_commas(MOST_PYTHON_FRAMES).text);
   const bool may_be_unlisted = python->all.is_partial && enters_interpreter(python, native);
-  if (placement->end == STACK_DAMAGED || may_be_unlisted)
-    return "Python frames may be missing: the interpreter's records are being changed, are damaged, or are "
-           "those of a build that gputui does not know.";
-  if (placement->is_unordered)
-    return "The Python frames are in their own order, but their places among the native ones are not known.";
-  return NULL;
+  if (end == STACK_WHOLE && !may_be_unlisted) return NULL;
+  return "Python frames may be missing: the interpreter's records are being changed, are damaged, or are "
+         "those of a build that gputui does not know.";
 }
 
-HostFrames python_frames_merge(PythonFrames *reader, const HostTrace *trace, const HostFrames *native) {
+PythonPlacement python_frames_place(PythonFrames *reader, const HostTrace *trace) {
   python_read(&reader->python, reader->arena);
-  const Python *python = &reader->python;
-  const PythonPlacement placement = python_place(python, trace);
-  const PlacedFrame *placed = placement.frames.items;
-  const size_t count = placement.frames.count;
-  HostFrames merged = {.note = note_on(reader, &placement, native)};
+  return python_place(&reader->python, trace);
+}
 
+// Frame 0 is always where the thread stands.
+static bool is_past_first_python(const PythonPlacement *placement, size_t number) {
+  return number && placement->frames.count && number >= placement->frames.items[0].native;
+}
+
+bool python_frames_omit(const PythonFrames *reader, const PythonPlacement *placement, size_t number,
+                        uint64_t pc) {
+  return is_past_first_python(placement, number) &&
+         is_of_interpreter(&reader->python, &(HostFrame){.pc = pc});
+}
+
+HostFrames python_frames_merge(PythonFrames *reader, const PythonPlacement *placement,
+                               const HostFrames *native) {
+  HostFrames merged = {.note = loss_note(reader, placement->end, native)};
+  merged.lacks_python = merged.note != NULL;
+  if (!merged.note && placement->is_unordered)
+    merged.note =
+        "The Python frames are in their own order, but their places among the native ones are not known.";
+
+  const PlacedFrame *placed = placement->frames.items;
+  const size_t count = placement->frames.count;
   size_t next = 0, number = 0;  // among the Python frames, and in the trace
   VEC_EACH (frame, *native) {
-    // Frame 0 is always where the thread stands.
-    const bool is_folded = count && number && number >= placed[0].native && is_of_interpreter(python, frame);
-    if (!is_folded) VEC_PUSH(merged, *frame);
+    if (!is_past_first_python(placement, number) || !is_of_interpreter(&reader->python, frame))
+      VEC_PUSH(merged, *frame);
     if (frame->inlined) continue;
     for (; next < count && placed[next].native == number; next++)
       VEC_PUSH(merged, describe(reader, placed[next].frame, frame->pc));
     number++;
   }
   for (; next < count; next++) VEC_PUSH(merged, describe(reader, placed[next].frame, 0));
-  free(placement.frames.items);
   return merged;
 }

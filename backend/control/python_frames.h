@@ -18,7 +18,7 @@ typedef struct {
   Index file_index;
 } PythonFrames;
 
-// It borrows all three. This costs one look at the program's exports: memory is read for the first merge.
+// It borrows all three. This costs one look at the program's exports: memory is read for the first placement.
 PythonFrames python_frames_open(Libraries *libraries, const Sources *sources, Arena *arena);
 void python_frames_close(PythonFrames *reader);
 static inline bool python_frames_exist(const PythonFrames *reader) {
@@ -28,5 +28,12 @@ static inline bool python_frames_exist(const PythonFrames *reader) {
 // Whether a library came with Python or with one of its packages. Such a one may have lines, from wherever it
 // was built, and yet is not the user's.
 bool python_frames_disown(const PythonFrames *reader, const Library *library, const HostFrame *frame);
-// `native` describes the trace, which is a survey. The caller frees the result.
-HostFrames python_frames_merge(PythonFrames *reader, const HostTrace *trace, const HostFrames *native);
+
+// The trace is a survey.
+PythonPlacement python_frames_place(PythonFrames *reader, const HostTrace *trace);
+// Whether a frame of the trace is sure to be left out, so that nothing but its pc need be looked up.
+bool python_frames_omit(const PythonFrames *reader, const PythonPlacement *placement, size_t number,
+                        uint64_t pc);
+// `native` describes the trace. The caller frees the result.
+HostFrames python_frames_merge(PythonFrames *reader, const PythonPlacement *placement,
+                               const HostFrames *native);

@@ -20,6 +20,7 @@ void add_host_focus(Inferior *inferior, Detail *detail) {
   detail->host_thread = inferior->host_thread;
   detail->frames = copy_frames(detail->arena, frames);
   detail->frame_count = frames->count;
+  detail->lacks_python = frames->lacks_python;
   detail->frame = inferior->host_frame;
   if (frames->count) detail->place = detail->shown_place = detail->frames[detail->frame].place;
 }

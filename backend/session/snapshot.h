@@ -31,6 +31,7 @@ typedef struct {
   ThreadId focus;
   const char *problem;  // why there are no values, or NULL
   pid_t host_thread;    // if not 0, the frames and places are this thread's
+  bool lacks_python;    // some of its Python frames could not be read
   const FrameRow *frames;
   size_t frame_count, frame;
   size_t cause_frame;  // the innermost that has to do with the stop; the thread has merely gone on into any

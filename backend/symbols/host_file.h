@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
   HostFrame *items;
   size_t count, capacity;
-  const char *note;  // a sentence on what is wrong with a stack's Python frames, or NULL
+  const char *note;   // a sentence on what is wrong with a stack's Python frames, or NULL
+  bool lacks_python;  // that is, that some may be missing
 } HostFrames;
 
 // Adds the frames at an address: the inlined ones, then the function. Their strings live in `arena`.

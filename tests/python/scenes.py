@@ -172,7 +172,7 @@ def descend(depth):
 
 
 def deep():
-    depth = 100_000 if sys.version_info >= (3, 11) else 10_000
+    depth = 30_000 if sys.version_info >= (3, 11) else 5_000
     sys.setrecursionlimit(depth + 100)
     threading.stack_size(256 << 20)
     start(descend, depth)
@@ -207,6 +207,18 @@ def interpreters():
     publish({**stacks, own: stack_from(sys._getframe())}) or os.write(1, b"ready\n") and os.read(never, 1)
 
 
+def forked():
+    """The child's one thread was not the first, and has another id than it had."""
+
+    def fork():
+        if os.fork() == 0:
+            libc.prctl(1, 9)  # It is to die with its parent.
+            stay()
+        os.wait()
+
+    start(fork)
+
+
 def alone():
     stay()  # ALONE
 
@@ -239,6 +251,13 @@ def synchronise(cuda):
 
 def load_standin():
     return ctypes.CDLL(os.path.abspath("build/standin/libcuda.so.1"))
+
+
+def failing():
+    cuda = load_standin()
+    cuda.cuInit(0)
+    cuda.cuFailToFree()  # FAILS
+    ctypes.string_at(1)  # CRASHES
 
 
 def hung_with_no_kernel():

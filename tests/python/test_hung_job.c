@@ -22,7 +22,6 @@ static const char *at_mark(const char *mark) { return format("scenes.py:%d", lin
 TEST(explain_says_where_each_thread_is_and_what_it_waits_for) {
   const pid_t job = start_job("hung", "gated spin");
   const Ran ran = RUN(gputui(), SOURCE_MAP, "--batch", "-ex", "explain", "-p", format("%d", job));
-  print_message("%s", ran.out);
   assert_contains(ran.out, format("\nHost thread 1 is in synchronise at %s, waiting in cuCtxSynchronize for "
                                   "handoff, the only kernel on the GPU.\n"
                                   "  cuda.cuCtxSynchronize()  # SYNCHRONISE\n  called from hung at %s, from",
@@ -62,6 +61,16 @@ TEST(after_a_fault_the_present_line_is_not_offered_as_its_cause) {
   assert_lacks(field_text(1, "text"), "scenes.py");
 }
 
+TEST(a_failed_call_and_a_crash_have_the_users_python_line) {
+  const char *python = need_any_python();
+  serve("typed_values", "", "");
+  BATCH(format("--timeout=60|%s|-BS|" SCENES "|failing|%s", python, scratch_path("")), "break -host _exit",
+        "run", "info cuda errors");
+  assert_field(1, "reason", "signal");
+  assert_field(1, "line", format("%d", line_marked(SCENES, "CRASHES")));
+  assert_field(2, "errors.0.line", format("%d", line_marked(SCENES, "FAILS")));
+}
+
 TEST(the_stack_pane_leads_to_the_users_python_line) {
   const pid_t job = start_job("hung", "gated spin");
   START(120, 40, "-p", format("%d", job));
@@ -79,4 +88,5 @@ TEST(the_stack_pane_leads_to_the_users_python_line) {
 RUN_TESTS(T(explain_says_where_each_thread_is_and_what_it_waits_for), T(of_several_kernels_none_is_picked),
           T(no_kernel_is_named_where_there_is_none),
           T(after_a_fault_the_present_line_is_not_offered_as_its_cause),
+          T(a_failed_call_and_a_crash_have_the_users_python_line),
           T(the_stack_pane_leads_to_the_users_python_line))

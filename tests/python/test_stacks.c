@@ -74,6 +74,15 @@ TEST_EACH_PYTHON(sub_interpreters_are_in_the_thread_that_runs_them) {
   scene_end(job);
 }
 
+TEST(a_forked_child_has_the_stack_of_the_thread_that_forked) {
+  const pid_t job = scene_start(need_python(SYSTEM_PYTHON), "forked");
+  AUTO_FREE const Pids children = process_descendants(job);
+  assert_int_equal(children.count, 1);
+  BATCH(attached_to(children.items[0]), "thread apply all bt");
+  assert_contains(outline(field(0, "threads.0"), "none"), "stay fork run _bootstrap_inner _bootstrap ");
+  scene_end(job);
+}
+
 static void assert_deep_stack_is_whole(const char *python) {
   const pid_t job = scene_start(python, "deep");
   BATCH(attached_to(job), "thread apply all bt");
@@ -145,7 +154,7 @@ TEST(a_job_in_a_container_is_read_through_its_own_files) {
 
 RUN_TESTS(T_EACH_PYTHON(every_thread_has_the_frames_that_python_gives),
           T_EACH_PYTHON(sub_interpreters_are_in_the_thread_that_runs_them),
-          T(a_deep_recursion_through_c_is_whole), T(a_deep_recursion_in_one_activation_is_whole),
-          T(frames_are_selected_by_their_place_in_the_list),
+          T(a_forked_child_has_the_stack_of_the_thread_that_forked), T(a_deep_recursion_through_c_is_whole),
+          T(a_deep_recursion_in_one_activation_is_whole), T(frames_are_selected_by_their_place_in_the_list),
           T_EACH_PYTHON(a_process_is_read_as_it_starts_and_ends),
           T(a_job_in_a_container_is_read_through_its_own_files))

@@ -4,6 +4,7 @@
 
 #include "backend/target/host/python/interpreter.h"
 #include "tests/support/pythons.h"
+#include "tests/support/terminal.h"
 
 // A scene, and what is needed to read it again and again.
 typedef struct {
@@ -50,11 +51,9 @@ static void subject_end(Subject *subject) {
   arena_release(subject->arena);
 }
 
-static void step(pid_t job, int instructions) {
-  while (instructions--) {
-    assert_int_equal(ptrace(PTRACE_SINGLESTEP, job, NULL, NULL), 0);
-    assert_int_equal(waitpid(job, NULL, 0), job);
-  }
+static void step(pid_t job) {
+  assert_int_equal(ptrace(PTRACE_SINGLESTEP, job, NULL, NULL), 0);
+  assert_int_equal(waitpid(job, NULL, 0), job);
 }
 
 // A frame is on its marked line, or on the `def` above as it starts. Returns how many are inside `busy`.
@@ -76,23 +75,28 @@ static size_t assert_busy_stack(const PythonStack *stack, const int lines[4]) {
 }
 
 TEST_EACH_PYTHON(every_instruction_of_a_call_has_a_true_stack_or_none) {
-  enum { DEEPEST = 2, LEAST_STEPS = 1500 };
+  enum { DEEPEST = 2 };
   const int lines[] = {line_marked(SCENES, "BUSY"), line_marked(SCENES, "MIDDLE"),
                        line_marked(SCENES, "LEAF"), line_marked(SCENES, "COUNT")};
   Subject subject = subject_start(python, "busy");
   assert_int_equal(ptrace(PTRACE_ATTACH, subject.job, NULL, NULL), 0);
   assert_int_equal(waitpid(subject.job, NULL, 0), subject.job);
-  size_t deepest = 0;
   int steps = 0, unreadable = 0;
-  for (; steps < LEAST_STEPS || deepest < DEEPEST; steps++) {
-    step(subject.job, 1);
+  // The first round is joined half way, and the second is seen whole.
+  bool has_been_deep = false;
+  for (int rounds = 0; rounds < 2; steps++) {
+    step(subject.job);
     PythonStacks all = subject_read(&subject);
     assert_int_equal(all.stacks.count, 1);
     const PythonStack *stack = all.stacks.items;
-    const size_t depth = stack->end == STACK_WHOLE ? assert_busy_stack(stack, lines) : 0;
-    deepest = MAX(deepest, depth);
-    unreadable += stack->end != STACK_WHOLE;
-    if (stack->end != STACK_WHOLE) assert_int_equal(stack->frames.count, 0);
+    if (stack->end == STACK_WHOLE) {
+      const size_t depth = assert_busy_stack(stack, lines);
+      rounds += has_been_deep && !depth;
+      has_been_deep = depth == DEEPEST || (has_been_deep && depth);
+    } else {
+      VEC_EACH (frame, stack->frames) assert_string_equal(frame->function, "count_to");
+      unreadable++;
+    }
     python_stacks_deinit(&all);
   }
   assert_in_range(unreadable, 0, steps / 20);
@@ -180,6 +184,13 @@ TEST(what_cannot_be_read_gives_a_note_and_the_native_frames) {
   assert_note_instead(&subject, subject.runtime, 0, "does not know this build");
   assert_note_instead(&subject, find_frame(&peek, &subject) + subject.layout.at[FRAME_CODE], 0,
                       "Python frames may be missing");
+
+  assert_true(process_write(subject.job, version, &(uint32_t){0x030f00f0}, sizeof(uint32_t)));
+  START(120, 40, "-p", format("%d", subject.job));
+  see("STOPPED");
+  type("8");
+  see("Python is unread");
+  terminal_quit();
   subject_end(&subject);
 }
 

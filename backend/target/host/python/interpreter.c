@@ -1,5 +1,7 @@
 #include "backend/target/host/python/interpreter.h"
 
+#include <fnmatch.h>
+
 #include "backend/base/file.h"
 #include "backend/target/host/mapped_file.h"
 
@@ -10,7 +12,7 @@ static bool read_process_page(const void *source, uint64_t address, uint8_t *pag
 
 static bool is_named_python(const Library *library) {
   const char *name = path_base(library->name);
-  return starts_with(name, "python") || starts_with(name, "libpython");
+  return fnmatch("@(python*([0-9.dtm])|libpython[0-9]*)", name, FNM_EXTMATCH) == 0;
 }
 
 // A framework loads hundreds of libraries, so only the program and those with the name are opened.

@@ -9,8 +9,9 @@ typedef struct {
   size_t native;  // the native frame that runs it; their count if the unwinder did not get that far
 } PlacedFrame;
 
+// AUTO_FREE releases it.
 typedef struct {
-  VEC(PlacedFrame) frames;  // innermost first; the caller frees them
+  VEC(PlacedFrame) frames;  // innermost first
   PythonStackEnd end;
   bool is_unordered;  // they are all at one native frame, for want of knowing better
 } PythonPlacement;

@@ -80,7 +80,9 @@ static PythonStackEnd add_frames(Walk *walk, PythonStack *stack, uint64_t addres
       stack->frames.items[placed++].activation = address;
     address = caller;
   }
-  return STACK_WHOLE;
+  // A generator that is being resumed can be the innermost frame before it has a caller.
+  const bool lacks_activation = walk->layout->minor >= 12 && placed < stack->frames.count;
+  return lacks_activation ? STACK_DAMAGED : STACK_WHOLE;
 }
 
 // In 3.11 each activation names its innermost frame. The last record is the thread's own, and names none.
