@@ -7,8 +7,9 @@
 
 // The order counts in these ways:
 // - Those up to KILL move the program, and are not hinted at in a dump.
-// - SWITCH_BREAKPOINT to DELETE_BREAKPOINT, NEXT_WARP to NEXT_GROUP, and UP to RIGHT, are each used as a
-// range. X(identifier, name in keymap files, hint, command that it runs or NULL, description) SHOW gets each
+// - NEXT to TOGGLE_STEP, SWITCH_BREAKPOINT to DELETE_BREAKPOINT, NEXT_WARP to NEXT_GROUP, and UP to RIGHT,
+//   are each used as a range.
+// X(identifier, name in keymap files, hint, command that it runs or NULL, description) SHOW gets each
 // row of PANES, for the action ACTION_SHOW_<id>.
 // clang-format off
 #define ACTIONS(X, SHOW) \
@@ -39,7 +40,7 @@
   X(NEXT_BLOCK, "next-block", "block", NULL, "focus the next resident block") \
   X(PREVIOUS_BLOCK, "previous-block", "block", NULL, "focus the previous resident block") \
   X(NEXT_GROUP, "next-group", "group", NULL, "focus the next group of threads, smallest first") \
-  X(NEXT_ODD, "next-odd", "odd one", "odd", "focus the next thread that stands out in the colouring") \
+  X(NEXT_ODD, "next-odd", "odd one", "odd", "focus the next culprit, or the next thread that stands out in the colouring") \
   X(NEXT_RANK, "next-rank", "rank", "rank next", "focus the next rank's dump, the oddest first") \
   X(PREVIOUS_RANK, "previous-rank", "rank", "rank previous", "focus the previous rank's dump") \
   X(ASK_WHICH, "ask-which", "which", NULL, "type a condition to find the threads where it is true") \

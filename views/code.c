@@ -124,6 +124,12 @@ bool code_shows_culprit(const View *view) {
   return survey_state(snapshot->survey, thread) == STATE_FAULT;
 }
 
+bool code_line_is_blamed(const Snapshot *snapshot, uint32_t line) {
+  const Conclusion *conclusion = snapshot->conclusion;
+  if (!conclusion || (!conclusion->culprit_count && conclusion->answer->kind != TROUBLE_FAULT)) return false;
+  return conclusion->place.line == line && same_text(conclusion->place.file, snapshot->source->path);
+}
+
 bool code_has_caller_with_line(const Detail *detail) {
   if (!detail) return false;
   for (size_t at = detail->frame + 1; at < detail->frame_count; at++)

@@ -26,5 +26,8 @@ typedef struct {
 int code_draw_gutter(const View *view, Canvas canvas, int y, Gutter gutter);
 // Whether the focused thread is to blame for the stop.
 bool code_shows_culprit(const View *view);
+// Whether the explanation blames this line of the shown source. The culprits may be in a call from it, or
+// gone.
+bool code_line_is_blamed(const Snapshot *snapshot, uint32_t line);
 // `detail` may be NULL.
 bool code_has_caller_with_line(const Detail *detail);

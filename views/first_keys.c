@@ -1,5 +1,7 @@
 #include "views/first_keys.h"
 
+#include "views/usable.h"
+
 // Each list is in order of use, and ends with an empty row.
 // clang-format off
 static const FirstKey at_fault[] = {
@@ -103,11 +105,7 @@ static Key key_outside_help(const View *view, Action action) {
 }
 
 static bool can_work(const View *view, Action action) {
-  const Snapshot *snapshot = view->snapshot;
-  if (action <= ACTION_KILL && snapshot->is_core) return false;
-  // Nothing is suggested that would end somebody's job.
-  if ((action == ACTION_KILL || action == ACTION_RUN) && snapshot->is_attached) return false;
-  return key_outside_help(view, action).code != 0;
+  return action_is_usable(view, action) && key_outside_help(view, action).code;
 }
 
 static void add_keys(FirstKeys *first, const View *view, const FirstKey *keys, size_t most) {

@@ -1,5 +1,7 @@
 #include "views/focus.h"
 
+#include <ctype.h>
+
 static const GpuState *gpu_of(const View *view) { return view->snapshot->survey->gpu; }
 
 void focus_warp(View *view, const Warp *warp) {
@@ -99,17 +101,18 @@ static Thread culprit_after(const View *view, uint64_t *number) {
 // With no fault or hang, or under a colouring, the key looks for what stands out there.
 static bool step_culprit(View *view) {
   const Conclusion *conclusion = view->snapshot->conclusion;
-  if (!conclusion || conclusion->answer->kind == TROUBLE_NONE || view->snapshot->colour_map) return false;
+  if (!view_seeks_culprits(view)) return false;
+  const char *word = culprit_word(conclusion);
   uint64_t number;
   const Thread culprit = culprit_after(view, &number);
   if (!culprit.warp) {
-    view_say(view, "No culprit is left on the GPU.");
+    view_say(view, "No %s is left on the GPU.", word);
     return true;
   }
   if (conclusion->culprit_count == 1 && !conclusion->is_cut_short)
-    view_say(view, "This is the only culprit%s.", conclusion->gone_count ? " that is left" : "");
+    view_say(view, "This is the only %s%s.", word, conclusion->gone_count ? " that is left" : "");
   else
-    view_say(view, "Culprit %s of %s%s.", with_commas(number).text,
+    view_say(view, "%c%s %s of %s%s.", toupper(*word), word + 1, with_commas(number).text,
              conclusion->is_cut_short ? "at least " : "", with_commas(conclusion->culprit_count).text);
   view_move_focus(view, thread_id(culprit));
   return true;

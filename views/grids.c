@@ -120,8 +120,9 @@ static void draw(View *view, PaneId pane, Canvas canvas, Text *title) {
     draw_legend(mosaic.colour_map, canvas_part(canvas, (Rect){0, height, canvas.width, canvas.height}));
   if (mosaic.own_colour_map && mosaic.own_colour_map->lowest && height == canvas.height)
     legend_add_scale(mosaic.own_colour_map, title);
-  title_add(title, "%s", dim3_size_label(mosaic.size).text);
-  if (fold > 1) title_add(title, "%s:1", with_commas(fold).text);
+  const int room = canvas.width - (int)strlen("1  ") - text_width(pane_name(pane));
+  if (!mosaic_add_title(title, room, dim3_size_label(mosaic.size).text, fold))
+    mosaic_add_title(title, room, NULL, fold);
   uint64_t resident = 0;
   VEC_EACH (tile, mosaic.tiles) resident += tile->id != GONE;
   if (resident < dim3_volume(mosaic.size)) title_add(title, "%s resident", with_commas(resident).text);

@@ -1,28 +1,30 @@
 #include "views/hints.h"
 
+#include "views/banner.h"
 #include "views/pane.h"
 #include "views/segments.h"
+#include "views/usable.h"
 
 // What an action means in the active pane.
 static const char *hint_text(const View *view, Action action) {
   if (view->active == PANE_HELP && action == ACTION_SHOW_HELP) return "close";
   if (view->active == PANE_RESULT && action == ACTION_CANCEL) return "back";
   if (view->active == PANE_BREAKPOINTS && action == ACTION_SELECT) return "show";
+  if (view->active == PANE_HELP && action == ACTION_PAGE_DOWN) return "more";
   return action_info(action)->hint;
 }
 
+static bool is_banner_key(const View *view, Action action) {
+  const BannerKeys keys = banner_keys(view);
+  for (size_t at = 0; at < keys.count; at++)
+    if (keys.items[at].action == action) return true;
+  return false;
+}
+
 static bool is_of_use(const View *view, Action action) {
-  const Snapshot *snapshot = view->snapshot;
-  // A key that kills somebody's job is not one to suggest.
-  if (action == ACTION_KILL && snapshot->is_attached) return false;
-  if (action <= ACTION_KILL || action == ACTION_TOGGLE_BREAKPOINT) return action && !snapshot->is_core;
-  if (action >= ACTION_NEXT_WARP && action <= ACTION_NEXT_GROUP) return snapshot->state == RUN_STOPPED;
-  if (action == ACTION_ASK_INPUT) return !snapshot->is_core && !snapshot->is_attached;
-  if (action == ACTION_SHOW_BREAKPOINTS) return snapshot->has_breakpoints && view->active != PANE_BREAKPOINTS;
-  const bool needs_row = view->active == PANE_BREAKPOINTS && action == ACTION_SELECT;
-  if (needs_row || (action >= ACTION_SWITCH_BREAKPOINT && action <= ACTION_DELETE_BREAKPOINT))
-    return snapshot->has_breakpoints;
-  return true;
+  if (action == ACTION_SHOW_BREAKPOINTS)
+    return view->snapshot->has_breakpoints && view->active != PANE_BREAKPOINTS;
+  return action_is_usable_in_pane(view, action) && !is_banner_key(view, action);
 }
 
 static void add_hint(Segments *segments, const View *view, Action action, int rank) {
@@ -39,6 +41,20 @@ static void add_hint(Segments *segments, const View *view, Action action, int ra
                                 .rank = rank});
 }
 
+static void add_keys_that_banner_lacks(Segments *segments, const View *view) {
+  const BannerKeys keys = banner_keys(view);
+  for (size_t at = view->keys_in_banner; at < keys.count; at++) {
+    const BannerKey *key = &keys.items[at];
+    // Away from the sentence, "more" would say nothing.
+    const char *text = key->action == ACTION_EXPLAIN ? action_info(key->action)->hint : key->meaning.text;
+    VEC_PUSH(*segments,
+             (Segment){.key = xstrdup(key_name(keymap_key_for(view->keymap, view->active, key->action)).text),
+                       .text = xstrdup(text),
+                       .style = PLAIN(ROLE_TEXT),
+                       .rank = 1});
+  }
+}
+
 static void add_program_hints(Segments *segments, const View *view) {
   static const Action by_state[][3] = {[RUN_NOT_STARTED] = {ACTION_RUN},
                                        [RUN_RUNNING] = {ACTION_INTERRUPT, ACTION_KILL},
@@ -47,8 +63,9 @@ static void add_program_hints(Segments *segments, const View *view) {
   const Snapshot *snapshot = view->snapshot;
   for (int i = 0; i < 3; i++) add_hint(segments, view, by_state[snapshot->state][i], 1 + i);
   const Stop *stop = snapshot->state == RUN_STOPPED ? snapshot->stop : NULL;
-  if (stop && stop->reason == STOP_INTERRUPT && view->active != PANE_EXPLAIN)
-    add_hint(segments, view, ACTION_EXPLAIN, 1);
+  if (stop && (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL))
+    add_hint(segments, view, ACTION_RUN, 2);
+  add_keys_that_banner_lacks(segments, view);
   if (snapshot->is_attached && snapshot->state != RUN_EXITED) add_hint(segments, view, ACTION_DETACH, 2);
   // A first breakpoint needs a place.
   const bool needs_place = !snapshot->is_core && !snapshot->has_breakpoints;

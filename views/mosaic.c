@@ -1,6 +1,7 @@
 #include "views/mosaic.h"
 
 #include "views/palette.h"
+#include "views/pane.h"
 
 // How far an arrow key looks for the next cell, past gaps and names.
 enum { FURTHEST_LOOK = 512 };
@@ -192,4 +193,14 @@ MosaicChoice mosaic_click(const Mosaic *mosaic, const Cursor *cursor, int height
   return y < height && mosaic_place_at(&fit, (Point){origin.x + x, origin.y + y}, &place)
              ? choose(mosaic, &fit, place)
              : (MosaicChoice){0};
+}
+
+bool mosaic_add_title(Text *title, int room, const char *contents, uint64_t fold) {
+  const Label ratio = label_format("%s:1", with_commas(fold).text);
+  const int comma = (int)strlen(", "), before = title->length ? text_width(title->data) + comma : 0;
+  if (contents && fold > 1 && before + text_width(contents) + comma + text_width(ratio.text) > room)
+    return false;
+  if (contents) title_add(title, "%s", contents);
+  if (fold > 1) title_add(title, "%s", ratio.text);
+  return true;
 }

@@ -41,3 +41,6 @@ typedef struct {
 // Takes the arrows and the zoom keys. `height` is what the mosaic was drawn in.
 bool mosaic_act(const Mosaic *mosaic, Cursor *cursor, int height, Action action, MosaicChoice *choice);
 MosaicChoice mosaic_click(const Mosaic *mosaic, const Cursor *cursor, int height, int x, int y);
+// Adds to the title what the map has, unless that is NULL, and how many share a cell. A title loses its end
+// where it is short of `room`, and so this fails, and adds nothing, if `contents` would push the ratio out.
+bool mosaic_add_title(Text *title, int room, const char *contents, uint64_t fold);

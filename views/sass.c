@@ -79,6 +79,11 @@ static void draw(View *view, Canvas canvas, Text *title) {
     if (snapshot->detail && snapshot->detail->host_thread && snapshot->listing_problem)
       canvas_advice(canvas, snapshot->listing_problem, "%s shows the host's stack.",
                     view_key(view, ACTION_SHOW_STACK).text);
+    else if (snapshot->listing_problem && !snapshot->source && code_has_caller_with_line(snapshot->detail))
+      canvas_advice(canvas, snapshot->listing_problem, "%s shows the caller, which has source lines.",
+                    view_key(view, ACTION_FRAME_UP).text);
+    else if (snapshot->listing_problem && !snapshot->source)
+      canvas_advice(canvas, "This code has no line information.", "%s", snapshot->listing_problem);
     else if (snapshot->listing_problem)
       canvas_message(canvas, snapshot->listing_problem);
     else if (view_detail(view, canvas))

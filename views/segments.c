@@ -27,19 +27,23 @@ static void drop_down_to(Segments *segments, int width) {
   }
 }
 
-void segments_draw_right(Segments *segments, Canvas line) {
+size_t segments_draw_right(Segments *segments, Canvas line) {
   drop_down_to(segments, line.width);
   const int start = MAX(0, line.width - whole_width(segments));
+  const size_t count = segments->count;
   segments_draw(segments, canvas_part(line, (Rect){start, 0, line.width, 1}));
+  return count;
 }
 
 void segments_draw(Segments *segments, Canvas line) {
   drop_down_to(segments, line.width);
+  const bool is_cut = whole_width(segments) > line.width;
   for (int x = 1; segments->count; drop(segments, 0)) {
     const Segment *segment = segments->items;
     if (segment->key) x = canvas_text(line, x, 0, segment->key, BOLD(ROLE_ACCENT)) + 1;
     x = canvas_text(line, x, 0, segment->text, segment->style) + GAP;
   }
+  canvas_mark_cuts(line, 0, false, is_cut);
   VEC_FREE(*segments);
 }
 

@@ -16,4 +16,5 @@ typedef VEC(Segment) Segments;
 void segments_add(Segments *segments, int rank, Style style, char *text);
 // Draws those that fit, and frees all.
 void segments_draw(Segments *segments, Canvas line);
-void segments_draw_right(Segments *segments, Canvas line);
+// Returns how many had room.
+size_t segments_draw_right(Segments *segments, Canvas line);

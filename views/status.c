@@ -7,6 +7,7 @@
 
 // In columns: below WIDE, a kernel is given without its sizes.
 enum { WIDE = 120, LONGEST_KERNEL = 40, LONGEST_NARROW_KERNEL = 20, LONGEST_FILE = 32, STATE_AND_FOCUS = 52 };
+enum { SHORTEST_NAME = 8 };
 
 // `stop` is NULL unless it is still true.
 static const char *run_word(const Snapshot *snapshot, const Stop *stop) {
@@ -41,31 +42,48 @@ static char *state_text(const Snapshot *snapshot, const Stop *stop) {
 
 static size_t longest_name(int width) { return width < WIDE ? LONGEST_NARROW_KERNEL : LONGEST_KERNEL; }
 
-// The place is that of the thread and the frame that the panes show, and so changes with the focus.
-static void add_place(Segments *segments, const Snapshot *snapshot, const Stop *stop, int width) {
+// After a fault whose warp has gone, the source is at the fault, and the focus is on an innocent thread.
+static bool shows_fault_of_no_thread(const Snapshot *snapshot) {
+  const Stop *stop = snapshot->state == RUN_STOPPED ? snapshot->stop : NULL;
+  return stop && stop->reason == STOP_FAULT && !stop->has_thread && snapshot->listed_line;
+}
+
+// The place is that of the thread and the frame that the panes show, and so changes with the focus. It is
+// NULL if there is none, and else fits in `room`.
+static char *place_text(const Snapshot *snapshot, const Stop *stop, int width, int room) {
   const Detail *detail = snapshot->state == RUN_STOPPED ? snapshot->detail : NULL;
-  const bool is_of_no_thread = stop->reason == STOP_FAULT && !stop->has_thread && snapshot->listed_line;
   SourceLine place = stop->place;
   const char *function = stop->function;
-  if (detail && !is_of_no_thread) {
+  if (detail && !shows_fault_of_no_thread(snapshot)) {
     place = detail->shown_place;
     function = detail->frame_count ? detail->frames[detail->frame].function : NULL;
   }
   if (place.file) {
-    AUTO_FREE char *file = name_fold(path_base(place.file), LONGEST_FILE);
-    segments_add(segments, 0, BOLD(ROLE_TEXT), xformat("%s:%u", file, place.line));
-  } else if (function) {
-    segments_add(
-        segments, 0, BOLD(ROLE_TEXT),
-        name_fold(function, (size_t)CLAMP(width - STATE_AND_FOCUS, LONGEST_NARROW_KERNEL, LONGEST_KERNEL)));
+    const Label line = label_format(":%u", place.line);
+    const int for_file = CLAMP(room - text_width(line.text), SHORTEST_NAME, LONGEST_FILE);
+    AUTO_FREE char *file = name_fold(path_base(place.file), (size_t)for_file);
+    return xformat("%s%s", file, line.text);
   }
+  const int longest = CLAMP(width - STATE_AND_FOCUS, LONGEST_NARROW_KERNEL, LONGEST_KERNEL);
+  return function ? name_fold(function, (size_t)CLAMP(room, SHORTEST_NAME, longest)) : NULL;
+}
+
+// On a narrow screen the reason gives way to the place, since the banner has it too.
+static void add_state_and_place(Segments *segments, const Snapshot *snapshot, const Stop *stop, int width) {
+  enum { MARGIN_AND_GAP = 3 };
+  const Label word = label_format(" %s ", run_word(snapshot, stop));
+  const int room = width - MARGIN_AND_GAP;
+  char *place = stop ? place_text(snapshot, stop, width, room - text_width(word.text)) : NULL;
+  AUTO_FREE char *whole = state_text(snapshot, stop);
+  const bool has_room = !place || text_width(whole) + text_width(place) <= room;
+  segments_add(segments, 0, (Style){.role = run_word_role(snapshot, stop), .bold = true, .reverse = true},
+               xstrdup(has_room ? whole : word.text));
+  if (place) segments_add(segments, 0, BOLD(ROLE_TEXT), place);
 }
 
 static void add_state(Segments *segments, const Snapshot *snapshot, int width) {
   const Stop *stop = snapshot->state == RUN_RUNNING ? NULL : snapshot->stop;
-  segments_add(segments, 0, (Style){.role = run_word_role(snapshot, stop), .bold = true, .reverse = true},
-               state_text(snapshot, stop));
-  if (stop) add_place(segments, snapshot, stop, width);
+  add_state_and_place(segments, snapshot, stop, width);
   if (!stop && snapshot->is_native)
     segments_add(segments, 2, PLAIN(ROLE_TEXT), xstrdup("at full speed, until a fault"));
   if (snapshot->skipped_hits)
@@ -104,6 +122,7 @@ static void add_focus(Segments *segments, const View *view, int width) {
   if (!grid || (detail && detail->host_thread)) return;
   const Thread thread = view_thread(view);
   add_kernel(segments, view, grid, width);
+  if (shows_fault_of_no_thread(view->snapshot)) return;
   Text focus = {0};
   focus_copy(view, &focus);
   segments_add(segments, 2, BOLD(ROLE_TEXT), text_take(&focus));

@@ -100,8 +100,18 @@ Action view_go(const View *view, Action action) {
   return is_preferred && action == view_go_meaning(view) ? ACTION_GO : action;
 }
 
+bool view_seeks_culprits(const View *view) {
+  const Conclusion *conclusion = view->snapshot->conclusion;
+  return conclusion && conclusion->answer->kind != TROUBLE_NONE && !view->snapshot->colour_map;
+}
+
+const char *culprit_word(const Conclusion *conclusion) {
+  return conclusion->answer->kind == TROUBLE_FAULT && !conclusion->is_certain ? "suspect" : "culprit";
+}
+
 const char *state_word(const Snapshot *snapshot, ThreadState state) {
-  return state == STATE_FAULT && snapshot->conclusion ? "culprit" : state_name(state);
+  return state == STATE_FAULT && snapshot->conclusion ? culprit_word(snapshot->conclusion)
+                                                      : state_name(state);
 }
 
 Role state_role(ThreadState state) { return (Role)(ROLE_ABSENT + state); }

@@ -44,6 +44,7 @@ typedef struct {
   Outbox outbox;
   char *search;
   bool has_just_searched;    // with the last key
+  size_t keys_in_banner;     // how many of its keys it had room for; the hints name the rest
   size_t rows_below_frames;  // how far the stack pane's cursor is among the host's rows
   bool awaits_match;         // the worker has yet to move the focus to the Which pane's cursor
 
@@ -76,6 +77,10 @@ Action view_go_meaning(const View *view);
 // ACTION_GO, if it does the same now and the keymap prefers it; otherwise `action`.
 Action view_go(const View *view, Action action);
 
+// Whether there is a fault or a hang, and no colouring, so that the odd ones are its culprits.
+bool view_seeks_culprits(const View *view);
+// Those that are blamed for a fault are only suspects where the explanation is not certain.
+const char *culprit_word(const Conclusion *conclusion);
 // As state_name, but a culprit is called that.
 const char *state_word(const Snapshot *snapshot, ThreadState state);
 Role state_role(ThreadState state);

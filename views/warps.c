@@ -91,6 +91,21 @@ static int lanes_start(const View *view) {
              view->cursors[PANE_WARPS].width - lane_count(view->snapshot->survey->gpu) * lane_width(view));
 }
 
+// The lanes of a resident warp that are blamed for having exited.
+static LaneMask gone_culprits(const Snapshot *snapshot, const Warp *warp) {
+  const Conclusion *conclusion = snapshot->conclusion;
+  if (!conclusion || snapshot->colour_map) return 0;
+  const Thread leader = gpu_state_thread(snapshot->survey->gpu, warp, warp_leader(warp));
+  const ThreadId id = thread_id(leader);
+  LaneMask lanes = 0;
+  for (const ThreadId *gone = conclusion->gone; gone < conclusion->gone + conclusion->gone_count; gone++) {
+    if (gone->device != id.device || gone->grid != id.grid || !dim3_equal(gone->block, id.block)) continue;
+    const uint64_t lane = dim3_flatten(gone->thread, leader.grid->block_dim) - warp->first_thread;
+    if (lane < WARP_SIZE) lanes |= lane_bit((uint32_t)lane);
+  }
+  return lanes;
+}
+
 static void draw_rows(const View *view, Canvas canvas) {
   const Survey *survey = view->snapshot->survey;
   const Thread focus = view_thread(view);
@@ -100,9 +115,12 @@ static void draw_rows(const View *view, Canvas canvas) {
     const WarpSurvey *about = &survey->warps[y];
     canvas_printf(canvas, 0, y, warp == focus.warp ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM), "SM%s w%u",
                   warp_sm_label(warp).text, warp->slot);
+    const LaneMask gone = gone_culprits(view->snapshot, warp);
     for (int lane = 0; lane < lanes; lane++) {
-      Ink ink =
-          palette_ink(view->snapshot->colour_map, palette_lane(view->snapshot, (size_t)y, (uint32_t)lane));
+      const uint8_t colour_class = has_lane(gone, (uint32_t)lane)
+                                       ? STATE_FAULT
+                                       : palette_lane(view->snapshot, (size_t)y, (uint32_t)lane);
+      Ink ink = palette_ink(view->snapshot->colour_map, colour_class);
       ink.style.reverse = warp == focus.warp && (uint32_t)lane == focus.lane;
       canvas_put(canvas, start + lane * step, y, ink.glyph, ink.style);
     }
@@ -154,6 +172,14 @@ static void name_colour_map(const ColourMap *colour_map, uint64_t total, Text *t
       title_add(title, "%lu%% read", 100 * (total - colour_class->threads) / total);
 }
 
+static void name_counts(const Survey *survey, size_t sms, uint64_t fold, int width, Text *title) {
+  const Label warps = with_commas(survey->gpu->warp_count);
+  const Label both = label_format("%s on %zu SM%s", warps.text, sms, plural(sms));
+  const int room = width - (int)strlen("3 Warps  v Kernels");
+  if (!mosaic_add_title(title, room, both.text, fold) && !mosaic_add_title(title, room, warps.text, fold))
+    mosaic_add_title(title, room, NULL, fold);
+}
+
 static void draw(View *view, Canvas canvas, Text *title) {
   const Survey *survey = view_survey(view, canvas);
   if (!survey) return;
@@ -166,9 +192,7 @@ static void draw(View *view, Canvas canvas, Text *title) {
     fold = mosaic_draw(&mosaic, &view->cursors[PANE_WARPS],
                        canvas_part(canvas, (Rect){0, 0, canvas.width, map_height(view)}));
   if (mosaic.colour_map) name_colour_map(mosaic.colour_map, survey->thread_count, title);
-  title_add(title, "%s on %zu SM%s", with_commas(survey->gpu->warp_count).text, mosaic.slice_names.count,
-            plural(mosaic.slice_names.count));
-  if (fold > 1) title_add(title, "%lu:1", fold);
+  name_counts(survey, mosaic.slice_names.count, fold, canvas.width, title);
   if (mosaic.colour_map) {
     legend_draw(mosaic.colour_map,
                 canvas_part(canvas, (Rect){0, map_height(view), canvas.width, canvas.height}));

@@ -9,8 +9,10 @@ static void amend_stop(Inferior *inferior, TargetLoss loss) {
   Stop *stop = arena_copy(inferior->stop->arena, inferior->stop, 1, sizeof *stop);
   // With threads missing, neither "no fault" nor "the warp has exited" can be claimed.
   if (loss.lacks_threads && stop->reason == STOP_INTERRUPT) stop_set_kind(stop, STOPPED_WITH_NO_FAULT_LEFT);
-  if (loss.lacks_threads && stop->reason == STOP_FAULT && !stop->has_thread)
+  if (loss.lacks_threads && stop->reason == STOP_FAULT && !stop->has_thread) {
     stop->remark = "The warp that faulted is not in what is left.";
+    inferior_set_conclusion(inferior, NULL);
+  }
   stop->remark = arena_format(stop->arena, "%s%s%s", loss.remark, stop->remark ? " " : "",
                               stop->remark ? stop->remark : "");
   inferior->stop = stop;

@@ -40,6 +40,31 @@ static bool watch(Inferior *inferior, ProgressSamples *samples, Error *error) {
   return true;
 }
 
+static bool blames_only_residents(const Draft *draft, const GpuState *gpu) {
+  VEC_EACH (culprit, draft->culprits)
+    if (!gpu_state_find(gpu, culprit->thread).warp) return false;
+  return draft->culprits.count > 0;
+}
+
+// The threads that a cut-off dump has lost look as if they had exited, and any of them may be the one that is
+// stuck. So only an answer that blames threads which are there can stand.
+static void allow_for_lost_threads(const Inferior *inferior, Draft *draft) {
+  const bool has_lost_threads = inferior->is_core && inferior->target->loss.lacks_threads;
+  if (!has_lost_threads || stands_at_breakpoint(inferior) || blames_only_residents(draft, inferior->gpu))
+    return;
+  draft_deinit(draft);
+  *draft = draft_create();
+  if (inferior->stop->reason == STOP_FAULT) {
+    draft->kind = TROUBLE_FAULT;
+    draft_set_place(draft, inferior->stop->place);
+    draft_add(draft, (AnswerRow){0}, "The dump is cut off, and the warp that faulted is in the lost part.");
+  } else {
+    draft_add(draft, (AnswerRow){0},
+              "The dump is cut off. Nothing in what is left has faulted, and without the lost threads a hang "
+              "cannot be told.");
+  }
+}
+
 static void explain_stillness(Inferior *inferior, const ProgressSamples *samples, Effort effort,
                               Draft *draft) {
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
@@ -67,6 +92,7 @@ static void explain_stillness(Inferior *inferior, const ProgressSamples *samples
   } else {
     explain_hang(&analysis, inferior->gpu, samples, inferior->sources, draft);
   }
+  allow_for_lost_threads(inferior, draft);
 }
 
 static void name_rank(const Ranks *ranks, Draft *draft) {

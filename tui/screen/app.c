@@ -34,6 +34,12 @@ void app_say(App *app, bool is_error, const char *text) {
   free(app->message);
   app->message = text && *text ? xstrndup(text, strcspn(text, "\n")) : NULL;
   app->message_is_error = is_error;
+  app->message_is_result = false;
+}
+
+static void say_result(App *app, const char *text) {
+  app_say(app, false, text);
+  app->message_is_result = true;
 }
 
 void app_log(App *app, LineKind kind, const char *text) {
@@ -100,13 +106,14 @@ static void present_result(App *app, const Reply *reply, size_t first_line) {
   if (!reply->ok)
     app_say(app, true, reply->error);
   else if (!reply->is_stop && !has_lines && !reply->is_answer)
-    app_say(app, false, reply->text);
+    say_result(app, reply->text);
   const bool has_caret = reply->column && !reply->changes_panes;
   if ((is_typed || is_scripted) && (needs_pane || has_caret)) show_log_from(app, first_line);
 }
 
 static void handle_result(App *app, const Reply *reply) {
   const size_t first_line = scrollback_count(&app->view.log);
+  if (reply->is_stop && app->message_is_result) app_say(app, false, NULL);
   log_command(app, reply);
   if (app->tour) tour_follow_reply(app->tour, reply, &app->view);
   const bool is_parting = app->leaves_once_detached && same_text(reply->command, "detach");

@@ -47,6 +47,7 @@ typedef struct {
 
   char *message;  // shown instead of the hints until the next key
   bool message_is_error;
+  bool message_is_result;  // of a command, which the next stop outdates
   Strings typed,
       scripted;  // commands from the prompt and from the command line whose replies have yet to come
   uint64_t opening_request;  // until this has been served, a pane with something new gets the keys

@@ -5,8 +5,7 @@
 bool content_lacks_lines(const View *view) {
   const Snapshot *snapshot = view->snapshot;
   const Detail *detail = snapshot->detail;
-  return detail && !detail->problem && !detail->host_thread && !snapshot->source &&
-         !snapshot->listing_problem;
+  return detail && !detail->problem && !detail->host_thread && !snapshot->source;
 }
 
 bool content_lacks_source(const View *view) {

@@ -58,7 +58,8 @@ static void draw_tabs(const Bar *bar, int y, int from, int to, bool counts_rest)
   const Canvas line = canvas_part(bar->screen, (Rect){left, y, bar->box->frame.width - 2, 1});
   const int room = line.width + 1 - tabs_width(bar, from, to) - (counts_rest ? COUNTER_WIDTH : 0);
   // With room to spare, a piece of the border shows between two tabs.
-  const bool is_roomy = room > (from ? 0 : text_width(bar->title)) + 2 * (to - from - 1);
+  const int title_width = from ? 0 : draw_title((Canvas){.width = line.width}, 0, bar->title, room);
+  const bool is_roomy = room > title_width + 2 * (to - from - 1);
   int x = 0;
   for (int at = from; at < to; at++) {
     const PaneId pane = bar->order[at];

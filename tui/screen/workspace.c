@@ -101,7 +101,8 @@ void workspace_draw(Workspace *workspace, View *view, Canvas screen) {
   if (screen.width < 8 || screen.height < 5) return;
   follow_lines(workspace, view);
   workspace->layout = layout_for_content(workspace, view, screen);
-  banner_draw(view, canvas_part(screen, (Rect){0, 1, screen.width, workspace->layout.top - 1}));
+  view->keys_in_banner =
+      banner_draw(view, canvas_part(screen, (Rect){0, 1, screen.width, workspace->layout.top - 1}));
   frames_draw(&workspace->layout, view->active, screen);
   for (size_t at = 0; at < workspace->layout.count; at++)
     draw_box(workspace, view, screen, &workspace->layout.boxes[at]);
