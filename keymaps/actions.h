@@ -69,7 +69,7 @@
   X(TOP, "top", "top", NULL, "move to the start") \
   X(BOTTOM, "bottom", "bottom", NULL, "move to the end") \
   X(SELECT, "select", "open", NULL, "unfold a variable, select a frame, or change one register's format") \
-  X(ZOOM_IN, "zoom-in", "zoom", NULL, "unfold a grid or the heatmap") \
+  X(ZOOM_IN, "zoom-in", "zoom", NULL, "unfold a grid or the heatmap, or show values in full") \
   X(ZOOM_OUT, "zoom-out", "zoom", NULL, "fold it again") \
   X(CYCLE_FORMAT, "cycle-format", "format", NULL, "show registers as hex, integer or float, and other values in hex") \
   X(CYCLE_TYPE, "cycle-type", "type", NULL, "show memory as another type") \

@@ -29,7 +29,8 @@ static Gutter gutter_for(const View *view, uint32_t line) {
   if (!snapshot->detail) return gutter;
   const SourceLine shown = snapshot->detail->shown_place;
   gutter.is_focus = shown.line == line && same_text(shown.file, path);
-  gutter.is_fault = gutter.state == STATE_FAULT || (gutter.is_focus && code_shows_culprit(view));
+  gutter.is_fault = gutter.state == STATE_FAULT || (gutter.is_focus && code_shows_culprit(view)) ||
+                    code_line_is_blamed(snapshot, line);
   return gutter;
 }
 

@@ -170,7 +170,10 @@ static void draw(View *view, Canvas canvas, Text *title) {
   cursor->count = 0;
   if (!detail) return;
   if (detail->host_thread) text_add(title, "host");
-  if (detail->lacks_python) title_add(title, "Python is unread; :bt says why");
+  if (detail->lacks_python && canvas.height > 1) {
+    canvas_text(canvas, MARGIN, canvas.height - 1, "Python is unread; :bt says why.", BOLD(ROLE_ACCENT));
+    canvas = canvas_part(canvas, (Rect){0, 0, canvas.width, canvas.height - 1});
+  }
   if (detail->callers != KNOWN) title_add(title, "callers: %s", availability_text(detail->callers));
   view->rows_below_frames = MIN(view->rows_below_frames, extra_rows(detail));
   cursor->at = view->rows_below_frames ? detail->frame_count + view->rows_below_frames - 1 : detail->frame;

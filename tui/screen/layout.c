@@ -157,11 +157,16 @@ static void shrink_maps(Layout *layout, int map_rows) {
     bands[at] = needed + (bands[at] - usual) * (WHOLE - needed) / (WHOLE - usual);
 }
 
-// The threads get room for a warp to a row, at the cost of both their neighbours.
-static void widen_threads(Layout *layout) {
-  enum { WARP_AND_BORDER = 33, RULER_AND_MARGINS = 7, WIDTH_FOR_RULER = 100 };
+// The threads need room for a warp to a row, or at least for a title with their number and a ratio.
+static int width_for_threads(Content content, int screen_width) {
+  enum { TITLE_AND_BORDER = 22, WARP_AND_BORDER = 33, RULER_AND_MARGINS = 7, WIDTH_FOR_RULER = 100 };
+  if (!content.needs_wide_threads) return TITLE_AND_BORDER;
+  return WARP_AND_BORDER + (screen_width >= WIDTH_FOR_RULER ? RULER_AND_MARGINS : 0);
+}
+
+// At the cost of both their neighbours.
+static void widen_threads(Layout *layout, int wanted) {
   int *borders = layout->borders.columns[MOST_COLUMNS];
-  const int wanted = WARP_AND_BORDER + (layout->width >= WIDTH_FOR_RULER ? RULER_AND_MARGINS : 0);
   const int extent = width_between_borders(layout);
   const int left = extent * borders[0] / WHOLE, lack = wanted - (extent * borders[1] / WHOLE - left);
   if (layout->borders.are_maps_chosen || lack <= 0 || wanted * 2 > layout->width) return;
@@ -194,7 +199,7 @@ Layout layout_for(const Arrangement *arrangement, Content content, int width, in
   layout.plan = plan_for(arrangement->choice, width, height, content.banner_rows);
   layout.borders = arrangement->borders[layout.plan];
   shrink_maps(&layout, content.map_rows);
-  if (content.needs_wide_threads) widen_threads(&layout);
+  widen_threads(&layout, width_for_threads(content, width));
   const int bands = plans[layout.plan].count;
   int top = 0;
   for (int row = 0; row < bands; row++) {
