@@ -94,7 +94,8 @@ saved-sass: $(BUILD)/tests/dumps/test_sass $(BUILD)/gputui
 	mkdir tests/fixtures/cores/sass
 	GPUTUI_BUILD=$(BUILD) GPUTUI_REWRITE_SASS=1 $<
 
-C_FILES = $(shell find tui views keymaps backend tests -name '*.[ch]')
+# The fixtures' lines are in dumps, and must not move.
+C_FILES = $(shell find tui views keymaps backend tests -name '*.[ch]' -not -path 'tests/fixtures/*')
 SCRIPTS = $(shell grep -rlE '^\#!(/usr/bin/env bash|/bin/sh)' .ci tests screenshots tui/packaging) tui/packaging/completion.bash
 
 format:

@@ -17,7 +17,7 @@ TEST(at_160_by_48_the_maps_the_code_shared_memory_and_the_registers_are_there_to
 TEST(one_key_brings_each_of_those_at_any_size) {
   static const int sizes[][2] = {{60, 14}, {60, 24}, {80, 24}, {120, 16}, {120, 35}, {120, 50}};
   static const char *const panes[][2] = {{"1", "Blocks 4x4"}, {"2", "Threads 16x16"}, {"3", "breakpoint 128"},
-                                         {"9", "a_tile"}, {"6", "R0 "}, {"5", "IMAD"}};
+                                         {"9", "a_tile"},     {"6", "R0 "},           {"5", "IMAD"}};
   for (size_t i = 0; i < COUNT_OF(sizes); i++) {
     START(sizes[i][0], sizes[i][1], CORE("tiled_matmul"));
     see("128w 21");
@@ -70,7 +70,8 @@ TEST(variables_come_before_registers_where_there_are_any) {
 TEST(output_gives_way_to_the_variables_at_a_stop_unless_it_was_chosen) {
   serve("partial_warp", "loops", "");
   START(80, 24, "-b", "partial_warp.cu:8", "sh", "-c",
-        format("echo starting up; while [ ! -e %s ]; do sleep 0.01; done; exec " PROGRAM " " LIBRARY, scratch_path("go")));
+        format("echo starting up; while [ ! -e %s ]; do sleep 0.01; done; exec " PROGRAM " " LIBRARY,
+               scratch_path("go")));
   see("starting up");
   allow("go");
   see("across the warp");
@@ -132,8 +133,11 @@ TEST(a_banner_that_is_cut_says_so_and_keeps_its_key) {
 }
 
 RUN_TESTS(T(at_160_by_48_the_maps_the_code_shared_memory_and_the_registers_are_there_together),
-          T(one_key_brings_each_of_those_at_any_size), T(sass_comes_beside_the_source_when_asked_and_goes_again),
-          T(four_threads_get_two_rows_of_maps_and_a_full_gpu_gets_more), T(variables_come_before_registers_where_there_are_any),
-          T(output_gives_way_to_the_variables_at_a_stop_unless_it_was_chosen), T(code_with_no_lines_gives_its_room_to_sass),
-          T(the_frame_marks_rows_that_are_out_of_sight), T(a_sentence_that_is_taller_than_its_pane_can_be_read_to_its_end),
+          T(one_key_brings_each_of_those_at_any_size),
+          T(sass_comes_beside_the_source_when_asked_and_goes_again),
+          T(four_threads_get_two_rows_of_maps_and_a_full_gpu_gets_more),
+          T(variables_come_before_registers_where_there_are_any),
+          T(output_gives_way_to_the_variables_at_a_stop_unless_it_was_chosen),
+          T(code_with_no_lines_gives_its_room_to_sass), T(the_frame_marks_rows_that_are_out_of_sight),
+          T(a_sentence_that_is_taller_than_its_pane_can_be_read_to_its_end),
           T(a_banner_that_is_cut_says_so_and_keeps_its_key))
