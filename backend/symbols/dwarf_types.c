@@ -116,6 +116,8 @@ static void fill_record(Module *module, Dwarf_Die *entry, Type *type, int depth)
     *type = *small_float;
   } else {
     type->kind = TYPE_RECORD;
+    if (dwarf_tag(entry) == DW_TAG_class_type) type->keyword = "class";
+    if (dwarf_tag(entry) == DW_TAG_union_type) type->keyword = "union";
     fill_members(module, entry, type, depth);
   }
 }
@@ -123,6 +125,7 @@ static void fill_record(Module *module, Dwarf_Die *entry, Type *type, int depth)
 static void fill_type(Module *module, Dwarf_Die *entry, Type *type, int depth) {
   const int tag = dwarf_tag(entry);
   const char *name = type->name;
+  const Type *base;
   switch (tag) {
     case DW_TAG_base_type: fill_base(entry, type); break;
     case DW_TAG_unspecified_type: *type = type_void; break;
@@ -148,8 +151,12 @@ static void fill_type(Module *module, Dwarf_Die *entry, Type *type, int depth) {
     case DW_TAG_const_type:
     case DW_TAG_volatile_type:
     case DW_TAG_restrict_type:
-      *type = *type_of(module, entry, depth);
-      if (tag == DW_TAG_typedef) type->name = name;
+      base = type_of(module, entry, depth);
+      *type = *base;
+      if (tag == DW_TAG_typedef) {
+        type->name = name;
+        type->aliased = base;
+      }
       type->is_const = tag == DW_TAG_const_type || (type->is_const && tag != DW_TAG_typedef);
       type->is_volatile = tag == DW_TAG_volatile_type || (type->is_volatile && tag != DW_TAG_typedef);
       break;

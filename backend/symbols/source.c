@@ -12,8 +12,34 @@ bool sources_add_mapping(Sources *sources, const char *rule, Error *error) {
   if (!equals || equals == rule || !equals[1])
     return FAIL(error, "A source map is OLD=NEW, not \"%s\".", rule);
   AUTO_FREE char *from = xstrndup(rule, (size_t)(equals - rule));
-  VEC_PUSH(sources->mappings, (SourceMapping){path_join("", from), xstrdup(equals + 1)});
+  sources_map(sources, from, equals + 1);
   return true;
+}
+
+void sources_map(Sources *sources, const char *from, const char *to) {
+  VEC_PUSH(sources->mappings, (SourceMapping){.from = path_join("", from), .to = xstrdup(to)});
+}
+
+bool sources_remove_mappings(Sources *sources, const char *from) {
+  AUTO_FREE char *folder = from ? path_join("", from) : NULL;
+  const size_t before = sources->mappings.count;
+  for (size_t at = before; at--;) {
+    const SourceMapping *mapping = &sources->mappings.items[at];
+    if (folder && strcmp(mapping->from, folder) != 0) continue;
+    free(mapping->from);
+    free(mapping->to);
+    VEC_REMOVE(sources->mappings, at);
+  }
+  return sources->mappings.count < before;
+}
+
+void sources_look_first_in(Sources *sources, const char *directory) {
+  Strings *directories = &sources->directories;
+  const size_t at = strings_find(directories, directory);
+  if (at == directories->count) VEC_PUSH(*directories, xstrdup(directory));
+  char *first = directories->items[at];
+  memmove(directories->items + 1, directories->items, at * sizeof first);
+  directories->items[0] = first;
 }
 
 void sources_look_beside(Sources *sources, const char *path) {
@@ -127,10 +153,7 @@ void sources_forget(Sources *sources) {
 
 void sources_deinit(Sources *sources) {
   sources_forget(sources);
-  VEC_EACH (mapping, sources->mappings) {
-    free(mapping->from);
-    free(mapping->to);
-  }
+  sources_remove_mappings(sources, NULL);
   VEC_FREE(sources->mappings);
   VEC_EACH (rule, sources->owner_rules) free(rule->path);
   VEC_FREE(sources->owner_rules);

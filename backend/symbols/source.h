@@ -47,10 +47,14 @@ typedef struct {
 
 // Takes "OLD=NEW".
 bool sources_add_mapping(Sources *sources, const char *rule, Error *error);
+void sources_map(Sources *sources, const char *from, const char *to);
+// Those from this folder, or for NULL all. Returns whether there were any.
+bool sources_remove_mappings(Sources *sources, const char *from);
 // Where the mapping puts the file, or NULL if it is for another folder. The caller frees it.
 char *source_mapping_apply(const SourceMapping *mapping, const char *path);
 // Has moved files looked for in the folder of this one.
 void sources_look_beside(Sources *sources, const char *path);
+void sources_look_first_in(Sources *sources, const char *directory);
 // Never NULL; `sources` holds the result until sources_forget.
 const SourceText *sources_load(Sources *sources, const char *path);
 // The text of a line, or NULL.

@@ -2,6 +2,8 @@
 
 #define INTEGER(spelling, bytes, sign) \
   { .kind = TYPE_INTEGER, .name = (spelling), .size = (bytes), .is_signed = (sign) }
+#define TYPEDEF(spelling, bytes, sign, plain) \
+  { .kind = TYPE_INTEGER, .name = (spelling), .size = (bytes), .is_signed = (sign), .aliased = &(plain) }
 #define FLOATING(spelling, bytes, layout) \
   { .kind = TYPE_FLOAT, .name = (spelling), .size = (bytes), .format = (layout) }
 
@@ -26,11 +28,17 @@ static const Type small_floats[] = {
     FLOATING("__nv_fp8_e8m0", 1, FLOAT_E8M0), FLOATING("__nv_fp6_e2m3", 1, FLOAT_E2M3),
     FLOATING("__nv_fp6_e3m2", 1, FLOAT_E3M2), FLOATING("__nv_fp4_e2m1", 1, FLOAT_E2M1)};
 
-static const Type sized_integers[] = {
-    INTEGER("int8_t", 1, true),     INTEGER("uint8_t", 1, false),  INTEGER("int16_t", 2, true),
-    INTEGER("uint16_t", 2, false),  INTEGER("int32_t", 4, true),   INTEGER("uint32_t", 4, false),
-    INTEGER("int64_t", 8, true),    INTEGER("uint64_t", 8, false), INTEGER("size_t", 8, false),
-    INTEGER("uintptr_t", 8, false), INTEGER("ptrdiff_t", 8, true)};
+static const Type sized_integers[] = {INTEGER("int8_t", 1, true),
+                                      TYPEDEF("uint8_t", 1, false, type_byte),
+                                      TYPEDEF("int16_t", 2, true, type_short),
+                                      TYPEDEF("uint16_t", 2, false, type_unsigned_short),
+                                      TYPEDEF("int32_t", 4, true, type_int),
+                                      TYPEDEF("uint32_t", 4, false, type_unsigned),
+                                      TYPEDEF("int64_t", 8, true, type_long),
+                                      TYPEDEF("uint64_t", 8, false, type_unsigned_long),
+                                      TYPEDEF("size_t", 8, false, type_unsigned_long),
+                                      TYPEDEF("uintptr_t", 8, false, type_unsigned_long),
+                                      TYPEDEF("ptrdiff_t", 8, true, type_long)};
 
 const Type *type_builtin(const char *name) {
   static const struct {

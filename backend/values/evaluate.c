@@ -1,12 +1,13 @@
 // Walks an expression's tree in one thread.
 #include "backend/values/operators.h"
+#include "backend/values/user_values.h"
 #include "backend/values/variables.h"
 
 enum { LARGEST_ARRAY_BITS = 40 };
 
 typedef struct {
   const EvalContext *context;
-  bool name_is_missing;
+  bool names_functions, name_is_missing;
   Error *error;
 } Walk;
 
@@ -39,7 +40,15 @@ const Type *expression_parse_type(const EvalContext *context, const char *text, 
 }
 
 static bool evaluate_name(Walk *walk, const char *name, Value *value) {
+  const DollarKind dollar = dollar_kind(name);
+  if (dollar == DOLLAR_HISTORY || dollar == DOLLAR_VARIABLE)
+    return user_value_lookup(walk->context, name, value, walk->error);
+  if (!context_has_thread(walk->context)) {
+    walk->name_is_missing = true;
+    return FAIL(walk->error, "%s needs a GPU thread in focus.", name);
+  }
   if (lookup_name(walk->context, name, value)) return true;
+  if (walk->names_functions && lookup_function(walk->context, name, value)) return true;
   if (*name == '$')
     return FAIL(walk->error, "There is no register %s; try $R4, $UR4, $P0, $UP0, $pc or $errorpc.", name);
   // With no debug information, any name may be a variable that cannot be seen.
@@ -150,6 +159,103 @@ static bool assign(Walk *walk, Operator op, Value place, Value source, Value *va
   return value_write(context, place, source.contents, walk->error);
 }
 
+// A convenience variable takes the type of whatever it is given.
+static bool assign_user_variable(Walk *walk, const Expression *node, Value *value) {
+  const EvalContext *context = walk->context;
+  UserValues *values = context->stack->inspector.user_values;
+  const char *name = node->left->token.name;
+  Value old = {0}, source;
+  if (!values) return FAIL(walk->error, "%s cannot be set here.", name);
+  if (!evaluate(walk, node->right, &source)) return false;
+  if (node->token.op != OP_ASSIGN &&
+      !(evaluate_name(walk, name, &old) &&
+        apply_binary(context, node->token.op, old, source, &source, walk->error)))
+    return false;
+  user_values_set(values, context, name, source);
+  if (!node->gives_old_value) return evaluate_name(walk, name, value);
+  *value = old;
+  return true;
+}
+
+static bool evaluate_assignment(Walk *walk, const Expression *node, Value *value) {
+  const char *name = expression_lone_name(node->left);
+  if (name && dollar_kind(name) == DOLLAR_VARIABLE) return assign_user_variable(walk, node, value);
+  Value place, source;
+  if (!evaluate(walk, node->left, &place) || !evaluate(walk, node->right, &source)) return false;
+  Value old = {0};
+  if (node->gives_old_value &&
+      !apply_cast(walk->context, value_unwrap(walk->context, place).type, place, &old, walk->error))
+    return false;
+  if (!assign(walk, node->token.op, place, source, value)) return false;
+  if (node->gives_old_value) *value = old;
+  return true;
+}
+
+static bool evaluate_type_at(Walk *walk, const Expression *node, Value *value) {
+  const EvalContext *context = walk->context;
+  const Type *type = resolve_type(context, node->type, walk->error);
+  Value address;
+  return type && evaluate(walk, node->left, &address) &&
+         apply_cast(context, type_pointer(context->arena, type, SPACE_GENERIC), address, &address,
+                    walk->error) &&
+         apply_unary(context, OP_TIMES, address, value, walk->error);
+}
+
+static bool evaluate_call(Walk *walk, const Expression *node, Value *value) {
+  const EvalContext *context = walk->context;
+  Value argument;
+  if (node->callee != CALL_ISVOID)
+    return evaluate(walk, node->left, &argument) &&
+           apply_call(context, node->callee, argument, value, walk->error);
+  const char *name = expression_lone_name(node->left);
+  *value = value_of_number(context, &type_int, number_integer(name && user_value_is_void(context, name)));
+  return true;
+}
+
+static bool evaluate_unary(Walk *walk, const Expression *node, Value *value) {
+  const Operator op = node->token.op;
+  if (!evaluate(walk, node->left, value)) return false;
+  // As in C, a function and its address stand for each other.
+  if (value_is_function(*value) && (op == OP_BIT_AND || op == OP_TIMES)) return true;
+  return apply_unary(walk->context, op, *value, value, walk->error);
+}
+
+static bool evaluate_array(Walk *walk, const Expression *node, Value *value) {
+  enum { LARGEST_ELEMENT = 1 << 16 };
+  const EvalContext *context = walk->context;
+  size_t count = 0;
+  for (const Expression *rest = node; rest; rest = rest->right) count++;
+
+  const Type *type = NULL;
+  uint8_t *bytes = NULL;
+  Availability availability = KNOWN;
+  for (size_t at = 0; node; node = node->right, at++) {
+    Value element;
+    if (!evaluate(walk, node->left, &element)) return false;
+    element = value_unwrap(context, element);
+    if (element.bit_count && !apply_cast(context, element.type, element, &element, walk->error)) return false;
+    if (!type) {
+      type = element.type;
+      if (!type->size || type->size > LARGEST_ELEMENT)
+        return FAIL(walk->error, "%s cannot be an element of an array.", type_name(context->arena, type));
+      bytes = arena_alloc(context->arena, count * type->size, 1);
+    }
+    if (element.type->kind != type->kind || element.type->size != type->size ||
+        element.type->format != type->format)
+      return FAIL(walk->error, "The elements of an array must have one type; cast them.");
+    if (availability == KNOWN)
+      availability = value_read(context, element, bytes + at * type->size, type->size);
+  }
+  const Type *array = type_array(context->arena, type, count);
+  *value = availability == KNOWN ? value_of_bytes(context, array, bytes) : value_unknown(array, availability);
+  return true;
+}
+
+static Value string_value(const EvalContext *context, const Token *string) {
+  return value_of_bytes(context, type_array(context->arena, &type_char, (uint64_t)string->number.integer),
+                        string->name);
+}
+
 static bool evaluate(Walk *walk, const Expression *node, Value *value) {
   const EvalContext *context = walk->context;
   const Operator op = node->token.op;
@@ -161,10 +267,13 @@ static bool evaluate(Walk *walk, const Expression *node, Value *value) {
     case NODE_MEMBER: return evaluate_member(walk, node, value);
     case NODE_CHOICE: return evaluate_choice(walk, node, value);
     case NODE_SIZEOF: return evaluate_sizeof(walk, node, value);
-    case NODE_UNARY:
-      return evaluate(walk, node->left, &left) && apply_unary(context, op, left, value, walk->error);
-    case NODE_CALL:
-      return evaluate(walk, node->left, &left) && apply_call(context, node->callee, left, value, walk->error);
+    case NODE_UNARY: return evaluate_unary(walk, node, value);
+    case NODE_ARRAY: return evaluate_array(walk, node, value);
+    case NODE_CALL: return evaluate_call(walk, node, value);
+    case NODE_ASSIGN: return evaluate_assignment(walk, node, value);
+    case NODE_TYPE_AT: return evaluate_type_at(walk, node, value);
+    case NODE_STRING: *value = string_value(context, &node->token); return true;
+    case NODE_SEQUENCE: return evaluate(walk, node->left, &left) && evaluate(walk, node->right, value);
     case NODE_CAST:
       return (type = resolve_type(context, node->type, walk->error)) && evaluate(walk, node->left, &left) &&
              apply_cast(context, type, left, value, walk->error);
@@ -173,12 +282,20 @@ static bool evaluate(Walk *walk, const Expression *node, Value *value) {
   if (node->kind == NODE_BINARY && (op == OP_AND || op == OP_OR)) return evaluate_logic(walk, node, value);
   if (!evaluate(walk, node->left, &left) || !evaluate(walk, node->right, &right)) return false;
   if (node->kind == NODE_INDEX) return evaluate_index(walk, left, right, value);
-  return node->kind == NODE_ASSIGN ? assign(walk, op, left, right, value)
-                                   : apply_binary(context, op, left, right, value, walk->error);
+  return apply_binary(context, op, left, right, value, walk->error);
+}
+
+static Evaluation walk_tree(Walk walk, const Expression *expression, Value *value) {
+  if (evaluate(&walk, expression, value)) return EVALUATED;
+  return walk.name_is_missing ? NO_SUCH_NAME : NOT_VALID;
 }
 
 Evaluation expression_evaluate(const EvalContext *context, const Expression *expression, Value *value,
                                Error *error) {
-  Walk walk = {context, false, error};
-  return evaluate(&walk, expression, value) ? EVALUATED : walk.name_is_missing ? NO_SUCH_NAME : NOT_VALID;
+  return walk_tree((Walk){.context = context, .error = error}, expression, value);
+}
+
+Evaluation expression_evaluate_with_functions(const EvalContext *context, const Expression *expression,
+                                              Value *value, Error *error) {
+  return walk_tree((Walk){.context = context, .names_functions = true, .error = error}, expression, value);
 }

@@ -8,6 +8,8 @@ enum { DEEPEST_VALUE = 64, LONGEST_STRING = 200 };
 typedef struct {
   const EvalContext *context;
   Format format;
+  PrintStyle style;
+  int indent;
   Text text;
   size_t scalars;
   bool any_known, is_cut, has_non_finite;
@@ -99,11 +101,13 @@ static void add_scalar(Writer *writer, const Type *type, Bits bits) {
   const Bits plain = (Bits)bits_extend(bits, width, false);
   const Integer whole = type->kind == TYPE_FLOAT ? number_as_integer(number_from_bits(type, bits))
                                                  : bits_extend(bits, width, true);
-  const FormatLetter letter = writer->format.letter;
+  FormatLetter letter = writer->format.letter;
+  if (!letter && type->kind == TYPE_INTEGER && !type->is_character) letter = writer->style.integers;
   switch (letter) {
     case FORMAT_HEX:
     case FORMAT_PADDED_HEX:
     case FORMAT_ADDRESS:
+    case FORMAT_INSTRUCTION:
       text_add(text, "0x");
       add_digits(text, plain, 4, letter == FORMAT_PADDED_HEX ? width / 4 : 1);
       break;
@@ -118,6 +122,7 @@ static void add_scalar(Writer *writer, const Type *type, Bits bits) {
       break;
     case FORMAT_CHARACTER: add_character(text, bits_extend((Bits)whole, 8, true)); break;
     case FORMAT_FLOAT: add_natural(writer, format_float_type(type), bits); break;
+    case FORMAT_STRING:
     case FORMAT_NATURAL: add_natural(writer, type, bits); break;
   }
 }
@@ -136,34 +141,68 @@ static bool has_room(Writer *writer) {
 
 static void add_value(Writer *writer, Value value, int depth);
 
-static void add_array(Writer *writer, Value array, int depth) {
-  const uint64_t count = array.type->count;
-  const bool is_text = array.type->target->is_character && array.contents && !writer->format.letter &&
-                       count <= writer->format.most_scalars;
-  text_add(&writer->text, is_text ? "\"" : "{");
-  if (is_text) {
-    uint64_t length = count;
-    while (length && !array.contents[length - 1]) length--;
-    for (uint64_t i = 0; i < length; i++) add_escaped(&writer->text, array.contents[i], '"');
-    writer->any_known = true;
-  }
-  for (uint64_t i = 0; !is_text && i < count; i++) {
-    text_add(&writer->text, i ? ", " : "");
-    if (!has_room(writer)) break;
-    add_value(writer, value_element(array, (int64_t)i), depth + 1);
-  }
-  text_add(&writer->text, is_text ? "\"" : "}");
+static bool is_text(const Writer *writer, Value array) {
+  const Type *element = array.type->target;
+  const bool is_wanted = writer->format.letter == FORMAT_STRING
+                             ? element->kind == TYPE_INTEGER && element->size == 1
+                             : element->is_character && !writer->format.letter;
+  return is_wanted && array.contents && array.type->count <= writer->format.most_scalars;
 }
 
-static void add_record(Writer *writer, Value record, int depth) {
+static void add_text(Writer *writer, Value array) {
+  uint64_t length = array.type->count;
+  if (writer->style.stops_at_null) length = strnlen((const char *)array.contents, length);
+  while (length && !array.contents[length - 1]) length--;
+  text_add(&writer->text, "\"");
+  for (uint64_t i = 0; i < length; i++) add_escaped(&writer->text, array.contents[i], '"');
+  text_add(&writer->text, "\"");
+  writer->any_known = true;
+}
+
+// How many elements the one at `first` is to stand for.
+static uint64_t run_length(const Writer *writer, Value array, uint64_t first) {
+  const uint64_t size = array.type->target->size;
+  if (!writer->style.repeats || !array.contents) return 1;
+  uint64_t end = first + 1;
+  while (end < array.type->count &&
+         memcmp(array.contents + first * size, array.contents + end * size, size) == 0)
+    end++;
+  return end - first > writer->style.repeats ? end - first : 1;
+}
+
+static void add_array(Writer *writer, Value array, int depth) {
+  if (is_text(writer, array)) {
+    add_text(writer, array);
+    return;
+  }
   text_add(&writer->text, "{");
+  for (uint64_t i = 0, run; i < array.type->count; i += run) {
+    text_add(&writer->text, i ? ", " : "");
+    if (!has_room(writer)) break;
+    if (writer->style.has_indexes) text_printf(&writer->text, "[%lu] = ", i);
+    add_value(writer, value_element(array, (int64_t)i), depth + 1);
+    run = run_length(writer, array, i);
+    if (run > 1) text_printf(&writer->text, " <repeats %lu times>", run);
+  }
+  text_add(&writer->text, "}");
+}
+
+static void start_row(Writer *writer) { text_printf(&writer->text, "\n%*s", 2 * writer->indent, ""); }
+
+static void add_record(Writer *writer, Value record, int depth) {
+  const bool is_pretty = writer->style.is_pretty && record.type->members->count;
+  text_add(&writer->text, "{");
+  writer->indent++;
   for (size_t i = 0; i < record.type->members->count; i++) {
     const Member *member = &record.type->members->items[i];
-    text_add(&writer->text, i ? ", " : "");
+    if (i) text_add(&writer->text, is_pretty ? "," : ", ");
+    if (is_pretty) start_row(writer);
     if (!has_room(writer)) break;
     if (*member->name) text_printf(&writer->text, member->is_base ? "<%s> = " : "%s = ", member->name);
     add_value(writer, value_member(record, member), depth + 1);
   }
+  writer->indent--;
+  if (is_pretty) start_row(writer);
   text_add(&writer->text, "}");
 }
 
@@ -178,7 +217,7 @@ static void add_value(Writer *writer, Value value, int depth) {
     add_unknown(writer, value.availability != KNOWN ? value.availability : UNKNOWN_NO_DEBUG_INFO);
   } else if (is_aggregate) {
     // A large array of which little is shown is read piece by piece.
-    if (value.type->size / sizeof bits <= writer->format.most_scalars)
+    if (value.type->size / sizeof bits <= writer->format.most_scalars || writer->style.repeats)
       value = value_prefetch(writer->context, value);
     (kind == TYPE_ARRAY ? add_array : add_record)(writer, value, depth);
   } else {
@@ -193,7 +232,11 @@ static void add_value(Writer *writer, Value value, int depth) {
 }
 
 Formatted format_value(const EvalContext *context, Value value, Format format) {
-  Writer writer = {.context = context, .format = format};
+  return format_in_style(context, value, format, (PrintStyle){0});
+}
+
+Formatted format_in_style(const EvalContext *context, Value value, Format format, PrintStyle style) {
+  Writer writer = {.context = context, .format = format, .style = style};
   add_value(&writer, value, 0);
   const Availability availability = writer.any_known ? KNOWN : writer.unknown;
   const char *text = availability == KNOWN

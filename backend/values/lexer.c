@@ -18,7 +18,8 @@ static const struct {
     [OP_COMPLEMENT] = {"~", 0},  [OP_ASSIGN] = {"=", 0},       [OP_QUESTION] = {"?", 0},
     [OP_COLON] = {":", 0},       [OP_DOT] = {".", 0},          [OP_ARROW] = {"->", 0},
     [OP_OPEN] = {"(", 0},        [OP_CLOSE] = {")", 0},        [OP_OPEN_INDEX] = {"[", 0},
-    [OP_CLOSE_INDEX] = {"]", 0}, [OP_COMMA] = {",", 0}};
+    [OP_CLOSE_INDEX] = {"]", 0}, [OP_COMMA] = {",", 0},        [OP_OPEN_BRACE] = {"{", 0},
+    [OP_CLOSE_BRACE] = {"}", 0}};
 
 const char *operator_text(Operator op) { return operators[op].text; }
 int operator_precedence(Operator op) { return operators[op].precedence; }
@@ -43,6 +44,13 @@ void syntax_error_locate(Error *error, size_t offset) {
 }
 
 bool expression_is_name_part(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$'; }
+
+size_t expression_length(const char *list) {
+  const char *at = list;
+  for (int depth = 0; *(at += span_unquoted(at, ",()[]{}")) && (*at != ',' || depth > 0); at++)
+    if (*at != ',') depth += strchr("([{", *at) ? 1 : -1;
+  return (size_t)(at - list);
+}
 
 static const Type *integer_type(uint64_t value, bool is_decimal, bool is_unsigned, bool is_long) {
   if (!is_long && !is_unsigned && value <= INT32_MAX) return &type_int;
@@ -77,27 +85,73 @@ static bool lex_number(const char *text, Token *token, Error *error) {
          syntax_error(error, token->end, "a number cannot go on with '%c'", *end);
 }
 
-static bool lex_character(const char *text, Token *token, Error *error) {
-  static const char escapes[] = "n\nt\tr\r0\0\\\\''";
-  const char *at = text + token->start + 1;
-  char value = *at;
-  if (value == '\\' && at[1]) {
-    value = *++at;
-    for (size_t i = 0; i + 1 < sizeof escapes; i += 2)
-      if (escapes[i] == *at) value = escapes[i + 1];
+char expression_take_escape(const char **cursor) {
+  static const char letters[] = "abefnrtv", codes[] = "\a\b\033\f\n\r\t\v";
+  const char *at = *cursor;
+  if (!*at) return '\\';
+  const bool is_hex = *at == 'x' && isxdigit((unsigned char)at[1]);
+  if (is_hex || (*at >= '0' && *at <= '7')) {
+    const Label digits = label_format("%.*s", is_hex ? 2 : 3, at + is_hex);
+    char *end;
+    const unsigned long code = strtoul(digits.text, &end, is_hex ? 16 : 8);
+    *cursor = at + is_hex + (end - digits.text);
+    return (char)code;
   }
-  if (!*at || at[1] != '\'') return syntax_error(error, token->start, "the character has no closing quote");
-  *token = (Token){TOKEN_NUMBER, OP_NONE,    token->start,         (size_t)(at + 2 - text),
-                   NULL,         &type_char, number_integer(value)};
-  return true;
+  ++*cursor;
+  const char *letter = strchr(letters, *at);
+  if (letter) return codes[letter - letters];
+  return *at;
+}
+
+static char take_character(const char **cursor) {
+  const char first = *(*cursor)++;
+  if (first == '\\') return expression_take_escape(cursor);
+  return first;
+}
+
+static const char *name_end(const char *at) {
+  while (expression_is_name_part(*at) || starts_with(at, "::")) at += *at == ':' ? 2 : 1;
+  return at;
 }
 
 static void lex_name(Arena *arena, const char *text, Token *token) {
-  const char *start = text + token->start, *end = start;
-  while (expression_is_name_part(*end) || starts_with(end, "::")) end += *end == ':' ? 2 : 1;
+  const char *start = text + token->start, *end = name_end(start);
   token->kind = TOKEN_NAME;
   token->end = (size_t)(end - text);
   token->name = arena_strndup(arena, start, (size_t)(end - start));
+}
+
+// A character, or a name that C would not take for one, as in 'matmul<16>'::row.
+static bool lex_quoted(Arena *arena, const char *text, Token *token, Error *error) {
+  const char *start = text + token->start + 1, *at = start;
+  if (*at) token->number = number_integer(take_character(&at));
+  if (*at == '\'') {
+    token->kind = TOKEN_NUMBER;
+    token->type = &type_char;
+    token->end = (size_t)(at + 1 - text);
+    return true;
+  }
+  const char *quote = strchr(at, '\'');
+  if (!quote) return syntax_error(error, token->start, "the character has no closing quote");
+  const char *end = starts_with(quote + 1, "::") ? name_end(quote + 1) : quote + 1;
+  token->kind = TOKEN_NAME;
+  token->end = (size_t)(end - text);
+  token->name =
+      arena_format(arena, "%.*s%.*s", (int)(quote - start), start, (int)(end - quote - 1), quote + 1);
+  return true;
+}
+
+static bool lex_string(Arena *arena, const char *text, Token *token, Error *error) {
+  AUTO_FREE VEC(char) bytes = {0};
+  const char *at = text + token->start + 1;
+  while (*at && *at != '"') VEC_PUSH(bytes, take_character(&at));
+  if (!*at) return syntax_error(error, token->start, "the string has no closing quote");
+  VEC_PUSH(bytes, '\0');
+  token->kind = TOKEN_STRING;
+  token->end = (size_t)(at + 1 - text);
+  token->name = ARENA_COPY_VEC(arena, bytes);
+  token->number = number_integer(bytes.count);
+  return true;
 }
 
 static bool lex_operator(const char *text, Token *token, Error *error) {
@@ -129,7 +183,9 @@ bool lex_expression(Arena *arena, const char *text, Tokens *tokens, Error *error
     if (isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1])))
       ok = lex_number(text, &token, error);
     else if (*at == '\'')
-      ok = lex_character(text, &token, error);
+      ok = lex_quoted(arena, text, &token, error);
+    else if (*at == '"')
+      ok = lex_string(arena, text, &token, error);
     else if (expression_is_name_part(*at) || starts_with(at, "::"))
       lex_name(arena, text, &token);
     else if (*at)

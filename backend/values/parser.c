@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "backend/values/syntax.h"
+#include "backend/values/user_values.h"
 
 // Keeps parsing and evaluation, which both recurse, off the end of the stack.
 enum { DEEPEST_NESTING = 200 };
@@ -39,12 +40,19 @@ static bool expect(Parser *parser, Operator op) {
   return take(parser, op) || expected(parser, label_format("'%s'", operator_text(op)).text);
 }
 
+static bool is_user_variable(const Token *token) {
+  return token->kind == TOKEN_NAME && dollar_kind(token->name) == DOLLAR_VARIABLE;
+}
+
 static const Expression *make(Parser *parser, Expression node) {
   const Expression *children[] = {node.left, node.right, node.third};
   node.assigns = node.kind == NODE_ASSIGN;
+  node.changes_program =
+      node.assigns && !(node.left->kind == NODE_NAME && is_user_variable(&node.left->token));
   for (size_t i = 0; i < COUNT_OF(children); i++) {
     node.height = MAX(node.height, children[i] ? children[i]->height + 1 : 0);
     node.assigns |= children[i] && children[i]->assigns;
+    node.changes_program |= children[i] && children[i]->changes_program;
   }
   if (node.height <= DEEPEST_NESTING) return arena_copy(parser->arena, &node, 1, sizeof node);
   syntax_error(parser->error, node.token.start, "it is nested more than %d deep", DEEPEST_NESTING);
@@ -161,12 +169,45 @@ static const TypeSyntax *take_cast(Parser *parser, bool needs_operand) {
 
 static const Expression *parse_whole(Parser *parser);
 
+static const Expression *parse_sequence(Parser *parser) {
+  const Expression *left = parse_whole(parser);
+  while (left && is_operator(parser->next, OP_COMMA)) {
+    Expression node = {.kind = NODE_SEQUENCE, .token = *parser->next++, .left = left};
+    left = (node.right = parse_whole(parser)) ? make(parser, node) : NULL;
+  }
+  return left;
+}
+
+// ++ or --. They are not tokens, since 5--3 is a subtraction.
+static bool is_increment(const Token *token) {
+  return (is_operator(token, OP_PLUS) || is_operator(token, OP_MINUS)) && is_operator(token + 1, token->op) &&
+         token[1].start == token->end;
+}
+
+static bool starts_operand(const Token *token) {
+  static const Operator openers[] = {OP_MINUS, OP_PLUS,    OP_NOT,  OP_COMPLEMENT,
+                                     OP_TIMES, OP_BIT_AND, OP_OPEN, OP_OPEN_BRACE};
+  for (size_t i = 0; i < COUNT_OF(openers); i++)
+    if (is_operator(token, openers[i])) return true;
+  return token->kind == TOKEN_NAME || token->kind == TOKEN_NUMBER;
+}
+
+static const Expression *make_increment(Parser *parser, Token sign, const Expression *place,
+                                        bool is_postfix) {
+  const Token one = {.kind = TOKEN_NUMBER, .type = &type_int, .number = number_integer(1)};
+  return make(parser, (Expression){.kind = NODE_ASSIGN,
+                                   .token = sign,
+                                   .left = place,
+                                   .right = make(parser, (Expression){.kind = NODE_NUMBER, .token = one}),
+                                   .gives_old_value = is_postfix});
+}
+
 static const Expression *parse_call(Parser *parser, Token name) {
   static const struct {
     const char *name;
     Callee callee;
-  } callees[] = {{"isnan", CALL_ISNAN}, {"isinf", CALL_ISINF}, {"isfinite", CALL_ISFINITE},
-                 {"abs", CALL_ABS},     {"fabs", CALL_ABS},    {"fabsf", CALL_ABS}};
+  } callees[] = {{"isnan", CALL_ISNAN}, {"isinf", CALL_ISINF}, {"isfinite", CALL_ISFINITE}, {"abs", CALL_ABS},
+                 {"fabs", CALL_ABS},    {"fabsf", CALL_ABS},   {"$_isvoid", CALL_ISVOID}};
   for (size_t i = 0; i < COUNT_OF(callees); i++) {
     if (strcmp(callees[i].name, name.name) != 0) continue;
     const Expression *argument = parse_whole(parser);
@@ -181,6 +222,24 @@ static const Expression *parse_call(Parser *parser, Token name) {
   return NULL;
 }
 
+static bool descend(Parser *parser) {
+  return ++parser->nesting <= 2 * DEEPEST_NESTING ||
+         syntax_error(parser->error, parser->next->start, "it is nested more than %d deep", DEEPEST_NESTING);
+}
+
+// After the opening brace of an array.
+static const Expression *parse_elements(Parser *parser) {
+  if (!descend(parser)) return NULL;
+  Expression node = {.kind = NODE_ARRAY, .token = *parser->next};
+  bool ok = (node.left = parse_whole(parser));
+  if (ok && take(parser, OP_COMMA))
+    ok = (node.right = parse_elements(parser));
+  else if (ok)
+    ok = expect(parser, OP_CLOSE_BRACE);
+  parser->nesting--;
+  return ok ? make(parser, node) : NULL;
+}
+
 static const Expression *parse_primary(Parser *parser) {
   static const struct {
     const char *name;
@@ -189,9 +248,12 @@ static const Expression *parse_primary(Parser *parser) {
   } constants[] = {{"true", &type_bool, 1}, {"false", &type_bool, 0},  {"nullptr", &type_long, 0},
                    {"NULL", &type_long, 0}, {"NAN", &type_float, NAN}, {"INFINITY", &type_float, INFINITY}};
   if (take(parser, OP_OPEN)) {
-    const Expression *inner = parse_whole(parser);
+    const Expression *inner = parse_sequence(parser);
     return inner && expect(parser, OP_CLOSE) ? inner : NULL;
   }
+  if (take(parser, OP_OPEN_BRACE)) return parse_elements(parser);
+  if (parser->next->kind == TOKEN_STRING)
+    return make(parser, (Expression){.kind = NODE_STRING, .token = *parser->next++});
   Token token = *parser->next;
   if (token.kind != TOKEN_NAME && token.kind != TOKEN_NUMBER) {
     expected(parser, "a value");
@@ -226,6 +288,10 @@ static const Expression *parse_postfix(Parser *parser) {
       const bool named = parser->next->kind == TOKEN_NAME || expected(parser, "a member's name");
       node = named ? make(parser, (Expression){.kind = NODE_MEMBER, .token = *parser->next++, .left = node})
                    : NULL;
+    } else if (is_increment(parser->next) &&
+               (is_user_variable(parser->next - 1) || !starts_operand(parser->next + 2))) {
+      parser->next += 2;
+      node = make_increment(parser, token, node, true);
     } else {
       break;
     }
@@ -233,9 +299,16 @@ static const Expression *parse_postfix(Parser *parser) {
   return node;
 }
 
-static bool descend(Parser *parser) {
-  return ++parser->nesting <= 2 * DEEPEST_NESTING ||
-         syntax_error(parser->error, parser->next->start, "it is nested more than %d deep", DEEPEST_NESTING);
+// Takes `{TYPE}` if that is what comes, with a value behind it.
+static const TypeSyntax *take_braced_type(Parser *parser) {
+  const Token *start = parser->next;
+  TypeSyntax type = {0};
+  bool is_certain;
+  if (take(parser, OP_OPEN_BRACE) && take_type(parser, &type, &is_certain) && take(parser, OP_CLOSE_BRACE) &&
+      starts_operand(parser->next))
+    return arena_copy(parser->arena, &type, 1, sizeof type);
+  parser->next = start;
+  return NULL;
 }
 
 static const Expression *parse_unary(Parser *parser) {
@@ -247,6 +320,12 @@ static const Expression *parse_unary(Parser *parser) {
     node.kind = NODE_SIZEOF;
     if ((node.type = take_cast(parser, false)) || (node.left = parse_unary(parser)))
       result = make(parser, node);
+  } else if (is_increment(parser->next) && is_user_variable(parser->next + 2)) {
+    parser->next += 2;
+    if ((node.left = parse_postfix(parser))) result = make_increment(parser, node.token, node.left, false);
+  } else if ((node.type = take_braced_type(parser))) {
+    node.kind = NODE_TYPE_AT;
+    if ((node.left = parse_unary(parser))) result = make(parser, node);
   } else if (take(parser, OP_MINUS) || take(parser, OP_PLUS) || take(parser, OP_NOT) ||
              take(parser, OP_COMPLEMENT) || take(parser, OP_TIMES) || take(parser, OP_BIT_AND) ||
              (node.type = take_cast(parser, true))) {
@@ -293,14 +372,26 @@ const Expression *expression_parse(Arena *arena, const char *text, Error *error)
   AUTO_FREE Tokens tokens = {0};
   if (!lex_expression(arena, text, &tokens, error)) return NULL;
   Parser parser = {arena, text, tokens.items, 0, error};
-  const Expression *expression = parse_whole(&parser);
+  const Expression *expression = parse_sequence(&parser);
   return expression && (parser.next->kind == TOKEN_END || expected(&parser, "an operator")) ? expression
                                                                                             : NULL;
 }
 
 bool expression_assigns(const Expression *expression) { return expression->assigns; }
 
+bool expression_changes_program(const Expression *expression) { return expression->changes_program; }
+
+bool expression_sets_user_variable(const Expression *expression) {
+  if (expression->kind == NODE_SEQUENCE) return expression_sets_user_variable(expression->right);
+  return expression->kind == NODE_ASSIGN && expression->left->kind == NODE_NAME &&
+         is_user_variable(&expression->left->token);
+}
+
 size_t expression_place_length(const Expression *expression) { return expression->token.start; }
+
+const char *expression_lone_name(const Expression *expression) {
+  return expression->kind == NODE_NAME ? expression->token.name : NULL;
+}
 
 const TypeSyntax *parse_type_syntax(Arena *arena, const char *text, Error *error) {
   AUTO_FREE Tokens tokens = {0};

@@ -9,7 +9,8 @@
 typedef struct Inspector {
   Target *target;
   const Program *program;
-  const Sources *sources;  // for what the user counts as library code; may be NULL
+  const Sources *sources;          // for what the user counts as library code; may be NULL
+  struct UserValues *user_values;  // the history and the convenience variables; may be NULL
 } Inspector;
 
 typedef struct {

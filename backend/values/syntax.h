@@ -36,6 +36,8 @@ typedef enum {
   OP_OPEN_INDEX,
   OP_CLOSE_INDEX,
   OP_COMMA,
+  OP_OPEN_BRACE,
+  OP_CLOSE_BRACE,
   OP_COUNT
 } Operator;
 
@@ -43,13 +45,20 @@ const char *operator_text(Operator op);
 // Of a binary operator; 0 for any other.
 int operator_precedence(Operator op);
 
-typedef enum { TOKEN_END, TOKEN_NAME, TOKEN_NUMBER, TOKEN_OPERATOR, TOKEN_ASSIGNMENT } TokenKind;
+typedef enum {
+  TOKEN_END,
+  TOKEN_NAME,
+  TOKEN_NUMBER,
+  TOKEN_STRING,
+  TOKEN_OPERATOR,
+  TOKEN_ASSIGNMENT
+} TokenKind;
 
 typedef struct {
   TokenKind kind;
   Operator op;  // for an assignment, the operator before its `=`, if any
   size_t start, end;
-  const char *name;
+  const char *name;  // or the bytes of a string
   const Type *type;
   Number number;
 } Token;
@@ -85,10 +94,14 @@ typedef enum {
   NODE_CAST,
   NODE_SIZEOF,
   NODE_CALL,
-  NODE_ASSIGN
+  NODE_ASSIGN,
+  NODE_STRING,
+  NODE_SEQUENCE,  // left, right
+  NODE_TYPE_AT,   // {type}left
+  NODE_ARRAY,     // {left, ...}, whose other elements are the array `right`
 } NodeKind;
 
-typedef enum { CALL_ISNAN, CALL_ISINF, CALL_ISFINITE, CALL_ABS } Callee;
+typedef enum { CALL_ISNAN, CALL_ISINF, CALL_ISFINITE, CALL_ABS, CALL_ISVOID } Callee;
 
 struct Expression {
   NodeKind kind;
@@ -97,7 +110,8 @@ struct Expression {
   const TypeSyntax *type;
   Callee callee;
   unsigned height;
-  bool assigns;
+  bool assigns, changes_program;
+  bool gives_old_value;  // an assignment that is written i++
 };
 
 const TypeSyntax *parse_type_syntax(Arena *arena, const char *text, Error *error);

@@ -69,7 +69,7 @@ Value value_unwrap(const EvalContext *context, Value value) {
 Address value_resolve_pointer(const EvalContext *context, const Type *pointer, uint64_t address) {
   Target *target = context->stack->inspector.target;
   const Address stated = {pointer->space, address};
-  return stated.space == SPACE_GENERIC && address
+  return stated.space == SPACE_GENERIC && address && context_has_thread(context)
              ? target->reads->resolve(target, context->stack->thread, stated)
              : stated;
 }
@@ -101,6 +101,7 @@ Availability value_read(const EvalContext *context, Value value, uint8_t *bytes,
     return KNOWN;
   }
   context->stack->has_used_thread = true;
+  if (value.storage == STORED_IN_MEMORY && !context_has_thread(context)) return UNKNOWN_READ_FAILED;
   if (value.storage == STORED_IN_MEMORY)
     return target_read(context->stack->inspector.target, context->stack->thread, value.address, bytes, size);
   for (size_t done = 0; done < size;) {
@@ -166,6 +167,8 @@ static bool write_pieces(const EvalContext *context, Value value, Bytes bytes, b
 
 bool value_write(const EvalContext *context, Value value, const uint8_t *bytes, Error *error) {
   Target *target = context->stack->inspector.target;
+  if (value.is_copy) return FAIL(error, "That is a copy; only a whole convenience variable can be set.");
+  if (!context_has_thread(context)) return FAIL(error, "It cannot be changed: no GPU thread is in focus.");
   if (!target->control) return FAIL(error, "A core dump cannot be changed.");
   if (value.availability != KNOWN)
     return FAIL(error, "It cannot be changed: %s.", availability_text(value.availability));

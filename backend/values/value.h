@@ -12,6 +12,9 @@ typedef struct {
   bool hides_locals;  // for a lane that is not in the function that the user is looking at
 } EvalContext;
 
+// With no thread in focus the stack has no frames, and only constants and the user's own values can be used.
+static inline bool context_has_thread(const EvalContext *context) { return context->stack->frames.count; }
+
 static inline const Frame *context_frame(const EvalContext *context) {
   return &context->stack->frames.items[context->frame];
 }
@@ -35,6 +38,7 @@ typedef struct {
   uint64_t offset;          // into the pieces
   const uint8_t *contents;  // once read, or for a computed value
   uint32_t first_bit, bit_count;
+  bool is_copy;  // from the history or a convenience variable, so the program no longer has it
 } Value;
 
 Value value_unknown(const Type *type, Availability why);

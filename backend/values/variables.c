@@ -8,6 +8,7 @@
 enum { DEEPEST_BASE = 64 };
 
 static Module *module_of(const EvalContext *context) {
+  if (!context_has_thread(context)) return NULL;
   const Code code = context_frame(context)->code;
   return code.function ? code_module(code) : NULL;
 }
@@ -255,6 +256,15 @@ static bool lookup_built_in(const EvalContext *context, const char *name, Value 
     return true;
   }
   Register where;
+  if (strcmp(name, "$sp") == 0) {
+    const Slot slot = stack_register(context->stack, context_frame(context)->depth,
+                                     (Register){.bank = BANK_GENERAL, .number = STACK_POINTER});
+    const Type *pointer = type_pointer(context->arena, &type_void, SPACE_LOCAL);
+    Number offset;
+    const Availability known = value_number(context, value_in_slot(context, &type_unsigned, slot), &offset);
+    *value = known == KNOWN ? value_of_number(context, pointer, offset) : value_unknown(pointer, known);
+    return true;
+  }
   if (*name != '$' || !register_parse(name + 1, &where)) return false;
   const bool is_predicate = bank_is_predicate(where.bank);
   *value = value_in_slot(context, is_predicate ? &type_byte : &type_unsigned,
@@ -272,13 +282,50 @@ static bool lookup_raw_parameter(const EvalContext *context, const char *name, V
   return false;
 }
 
+// 'FILE'::VARIABLE, or FUNCTION::VARIABLE in the innermost call of that function.
+static bool lookup_qualified(const EvalContext *context, const char *name, Value *value) {
+  const char *colon = strrchr(name, ':');
+  if (!colon || colon == name || colon[-1] != ':') return false;
+  AUTO_FREE char *qualifier = xstrndup(name, (size_t)(colon - 1 - name));
+  if (strchr(qualifier, '.'))
+    return module_of(context) && find_file(module_of(context), qualifier) &&
+           lookup_global(context, colon + 1, value);
+  EvalContext call = *context;
+  for (call.frame = 0; call.frame < context->stack->frames.count; call.frame++) {
+    const char *called = context_frame(&call)->place.function;
+    if (called && name_matches(called, qualifier)) return lookup_local(&call, colon + 1, value);
+  }
+  return false;
+}
+
+static const Type type_code = {.kind = TYPE_VOID, .name = "<function>", .size = 1};
+
+bool value_is_function(Value value) {
+  return value.type->kind == TYPE_POINTER && value.type->target == &type_code;
+}
+
+bool lookup_function(const EvalContext *context, const char *name, Value *value) {
+  Module *module = module_of(context);
+  if (!module) return false;
+  AUTO_FREE char *identifier = name_last_identifier(name);
+  VEC_EACH (function, module->functions) {
+    if (!strstr(function->symbol, identifier) || !name_matches(function_name(function), name)) continue;
+    const uint64_t pc = code_pc((Code){.function = function, .address = function->start});
+    if (!pc) continue;
+    *value = value_of_bytes(context, type_pointer(context->arena, &type_code, SPACE_GENERIC), &pc);
+    return true;
+  }
+  return false;
+}
+
 bool lookup_name(const EvalContext *context, const char *name, Value *value) {
   context->stack->has_used_thread |=
       strcmp(name, "blockIdx") != 0 && strcmp(name, "blockDim") != 0 && strcmp(name, "gridDim") != 0;
+  if (!context_has_thread(context)) return false;
   if (starts_with(name, "::")) return lookup_global(context, name + 2, value);
   return (!context->hides_locals && lookup_local(context, name, value)) ||
          lookup_built_in(context, name, value) || lookup_global(context, name, value) ||
-         lookup_raw_parameter(context, name, value);
+         lookup_raw_parameter(context, name, value) || lookup_qualified(context, name, value);
 }
 
 const Type *lookup_type(const EvalContext *context, const char *name) {

@@ -25,6 +25,10 @@ uint32_t shared_reserved_size(const EvalContext *context);
 bool frame_has_debug_info(const EvalContext *context);
 // Tries the locals, the built-ins, the globals, and then `paramN`. A `$` starts a register's name.
 bool lookup_name(const EvalContext *context, const char *name, Value *value);
+// The address of a loaded function of the frame's module.
+bool lookup_function(const EvalContext *context, const char *name, Value *value);
+// Whether that is where it came from.
+bool value_is_function(Value value);
 // Finds a member, also in base classes and anonymous unions.
 bool lookup_member(Value record, const char *name, Value *member);
 const Type *lookup_type(const EvalContext *context, const char *name);
