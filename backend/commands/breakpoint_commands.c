@@ -60,6 +60,11 @@ bool handle_break(const Call *call) {
                                 : NULL;
   if (!breakpoint) return false;
   breakpoint->temporary = call->variant == BREAK_TEMPORARY;
+  return start_breakpoint(call, breakpoint);
+}
+
+bool start_breakpoint(const Call *call, Breakpoint *breakpoint) {
+  Debugger *debugger = call->debugger;
   run_plant(debugger->inferior);
   AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
   put_breakpoint(call->fields, breakpoint, pending);

@@ -1,13 +1,13 @@
 // The commands that a breakpoint runs when it is hit.
 #include "backend/commands/blocks.h"
-#include "backend/commands/handlers.h"
+#include "backend/commands/foreign_commands.h"
 #include "backend/commands/output.h"
 
 // For Debugger.recording, while the lines are those of a list that has no breakpoint.
 static const uint32_t no_breakpoint = UINT32_MAX;
 
-bool add_script_command(Strings *commands, const char *line, Error *error) {
-  if (strcmp(line, "silent") != 0 && !command_check(line, error)) return false;
+bool add_script_command(const Debugger *debugger, Strings *commands, const char *line, Error *error) {
+  if (strcmp(line, "silent") != 0 && !command_check(debugger, line, error)) return false;
   VEC_PUSH(*commands, xstrdup(line));
   return true;
 }
@@ -19,6 +19,26 @@ static char *next_command(char **cursor) {
   *cursor = *at ? at + 1 : at;
   *at = '\0';
   return trim(start);
+}
+
+// Up to `end`. The lines of a block count as one command.
+static bool read_list(const Call *call, char *cursor, Strings *list) {
+  BlockReader reader = {0};
+  for (const char *line; (line = next_command(&cursor)) && (reader.depth || strcmp(line, "end") != 0);) {
+    AUTO_FREE char *command = *line ? block_reader_take(&reader, line) : NULL;
+    if (command && !add_script_command(call->debugger, list, command, call->error)) return false;
+  }
+  AUTO_FREE char *unfinished = block_reader_finish(&reader);
+  return !unfinished || FAIL(call->error, "A block in the list has no \"end\".");
+}
+
+// For a `commands` that is inside a block or a file, and so has come with its lines.
+static bool read_body(const Call *call, Strings *list) {
+  Strings lines = block_commands(call->body);
+  bool ok = true;
+  VEC_EACH (line, lines) ok = ok && add_script_command(call->debugger, list, *line, call->error);
+  strings_free(&lines);
+  return ok;
 }
 
 static void describe(const Call *call, const Breakpoint *breakpoint) {
@@ -36,7 +56,9 @@ bool handle_commands(const Call *call) {
     return FAIL(call->error, "\"%s\" is not a number.", copy);
   Breakpoint *breakpoint = need_breakpoint(call, id);
   if (!breakpoint) return false;
-  const bool lines_follow = !*skip_spaces(cursor);
+  if (breakpoint->printout)
+    return FAIL(call->error, "Breakpoint %lu is a \"dprintf\", which never stops to run commands.", id);
+  const bool lines_follow = !*skip_spaces(cursor) && !call->body;
   // On the screen, keys send commands too, and would end up in the list.
   if (lines_follow && !call->is_script)
     return FAIL(call->error,
@@ -44,8 +66,7 @@ bool handle_commands(const Call *call) {
                 "removes them.",
                 id, id);
   Breakpoint draft = {0};
-  for (const char *line; (line = next_command(&cursor)) && strcmp(line, "end") != 0;) {
-    if (!*line || add_script_command(&draft.commands, line, call->error)) continue;
+  if (!(call->body ? read_body(call, &draft.commands) : read_list(call, cursor, &draft.commands))) {
     strings_free(&draft.commands);
     return false;
   }
@@ -70,12 +91,13 @@ bool record_command(const Call *call) {
     json_put(call->fields, "skipped", json_true());
     return true;
   }
-  if (block_opens_list(call->arguments))
+  AUTO_FREE char *head = xstrndup(call->arguments, strcspn(call->arguments, "\n"));
+  if (block_opens_list(head))
     return FAIL(call->error,
                 "A list of commands cannot hold another; the inner one is skipped, up to its \"end\".");
   Breakpoint *breakpoint = need_breakpoint(call, debugger->recording);
   if (breakpoint && strcmp(call->arguments, "end") != 0)
-    return add_script_command(&breakpoint->commands, call->arguments, call->error);
+    return add_script_command(debugger, &breakpoint->commands, call->arguments, call->error);
   debugger->recording = 0;
   if (breakpoint) describe(call, breakpoint);
   return breakpoint;

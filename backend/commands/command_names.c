@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "backend/base/spelling.h"
+#include "backend/values/expression.h"
 
 static Label spell(const char *pattern, bool is_short) {
   Label name = {""};
@@ -52,13 +53,34 @@ Label command_next_word(const char *pattern, const char *line, const char **rest
   return word;
 }
 
-const Command *command_find(const char *line, const char **rest) {
+bool command_pattern_fits(const char *pattern, const char *line, const char **rest) {
   size_t words;
+  return !*follow(pattern, line, rest, &words);
+}
+
+static const Command *find_by_name(const char *line, const char **rest) {
   for (const Command *command = commands; command < commands + command_count; command++)
-    if (!*follow(command->name, line, rest, &words) ||
-        (command->alias && !*follow(command->alias, line, rest, &words)))
+    if (command_pattern_fits(command->name, line, rest) ||
+        (command->alias && command_pattern_fits(command->alias, line, rest)))
       return command;
   return NULL;
+}
+
+// After `set`, what names no setting may be an assignment.
+static bool is_assignment(const char *text) {
+  AUTO_ARENA Arena *arena = arena_create();
+  Error ignored;
+  if (*text && strchr("$*({", *text)) return true;
+  const Expression *expression = expression_parse(arena, text, &ignored);
+  return expression && expression_assigns(expression);
+}
+
+const Command *command_find(const char *line, const char **rest) {
+  const Command *command = find_by_name(line, rest);
+  if (command || !command_pattern_fits("set", line, rest) || !is_assignment(skip_spaces(*rest)))
+    return command;
+  const char *unused;
+  return find_by_name("set variable", &unused);
 }
 
 // The command that the line has followed furthest, and how far.

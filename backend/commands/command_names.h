@@ -9,6 +9,8 @@ Label command_spelling(const char *pattern);
 Label command_abbreviation(const char *pattern);
 // "print[/FORMAT] EXPR". The caller frees it.
 char *command_usage(const Command *command);
+// Whether the line starts with the pattern's words. `rest` becomes what follows them.
+bool command_pattern_fits(const char *pattern, const char *line, const char **rest);
 // NULL if there is none. `rest` becomes what follows its name.
 const Command *command_find(const char *line, const char **rest);
 // The word of `pattern` that comes next, as far as the line has followed it; empty if none is left. `rest`

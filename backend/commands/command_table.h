@@ -20,6 +20,12 @@ typedef enum {
   TAKES_ENVIRONMENT,
   TAKES_COMMAND,
   TAKES_COMMAND_LIST,  // a breakpoint, and commands between semicolons
+  TAKES_BLOCK,         // an expression or a name, and then lines up to `end`
+  TAKES_TEXT,          // that is taken as it is
+  TAKES_OPTIONS,       // keywords, and then perhaps a path
+  TAKES_PATHS,         // several, or one and then expressions
+  TAKES_PLACES,        // one, or two around a comma
+  TAKES_SETTING,       // of `set print`
   TAKES_LINE,          // an unfinished command, whose last space counts
 } ArgumentKind;
 

@@ -9,6 +9,7 @@
 #include "backend/commands/command_names.h"
 #include "backend/commands/keywords.h"
 #include "backend/commands/output.h"
+#include "backend/commands/settings.h"
 
 enum { MOST_COMPLETIONS = 1000, DEEPEST_COMMAND = 8 };
 
@@ -192,6 +193,15 @@ static void complete_arguments(Completion *completion, const Command *command, c
       VEC_EACH (display, completion->debugger->displays)
         completion_offer(completion, word, label_format("%u", display->id).text);
       break;
+    case TAKES_BLOCK:
+    case TAKES_TEXT: complete_expression(completion, arguments, NULL); break;
+    case TAKES_SETTING:
+      for (size_t at = 0; word == arguments && print_option_name(at); at++)
+        offer_in_any_case(completion, word, print_option_name(at));
+      break;
+    case TAKES_OPTIONS: complete_keyword(completion, command, arguments); break;
+    case TAKES_PATHS: complete_path(completion, last_argument(arguments), false); break;
+    case TAKES_PLACES: complete_place(completion, arguments, false); break;
     case TAKES_REGISTERS: complete_register(completion, word); break;
     case TAKES_PATH: complete_path(completion, arguments, false); break;
     case TAKES_PROGRAM_ARGUMENTS: complete_path(completion, last_argument(arguments), true); break;
@@ -207,6 +217,8 @@ static void complete_line(Completion *completion, const char *line, int depth) {
   const char *word = last_word(line), *rest;
   AUTO_FREE char *head = xstrndup(line, (size_t)(word - line));
   complete_name(completion, head, word, false);
+  VEC_EACH (defined, completion->debugger->user_commands)
+    if (!*skip_spaces(head)) completion_offer(completion, word, defined->name);
   if (!completion->lines.count) complete_name(completion, head, word, true);
   const Command *command = command_find(head, &rest);
   if (!command) return;

@@ -141,6 +141,8 @@ void complete_expression(Completion *completion, const char *expression, const c
     complete_member(completion, expression, word - joint, word);
   } else if (*word == '$') {
     for (size_t i = 0; i < COUNT_OF(places); i++) completion_offer(completion, word, places[i]);
+    VEC_EACH (variable, completion->debugger->user_values.variables)
+      completion_offer(completion, word, variable->name);
     complete_register(completion, word);
   } else {
     if (!place || !offer_place(completion, word, place)) offer_focused_frame(completion, word);

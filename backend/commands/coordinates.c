@@ -46,3 +46,16 @@ bool parse_coordinates(const char *text, CoordinateFilter *filter, Error *error)
   }
   return true;
 }
+
+bool coordinates_allow(const CoordinateFilter *filter, Coordinate by, Dim3 value) {
+  return !filter->given[by] || dim3_equal(filter->value[by], value);
+}
+
+void coordinates_of(Thread thread, Dim3 values[BY_COUNT]) {
+  const ThreadId id = thread_id(thread);
+  const uint32_t numbers[] = {id.device,   thread.warp->sm,   thread.warp->slot,
+                              thread.lane, thread.warp->grid, (uint32_t)id.grid};
+  for (Coordinate by = 0; by < BY_BLOCK; by++) values[by] = (Dim3){numbers[by], 0, 0};
+  values[BY_BLOCK] = id.block;
+  values[BY_THREAD] = id.thread;
+}

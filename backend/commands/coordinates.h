@@ -24,3 +24,5 @@ typedef struct {
 } CoordinateFilter;
 
 bool parse_coordinates(const char *text, CoordinateFilter *filter, Error *error);
+bool coordinates_allow(const CoordinateFilter *filter, Coordinate by, Dim3 value);
+void coordinates_of(Thread thread, Dim3 values[BY_COUNT]);

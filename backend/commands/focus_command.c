@@ -4,19 +4,6 @@
 #include "backend/commands/output.h"
 #include "backend/control/ranks.h"
 
-static bool allows(const CoordinateFilter *filter, Coordinate by, Dim3 value) {
-  return !filter->given[by] || dim3_equal(filter->value[by], value);
-}
-
-static void coordinates_of(Thread thread, Dim3 values[BY_COUNT]) {
-  const ThreadId id = thread_id(thread);
-  const uint32_t numbers[] = {id.device,   thread.warp->sm,   thread.warp->slot,
-                              thread.lane, thread.warp->grid, (uint32_t)id.grid};
-  for (Coordinate by = 0; by < BY_BLOCK; by++) values[by] = (Dim3){numbers[by], 0, 0};
-  values[BY_BLOCK] = id.block;
-  values[BY_THREAD] = id.thread;
-}
-
 // Among the threads that fit the wish, the one that keeps most of the current focus.
 static Thread best_match(const GpuState *gpu, const CoordinateFilter *filter, Thread current) {
   static const int worth[BY_COUNT] = {[BY_DEVICE] = 128, [BY_SM] = 8,     [BY_WARP] = 1,  [BY_LANE] = 2,
@@ -27,14 +14,16 @@ static Thread best_match(const GpuState *gpu, const CoordinateFilter *filter, Th
   Thread best = {0};
   int best_score = -1;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
-    if (!allows(filter, BY_BLOCK, warp->block) || !allows(filter, BY_SM, (Dim3){warp->sm, 0, 0})) continue;
+    if (!coordinates_allow(filter, BY_BLOCK, warp->block) ||
+        !coordinates_allow(filter, BY_SM, (Dim3){warp->sm, 0, 0}))
+      continue;
     EACH_LANE (lane, warp->valid) {
       const Thread thread = gpu_state_thread(gpu, warp, lane);
       coordinates_of(thread, values);
       int score = 0;
       for (Coordinate by = 0; by < BY_COUNT && score >= 0; by++) {
         const bool counts = current.warp && (by_hardware || by == BY_DEVICE || by > BY_LANE);
-        score = !allows(filter, by, values[by])
+        score = !coordinates_allow(filter, by, values[by])
                     ? -1
                     : score + (counts && dim3_equal(kept[by], values[by]) ? worth[by] : 0);
       }

@@ -12,6 +12,9 @@ typedef void CommandRunner(Debugger *debugger, const char *line, CommandMode mod
 typedef struct {
   Debugger *debugger;
   CommandRunner *run;     // for a command that takes another
+  const char *name;       // of the command, in full
+  const char *body;       // the lines of a block, or NULL
+  Script *script;         // for commands that run others
   const char *arguments;  // trimmed, but for `complete`
   const char *modifier;   // what followed a slash, or ""
   int variant;            // from the table, for handlers that serve several commands
@@ -33,6 +36,18 @@ typedef enum { THREADS_LISTED, THREADS_WITH_STACKS } ThreadsVariant;
 typedef enum { ACROSS_WARP, ACROSS_BLOCK } LanesVariant;
 typedef enum { LIST_LOCALS, LIST_ARGUMENTS } VariablesVariant;
 typedef enum { CODE_OF_LIBRARY, CODE_OF_USER } OwnerVariant;
+typedef enum { PRINT_NAMED, PRINT_BARE } PrintVariant;
+typedef enum { TYPE_BY_NAME, TYPE_IN_FULL } TypeVariant;
+typedef enum { DUMP_MEMORY, DUMP_VALUE } DumpVariant;
+typedef enum { ROUND_BREAK, ROUND_CONTINUE } RoundVariant;
+typedef enum { LAUNCH_TRACE, LAUNCH_CHILDREN } FamilyVariant;
+typedef enum {
+  INVENTORY_FILES,
+  INVENTORY_FUNCTIONS,
+  INVENTORY_VARIABLES,
+  INVENTORY_MANAGED,
+  INVENTORY_MODULES
+} InventoryVariant;
 
 Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
     handle_info_program, handle_save_dump;
@@ -53,6 +68,17 @@ Handler handle_examine, handle_memory, handle_info_registers;
 Handler handle_groups, handle_info_devices, handle_info_kernels, handle_info_blocks, handle_info_warps,
     handle_info_lanes, handle_info_cuda_threads;
 Handler handle_which, handle_colour, handle_odd, handle_rank, handle_rank_apply, handle_info_ranks;
+Handler handle_show_values, handle_show_convenience, handle_init_if_undefined, handle_echo, handle_printf,
+    handle_type, handle_dump;
+Handler handle_if, handle_while, handle_leave_round, handle_define, handle_document, handle_source,
+    handle_eval;
+Handler handle_print_setting, handle_list_size, handle_output_radix, handle_logging, handle_substitute_path,
+    handle_directory, handle_set_launch_blocking, handle_show_confirm, handle_show_version;
+Handler handle_info_line, handle_info_symbol, handle_info_address, handle_info_scope, handle_info_source,
+    handle_inventory;
+Handler handle_all_stacks, handle_info_sms, handle_info_clusters, handle_info_launch_family;
+Handler handle_clear, handle_dprintf, handle_save_breakpoints, handle_info_watchpoints, handle_signal_setting,
+    handle_apropos, handle_target;
 
 // With several dumps, these add the focused rank: as `rank`, and as "rank 2 ". Otherwise they do nothing.
 void json_put_rank(json_t *object, const Debugger *debugger);
@@ -65,10 +91,12 @@ Handler record_command;
 void discard_command_list(const Call *call);
 // Takes them as the program's.
 Handler set_arguments;
+// Plants one that has just been added, and describes it. Returns `true`, for the caller to pass on.
+bool start_breakpoint(const Call *call, Breakpoint *breakpoint);
 // Fails if there is no such breakpoint.
 Breakpoint *need_breakpoint(const Call *call, uint64_t id);
 // Checks a line of a breakpoint's script, and adds a copy.
-bool add_script_command(Strings *commands, const char *line, Error *error);
+bool add_script_command(const Debugger *debugger, Strings *commands, const char *line, Error *error);
 void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, size_t number);
 void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, uint64_t most);
 // Adds the value of every `display` expression.
@@ -81,15 +109,24 @@ void describe_source_line(const Call *call, SourceLine place);
 void describe_owner(const Call *call, const char *file);
 // Reads the call's arguments as distinct numbers.
 bool parse_numbers(const Call *call, Addresses *numbers);
-// Prints `count` instructions from `code`, or its whole function if `count` is 0.
-bool describe_instructions(const Call *call, Code code, size_t count);
-// Opens `focused`, and evaluates the call's arguments there.
-bool evaluate_arguments(const Call *call, Focused *focused, Value *value);
+// Prints `count` instructions from `pc`, or if that is negative, those before it.
+bool describe_instructions(const Call *call, uint64_t pc, int64_t count);
+// Puts `address` and `space`.
+void put_address(const Call *call, const EvalContext *context, Address address);
+// Adds rows of memory, and puts `values` and `reason`.
+void add_units(const Call *call, const EvalContext *context, Address address, const Type *unit,
+               uint64_t count, FormatLetter letter, uint64_t per_row);
+// Puts it into `settings`. A script that changes one gets no text.
+void describe_setting(const Call *call, const char *name, const char *value);
+// Enters its body, with the call's arguments filled in.
+bool run_user_command(const Call *call, const UserCommand *command);
+// Cuts the next path, which may be in quotes, off `*cursor`. NULL at the end.
+char *next_path(char **cursor);
 // The file that a bare line number refers to, or NULL. It lasts until the debugger next changes.
 const char *current_file(Debugger *debugger);
 
 // Text is for people and is cut short. JSON never is: a value beyond its limit is refused.
-enum { TEXT_SCALARS = 256, JSON_SCALARS = 1 << 22 };
+enum { JSON_SCALARS = 1 << 22 };
 
 // The format after the slash, and the expression after that.
 bool parse_letter(const Call *call, FormatLetter *letter);

@@ -1,7 +1,9 @@
 // The `help` command.
+#include <regex.h>
 #include <strings.h>
 
 #include "backend/commands/command_names.h"
+#include "backend/commands/foreign_commands.h"
 #include "backend/commands/manual.h"
 #include "backend/commands/output.h"
 
@@ -68,12 +70,45 @@ static void list_entries(const Call *call, json_t *list, const Command *shown) {
   }
 }
 
+static void describe_user_commands(const Call *call, json_t *list) {
+  const UserCommands *defined = &call->debugger->user_commands;
+  const UserCommand *named = user_command_named(defined, call->arguments);
+  VEC_EACH (command, *defined) {
+    if (named ? command != named : !same_text(call->arguments, "user-defined")) continue;
+    const char *help = command->help ? command->help : "";
+    json_array_append_new(list, json_pack("{sososo}", "name", json_of_text(command->name), "summary",
+                                          json_of_text(help), "details", json_of_text(command->body)));
+    text_printf(call->text, "%sdefine %s\n%send\n", help, command->name, command->body);
+  }
+}
+
+bool handle_apropos(const Call *call) {
+  regex_t pattern;
+  if (!*call->arguments || regcomp(&pattern, call->arguments, REG_NOSUB | REG_ICASE) != 0)
+    return FAIL(call->error, "Give a word, or a regular expression.");
+  json_t *list = json_put_list(call->fields, "commands");
+  for (const ManualChapter *chapter = manual; chapter < manual + manual_chapter_count; chapter++) {
+    for (const ManualEntry *entry = chapter->entries; entry < chapter->entries + chapter->count; entry++) {
+      AUTO_FREE char *description = manual_description(entry);
+      if (regexec(&pattern, entry->name, 0, NULL, 0) != 0 && regexec(&pattern, description, 0, NULL, 0) != 0)
+        continue;
+      put_entry(list, entry);
+      text_printf(call->text, "%s\t%s\n", entry->name, manual_command(entry)->summary);
+    }
+  }
+  regfree(&pattern);
+  text_align_columns(call->text, 0);
+  if (!json_array_size(list)) text_add(call->text, "No command's help has that.\n");
+  return true;
+}
+
 bool handle_help(const Call *call) {
   const char *rest;
   const Command *named = command_find(call->arguments, &rest);
   json_t *list = json_put_list(call->fields, "commands");
   list_entries(call, list, named);
-  if (!json_array_size(list)) return no_such_command(call->arguments, call->error);
+  if (!json_array_size(list)) describe_user_commands(call, list);
+  if (!json_array_size(list)) return refuse_command(call->arguments, call->error);
   if (!*call->arguments)
     text_add(call->text, "\n\"help COMMAND\" says more, with an example.\n");
   else if (!named)

@@ -16,9 +16,13 @@ Strings command_keywords(const Command *command) {
     VEC_PUSH(words, xstrdup("-host"));
     VEC_PUSH(words, xstrdup("-launch"));
   }
+  if (command->takes == TAKES_OPTIONS) {
+    static const char *const of_logging[] = {"enabled", "file", "overwrite", "redirect", "on", "off"};
+    for (size_t i = 0; i < COUNT_OF(of_logging); i++) VEC_PUSH(words, xstrdup(of_logging[i]));
+  }
   if (command->takes == TAKES_COORDINATES) {
     for (Coordinate by = 0; by < BY_COUNT; by++) VEC_PUSH(words, xstrdup(coordinate_names[by]));
-    VEC_PUSH(words, xstrdup("rank"));
+    VEC_PUSH(words, xstrdup(strstr(command->usage, "FILTER") ? "breakpoint" : "rank"));
   }
   return words;
 }
@@ -34,6 +38,7 @@ static bool may_be_keyword(ArgumentKind takes, const char *word, size_t length, 
   switch (takes) {
     case TAKES_WORDS:
     case TAKES_COORDINATES:
+    case TAKES_SETTING:
     case TAKES_BREAKPOINT: return true;
     case TAKES_PLACE:
     case TAKES_BREAKPOINT_PLACE:
@@ -77,9 +82,28 @@ void tidy_arguments(const Command *command, char *arguments) {
     case TAKES_COMMAND_LIST: tidy_list(arguments); break;
     case TAKES_COMMAND:
     case TAKES_LINE:
+    case TAKES_BLOCK:
+    case TAKES_TEXT:
+    case TAKES_OPTIONS:
+    case TAKES_PATHS:
+    case TAKES_PLACES:
     case TAKES_PROGRAM_ARGUMENTS:
     case TAKES_ENVIRONMENT: break;
     default: tidy_keywords(command, arguments);
+  }
+}
+
+void drop_comment(const Command *command, char *arguments) {
+  const ArgumentKind takes = command->takes;
+  if (takes == TAKES_PATH || takes == TAKES_PATHS || takes == TAKES_OPTIONS ||
+      takes == TAKES_PROGRAM_ARGUMENTS || takes == TAKES_ENVIRONMENT || takes == TAKES_COMMAND ||
+      takes == TAKES_COMMAND_LIST || takes == TAKES_TEXT || takes == TAKES_LINE)
+    return;
+  for (char *at = arguments; *(at += span_unquoted(at, "#")); at++) {
+    // A lambda's name has one too, as in {lambda()#1}.
+    if (at > arguments && !isspace((unsigned char)at[-1])) continue;
+    *at = '\0';
+    return;
   }
 }
 

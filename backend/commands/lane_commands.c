@@ -30,7 +30,9 @@ static bool ask_warp(const Call *call, const Question *question, const Warp *war
                FAIL(call->error, "That is too large to show for every lane; ask for a part of it."));
   if (ok)
     lanes_format(&lanes, &values,
-                 (Format){question->letter, call->wants_json ? JSON_SCALARS : TEXT_SCALARS, false}, texts);
+                 (Format){question->letter,
+                          call->wants_json ? JSON_SCALARS : call->debugger->preferences.elements, false},
+                 texts);
   lanes_deinit(&lanes);
   if (!ok) return false;
   json_t *list = json_put_list(object, "values");

@@ -29,6 +29,7 @@ static const ManualEntry running[] = {
     {"quit", "In a batch, the commands that follow are not run.", "quit", ""},
     {"info program", "It repeats the last stop, and moves nothing.", "info program", STOP},
     {"generate-core-file", "Only you can read the dump, and it never replaces a file. `%r` in the name is the rank in a parallel job, and `%h` the host. `gputui FILE` opens it, with no GPU.", "generate-core-file stop.core", "`file`"},
+    {"target cudacore", "With no program or dump on the command line, the first of these in `-ex` or `-x` names the dump. Once one is open, no other can be.", "target cudacore app.core", "`file`"},
     {"set args", "Quotes and backslashes work as in a shell, and so do `<`, `>`, `>>`, `2>` and `2>&1`. No shell runs, so nothing is expanded.", "set args --size 64 'my input.bin' > log.txt", "`args`"},
     {"show args", "They are shown with their quotes and redirections.", "show args", "`args`"},
     {"set environment", "The program otherwise gets gputui's own environment.", "set environment CUDA_VISIBLE_DEVICES=1", "`name`, `value`"},
@@ -63,14 +64,18 @@ static const ManualEntry breakpoints[] = {
     {"set python-stacks", "It is on at first. Off, a stack has only native frames, the interpreter's among them, and they are numbered so.", "set python-stacks off", "`python_stacks`"},
     {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
     {"set cuda kernel_launch_backtrace", "The stacks that `info cuda launch` shows add about 10 microseconds to a launch. A run that starts with a breakpoint, and so any on the screen, keeps them anyway.", "set cuda kernel_launch_backtrace on", ""},
+    {"clear", "With no place, it is the focused line.", "clear matmul.cu:21", "`ids`"},
+    {"dprintf", "It is a breakpoint that needs a live program, and prints to where the program's output goes. Each warp is held while gputui reads its values, so it costs as much as a condition. `hits` counts the warps that have printed.", "dprintf 21,\"%d\\n\",row if col == 0", "as for `break`"},
+    {"save breakpoints", "`source` or `-x` sets them again.", "save breakpoints stops.gdb", "`file`, `bytes`"},
+    {"info watchpoints", "`watch` leaves nothing set.", "info watchpoints", "`watchpoints`"},
 };
 
 static const ManualEntry threads[] = {
     {"cuda", "What is not named stays as it is, as far as it can. Alone, it shows the focus, or brings it back from a host thread. With several dumps, `rank N` may come first.", "cuda block 1,2 thread 3,4", "`device`, `sm`, `warp`, `lane`, `kernel`, `grid`, `block`, `thread`, " PLACE},
     {"groups", "The odd thread out comes first. The line of waiting threads is their barrier's, and that of faulted ones is where they faulted.", "groups", "`groups`: `threads`, `warps`, `state`, " PLACE ", `stopped_line`, and the first's `block` and `thread`; with several dumps, `ranks` in each, `odd_ranks`, `unread_ranks` and `partial_ranks`"},
-    {"backtrace", "The innermost call comes first, and inlined calls have frames of their own. N limits how many are shown. With a host thread in focus, it is that thread's, with Python's frames in place of the interpreter's.", "backtrace", "`frames`: " FRAME "; `complete`; on the host, `host` and `note`, and `library` and `language` in each frame"},
+    {"backtrace", "The innermost call comes first, and inlined calls have frames of their own. N shows the innermost N, -N the outermost, and `full` their locals. With a host thread in focus, it is that thread's, with Python's frames in place of the interpreter's.", "backtrace", "`frames`: " FRAME ", and with `full`, `variables`; `complete`; on the host, `host` and `note`, and `library` and `language` in each frame"},
     {"where", "Another name for `backtrace`.", "where", "as for `backtrace`"},
-    {"frame", "Frame 0 is the innermost. Variables and expressions follow the selected frame. Alone, it shows which that is.", "frame 0", "`frame`, " FRAME},
+    {"frame", "Frame 0 is the innermost. Variables and expressions follow the selected frame. Alone, it shows which that is. `frame function NAME` selects the innermost call of a function.", "frame 0", "`frame`, " FRAME},
     {"up", "It goes N frames outwards, or one.", "up", "as for `frame`"},
     {"down", "It goes N frames inwards, or one.", "down", "as for `frame`"},
     {"info frame", "Other commands shorten long template names, except in JSON. Alone, it takes the selected frame.", "info frame 0", "as for `frame`, with `part_of` and `rule` as for `show library-code`"},
@@ -78,30 +83,46 @@ static const ManualEntry threads[] = {
     {"set user-code", "It is for those who work on a library, or inside an installed package. It takes what `set library-code` takes.", "set user-code include/cutlass/gemm", "`path`, `own`"},
     {"unset library-code", "It drops a rule of either kind.", "unset library-code third_party", ""},
     {"show library-code", "The toolkit, Thrust, CUB, libcu++, CUTLASS, CuTe, system headers and installed Python packages are library code, wherever they are installed. The file need not be on this machine.", "show library-code /usr/include/math.h", "`rules`: `path`, `own`; with a file, `file`, `own`, `part_of`, `rule`"},
-    {"list", "Alone, it shows the lines around the focus. On the screen, the source pane goes there.", "list matmul.cu:12", "`file`, `line`, `note`, `lines`: `line`, `text`"},
-    {"disassemble", "Alone, it takes the focused function. `=>` marks the thread's instruction and `!!` the one that faulted. It needs nvdisasm.", "disassemble", "`function`, `instructions`: `address`, `offset`, `text`, `file`, `line`, `current`, `faulted`"},
+    {"list", "Alone, it shows the lines around the focus, or after another `list` the next ones. `-` goes back, `+` on, and `.` to the focus. On the screen, the source pane goes there.", "list matmul.cu:12", "`file`, `line`, `note`, `lines`: `line`, `text`"},
+    {"disassemble", "Alone, it takes the focused function. TO can be `+LENGTH`. `=>` marks the thread's instruction and `!!` the one that faulted. `/s` adds the source, and `/r` the bits. It needs nvdisasm.", "disassemble", "`function`, `instructions`: `address`, `offset`, `text`, `file`, `line`, `current`, `faulted`, and with `/r`, `bits`"},
     {"info cuda devices", "Each has its name, architecture and size.", "info cuda devices", "`devices`: `device`, `name`, `type`, `sms`, `warps_per_sm`"},
     {"info cuda kernels", "Each has its grid and block sizes, and the number that `cuda kernel` takes.", "info cuda kernels", "`kernels`: `kernel`, `device`, `grid`, `function`, `grid_dim`, `block_dim`, `cluster_dim`, `resident_blocks`, `launched_by_gpu`"},
     {"info cuda blocks", "Blocks that have finished, or have not started, are not on the GPU and cannot be looked at.", "info cuda blocks", "`blocks`: `kernel`, `block`, `sm`, `warps`, `state`"},
     {"info cuda warps", "Each has its active and diverged lanes as masks, its state and its place.", "info cuda warps all", "`warps`: `kernel`, `sm`, `warp`, `block`, `thread`, `active`, `diverged`, `state`, `pc`, " PLACE},
     {"info cuda lanes", "It shows which lanes have diverged, and where each one is.", "info cuda lanes", "`lanes`: `lane`, `block`, `thread`, `active`, `state`, `pc`, " PLACE},
-    {"info cuda threads", "Neighbouring threads share a row. `groups` is shorter.", "info cuda threads", "`threads`: `kernel`, `block`, `thread`, `last_block`, `last_thread`, `count`, `pc`, " PLACE},
+    {"info cuda threads", "A filter is coordinates as for `cuda`, each with a value, `current` or `all`; or `breakpoint` with a number or `all`. Neighbouring threads share a row. `groups` is shorter.", "info cuda threads", "`threads`: `kernel`, `block`, `thread`, `last_block`, `last_thread`, `count`, `pc`, " PLACE},
     {"info cuda program", "It lists architectures, kernels and sources, and says whether lines and variables are there. The program need not have run.", "info cuda program ./libkernels.so", "`file`, `kernels`, `sources`, `note`, `architectures`: `name`, `cubins`, `ptx`, `lines`, `variables`"},
+    {"info cuda sms", "The mask has a bit for each slot that holds a warp.", "info cuda sms", "`sms`: `device`, `sm`, `warps`, `mask`"},
+    {"info cuda clusters", "Each has the number of its blocks that are on the GPU.", "info cuda clusters", "`clusters`: `kernel`, `cluster`, `blocks`"},
+    {"info cuda launch trace", "Which kernel launched it is not known. `info cuda launch` has the host's stack.", "info cuda launch trace", "`kernels`: `kernel`, `function`, `launched_by_gpu`"},
+    {"info cuda launch children", "Whether the focused kernel is the one that launched them is not known.", "info cuda launch children", "as for `info cuda launch trace`"},
 };
 
 static const ManualEntry values[] = {
-    {"print", "It takes a C expression, with `threadIdx` and its kin, registers such as `$R4`, and `*pointer@count` for an array. The formats are x, z, d, u, o, t, c, f and a. Variables need `-G`.", "print/x row * side + col", VALUE},
+    {"print", "It takes a C expression, with `threadIdx` and its kin, registers such as `$R4`, and `*pointer@count` for an array. The formats are x, z, d, u, o, t, c, f, a and s. Variables need `-G`. The value goes into the history, as `$1`, `$2` and so on. The options of `set print` can come first, as in `print -pretty -- ray`.", "print/x row * side + col", VALUE ", `history`"},
     {"lanes", "It starts with the pattern, such as `base + 4*lane`, and names the lanes that break it.", "lanes &c[row * side + col]", "`values` (32), `summary`, `type`"},
     {"warps", "Each row is the pattern that `lanes` would give for that warp. Warps that have exited are left out.", "warps total", "`block`, `warps`: `thread` (that of lane 0), `values` (32), `summary`, `type`"},
     {"info locals", "They need `-G`. One that the compiler keeps nowhere at this instruction is `not live here`.", "info locals", "`variables`: `name`, `shadowed`, " VALUE "; `reason`"},
     {"info args", "Raw parameters are named `param0`, `param1` and so on, in expressions too.", "info args", "as for `info locals`"},
     {"info registers", "Each is shown in hex, as an integer and as a float. With no name, all of them.", "info registers R4 UR4 P0 pc", "`registers`, by name"},
-    {"x", "F is a format of `print`, or s for strings, or i for instructions. U is b, h, w or g, for 1, 2, 4 or 8 bytes. With neither, the pointer's type decides.", "x/8fw c", "`address`, `space`, `values`, `reason`; for i, as for `disassemble`"},
+    {"x", "F is a format of `print`, or s for strings, or i for instructions. U is b, h, w or g, for 1, 2, 4 or 8 bytes. With neither, the pointer's type decides. A negative N goes backwards, and with no address it goes on from the last `x`.", "x/8fw c", "`address`, `space`, `values`, `reason`; for i, as for `disassemble`"},
     {"memory", "It takes a pointer, an array or an address, and lays it out as a table.", "memory c as float by 16", "`address`, `space`, `type`, `columns`, the first 64 `values`, `reason`"},
     {"display", "The value is read again at each stop, in the thread that has the focus. Alone, it prints them all now.", "display total", "`id`, " VALUE "; alone, `displays`"},
     {"undisplay", "`info display` gives their numbers.", "undisplay 1", ""},
     {"info display", "Each has the number that `undisplay` takes.", "info display", "`displays`: `id`, `expression`"},
-    {"set variable", "It changes the focused thread's copy of a local variable. A dump cannot be changed.", "set var total = 0", "as for `print`"},
+    {"set variable", "It changes the focused thread's copy of a local variable. A dump cannot be changed, but `set $name = EXPR` keeps a copy of any value as a convenience variable. `variable` can be left out.", "set var total = 0", "as for `print`"},
+    {"call", "Another name for `print`. No function of the program can be called.", "call isnan(total)", "as for `print`"},
+    {"output", "It does not go into the history.", "output total", "as for `print`"},
+    {"printf", "It has C's conversions, flags, widths and escapes. A value that is not known shows as its reason.", "printf \"%d: %.3f\\n\", row, total", "`text`"},
+    {"echo", "It has C's escapes, and adds no line end.", "echo done\\n", "`text`"},
+    {"whatis", "Given a typedef, it says what that stands for.", "whatis total", "`type`, `size`"},
+    {"ptype", "`/o` adds offsets and sizes.", "ptype threadIdx", "`type`, `size`, `members`: `name`, `type`, `offset`, `value`"},
+    {"show values", "Each `print` adds one. `$3` is the third, `$` the last, and `$$2` two before that.", "show values", "`values`: `name`, `value`, `type`, `reason`, `space`"},
+    {"show convenience", "`set $name = EXPR` makes one. gputui sets `$bpnum`, `$_exitcode`, and after `x`, `$_` and `$__`.", "show convenience", "as for `show values`"},
+    {"init-if-undefined", "`$_isvoid($name)` tests for that.", "init-if-undefined $hits = 0", "as for `print`"},
+    {"dump binary memory", "It fails unless all of it can be read, and never replaces a dump.", "dump binary memory out.bin c c+4096", "`file`, `bytes`"},
+    {"dump binary value", "It fails unless all of it can be read, and never replaces a dump.", "dump binary value tile.bin a_tile", "`file`, `bytes`"},
+    {"delete display", "Another name for `undisplay`.", "delete display 1", ""},
 };
 
 static const ManualEntry answers[] = {
@@ -130,9 +151,54 @@ static const ManualEntry ranks[] = {
     {"rank apply all", "The focus comes back afterwards. It fails only if the command fails on every rank. Watches are common to all ranks, so `display` needs no such prefix, and `quit` does nothing under it.", "rank apply all backtrace", "`ranks`: `rank`, `ok`, `error`, and the command's own"},
 };
 
+static const ManualEntry symbols[] = {
+    {"info line", "A line may have code in several places; this is the one at the location.", "info line 21", "`function`, `file`, `line`, `start`, `end`, `offset`"},
+    {"info symbol", "It knows code, global and shared variables, and those of the frame.", "info symbol $pc", "`name`, `offset`, `space`"},
+    {"info address", "A variable may be in other registers at another instruction.", "info address total", "`where`"},
+    {"info scope", "The innermost come first. It needs `-G`.", "info scope 21", "`variables`: `name`, `type`, `size`, `argument`"},
+    {"info source", "It also says whose code that is.", "info source", "`file`, `found`, `lines`, `reason`"},
+    {"info sources", "They are named as the compiler saw them.", "info sources", "`files`"},
+    {"info functions", "One that is always inlined is not among them.", "info functions matmul", "`functions`: `function`, `file`, `line`, `address`, `kernel`"},
+    {"info variables", "They are known even without `-G`.", "info variables", "`variables`: `name`, `space`, `address`, `size`"},
+    {"info cuda managed", "`print` shows their values.", "info cuda managed", "as for `info variables`"},
+    {"info sharedlibrary", "The host's libraries are not listed; a host stack names each frame's.", "info sharedlibrary", "`modules`: `type`, `size`, `functions`"},
+};
+
+static const ManualEntry scripts[] = {
+    {"if", "A block is one command: it ends at its first error, at Ctrl-c, or when `--timeout` runs out. Semicolons can stand for its line ends.", "if row == 3; print total; else; print col; end", "`commands`: the result of each that ran"},
+    {"while", "They may move the program. A condition that is not known is an error.", "while $i < 4; print a[$i++]; end", "as for `if`"},
+    {"loop_break", "It is for the body of a `while`.", "loop_break", ""},
+    {"loop_continue", "It is for the body of a `while`.", "loop_continue", ""},
+    {"define", "`$arg0`, `$arg1` and so on stand for its arguments, and `$argc` for their number. Its result is like that of `if`. `help user-defined` lists them.", "define cell; print c[$arg0 * side + $arg1]; end", "`name`"},
+    {"document", "`help NAME` shows it.", "document cell; One cell of c.; end", "`name`"},
+    {"source", "Unlike `-x`, it is one command, and ends at the first error.", "source checks.gdb", "as for `if`"},
+    {"eval", "Where a command takes a number, a convenience variable does too, as in `cuda thread $t`.", "eval \"x/%dfw c\", side", "as for `if`"},
+};
+
+static const ManualEntry settings[] = {
+    {"set print", "`pretty`, `array-indexes` and `null-stop` are on or off. `elements` and `repeats` take a number or `unlimited`. gdb's other options are accepted with a note. JSON and the panes do not change.", "set print pretty on", "`settings`, by name; or `note`"},
+    {"show print", "With no option, all of them.", "show print elements", "as for `set print`"},
+    {"set output-radix", "Numbers are still typed as in C.", "set output-radix 16", "as for `set print`"},
+    {"show output-radix", "It is 10 at first.", "show output-radix", "as for `set print`"},
+    {"set listsize", "It is 10 at first.", "set listsize 20", "as for `set print`"},
+    {"show listsize", "`set listsize` changes it.", "show listsize", "as for `set print`"},
+    {"set logging", "`enabled`, `overwrite` and `redirect` are on or off. `file` is `gdb.txt` at first, is added to unless `overwrite` is on, and is never a dump. With `redirect`, text goes only there.", "set logging enabled on", "as for `set print`"},
+    {"show logging", "It shows all the options.", "show logging", "as for `set print`"},
+    {"set substitute-path", "It is `--source-map` as a command.", "set substitute-path /build/src /home/me/src", "`rules`: `from`, `to`"},
+    {"unset substitute-path", "Those of `--source-map` can be dropped too.", "unset substitute-path /build/src", "as for `set substitute-path`"},
+    {"show substitute-path", "The first rule that leads to a file counts.", "show substitute-path", "as for `set substitute-path`"},
+    {"directory", "They come before the folders of the program and the dump.", "directory ../src", "`directories`"},
+    {"show directories", "`directory` adds to them.", "show directories", "`directories`"},
+    {"set cuda launch_blocking", "It sets `CUDA_LAUNCH_BLOCKING`.", "set cuda launch_blocking on", "`name`, `value`; or `note`"},
+    {"show confirm", "`set confirm` changes it.", "show confirm", "as for `set print`"},
+    {"handle", "Signals always reach the program, so `nostop`, `noprint` and `pass` change nothing, and `stop` and `nopass` are errors.", "handle SIGPIPE nostop noprint", "`note`"},
+};
+
 static const ManualEntry helping[] = {
     {"help", "With a command's name, it says more about that one.", "help break", "`commands`: `name`, `usage`, `summary`, `details`, `example`"},
     {"complete", "Each row is the whole line, with its last word completed; a space at the end starts a new word. In a very large program the list may be partial, and then holds the line itself too.", "complete print threadIdx.", "`completions`, `partial`"},
+    {"show version", "It is the same as `--version`.", "show version", "`version`"},
+    {"apropos", "Case does not count.", "apropos warp", "as for `help`"},
 };
 
 const ManualChapter manual[] = {
@@ -144,6 +210,9 @@ const ManualChapter manual[] = {
     {"Finding the bug", answers, COUNT_OF(answers)},
     {"The host", host, COUNT_OF(host)},
     {"Ranks", ranks, COUNT_OF(ranks)},
+    {"Symbols", symbols, COUNT_OF(symbols)},
+    {"Scripts", scripts, COUNT_OF(scripts)},
+    {"Settings", settings, COUNT_OF(settings)},
     {"Help", helping, COUNT_OF(helping)},
 };
 // clang-format on

@@ -1,6 +1,6 @@
 // Commands for the ranks of a job whose dumps are open together.
 #include "backend/base/file.h"
-#include "backend/commands/blocks.h"
+#include "backend/commands/foreign_commands.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/control/ranks.h"
@@ -74,7 +74,7 @@ bool handle_rank_apply(const Call *call) {
   Debugger *debugger = call->debugger;
   if (!need_ranks(call)) return false;
   if (!*call->arguments) return FAIL(call->error, "Give a command, as in \"rank apply all backtrace\".");
-  if (!command_check(call->arguments, call->error)) return false;
+  if (!command_check(debugger, call->arguments, call->error)) return false;
   const size_t focus = ranks_focus(debugger->ranks);
   const bool may_defer = debugger->searches.may_defer;
   json_t *list = json_put_list(call->fields, "ranks");

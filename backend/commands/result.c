@@ -22,6 +22,10 @@ void result_add_inner(Result *outer, const Result *inner, const char *line) {
   json_array_append_new(list ? list : json_put_list(outer->fields, "commands"), result_object(inner, line));
 }
 
+size_t result_inner_count(const Result *result) {
+  return json_array_size(json_object_get(result->fields, "commands"));
+}
+
 char *result_json(const Result *result, const char *line) {
   json_t *object = result_object(result, line);
   char *text = json_dumps(object, JSON_ENSURE_ASCII | JSON_PRESERVE_ORDER);

@@ -73,6 +73,7 @@ static json_t *describe_setup(const Debugger *debugger) {
     json_put(row, "condition", json_of_text(breakpoint->condition_text));
     json_put(row, "enabled", json_boolean(breakpoint->enabled));
     json_put(row, "ignore", json_of_count(MIN(breakpoint->ignore_count, INT64_MAX)));
+    if (breakpoint->printout) json_put(row, "dprintf", json_of_text(breakpoint->printout_text));
     json_t *commands = json_put_list(row, "commands");
     VEC_EACH (command, breakpoint->commands) json_array_append_new(commands, json_of_text(*command));
   }
@@ -90,11 +91,11 @@ static bool same_place(const CodeLocation *a, const CodeLocation *b) {
                             : same_text(a->name, b->name);
 }
 
-static bool read_commands(const json_t *list, Strings *commands, Error *error) {
+static bool read_commands(const Debugger *debugger, const json_t *list, Strings *commands, Error *error) {
   for (size_t at = 0; at < json_array_size(list); at++) {
     const char *line = json_string_value(json_array_get(list, at));
     if (!line) return FAIL(error, "A command is not text.");
-    if (!add_script_command(commands, line, error)) return false;
+    if (!add_script_command(debugger, commands, line, error)) return false;
   }
   return true;
 }
@@ -114,8 +115,10 @@ static bool restore_breakpoint(Debugger *debugger, json_t *entry, size_t given, 
   if (!breakpoint) return false;
   breakpoint->enabled = enabled;
   breakpoint->ignore_count = (uint64_t)ignore;
+  const char *printout = json_string_value(json_object_get(entry, "dprintf"));
   const bool ok = breakpoint_set_condition(breakpoint, json_string_value(condition), 0, error) &&
-                  read_commands(commands, &breakpoint->commands, error);
+                  (printout ? breakpoint_set_printout(breakpoint, printout, error)
+                            : read_commands(debugger, commands, &breakpoint->commands, error));
   bool is_given = false;
   for (const Breakpoint *other = set->list.items; other < set->list.items + given; other++)
     is_given |= !other->temporary && same_place(&other->location, &breakpoint->location);

@@ -1,6 +1,8 @@
 // Commands that say how the program is started, and how gputui behaves.
-#include "backend/commands/handlers.h"
+#include "backend/base/file.h"
+#include "backend/commands/foreign_commands.h"
 #include "backend/commands/output.h"
+#include "backend/commands/settings.h"
 
 static bool need_program(const Call *call) {
   return call->debugger->invocation.launch.arguments ||
@@ -60,6 +62,31 @@ bool handle_set_launch_stacks(const Call *call) {
   call->debugger->invocation.launch.wants_launch_stacks = is_on;
   text_printf(call->text, "The next run keeps the host's stack of each launch%s.\n",
               is_on ? "" : " only if it has a breakpoint");
+  return true;
+}
+
+bool handle_set_launch_blocking(const Call *call) {
+  bool is_on;
+  if (!parse_switch(call->arguments, &is_on, call->error)) return false;
+  if (!call->debugger->invocation.launch.arguments)
+    return describe_as_idle(call, "cuda launch_blocking", "it is for a program that gputui launches");
+  Call as_variable = *call;
+  as_variable.arguments = is_on ? "CUDA_LAUNCH_BLOCKING=1" : "CUDA_LAUNCH_BLOCKING=0";
+  return handle_environment(&as_variable);
+}
+
+bool handle_target(const Call *call) {
+  const char *open = call->debugger->core_path;
+  if (!open || !file_is_same(open, call->arguments))
+    return FAIL(call->error, "A dump is opened as gputui starts: run \"gputui %s\".",
+                *call->arguments ? call->arguments : "FILE");
+  json_put(call->fields, "file", json_of_text(open));
+  text_printf(call->text, "%s is open.\n", open);
+  return true;
+}
+
+bool handle_show_confirm(const Call *call) {
+  describe_setting(call, "confirm", call->debugger->skips_questions ? "off" : "on");
   return true;
 }
 

@@ -1,5 +1,6 @@
 // Commands that show the focused thread's stack and choose a frame of it.
-#include "backend/commands/handlers.h"
+#include "backend/commands/command_names.h"
+#include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/owner.h"
@@ -60,20 +61,77 @@ static bool is_on_host(const Call *call) {
   return call->debugger->inferior->state == RUN_STOPPED && call->debugger->inferior->host_thread;
 }
 
+// "full", and N for the innermost frames or -N for the outermost.
+typedef struct {
+  bool is_full, is_outermost;
+  uint64_t most;
+} Extent;
+
+static bool parse_extent(const Call *call, Extent *extent) {
+  *extent = (Extent){.most = UINT64_MAX};
+  AUTO_FREE char *words = xstrdup(call->arguments);
+  char *cursor = words;
+  for (const char *word; (word = next_word(&cursor));) {
+    const bool has_dash = *word == '-';
+    if (word[has_dash] && starts_with("full", word + has_dash))
+      extent->is_full = true;
+    else if (parse_number(word + has_dash, &extent->most))
+      extent->is_outermost = has_dash;
+    else if (!same_text(word + has_dash, "no-filters"))
+      return FAIL(call->error, "\"%s\" is not a number.", word);
+  }
+  return true;
+}
+
+static size_t first_shown(Extent extent, size_t count) {
+  return extent.is_outermost ? count - MIN(extent.most, count) : 0;
+}
+
+static const char no_host_variables[] = "The host's variables are not read.\n";
+
+static void describe_host_stack(const Call *call, Extent extent) {
+  const HostFrames *frames = inferior_host_stack(call->debugger->inferior);
+  const size_t first = first_shown(extent, frames->count);
+  describe_host_frames(call->text, call->fields, frames, first ? 0 : extent.most);
+  for (size_t at = first; first && at < frames->count; at++)
+    describe_host_frame(call->text, json_add_row(json_object_get(call->fields, "frames")), frames, at);
+  json_put(call->fields, "host", json_true());
+  if (extent.is_full) text_add(call->text, no_host_variables);
+}
+
+bool handle_all_stacks(const Call *call) {
+  const bool is_full = same_text(call->arguments, "full");
+  if (*call->arguments && !is_full) return FAIL(call->error, "Only \"full\" can follow.");
+  if (!handle_host_threads(call)) return false;
+  if (is_full) text_add(call->text, no_host_variables);
+  return true;
+}
+
+static void add_locals(const Call *call, EvalContext context, size_t frame, json_t *row) {
+  context.frame = frame;
+  json_t *list = json_put_list(row, "variables");
+  describe_variables(call, &context, LIST_LOCALS, "        ", list);
+  if (!json_array_size(list))
+    text_printf(call->text, "        %s\n",
+                frame_has_debug_info(&context) ? "No locals." : "No debug info: variables need -G.");
+}
+
 bool handle_backtrace(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  uint64_t most = UINT64_MAX;
-  if (!parse_count(call, &most)) return false;
+  Extent extent;
+  if (!parse_extent(call, &extent)) return false;
   if (is_on_host(call)) {
-    describe_host_frames(call->text, call->fields, inferior_host_stack(call->debugger->inferior), most);
-    json_put(call->fields, "host", json_true());
+    describe_host_stack(call, extent);
     return true;
   }
   if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
   json_t *list = json_put_list(call->fields, "frames");
-  for (size_t at = 0; at < MIN(most, focused.stack.frames.count); at++) {
-    put_frame(call, json_add_row(list), &focused.stack.frames.items[at]);
+  const size_t count = focused.stack.frames.count, first = first_shown(extent, count);
+  for (size_t at = first; at < first + MIN(extent.most, count); at++) {
+    json_t *row = json_add_row(list);
+    put_frame(call, row, &focused.stack.frames.items[at]);
     add_frame(call, &focused, at);
+    if (extent.is_full) add_locals(call, focused.context, at, row);
   }
   json_put(call->fields, "complete", json_boolean(focused.stack.callers == KNOWN));
   if (focused.stack.callers != KNOWN)
@@ -117,12 +175,27 @@ static bool select_frame(const Call *call, const Focused *focused, size_t number
   return true;
 }
 
+static bool find_call_of(const Call *call, const Focused *focused, const char *name, uint64_t *number) {
+  const HostFrames *host = focused->stack.frames.count ? NULL : inferior_host_stack(call->debugger->inferior);
+  for (*number = 0; *number < (host ? host->count : focused->stack.frames.count); ++*number) {
+    const char *function =
+        host ? host->items[*number].function : focused->stack.frames.items[*number].place.function;
+    if (function && name_matches(function, name)) return true;
+  }
+  return FAIL(call->error, "No frame is in a function named \"%s\".", name);
+}
+
 // The frame that the call names, or else the selected one.
 static bool find_frame(const Call *call, Focused *focused, uint64_t *number) {
   Selection stack;
   if (!open_stack(call, focused, &stack)) return false;
   *number = stack.selected;
-  if (!parse_count(call, number)) return false;
+  const char *rest;
+  if (command_pattern_fits("f|unction", call->arguments, &rest))
+    return find_call_of(call, focused, skip_spaces(rest), number);
+  Call numbered = *call;
+  if (command_pattern_fits("l|evel", call->arguments, &rest)) numbered.arguments = skip_spaces(rest);
+  if (!parse_count(&numbered, number)) return false;
   return *number < stack.count ||
          FAIL(call->error, "There is no frame %lu: the outermost is %zu.", *number, stack.count - 1);
 }

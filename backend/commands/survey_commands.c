@@ -1,61 +1,7 @@
 // Commands that list what is on the GPU.
-#include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+#include "backend/commands/survey_table.h"
 #include "backend/control/ranks.h"
-#include "backend/symbols/demangle.h"
-
-enum { LONGEST_NAME = 60 };
-
-// One listing under way.
-typedef struct {
-  const Call *call;
-  const Survey *survey;
-  const GpuState *gpu;
-  Thread focus;
-  Arena *arena;
-  json_t *list;
-} Table;
-
-static void table_close(Table *table) {
-  if (table->arena) text_align_columns(table->call->text, 0);
-  arena_release(table->arena);
-}
-
-#define AUTO_TABLE __attribute__((cleanup(table_close)))
-
-static bool table_open(Table *table, const Call *call, const char *key, const char *heading,
-                       bool needs_focus) {
-  Inferior *inferior = call->debugger->inferior;
-  Thread focus = {0};
-  if (!inferior_need_stop(inferior, call->error) ||
-      (!inferior_focused_thread(inferior, &focus, call->error) && needs_focus))
-    return false;
-  *table = (Table){call,  inferior->survey, inferior->survey->gpu,
-                   focus, arena_create(),   json_put_list(call->fields, key)};
-  text_printf(call->text, "  %s\n", heading);
-  return true;
-}
-
-static json_t *add_row(const Table *table, bool has_focus) {
-  text_add(table->call->text, has_focus ? "* " : "  ");
-  json_t *row = json_add_row(table->list);
-  json_put_rank(row, table->call->debugger);
-  return row;
-}
-
-static const char *short_name(const Table *table, const char *name) {
-  AUTO_FREE char *folded = name_fold(name ? name : "??", LONGEST_NAME);
-  return arena_strdup(table->arena, folded);
-}
-
-// Ends a row with a thread's pc and line.
-static void end_with_pc(const Table *table, json_t *row, Thread thread) {
-  const uint64_t pc = thread.warp->pc[thread.lane];
-  const SourcePosition place = innermost_place(program_locate(&table->call->debugger->inferior->program, pc));
-  json_put(row, "pc", json_of_address(pc));
-  json_put_place(row, place.function, place_line(&place));
-  text_printf(table->call->text, "0x%lx\t%s\n", pc, place_text(table->arena, place_line(&place)));
-}
 
 static void describe_group(const Table *table, json_t *row, const Group *group, const GpuState *gpu,
                            const char *rank) {
@@ -67,7 +13,7 @@ static void describe_group(const Table *table, json_t *row, const Group *group, 
   json_put(row, "stopped_line", json_of_line(group->stopped_line));
   json_put_thread(row, group->first);
   text_printf(text, "%7s\t%5s\t%s\t%s\t%s", with_commas(group->threads).text, with_commas(group->warps).text,
-              state_name(group->state), short_name(table, group->function),
+              state_name(group->state), table_short_name(table, group->function),
               place_text(table->arena, group->place));
   if (group->state == STATE_FAULT && group->stopped_line && group->stopped_line != group->place.line)
     text_printf(text, " (stopped on %u)", group->stopped_line);
@@ -94,7 +40,7 @@ static void describe_merged_groups(const Table *table) {
   const Ranks *ranks = call->debugger->ranks;
   VEC_EACH (merged, ranks->comparison.groups) {
     const uint32_t number = ranks->open.items[merged->first_rank].number;
-    json_t *row = add_row(table, false);
+    json_t *row = table_add_row(table, false);
     json_put(row, "rank", json_of_count(number));
     list_ranks(ranks, merged, call->text, json_put_list(row, "ranks"));
     describe_group(table, row, &merged->group, ranks->open.items[merged->first_rank].inferior.gpu,
@@ -125,7 +71,7 @@ bool handle_groups(const Call *call) {
     describe_merged_groups(&table);
   else
     for (size_t at = 0; at < table.survey->group_count; at++)
-      describe_group(&table, add_row(&table, false), &table.survey->groups[at], table.gpu, "");
+      describe_group(&table, table_add_row(&table, false), &table.survey->groups[at], table.gpu, "");
   return true;
 }
 
@@ -134,7 +80,8 @@ bool handle_info_devices(const Call *call) {
   if (!table_open(&table, call, "devices", "Device\tName\tType\tSMs\tWarps per SM", false)) return false;
   for (const Device *device = table.gpu->devices; device < table.gpu->devices + table.gpu->device_count;
        device++) {
-    json_t *row = add_row(&table, table.focus.warp && table.focus.grid->device == device->id);
+    if (!coordinates_allow(&table.filter.coordinates, BY_DEVICE, (Dim3){.x = device->id})) continue;
+    json_t *row = table_add_row(&table, table.focus.warp && table.focus.grid->device == device->id);
     const Label type = label_format("sm_%u", device->sm_version);
     json_put(row, "device", json_of_count(device->id));
     json_put(row, "name", json_of_text(device->name));
@@ -155,9 +102,15 @@ bool handle_info_kernels(const Call *call) {
   for (uint32_t at = 0; at < table.gpu->grid_count; at++) {
     const Grid *grid = &table.gpu->grids[at];
     uint64_t resident = 0;
-    for (size_t block = 0; block < table.survey->block_count; block++)
-      resident += table.gpu->warps[table.survey->blocks[block].first_warp].grid == at;
-    json_t *row = add_row(&table, table.focus.grid == grid);
+    bool passes = !*call->arguments;
+    for (const BlockSurvey *block = table.survey->blocks;
+         block < table.survey->blocks + table.survey->block_count; block++) {
+      if (table.gpu->warps[block->first_warp].grid != at) continue;
+      resident++;
+      passes = passes || table_has_block(&table, block);
+    }
+    if (!passes) continue;
+    json_t *row = table_add_row(&table, table.focus.grid == grid);
     json_put(row, "kernel", json_of_count(at));
     json_put(row, "device", json_of_count(grid->device));
     json_put(row, "grid", json_of_count(grid->id));
@@ -170,7 +123,7 @@ bool handle_info_kernels(const Call *call) {
     text_printf(call->text, "%u\t%u\t%ld\t%s%s\t%s\t%s\t%s", at, grid->device, (int64_t)grid->id,
                 grid->is_larger ? "at least " : "", dim3_size_label(grid->grid_dim).text,
                 dim3_size_label(grid->block_dim).text, with_commas(resident).text,
-                short_name(&table, table.survey->kernels[at]));
+                table_short_name(&table, table.survey->kernels[at]));
     if (grid_has_clusters(grid))
       text_printf(call->text, ", in clusters of %s", dim3_size_label(grid->cluster_dim).text);
     text_add(call->text, grid->is_launched_by_gpu ? ", launched by a kernel\n" : "\n");
@@ -183,8 +136,9 @@ bool handle_info_blocks(const Call *call) {
   if (!table_open(&table, call, "blocks", "Kernel\tBlock\tSM\tWarps\tState", false)) return false;
   for (const BlockSurvey *block = table.survey->blocks;
        block < table.survey->blocks + table.survey->block_count; block++) {
+    if (!table_has_block(&table, block)) continue;
     const Warp *warp = &table.gpu->warps[block->first_warp];
-    json_t *row = add_row(&table, table.focus.warp && warps_share_block(table.focus.warp, warp));
+    json_t *row = table_add_row(&table, table.focus.warp && warps_share_block(table.focus.warp, warp));
     json_put(row, "kernel", json_of_count(warp->grid));
     json_put(row, "block", json_of_dim3(warp->block));
     json_put(row, "sm", json_of_sm(warp));
@@ -197,18 +151,27 @@ bool handle_info_blocks(const Call *call) {
   return true;
 }
 
+// Unless the filter names threads, wherever they are. Returns whether it did keep to it.
+static bool keep_to_focused_sm(Table *table) {
+  const bool *is_named = table->filter.is_named;
+  if (is_named[BY_BLOCK] || is_named[BY_KERNEL] || is_named[BY_GRID] || table->filter.breakpoints)
+    return false;
+  thread_filter_keep(&table->filter, BY_DEVICE, table->focus);
+  thread_filter_keep(&table->filter, BY_SM, table->focus);
+  return true;
+}
+
 bool handle_info_warps(const Call *call) {
   AUTO_TABLE Table table = {0};
-  const bool all = strcmp(call->arguments, "all") == 0;
-  if (*call->arguments && !all) return FAIL(call->error, "Only \"all\" can follow \"info cuda warps\".");
-  if (!table_open(&table, call, "warps", "SM\tWarp\tFirst active\tActive\tDiverged\tState\tPC\tPlace", !all))
+  if (!table_open(&table, call, "warps", "SM\tWarp\tFirst active\tActive\tDiverged\tState\tPC\tPlace",
+                  !*call->arguments))
     return false;
+  keep_to_focused_sm(&table);
   for (size_t at = 0; at < table.gpu->warp_count; at++) {
     const Warp *warp = &table.gpu->warps[at];
     const Thread leader = gpu_state_thread(table.gpu, warp, warp_leader(warp));
-    if (!all && (warp->sm != table.focus.warp->sm || leader.grid->device != table.focus.grid->device))
-      continue;
-    json_t *row = add_row(&table, warp == table.focus.warp);
+    if (!table_lanes(&table, warp)) continue;
+    json_t *row = table_add_row(&table, warp == table.focus.warp);
     const Label active = label_format("0x%08x", warp->active),
                 diverged = label_format("0x%08x", warp->valid & ~warp->active);
     json_put(row, "kernel", json_of_count(warp->grid));
@@ -222,26 +185,37 @@ bool handle_info_warps(const Call *call) {
     text_add_thread(call->text, leader.grid, thread_id(leader));
     text_printf(call->text, "\t%s\t%s\t%s\t", active.text, diverged.text,
                 state_name(table.survey->warps[at].state));
-    end_with_pc(&table, row, leader);
+    table_end_with_pc(&table, row, leader);
   }
   return true;
+}
+
+static void add_lane(const Table *table, Thread thread) {
+  Text *text = table->call->text;
+  const char *state = state_name(survey_state(table->survey, thread));
+  const bool is_active = has_lane(thread.warp->active, thread.lane);
+  json_t *row = table_add_row(table, thread.warp == table->focus.warp && thread.lane == table->focus.lane);
+  json_put(row, "lane", json_of_count(thread.lane));
+  json_put_thread(row, thread_id(thread));
+  json_put(row, "active", json_boolean(is_active));
+  json_put(row, "state", json_string(state));
+  text_printf(text, "%u\t", thread.lane);
+  if (*table->call->arguments)
+    text_add_thread(text, thread.grid, thread_id(thread));
+  else
+    text_add(text, dim3_label(thread_id(thread).thread, thread.grid->block_dim).text);
+  text_printf(text, "\t%s\t%s\t", is_active ? "yes" : "no", state);
+  table_end_with_pc(table, row, thread);
 }
 
 bool handle_info_lanes(const Call *call) {
   AUTO_TABLE Table table = {0};
   if (!table_open(&table, call, "lanes", "Lane\tThread\tActive\tState\tPC\tPlace", true)) return false;
-  EACH_LANE (lane, table.focus.warp->valid) {
-    const Thread thread = gpu_state_thread(table.gpu, table.focus.warp, lane);
-    const char *state = state_name(survey_state(table.survey, thread));
-    json_t *row = add_row(&table, lane == table.focus.lane);
-    json_put(row, "lane", json_of_count(lane));
-    json_put_thread(row, thread_id(thread));
-    json_put(row, "active", json_boolean(has_lane(thread.warp->active, lane)));
-    json_put(row, "state", json_string(state));
-    text_printf(call->text, "%u\t%s\t%s\t%s\t", lane,
-                dim3_label(thread_id(thread).thread, thread.grid->block_dim).text,
-                has_lane(thread.warp->active, lane) ? "yes" : "no", state);
-    end_with_pc(&table, row, thread);
+  if (keep_to_focused_sm(&table) && !table.filter.is_named[BY_THREAD])
+    thread_filter_keep(&table.filter, BY_WARP, table.focus);
+  for (const Warp *warp = table.gpu->warps; warp < table.gpu->warps + table.gpu->warp_count; warp++) {
+    const LaneMask lanes = table_lanes(&table, warp);
+    EACH_LANE (lane, lanes) add_lane(&table, gpu_state_thread(table.gpu, warp, lane));
   }
   return true;
 }
@@ -255,7 +229,7 @@ typedef struct {
 
 static void add_run(const Table *table, const Run *run) {
   if (!run->count) return;
-  json_t *row = add_row(table, run->has_focus);
+  json_t *row = table_add_row(table, run->has_focus);
   json_put(row, "kernel", json_of_count(run->first.warp->grid));
   json_put_thread(row, thread_id(run->first));
   json_put(row, "last_block", json_of_dim3(run->last.warp->block));
@@ -266,7 +240,7 @@ static void add_run(const Table *table, const Run *run) {
   text_add(table->call->text, "\t");
   text_add_thread(table->call->text, run->last.grid, thread_id(run->last));
   text_printf(table->call->text, "\t%s\t", with_commas(run->count).text);
-  end_with_pc(table, row, run->first);
+  table_end_with_pc(table, row, run->first);
 }
 
 bool handle_info_cuda_threads(const Call *call) {
@@ -274,8 +248,15 @@ bool handle_info_cuda_threads(const Call *call) {
   if (!table_open(&table, call, "threads", "Kernel\tFrom\tTo\tCount\tPC\tPlace", false)) return false;
   Run run = {0};
   for (const Warp *warp = table.gpu->warps; warp < table.gpu->warps + table.gpu->warp_count; warp++) {
+    const LaneMask lanes = table_lanes(&table, warp);
     EACH_LANE (lane, warp->valid) {
       const Thread thread = gpu_state_thread(table.gpu, warp, lane);
+      // A row must not seem to cover a thread that the filter leaves out.
+      if (!has_lane(lanes, lane)) {
+        add_run(&table, &run);
+        run.count = 0;
+        continue;
+      }
       if (!run.count || run.first.grid != thread.grid ||
           run.first.warp->pc[run.first.lane] != warp->pc[lane]) {
         add_run(&table, &run);

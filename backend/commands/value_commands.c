@@ -1,13 +1,15 @@
 // Commands that show and change values.
-#include "backend/commands/handlers.h"
+#include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
 #include "backend/values/format.h"
 #include "backend/values/variables.h"
 
 bool parse_letter(const Call *call, FormatLetter *letter) {
-  *letter = (FormatLetter)*call->modifier;
-  return !*letter || (!call->modifier[1] && strchr(FORMAT_LETTERS, (int)*letter)) ||
-         FAIL(call->error, "/%s is not a format; they are x, z, d, u, o, t, c, f and a.", call->modifier);
+  // gdb's /r switches its pretty-printers off.
+  const char *modifier = call->modifier + (*call->modifier == 'r');
+  *letter = (FormatLetter)*modifier;
+  return !*letter || (!modifier[1] && strchr(FORMAT_LETTERS, (int)*letter)) ||
+         FAIL(call->error, "/%s is not a format; they are x, z, d, u, o, t, c, f, a and s.", call->modifier);
 }
 
 const Expression *parse_arguments(const Call *call, Arena *arena) {
@@ -15,62 +17,21 @@ const Expression *parse_arguments(const Call *call, Arena *arena) {
                           : FAIL_NULL(call->error, "Give an expression.");
 }
 
-bool evaluate_arguments(const Call *call, Focused *focused, Value *value) {
-  AUTO_ARENA Arena *arena = arena_create();
-  const Expression *expression = parse_arguments(call, arena);
-  if (!expression || !focused_open(focused, call->debugger->inferior, call->error)) return false;
-  arena_hold(focused->context.arena, arena);
-  call->debugger->inferior->write_serial += expression_assigns(expression);
-  Evaluation evaluation = expression_evaluate(&focused->context, expression, value, call->error);
-  // It may be a __device__ variable of a module that nothing has needed yet.
-  if (evaluation == NO_SUCH_NAME && inferior_load_all_code(call->debugger->inferior))
-    evaluation = expression_evaluate(&focused->context, expression, value, call->error);
-  return evaluation == EVALUATED;
-}
-
-// Puts `value`, `type` and `reason` in `object`, and adds a line of text.
-static bool describe_value(const Call *call, const EvalContext *context, const char *name, Value value,
-                           FormatLetter letter, json_t *object) {
-  const Formatted whole =
-      format_value(context, value, (Format){letter, call->wants_json ? JSON_SCALARS : 1, false});
-  const bool is_cut = whole.is_cut && call->wants_json, is_known = whole.availability == KNOWN && !is_cut;
-  json_put(object, "value", json_of_text(is_known ? whole.text : NULL));
-  json_put(object, "type",
-           json_of_text(value.type->kind == TYPE_UNKNOWN ? NULL : type_name(context->arena, value.type)));
-  json_put(object, "reason",
-           json_of_text(is_known ? NULL
-                        : is_cut ? "too large"
-                                 : availability_text(whole.availability)));
-  Bits address;
-  if (value.type->kind == TYPE_POINTER && value_bits(context, value, &address) == KNOWN) {
-    const Space space = value_resolve_pointer(context, value.type, (uint64_t)address).space;
-    json_put(object, "space", json_of_text(space == SPACE_GENERIC ? NULL : space_name(space)));
-  }
-  text_printf(call->text, "%s = %s\n", name,
-              format_value(context, value, (Format){letter, TEXT_SCALARS, true}).text);
-  return !is_cut;
-}
-
-bool handle_print(const Call *call) {
-  AUTO_FOCUSED Focused focused = {0};
-  FormatLetter letter;
-  Value value;
-  if (!parse_letter(call, &letter) || !evaluate_arguments(call, &focused, &value)) return false;
-  return describe_value(call, &focused.context, call->arguments, value, letter, call->fields) ||
-         FAIL(call->error, "That is more than %s values; print a part of it.",
-              with_commas(JSON_SCALARS).text);
-}
-
 bool handle_set_variable(const Call *call) {
-  AUTO_ARENA Arena *arena = arena_create();
-  const Expression *expression = parse_arguments(call, arena);
+  AUTO_FOCUSED Focused focused = {0};
+  const Expression *expression = parse_span(call, &focused, span_of(call->arguments));
   if (!expression) return false;
   if (!expression_assigns(expression))
     return FAIL(call->error, "Say what to change and to what, as in \"set var total = 0\".");
-  AUTO_FOCUSED Focused focused = {0};
   Value value;
-  if (!evaluate_arguments(call, &focused, &value)) return false;
-  const char *place = trim(arena_strndup(arena, call->arguments, expression_place_length(expression)));
+  if (!evaluate_parsed(call, &focused, expression, &value)) return false;
+  // Scripts count with these, and their output is to be only what they print.
+  if (expression_sets_user_variable(expression)) {
+    put_value(call, &focused.context, value, FORMAT_NATURAL, call->fields);
+    return true;
+  }
+  const char *place =
+      trim(arena_strndup(focused.context.arena, call->arguments, expression_place_length(expression)));
   describe_value(call, &focused.context, place, value, FORMAT_NATURAL, call->fields);
   return true;
 }
@@ -80,19 +41,8 @@ bool handle_info_variables(const Call *call) {
   if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
   const bool wants_arguments = call->variant == LIST_ARGUMENTS,
              has_debug_info = frame_has_debug_info(&focused.context);
-  AUTO_FREE NamedValues variables = frame_variables(&focused.context);
   json_t *list = json_put_list(call->fields, "variables");
-  VEC_EACH (variable, variables) {
-    if (variable->is_parameter != wants_arguments) continue;
-    json_t *row = json_add_row(list);
-    json_put(row, "name", json_of_text(variable->name));
-    json_put(row, "shadowed", json_boolean(variable->is_shadowed));
-    describe_value(call, &focused.context,
-                   variable->is_shadowed
-                       ? arena_format(focused.context.arena, "%s (shadowed)", variable->name)
-                       : variable->name,
-                   variable->value, FORMAT_NATURAL, row);
-  }
+  describe_variables(call, &focused.context, wants_arguments ? LIST_ARGUMENTS : LIST_LOCALS, "", list);
   json_put(call->fields, "reason",
            json_of_text(has_debug_info ? NULL : availability_text(UNKNOWN_NO_DEBUG_INFO)));
   if (!has_debug_info)
@@ -110,6 +60,18 @@ static json_t *display_row(json_t *list, const Display *display) {
   return row;
 }
 
+static void add_instruction(const Call *call, const EvalContext *context, Value address) {
+  Bits pc;
+  Error error;
+  json_auto_t *fields = json_object();
+  Call inner = *call;
+  inner.fields = fields;
+  inner.error = &error;
+  if (type_is_scalar(address.type) && value_bits(context, address, &pc) == KNOWN &&
+      !describe_instructions(&inner, (uint64_t)pc, 1))
+    text_printf(call->text, "%s\n", error.message);
+}
+
 static void describe_display(const Call *call, const EvalContext *context, const Display *display,
                              json_t *row) {
   Error error;
@@ -120,6 +82,7 @@ static void describe_display(const Call *call, const EvalContext *context, const
   const char *name = arena_format(context->arena, "%u: %s", display->id, display->expression);
   if (evaluation != NOT_VALID) {
     describe_value(call, context, name, value, (FormatLetter)display->format, row);
+    if (display->format == FORMAT_INSTRUCTION) add_instruction(call, context, value);
     return;
   }
   json_put(row, "value", json_null());

@@ -3,13 +3,16 @@
 #include "backend/control/dump.h"
 
 void debugger_init(Debugger *debugger, Progress *progress, ProgramPids *pids) {
-  *debugger = (Debugger){.progress = progress, .inferior = &debugger->lone};
+  *debugger = (Debugger){.progress = progress,
+                         .preferences = {.elements = DEFAULT_ELEMENTS, .list_size = DEFAULT_LIST_SIZE},
+                         .inferior = &debugger->lone};
   debugger->lone = (Inferior){.progress = progress,
                               .pids = pids,
                               .invocation = &debugger->invocation,
                               .breakpoints = &debugger->breakpoints,
                               .sources = &debugger->sources,
                               .presentation = &debugger->presentation,
+                              .user_values = &debugger->user_values,
                               .host = {.sources = &debugger->sources}};
 }
 
@@ -24,9 +27,15 @@ void debugger_deinit(Debugger *debugger) {
   presentation_deinit(&debugger->presentation);
   invocation_deinit(&debugger->invocation);
   free(debugger->memory_request);
+  user_values_deinit(&debugger->user_values);
+  user_commands_deinit(&debugger->user_commands);
+  transcript_deinit(&debugger->transcript);
+  free(debugger->listed.file);
+  free(debugger->core_path);
 }
 
 bool debugger_open_core(Debugger *debugger, const char *path, Error *error) {
+  debugger->core_path = xstrdup(path);
   if (!dump_open(&debugger->lone, path, error)) return false;
   breakpoints_bind(&debugger->breakpoints, &debugger->lone.program);
   return true;

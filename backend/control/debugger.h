@@ -3,8 +3,12 @@
 #pragma once
 
 #include "backend/control/focus.h"
+#include "backend/control/preferences.h"
 #include "backend/control/ranks.h"
 #include "backend/control/search/background.h"
+#include "backend/control/transcript.h"
+#include "backend/control/user_commands.h"
+#include "backend/values/user_values.h"
 
 typedef struct {
   uint32_t id;
@@ -29,8 +33,18 @@ typedef struct {
   uint64_t memory_serial;
   Searches searches;
   Presentation presentation;
+  Preferences preferences;
+  UserValues user_values;
+  UserCommands user_commands;
+  Transcript transcript;
+
+  // What the next command may go on from.
+  uint64_t command_serial;  // counts the commands that have been run
+  ListedLines listed;
+  Examined examined;
 
   Inferior *inferior;  // the one that has the focus: `lone`, or that of a rank
+  char *core_path;     // of a single dump, or NULL
   Inferior lone;       // a live program, or a single dump
   Ranks *ranks;        // NULL unless several dumps were named
 } Debugger;

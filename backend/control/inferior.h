@@ -25,6 +25,7 @@ typedef struct {
   Breakpoints *breakpoints;  // bound to the code of the inferior that has the focus
   Sources *sources;
   Presentation *presentation;
+  struct UserValues *user_values;
 
   Target *target;
   Program program;
@@ -71,7 +72,10 @@ void inferior_mark_own_faults(Inferior *inferior, bool is_resuming);
 // Fetches the modules that nothing has needed so far. Returns whether there were any.
 bool inferior_load_all_code(Inferior *inferior);
 static inline Inspector inferior_inspector(Inferior *inferior) {
-  return (Inspector){.target = inferior->target, .program = &inferior->program, .sources = inferior->sources};
+  return (Inspector){.target = inferior->target,
+                     .program = &inferior->program,
+                     .sources = inferior->sources,
+                     .user_values = inferior->user_values};
 }
 static inline CodeAnalysis inferior_analysis(Inferior *inferior) {
   return (CodeAnalysis){.inspector = inferior_inspector(inferior),
@@ -90,7 +94,8 @@ static inline const Survey *inferior_shown_survey(const Inferior *inferior) {
 // Values that were read in one epoch are true for as long as it lasts. It is 0 while there is no stop.
 static inline uint64_t inferior_epoch(const Inferior *inferior) {
   if (inferior->state != RUN_STOPPED) return 0;
-  return inferior->is_core ? 1 : 1 + inferior->presentation->stop_serial + inferior->write_serial;
+  const Presentation *presentation = inferior->presentation;
+  return 1 + presentation->assignments + (inferior->is_core ? 0 : presentation->stop_serial);
 }
 void inferior_notice(Inferior *inferior, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -13,5 +13,6 @@ void presentation_list(Presentation *presentation, const char *file, uint32_t li
 void presentation_deinit(Presentation *presentation) {
   strings_free(&presentation->notices);
   strings_free(&presentation->log);
+  text_free(&presentation->printed);
   free(presentation->listed_file);
 }

@@ -1,12 +1,13 @@
 // What the user is to be shown, whichever inferior it comes from.
 #pragma once
 
-#include "backend/base/memory.h"
+#include "backend/base/text.h"
 
 // All zeros is an empty one.
 typedef struct {
   // Whoever shows them removes them. The log is for what need not be read at once.
   Strings notices, log;
+  Text printed;       // by `dprintf`, for where the program's output goes
   char *listed_file;  // shown instead of the focus's file, or NULL
   uint32_t listed_line;
   bool has_screen;
@@ -14,6 +15,7 @@ typedef struct {
   // The screen tells what is new by these. A change of rank counts in each.
   uint64_t stop_serial;
   uint64_t answer_serial;
+  uint64_t assignments;   // by the user, to convenience variables too
   uint64_t focus_serial;  // the times that the source should go back to the focus
 } Presentation;
 

@@ -24,9 +24,10 @@ typedef struct {
 typedef enum {
   REPLY_OPENED,  // always the first; unless it is ok, nothing else will come
   REPLY_COMMAND,
-  REPLY_NOTICE,  // a warning, unless it is ok
-  REPLY_OUTPUT,  // the text of a breakpoint's commands, while the command that ran into it goes on
-  REPLY_LOG,     // a line that need not be read at once
+  REPLY_NOTICE,   // a warning, unless it is ok
+  REPLY_OUTPUT,   // the text of a breakpoint's commands, while the command that ran into it goes on
+  REPLY_PRINTED,  // by `dprintf`, for where the program's output goes
+  REPLY_LOG,      // a line that need not be read at once
 } ReplyKind;
 
 // Strings are never NULL, but `json` without wants_json.

@@ -5,6 +5,7 @@
 #include "backend/base/file.h"
 #include "backend/commands/command.h"
 #include "backend/commands/saved_setup.h"
+#include "backend/commands/script.h"
 #include "backend/control/dump_damage.h"
 #include "backend/control/ranks.h"
 #include "backend/control/run/events.h"
@@ -15,6 +16,15 @@
 #include "backend/session/mailbox.h"
 #include "backend/session/snapshot_builder.h"
 #include "backend/session/story.h"
+
+// A block, a file or a command of the user's that is under way. It gets one line at each turn.
+typedef struct {
+  Script lines;
+  char *command;  // NULL if there is none
+  Result result;
+  bool has_faulted;
+  int64_t shown_ms;  // when its text was last passed on
+} RunningScript;
 
 typedef struct {
   Session *session;
@@ -28,6 +38,7 @@ typedef struct {
   // The command whose result is the next stop.
   char *awaiting;
   Result awaited;
+  RunningScript script;
   bool is_dirty, owes_sass;
   uint64_t stop_shown, skips_shown;
   bool is_scanning;
@@ -46,6 +57,8 @@ static void send(const Worker *worker, Reply reply) {
 }
 
 static void send_notices(Worker *worker) {
+  Text *printed = &worker->debugger.presentation.printed;
+  if (printed->length) send(worker, (Reply){.kind = REPLY_PRINTED, .text = text_take(printed)});
   if (worker->debugger.inferior->state == RUN_STOPPED) report_module_damage(worker->debugger.inferior);
   report_stale_sources(worker->debugger.inferior, &worker->identity, worker->session->config.core);
   VEC_EACH (notice, worker->debugger.presentation.notices)
@@ -58,13 +71,13 @@ static void send_notices(Worker *worker) {
 // Takes over the line and the result.
 static void send_result(Worker *worker, char *line, Result *result) {
   const bool is_stop = result->traits & COMMAND_AWAITS_STOP;
+  const bool is_fault =
+      is_stop ? worker->debugger.inferior->stop->reason == STOP_FAULT : worker->script.has_faulted;
   if (is_stop || !worker->awaiting) run_clock_reset(&worker->session->run_clock);
   if (!(result->traits & COMMAND_COMPLETES)) saved_setup_update(&worker->saved, &worker->debugger);
   send_notices(worker);
-  send(worker, (Reply){REPLY_COMMAND, result->ok, is_stop,
-                       is_stop && worker->debugger.inferior->stop->reason == STOP_FAULT,
-                       result->traits & COMMAND_QUITS, result->traits & COMMAND_CHANGES_PANES, line,
-                       text_take(&result->text),
+  send(worker, (Reply){REPLY_COMMAND, result->ok, is_stop, is_fault, result->traits & COMMAND_QUITS,
+                       result->traits & COMMAND_CHANGES_PANES, line, text_take(&result->text),
                        worker->session->config.wants_json ? result_json(result, line) : NULL,
                        result->ok ? NULL : xstrdup(result->error.message), result->traits & COMMAND_ANSWERS,
                        result->ok ? 0 : result->error.column, result->traits & COMMAND_COMPLETES});
@@ -76,16 +89,56 @@ static void send_output(const Worker *worker, Text *text) {
     send(worker, (Reply){.kind = REPLY_OUTPUT, .text = text_take(text)});
 }
 
-static void run_line(Worker *worker, const char *line, CommandMode mode, Result *result) {
-  const bool is_listed = worker->debugger.recording && mode.is_script;
-  const bool runs = command_traits(line) & COMMAND_RUNS && !is_listed;
-  if (runs) run_clock_set_motion(&worker->session->run_clock, MOTION_SUPERVISED);
-  command_run(&worker->debugger, line, mode, result);
-  if (runs && !result->ok) run_clock_set_motion(&worker->session->run_clock, MOTION_STILL);
+static void fail_script(RunningScript *script, const char *why) {
+  script_abandon(&script->lines);
+  if (script->command && script->result.ok) script->result.ok = FAIL(&script->result.error, "%s", why);
 }
 
-static Motion motion_of(const Debugger *debugger) {
-  if (debugger->inferior->state != RUN_RUNNING) return MOTION_STILL;
+static void end_script(Worker *worker) {
+  RunningScript *script = &worker->script;
+  script_abandon(&script->lines);
+  send_result(worker, script->command, &script->result);
+  *script = (RunningScript){0};
+  worker->is_dirty = true;
+}
+
+static void show_script_text(Worker *worker) {
+  send_output(worker, &worker->script.result.text);
+  text_truncate(&worker->script.result.text, 0);
+  worker->script.shown_ms = now_ms();
+}
+
+// Takes over the line and the result.
+static void add_to_script(Worker *worker, char *line, Result *result) {
+  enum { SHOW_EVERY_MS = 250 };
+  RunningScript *script = &worker->script;
+  script->has_faulted |=
+      result->traits & COMMAND_AWAITS_STOP && worker->debugger.inferior->stop->reason == STOP_FAULT;
+  command_add_to_script(&script->result, result, line);
+  if (!script->result.ok || script->result.traits & COMMAND_QUITS) script_abandon(&script->lines);
+  if (now_ms() >= script->shown_ms + SHOW_EVERY_MS) show_script_text(worker);
+  result_deinit(result);
+  free(line);
+}
+
+// Whether a time limit applies to it.
+static bool may_run_long(const Worker *worker, const char *line) {
+  return command_traits(line) & COMMAND_RUNS || command_starts_script(&worker->debugger, line);
+}
+
+static void run_line(Worker *worker, const char *line, CommandMode mode, Result *result) {
+  const bool is_listed = worker->debugger.recording && mode.is_script;
+  const bool runs = may_run_long(worker, line) && !is_listed;
+  if (runs) run_clock_set_motion(&worker->session->run_clock, MOTION_SUPERVISED);
+  command_run(&worker->debugger, line, mode, result);
+  const bool goes_on = result->traits & COMMAND_AWAITS_STOP || script_is_active(&worker->script.lines);
+  if (runs && !goes_on) run_clock_set_motion(&worker->session->run_clock, MOTION_STILL);
+}
+
+static Motion motion_of(const Worker *worker) {
+  const Debugger *debugger = &worker->debugger;
+  if (debugger->inferior->state != RUN_RUNNING)
+    return worker->script.command ? MOTION_SUPERVISED : MOTION_STILL;
   return debugger->inferior->step || breakpoints_need_gpu(&debugger->breakpoints) ? MOTION_SUPERVISED
                                                                                   : MOTION_FREE;
 }
@@ -104,12 +157,13 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
       text_truncate(text, 0);
       continue;
     }
-    if (command_traits(line) & COMMAND_RUNS && run_clock_is_overdue(&worker->session->run_clock)) break;
+    if (may_run_long(worker, line) && run_clock_is_overdue(&worker->session->run_clock)) break;
     Result result;
     run_line(worker, line, (CommandMode){.wants_json = worker->awaited.mode.wants_json}, &result);
     has_moved = result.traits & COMMAND_AWAITS_STOP;
     worker->awaited.traits |= result.traits & COMMAND_QUITS;
-    if (!has_moved && result.mode.wants_json) result_add_inner(&worker->awaited, &result, line);
+    if ((!has_moved || result_inner_count(&result)) && result.mode.wants_json)
+      result_add_inner(&worker->awaited, &result, line);
     text_add(text, text_string(&result.text));
     if (!result.ok) inferior_notice(debugger->inferior, "%s: %s", line, result.error.message);
     result_deinit(&result);
@@ -118,7 +172,7 @@ static bool run_breakpoint_commands(Worker *worker, Text *text) {
 }
 
 static void settle(Worker *worker) {
-  run_clock_set_motion(&worker->session->run_clock, motion_of(&worker->debugger));
+  run_clock_set_motion(&worker->session->run_clock, motion_of(worker));
   send_notices(worker);
   if (!worker->awaiting || worker->debugger.inferior->state == RUN_RUNNING) return;
   command_describe_stop(&worker->debugger, &worker->awaited);
@@ -129,7 +183,10 @@ static void settle(Worker *worker) {
     eventfd_write(worker->session->to_worker, 1);
     return;
   }
-  send_result(worker, worker->awaiting, &worker->awaited);
+  if (worker->script.command)
+    add_to_script(worker, worker->awaiting, &worker->awaited);
+  else
+    send_result(worker, worker->awaiting, &worker->awaited);
   worker->awaiting = NULL;
   worker->is_dirty = true;
 }
@@ -144,26 +201,66 @@ static void restore_setup(Worker *worker) {
   saved_setup_update(&worker->saved, &worker->debugger);
 }
 
-static void run_command(Worker *worker, char *line, Origin origin) {
+static Result run_with_setup(Worker *worker, const char *line, Origin origin, Script *script) {
   Result result;
   if (command_traits(line) & COMMAND_AWAITS_STOP && !worker->debugger.recording) restore_setup(worker);
-  worker->debugger.searches.may_defer = worker->session->config.wants_snapshots;
   run_line(worker, line,
            (CommandMode){.wants_json = worker->session->config.wants_json,
                          .is_script = origin == FROM_SCRIPT,
-                         .saved = &worker->saved},
+                         .saved = &worker->saved,
+                         .script = script},
            &result);
-  worker->debugger.searches.may_defer = false;
   atomic_store(&worker->session->is_attached, worker->debugger.inferior->attached_pid != 0);
-  if (!(result.traits & COMMAND_AWAITS_STOP)) {
-    send_result(worker, line, &result);
-    return;
-  }
-  // `interrupt`, `kill` and `run` take over from the command that set the program running.
+  return result;
+}
+
+// `interrupt`, `kill` and `run` take over from the command that set the program running.
+static bool takes_over(const char *line) {
+  const CommandTraits traits = command_traits(line);
+  return traits & COMMAND_AWAITS_STOP && traits & COMMAND_ANY_TIME;
+}
+
+static void await_stop(Worker *worker, char *line, const Result *result) {
   if (worker->awaiting) result_deinit(&worker->awaited);
   free(worker->awaiting);
   worker->awaiting = line;
-  worker->awaited = result;
+  worker->awaited = *result;
+}
+
+static void run_command(Worker *worker, char *line, Origin origin) {
+  RunningScript *script = &worker->script;
+  if (script->command && takes_over(line)) {
+    fail_script(script, "The script was interrupted.");
+    end_script(worker);
+  }
+  worker->debugger.searches.may_defer = worker->session->config.wants_snapshots;
+  Result result = run_with_setup(worker, line, origin, script->command ? NULL : &script->lines);
+  worker->debugger.searches.may_defer = false;
+  if (result.traits & COMMAND_AWAITS_STOP)
+    await_stop(worker, line, &result);
+  else if (!script->command && script_is_active(&script->lines))
+    *script =
+        (RunningScript){.lines = script->lines, .command = line, .result = result, .shown_ms = now_ms()};
+  else
+    send_result(worker, line, &result);
+}
+
+static void continue_script(Worker *worker) {
+  char *line = script_next_line(&worker->script.lines);
+  if (!line) {
+    end_script(worker);
+    return;
+  }
+  static const char activity[] = "running a script";
+  Progress *progress = &worker->session->progress;
+  if (atomic_load(&progress->activity) != activity) progress_set(progress, activity);
+  // What it has printed comes before what the program will.
+  if (command_traits(line) & COMMAND_AWAITS_STOP) show_script_text(worker);
+  Result result = run_with_setup(worker, line, FROM_SCRIPT, &worker->script.lines);
+  if (result.traits & COMMAND_AWAITS_STOP)
+    await_stop(worker, line, &result);
+  else
+    add_to_script(worker, line, &result);
 }
 
 static bool has_enabled_breakpoint(const Debugger *debugger) {
@@ -211,10 +308,14 @@ static void serve(Worker *worker, Request request) {
 // the like may pass them.
 static bool may_serve(const Worker *worker, const Request *request) {
   if (worker->is_scanning && request->origin == FROM_SCRIPT) return false;
+  const bool is_command = request->kind == REQUEST_COMMAND;
+  if (worker->script.command)
+    return request->origin == FROM_USER && is_command &&
+           (takes_over(request->line) || command_traits(request->line) & COMMAND_COMPLETES);
   if (worker->debugger.inferior->state != RUN_RUNNING && !worker->awaiting) return true;
+  if (is_command && command_starts_script(&worker->debugger, request->line)) return false;
   if (request->origin == FROM_SCRIPT) return false;
-  return !worker->debugger.inferior->step ||
-         (request->kind == REQUEST_COMMAND && command_traits(request->line) & COMMAND_ANY_TIME);
+  return !worker->debugger.inferior->step || (is_command && command_traits(request->line) & COMMAND_ANY_TIME);
 }
 
 static bool take_request(Worker *worker, Request *request) {
@@ -260,6 +361,9 @@ static void publish(Worker *worker, bool may_disassemble) {
 static void obey_interrupt(Worker *worker) {
   Error error;
   if (!run_clock_take_interrupt(&worker->session->run_clock)) return;
+  fail_script(&worker->script, run_clock_is_overdue(&worker->session->run_clock)
+                                   ? "The script was ended by --timeout."
+                                   : "The script was interrupted.");
   worker->is_dirty |= story_cancel(worker->debugger.inferior);
   worker->is_dirty |=
       worker->is_scanning && background_cancel(&worker->debugger.searches, worker->debugger.inferior);
@@ -314,6 +418,9 @@ static void take_turn(Worker *worker) {
     settle(worker);
   } else if (worker->is_dirty || worker->owes_sass) {
     publish(worker, !worker->is_dirty);
+  } else if (worker->script.command && !worker->awaiting) {
+    continue_script(worker);
+    settle(worker);
   } else if (worker->debugger.inferior->owes_conclusion && worker->debugger.inferior->state == RUN_STOPPED) {
     story_explain(worker->debugger.inferior);
     worker->is_dirty = true;
@@ -379,6 +486,9 @@ void worker_run(Session *session) {
   progress_set(&session->progress, "ending the program");
   if (worker.awaiting) result_deinit(&worker.awaited);
   free(worker.awaiting);
+  if (worker.script.command) result_deinit(&worker.script.result);
+  free(worker.script.command);
+  script_abandon(&worker.script.lines);
   strings_free(&worker.view.expanded);
   saved_setup_deinit(&worker.saved);
   identity_deinit(&worker.identity);

@@ -95,7 +95,7 @@ TEST(commands_come_from_files_and_results_go_to_one) {
 
 TEST(the_programs_status_and_output_are_kept_apart_from_ours) {
   const Ran ran =
-      BATCH("sh|-c|echo out; echo \"$1\" >&2; exit 7|sh|--json", "print 1", "run", "continue", "run");
+      BATCH("sh|-c|echo out; echo \"$1\" >&2; exit 7|sh|--json", "print threadIdx", "run", "continue", "run");
   assert_contains(field_text(0, "error"), "has not been started");
   assert_field(1, "reason", "exit");
   assert_field(1, "exit_code", "7");

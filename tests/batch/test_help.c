@@ -41,12 +41,13 @@ TEST(commands_are_completed_word_by_word) {
       CASES({"inf", "info"}, {"DIS", "disable|disassemble|display"},
             {"i cuda l", "i cuda lanes|i cuda launch"},
             {"set ",
-             "set args|set confirm|set cuda|set environment|set library-code|set step|set user-code|set "
+             "set args|set confirm|set cuda|set environment|set library-code|set listsize|set logging|set "
+             "output-radix|set print|set python-stacks|set step|set substitute-path|set user-code|set "
              "variable"},
             {"set step ", "set step block|set step warp"}, {"gc", "gcore"},
             {"cuda block 1 t", "cuda block 1 thread"}, {"rank ", "rank apply|rank next|rank previous"},
             {"help fini", "help finish"}, {"rank apply all backt", "rank apply all backtrace"},
-            {"delete ", "delete 1"}, {"ignore 1 ", ""}, {"undisplay ", "undisplay 1"},
+            {"delete ", "delete 1|delete display"}, {"ignore 1 ", ""}, {"undisplay ", "undisplay 1"},
             {"commands 1 silent; conti", "commands 1 silent; continue"}, {"continue ", ""},
             {"nonsense x", ""}, {"print/", ""}));
 }

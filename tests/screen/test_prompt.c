@@ -107,9 +107,9 @@ TEST(tab_completes_commands_kernels_files_and_variables) {
   see("3 matches");
   assert_true(is_reversed("ray.origin.z  "));
   type("\025info \t");
-  see_together("breakpoints", "locals");
+  see_together("breakpoints", "address");
   type("r");
-  see_no("locals");
+  see_no("address");
   click_at("registers", 0, 0);
   see_prompt(":info registers|");
   type("\025print zzz\t");

@@ -41,9 +41,9 @@ TEST(a_long_result_starts_at_its_top_and_can_be_scrolled_searched_and_copied) {
   open_dump(80, 24, CORE("tiled_matmul"));
   type(":help\r");
   see("start the program, again");
-  see_no("info ranks");
+  see_no("apropos");
   type(END);
-  see("info ranks");
+  see("apropos");
   see_no("start the program, again");
   type("/generate-core\r");
   see_together("N next match", "P previous match");

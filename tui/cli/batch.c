@@ -23,7 +23,7 @@ enum {
 typedef struct {
   const Options *options;
   Session *session;
-  int results, signals;
+  int results, program_output, signals;
   Relay relay;
   bool failed, faulted, is_over;
   Ending ending;
@@ -60,10 +60,17 @@ static void pass_output_on(Batch *batch) {
   if (!batch->options->session.launch.on_fault || !signals_end_is_pending()) relay_flush(&batch->relay);
 }
 
+static void write_as_program(const Batch *batch, const char *printed) {
+  AUTO_FREE Text text = {0};
+  text_add_printable(&text, printed);
+  write_all(batch->program_output, text.data, text.length);
+}
+
 // Returns whether that was the reply that is being waited for.
 static bool handle_reply(Batch *batch, const Reply *reply) {
   pass_output_on(batch);
   if (reply->kind == REPLY_NOTICE) complain(reply->text);
+  if (reply->kind == REPLY_PRINTED) write_as_program(batch, reply->text);
   if (reply->kind == REPLY_OUTPUT) write_result(batch, &(Reply){.ok = true, .text = reply->text});
   if (reply->kind != REPLY_COMMAND && reply->kind != REPLY_OPENED) return false;
   batch->failed |= !reply->ok;
@@ -193,7 +200,11 @@ void batch_run(const Options *options, Outcome *outcome) {
   config.keeps_setup = false;
   memcpy(config.launch.descriptors, (const int[]){STDIN_FILENO, program_output, STDERR_FILENO},
          sizeof config.launch.descriptors);
-  Batch batch = {.options = options, .results = results, .signals = signals, .error = &outcome->error};
+  Batch batch = {.options = options,
+                 .results = results,
+                 .program_output = program_output,
+                 .signals = signals,
+                 .error = &outcome->error};
   if (config.launch.arguments && !relay_open(&batch.relay, &config.launch, &outcome->error)) return;
   batch.session = signals < 0 ? NULL : session_create(&config);
   if (!batch.session) {

@@ -3,14 +3,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "backend/base/version.h"
 #include "backend/target/live/live.h"
 #include "tui/cli/batch.h"
 #include "tui/cli/doctor.h"
 #include "tui/cli/supervisor.h"
 #include "tui/process/signals.h"
 #include "tui/screen/screen.h"
-
-#define VERSION "0.1.0"
 
 static void run_screen(const Options *options, Outcome *outcome) {
   const ScreenOptions screen = {.session = options->session,

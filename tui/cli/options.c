@@ -6,6 +6,7 @@
 #include "backend/base/encoding.h"
 #include "backend/base/file.h"
 #include "backend/base/spelling.h"
+#include "backend/commands/command_names.h"
 #include "backend/target/core/core_file.h"
 #include "backend/target/core/core_sniff.h"
 
@@ -22,7 +23,7 @@ const Flag option_flags[FLAG_COUNT] = {
     [FLAG_PROCESS] = {"-p", "PID", "attach to a running process"},
     [FLAG_BREAKPOINT] = {"-b", "'LOCATION [if EXPR]'", "set a breakpoint on a function or FILE:LINE"},
     [FLAG_COMMAND] = {"-ex", "COMMAND", "run a command first"},
-    [FLAG_COMMAND_FILE] = {"-x", "FILE", "run the commands in a file first"},
+    [FLAG_COMMAND_FILE] = {"-x", "FILE", "run the commands in a file first; - is standard input"},
     [FLAG_ON_FAULT] = {"--on-fault", NULL, "run at full speed; attach on a GPU fault or an interrupt"},
     [FLAG_SOURCE_MAP] = {"--source-map", "OLD=NEW", "say where sources live now"},
     [FLAG_SOURCE_ENCODING] = {"--source-encoding", "NAME", "read sources that are not UTF-8, such as GBK or CP1252"},
@@ -55,20 +56,27 @@ void options_print_help(void) {
 }
 
 static void add_command(Options *options, const char *line) {
-  if (block_filter_passes(&options->blocks, line)) VEC_PUSH(options->commands, xstrdup(line));
+  char *command = block_reader_take(&options->blocks, line);
+  if (command) VEC_PUSH(options->commands, command);
+}
+
+// It then fails, for want of its `end`.
+static void add_unfinished_block(Options *options) {
+  char *command = block_reader_finish(&options->blocks);
+  if (command) VEC_PUSH(options->commands, command);
 }
 
 static bool read_command_file(Options *options, const char *path, Error *error) {
   AUTO_FREE Text contents = {0};
-  if (!file_read_as_saved(path, TEXT_LIMIT_MB, &contents, error)) return false;
+  if (!file_read_as_saved(same_text(path, "-") ? "/dev/stdin" : path, TEXT_LIMIT_MB, &contents, error))
+    return false;
   const bool starts_in_block = options->blocks.depth;
   char *cursor = contents.data;
   for (char *line; (line = next_line(&cursor));) {
     const char *command = trim(line);
     if (*command && *command != '#') add_command(options, command);
   }
-  // A block that lacks its `end` ends with its file.
-  if (!starts_in_block) options->blocks = (BlockFilter){.is_in_list = options->blocks.is_in_list};
+  if (!starts_in_block) add_unfinished_block(options);
   return true;
 }
 
@@ -244,6 +252,19 @@ static void find_dumps_in_arguments(Options *options) {
   }
 }
 
+// cuda-gdb's scripts name their dump with a command.
+static void take_dump_from_commands(Options *options) {
+  SessionConfig *session = &options->session;
+  VEC_EACH (line, options->commands) {
+    const char *rest;
+    if (session->core || session->attach || session->launch.arguments || options->is_tour) return;
+    if (!command_pattern_fits("tar|get cudacore", *line, &rest) || !*skip_spaces(rest)) continue;
+    AUTO_FREE char *path = xstrdup(rest);
+    VEC_PUSH(session->cores, xstrdup(unquote(trim(path))));
+    session->core = session->cores.items[0];
+  }
+}
+
 bool options_parse(Options *options, char *const *arguments, Error *error) {
   const char *no_restore = getenv("GPUTUI_NO_RESTORE");
   *options = (Options){.session.keeps_setup = !no_restore || !*no_restore};
@@ -268,11 +289,14 @@ bool options_parse(Options *options, char *const *arguments, Error *error) {
       break;
     }
   }
+  add_unfinished_block(options);
+  take_dump_from_commands(options);
   return options->wants_help || options->wants_version || check(options, error);
 }
 
 void options_deinit(Options *options) {
   strings_free(&options->commands);
+  text_free(&options->blocks.lines);
   strings_free(&options->dumps_in_arguments);
   strings_free(&options->session.cores);
   strings_free(&options->session.breakpoints);

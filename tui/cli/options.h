@@ -10,7 +10,7 @@ typedef struct {
   // Those of the program's arguments that are dumps, as in gdb's `gdb PROGRAM CORE`. After `--` there are
   // none.
   Strings dumps_in_arguments;
-  BlockFilter blocks;  // that the commands so far have left open
+  BlockReader blocks;  // that the commands so far have left open
   const char *keymap, *output;
   bool batch, ascii, fail_on_fault, wants_help, wants_version;
   bool is_tour;

@@ -21,6 +21,7 @@ void app_deinit(App *app) {
   view_deinit(&app->view);
   history_file_close(app->history);
   prompt_deinit(&app->prompt);
+  text_free(&app->blocks.lines);
   strings_free(&app->typed);
   strings_free(&app->scripted);
   strings_free(&app->sent_view.expanded);
@@ -136,6 +137,8 @@ void app_handle_reply(App *app, const Reply *reply) {
   if (reply->kind == REPLY_OUTPUT) {
     scrollback_print(&app->view.log, LINE_PLAIN, reply->text);
     workspace_reveal(&app->workspace, PANE_LOG);
+  } else if (reply->kind == REPLY_PRINTED) {
+    app_handle_output(app, reply->text, strlen(reply->text));
   } else if (reply->kind == REPLY_LOG) {
     app_log(app, LINE_PLAIN, reply->text);
   } else if (reply->kind == REPLY_NOTICE) {

@@ -32,7 +32,7 @@ typedef struct {
   View view;
   Workspace workspace;
   Prompt prompt;
-  BlockFilter blocks;  // of the lines that are typed there
+  BlockReader blocks;  // of the lines that are typed there
   HistoryFile *history;
   ActionList actions;
   Picker picker;

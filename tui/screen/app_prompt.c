@@ -27,6 +27,8 @@ static Chooser *open_list(App *app) {
 }
 
 static void close_prompt(App *app) {
+  AUTO_FREE char *unfinished = block_reader_finish(&app->blocks);
+  if (unfinished) app_say(app, false, "The block was dropped, and nothing in it was run.");
   prompt_close(&app->prompt);
   picker_close(&app->picker);
   app->view.request.wants_places = false;
@@ -67,12 +69,11 @@ static void run_chosen_action(App *app) {
 static void enter_command(App *app, const char *line) {
   // The prompt takes a breakpoint's commands on one line only.
   app->blocks.is_in_list = false;
-  if (block_filter_passes(&app->blocks, line))
-    app_run_command(app, line, FROM_USER);
-  else if (app->blocks.depth)
-    app_say(app, true, "That was skipped, as part of a block; \"end\" closes it.");
-  else
-    app_say(app, false, "The block has ended, and nothing in it was run.");
+  AUTO_FREE char *command = *skip_spaces(line) ? block_reader_take(&app->blocks, line) : NULL;
+  if (command) app_run_command(app, command, FROM_USER);
+  if (!app->blocks.depth) return;
+  prompt_open(&app->prompt, PROMPT_COMMAND, "");
+  app->prompt.note = "in a block, up to \"end\"";
 }
 
 static void enter_line(App *app) {
@@ -91,7 +92,7 @@ static void enter_line(App *app) {
       view->search = xstrdup(line);
     }
     app_act(app, ACTION_SEARCH_NEXT);
-  } else if (*skip_spaces(line)) {
+  } else {
     enter_command(app, line);
   }
 }
@@ -150,13 +151,14 @@ bool app_prompt_mouse(App *app, InputEvent event) {
 }
 
 void app_paste(App *app, const char *text) {
+  AUTO_FREE char *block = text && app->prompt.kind == PROMPT_COMMAND ? block_on_one_line(text) : NULL;
   if (!app->prompt.kind)
     view_say(&app->view, "The paste was ignored; %s opens the prompt for it.",
              view_key(&app->view, ACTION_PROMPT).text);
   else if (!text)
     app->prompt.note = "the paste is over 64 KB";
   else
-    prompt_paste(&app->prompt, text);
+    prompt_paste(&app->prompt, block ? block : text);
   search_list(app);
 }
 

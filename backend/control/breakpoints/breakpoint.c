@@ -31,6 +31,21 @@ bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t o
   return true;
 }
 
+bool breakpoint_set_printout(Breakpoint *breakpoint, const char *text, Error *error) {
+  const Printout *printout = printout_parse(breakpoint->arena, text, error);
+  if (!printout) return false;
+  for (size_t at = 0; at < printout->count; at++)
+    if (expression_assigns(printout->fields[at].expression))
+      return FAIL(error, "A value to print cannot assign; == compares.");
+  breakpoint->printout_text = arena_strdup(breakpoint->arena, text);
+  breakpoint->printout = printout;
+  strings_free(&breakpoint->commands);
+  VEC_PUSH(breakpoint->commands, xstrdup("silent"));
+  VEC_PUSH(breakpoint->commands, xformat("printf %s", text));
+  VEC_PUSH(breakpoint->commands, xstrdup("continue"));
+  return true;
+}
+
 const char *condition_after_if(const char *text) {
   if (!starts_with(text, "if")) return NULL;
   text += strlen("if");

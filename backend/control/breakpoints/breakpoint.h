@@ -4,7 +4,7 @@
 
 #include "backend/control/breakpoints/arrivals.h"
 #include "backend/control/breakpoints/code_location.h"
-#include "backend/values/expression.h"
+#include "backend/values/printout.h"
 
 typedef struct {
   pid_t process;
@@ -21,6 +21,9 @@ typedef struct {
   CodeLocation location;
   const Expression *condition;
   Strings commands;
+  // For a `dprintf`, which prints and never stops a warp; else NULL.
+  const char *printout_text;
+  const Printout *printout;
   bool enabled, temporary;
   bool is_destination;  // while it is there, no other breakpoint stops the program
   uint64_t hits, ignore_count;
@@ -48,6 +51,8 @@ void breakpoint_deinit(Breakpoint *breakpoint);
 const char *condition_after_if(const char *text);
 // NULL removes it. A syntax error's column counts `offset` characters before the text.
 bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t offset, Error *error);
+// Makes it a `dprintf`. The host's threads do stop at one, so it gets the commands that print and go on.
+bool breakpoint_set_printout(Breakpoint *breakpoint, const char *text, Error *error);
 // Adds what it names in the program's modules from `first` up to `end`.
 void breakpoint_bind(Breakpoint *breakpoint, const Program *program, size_t first, size_t end);
 bool breakpoint_is_at(const Breakpoint *breakpoint, uint64_t pc);

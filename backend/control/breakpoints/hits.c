@@ -2,6 +2,7 @@
 
 #include "backend/analysis/dataflow/rematerialise.h"
 #include "backend/analysis/threads/own_faults.h"
+#include "backend/control/breakpoints/printing.h"
 #include "backend/control/stop_report.h"
 #include "backend/values/condition.h"
 
@@ -34,6 +35,7 @@ void hits_note_arrivals(Inferior *inferior) {
     else
       queue_at_breakpoints(inferior, thread);
   }
+  print_for_queued_warps(inferior);
 }
 
 bool hits_are_waiting(const Inferior *inferior) {
@@ -63,7 +65,8 @@ static Truth test_thread(const Search *search, ThreadEvaluator *evaluator, Threa
 
 // A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
 static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, LaneMask lanes) {
-  if (!any.warp || !lanes || addresses_contain(&breakpoint->launches, grid_launch_key(any.grid)))
+  if (!any.warp || !lanes || breakpoint->printout ||
+      addresses_contain(&breakpoint->launches, grid_launch_key(any.grid)))
     return (Hit){0};
   if (!breakpoint->condition)
     return (Hit){.breakpoint = breakpoint,
@@ -110,6 +113,7 @@ Hit find_hit_in(Inferior *inferior, Thread thread) {
   const Search search = {.inferior = inferior};
   if (has_lane(thread.warp->active, thread.lane) && arrivals_add(&inferior->arrivals, thread))
     queue_at_breakpoints(inferior, thread);
+  print_for_queued_warps(inferior);
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     if (!is_for(inferior, breakpoint, thread)) continue;
     const Hit hit = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
@@ -218,6 +222,7 @@ bool report_any_hit(Inferior *inferior) {
   // One that has been switched off since has no claim to a stop.
   VEC_EACH (breakpoint, inferior->breakpoints->list)
     if (!breakpoint_is_armed(inferior->breakpoints, breakpoint)) breakpoint->waiting.count = 0;
+  print_for_queued_warps(inferior);
   AUTO_REMATERIALISER Rematerialiser rematerialiser;
   rematerialiser_init(&rematerialiser, inferior_analysis(inferior));
   const Search search = {.inferior = inferior,
