@@ -19,8 +19,12 @@ CommandTraits command_traits(const char *line) {
 bool command_starts_script(const Debugger *debugger, const char *line) {
   const char *rest;
   const Command *command = command_find(line, &rest);
-  return command ? command->traits & COMMAND_SCRIPTS
-                 : user_command_named(&debugger->user_commands, line) != NULL;
+  while (command && command->handler == handle_rank_apply) {
+    line = rest;
+    command = command_find(line, &rest);
+  }
+  if (command) return command->traits & COMMAND_SCRIPTS;
+  return user_command_named(&debugger->user_commands, line);
 }
 
 static Call call_for(Debugger *debugger, Result *result) {
@@ -105,7 +109,10 @@ static bool dispatch(Debugger *debugger, const char *line, Result *result) {
   if (command) {
     const bool is_block =
         command->takes == TAKES_BLOCK || (command->takes == TAKES_COMMAND_LIST && strchr(line, '\n'));
-    return is_block ? run_block(command, call, line, result) : run_handler(command, call, line, rest, result);
+    if (is_block) return run_block(command, call, line, result);
+    if (run_handler(command, call, line, rest, result)) return true;
+    advise_on_subcommand(line, rest, call.error);
+    return false;
   }
   const UserCommand *defined = user_command_named(&debugger->user_commands, line);
   if (!defined) return command_check(debugger, line, call.error) && note_idle_setting(&call, line);
@@ -145,15 +152,18 @@ static void run_one(Debugger *debugger, const char *line, CommandMode mode, Resu
 }
 
 void command_add_to_script(Result *script, const Result *part, const char *line) {
-  enum { LONGEST_QUOTE = 80, MOST_RESULTS = 100000 };
+  enum { LONGEST_QUOTE = 80, MOST_RESULTS = 100000, LARGEST_RESULTS = 32 << 20 };
   const bool only_steers = part->ok && part->traits & COMMAND_SCRIPTS;
-  if (script->mode.wants_json && !only_steers) result_add_inner(script, part, line);
+  if (script->mode.wants_json && !only_steers) {
+    result_add_inner(script, part, line);
+    script->inner_bytes += json_dumpb(part->fields, NULL, 0, 0);
+  }
   text_add(&script->text, text_string(&part->text));
   script->traits |= part->traits & COMMAND_QUITS;
-  if (result_inner_count(script) > MOST_RESULTS)
-    script->ok =
-        FAIL(&script->error, "The script was ended after %s results, which is the most for one line of JSON.",
-             with_commas(MOST_RESULTS).text);
+  if (result_inner_count(script) > MOST_RESULTS || script->inner_bytes > LARGEST_RESULTS)
+    script->ok = FAIL(&script->error,
+                      "The script was ended: one line of JSON holds at most %s results, or %s of them.",
+                      with_commas(MOST_RESULTS).text, size_label(LARGEST_RESULTS).text);
   if (part->ok) return;
   script->ok = false;
   error_set(&script->error, "%.*s: %s", (int)MIN(strcspn(line, "\n"), LONGEST_QUOTE), line,

@@ -43,6 +43,7 @@ bool parse_coordinates(const char *text, CoordinateFilter *filter, Error *error)
       return FAIL(error, "After \"%s\" comes %s.", coordinate_names[by],
                   by < BY_BLOCK ? "one number" : "X, X,Y or X,Y,Z");
     filter->given[by] = count;
+    filter->parts[by] = count;
   }
   return true;
 }

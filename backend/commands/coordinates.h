@@ -21,6 +21,7 @@ extern const char *const coordinate_names[BY_COUNT];
 typedef struct {
   bool given[BY_COUNT];
   Dim3 value[BY_COUNT];
+  int parts[BY_COUNT];  // how many of X, Y and Z were written; the others are 0
 } CoordinateFilter;
 
 bool parse_coordinates(const char *text, CoordinateFilter *filter, Error *error);

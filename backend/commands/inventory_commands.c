@@ -86,10 +86,22 @@ static void add_module(Inventory *inventory, Module *module) {
               first ? function_text(inventory->arena, first) : "");
 }
 
+typedef void ModuleLister(Inventory *inventory, Module *module);
+
+// A dump has the driver's own modules too, which have no lines, so those with lines are listed first.
+static void add_modules(Inventory *inventory, ModuleLister *add, bool with_lines) {
+  const Inferior *inferior = inventory->call->debugger->inferior;
+  VEC_EACH (module, inferior->program.modules) {
+    if ((*module)->image->is_system || progress_cancelled(inferior->progress)) continue;
+    const bool has_lines = cubin_find_section((*module)->elf, ".debug_line");
+    if (has_lines == with_lines) add(inventory, *module);
+  }
+}
+
 bool handle_inventory(const Call *call) {
   static const struct {
     const char *key, *noun;
-    void (*add)(Inventory *inventory, Module *module);
+    ModuleLister *add;
   } kinds[] = {[INVENTORY_FILES] = {"files", "source file", add_files},
                [INVENTORY_FUNCTIONS] = {"functions", "function", add_functions},
                [INVENTORY_VARIABLES] = {"variables", "global variable", add_variables},
@@ -103,9 +115,8 @@ bool handle_inventory(const Call *call) {
 
   inventory.arena = arena_create();
   inferior_load_all_code(inferior);
-  VEC_EACH (module, inferior->program.modules)
-    if (!(*module)->image->is_system && !progress_cancelled(inferior->progress))
-      kinds[call->variant].add(&inventory, *module);
+  add_modules(&inventory, kinds[call->variant].add, true);
+  add_modules(&inventory, kinds[call->variant].add, false);
   regfree(&inventory.pattern);
   arena_release(inventory.arena);
   strings_free(&inventory.files);

@@ -37,7 +37,8 @@ typedef struct {
   CommandTraits traits;
   Text text;
   json_t *fields;
-  Error error;  // its column counts from the start of the command
+  Error error;         // its column counts from the start of the command
+  size_t inner_bytes;  // of a script: how much JSON its lines have added
 } Result;
 
 // Takes out the description of a stop, whose own commands have moved the program on.

@@ -139,17 +139,19 @@ bool handle_list_size(const Call *call) {
 
 bool handle_output_radix(const Call *call) {
   static const struct {
-    const char *radix;
+    uint64_t radix;
     FormatLetter letter;
-  } known[] = {{"8", FORMAT_OCTAL}, {"10", FORMAT_NATURAL}, {"16", FORMAT_HEX}};
+  } known[] = {{8, FORMAT_OCTAL}, {10, FORMAT_NATURAL}, {16, FORMAT_HEX}};
   FormatLetter *letter = &call->debugger->preferences.style.integers;
+  uint64_t wanted = 0;
+  parse_number(call->arguments, &wanted);
   for (size_t i = 0; i < COUNT_OF(known); i++) {
-    if (call->variant == SETTING_SET ? !same_text(call->arguments, known[i].radix)
-                                     : *letter != known[i].letter)
-      continue;
+    if (call->variant == SETTING_SET ? wanted != known[i].radix : *letter != known[i].letter) continue;
     *letter = known[i].letter;
-    describe_setting(call, "output-radix", known[i].radix);
-    return true;
+    describe_setting(call, "output-radix", label_format("%lu", known[i].radix).text);
+    // gdb's `set radix` changes how numbers are read too.
+    return *letter == FORMAT_NATURAL ||
+           describe_as_idle(call, "input-radix", "numbers are always typed as in C");
   }
   return FAIL(call->error, "Say 8, 10 or 16.");
 }

@@ -151,14 +151,10 @@ bool handle_info_blocks(const Call *call) {
   return true;
 }
 
-// Unless the filter names threads, wherever they are. Returns whether it did keep to it.
-static bool keep_to_focused_sm(Table *table) {
-  const bool *is_named = table->filter.is_named;
-  if (is_named[BY_BLOCK] || is_named[BY_KERNEL] || is_named[BY_GRID] || table->filter.breakpoints)
-    return false;
+// That is what a command with no filter lists.
+static void keep_to_focused_sm(Table *table) {
   thread_filter_keep(&table->filter, BY_DEVICE, table->focus);
   thread_filter_keep(&table->filter, BY_SM, table->focus);
-  return true;
 }
 
 bool handle_info_warps(const Call *call) {
@@ -166,7 +162,7 @@ bool handle_info_warps(const Call *call) {
   if (!table_open(&table, call, "warps", "SM\tWarp\tFirst active\tActive\tDiverged\tState\tPC\tPlace",
                   !*call->arguments))
     return false;
-  keep_to_focused_sm(&table);
+  if (!*call->arguments) keep_to_focused_sm(&table);
   for (size_t at = 0; at < table.gpu->warp_count; at++) {
     const Warp *warp = &table.gpu->warps[at];
     const Thread leader = gpu_state_thread(table.gpu, warp, warp_leader(warp));
@@ -210,9 +206,12 @@ static void add_lane(const Table *table, Thread thread) {
 
 bool handle_info_lanes(const Call *call) {
   AUTO_TABLE Table table = {0};
-  if (!table_open(&table, call, "lanes", "Lane\tThread\tActive\tState\tPC\tPlace", true)) return false;
-  if (keep_to_focused_sm(&table) && !table.filter.is_named[BY_THREAD])
+  if (!table_open(&table, call, "lanes", "Lane\tThread\tActive\tState\tPC\tPlace", !*call->arguments))
+    return false;
+  if (!*call->arguments) {
+    keep_to_focused_sm(&table);
     thread_filter_keep(&table.filter, BY_WARP, table.focus);
+  }
   for (const Warp *warp = table.gpu->warps; warp < table.gpu->warps + table.gpu->warp_count; warp++) {
     const LaneMask lanes = table_lanes(&table, warp);
     EACH_LANE (lane, lanes) add_lane(&table, gpu_state_thread(table.gpu, warp, lane));

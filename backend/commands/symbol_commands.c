@@ -38,11 +38,20 @@ static void describe_extent(const Call *call, Arena *arena, Code code, SourceLin
   text_add(call->text, pc ? ".\n" : ", which is not loaded.\n");
 }
 
+// A function's name leads past its prologue, as for a breakpoint, but here its start is meant.
+static void go_back_to_entry(const Call *call, Code *code, SourceLine *place) {
+  if (!*call->arguments || !name_matches(function_name(code->function), call->arguments)) return;
+  code->address = code->function->start;
+  const SourcePosition entry = innermost_place(*code);
+  *place = place_line(&entry);
+}
+
 bool handle_info_line(const Call *call) {
   AUTO_ARENA Arena *arena = arena_create();
   Code code;
   SourceLine place;
   if (!find_code(call, arena, call->arguments, &code, &place)) return false;
+  go_back_to_entry(call, &code, &place);
   if (!place.file)
     return FAIL(call->error, "This code has no line information; build it with -lineinfo or -G.");
   if (!is_on_line(code, place)) {

@@ -3,10 +3,10 @@
 #include <strings.h>
 
 void thread_filter_keep(ThreadFilter *filter, Coordinate by, Thread focus) {
-  if (filter->is_named[by] || !focus.warp) return;
   Dim3 values[BY_COUNT];
   coordinates_of(focus, values);
   filter->coordinates.given[by] = true;
+  filter->coordinates.parts[by] = 3;
   filter->coordinates.value[by] = values[by];
 }
 
@@ -31,10 +31,7 @@ static bool starts_with_word(const char *text, const char *word) {
 
 bool thread_filter_parse(const Call *call, Thread focus, ThreadFilter *filter) {
   *filter = (ThreadFilter){0};
-  if (same_text(call->arguments, "all")) {
-    for (Coordinate by = 0; by < BY_COUNT; by++) filter->is_named[by] = true;
-    return true;
-  }
+  if (same_text(call->arguments, "all")) return true;
   AUTO_FREE char *words = xstrdup(call->arguments);
   AUTO_FREE Text numbered = {0};
   char *cursor = words;
@@ -47,15 +44,19 @@ bool thread_filter_parse(const Call *call, Thread focus, ThreadFilter *filter) {
       if (is_current && !focus.warp)
         return FAIL(call->error, "No GPU thread is in focus, so nothing is \"current\".");
       if (is_current) thread_filter_keep(filter, by, focus);
-      filter->is_named[by] = true;
       next_word(&cursor);
     } else {
       text_printf(&numbered, " %s", word);
     }
   }
-  if (!parse_coordinates(text_string(&numbered), &filter->coordinates, call->error)) return false;
-  for (Coordinate by = 0; by < BY_COUNT; by++) filter->is_named[by] |= filter->coordinates.given[by];
-  return true;
+  return parse_coordinates(text_string(&numbered), &filter->coordinates, call->error);
+}
+
+// As in cuda-gdb, "block 1" is every block whose X is 1.
+static bool has_parts(const CoordinateFilter *filter, Coordinate by, Dim3 value) {
+  if (filter->parts[by] < 2) value.y = 0;
+  if (filter->parts[by] < 3) value.z = 0;
+  return coordinates_allow(filter, by, value);
 }
 
 static bool is_at_breakpoint(const ThreadFilter *filter, uint64_t pc) {
@@ -77,7 +78,7 @@ LaneMask thread_filter_lanes(const ThreadFilter *filter, const GpuState *gpu, co
     coordinates_of(gpu_state_thread(gpu, warp, lane), values);
     bool fits = !filter->breakpoints || is_at_breakpoint(filter, warp->pc[lane]);
     for (Coordinate by = 0; by < BY_COUNT && fits; by++)
-      fits = coordinates_allow(&filter->coordinates, by, values[by]);
+      fits = has_parts(&filter->coordinates, by, values[by]);
     if (fits) lanes |= lane_bit(lane);
   }
   return lanes;

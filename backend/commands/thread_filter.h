@@ -6,13 +6,12 @@
 
 typedef struct {
   CoordinateFilter coordinates;
-  bool is_named[BY_COUNT];         // also as `all`
   const Breakpoints *breakpoints;  // NULL unless the threads must be at one
   uint64_t breakpoint;             // 0 for any
 } ThreadFilter;
 
-// `focus` has no warp if there is none. A lone "all" names every coordinate.
+// `focus` has no warp if there is none. What is not named is free, so a lone "all" passes every thread.
 bool thread_filter_parse(const Call *call, Thread focus, ThreadFilter *filter);
-// Unless the filter names it, the coordinate is to be that of the focus.
+// The coordinate is to be that of the focus.
 void thread_filter_keep(ThreadFilter *filter, Coordinate by, Thread focus);
 LaneMask thread_filter_lanes(const ThreadFilter *filter, const GpuState *gpu, const Warp *warp);

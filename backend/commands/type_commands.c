@@ -13,6 +13,34 @@ static const Type *named_type(const Call *call, const EvalContext *context) {
   return expression_parse_type(context, call->arguments, &ignored);
 }
 
+// "int (int, float *)". Types have no form for a function, so this one is only a name.
+static const Type *function_type(const Call *call, const EvalContext *context, Value function) {
+  Bits pc;
+  value_bits(context, function, &pc);
+  const Code code = program_locate(&call->debugger->inferior->program, (uint64_t)pc);
+  const Scope *scope = code.function ? debug_info_scope(code_module(code), code.address) : NULL;
+  while (scope && scope->kind != SCOPE_FUNCTION) scope = scope->parent;
+  if (!scope)
+    return FAIL_NULL(call->error, "Its type is not known: %s.", availability_text(UNKNOWN_NO_DEBUG_INFO));
+
+  AUTO_FREE Text parameters = {0};
+  for (size_t at = 0; at < scope->variables.count; at++) {
+    const Variable *variable = &scope->variables.items[at];
+    if (!variable->is_parameter) continue;
+    text_printf(&parameters, "%s%s", parameters.length ? ", " : "",
+                type_name(context->arena, variable_type(code_module(code), variable)));
+  }
+  // A function's entry gives its result as a variable's gives its type, and has none for void.
+  const Type *result = variable_type(code_module(code), &(Variable){.entry = scope->entry});
+  const Type type = {
+      .kind = TYPE_VOID,
+      .size = 1,
+      .name = arena_format(context->arena, "%s (%s)",
+                           type_name(context->arena, result->kind == TYPE_UNKNOWN ? &type_void : result),
+                           text_string(&parameters))};
+  return arena_copy(context->arena, &type, 1, sizeof type);
+}
+
 static const Type *expression_type(const Call *call, Focused *focused) {
   const Expression *expression = parse_span(call, focused, span_of(call->arguments));
   Value value;
@@ -21,6 +49,7 @@ static const Type *expression_type(const Call *call, Focused *focused) {
   const char *name = expression_lone_name(expression);
   if (name && user_value_is_void(&focused->context, name)) return &type_void;
   if (!evaluate_parsed(call, focused, expression, &value)) return NULL;
+  if (name && value_is_function(value)) return function_type(call, &focused->context, value);
   if (value.type->kind != TYPE_UNKNOWN) return value.type;
   return FAIL_NULL(call->error, "Its type is not known: %s.", availability_text(UNKNOWN_NO_DEBUG_INFO));
 }
@@ -73,7 +102,9 @@ static void add_member(const Layout *layout, const Member *member, int depth) {
   }
   if (member->bit_count) text_printf(layout->text, " : %u", member->bit_count);
   text_add(layout->text, ";");
-  if (layout->has_offsets)
+  if (layout->has_offsets && member->bit_count)
+    text_printf(layout->text, "  // at %lu, bit %u", member->offset, member->first_bit);
+  else if (layout->has_offsets)
     text_printf(layout->text, "  // at %lu, %lu byte%s", member->offset, member->type->size,
                 plural(member->type->size));
   text_add(layout->text, "\n");

@@ -157,9 +157,29 @@ static const UserValues *values_of(const EvalContext *context) {
   return values ? values : &none;
 }
 
+// gdb always has these, so to call one void would be a wrong answer. NULL for any other name.
+static const char *advice_on_gdbs_variable(const char *name) {
+  static const struct {
+    const char *start, *advice;
+  } known[] = {{"$cuda_focus_", "threadIdx, blockIdx, $lane, $warp and $sm give the focus"},
+               {"$cuda_", "\"info cuda kernels\" and \"info cuda errors\" list launches and failed calls"},
+               {"$_thread", "\"thread\" shows the host thread in focus"},
+               {"$_gthread", "\"thread\" shows the host thread in focus"},
+               {"$_inferior", "\"rank\" shows the dump in focus"},
+               {"$_siginfo", "\"info program\" names the signal"},
+               {"$_exitsignal", "\"info program\" names the signal"},
+               {"$_hit_bpnum", "\"info program\" names the breakpoint"},
+               {"$_gdb_", "\"show version\" gives its version"}};
+  if (same_text(name, "$RZ") || same_text(name, "$URZ")) return "it is always 0";
+  for (size_t i = 0; i < COUNT_OF(known); i++)
+    if (starts_with(name, known[i].start)) return known[i].advice;
+  return NULL;
+}
+
 bool user_value_is_void(const EvalContext *context, const char *name) {
   const UserValues *values = values_of(context);
-  if (dollar_kind(name) == DOLLAR_VARIABLE) return !user_values_variable(values, name);
+  if (dollar_kind(name) == DOLLAR_VARIABLE)
+    return !user_values_variable(values, name) && !advice_on_gdbs_variable(name);
   return !values->last_number && (same_text(name, "$") || same_text(name, "$$"));
 }
 
@@ -178,11 +198,13 @@ static const UserValue *find_in_history(const UserValues *values, const char *na
 
 static const UserValue *find_variable(const UserValues *values, const char *name, Error *error) {
   const UserValue *variable = user_values_variable(values, name);
-  return variable ? variable
-                  : FAIL_NULL(error,
-                              "There is no register %s, and no \"set %s = ...\" has made it a variable; try "
-                              "$R4, $UR4, $P0, $UP0, $pc or $errorpc.",
-                              name, name);
+  if (variable) return variable;
+  const char *advice = advice_on_gdbs_variable(name);
+  if (advice) return FAIL_NULL(error, "gputui has no %s: %s.", name, advice);
+  return FAIL_NULL(error,
+                   "There is no register %s, and no \"set %s = ...\" has made it a variable; try "
+                   "$R4, $UR4, $P0, $UP0, $pc or $errorpc.",
+                   name, name);
 }
 
 bool user_value_lookup(const EvalContext *context, const char *name, Value *value, Error *error) {

@@ -118,6 +118,26 @@ TEST(an_endless_loop_is_ended_by_the_limit_or_by_a_signal) {
   assert_contains(job_finish(batch).out, "The script was interrupted.");
 }
 
+TEST(a_loop_on_every_rank_or_with_endless_json_ends_too) {
+  const Ran ran = RUN(gputui(), "--batch", "--timeout=0.1", "-ex", "rank apply all while 1; end", "-ex",
+                      "print 4000+4", DUMP, CORE("rich_values"));
+  assert_contains(ran.out, "4004");
+  const char *script =
+                 scratch_file("wide", "while 1\n  printf \"%4096d%4096d%4096d%4096d\", 1, 2, 3, 4\nend\n"),
+             *json = scratch_path("json");
+  assert_int_equal(RUN(gputui(), "--batch", "--json", "--output", json, "-x", script, DUMP).status, 1);
+  assert_contains(RUN("head", "-c", "300", json).out, "one line of JSON holds at most");
+}
+
+TEST(a_sourced_file_can_have_been_saved_on_windows) {
+  const char *saved = scratch_file(
+      "saved.gdb",
+      "\xef\xbb\xbf"
+      "define twice\r\n output 2*$arg0\r\nend\r\nset $i = 1\r\nwhile $i < 3\r\n twice $i++\r\nend\r\n");
+  assert_prints(format("source %s\n", saved), "24");
+  assert_string_equal(RUN(gputui(), "--batch", "-x", saved, DUMP).out, "24");
+}
+
 static const char *counting_program(void) {
   const char *source = scratch_file("loop.c", "void again(void) {}\nint main(void) { for (;;) again(); }\n");
   assert_int_equal(RUN("cc", "-g", "-o", scratch_path("loop"), source).status, 0);
@@ -209,6 +229,8 @@ RUN_TESTS(T(a_block_that_cannot_run_is_skipped_whole_with_one_error),
           T(a_users_command_takes_arguments_and_can_call_itself), T(nesting_is_bounded),
           T(a_block_is_one_command_with_the_results_of_its_lines), T(a_script_can_come_from_standard_input),
           T(an_endless_loop_is_ended_by_the_limit_or_by_a_signal),
+          T(a_loop_on_every_rank_or_with_endless_json_ends_too),
+          T(a_sourced_file_can_have_been_saved_on_windows),
           T(a_loop_can_move_the_program_and_a_breakpoint_can_run_a_block),
           T(dprintf_prints_for_every_thread_and_hides_no_stop), T(dprintf_is_checked_and_saved_whole),
           T(a_block_among_a_breakpoints_commands_is_one_of_them),

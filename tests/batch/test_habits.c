@@ -35,12 +35,15 @@ TEST(each_line_has_its_outcome) {
   AUTO_FREE char *replies = xstrdup(ran.out);
   cursor = replies;
   assert_int_equal(outcomes.count, 170);
+  size_t working = 0;
   VEC_EACH (outcome, outcomes) {
+    working += starts_with(*outcome, "works ");
     const char *reply = next_line(&cursor);
     assert_non_null(reply);
     assert_contains(reply, starts_with(*outcome, "fails ") ? "\"ok\": false" : "\"ok\": true");
     assert_contains(reply, *outcome + strlen("works "));
   }
+  assert_true(working >= 145);
 }
 
 TEST(the_history_and_convenience_variables_keep_copies) {
@@ -98,6 +101,17 @@ TEST(types_are_shown_as_c) {
       "type = int [3]\ntype = size_t\ntype = unsigned long\ntype = const unsigned int *\n");
 }
 
+TEST(functions_and_bit_fields_are_described_as_cuda_gdb_does) {
+  BATCH(RICH, "ptype inspect", "whatis survey", "info line inspect", "info functions");
+  assert_field(0, "type", "int (int, int &, int *, int *, int *)");
+  assert_field(1, "type", "void (int *, int *, Settings, char)");
+  assert_field(2, "line", "55");
+  assert_field(2, "start", "0x7f0c0f7b1900");
+  assert_field(2, "end", "0x7f0c0f7b1d30");
+  assert_non_null(json_string_value(field(3, "functions.0.file")));
+  assert_contains(TEXT_OF(RICH, "ptype/o bits"), "wide : 20;  // at 1, bit 1\n");
+}
+
 TEST(printf_is_that_of_c_and_never_invents_a_value) {
   assert_string_equal(TEXT_OF(RICH,
                               "printf \"%s|%5.3s|%-3d|%#x|%c|%5.2f|%lu|%hhd|%.1e|%%|%d\\n\", "
@@ -116,6 +130,7 @@ TEST(set_print_changes_text_and_not_json) {
       TEXT_OF(RICH, "print -pretty -- circle", "print -elements 2 -array-indexes -- limits", "set radix 16",
               "print pair", "set radix 10", "print -t"),
       "circle = {\n  <Shape> = {\n    id = 0\n  },\n  radius = 0\n}\nlimits = {[0] = 10, [1] = 20, ...}\n"
+      "\"input-radix\" has no effect here: numbers are always typed as in C.\n"
       "pair = {first = 0x0, second = 0.5}\n-t = 0\n");
   assert_string_equal(TEXT_OF(CORE("tiled_matmul"), "set print repeats 10", "output *b@64"),
                       "{2, 0 <repeats 63 times>}");
@@ -156,18 +171,23 @@ TEST(symbols_are_found_both_ways) {
   assert_contains(field_text(6, "error"), "not a regular expression");
 }
 
+// The counts are cuda-gdb's.
 TEST(filters_choose_threads) {
   BATCH(MATMUL, "info cuda threads thread 1,0", "info cuda warps block 3,3", "info cuda lanes warp 1 lane 2",
         "info cuda blocks sm current", "info cuda warps sm all warp 0", "break 21",
-        "info cuda threads breakpoint 1", "info cuda threads breakpoint 2", "info cuda blocks bloc 1");
+        "info cuda threads breakpoint 1", "info cuda threads breakpoint 2", "info cuda blocks bloc 1",
+        "info cuda threads block 1 thread 2", "info cuda warps warp 1", "info cuda lanes sm 4");
   assert_int_equal(json_array_size(field(0, "threads")), 16);
   assert_int_equal(json_array_size(field(1, "warps")), 8);
-  assert_int_equal(json_array_size(field(2, "lanes")), 1);
+  assert_int_equal(json_array_size(field(2, "lanes")), 16);
   assert_int_equal(json_array_size(field(3, "blocks")), 1);
   assert_int_equal(json_array_size(field(4, "warps")), 16);
   assert_field(6, "threads.0.count", "4096");
   assert_field(7, "error", "There is no breakpoint 2.");
   assert_contains(field_text(8, "error"), "is not a coordinate");
+  assert_int_equal(json_array_size(field(9, "threads")), 64);
+  assert_int_equal(json_array_size(field(10, "warps")), 16);
+  assert_int_equal(json_array_size(field(11, "lanes")), 256);
 }
 
 TEST(sources_can_be_found_by_command) {
@@ -218,17 +238,21 @@ TEST(a_log_holds_text_and_no_file_replaces_a_dump) {
 TEST(what_gputui_lacks_names_the_nearest_command) {
   const char *mark = scratch_path("mark");
   BATCH(RICH, format("shell touch %s", mark), format("!touch %s", mark), format("| bt | touch %s", mark),
-        "rwatch t", "set scheduler-locking on", "handle SIGINT stop", "source printers.py", "help tui");
-  static const char *const advice[] = {"no shell",     "no shell",        "no shell", "\"watch\"",
-                                       "\"set step\"", "\"break -host\"", "--json",   "lists its keys"};
+        "rwatch t", "set scheduler-locking on", "handle SIGINT stop", "source printers.py", "help tui",
+        "enable once 1", "frame apply all print t", "thread apply 1 bt", "print $cuda_focus_block_x",
+        "if $_thread; end", "thread apply all bt");
+  static const char *const advice[] = {"no shell",     "no shell",           "no shell",  "\"watch\"",
+                                       "\"set step\"", "\"break -host\"",    "--json",    "lists its keys",
+                                       "\"tbreak\"",   "\"backtrace full\"", "\"lanes\"", "blockIdx",
+                                       "\"thread\"",   "no host threads"};
   for (size_t at = 0; at < COUNT_OF(advice); at++) assert_contains(field_text(at, "error"), advice[at]);
   assert_int_not_equal(access(mark, F_OK), 0);
 }
 
 RUN_TESTS(T(each_line_has_its_outcome), T(the_history_and_convenience_variables_keep_copies),
           T(gdbs_other_expressions_and_frames_are_understood), T(the_users_values_need_no_thread),
-          T(types_are_shown_as_c), T(printf_is_that_of_c_and_never_invents_a_value),
-          T(set_print_changes_text_and_not_json), T(x_and_list_go_on_from_the_last),
-          T(symbols_are_found_both_ways), T(filters_choose_threads), T(sources_can_be_found_by_command),
-          T(ranges_and_variables_stand_for_numbers), T(a_log_holds_text_and_no_file_replaces_a_dump),
-          T(what_gputui_lacks_names_the_nearest_command))
+          T(types_are_shown_as_c), T(functions_and_bit_fields_are_described_as_cuda_gdb_does),
+          T(printf_is_that_of_c_and_never_invents_a_value), T(set_print_changes_text_and_not_json),
+          T(x_and_list_go_on_from_the_last), T(symbols_are_found_both_ways), T(filters_choose_threads),
+          T(sources_can_be_found_by_command), T(ranges_and_variables_stand_for_numbers),
+          T(a_log_holds_text_and_no_file_replaces_a_dump), T(what_gputui_lacks_names_the_nearest_command))
