@@ -297,8 +297,20 @@ TEST(an_attached_program_gets_its_breakpoints_and_stays_stopped) {
   assert_standin_job_finishes(job);
 }
 
-RUN_TESTS(T(an_attached_program_gets_its_breakpoints_and_stays_stopped), T(all_that_lasts_comes_back),
-          T(the_command_line_takes_the_place_of_a_saved_breakpoint),
+TEST(a_dprintf_comes_back_as_one) {
+  start_afresh("dprintf");
+  save("dprintf " STOP ",\"%d\\n\",pixel if pixel > 3");
+  Sitting sitting;
+  sit_down(&sitting, NULL);
+  const Breakpoint *breakpoint = breakpoints_find(&sitting.debugger.breakpoints, 1);
+  assert_non_null(breakpoint->printout);
+  assert_string_equal(breakpoint->printout_text, "\"%d\\n\",pixel");
+  assert_string_equal(breakpoint->condition_text, "pixel > 3");
+  leave(&sitting);
+}
+
+RUN_TESTS(T(a_dprintf_comes_back_as_one), T(an_attached_program_gets_its_breakpoints_and_stays_stopped),
+          T(all_that_lasts_comes_back), T(the_command_line_takes_the_place_of_a_saved_breakpoint),
           T(forgetting_lasts_for_the_rest_of_the_sitting), T(an_unusable_file_is_reported_and_left_alone),
           T(an_entry_that_cannot_be_used_stays_in_the_file),
           T(a_folder_that_cannot_be_trusted_or_made_is_reported),
