@@ -4,8 +4,6 @@
 #include "tests/support/test.h"
 
 #define HANG(name) "tests/fixtures/hangs/" name ".core.zst"
-#define NEED_NVDISASM() \
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm")
 
 static const char *const pipelines[] = {HANG("staged_tiles"), HANG("staged_tiles.opt")};
 static const char *const grids[] = {"tests/fixtures/failures/cooperative.core.zst",
@@ -93,10 +91,18 @@ TEST(with_no_nvdisasm_plain_barriers_are_still_told_and_nothing_else_is_called_h
   setenv("XDG_CACHE_HOME", scratch_path("empty-cache"), 1);
   BATCH("tests/fixtures/bugs/hang_crossed.core.zst", "explain");
   assert_contains(field_text(0, "text"), "wait at barrier 2, which is for 128 threads");
-  BATCH(HANG("staged_tiles.opt"), "explain");
+  BATCH("tests/fixtures/bugs/hang_locked.core.zst", "explain");
+  assert_contains(field_text(0, "text"), "for thread 64, which loops on line 13");
+  assert_true(json_is_null(field(0, "cause")));
+  static const char *const unreadable[] = {HANG("staged_tiles"), HANG("staged_tiles.opt"),
+                                           HANG("kept_its_lock"), HANG("one_block_syncs_more.opt")};
+  for (size_t at = 0; at < COUNT_OF(unreadable); at++) {
+    BATCH(unreadable[at], "explain");
+    assert_true(
+        starts_with(field_text(0, "text"), "Whether the kernel hangs cannot be told without its code"));
+    assert_contains(field_text(0, "text"), "nvdisasm");
+  }
   unsetenv("GPUTUI_NVDISASM");
-  assert_contains(field_text(0, "text"),
-                  "Nothing has faulted. Telling whether threads are stuck needs the code.");
 }
 
 // Live, the same state is seen at every look.

@@ -47,6 +47,8 @@ const char *scratch_file(const char *name, const char *contents);
 // unless a test asks for that with an empty GPUTUI_NO_RESTORE.
 void keep_away_from_home(void);
 bool has_program(const char *name);
+#define NEED_NVDISASM() \
+  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm on the PATH")
 // The binary under test, and the folder that it was built in.
 const char *gputui(void);
 const char *build_path(const char *name);

@@ -54,7 +54,9 @@ static void add_party_rows(Teller *teller, const Scene *scene, Draft *draft) {
 static void open_story(Teller *teller, const Party *focus, Cause cause, const Text *text) {
   Draft *draft = teller->draft;
   if (!draft->kind) {
-    draft->cause = cause;
+    // Without the code, a spin cannot be told from any other loop.
+    const bool may_spin = cause == CAUSE_ENDLESS_LOOP && *teller->inquiry.analysis->trouble.message;
+    draft->cause = may_spin ? CAUSE_UNKNOWN : cause;
     draft_set_place(draft, party_place(&teller->inquiry, focus));
   }
   draft->kind = TROUBLE_HANG;
@@ -252,11 +254,12 @@ static void add_verdict(const Teller *teller) {
     if (*trouble)
       draft_add(draft, (AnswerRow){0},
                 arena_format(draft->arena, "Telling what a loop reads needs the code. %s", trouble));
-  } else if (*trouble && !teller->samples->has_moved) {
+  } else if (*trouble) {
+    // Threads that have moved prove nothing either: they may go round a spin that has barriers in it.
     draft_add(
-        draft, (AnswerRow){0},
-        arena_format(draft->arena,
-                     "Nothing has faulted. Telling whether threads are stuck needs the code. %s", trouble));
+        draft, (AnswerRow){.is_warning = true},
+        arena_format(draft->arena, "Whether the kernel hangs cannot be told without its code: %s", trouble));
+    draft_add(draft, (AnswerRow){0}, "Nothing has faulted. \"groups\" shows where the threads stand.");
   } else {
     draft_add(draft, (AnswerRow){0}, verdict_on_no_hang(teller->gpu, teller->samples));
     VEC_EACH (row, teller->calm.rows) draft_add(draft, *row, row->text);
