@@ -4,8 +4,6 @@
 #define CAUSE(name) "tests/fixtures/causes/" name ".core.zst"
 #define BUG(name) "tests/fixtures/bugs/bug_" name ".core.zst"
 #define WITH_SOURCE "--source-map=/src/programs=tests/fixtures/causes|"
-#define NEED_NVDISASM() \
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm")
 
 static void assert_cause(const char *dump, const char *cause, const char *base, const char *words) {
   BATCH(dump, "explain");

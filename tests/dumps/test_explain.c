@@ -5,11 +5,6 @@
 #include "backend/symbols/code_flow.h"
 #include "tests/support/known_bugs.h"
 
-#define NEED_NVDISASM()                                        \
-  do {                                                         \
-    if (!has_program("nvdisasm")) SKIP("this needs nvdisasm"); \
-  } while (0)
-
 static const char *dump_of(const char *kind, const char *name, bool is_optimised) {
   return format("tests/fixtures/bugs/%s_%s%s.core.zst", kind, name, is_optimised ? ".opt" : "");
 }

@@ -1,12 +1,8 @@
 // Failures that the driver's dumps disguise: as breakpoints, as a grid of one block, or as code that is not
 // loaded.
-#include "backend/symbols/nvdisasm.h"
 #include "tests/support/job.h"
 
 #define FAILURE(name) "--fail-on-fault|" SOURCE_MAP "|tests/fixtures/failures/" name ".core.zst"
-#define NEED_NVDISASM()                       \
-  AUTO_FREE char *nvdisasm = nvdisasm_find(); \
-  if (!nvdisasm) SKIP("this needs nvdisasm")
 
 TEST(a_trap_is_a_fault_on_its_own_line) {
   static const char *const dumps[] = {FAILURE("trap"), FAILURE("trap.opt")};

@@ -3,7 +3,7 @@
 #include "tests/support/standin.h"
 
 TEST(an_mbarrier_that_stays_short_while_it_is_watched_is_certain) {
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm");
+  NEED_NVDISASM();
   static const char *const dumps[] = {"../hangs/staged_tiles", "../hangs/staged_tiles.opt"};
   for (size_t i = 0; i < COUNT_OF(dumps); i++) {
     serve(dumps[i], "gated spin", "");

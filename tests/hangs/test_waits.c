@@ -126,8 +126,6 @@ static void assert_explained(const Draft *draft, const KnownHang *hang, bool was
               text_of(draft));
 }
 
-#define NEED_NVDISASM() \
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm")
 #define EACH_BUILD(is_optimised) for (int is_optimised = 0; (is_optimised) < 2; (is_optimised)++)
 
 TEST(each_hang_is_explained_wherever_its_threads_are_caught) {

@@ -10,17 +10,17 @@ static void assert_blames(const char *dump, const char *thread, const char *word
 }
 
 TEST(masked_lanes_of_a_copy_are_not_blamed_for_their_null_pointers) {
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm");
+  NEED_NVDISASM();
   assert_blames("idioms.masked.sm_90", "[7,0,0]", "the other 19 lanes are in bounds");
 }
 
 TEST(an_address_is_recomputed_through_a_constant_that_is_loaded_as_two_halves) {
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm");
+  NEED_NVDISASM();
   assert_blames("idioms.scale.sm_80", "[31,0,0]", "at 0x7f0000201000");
 }
 
 TEST(an_address_is_recomputed_through_a_maximum_of_64_bits) {
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm");
+  NEED_NVDISASM();
   assert_blames("halo.sm_120", "[31,0,0]", "at 0x7f0000200078");
 }
 

@@ -178,7 +178,7 @@ TEST(cub_and_rare_instructions_use_the_registers_that_nvdisasm_marks) {
 }
 
 TEST(unoptimised_code_uses_the_registers_that_nvdisasm_marks) {
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm on the PATH");
+  NEED_NVDISASM();
   static const uint32_t architectures[] = {80, 120};
   AUTO_ARENA Arena *arena = arena_create();
   Tally tally = {0};

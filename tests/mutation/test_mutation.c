@@ -27,7 +27,7 @@ TEST(replies_are_judged_against_what_was_planted) {
 
 TEST(a_hang_is_interrupted_once_the_program_reports_it) {
   NEED_PYTHON();
-  if (!has_program("nvdisasm")) SKIP("this needs nvdisasm");
+  NEED_NVDISASM();
   serve("stuck_barrier", "spin", "");
   const pid_t job = start_checks("Running.test_hang");
   AWAIT(read_board()->is_waiting);

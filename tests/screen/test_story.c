@@ -5,10 +5,6 @@
 #include "tests/support/standin.h"
 
 #define BUG(name) "tests/fixtures/bugs/" name ".core.zst"
-#define NEED_NVDISASM()                                        \
-  do {                                                         \
-    if (!has_program("nvdisasm")) SKIP("this needs nvdisasm"); \
-  } while (0)
 
 static const char *row_text(int row) {
   const char *at = screen_text();
