@@ -147,6 +147,20 @@ void sync_interpret_alone(const Instruction *instruction, WarpState *state, uint
         (RegisterWrite){.where = result->base, .value = (uint32_t)value};
 }
 
+bool sync_settles_reduction(const Instruction *barrier, WarpState *state, uint32_t lane, bool *result) {
+  const bool is_or = instruction_has(barrier, MODIFIER_OR);
+  if (!barrier->count || !(is_or || instruction_has(barrier, MODIFIER_AND))) return false;
+  const Operand *given = &barrier->operands[barrier->count - 1];
+  uint64_t value;
+  if (!given->is_predicate || !interpret_operand(given, state, lane, &value)) return false;
+  *result = (value != 0) != given->is_inverted;
+  return *result == is_or;
+}
+
+bool sync_fetches_reduction(const Instruction *instruction) {
+  return same_text(instruction->name.text, "B2R") && instruction->result_count == 2;
+}
+
 bool sync_fixed_barrier(Encoding bits, BarrierId *id) {
   enum { FORM_OF_NUMBERS = 5 };
   *id = (BarrierId){.is_cluster = encoding_operation(bits) == OPERATION_CLUSTER_BARRIER};

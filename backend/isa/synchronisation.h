@@ -42,6 +42,12 @@ bool sync_asks_space(Encoding bits, Space *space);
 // registers, which a loop fills from one lane after another.
 void sync_interpret_alone(const Instruction *instruction, WarpState *state, uint32_t lane, Effects *effects);
 
+// Whether the lane's own predicate settles a __syncthreads_and or a __syncthreads_or, whatever the others
+// give.
+bool sync_settles_reduction(const Instruction *barrier, WarpState *state, uint32_t lane, bool *result);
+// Whether the instruction fetches that result.
+bool sync_fetches_reduction(const Instruction *instruction);
+
 typedef struct {
   bool is_cluster;
   uint32_t number;

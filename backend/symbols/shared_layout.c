@@ -49,7 +49,7 @@ static bool ends_at(uint64_t end, uint32_t total) {
   return false;
 }
 
-bool shared_symbol_at(const Function *kernel, uint32_t reserved, uint64_t offset, SharedSymbol *symbol) {
+static bool read_symbols(const Function *kernel, uint32_t reserved, SharedSymbols *symbols) {
   const Module *module = kernel->section->module;
   const Bytes ptx =
       cubin_section_bytes(module->image->bytes, cubin_find_section(module->elf, ".nv_debug_ptx_txt"));
@@ -59,16 +59,29 @@ bool shared_symbol_at(const Function *kernel, uint32_t reserved, uint64_t offset
 
   // Each line ends in a zero. The declarations come before the next function's heading.
   SharedSymbol last = {.offset = reserved};
-  bool is_found = false;
   for (size_t at = (size_t)(start - ptx.data) + 1, length; at < ptx.size; at += length + 1) {
     length = strnlen((const char *)ptx.data + at, ptx.size - at);
     AUTO_FREE char *line = xstrndup((const char *)ptx.data + at, length);
     if (strstr(line, ".entry ") || strstr(line, ".func ")) break;
     if (!starts_with(skip_spaces(line), ".shared ")) continue;
     if (!read_declaration(line, &last)) return false;
-    if (offset - last.offset >= last.size) continue;
-    *symbol = last;
-    is_found = true;
+    VEC_PUSH(*symbols, last);
   }
-  return is_found && ends_at((uint64_t)last.offset + last.size, kernel_static_shared_size(kernel));
+  return ends_at((uint64_t)last.offset + last.size, kernel_static_shared_size(kernel));
+}
+
+SharedSymbols shared_symbols(const Function *kernel, uint32_t reserved) {
+  SharedSymbols symbols = {0};
+  if (!read_symbols(kernel, reserved, &symbols)) symbols.count = 0;
+  return symbols;
+}
+
+bool shared_symbol_at(const Function *kernel, uint32_t reserved, uint64_t offset, SharedSymbol *symbol) {
+  AUTO_FREE SharedSymbols symbols = shared_symbols(kernel, reserved);
+  VEC_EACH (each, symbols) {
+    if (offset - each->offset >= each->size) continue;
+    *symbol = *each;
+    return true;
+  }
+  return false;
 }

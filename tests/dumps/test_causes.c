@@ -24,6 +24,25 @@ TEST(a_member_is_named_and_not_the_parameter_that_lies_nearest) {
   assert_cause("tests/fixtures/failures/everywhere.opt.core.zst", "unmapped", "param1", "`param1[289]`");
 }
 
+TEST(a_shared_array_in_optimised_code_is_named_by_its_line) {
+  NEED_NVDISASM();
+  assert_cause(BUG("tally.opt"), "out-of-bounds", "counts", "byte 320,000 of `counts`, which has 32 bytes");
+  assert_cause(BUG("tile.opt"), "out-of-bounds", "cells", "of `cells`, which has 384 bytes");
+}
+
+TEST(a_guess_says_what_would_settle_it) {
+  NEED_NVDISASM();
+  static const char *const guesses[][2] = {
+      {"tests/fixtures/cores/fault_address.lite.core.zst", "A dump with global memory would tell"},
+      {BUG("stack.opt"), "A build with -G checks its stack"},
+      {"tests/fixtures/bugs/hang_locked.core.zst", "A later dump would"}};
+  for (size_t at = 0; at < COUNT_OF(guesses); at++) {
+    BATCH(guesses[at][0], "explain");
+    assert_field(0, "certain", "false");
+    assert_contains(field_text(0, "text"), guesses[at][1]);
+  }
+}
+
 TEST(a_vtable_from_the_host_is_told_from_a_bad_object) {
   NEED_NVDISASM();
   assert_cause(CAUSE("copied_a_vtable"), "host-memory", "shape->__vptr",
@@ -106,7 +125,7 @@ TEST(each_known_fault_has_its_cause_and_its_base) {
     const char *name, *cause, *base, *optimised_base;
   } bugs[] = {{"negative", "out-of-bounds", "in", "param0"}, {"null", "null", "row", "param0[40]"},
               {"gather", "out-of-bounds", "data", "param1"}, {"vector", "misaligned", "in", "param0"},
-              {"crooked", "misaligned", "pool", "null"},     {"tile", "out-of-bounds", "cells", "null"},
+              {"crooked", "misaligned", "pool", "null"},     {"tile", "out-of-bounds", "cells", "cells"},
               {"local", "out-of-bounds", "history", "null"}, {"atomic", "out-of-bounds", "bins", "param0"},
               {"guarded", "out-of-bounds", "out", "param0"}, {"trap", "trap", "null", "null"},
               {"stack", "stack-overflow", "null", "null"},   {"mask", "bad-mask", "null", "null"},
@@ -130,7 +149,8 @@ TEST(the_first_row_fits_a_banner) {
   }
 }
 
-RUN_TESTS(T(a_member_is_named_and_not_the_parameter_that_lies_nearest),
+RUN_TESTS(T(a_shared_array_in_optimised_code_is_named_by_its_line), T(a_guess_says_what_would_settle_it),
+          T(a_member_is_named_and_not_the_parameter_that_lies_nearest),
           T(a_vtable_from_the_host_is_told_from_a_bad_object),
           T(an_overflow_is_certain_only_if_no_negative_factor_explains_it),
           T(a_tile_with_no_mask_leaves_the_tensor_that_it_started_from),

@@ -24,6 +24,12 @@ static const Shape guarded = {.kernel = "guarded", .blocks = 3, .threads = 64};
 static const Shape handed = {.kernel = "handed", .blocks = 3, .threads = 64};
 static const Shape holding = {.kernel = "holding", .blocks = 1, .threads = 64};
 static const Shape patient = {.kernel = "patient", .blocks = 1, .threads = 64};
+static const Shape looking = {.kernel = "looking", .blocks = 3, .threads = 64};
+static const Shape serial = {.kernel = "serial", .blocks = 3, .threads = 64};
+static const Shape trying = {.kernel = "trying", .blocks = 3, .threads = 64};
+static const Shape flagged = {.kernel = "flagged", .blocks = 2, .threads = 64, .cluster = 2};
+static const Shape stream = {.kernel = "stream", .blocks = 1, .threads = 96};
+static const Shape handover = {.kernel = "handover", .blocks = 1, .threads = 96};
 
 typedef struct {
   const Shape *shape;
@@ -44,7 +50,8 @@ static const KnownHang hangs[] = {
     {&ring, 3, "mbarrier", "CONSUME", 1, 0, 0, 64, true, "lacks 1 arrival from thread 0, which has exited."},
     {&ring, 4, "mbarrier", "CONSUME", 32, 0, 64, 65, false,
      "`empty[0]`, which lacks 32 arrivals, probably from threads 64 to 95"},
-    {&ring, 5, "mbarrier", "ACQUIRE", 0, 0, 0, 65, false, "`empty[0]`, which lacks 1 of its 65 arrivals."},
+    {&ring, 5, "mbarrier", "ACQUIRE", 0, 0, 0, 65, false,
+     "`empty[0]`, which lacks 1 of its 65 arrivals: its count is probably too large."},
     {&ring, 6, "mbarrier", "ACQUIRE", 1, 0, 0, 65, false,
      "from thread 0, which waits on line 30 for `empty[0]`."},
     {&ring, 7, "spin", "GO", 1, 0, 0, 65, false, "from thread 0, which spins on line 26"},
@@ -63,6 +70,20 @@ static const KnownHang hangs[] = {
      "2 threads in 2 blocks spin on line 104 for the lock"},
     {&handed, 1, "spin", "HANDED", 0, 0, 0, 128, false,
      "128 threads in 2 blocks spin on line 117 for the lock"},
+    {&looking, 1, "spin", "LOOK", 64, 1, 0, 128, false, "for threads 0 to 31, which spin on line"},
+    {&serial, 1, "spin", "TURN", 0, 0, 0, 128, false, "128 threads in 2 blocks spin on line"},
+    {&flagged, 1, "spin", "READY", 1, 1, 5, 128, true, "reading `ready` (0)"},
+    {&flagged, 2, "spin", "CHAINED", 1, 1, 5, 128, true, "[3]` (0)"},
+    {&stream, 1, "mbarrier", "DRAIN", 1, 0, 0, 64, true,
+     "`full[2]`, which is 512 bytes short of what thread 0 announced"},
+    {&stream, 2, "mbarrier", "DRAIN", 64, 0, 32, 65, false,
+     "`empty[1]`, which lacks 32 arrivals, probably from among threads 32 to 95"},
+    {&stream, 3, "mbarrier", "DRAIN", 64, 0, 32, 65, false,
+     "`empty[1]`, which lacks 64 arrivals from threads 32 to 95"},
+    {&stream, 4, "mbarrier", "REUSE", 0, 0, 0, 65, false,
+     "lacks 64 of its 128 arrivals: its count is probably too large."},
+    {&handover, 1, "mbarrier", "AWAIT", 64, 0, 32, 96, false,
+     "`taken`, which lacks 32 arrivals, probably from among threads 32 to 95"},
 };
 
 // They last as long as the program, since each costs a run of nvdisasm.
@@ -93,6 +114,7 @@ static ModelGpu *run_until_stuck(const Shape *shape, int bug, bool is_optimised)
 static Draft explain(ModelGpu *gpu, int looks) {
   Draft draft = draft_create();
   Sources sources = {0};
+  sources_look_beside(&sources, SOURCE);
   ProgressSamples samples = {0};
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = model_analysis(gpu);
   const GpuState *state = model_state(gpu);
@@ -144,8 +166,8 @@ TEST(each_hang_is_explained_wherever_its_threads_are_caught) {
 
 TEST(a_healthy_kernel_is_not_called_hung_at_any_moment) {
   NEED_NVDISASM();
-  static const Shape *const shapes[] = {&ring,    &meet,    &pair,   &relay,   &sweep,
-                                        &counted, &guarded, &handed, &holding, &patient};
+  static const Shape *const shapes[] = {&ring,   &meet,    &pair,    &relay,  &sweep,  &counted, &guarded,
+                                        &handed, &holding, &patient, &serial, &trying, &stream};
   EACH_BUILD(is_optimised) {
     for (size_t at = 0; at < COUNT_OF(shapes); at++) {
       ModelGpu *gpu = launch(shapes[at], 0, is_optimised);

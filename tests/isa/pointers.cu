@@ -116,5 +116,11 @@ __global__ void tile_store(const void *map, unsigned tile, int x, int y) {
 __global__ void plain_copy(float *out, const char *in, unsigned tile, int at) {
   asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 256, [%2];" ::"r"(tile), "l"(in + at), "r"(tile + 512));
 }
+
+__global__ void peer(float *out, int at) {
+  __shared__ float box[32];
+  box[0] = 1;
+  out[0] = ((float *)__cluster_map_shared_rank(box, 1))[at];
+}
 #endif
 }

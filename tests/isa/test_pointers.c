@@ -108,11 +108,31 @@ static bool is_explained(OneThread *gpu, const Case *one, bool is_optimised) {
 
   AUTO_FREE Text text = {0};
   draft_print(&draft, &text);
-  const bool is_right = draft.cause == one->cause &&
-                        same_text(draft.base, is_optimised ? one->optimised_base : one->base) &&
+  // Optimised code names a shared array only by its line.
+  const bool is_named_by_line =
+      same_text(one->kernel, "two_arrays") && file_is_regular(scratch_path("kernels.cu"));
+  const char *base = is_optimised && !is_named_by_line ? one->optimised_base : one->base;
+  const bool is_right = draft.cause == one->cause && same_text(draft.base, base) &&
                         strstr(text.data, one->words) && draft.is_certain;
   if (!is_right) print_message("%s: %s, %s: %s", one->kernel, cause_name(draft.cause), draft.base, text.data);
   return is_right;
+}
+
+// The GPU gives no instruction for a fault in another block's memory.
+static void check_overrun_in_peer(OneThread *gpu) {
+  one_thread_launch(gpu, "peer", (const uint64_t[]){A, 50000});
+  gpu->grid.grid_dim = gpu->grid.cluster_dim = (Dim3){2, 1, 1};
+  one_thread_run_to_fault(gpu, FAULT_NONE);
+  gpu->warp.fault = (Fault){.code = FAULT_CLUSTER_RANGE};
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = one_thread_analysis(gpu);
+  AUTO_DRAFT Draft draft = draft_create();
+  const Warp warps[] = {gpu->warp, {.block = {1, 0, 0}, .valid = 1, .active = 1}};
+  const GpuState state = {.grids = &gpu->grid, .warps = warps, .grid_count = 1, .warp_count = 2};
+  Sources sources = {0};
+  assert_true(explain_faults(&analysis, &state, &sources, EFFORT_USUAL, &draft));
+  sources_deinit(&sources);
+  assert_contains(draft.rows.items->text, "the shared memory of block 1, past its end at 0x1000");
+  assert_int_equal(draft.cause, CAUSE_OUT_OF_BOUNDS);
 }
 
 static int count_wrong(OneThread *gpu, uint32_t sm_version, bool is_optimised) {
@@ -133,6 +153,7 @@ static void check_build(uint32_t sm_version, bool is_optimised) {
   int wrong = count_wrong(gpu, sm_version, is_optimised);
   unlink(path);
   wrong += count_wrong(gpu, sm_version, is_optimised);
+  if (sm_version == 90) check_overrun_in_peer(gpu);
   target_destroy(&gpu->target);
   assert_int_equal(wrong, 0);
 }

@@ -19,6 +19,7 @@ typedef struct {
   Code code, calls[DEEPEST];
   size_t depth;
   uint32_t barrier;
+  bool reduction;  // what it gives a barrier that makes an `and` of the block's predicates, and then gets
   uint32_t cluster_arrivals;
   uint32_t registers[BANK_COUNT][MAX_REGISTERS + 1];
   uint8_t local[LOCAL_SIZE];
@@ -236,11 +237,17 @@ typedef struct {
   ModelBlock *block;
   ModelThread *thread;
   const Instruction *instruction;
+  LaneMask voters;                             // that run it together, if it is a vote
+  const uint32_t (*ballots)[PREDICATE_COUNT];  // their predicates before it
 } Step;
 
-// Another lane is taken to hold the same, which is all that the kernels shuffle.
+// Outside a vote, another lane is taken to hold the same, which is all that the kernels shuffle.
 static bool read_register(WarpState *state, uint32_t lane, Register where, uint32_t *value) {
-  *value = ((Step *)state)->thread->registers[where.bank][where.number];
+  const Step *step = (const Step *)state;
+  if (step->voters && where.bank == BANK_PREDICATE && where.number < PREDICATE_COUNT)
+    *value = step->ballots[lane][where.number];
+  else
+    *value = step->thread->registers[where.bank][where.number];
   return true;
 }
 
@@ -267,6 +274,7 @@ static void compute(Step *step) {
   Effects effects;
   step->view.state.active =
       instruction_operation(instruction) == OPERATION_SHUFFLE ? UINT32_MAX : lane_bit(lane);
+  if (step->voters) step->view.state.active = step->voters;
   sync_interpret_alone(instruction, &step->view.state, lane, &effects);
   if (!effects.write_count) set_result(step, false, 0);
   // What is not modelled, such as an election or a request for registers, succeeds in the first lane.
@@ -336,8 +344,14 @@ static void open_barriers(ModelGpu *gpu, ModelBlock *block) {
         block->arrivals[number] < (block->quorums[number] ? block->quorums[number] : block->running))
       continue;
     block->arrivals[number] = 0;
+    bool all = true;
     for (ModelThread *thread = block->threads; thread < block->threads + gpu->launch.threads; thread++)
-      if (thread->state == AT_BARRIER && thread->barrier == number) thread->state = RUNS;
+      all &= thread->state != AT_BARRIER || thread->reduction;
+    for (ModelThread *thread = block->threads; thread < block->threads + gpu->launch.threads; thread++) {
+      if (thread->state != AT_BARRIER || thread->barrier != number) continue;
+      thread->state = RUNS;
+      thread->reduction = all;
+    }
   }
 }
 
@@ -352,6 +366,9 @@ static void use_barrier(Step *step, SyncKinds kinds) {
     return;
   }
   if (kinds == SYNC_BARRIER) step->thread->state = AT_BARRIER;
+  bool unused;
+  step->thread->reduction =
+      !sync_settles_reduction(instruction, &step->view.state, step->view.any.lane, &unused);
   step->thread->barrier = id.number;
   step->block->arrivals[id.number]++;
   step->block->quorums[id.number] = id.quorum;
@@ -409,6 +426,8 @@ static void run_instruction(Step *step) {
     use_atomic(step, kinds, (Address){address.space, raw});
   else if (operation == OPERATION_BLOCK_BARRIER || operation == OPERATION_CLUSTER_BARRIER)
     use_barrier(step, kinds);
+  else if (sync_fetches_reduction(instruction))
+    set_result(step, true, step->thread->reduction);
   else if (sync_asks_space(code_bits(step->view.code), &space))
     set_result(step, true, resolve(NULL, step->view.any, (Address){SPACE_GENERIC, raw}).space == space);
   else if (flow == FLOW_PLAIN || flow == FLOW_CONVERGE || flow == FLOW_BARRIER)
@@ -449,6 +468,10 @@ static void step_warp(ModelGpu *gpu, uint32_t block, uint32_t first) {
   const Warp warp = {.block = {block, 0, 0}, .first_thread = first, .valid = UINT32_MAX};
   const LaneMask lanes =
       choose_lanes(gpu->blocks[block].threads + first, MIN(WARP_SIZE, gpu->launch.threads - first));
+  uint32_t ballots[WARP_SIZE][PREDICATE_COUNT];
+  EACH_LANE (lane, lanes)
+    memcpy(ballots[lane], gpu->blocks[block].threads[first + lane].registers[BANK_PREDICATE],
+           sizeof *ballots);
   EACH_LANE (lane, lanes) {
     ModelThread *thread = &gpu->blocks[block].threads[first + lane];
     Step step = {.view = warp_view(&gpu->analysis, (Thread){&gpu->grid, &warp, lane}, thread->code),
@@ -457,6 +480,8 @@ static void step_warp(ModelGpu *gpu, uint32_t block, uint32_t first) {
                  .thread = thread,
                  .instruction = instruction_at(&gpu->analysis, thread->code)};
     step.view.state.read_register = read_register;
+    step.ballots = ballots;
+    if (same_text(step.instruction->name.text, "VOTE")) step.voters = lanes;
     thread->code = code_step(thread->code, 1);
     bool runs = true;
     interpret_guard(step.instruction, &step.view.state, lane, &runs);

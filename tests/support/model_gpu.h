@@ -1,5 +1,6 @@
 // A made-up sm_90 GPU that runs a real cubin until it hangs, and is then a target like any other. Each thread
-// runs by itself, on the interpreter. Barriers, mbarriers and atomics work, and a copy only counts its bytes.
+// runs by itself, on the interpreter. Barriers, mbarriers, votes and atomics work, and a copy only counts its
+// bytes.
 #pragma once
 
 #include "backend/analysis/dataflow/code_analysis.h"

@@ -120,6 +120,14 @@ static bool answer_space_query(LoneRun *run, const Instruction *instruction) {
   return true;
 }
 
+static bool answer_reduction(LoneRun *run, const Instruction *instruction) {
+  if (instruction_operation(instruction) == OPERATION_BLOCK_BARRIER)
+    run->has_reduction = sync_settles_reduction(instruction, &run->view.state, lane_of(run), &run->reduction);
+  if (!run->has_reduction || !sync_fetches_reduction(instruction)) return false;
+  lone_run_answer(run, instruction, &(uint64_t){run->reduction});
+  return true;
+}
+
 static void compute(LoneRun *run, const Instruction *instruction, bool is_sure_to_run) {
   Effects effects;
   sync_interpret_alone(instruction, &run->view.state, lane_of(run), &effects);
@@ -200,6 +208,9 @@ static bool decide(Exploration *exploration, LoneRun *run, const Instruction *in
   if (interpret_jump(instruction, &run->view.state, lane_of(run), is_taken)) return true;
   const Flow flow = instruction->flow;
   const Code here = run->view.code;
+  // Such a loop serves one lane after another, as for a copy. A lane that is alone needs one round.
+  *is_taken = false;
+  if (instruction_has(instruction, MODIFIER_ANY) && flow.target <= here.address) return true;
   const uint32_t forks = ++junction_at(exploration, run)->forks;
   if (forks > MOST_ROUNDS || exploration->pending.count == MOST_PENDING_WAYS) {
     exploration->explorer->has_given_up = true;
@@ -276,7 +287,9 @@ static LoneAdvice step(Exploration *exploration, LoneRun *run) {
   const FlowKind kind = instruction->flow.kind;
   if (kind != FLOW_PLAIN && kind != FLOW_BARRIER && kind != FLOW_CONVERGE)
     return jump(exploration, run, instruction) ? LONE_STEP : LONE_END_WAY;
-  if (!is_decided || !answer_space_query(run, instruction)) compute(run, instruction, is_decided);
+  const bool is_answered =
+      is_decided && (answer_space_query(run, instruction) || answer_reduction(run, instruction));
+  if (!is_answered) compute(run, instruction, is_decided);
   return LONE_STEP;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
   size_t call_count;
   LoneRegisters registers;
   PaperMemory memory;
+  bool has_reduction, reduction;   // what its last barrier has worked out for the whole block
   uint32_t tallies[LONE_TALLIES];  // for its explorer, to count what has happened on this way
 } LoneRun;
 

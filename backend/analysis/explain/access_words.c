@@ -1,5 +1,6 @@
 // Words a load, a store or an atomic whose address is bad.
 #include "backend/analysis/explain/diagnosis.h"
+#include "backend/analysis/explain/shared_name.h"
 #include "backend/values/variables.h"
 
 const char *access_verb(AccessKind kind) {
@@ -67,18 +68,26 @@ static void state_shared_overrun(const Suspect *suspect, const Naming *naming, u
                                  Statement *statement) {
   const DynamicShared dynamic = dynamic_shared(suspect);
   const uint64_t offset = own_lane(suspect)->place.offset;
+  SharedSymbol array;
   if (dynamic.is_all && offset >= dynamic.start) {
     text_printf(&statement->deed, "byte %s of its shared memory, but the launch gave %s bytes",
                 with_commas(offset - dynamic.start).text, with_commas(dynamic.size).text);
-    text_printf(&statement->notes,
-                " That is shared address 0x%lx, and the block's shared memory ends at 0x%x.", offset, limit);
+  } else if (!*naming->variable.text && find_shared_array(suspect->analysis, suspect->thread,
+                                                          &suspect->blame->access, suspect->line, &array)) {
+    statement->base = name_of(array.name.text);
+    text_printf(&statement->deed, "byte %s of `%s`, which has %s bytes",
+                signed_with_commas((int32_t)(offset - array.offset)).text, array.name.text,
+                with_commas(array.size).text);
+  } else {
+    add_target(suspect, naming, &statement->deed);
+    text_printf(&statement->deed, ", but the block's shared memory ends at 0x%x", limit);
+    if (dynamic.is_known && dynamic.size)
+      text_printf(&statement->deed, ", with the %s bytes that the launch gave",
+                  with_commas(dynamic.size).text);
     return;
   }
-  add_target(suspect, naming, &statement->deed);
-  text_printf(&statement->deed, ", but the block's shared memory ends at 0x%x", limit);
-  if (dynamic.is_known && dynamic.size)
-    text_printf(&statement->notes, " The launch gave %s bytes of it, from 0x%x on.",
-                with_commas(dynamic.size).text, dynamic.start);
+  text_printf(&statement->notes, " That is shared address 0x%lx, and the block's shared memory ends at 0x%x.",
+              offset, limit);
 }
 
 static void state_null(const Suspect *suspect, const Naming *naming, Text *text) {

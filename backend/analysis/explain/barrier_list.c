@@ -1,7 +1,7 @@
 #include "backend/analysis/explain/barrier_list.h"
 
-#include "backend/analysis/explain/mbarrier_name.h"
 #include "backend/analysis/explain/party_words.h"
+#include "backend/analysis/explain/shared_name.h"
 
 static bool is_listed(const Draft *draft, Dim3 block, uint64_t offset) {
   VEC_EACH (known, draft->barriers)
@@ -35,7 +35,7 @@ static BarrierFacts facts_of_mbarrier(const Inquiry *inquiry, const Scene *scene
   facts.has_state = target_read(inquiry->analysis->inspector.target, thread, (Address){SPACE_SHARED, offset},
                                 &word, sizeof word) == KNOWN &&
                     mbarrier_decode(word, &facts.state);
-  const Label name = mbarrier_name(inquiry->analysis, thread, offset);
+  const Label name = shared_name(inquiry->analysis, thread, offset, MBARRIER_SIZE);
   facts.name = *name.text ? arena_strdup(arena, name.text) : NULL;
   facts.waiting = count_waiters(scene, &facts);
   return facts;

@@ -28,24 +28,34 @@ static bool is_remote(CodeAnalysis *analysis, Thread thread, const Access *acces
   return access->space == SPACE_SHARED || access_place(analysis, thread, first_window).space == SPACE_SHARED;
 }
 
-// The lanes that address another block; for certain only those whose block is not on the GPU.
+bool overruns_peer(const CodeAnalysis *analysis, Thread thread, const Access *access, uint32_t *limit) {
+  Target *target = analysis->inspector.target;
+  return target->reads->shared_size(target, thread, limit) == KNOWN &&
+         access->lanes[thread.lane].raw % WINDOW_SIZE + access->size > *limit;
+}
+
+// The lanes that address another block; for certain only those whose block is not on the GPU, or that are
+// past the end of its memory.
 static void weigh_access(CodeAnalysis *analysis, const GpuState *gpu, Thread any, Code code,
                          PeerAccess *best) {
   const Operand *operand = instruction_access(instruction_at(analysis, code), 0);
   if (!operand || (operand->space != SPACE_GENERIC && operand->space != SPACE_SHARED)) return;
-  LaneMask sure, remote = 0, absent = 0;
+  LaneMask sure, remote = 0, wrong = 0;
   const Access access = backtrack_access(analysis, code, operand, any, any.warp->valid, &sure);
   bool rests_on_memory = false;
   EACH_LANE (lane, any.warp->valid) {
     const Thread thread = {any.grid, any.warp, lane};
     if (!is_remote(analysis, thread, &access)) continue;
     remote |= lane_bit(lane);
-    if (!rank_is_resident(gpu, thread, rank_addressed(&access.lanes[lane]))) absent |= lane_bit(lane);
+    uint32_t limit;
+    if (!rank_is_resident(gpu, thread, rank_addressed(&access.lanes[lane])) ||
+        overruns_peer(analysis, thread, &access, &limit))
+      wrong |= lane_bit(lane);
     rests_on_memory |= access.lanes[lane].rests_on_memory;
   }
-  const bool is_certain = absent && (absent & sure) == absent && !rests_on_memory;
+  const bool is_certain = wrong && (wrong & sure) == wrong && !rests_on_memory;
   if (is_certain || (remote && !best->lanes))
-    *best = (PeerAccess){.lanes = absent ? absent : remote, .is_certain = is_certain, .access = access};
+    *best = (PeerAccess){.lanes = wrong ? wrong : remote, .is_certain = is_certain, .access = access};
 }
 
 PeerAccess find_peer_access(CodeAnalysis *analysis, const GpuState *gpu, Thread any, Code from) {

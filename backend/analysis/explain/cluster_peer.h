@@ -1,5 +1,5 @@
-// An access to the shared memory of another block of the cluster, which is not there. The GPU does not say
-// which instruction that was, so it is looked for on the way to where the warp stands.
+// An access to the shared memory of another block of the cluster, which is not there or has no such address.
+// The GPU does not say which instruction that was, so it is looked for on the way to where the warp stands.
 #pragma once
 
 #include "backend/analysis/dataflow/backtrack.h"
@@ -12,6 +12,9 @@ typedef struct {
 
 // `from` is the instruction of the warp's fault, or else the one that it stands at.
 PeerAccess find_peer_access(CodeAnalysis *analysis, const GpuState *gpu, Thread any, Code from);
+
+// Whether the thread's address lies past the shared memory that each block has, which `limit` becomes.
+bool overruns_peer(const CodeAnalysis *analysis, Thread thread, const Access *access, uint32_t *limit);
 
 // The byte above a shared address's window is the rank of a block in the cluster.
 static inline uint32_t rank_addressed(const LaneAccess *lane) { return (uint32_t)lane->raw / WINDOW_SIZE; }

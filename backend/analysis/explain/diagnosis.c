@@ -12,7 +12,7 @@ static bool is_readable(const CodeAnalysis *analysis, Thread thread, uint64_t ad
 
 // Even a dump that was written without global memory has the constant banks. So the test is whether one of
 // the kernel's parameters leads anywhere.
-static bool dump_has_memory(const CodeAnalysis *analysis, Thread thread) {
+bool dump_has_memory(const CodeAnalysis *analysis, Thread thread) {
   const Function *kernel = program_locate(analysis->inspector.program, thread.grid->entry).function;
   AUTO_FREE KernelParameters parameters = kernel ? kernel_parameters(kernel) : (KernelParameters){0};
   VEC_EACH (parameter, parameters) {

@@ -11,6 +11,7 @@ typedef enum {
   MEMORY_HOST,  // the program's own, which the GPU has not been given
 } MemoryKind;
 
+bool dump_has_memory(const CodeAnalysis *analysis, Thread thread);
 // What lies at a global address.
 MemoryKind memory_kind(const CodeAnalysis *analysis, Thread thread, uint64_t address);
 

@@ -1,5 +1,5 @@
 // Says what a guilty thread did.
-#include "backend/analysis/explain/statement.h"
+#include "backend/analysis/explain/diagnosis.h"
 #include "backend/symbols/demangle.h"
 
 void statement_deinit(Statement *statement) {
@@ -59,7 +59,28 @@ static void state_other(const Suspect *suspect, Statement *statement) {
              "would tell.");
 }
 
-void state_fault(const Suspect *suspect, Statement *statement) {
+// What would show the guilty thread. A lost address and a missing nvdisasm have their own advice.
+static const char *way_to_be_sure(const Suspect *suspect) {
+  const Blame *blame = suspect->blame;
+  const LaneAccess *lane = &blame->access.lanes[suspect->thread.lane];
+  if (blame->is_certain || *suspect->analysis->trouble.message) return "";
+  switch (blame->kind) {
+    case BLAME_ADDRESS:
+      if (!lane_has_address(lane)) return "";
+      if (lane->verdict == LANE_ABSENT && !suspect->analysis->is_live &&
+          !dump_has_memory(suspect->analysis, suspect->thread))
+        return " A dump with global memory would tell which thread it was.";
+      return " Compute Sanitizer would tell which thread it was.";
+    case BLAME_PEER: return " Compute Sanitizer would tell which thread it was.";
+    case BLAME_STACK: return " A build with -G checks its stack, and would tell for certain.";
+    case BLAME_TRAP:
+    case BLAME_MASK:
+    case BLAME_JUMP: return " A breakpoint on that line would tell which thread it was.";
+    default: return "";
+  }
+}
+
+static void state_deed(const Suspect *suspect, Statement *statement) {
   Text *deed = &statement->deed;
   switch (suspect->blame->kind) {
     case BLAME_ADDRESS: state_access(suspect, statement); break;
@@ -83,4 +104,9 @@ void state_fault(const Suspect *suspect, Statement *statement) {
       text_add(deed, "jumped to where there is no code, as through a bad function pointer");
       break;
   }
+}
+
+void state_fault(const Suspect *suspect, Statement *statement) {
+  state_deed(suspect, statement);
+  text_add(&statement->notes, way_to_be_sure(suspect));
 }

@@ -189,10 +189,11 @@ static void tell_stage(Teller *teller, Stage *stage) {
   if (is_hung) tell_gathering(teller, &gathering);
 }
 
-// A pipeline at work, or a block that waits for the others, is summed up in case nothing hangs.
+// A pipeline at work, a block that waits for the others, or one that has not moved, is summed up in case
+// no hang is found.
 static void sum_up_a_wait(Teller *teller, Stage *stage) {
   VEC_EACH (scene, stage->scenes) {
-    bool is_telling = false;
+    bool is_telling = samples_span_time(teller->samples) && !teller->samples->has_moved;
     VEC_EACH (group, scene->groups)
       is_telling |=
           (*group)->kind == WAIT_MBARRIER || ((*group)->kind == WAIT_POLL && scene_may_be_stuck(scene));
@@ -231,7 +232,9 @@ static void add_scene_counts(const Teller *teller) {
 }
 
 static const char *verdict_on_hang(const ProgressSamples *samples) {
-  if (!samples->count) return "One look cannot tell a hang from a slow moment.";
+  if (!samples->count)
+    return "One look cannot tell a hang from a slow moment. A later dump would, or \"explain\" on the live "
+           "program.";
   if (samples->has_moved) return "Other blocks are getting on, so this may only be slow.";
   return "No thread got anywhere while gputui watched.";
 }

@@ -5,12 +5,13 @@
 #include "backend/analysis/explain/scene.h"
 
 typedef enum {
-  KNOT_UNANSWERED,  // nobody is seen who could end the waiter's wait
-  KNOT_AWAITED,     // the others wait for the suspects, which spin, loop or wait elsewhere
-  KNOT_DESERTED,    // the suspects have exited
-  KNOT_LOCK_HELD,   // the suspect has gone past the lock that the waiter spins on
-  KNOT_UNSUPPLIED,  // an mbarrier lacks what the suspects should bring
-  KNOT_MISCOUNTED,  // an mbarrier has its arrivals, but not the bytes that the suspects announced
+  KNOT_UNANSWERED,   // nobody is seen who could end the waiter's wait
+  KNOT_AWAITED,      // the others wait for the suspects, which spin, loop or wait elsewhere
+  KNOT_DESERTED,     // the suspects have exited
+  KNOT_LOCK_HELD,    // the suspect has gone past the lock that the waiter spins on
+  KNOT_UNSUPPLIED,   // an mbarrier lacks what the suspects should bring
+  KNOT_OVERCOUNTED,  // an mbarrier has had as many arrivals as threads make one, and expects more
+  KNOT_MISCOUNTED,   // an mbarrier has its arrivals, but not the bytes that the suspects announced
 } KnotKind;
 
 // Some or all of a party's threads.

@@ -57,12 +57,19 @@ static void add_announcement(Text *text, const Inquiry *inquiry, const Scene *sc
 
 static void add_suppliers(Text *text, const Inquiry *inquiry, const Scene *scene, const Knot *knot) {
   add_state(text, knot->waiter, false);
-  text_printf(text, "%s from %s", knot->is_guess ? ", probably" : "",
-              knot->suspects.count > 1 ? "several, such as " : "");
+  text_add(text, knot->is_guess ? ", probably from " : " from ");
+  const Suspect *suspect = knot->suspects.items;
+  Mbarrier mbarrier;
+  outlook_mbarrier(&knot->waiter->outlook, &mbarrier);
+  if (knot->suspects.count > 1)
+    text_add(text, "several, such as ");
+  else if (mbarrier.missing && suspect->threads.count > mbarrier.missing &&
+           dim3_equal(suspect->party->block, knot->waiter->block))
+    text_add(text, "among ");
   add_suspect(text, scene, knot);
   AUTO_FREE Text doing = {0};
   text_add(&doing, ", which ");
-  add_doing(&doing, inquiry, knot->suspects.items->party, knot->suspects.items->threads.count);
+  add_doing(&doing, inquiry, suspect->party, suspect->threads.count);
   add_if_it_fits(text, &doing);
 }
 
@@ -99,6 +106,10 @@ void add_knot(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot
       add_suspect_doing(text, inquiry, scene, knot);
       break;
     case KNOT_UNSUPPLIED: add_suppliers(text, inquiry, scene, knot); break;
+    case KNOT_OVERCOUNTED:
+      add_state(text, waiter, true);
+      text_add(text, ": its count is probably too large");
+      break;
     case KNOT_MISCOUNTED: add_miscount(text, inquiry, scene, knot); break;
   }
   text_add(text, ".");
@@ -120,6 +131,10 @@ static const char *remark_on_unanswered(const Party *waiter) {
 
 void add_knot_remark(Text *text, Inquiry *inquiry, const Scene *scene, const Knot *knot) {
   if (knot->kind == KNOT_UNANSWERED) text_add(text, remark_on_unanswered(knot->waiter));
+  if (knot->kind == KNOT_OVERCOUNTED)
+    text_add(text,
+             "It has had one arrival for each thread whose code makes one. Compare that with the count that "
+             "it was initialised with.");
   if (knot->kind == KNOT_MISCOUNTED) {
     text_add(text, "It has all its arrivals: compare the bytes that are announced");
     add_announcement(text, inquiry, scene, knot);

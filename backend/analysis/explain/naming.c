@@ -40,15 +40,46 @@ static const char *find_alias(const Namer *namer, const Base *base, const Origin
   return NULL;
 }
 
-static bool evaluates_to(const Namer *namer, const char *text, int64_t wanted) {
+static bool evaluate_integer(const Namer *namer, const char *text, int64_t *integer) {
   Error ignored;
   Value value;
   Number number;
   const Expression *expression = expression_parse(namer->context.arena, text, &ignored);
-  return expression && !expression_assigns(expression) &&
-         expression_evaluate(&namer->context, expression, &value, &ignored) == EVALUATED &&
-         type_is_integral(value.type) && value_number(&namer->context, value, &number) == KNOWN &&
-         number.integer == wanted;
+  if (!expression || expression_assigns(expression) ||
+      expression_evaluate(&namer->context, expression, &value, &ignored) != EVALUATED ||
+      !type_is_integral(value.type) || value_number(&namer->context, value, &number) != KNOWN)
+    return false;
+  *integer = (int64_t)number.integer;
+  return true;
+}
+
+static bool evaluates_to(const Namer *namer, const char *text, int64_t wanted) {
+  int64_t integer;
+  return evaluate_integer(namer, text, &integer) && integer == wanted;
+}
+
+// What lies between the bracket at `start` and its partner; NULL if there is no bracket.
+static char *bracketed(Arena *arena, const char *start) {
+  if (*start != '[') return NULL;
+  const char *end = start;
+  for (int depth = 0; *end && (depth += (*end == '[') - (*end == ']'));) end++;
+  return trim(arena_strndup(arena, start + 1, (size_t)(end - start - 1)));
+}
+
+// An address that has gone through an object, such as an atomic_ref, cannot be followed back. But the line
+// may have an element that lies just there.
+static Base find_indexed_on_line(const Namer *namer, const LaneAccess *lane) {
+  VEC_EACH (pointer, namer->pointers) {
+    if (pointer->frame != namer->context.frame || pointer->is_raw) continue;
+    for (const char *at = namer->line; (at = find_word(namer->line, at, pointer->name)); at++) {
+      const char *inside = bracketed(namer->context.arena, at + strlen(pointer->name));
+      int64_t index;
+      if (inside && evaluate_integer(namer, inside, &index) &&
+          pointer->place.offset + (uint64_t)index * pointer->type->target->size == lane->raw)
+        return (Base){.pointer = *pointer, .has_value = true, .value = pointer->place.offset};
+    }
+  }
+  return (Base){0};
 }
 
 // What the line has between the brackets after the name, if that is worth the index. With no line, a variable
@@ -56,12 +87,9 @@ static bool evaluates_to(const Namer *namer, const char *text, int64_t wanted) {
 static const char *find_subscript(const Namer *namer, const char *name, int64_t index) {
   enum { LEAST_TELLING = 1000 };
   for (const char *at = namer->line; (at = find_word(namer->line, at, name)); at++) {
-    const char *start = at + strlen(name), *end = start;
-    if (*start != '[') continue;
-    for (int depth = 0; *end && (depth += (*end == '[') - (*end == ']'));) end++;
-    char *inside = trim(arena_strndup(namer->context.arena, start + 1, (size_t)(end - start - 1)));
+    const char *inside = bracketed(namer->context.arena, at + strlen(name));
     uint64_t literal;
-    if (!parse_number(inside, &literal) && evaluates_to(namer, inside, index)) return inside;
+    if (inside && !parse_number(inside, &literal) && evaluates_to(namer, inside, index)) return inside;
   }
   if (namer->line || !frame_has_debug_info(&namer->context) ||
       (index < LEAST_TELLING && index > -LEAST_TELLING))
@@ -112,6 +140,7 @@ Naming name_address(CodeAnalysis *analysis, Thread thread, const Access *access,
       operand ? find_origin(&namer.recall, &namer.recall.start, operand) : (Origin){.kind = ORIGIN_UNKNOWN};
   Base base = find_base(&namer, &origin);
   const LaneAccess *lane = &access->lanes[thread.lane];
+  if (!base.pointer.name && lane->verdict == LANE_VALID) base = find_indexed_on_line(&namer, lane);
   if (!base.pointer.name && lane->verdict == LANE_VALID) base = find_container(&namer, lane);
   return spell(&namer, &base, &origin, access);
 }

@@ -133,9 +133,14 @@ static LoneAdvice visit_wait(Explorer *explorer, LoneRun *run, const Instruction
 }
 
 static LoneAdvice visit_loop(Explorer *explorer, LoneRun *run, const Instruction *instruction) {
-  (void)instruction;
   Watcher *watcher = (Watcher *)explorer;
   if (has_left_loop(watcher, run)) return LONE_END_WAY;
+  // A loop may have a lock's whole turn in it, and a thread that has the lock or can take it gets out.
+  if (sync_kinds_at(run->view.code) & SYNC_SWAP) {
+    const Outlook word = look(run, instruction, SYNC_SWAP);
+    lone_run_answer(run, instruction, word.has_value ? &word.value : NULL);
+    return LONE_ANSWERED;
+  }
   if (!(sync_kinds_under(explorer->map, run->view.code) & (SYNC_MBARRIER | SYNC_SIGNAL))) return LONE_STEP;
   watcher->has_worked = true;
   return LONE_END_ALL;
@@ -159,6 +164,7 @@ static void watch(Watcher *watcher, Stack *stack, uint32_t loop_depth) {
 
 static Outlook outlook_in_loop(Watcher watcher, Stack *stack, uint32_t depth) {
   watcher.explorer.visit = visit_loop;
+  watcher.explorer.wanted = SYNC_SWAP;
   watcher.explorer.helpers_from = SIZE_MAX;
   watcher.explorer.steps_left = STEPS_FOR_A_LOOP;
   watch(&watcher, stack, depth);
@@ -198,7 +204,8 @@ Outlook outlook_of(WaitLoops *loops, Thread thread) {
   if (!watcher.has_tested) watcher = watch_wait(fresh, &stack, depth, SYNC_POLL, loop_calls);
   if (watcher.outlook.kind == OUTLOOK_WAITS) return watcher.outlook;
   if (watcher.has_worked && !loop->is_for_whole_block) return outlook_in_loop(fresh, &stack, depth);
-  return fresh.outlook;
+  const bool follows = watcher.explorer.has_given_up && !watcher.has_worked && !watcher.read_count;
+  return follows && !watcher.has_tested ? (Outlook){.kind = OUTLOOK_FOLLOWS} : fresh.outlook;
 }
 
 bool outlook_mbarrier(const Outlook *outlook, Mbarrier *mbarrier) {

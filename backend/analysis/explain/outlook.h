@@ -8,6 +8,7 @@
 typedef enum {
   OUTLOOK_GOES_ON,  // it leaves the loop, or what it does there can end another's wait
   OUTLOOK_LOOPS,    // it does not wait, but is not seen to finish
+  OUTLOOK_FOLLOWS,  // it reads nothing itself, and goes round for as long as others say, as by a vote
   OUTLOOK_WAITS,    // it reads the same again and again
 } OutlookKind;
 
@@ -20,8 +21,9 @@ typedef struct {
   uint32_t size;
   uint64_t value;
   bool is_mbarrier;
-  bool is_lock;    // it tries to swap the word
-  bool is_proven;  // the value is what holds it; otherwise it is only not seen to get out
+  bool is_lock;         // it tries to swap the word
+  bool is_one_of_many;  // for a party: its threads read different words
+  bool is_proven;       // the value is what holds it; otherwise it is only not seen to get out
 } Outlook;
 
 Outlook outlook_of(WaitLoops *loops, Thread thread);

@@ -1,7 +1,7 @@
 #include "backend/analysis/explain/party_words.h"
 
-#include "backend/analysis/explain/mbarrier_name.h"
 #include "backend/analysis/explain/naming.h"
+#include "backend/analysis/explain/shared_name.h"
 #include "backend/analysis/explain/suppliers.h"
 #include "backend/base/file.h"
 #include "backend/symbols/demangle.h"
@@ -49,7 +49,7 @@ static bool passes_the_word(const Inquiry *inquiry, const Party *party, const Op
          value == party->outlook.raw;
 }
 
-void add_polled(Text *text, const Inquiry *inquiry, const Party *party) {
+static Name name_polled(const Inquiry *inquiry, const Party *party) {
   const Outlook *outlook = &party->outlook;
   const Thread thread = party->lead.first;
   Access access = {
@@ -60,19 +60,29 @@ void add_polled(Text *text, const Inquiry *inquiry, const Party *party) {
   if (passes_the_word(inquiry, party, &argument)) access.operand = &argument;
   const Naming naming = name_address(inquiry->analysis, thread, &access,
                                      source_line_text(inquiry->sources, party_place(inquiry, party)));
-  if (*naming.element.text)
-    text_printf(text, "`%s`", naming.element.text);
+  if (*naming.element.text || outlook->place.space != SPACE_SHARED) return naming.element;
+  return name_of(shared_name(inquiry->analysis, thread, outlook->place.offset, outlook->size).text);
+}
+
+// Of several words, the one that is named need not be one that holds them, so its value would mislead.
+void add_polled(Text *text, const Inquiry *inquiry, const Party *party) {
+  const Outlook *outlook = &party->outlook;
+  const Name name = name_polled(inquiry, party);
+  if (outlook->is_one_of_many) text_add(text, "words such as ");
+  if (*name.text)
+    text_printf(text, "`%s`", name.text);
   else if (outlook->place.space == SPACE_SHARED)
     text_printf(text, "shared 0x%lx", outlook->place.offset);
   else
     text_printf(text, "0x%lx", outlook->raw);
-  if (outlook->has_value) text_printf(text, " (%lu)", outlook->value);
+  if (outlook->has_value && !outlook->is_one_of_many) text_printf(text, " (%lu)", outlook->value);
 }
 
 static void add_mbarrier(Text *text, const Inquiry *inquiry, const Party *party) {
   const uint64_t offset = party->outlook.place.offset;
-  const Label name =
-      party->outlook.has_address ? mbarrier_name(inquiry->analysis, party->lead.first, offset) : (Label){""};
+  const Label name = party->outlook.has_address
+                         ? shared_name(inquiry->analysis, party->lead.first, offset, MBARRIER_SIZE)
+                         : (Label){""};
   if (*name.text)
     text_printf(text, "`%s`", name.text);
   else if (party->outlook.has_address)

@@ -1,4 +1,4 @@
-// Words an access to a block of the cluster that is not there.
+// Words an access to a block of the cluster that is not there, or past the end of its memory.
 #include "backend/analysis/explain/cluster_peer.h"
 #include "backend/analysis/explain/statement.h"
 
@@ -19,14 +19,19 @@ void state_peer_access(const Suspect *suspect, Statement *statement) {
                 plural(size));
     return;
   }
-  text_printf(deed, "the shared memory of block %s, which ",
+  text_printf(deed, "the shared memory of block %s, ",
               dim3_label(block_of_rank(thread, rank), thread.grid->grid_dim).text);
-  if (rank_is_resident(suspect->gpu, thread, rank)) {
-    text_add(deed, "had not started");
+  uint32_t limit;
+  if (overruns_peer(suspect->analysis, thread, access, &limit)) {
+    statement->cause = CAUSE_OUT_OF_BOUNDS;
+    text_printf(deed, "past its end at 0x%x", limit);
+  } else if (rank_is_resident(suspect->gpu, thread, rank)) {
+    statement->is_guess = true;
+    text_add(deed, "which probably had not started");
     text_add(&statement->notes,
              " A cluster.sync() must come before the first access to another block's memory.");
   } else {
-    text_add(deed, "has exited");
+    text_add(deed, "which has exited");
     text_add(&statement->notes,
              " A block must stay until the others are done with its memory: a cluster.sync() before the exit "
              "is missing.");

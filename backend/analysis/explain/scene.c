@@ -1,5 +1,7 @@
 #include "backend/analysis/explain/scene.h"
 
+#include "backend/analysis/threads/barriers.h"
+
 // Each wait that is watched costs a few calls to a live driver, and each endless loop many steps on paper.
 // Past these, the first warp that a block has at a wait stands for its others, and loops are not run at all.
 enum { MOST_LIVE_WAITS = 2048, MOST_ENDLESS_LOOPS = 16 };
@@ -72,9 +74,12 @@ static bool has_gone_past(CodeAnalysis *analysis, const LaneGroup *group, Code m
 static bool is_still_held(CodeAnalysis *analysis, const Scene *scene, const LaneGroup *held) {
   const Instruction *meeting = instruction_at(analysis, held->code);
   const bool is_syncwarp = meeting && instruction_operation(meeting) == OPERATION_WARP_SYNC;
+  const Code barrier_ahead = is_syncwarp && !meeting->count ? barrier_near(held->code, false) : (Code){0};
   VEC_EACH (each, scene->groups) {
     const LaneGroup *other = *each;
     if (other->first.warp != held->first.warp || code_key(other->code) == code_key(held->code)) continue;
+    // The warp is gathered here for the barrier at which the others are counted.
+    if (other->kind == WAIT_BARRIER && code_key(other->code) == code_key(barrier_ahead)) continue;
     if (is_syncwarp || other->kind > WAIT_WARP || !has_gone_past(analysis, other, held->code)) return true;
   }
   return false;
@@ -127,6 +132,26 @@ static bool is_in_same_place(const Party *party, const LaneGroup *group) {
          code_key(party->lead.code) == code_key(group->code);
 }
 
+static Outlook outlook_of_leader(const Scene *scene, const LaneGroup *follower) {
+  VEC_EACH (party, scene->parties) {
+    if (!is_in_same_place(party, follower) || party->outlook.kind != OUTLOOK_WAITS) continue;
+    Outlook outlook = party->outlook;
+    outlook.is_proven = false;
+    return outlook;
+  }
+  return (Outlook){.kind = OUTLOOK_GOES_ON};
+}
+
+// Lanes that stand together need not read one word: in a look-back each has its own.
+static void compare_with_next_lane(Inquiry *inquiry, const LaneGroup *group, Outlook *outlook) {
+  Thread next = group->first;
+  next.lane = next_lane(group->lanes, next.lane + 1);
+  const Outlook other = outlook_of(&inquiry->loops, next);
+  inquiry->waits_watched++;
+  outlook->is_one_of_many = other.kind == OUTLOOK_WAITS && other.raw != outlook->raw;
+  outlook->is_proven &= other.kind == OUTLOOK_WAITS && other.raw == outlook->raw;
+}
+
 // Of a whole block's wait, only the thread that reads can tell.
 static Outlook outlook_for(Inquiry *inquiry, const Scene *scene, const LaneGroup *group) {
   const bool is_sampling = inquiry->analysis->is_live && inquiry->waits_watched >= MOST_LIVE_WAITS;
@@ -139,9 +164,12 @@ static Outlook outlook_for(Inquiry *inquiry, const Scene *scene, const LaneGroup
   }
   if (group->kind == WAIT_LOOP && inquiry->endless_loops >= MOST_ENDLESS_LOOPS)
     return (Outlook){.kind = OUTLOOK_LOOPS};
-  const Outlook outlook = outlook_of(&inquiry->loops, group->first);
+  Outlook outlook = outlook_of(&inquiry->loops, group->first);
   inquiry->waits_watched++;
   inquiry->endless_loops += outlook.kind == OUTLOOK_LOOPS;
+  if (outlook.kind == OUTLOOK_FOLLOWS) return outlook_of_leader(scene, group);
+  if (outlook.kind == OUTLOOK_WAITS && !outlook.is_mbarrier && count_lanes(group->lanes) > 1)
+    compare_with_next_lane(inquiry, group, &outlook);
   return outlook;
 }
 
@@ -180,6 +208,7 @@ static void add_group(Inquiry *inquiry, Scene *scene, const LaneGroup *group) {
     party = &scene->parties.items[scene->parties.count - 1];
   }
   party->outlook.is_proven &= fresh.outlook.is_proven && fresh.outlook.raw == party->outlook.raw;
+  party->outlook.is_one_of_many |= fresh.outlook.is_one_of_many || fresh.outlook.raw != party->outlook.raw;
   party->has_unknown_barrier &= fresh.has_unknown_barrier;
   party->whole_warps += group->lanes == group->first.warp->valid;
   EACH_LANE (lane, group->lanes) VEC_PUSH(party->threads, group->first.warp->first_thread + lane);

@@ -135,8 +135,10 @@ static Suspects find_by_count(const Question *question, uint32_t missing) {
 typedef enum {
   DEPTH_UNKNOWN,
   DEPTH_LINK,
+  DEPTH_OVERDUE,        // a link of a circle, whose suppliers have the turn
   DEPTH_UNSERVED,       // nobody is seen to supply it at all, as an idle warp's may be
   DEPTH_PARTLY_SERVED,  // some have arrived, so it is not simply held up with the rest
+  DEPTH_SKIPPED,        // of threads that all stand in one place, some have arrived and some have not
   DEPTH_BUSY_SUPPLIER,  // which spins or loops
   DEPTH_PEERS_BYTES,    // which another block may have yet to send
   DEPTH_ABANDONED,
@@ -176,35 +178,46 @@ static Suspects take(Suspects *suspects) {
   return taken;
 }
 
-// If the threads whose role it is are just as many as have arrived, the count is for others too: those beside
-// them that skip the arrival.
-static Suspects find_skippers(Question question, Mbarrier mbarrier) {
-  AUTO_SUSPECTS Suspects arrivers = find_by_role(&question, true);
+// Those beside the arrivers that skip the arrival, if they are just as many as are missing.
+static Suspects find_skippers(const Suspects *arrivers, uint32_t missing) {
   Suspects skippers = {0};
-  if (suspected_threads(&arrivers) != mbarrier.expected - mbarrier.missing) return skippers;
-  VEC_EACH (arriver, arrivers) {
+  VEC_EACH (arriver, *arrivers) {
     Suspect skipper = {.party = arriver->party};
     VEC_EACH (thread, arriver->party->threads)
       if (!addresses_contain(&arriver->threads, *thread)) VEC_PUSH(skipper.threads, *thread);
     if (skipper.threads.count) VEC_PUSH(skippers, skipper);
   }
-  if (suspected_threads(&skippers) != mbarrier.missing) suspects_deinit(&skippers);
+  if (suspected_threads(&skippers) != missing) suspects_deinit(&skippers);
   return skippers;
+}
+
+static Finding finding_of_count(const Question *question, Depth depth) {
+  Finding finding = finding_with_nobody(question, depth);
+  finding.knot.kind = KNOT_OVERCOUNTED;
+  return finding;
 }
 
 static Finding weigh_arrivals(Question question, Mbarrier mbarrier) {
   question.kinds = SYNC_ARRIVE;
-  const Suspects skippers = find_skippers(question, mbarrier);
+  // If the threads whose role it is are just as many as have arrived, the count is for others too, or wrong.
+  AUTO_SUSPECTS Suspects arrivers = find_by_role(&question, true);
+  const size_t arrived = mbarrier.expected - mbarrier.missing;
+  const bool have_all_arrived = arrived && suspected_threads(&arrivers) == arrived;
+  const Suspects skippers = have_all_arrived ? find_skippers(&arrivers, mbarrier.missing) : (Suspects){0};
   if (skippers.count) return finding_with(&question, skippers, true, true);
+  const Grid *grid = question.scene->grid;
+  if (have_all_arrived && !grid_has_clusters(grid) && mbarrier.expected > dim3_volume(grid->block_dim))
+    return finding_of_count(&question, DEPTH_BROKEN);
 
   AUTO_SUSPECTS Suspects pending = find_suppliers(&question, false);
   AUTO_SUSPECTS Suspects left = take_those_that_left(&question, &pending);
   const bool is_untouched = mbarrier.missing == mbarrier.expected,
              is_by_address = !question.takes_unknown_addresses;
+  const bool is_guess = !is_by_address || have_all_arrived;
   if (suspected_threads(&left) == mbarrier.missing)
-    return finding_with(&question, take(&left), true, !is_by_address);
+    return finding_with(&question, take(&left), true, is_guess);
   if (suspected_threads(&pending) == mbarrier.missing)
-    return finding_with(&question, take(&pending), false, !is_by_address);
+    return finding_with(&question, take(&pending), false, is_guess);
 
   // A thread that skips its arrival by its own index has no such role.
   const bool has_roles = pending.count || left.count;
@@ -218,7 +231,9 @@ static Finding weigh_arrivals(Question question, Mbarrier mbarrier) {
   // The threads are more than the arrivals where one of each warp is elected.
   if (left.count && (!pending.count || !is_untouched))
     return finding_with(&question, take(&left), true, true);
-  if (pending.count && is_untouched) return finding_with(&question, take(&pending), false, true);
+  if (have_all_arrived && arrived > 1) return finding_of_count(&question, DEPTH_PARTLY_SERVED);
+  if (pending.count && (is_untouched || suspected_threads(&pending) > mbarrier.missing))
+    return finding_with(&question, take(&pending), false, true);
   return finding_with_nobody(&question, is_untouched ? DEPTH_UNSERVED : DEPTH_PARTLY_SERVED);
 }
 
@@ -259,7 +274,8 @@ static Finding weigh(Inquiry *inquiry, const Scene *scene, const Party *waiter) 
   if (!mbarrier.missing) return weigh_bytes(question, mbarrier);
   Finding finding = weigh_arrivals(question, mbarrier);
   if (finding.depth == DEPTH_LINK && mbarrier.missing < mbarrier.expected)
-    finding.depth = DEPTH_PARTLY_SERVED;
+    finding.depth =
+        suspected_threads(&finding.knot.suspects) > mbarrier.missing ? DEPTH_SKIPPED : DEPTH_PARTLY_SERVED;
   return finding;
 }
 
@@ -274,11 +290,25 @@ static bool closes_circle(Inquiry *inquiry, const Scene *scene, const Knot *knot
   return suspect->lead.kind == WAIT_MBARRIER && find_duty(&back, waiter, waiter->threads.items[0]);
 }
 
+// A stage of a ring is filled and given back in turn, and each ends a phase of one of its two mbarriers. So
+// if a producer and its consumers wait for each other and the phases differ, the stage is full, and it is the
+// consumers that are late. That is a guess, since some rings start with all their stages given back.
+static bool is_kept_by_consumers(Inquiry *inquiry, const Scene *scene, const Finding *finding) {
+  const Knot *knot = &finding->knot;
+  if (finding->depth != DEPTH_LINK || !closes_circle(inquiry, scene, knot)) return false;
+  const Party *consumers = knot->suspects.items->party;
+  Mbarrier empty, full;
+  return outlook_mbarrier(&knot->waiter->outlook, &empty) && outlook_mbarrier(&consumers->outlook, &full) &&
+         empty.phase != full.phase && pipeline_part(inquiry, scene, knot->waiter) == PART_PRODUCER &&
+         pipeline_part(inquiry, scene, consumers) == PART_CONSUMER;
+}
+
 Knot knot_of_mbarriers(Inquiry *inquiry, const Scene *scene) {
   Finding best = {0};
   VEC_EACH (party, scene->parties) {
     if (party->lead.kind != WAIT_MBARRIER) continue;
     Finding finding = weigh(inquiry, scene, party);
+    if (is_kept_by_consumers(inquiry, scene, &finding)) finding.depth = DEPTH_OVERDUE;
     if (best.knot.waiter && finding.depth <= best.depth) {
       knot_deinit(&finding.knot);
       continue;

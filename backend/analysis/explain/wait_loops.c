@@ -1,5 +1,7 @@
 #include "backend/analysis/explain/wait_loops.h"
 
+#include "backend/analysis/dataflow/lone_run.h"
+
 void wait_loops_deinit(WaitLoops *loops) {
   VEC_EACH (loop, loops->loops) {
     VEC_FREE((*loop)->body);
@@ -45,14 +47,21 @@ static bool starts_a_wait(SyncMap *map, Code code) {
   return sync_kinds_under(map, code) & SYNC_TEST && !instruction_flow(code).conditional;
 }
 
+// A short function with a barrier is taken to be no more than that, as __syncthreads_and is under -G.
+static bool may_pass_call(const CycleSearch *search, Code call) {
+  const SyncSummary callee = sync_summary(search->map, sync_callee(search->map, call));
+  if (callee.kinds & SYNC_SUPPLY) return false;
+  return !(callee.kinds & SYNC_BARRIER) ||
+         (search->passes == PASSES_HANDOVERS && callee.length <= SHORT_HELPER);
+}
+
 static bool may_pass(const CycleSearch *search, Code code) {
   if (is_block_barrier(code)) return search->passes == PASSES_HANDOVERS && is_whole_block_barrier(code);
   if (search->passes == PASSES_ALL_BUT_BARRIERS) return true;
   if (search->passes == PASSES_ONE_TEST && code.address != search->through.address &&
       starts_a_wait(search->map, code))
     return false;
-  if (instruction_flow(code).kind == FLOW_CALL)
-    return !(sync_kinds_under(search->map, code) & (SYNC_SUPPLY | SYNC_BARRIER));
+  if (instruction_flow(code).kind == FLOW_CALL) return may_pass_call(search, code);
   const Instruction *instruction = instruction_at(search->map->analysis, code);
   if (!instruction) return false;
   if (search->passes == PASSES_HANDOVERS && is_shared_store(instruction)) return true;
@@ -112,7 +121,7 @@ static bool is_written_in(SyncMap *map, Function *function, const Addresses *bod
 // Nothing marks a volatile load of shared memory. But a loop that only reads one place there can end only if
 // another thread writes it.
 static Code find_shared_poll(SyncMap *map, Function *function, const Addresses *body) {
-  enum { LONGEST_SPIN = 16 };
+  enum { LONGEST_SPIN = 64 };  // with room for libcu++'s back-off
   Code load = {0};
   if (body->count > LONGEST_SPIN) return load;
   VEC_EACH (address, *body) {

@@ -81,10 +81,34 @@ static LaneGroup group_of(Observer *observer, Thread thread, const Warp *block, 
   return group;
 }
 
-// NULL unless the lanes are in a wait for the whole block, be it at one of its barriers.
+// A warp that spins on a vote splits and meets again in each round. Lanes that are caught at that meeting
+// spin as much as the rest.
+static void join_warp_wait(Observer *observer, LaneGroup *held, const LaneGroup *groups, size_t count) {
+  for (const LaneGroup *other = groups; other < groups + count; other++) {
+    if (other->first.warp != held->first.warp || other->kind != WAIT_POLL) continue;
+    const Loop *loop = find_loop(observer, held->first);
+    if (loop->kind == WAIT_POLL && code_key(loop->start) == code_key(other->code))
+      *held = group_in_loop(*held, loop);
+    return;
+  }
+}
+
+static bool kernel_polls(Observer *observer, Thread thread) {
+  Function *kernel = program_locate(observer->analysis->inspector.program, thread.grid->entry).function;
+  return sync_summary(&observer->loops.map, kernel).kinds & SYNC_POLL;
+}
+
+// NULL unless the lanes are in a wait for the whole block, be it at one of its barriers. Under -G a barrier
+// can be a function of its own, and then the loop is in a caller.
 static const Loop *block_wait_of(Observer *observer, const LaneGroup *group) {
-  const bool is_held_by_syncwarp = group->kind == WAIT_WARP && is_syncwarp(observer->analysis, group->code);
-  return is_held_by_syncwarp ? NULL : block_wait_at(&observer->loops, group->code);
+  if (group->kind == WAIT_WARP && is_syncwarp(observer->analysis, group->code)) return NULL;
+  const Loop *loop = block_wait_at(&observer->loops, group->code);
+  const Function *function = group->code.function;
+  if (loop || group->kind > WAIT_WARP || !function || function->is_kernel ||
+      !kernel_polls(observer, group->first))
+    return loop;
+  loop = find_loop(observer, group->first);
+  return loop->is_for_whole_block ? loop : NULL;
 }
 
 // Such a loop is a wait only while all the block is in it. Otherwise its barriers are like any others.
@@ -132,6 +156,9 @@ static void add_block(Observer *observer, const GpuState *gpu, WarpRange block, 
       VEC_PUSH(*groups, group);
     }
   }
+  for (LaneGroup *group = groups->items + first; group < groups->items + groups->count; group++)
+    if (group->kind == WAIT_WARP)
+      join_warp_wait(observer, group, groups->items + first, groups->count - first);
   if (first == groups->count || observer->shows_every_barrier) return;
   if (join_block_wait(observer, groups->items + first, groups->count - first)) return;
 

@@ -1,7 +1,7 @@
-#include "backend/analysis/explain/mbarrier_name.h"
+#include "backend/analysis/explain/shared_name.h"
 
+#include "backend/analysis/explain/base_search.h"
 #include "backend/isa/mbarrier.h"
-#include "backend/symbols/shared_layout.h"
 #include "backend/values/variables.h"
 
 static const Member *member_at(const Type *record, uint64_t offset) {
@@ -12,10 +12,10 @@ static const Member *member_at(const Type *record, uint64_t offset) {
   return NULL;
 }
 
-// It stops at what has an mbarrier's size, above the insides of a library's class.
-static void add_path(Text *name, const Type *type, uint64_t offset) {
+// It stops at what has the word's size, above the insides of a library's class.
+static void add_path(Text *name, const Type *type, uint64_t offset, uint32_t size) {
   enum { DEEPEST = 16 };
-  for (int depth = 0; depth < DEEPEST && (type->size > MBARRIER_SIZE || type->kind == TYPE_ARRAY); depth++) {
+  for (int depth = 0; depth < DEEPEST && (type->size > size || type->kind == TYPE_ARRAY); depth++) {
     const Member *member = type->kind == TYPE_RECORD ? member_at(type, offset) : NULL;
     if (member) {
       if (!member->is_base && *member->name) text_printf(name, ".%s", member->name);
@@ -44,19 +44,19 @@ static bool holds_only_mbarriers(Target *target, Thread thread, SharedSymbol sym
 }
 
 // There is no type. A variable with nothing else in it is counted as an array, and any other in bytes.
-static Label name_from_layout(const EvalContext *context, Thread thread, uint64_t offset) {
+static Label name_from_layout(const EvalContext *context, Thread thread, uint64_t offset, uint32_t size) {
   const Function *kernel = program_locate(context->stack->inspector.program, thread.grid->entry).function;
   SharedSymbol symbol;
   if (!kernel || !shared_symbol_at(kernel, shared_reserved_size(context), offset, &symbol))
     return (Label){""};
-  if (symbol.size == MBARRIER_SIZE) return symbol.name;
+  if (symbol.size == size) return symbol.name;
   const uint64_t into = offset - symbol.offset;
   if (holds_only_mbarriers(context->stack->inspector.target, thread, symbol))
     return label_format("%s[%lu]", symbol.name.text, into / MBARRIER_SIZE);
   return label_format("%s+%lu", symbol.name.text, into);
 }
 
-Label mbarrier_name(const CodeAnalysis *analysis, Thread thread, uint64_t offset) {
+Label shared_name(const CodeAnalysis *analysis, Thread thread, uint64_t offset, uint32_t size) {
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_STACK Stack stack;
   stack_init(&stack, analysis->inspector, thread);
@@ -67,9 +67,37 @@ Label mbarrier_name(const CodeAnalysis *analysis, Thread thread, uint64_t offset
     if (into >= variable->value.type->size) continue;
     AUTO_FREE Text name = {0};
     text_add(&name, variable->name);
-    add_path(&name, variable->value.type, into);
+    add_path(&name, variable->value.type, into, size);
     return name.length < sizeof(Label) ? label_format("%s", name.data)
                                        : label_format("%s+%lu", variable->name, into);
   }
-  return name_from_layout(&context, thread, offset);
+  return name_from_layout(&context, thread, offset, size);
+}
+
+// The compiler folds constant indices into an array's start, and reaches one array from another. So the
+// address must have lain in the array on its way, and that must be the only one that the line indexes.
+bool find_shared_array(CodeAnalysis *analysis, Thread thread, const Access *access, const char *line,
+                       SharedSymbol *array) {
+  const Function *kernel = program_locate(analysis->inspector.program, thread.grid->entry).function;
+  if (!kernel || !line || access->space != SPACE_SHARED) return false;
+  AUTO_STACK Stack stack;
+  stack_init(&stack, analysis->inspector, thread);
+  const uint32_t reserved = shared_reserved_size(&(EvalContext){.stack = &stack});
+  AUTO_FREE SharedSymbols symbols = shared_symbols(kernel, reserved);
+  size_t indexed = 0;
+  VEC_EACH (symbol, symbols) {
+    if (mention_of(symbol->name.text, line) < 2) continue;
+    *array = *symbol;
+    indexed++;
+  }
+  if (indexed != 1) return false;
+
+  // Before sm_90 an array's start is often only the instruction's own offset.
+  if (!reserved && access->operand->number - array->offset < array->size) return true;
+  const Recall recall = recall_from(analysis, access->code, thread);
+  const Origin origin = find_origin(&recall, &recall.start, access->operand);
+  for (size_t at = 0; at < origin.lower.count; at++)
+    if ((origin.lower.values[at] + access->operand->number) % WINDOW_SIZE - array->offset < array->size)
+      return true;
+  return false;
 }
