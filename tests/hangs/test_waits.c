@@ -26,6 +26,7 @@ static const Shape holding = {.kernel = "holding", .blocks = 1, .threads = 64};
 static const Shape patient = {.kernel = "patient", .blocks = 1, .threads = 64};
 static const Shape looking = {.kernel = "looking", .blocks = 3, .threads = 64};
 static const Shape serial = {.kernel = "serial", .blocks = 3, .threads = 64};
+static const Shape queued = {.kernel = "queued", .blocks = 3, .threads = 32};
 static const Shape trying = {.kernel = "trying", .blocks = 3, .threads = 64};
 static const Shape flagged = {.kernel = "flagged", .blocks = 2, .threads = 64, .cluster = 2};
 static const Shape stream = {.kernel = "stream", .blocks = 1, .threads = 96};
@@ -72,6 +73,7 @@ static const KnownHang hangs[] = {
      "128 threads in 2 blocks spin on line 117 for the lock"},
     {&looking, 1, "spin", "LOOK", 64, 1, 0, 128, false, "for threads 0 to 31, which spin on line"},
     {&serial, 1, "spin", "TURN", 0, 0, 0, 128, false, "128 threads in 2 blocks spin on line"},
+    {&queued, 1, "spin", "QUEUE", 0, 0, 0, 2, false, "reading `*"},
     {&flagged, 1, "spin", "READY", 1, 1, 5, 128, true, "reading `ready` (0)"},
     {&flagged, 2, "spin", "CHAINED", 1, 1, 5, 128, true, "[3]` (0)"},
     {&stream, 1, "mbarrier", "DRAIN", 1, 0, 0, 64, true,

@@ -81,9 +81,18 @@ static bool changes_word(LoneRun *run, const Instruction *instruction, const Out
   return value != outlook->value && (first == stored || wanted == outlook->value);
 }
 
+// To swap a value for itself is a way to read.
+static bool only_reads(LoneRun *run, const Instruction *swap) {
+  const Operand *first = sync_value(swap), *stored = &swap->operands[swap->count - 1];
+  uint64_t wanted, value;
+  return first && first != stored && lone_run_operand(run, first, &wanted) &&
+         lone_run_operand(run, stored, &value) && wanted == value;
+}
+
 static LoneAdvice poll(Watcher *watcher, LoneRun *run, const Instruction *instruction, SyncKinds kinds) {
   Outlook outlook = look(run, instruction, kinds);
   outlook.is_proven = outlook.has_value;
+  outlook.is_lock = outlook.is_lock && !only_reads(run, instruction);
   if (outlook.place.space == SPACE_LOCAL) return LONE_STEP;
   if (kinds & SYNC_SWAP && changes_word(run, instruction, &outlook)) return LONE_END_WAY;
 
