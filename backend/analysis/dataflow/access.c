@@ -14,7 +14,7 @@ Access access_of(const Instruction *instruction, Code code, const Operand *opera
 static Verdict judge(Target *target, Thread thread, Space named, const LaneAccess *lane, uint32_t size,
                      uint32_t alignment) {
   const Address place = lane->place;
-  const bool is_in_window = place.space == SPACE_SHARED || place.space == SPACE_LOCAL;
+  const bool is_in_window = space_is_window(place.space);
   if (lane->raw % alignment) return LANE_MISALIGNED;
   if (named == SPACE_GLOBAL && is_in_window) return LANE_OUT_OF_RANGE;
 

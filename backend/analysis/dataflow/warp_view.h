@@ -25,6 +25,7 @@ static inline Thread warp_view_thread(const WarpView *view, uint32_t lane) {
 bool warp_view_read_register(WarpState *state, uint32_t lane, Register where, uint32_t *value);
 bool warp_view_read_special(WarpState *state, uint32_t lane, Special special, uint32_t *value);
 
+static inline bool space_is_window(Space space) { return space == SPACE_SHARED || space == SPACE_LOCAL; }
 // The memory that an address of an instruction lies in; SPACE_GENERIC if it is in none that is known.
 Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw);
 // 0 if the grid has no clusters.

@@ -5,8 +5,6 @@
 
 enum { POINTER_SIZE = 8, DEEPEST_LOAD = 4 };
 
-static bool is_in_window(Address place) { return place.space == SPACE_SHARED || place.space == SPACE_LOCAL; }
-
 const char *find_word(const char *line, const char *from, const char *name) {
   for (const char *at = from; at && (at = strstr(at, name)); at++)
     if ((at == line || !expression_is_name_part(at[-1])) && !expression_is_name_part(at[strlen(name)]))
@@ -89,7 +87,7 @@ static const NamedPointer *find_holder(const Namer *namer, const Base *base, boo
   VEC_EACH (pointer, namer->pointers) {
     if (best && pointer->frame != best->frame) break;
     if (pointer->is_raw || pointer->place.offset != place.offset ||
-        is_in_window(pointer->place) != is_in_window(place))
+        space_is_window(pointer->place.space) != space_is_window(place.space))
       continue;
     const int score =
         3 * same_text(pointer->name, base->pointer.name) + mention_of(pointer->name, namer->line);
@@ -112,7 +110,7 @@ int stages_back(const Namer *namer, const Origin *origin, const NamedPointer *po
   for (int at = (int)origin->lower.count; at--;) {
     const uint32_t lower = origin->lower.values[at];
     *value = place.offset;
-    if (!is_in_window(place)) {
+    if (!space_is_window(place.space)) {
       if (lower == (uint32_t)place.offset && stages_have(&origin->upper, (uint32_t)(place.offset >> 32)))
         return at;
       continue;
@@ -147,7 +145,7 @@ static Base find_among_stages(const Namer *namer, const Origin *origin) {
     const int rank = rank_among_stages(pointer, stage, mention);
     // A variable that is no longer needed can seem to hold what a later one has put in its register.
     const bool is_better = rank > best_rank || (rank == best_rank && pointer->frame == best.pointer.frame);
-    if (stage < 0 || !is_better || (!value && !is_in_window(pointer->place) && !mention)) continue;
+    if (stage < 0 || !is_better || (!value && !space_is_window(pointer->place.space) && !mention)) continue;
     best = (Base){.pointer = *pointer, .has_value = true, .value = value};
     best_rank = rank;
   }
@@ -169,8 +167,8 @@ Base find_base(const Namer *namer, const Origin *origin) { return base_at_depth(
 Base find_container(const Namer *namer, const LaneAccess *lane) {
   VEC_EACH (pointer, namer->pointers) {
     const uint64_t into = lane->place.offset - pointer->place.offset;
-    const bool is_same_memory =
-        is_in_window(lane->place) ? pointer->place.space == lane->place.space : !is_in_window(pointer->place);
+    const bool is_same_memory = space_is_window(lane->place.space) ? pointer->place.space == lane->place.space
+                                                                   : !space_is_window(pointer->place.space);
     const uint64_t size =
         pointer->type->kind == TYPE_ARRAY ? pointer->type->size : pointer->type->target->size;
     if (is_same_memory && into < size)

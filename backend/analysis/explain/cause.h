@@ -38,6 +38,9 @@ typedef enum {
 } Cause;
 // clang-format on
 
+// An address below this is taken for a member or an element of a null pointer.
+enum { NULL_REACH = 1 << 16 };
+
 // NULL for CAUSE_UNKNOWN.
 const char *cause_name(Cause cause);
 // As far as the GPU's word for a fault tells it.

@@ -3,8 +3,6 @@
 #include "backend/analysis/dataflow/origin.h"
 #include "backend/target/host/process.h"
 
-enum { NULL_REACH = 1 << 16 };
-
 static bool is_readable(const CodeAnalysis *analysis, Thread thread, uint64_t address) {
   uint8_t byte;
   return target_read(analysis->inspector.target, thread, (Address){SPACE_GLOBAL, address}, &byte, 1) == KNOWN;
@@ -46,8 +44,6 @@ MemoryKind memory_kind(const CodeAnalysis *analysis, Thread thread, uint64_t add
   return analysis->is_live || dump_has_memory(analysis, thread) ? MEMORY_UNMAPPED : MEMORY_UNKNOWN;
 }
 
-static bool is_in_window(Space space) { return space == SPACE_SHARED || space == SPACE_LOCAL; }
-
 // An index that is wild anyway may overflow too, and then that is not the cause.
 static bool overflow_explains(const Suspect *suspect, const Overflow *overflow, uint64_t address) {
   const int64_t largest_buffer = 1LL << 40;
@@ -85,10 +81,10 @@ static Cause cause_of(const Suspect *suspect, const Diagnosis *diagnosis) {
   const bool has_address = lane_has_address(lane);
   if (has_address ? lane->verdict == LANE_MISALIGNED : suspect->thread.warp->fault.code == FAULT_MISALIGNED)
     return CAUSE_MISALIGNED;
-  if (is_in_window(access->space) || is_in_window(naming->place.space)) return CAUSE_OUT_OF_BOUNDS;
+  if (space_is_window(access->space) || space_is_window(naming->place.space)) return CAUSE_OUT_OF_BOUNDS;
   if (naming->has_base && !naming->base) return CAUSE_NULL_POINTER;
   if (!has_address) return cause_of_lost_address(suspect, diagnosis);
-  if (is_in_window(lane->place.space)) return CAUSE_OUT_OF_BOUNDS;
+  if (space_is_window(lane->place.space)) return CAUSE_OUT_OF_BOUNDS;
   return cause_of_global_address(suspect, diagnosis, lane->raw);
 }
 
@@ -99,7 +95,7 @@ Diagnosis diagnose_access(const Suspect *suspect) {
                          .overflow = find_overflow(&recall, access->operand)};
   const Naming *naming = &diagnosis.naming;
   if (naming->has_base && access->operand->width == 2 &&
-      !is_in_window(
+      !space_is_window(
           access_place(suspect->analysis, suspect->thread, (Address){SPACE_GENERIC, naming->base}).space))
     diagnosis.base_memory = memory_kind(suspect->analysis, suspect->thread, naming->base);
   diagnosis.is_vtable = *naming->holder.text && loads_callee(&recall);

@@ -4,7 +4,6 @@
 #include "backend/target/host/process.h"
 
 void explain_host_crash(Target *target, pid_t thread, SourceLine place, Draft *draft) {
-  enum { NULL_REACH = 1 << 16 };
   const HostCrash crash = target->host->last_crash(target);
   // The guard below a stack is reserved in the same way, so only the driver can make it certain.
   const bool may_be_on_gpu = crash.address && process_mapping_at(thread, crash.address) == MAPPING_RESERVED;

@@ -214,9 +214,9 @@ static Finding weigh_arrivals(Question question, Mbarrier mbarrier) {
   const bool is_untouched = mbarrier.missing == mbarrier.expected,
              is_by_address = !question.takes_unknown_addresses;
   const bool is_guess = !is_by_address || have_all_arrived;
-  if (suspected_threads(&left) == mbarrier.missing)
+  if (left.count && suspected_threads(&left) == mbarrier.missing)
     return finding_with(&question, take(&left), true, is_guess);
-  if (suspected_threads(&pending) == mbarrier.missing)
+  if (pending.count && suspected_threads(&pending) == mbarrier.missing)
     return finding_with(&question, take(&pending), false, is_guess);
 
   // A thread that skips its arrival by its own index has no such role.

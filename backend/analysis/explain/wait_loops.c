@@ -102,7 +102,7 @@ static bool find_mbarrier_wait(SyncMap *map, Code code, const Addresses *idle, L
     const Code test = {code.function, *address};
     if (!starts_a_wait(map, test)) continue;
     Addresses body = cycles_through(map, test, PASSES_ONE_TEST);
-    if (is_among(&body, code.address)) {
+    if (body.count && is_among(&body, code.address)) {
       *loop = loop_of(WAIT_MBARRIER, test, code.function, body);
       return true;
     }
@@ -185,7 +185,7 @@ static bool find_block_wait(SyncMap *map, Code code, Loop *loop) {
   if (!may_be_in_block_wait(map, code)) return false;
   Addresses body = cycles_through(map, code, PASSES_HANDOVERS);
   const Code read = find_poll(map, code.function, &body);
-  if (!read.function || has_inner_wait(map, code.function, &body)) {
+  if (!body.count || !read.function || has_inner_wait(map, code.function, &body)) {
     VEC_FREE(body);
     return false;
   }
