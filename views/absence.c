@@ -65,6 +65,15 @@ const Detail *view_detail(const View *view, Canvas canvas) {
   return NULL;
 }
 
+bool view_is_on_host(const View *view) {
+  const Snapshot *snapshot = view->snapshot;
+  return snapshot->state == RUN_STOPPED && snapshot->detail && snapshot->detail->host_thread;
+}
+
+const Detail *view_detail_of_either(const View *view, Canvas canvas) {
+  return view_is_on_host(view) ? view->snapshot->detail : view_detail(view, canvas);
+}
+
 void absence_of_values(const View *view, Canvas canvas, const char *why, Availability availability) {
   if (availability == UNKNOWN_NOT_IN_DUMP)
     canvas_advice(canvas, why, "A full dump needs CUDA_COREDUMP_GENERATION_FLAGS to skip nothing.");

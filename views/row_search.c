@@ -6,12 +6,17 @@
 
 static void say_not_found(View *view) { view_say(view, "\"%s\" is not in this pane.", view->search); }
 
+static bool has_rows(const View *view, const RowSearch *search) {
+  const bool is_of_variables = search == &view->request.variable_search;
+  return (is_of_variables ? view_detail_of_either : view_detail)(view, (Canvas){0});
+}
+
 bool row_search_act(View *view, RowSearch *search, Action action) {
   if ((action != ACTION_SEARCH_NEXT && action != ACTION_SEARCH_PREVIOUS) || !view->search) return false;
   const bool goes_back = action == ACTION_SEARCH_PREVIOUS;
   if (view->snapshot->state == RUN_RUNNING) {
     view_say(view, "The program is running; %s interrupts it.", view_key(view, ACTION_INTERRUPT).text);
-  } else if (!view_detail(view, (Canvas){0}) || strlen(view->search) >= sizeof search->text) {
+  } else if (!has_rows(view, search) || strlen(view->search) >= sizeof search->text) {
     say_not_found(view);
   } else if (search->serial && search->goes_back == goes_back && same_text(search->text, view->search)) {
     search->repeats++;

@@ -1,11 +1,19 @@
 #include "views/usable.h"
 
+#include "views/absence.h"
+
 static bool is_stopped_in_kernel(const View *view) {
   return view->snapshot->state == RUN_STOPPED && view_grid(view);
 }
 
+static bool is_on_host_line(const View *view) {
+  return view_is_on_host(view) && view->snapshot->detail->place.file;
+}
+
 static bool can_step(const View *view) {
   const Snapshot *snapshot = view->snapshot;
+  if (is_on_host_line(view))
+    return snapshot->stop->reason != STOP_FAULT && snapshot->stop->reason != STOP_SIGNAL;
   return is_stopped_in_kernel(view) && snapshot->stop->reason != STOP_FAULT && snapshot->detail &&
          !snapshot->detail->problem;
 }
@@ -40,7 +48,7 @@ bool action_is_usable(const View *view, Action action) {
     case ACTION_ASK_INPUT: return !snapshot->is_core && !snapshot->is_attached;
     case ACTION_FRAME_UP:
     case ACTION_FRAME_DOWN: return snapshot->state == RUN_STOPPED;
-    case ACTION_ASK_PRINT:
+    case ACTION_ASK_PRINT: return is_stopped_in_kernel(view) || is_on_host_line(view);
     case ACTION_ASK_FOCUS:
     case ACTION_ASK_WHICH:
     case ACTION_ASK_MEMORY:

@@ -38,6 +38,9 @@ static bool is_wide(const VariableRow *row) {
 }
 
 static LaneColumns columns_for(const View *view) {
+  // A host thread has one lane and no columns, so a click anywhere is on a row's name.
+  if (view_is_on_host(view))
+    return (LaneColumns){.name_width = view->cursors[PANE_VARIABLES].width, .cell_width = 1};
   const VariableTable *table = &view->snapshot->detail->variables;
   const int width = view->cursors[PANE_VARIABLES].width;
   int name_width = 4, cell_width = 0, summary_width = 15;
@@ -67,7 +70,8 @@ static const ValueCell *own_cell(const LaneColumns *columns, const VariableRow *
 // The screen's focus can be a lane ahead of the one that was read whole.
 static const char *own_text(const View *view, const LaneColumns *columns, const VariableRow *row) {
   const ValueCell *own = own_cell(columns, row);
-  if (row->whole && thread_id_equal(thread_id(columns->focus), view->snapshot->detail->focus))
+  if (row->whole &&
+      (view_is_on_host(view) || thread_id_equal(thread_id(columns->focus), view->snapshot->detail->focus)))
     return row->whole;
   return own ? own->text : NULL;
 }
@@ -111,6 +115,17 @@ static void draw_columns(const View *view, const VariableTable *table, Canvas ca
   if (is_cut) lane_columns_offer_zoom(view, PANE_VARIABLES, title);
 }
 
+// With one lane, a summary only says why there is no value, or where a pointer points.
+static void leave_lanes_out(const VariableRow *row, WholeRow *whole) {
+  whole->summary = NULL;
+  if (!*whole->value) {
+    whole->value = row->lanes ? row->lanes[0].text : row->summary.text;
+    whole->value_style = PLAIN(ROLE_DIM);
+  } else if (row->is_on_device) {
+    whole->value = row->summary.text;
+  }
+}
+
 static void draw_whole(View *view, const VariableTable *table, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[PANE_VARIABLES];
   const LaneColumns columns = columns_for(view);
@@ -127,6 +142,7 @@ static void draw_whole(View *view, const VariableTable *table, Canvas canvas, Te
                          .indent = INDENT * ((int)row->depth + 1),
                          .name_style = name_style(row),
                          .value_style = PLAIN(own ? value_role(own, ROLE_TEXT) : ROLE_TEXT)};
+      if (view_is_on_host(view)) leave_lanes_out(row, &whole);
       if (row->can_unfold)
         canvas_put(canvas, whole.indent - INDENT - cursor->left, y, row->is_unfolded ? U'▾' : U'▸',
                    PLAIN(ROLE_DIM));
@@ -142,15 +158,19 @@ static void explain_absence(const View *view, const VariableTable *table, Canvas
   else if (table->has_debug_info)
     canvas_advice(canvas, "No variables here.", "%s goes to the caller; %s watches an expression.",
                   view_key(view, ACTION_FRAME_UP).text, view_key(view, ACTION_ASK_WATCH).text);
+  else if (view_is_on_host(view))
+    canvas_advice(canvas, "No debug info: host variables need -g.", "%s goes to the caller.",
+                  view_key(view, ACTION_FRAME_UP).text);
   else
     absence_of_values(view, canvas, "No debug info: variables need -G.", UNKNOWN_NO_DEBUG_INFO);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
   Cursor *cursor = &view->cursors[PANE_VARIABLES];
-  const Detail *detail = view_detail(view, canvas);
+  const Detail *detail = view_detail_of_either(view, canvas);
   const VariableTable *table = detail && detail->variables.is_read ? &detail->variables : NULL;
-  const int first_y = !has_one_lane(cursor), row_count = MAX(canvas.height - first_y, 1);
+  const int first_y = !has_one_lane(cursor) && !view_is_on_host(view),
+            row_count = MAX(canvas.height - first_y, 1);
   if (table) cursor_fit(cursor, table->total, row_count);
   view->request.variables = (RowWindow){cursor->top, (uint32_t)row_count};
   if (!table || !table->total) {
@@ -158,14 +178,16 @@ static void draw(View *view, Canvas canvas, Text *title) {
     return;
   }
   const VariableRow *current = view->active == PANE_VARIABLES ? row_at(table, cursor->at) : NULL;
-  if (!first_y)
+  if (view_is_on_host(view))
+    title_add(title, "host");
+  else if (!first_y)
     title_add(title, "lane %u%s", columns_for(view).focus.lane,
               canvas.width < WIDTH_FOR_LONG_TITLE ? "" : " and across the warp");
   if (current && current->type) title_add(title, "%s", current->type);
-  if (!table->has_debug_info) title_add(title, "names need -G");
+  if (!table->has_debug_info && !view_is_on_host(view)) title_add(title, "names need -G");
   const uint64_t end = cursor->top + (uint64_t)row_count;
   if (end < table->total) title_add(title, "%s more below", with_commas(table->total - end).text);
-  if (cursor->zoom)
+  if (cursor->zoom || view_is_on_host(view))
     draw_whole(view, table, canvas, title);
   else
     draw_columns(view, table, canvas, title);
@@ -183,11 +205,12 @@ static bool search(View *view, Action action) {
 // A value that only another lane has is shown by going there.
 static void follow_match(View *view, const Snapshot *old) {
   if (old->detail == view->snapshot->detail) return;
-  const Detail *detail = view_detail(view, (Canvas){0});
+  const Detail *detail = view_detail_of_either(view, (Canvas){0});
   RowSearch *own = &view->request.variable_search;
   if (!detail || !row_search_has_found(view, own, &detail->variables.match)) return;
   cursor_jump(&view->cursors[PANE_VARIABLES], own->row);
-  if (own->column != view_thread(view).lane) focus_lane(view, (uint32_t)own->column);
+  if (!view_is_on_host(view) && own->column != view_thread(view).lane)
+    focus_lane(view, (uint32_t)own->column);
 }
 
 static void toggle(View *view, const VariableRow *row) {
@@ -202,7 +225,7 @@ static void toggle(View *view, const VariableRow *row) {
 }
 
 static bool act(View *view, Action action) {
-  const Detail *detail = view_detail(view, (Canvas){0});
+  const Detail *detail = view_detail_of_either(view, (Canvas){0});
   const VariableRow *row = detail ? row_at(&detail->variables, view->cursors[PANE_VARIABLES].at) : NULL;
   if (action == ACTION_CYCLE_FORMAT)
     view->request.variables_in_hex = !view->request.variables_in_hex;
@@ -217,18 +240,18 @@ static bool act(View *view, Action action) {
   else if (action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS)
     return search(view, action);
   else
-    return lane_columns_act(view, PANE_VARIABLES, action);
+    return !view_is_on_host(view) && lane_columns_act(view, PANE_VARIABLES, action);
   return true;
 }
 
 static void click(View *view, int x, int y) {
-  if (!view_detail(view, (Canvas){0})) return;
+  if (!view_detail_of_either(view, (Canvas){0})) return;
   const LaneColumns columns = columns_for(view);
   if (lane_columns_click(view, PANE_VARIABLES, &columns, x, y)) act(view, ACTION_SELECT);
 }
 
 static void copy(const View *view, Text *text) {
-  const Detail *detail = view_detail(view, (Canvas){0});
+  const Detail *detail = view_detail_of_either(view, (Canvas){0});
   const VariableRow *row = detail ? row_at(&detail->variables, view->cursors[PANE_VARIABLES].at) : NULL;
   if (!row) return;
   const LaneColumns columns = columns_for(view);

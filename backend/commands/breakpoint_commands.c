@@ -1,5 +1,6 @@
 // Commands that set, change and list breakpoints.
 #include "backend/commands/handlers.h"
+#include "backend/commands/host_places.h"
 #include "backend/commands/output.h"
 #include "backend/control/run/refresh.h"
 
@@ -43,6 +44,8 @@ Breakpoint *need_breakpoint(const Call *call, uint64_t id) {
 // A breakpoint with no location goes on the focused thread's line, or on its instruction if it has none.
 static char *with_location(const Call *call) {
   if (*call->arguments && !condition_after_if(call->arguments)) return xstrdup(call->arguments);
+  const SourceLine on_host = host_line(call->debugger);
+  if (on_host.file) return xformat("-host \"%s:%u\" %s", on_host.file, on_host.line, call->arguments);
   AUTO_FOCUSED Focused focused = {0};
   if (!focused_open(&focused, call->debugger->inferior, call->error))
     return FAIL_NULL(call->error, "Give a place: a function, FILE:LINE or *ADDRESS.");

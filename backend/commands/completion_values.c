@@ -53,7 +53,7 @@ static void complete_member(Completion *completion, const char *text, const char
   Value value;
   const Expression *expression = expression_parse(arena, operand, &ignored);
   if (!expression || expression_assigns(expression) ||
-      !focused_open(&focused, completion->debugger->inferior, &ignored) ||
+      !focused_open_either(&focused, completion->debugger->inferior, &ignored) ||
       expression_evaluate(&focused.context, expression, &value, &ignored) != EVALUATED)
     return;
   const Type *type = value.type->kind == TYPE_REFERENCE ? value.type->target : value.type;
@@ -83,10 +83,11 @@ static void offer_scope(Completion *completion, const char *word, Module *module
 static void offer_focused_frame(Completion *completion, const char *word) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (!focused_open(&focused, completion->debugger->inferior, &ignored)) return;
-  const Frame *frame = context_frame(&focused.context);
-  if (frame->code.function) offer_scope(completion, word, code_module(frame->code), frame->place.scope);
-  if (frame_has_debug_info(&focused.context)) return;
+  if (!focused_open_either(&focused, completion->debugger->inferior, &ignored)) return;
+  const Frame *frame = focused.stack.host ? NULL : context_frame(&focused.context);
+  if (frame && frame->code.function)
+    offer_scope(completion, word, code_module(frame->code), frame->place.scope);
+  if (frame && frame_has_debug_info(&focused.context)) return;
   AUTO_FREE NamedValues parameters = frame_variables(&focused.context);
   VEC_EACH (parameter, parameters) offer_name(completion, word, parameter->name);
 }

@@ -1,6 +1,7 @@
 #include "backend/commands/evaluation.h"
 
 #include "backend/commands/output.h"
+#include "backend/values/containers.h"
 #include "backend/values/operators.h"
 #include "backend/values/variables.h"
 
@@ -12,7 +13,7 @@ Span take_until_comma(const char **cursor) {
 
 void open_context(const Call *call, Focused *focused) {
   Error ignored;
-  if (focused->context.arena || focused_open(focused, call->debugger->inferior, &ignored)) return;
+  if (focused->context.arena || focused_open_either(focused, call->debugger->inferior, &ignored)) return;
   focused->stack = (Stack){.inspector = inferior_inspector(call->debugger->inferior)};
   focused->context = (EvalContext){.arena = arena_create(), .stack = &focused->stack};
 }
@@ -42,12 +43,11 @@ bool evaluate_parsed(const Call *call, Focused *focused, const Expression *expre
   Inferior *inferior = call->debugger->inferior;
   inferior->write_serial += expression_changes_program(expression);
   inferior->presentation->assignments += expression_assigns(expression);
-  if (!context_has_thread(&focused->context))
-    return evaluate_without_thread(call, focused, expression, value);
+  if (!context_has_frame(&focused->context)) return evaluate_without_thread(call, focused, expression, value);
   Evaluation evaluation =
       expression_evaluate_with_functions(&focused->context, expression, value, call->error);
   // It may be a __device__ variable of a module that nothing has needed yet.
-  if (evaluation == NO_SUCH_NAME && inferior_load_all_code(inferior))
+  if (evaluation == NO_SUCH_NAME && !focused->stack.host && inferior_load_all_code(inferior))
     evaluation = expression_evaluate_with_functions(&focused->context, expression, value, call->error);
   return evaluation == EVALUATED;
 }
@@ -61,7 +61,7 @@ bool evaluate_address(const Call *call, Focused *focused, Span span, Address *ad
   const EvalContext *context = &focused->context;
   Value value;
   if (!evaluate_span(call, focused, span, &value)) return false;
-  value = value_decay(context, value);
+  value = value_decay(context, container_contents(context, value));
   const bool is_pointer = value.type->kind == TYPE_POINTER;
   if (!is_pointer && value.type->kind != TYPE_INTEGER && value.type->kind != TYPE_UNKNOWN)
     return FAIL(call->error, "\"%s\" needs an address, not %s; & gives one.", call->name,
@@ -80,7 +80,7 @@ bool evaluate_truth(const Call *call, Span span, bool *truth) {
   AUTO_FOCUSED Focused focused = {0};
   Value value;
   if (!evaluate_span(call, &focused, span, &value) ||
-      !apply_unary(&focused.context, OP_NOT, value, &value, call->error))
+      !apply_unary(&focused.context, OP_NOT, container_pointer(&focused.context, value), &value, call->error))
     return false;
   Number is_false;
   const Availability availability = value_number(&focused.context, value, &is_false);
@@ -135,4 +135,16 @@ void describe_variables(const Call *call, const EvalContext *context, VariablesV
                                     variable->is_shadowed ? " (shadowed)" : "");
     describe_value(call, context, name, variable->value, FORMAT_NATURAL, row);
   }
+}
+
+const char *arguments_text(const EvalContext *context) {
+  enum { ARGUMENT_SCALARS = 4 };
+  if (!frame_has_debug_info(context)) return "";
+  AUTO_FREE NamedValues variables = frame_variables(context);
+  AUTO_FREE Text text = {0};
+  VEC_EACH (variable, variables)
+    if (variable->is_parameter)
+      text_printf(&text, "%s%s=%s", text.length ? ", " : "", variable->name,
+                  format_value(context, variable->value, (Format){.most_scalars = ARGUMENT_SCALARS}).text);
+  return arena_format(context->arena, "(%s)", text_string(&text));
 }

@@ -41,3 +41,5 @@ bool describe_value(const Call *call, const EvalContext *context, const char *na
 // The frame's arguments or locals, as rows of `list` and as lines after `indent`.
 void describe_variables(const Call *call, const EvalContext *context, VariablesVariant which,
                         const char *indent, json_t *list);
+// "(a=1, b=2)", or "" with no debug information. It lives in the context's arena.
+const char *arguments_text(const EvalContext *context);

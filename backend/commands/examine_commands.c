@@ -149,8 +149,9 @@ bool handle_examine(const Call *call) {
   Examination how;
   Address address;
   if (!parse_examination(call->modifier, &how, call->error) ||
-      !focused_open(&focused, call->debugger->inferior, call->error))
+      !focused_open_either(&focused, call->debugger->inferior, call->error))
     return false;
+  if (how.format == 'i' && focused.stack.host) return FAIL(call->error, "Host code is not disassembled.");
   if (how.format == 's' && how.unit && how.unit->size > 1)
     return FAIL(call->error, "Strings are read as bytes; x/uh or x/uw shows the codes of a wide one.");
   if (!find_start(call, &focused, &how, &address) || !describe_memory(call, &focused.context, how, &address))
@@ -174,7 +175,7 @@ static bool find_dumped_range(const Call *call, Focused *focused, const char *te
 
 bool handle_dump(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
+  if (!focused_open_either(&focused, call->debugger->inferior, call->error)) return false;
   char *words = arena_strdup(focused.context.arena, call->arguments), *cursor = words;
   const char *path = next_path(&cursor), *rest = skip_spaces(call->arguments + (cursor - words));
   if (!path) return FAIL(call->error, "Name the file to write.");

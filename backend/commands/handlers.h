@@ -97,8 +97,16 @@ bool start_breakpoint(const Call *call, Breakpoint *breakpoint);
 Breakpoint *need_breakpoint(const Call *call, uint64_t id);
 // Checks a line of a breakpoint's script, and adds a copy.
 bool add_script_command(const Debugger *debugger, Strings *commands, const char *line, Error *error);
-void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, size_t number);
-void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, uint64_t most);
+// Which frames of a host stack to show.
+typedef struct {
+  pid_t thread;  // whose variables they have, or 0
+  size_t first, end;
+  bool has_locals;
+} HostListing;
+
+// A frame of the thread in focus.
+void describe_host_frame(const Call *call, const HostFrames *frames, size_t number);
+void describe_host_frames(const Call *call, json_t *object, const HostFrames *frames, HostListing listing);
 // Adds the value of every `display` expression.
 void describe_displays(const Call *call);
 // Fails if the stop was a failure.

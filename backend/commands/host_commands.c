@@ -1,5 +1,5 @@
 // Commands about the host: its threads and their stacks, and the CUDA calls that have failed.
-#include "backend/commands/handlers.h"
+#include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
 
 static bool need_host(const Call *call) {
@@ -7,10 +7,11 @@ static bool need_host(const Call *call) {
                                            : inferior_need_stop(call->debugger->inferior, call->error);
 }
 
-static void add_place(Text *text, const HostFrame *frame) {
+static void add_place(Text *text, const HostFrame *frame, const char *arguments) {
   AUTO_ARENA Arena *arena = arena_create();
   text_add(text,
            frame->function ? function_text(arena, frame->function) : label_format("0x%lx", frame->pc).text);
+  text_add(text, arguments);
   if (frame->place.file)
     text_printf(text, " at %s", place_text(arena, frame->place));
   else if (frame->library)
@@ -22,7 +23,8 @@ static json_t *json_of_language(const HostFrame *frame) {
   return json_string(frame->is_python ? "python" : "native");
 }
 
-void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, size_t number) {
+static void add_frame(Text *text, json_t *object, const HostFrames *frames, size_t number,
+                      const char *arguments) {
   const HostFrame *frame = &frames->items[number];
   json_put_place(object, frame->function, frame->place);
   json_put(object, "inlined", json_boolean(frame->inlined));
@@ -31,16 +33,49 @@ void describe_host_frame(Text *text, json_t *object, const HostFrames *frames, s
   json_put(object, "library", json_of_text(frame->library));
   json_put(object, "own", json_boolean(frame->is_own));
   text_printf(text, "#%-2zu ", number);
-  add_place(text, frame);
+  add_place(text, frame, arguments);
   if (!frame->is_cut_here) return;
   json_put(object, "truncated", json_true());
   text_printf(text, "The stack is cut here, after %s frames.\n", with_commas(frames->count).text);
 }
 
-void describe_host_frames(Text *text, json_t *object, const HostFrames *frames, uint64_t most) {
+// Values are read for so many frames of a stack, since a runaway recursion has a million.
+enum { MOST_FRAMES_WITH_VALUES = 1024, MOST_THREADS_WITH_VALUES = 64 };
+
+// `stack->host` is made when the first frame with lines needs it.
+static void add_frame_with_values(const Call *call, json_t *row, const HostFrames *frames, size_t number,
+                                  HostListing listing, Stack *stack) {
+  const HostFrame *frame = &frames->items[number];
+  if (!listing.thread || frame->is_python || !frame->place.file ||
+      number - listing.first >= MOST_FRAMES_WITH_VALUES) {
+    add_frame(call->text, row, frames, number, "");
+    return;
+  }
+  Inferior *inferior = call->debugger->inferior;
+  if (!stack->host) stack->host = host_stack_create(inferior->target, &inferior->host.files, listing.thread);
+  host_stack_select(stack->host, frames, number);
+  AUTO_ARENA Arena *arena = arena_create();
+  const EvalContext context = {.arena = arena, .stack = stack};
+  const char *arguments = arguments_text(&context);
+  add_frame(call->text, row, frames, number, same_text(arguments, "()") ? "" : arguments);
+  if (listing.has_locals)
+    describe_variables(call, &context, LIST_LOCALS, "        ", json_put_list(row, "variables"));
+}
+
+void describe_host_frame(const Call *call, const HostFrames *frames, size_t number) {
+  Stack stack = {.inspector = inferior_inspector(call->debugger->inferior)};
+  const HostListing listing = {.thread = call->debugger->inferior->host_thread, .first = number};
+  add_frame_with_values(call, call->fields, frames, number, listing, &stack);
+  host_stack_destroy(stack.host);
+}
+
+void describe_host_frames(const Call *call, json_t *object, const HostFrames *frames, HostListing listing) {
+  Text *text = call->text;
   json_t *list = json_put_list(object, "frames");
-  for (size_t at = 0; at < MIN(frames->count, most); at++)
-    describe_host_frame(text, json_add_row(list), frames, at);
+  Stack stack = {.inspector = inferior_inspector(call->debugger->inferior)};
+  for (size_t at = listing.first; at < MIN(frames->count, listing.end); at++)
+    add_frame_with_values(call, json_add_row(list), frames, at, listing, &stack);
+  host_stack_destroy(stack.host);
   if (!frames->count) text_add(text, "This thread's stack cannot be read.\n");
   json_put(object, "note", json_of_text(frames->note));
   if (frames->note) text_printf(text, "%s\n", frames->note);
@@ -59,7 +94,7 @@ bool handle_info_launch(const Call *call) {
         call->error,
         "The driver has no stack for this launch. From CUDA 12.9 on it keeps those made while gputui is "
         "attached, but in a run with no breakpoint only after \"set cuda kernel_launch_backtrace on\".");
-  describe_host_frames(call->text, call->fields, frames, UINT64_MAX);
+  describe_host_frames(call, call->fields, frames, (HostListing){.end = SIZE_MAX});
   return true;
 }
 
@@ -77,7 +112,7 @@ static void add_whereabouts(const Call *call, json_t *row, const HostFrames *fra
   json_put_place(row, frames->count ? frame.function : NULL, frame.place);
   json_put(row, "language", frames->count ? json_of_language(&frame) : json_null());
   json_put(row, "note", json_of_text(frames->note));
-  add_place(call->text, &frame);
+  add_place(call->text, &frame, "");
 }
 
 bool handle_host_threads(const Call *call) {
@@ -86,6 +121,7 @@ bool handle_host_threads(const Call *call) {
   const HostThreadViews *threads = host_view_threads(&inferior->host, inferior->target);
   json_t *list = json_put_list(call->fields, "threads");
   const bool with_stacks = call->variant == THREADS_WITH_STACKS;
+  const bool is_full = same_text(call->arguments, "full");
   if (!with_stacks) text_add(call->text, "  Id\tProcess\tThread\tName\tPlace\n");
   AUTO_FREE Text notes = {0};
   const char *before = progress_set(inferior->progress, "reading host stacks");
@@ -97,7 +133,12 @@ bool handle_host_threads(const Call *call) {
     if (with_stacks) {
       text_printf(call->text, "%sHost thread %zu (%d, %s):\n", at ? "\n" : "", at + 1, thread->id,
                   thread->name.text);
-      describe_host_frames(call->text, row, frames, UINT64_MAX);
+      // Each costs a look at the process's map, which grows with the number of threads.
+      const HostListing listing = {
+          .thread = is_full || threads->count <= MOST_THREADS_WITH_VALUES ? thread->id : 0,
+          .end = SIZE_MAX,
+          .has_locals = is_full};
+      describe_host_frames(call, row, frames, listing);
     } else {
       text_printf(call->text, "%c %zu\t%d\t%d\t%s\t", thread->id == inferior->host_thread ? '*' : ' ', at + 1,
                   thread->process, thread->id, thread->name.text);

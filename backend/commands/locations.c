@@ -1,15 +1,9 @@
 #include "backend/commands/locations.h"
 
 #include "backend/base/file.h"
+#include "backend/commands/host_places.h"
 #include "backend/commands/output.h"
 #include "backend/control/program_file.h"
-
-static SourceLine host_line(Debugger *debugger) {
-  const HostFrames *frames = debugger->inferior->state == RUN_STOPPED && debugger->inferior->host_thread
-                                 ? inferior_host_stack(debugger->inferior)
-                                 : NULL;
-  return frames && frames->count ? frames->items[debugger->inferior->host_frame].place : (SourceLine){0};
-}
 
 const char *current_file(Debugger *debugger) {
   AUTO_FOCUSED Focused focused = {0};
@@ -74,6 +68,9 @@ bool find_location(const Call *call, Arena *arena, const char *text, bool may_be
     if (find_in_module(&location, *module, code, place)) break;
   if (!code->function && !place->file && may_be_unloaded)
     *place = find_in_program_file(debugger->inferior, &location, arena);
+  AUTO_FREE Addresses on_host = {0};
+  if (!code->function && !place->file && may_be_unloaded && focus_is_on_host(debugger))
+    *place = host_find_place(debugger, arena, &location, &on_host);
   if (!place->file && location.kind == AT_LINE && file_is_regular(location.name))
     *place = (SourceLine){location.name, (uint32_t)location.number};
   return code->function || place->file ||

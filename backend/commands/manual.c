@@ -38,11 +38,11 @@ static const ManualEntry running[] = {
 };
 
 static const ManualEntry stepping[] = {
-    {"next", "The thread's warp moves and the others stay still; with `block`, every warp of its block moves. At a barrier or in a long loop the whole GPU has to run, and the stop says so. With no line information it moves one instruction.", "next 3 block", STOP},
-    {"step", "As `next`, but it stops inside a function that the line calls, inlined or not.", "step", STOP},
+    {"next", "The thread's warp moves and the others stay still; with `block`, every warp of its block moves. At a barrier or in a long loop the whole GPU has to run, and the stop says so. With no line information it moves one instruction. With a host thread in focus, that one is stepped, and the rest of the program runs.", "next 3 block", STOP},
+    {"step", "As `next`, but it stops inside a function that the line calls, inlined or not. On the host it passes over library code, and goes from a launch into its kernel.", "step", STOP},
     {"nexti", "As `stepi`, but a call runs until it returns.", "nexti", STOP},
     {"stepi", "An instruction is one row of the SASS pane. This works in code with no debug information too.", "stepi 4", STOP},
-    {"finish", "It stops in the caller. `up` first, to leave several calls at once.", "finish", STOP},
+    {"finish", "It stops in the caller. `up` first, to leave several calls at once. On the host it shows what the function has returned.", "finish", STOP "; `returned`, if there is such a value"},
     {"until", "Alone, it goes to a later line, and so leaves a loop from its end. With a place, it also stops when the frame returns. With `if`, it focuses the lane that meets the condition.", "until if isnan(total)", STOP},
     {"watch", "It steps line by line, and stops with the old value and the new one. The GPU has no watchpoints, so nothing stays set; `display` shows a value at every stop.", "watch tile[0][3]", STOP},
     {"run-to", "The whole program runs, and is started if need be. The block need not be resident yet.", "run-to matmul.cu:21 block 3,1 thread 0,0", STOP},
@@ -55,7 +55,7 @@ static const ManualEntry breakpoints[] = {
     {"delete", "`info breakpoints` gives their numbers.", "delete 1", "`ids`"},
     {"enable", "With no number, all of them.", "enable 1", "`ids`"},
     {"disable", "With no number, all of them. They keep their conditions and commands.", "disable 1", "`ids`"},
-    {"condition", "With no expression, the breakpoint always stops. A condition that cannot be tested stops the program, with the reason. Host breakpoints take none.", "condition 1 threadIdx.x == 13", "`id`, `condition`"},
+    {"condition", "With no expression, the breakpoint always stops. A condition that cannot be tested stops the program, with the reason. On the host it is tested in the thread that comes there.", "condition 1 threadIdx.x == 13", "`id`, `condition`"},
     {"ignore", "The hits are counted, but the program goes on. A count of 0 ends that.", "ignore 1 99", "`id`, `ignore`"},
     {"commands", "With no number, it is the last breakpoint. The first command that moves the program ends the list, and `silent` hides the stop. `commands N end` removes them.", "commands 1 silent; print total; continue", "`id`"},
     {"info breakpoints", "Each has its number, state and hits, and where it is bound or why it is pending.", "info breakpoints", "`breakpoints`: as for `break`"},
@@ -102,7 +102,7 @@ static const ManualEntry values[] = {
     {"print", "It takes a C expression, with `threadIdx` and its kin, registers such as `$R4`, and `*pointer@count` for an array. The formats are x, z, d, u, o, t, c, f, a and s. Variables need `-G`. The value goes into the history, as `$1`, `$2` and so on. The options of `set print` can come first, as in `print -pretty -- ray`.", "print/x row * side + col", VALUE ", `history`"},
     {"lanes", "It starts with the pattern, such as `base + 4*lane`, and names the lanes that break it.", "lanes &c[row * side + col]", "`values` (32), `summary`, `type`"},
     {"warps", "Each row is the pattern that `lanes` would give for that warp. Warps that have exited are left out.", "warps total", "`block`, `warps`: `thread` (that of lane 0), `values` (32), `summary`, `type`"},
-    {"info locals", "They need `-G`. One that the compiler keeps nowhere at this instruction is `not live here`.", "info locals", "`variables`: `name`, `shadowed`, " VALUE "; `reason`"},
+    {"info locals", "They need `-G`, or on the host `-g`. One that the compiler keeps nowhere at this instruction is `not live here`, or on the host `optimised out`.", "info locals", "`variables`: `name`, `shadowed`, " VALUE "; `reason`"},
     {"info args", "Raw parameters are named `param0`, `param1` and so on, in expressions too.", "info args", "as for `info locals`"},
     {"info registers", "Each is shown in hex, as an integer and as a float. With no name, all of them.", "info registers R4 UR4 P0 pc", "`registers`, by name"},
     {"x", "F is a format of `print`, or s for strings, or i for instructions. U is b, h, w or g, for 1, 2, 4 or 8 bytes. With neither, the pointer's type decides. A negative N goes backwards, and with no address it goes on from the last `x`.", "x/8fw c", "`address`, `space`, `values`, `reason`; for i, as for `disassemble`"},
@@ -139,7 +139,7 @@ static const ManualEntry answers[] = {
 
 static const ManualEntry host[] = {
     {"info threads", "It covers the program's child processes too. A GPU core dump has none.", "info threads", "`threads`: `id`, `process`, `tid`, `name`, `language`, `note`, " PLACE},
-    {"thread", "It takes a number from `info threads`. `backtrace`, `frame` and `list` then work on the host; host variables and host stepping do not.", "thread 1", "`id`, `process`, `tid`, `name`, `language`, `note`, " PLACE},
+    {"thread", "It takes a number from `info threads`. Stacks, values and steps are then those of the host.", "thread 1", "`id`, `process`, `tid`, `name`, `language`, `note`, " PLACE},
     {"thread apply all backtrace", "After a hang, it shows which CUDA call each host thread waits in.", "thread apply all bt", "`threads`: `id`, `process`, `tid`, `name`, `frames`, `note`"},
     {"info cuda launch", "The driver keeps these from CUDA 12.9 on, for launches made while gputui is attached.", "info cuda launch", "`frames`: " FRAME ", `library`"},
     {"info cuda errors", "They are listed whether or not the program checked them.", "info cuda errors", "`errors`: `call`, `name`, `description`, `count`, `kernel`, " PLACE},

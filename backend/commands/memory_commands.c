@@ -83,11 +83,29 @@ static void add_all_registers(const Call *call, const EvalContext *context, Regi
   }
 }
 
+static bool add_host_registers(const Call *call, const EvalContext *context, json_t *registers) {
+  const bool is_group =
+      !*call->arguments || same_text(call->arguments, "all") || same_text(call->arguments, "general");
+  for (HostRegister which = HOST_RAX; is_group && which <= HOST_RIP; which++)
+    add_register(call, context, host_register_name(which), registers);
+  char *cursor = arena_strdup(context->arena, is_group ? "" : call->arguments);
+  for (const char *name; (name = next_word(&cursor));) {
+    Value unused;
+    name += *name == '$';
+    if (!lookup_name(context, arena_format(context->arena, "$%s", name), &unused))
+      return FAIL(call->error, "A host thread has no register %s; try rax, pc or sp.", name);
+    add_register(call, context, name, registers);
+  }
+  text_align_columns(call->text, 0);
+  return true;
+}
+
 bool handle_info_registers(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
+  if (!focused_open_either(&focused, call->debugger->inferior, call->error)) return false;
   json_t *registers = json_object();
   json_put(call->fields, "registers", registers);
+  if (focused.stack.host) return add_host_registers(call, &focused.context, registers);
   const bool is_system = same_text(call->arguments, "system");
   const bool is_group = is_system || !*call->arguments || same_text(call->arguments, "all") ||
                         same_text(call->arguments, "general");

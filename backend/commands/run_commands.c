@@ -51,6 +51,7 @@ static void put_stop(json_t *fields, const Stop *stop) {
   json_put(fields, "fault", json_of_text(stop->reason == STOP_FAULT ? stop->headline : NULL));
   json_put(fields, "host_thread",
            stop->host_thread ? json_of_count((uint64_t)stop->host_thread) : json_null());
+  if (stop->returned) json_put(fields, "returned", json_of_text(stop->returned));
   json_put(fields, "note", json_of_text(stop->remark));
 }
 
@@ -78,7 +79,7 @@ bool describe_stop(const Call *call) {
   text_add(call->text, "\n");
   describe_source_line(call, stop->place);
   if (stop->remark && !stop->failed) text_printf(call->text, "%s\n", stop->remark);
-  if (stop->has_thread) describe_displays(call);
+  if (stop->has_thread || stop->host_thread) describe_displays(call);
   return !stop->failed || FAIL(call->error, "%s", stop->remark);
 }
 

@@ -4,6 +4,7 @@
 
 #include "backend/base/file.h"
 #include "backend/commands/evaluation.h"
+#include "backend/commands/host_places.h"
 #include "backend/commands/locations.h"
 
 static bool add_integer(const Call *call, Span span, Text *text) {
@@ -63,8 +64,9 @@ static char *with_ranges_listed(const Call *call, ArgumentKind takes) {
 
 static char *relative_line(const Call *call, const char *place) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger->inferior, call->error)) return NULL;
-  const SourceLine here = place_line(&context_frame(&focused.context)->place);
+  if (!focused_open_either(&focused, call->debugger->inferior, call->error)) return NULL;
+  const SourceLine here =
+      focused.stack.host ? host_line(call->debugger) : place_line(&context_frame(&focused.context)->place);
   if (!here.file) return FAIL_NULL(call->error, "The focused code has no line to count from.");
   const int64_t offset = CLAMP(strtoll(place, NULL, 10), INT32_MIN, INT32_MAX);
   return xformat("\"%s\":%ld", here.file, MAX(1, here.line + offset));

@@ -1,6 +1,7 @@
 // Commands that show the focused thread's stack and choose a frame of it.
 #include "backend/commands/command_names.h"
 #include "backend/commands/evaluation.h"
+#include "backend/commands/host_places.h"
 #include "backend/commands/output.h"
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/owner.h"
@@ -8,7 +9,7 @@
 #include "backend/values/variables.h"
 
 // In characters. A row of the screen is narrower than one of a log.
-enum { SCREEN_ROW = 76, SCRIPT_ROW = 116, SHORTEST_NAME = 32, ARGUMENT_SCALARS = 4 };
+enum { SCREEN_ROW = 76, SCRIPT_ROW = 116, SHORTEST_NAME = 32 };
 
 static void put_frame(const Call *call, json_t *object, const Frame *frame) {
   const SourceLine place = place_line(&frame->place);
@@ -16,18 +17,6 @@ static void put_frame(const Call *call, json_t *object, const Frame *frame) {
   json_put(object, "inlined", json_boolean(frame->place.inlined));
   json_put(object, "pc", json_of_address(frame->pc));
   json_put(object, "own", json_boolean(source_is_own(&call->debugger->sources, place.file)));
-}
-
-// "(a=1, b=2)", or "" with no debug information. It lives in the context's arena.
-static const char *arguments_text(EvalContext *context) {
-  if (!frame_has_debug_info(context)) return "";
-  AUTO_FREE NamedValues variables = frame_variables(context);
-  AUTO_FREE Text text = {0};
-  VEC_EACH (variable, variables)
-    if (variable->is_parameter)
-      text_printf(&text, "%s%s=%s", text.length ? ", " : "", variable->name,
-                  format_value(context, variable->value, (Format){.most_scalars = ARGUMENT_SCALARS}).text);
-  return arena_format(context->arena, "(%s)", text_string(&text));
 }
 
 // The place stays in sight: a long name is shortened, and long arguments get a row of their own.
@@ -57,10 +46,6 @@ static bool parse_count(const Call *call, uint64_t *count) {
          FAIL(call->error, "\"%s\" is not a number.", call->arguments);
 }
 
-static bool is_on_host(const Call *call) {
-  return call->debugger->inferior->state == RUN_STOPPED && call->debugger->inferior->host_thread;
-}
-
 // "full", and N for the innermost frames or -N for the outermost.
 typedef struct {
   bool is_full, is_outermost;
@@ -87,24 +72,20 @@ static size_t first_shown(Extent extent, size_t count) {
   return extent.is_outermost ? count - MIN(extent.most, count) : 0;
 }
 
-static const char no_host_variables[] = "The host's variables are not read.\n";
-
 static void describe_host_stack(const Call *call, Extent extent) {
-  const HostFrames *frames = inferior_host_stack(call->debugger->inferior);
+  Inferior *inferior = call->debugger->inferior;
+  const HostFrames *frames = inferior_host_stack(inferior);
   const size_t first = first_shown(extent, frames->count);
-  describe_host_frames(call->text, call->fields, frames, first ? 0 : extent.most);
-  for (size_t at = first; first && at < frames->count; at++)
-    describe_host_frame(call->text, json_add_row(json_object_get(call->fields, "frames")), frames, at);
+  describe_host_frames(
+      call, call->fields, frames,
+      (HostListing){inferior->host_thread, first, first + MIN(extent.most, frames->count), extent.is_full});
   json_put(call->fields, "host", json_true());
-  if (extent.is_full) text_add(call->text, no_host_variables);
 }
 
 bool handle_all_stacks(const Call *call) {
-  const bool is_full = same_text(call->arguments, "full");
-  if (*call->arguments && !is_full) return FAIL(call->error, "Only \"full\" can follow.");
-  if (!handle_host_threads(call)) return false;
-  if (is_full) text_add(call->text, no_host_variables);
-  return true;
+  if (*call->arguments && !same_text(call->arguments, "full"))
+    return FAIL(call->error, "Only \"full\" can follow.");
+  return handle_host_threads(call);
 }
 
 static void add_locals(const Call *call, EvalContext context, size_t frame, json_t *row) {
@@ -120,7 +101,7 @@ bool handle_backtrace(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
   Extent extent;
   if (!parse_extent(call, &extent)) return false;
-  if (is_on_host(call)) {
+  if (focus_is_on_host(call->debugger)) {
     describe_host_stack(call, extent);
     return true;
   }
@@ -146,7 +127,7 @@ typedef struct {
 
 static bool open_stack(const Call *call, Focused *focused, Selection *selection) {
   Inferior *inferior = call->debugger->inferior;
-  if (is_on_host(call)) {
+  if (focus_is_on_host(call->debugger)) {
     const size_t count = inferior_host_stack(inferior)->count;
     *selection = (Selection){count, inferior->host_frame};
     return count || FAIL(call->error, "This thread's stack cannot be read.");
@@ -163,7 +144,7 @@ static bool select_frame(const Call *call, const Focused *focused, size_t number
     const HostFrames *frames = inferior_host_stack(debugger->inferior);
     debugger->inferior->host_frame = number;
     presentation_list(&debugger->presentation, NULL, 0);
-    describe_host_frame(call->text, call->fields, frames, number);
+    describe_host_frame(call, frames, number);
     describe_source_line(call, frames->items[number].place);
     return true;
   }
@@ -218,7 +199,7 @@ bool handle_info_frame(const Call *call) {
   json_put(call->fields, "frame", json_of_count(number));
   if (!focused.stack.frames.count) {
     const HostFrames *frames = inferior_host_stack(call->debugger->inferior);
-    describe_host_frame(call->text, call->fields, frames, number);
+    describe_host_frame(call, frames, number);
     describe_in_full(call, frames->items[number].function, frames->items[number].place);
     return true;
   }

@@ -3,6 +3,7 @@
 
 #include "backend/commands/coordinates.h"
 #include "backend/commands/handlers.h"
+#include "backend/commands/host_places.h"
 #include "backend/commands/output.h"
 #include "backend/control/run/lifetime.h"
 #include "backend/control/run/refresh.h"
@@ -33,8 +34,18 @@ bool handle_watch(const Call *call) {
                           : FAIL(call->error, "Give an expression.");
 }
 
+static bool find_host_targets(const Call *call, const char *text, Addresses *targets) {
+  AUTO_ARENA Arena *arena = arena_create();
+  CodeLocation location;
+  if (!code_location_parse(arena, text, current_file(call->debugger), &location, call->error)) return false;
+  host_find_place(call->debugger, arena, &location, targets);
+  return targets->count ||
+         FAIL(call->error, "The host has no code at %s; \"run-to\" goes to any place.", text);
+}
+
 static bool find_targets(const Call *call, const char *text, Addresses *targets) {
   Debugger *debugger = call->debugger;
+  if (focus_is_on_host(debugger)) return find_host_targets(call, text, targets);
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FOCUSED Focused focused = {0};
   AUTO_FREE Codes codes = {0};

@@ -38,14 +38,16 @@ bool handle_set_variable(const Call *call) {
 
 bool handle_info_variables(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
+  if (!focused_open_either(&focused, call->debugger->inferior, call->error)) return false;
   const bool wants_arguments = call->variant == LIST_ARGUMENTS,
              has_debug_info = frame_has_debug_info(&focused.context);
   json_t *list = json_put_list(call->fields, "variables");
   describe_variables(call, &focused.context, wants_arguments ? LIST_ARGUMENTS : LIST_LOCALS, "", list);
   json_put(call->fields, "reason",
            json_of_text(has_debug_info ? NULL : availability_text(UNKNOWN_NO_DEBUG_INFO)));
-  if (!has_debug_info)
+  if (!has_debug_info && focused.stack.host)
+    text_add(call->text, "No debug info: host variables need -g.\n");
+  else if (!has_debug_info)
     text_add(call->text, json_array_size(list) ? "(the kernel's raw parameters: names need -G)\n"
                                                : "No debug info: variables need -G.\n");
   else if (!json_array_size(list))
@@ -93,7 +95,8 @@ static void describe_display(const Call *call, const EvalContext *context, const
 void describe_displays(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (!call->debugger->displays.count || !focused_open(&focused, call->debugger->inferior, &ignored)) return;
+  if (!call->debugger->displays.count || !focused_open_either(&focused, call->debugger->inferior, &ignored))
+    return;
   json_t *list = json_put_list(call->fields, "displays");
   VEC_EACH (display, call->debugger->displays)
     describe_display(call, &focused.context, display, display_row(list, display));
@@ -116,7 +119,7 @@ bool handle_display(const Call *call) {
   json_put(call->fields, "id", json_of_count(display.id));
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (focused_open(&focused, debugger->inferior, &ignored))
+  if (focused_open_either(&focused, debugger->inferior, &ignored))
     describe_display(call, &focused.context, &display, call->fields);
   else
     text_printf(call->text, "%u: %s will be shown at each stop.\n", display.id, display.expression);

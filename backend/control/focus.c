@@ -5,13 +5,9 @@
 bool inferior_focused_thread(const Inferior *inferior, Thread *thread, Error *error) {
   if (!inferior_need_stop(inferior, error)) return false;
   const Grid *grid = inferior->has_focus ? gpu_state_grid(inferior->gpu, inferior->focus) : NULL;
-  if (!grid)
-    return FAIL(error, "No thread is on the GPU at this stop%s.",
-                inferior->host_thread ? ", and host variables and host stepping are out of scope" : "");
+  if (!grid) return FAIL(error, "No thread is on the GPU at this stop.");
   if (inferior->host_thread)
-    return FAIL(error,
-                "A host thread is in focus, and host variables and host stepping are out of scope; \"cuda\" "
-                "goes to the GPU.");
+    return FAIL(error, "A host thread is in focus, and this needs one of the GPU's; \"cuda\" goes there.");
   *thread = gpu_state_find(inferior->gpu, inferior->focus);
   return thread->warp ||
          FAIL(error, "Block %s, thread %s is %s.", dim3_label(inferior->focus.block, grid->grid_dim).text,
@@ -45,6 +41,13 @@ const HostFrames *inferior_host_stack(Inferior *inferior) {
   const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, inferior->host_thread);
   if (inferior->host_frame >= frames->count) inferior->host_frame = host_frames_own(frames);
   return frames;
+}
+
+HostStack *inferior_open_host_stack(Inferior *inferior) {
+  const HostFrames *frames = inferior_host_stack(inferior);
+  HostStack *stack = host_stack_create(inferior->target, &inferior->host.files, inferior->host_thread);
+  host_stack_select(stack, frames, inferior->host_frame);
+  return stack;
 }
 
 void inferior_select_frame(Inferior *inferior, size_t frame) {
@@ -112,7 +115,16 @@ bool focused_open(Focused *focused, Inferior *inferior, Error *error) {
   return true;
 }
 
+bool focused_open_either(Focused *focused, Inferior *inferior, Error *error) {
+  if (inferior->state != RUN_STOPPED || !inferior->host_thread) return focused_open(focused, inferior, error);
+  focused->stack =
+      (Stack){.inspector = inferior_inspector(inferior), .host = inferior_open_host_stack(inferior)};
+  focused->context = (EvalContext){.arena = arena_create(), .stack = &focused->stack};
+  return true;
+}
+
 void focused_close(Focused *focused) {
+  host_stack_destroy(focused->stack.host);
   stack_deinit(&focused->stack);
   arena_release(focused->context.arena);
 }

@@ -11,6 +11,8 @@ void inferior_set_focus(Inferior *inferior, ThreadId focus);
 void inferior_focus_host(Inferior *inferior, pid_t thread);
 // The stack of the host thread in focus. It settles `host_frame`.
 const HostFrames *inferior_host_stack(Inferior *inferior);
+// Its calls and their registers, with that frame selected. The caller destroys it.
+HostStack *inferior_open_host_stack(Inferior *inferior);
 void inferior_select_frame(Inferior *inferior, size_t frame);
 // The innermost that is in the user's own code, or failing that the innermost with a line.
 void inferior_select_own_frame(Inferior *inferior);
@@ -26,6 +28,8 @@ typedef struct {
 } Focused;
 
 bool focused_open(Focused *focused, Inferior *inferior, Error *error);
+// It takes a host thread too, whose context has values but no GPU thread and no Frames.
+bool focused_open_either(Focused *focused, Inferior *inferior, Error *error);
 void focused_close(Focused *focused);
 // Declare as `AUTO_FOCUSED Focused focused = {0};`.
 #define AUTO_FOCUSED __attribute__((cleanup(focused_close)))

@@ -25,7 +25,20 @@ bool inferior_load_all_code(Inferior *inferior) {
   return inferior->program.modules.count > before;
 }
 
+static void forget_host_step(Inferior *inferior) {
+  Breakpoint *start = inferior->host_step ? breakpoints_find(inferior->breakpoints, 0) : NULL;
+  if (start && start->ends_step) breakpoints_remove(inferior->breakpoints, start);
+  host_stepper_destroy(inferior->host_step);
+  inferior->host_step = NULL;
+}
+
+void inferior_end_host_step(Inferior *inferior) {
+  if (inferior->host_step) inferior->target->host->set_step_traps(inferior->target, 0, &(Addresses){0});
+  forget_host_step(inferior);
+}
+
 void inferior_drop_target(Inferior *inferior) {
+  forget_host_step(inferior);
   step_destroy(inferior->step);
   breakpoints_unbind(inferior->breakpoints);
   arrivals_clear(&inferior->arrivals);

@@ -10,6 +10,7 @@
 #include "backend/control/presentation.h"
 #include "backend/control/run/api_errors.h"
 #include "backend/control/run/invocation.h"
+#include "backend/control/step/host_stepper.h"
 #include "backend/control/step/step_state.h"
 #include "backend/control/stop.h"
 #include "backend/symbols/source.h"
@@ -35,7 +36,8 @@ typedef struct {
 
   // The run of a live program.
   RunState state;
-  Step *step;  // while one is under way
+  Step *step;              // while one is under way
+  HostStepper *host_step;  // the same for a host thread
   Arrivals arrivals;
   Vacancies vacancies;
   ApiErrors api_errors;
@@ -65,6 +67,8 @@ typedef struct {
 void inferior_deinit(Inferior *inferior);
 // Forgets the target and all that was read from it.
 void inferior_drop_target(Inferior *inferior);
+// Discards a step of a host thread, if there is one, with its traps and its wait for a kernel.
+void inferior_end_host_step(Inferior *inferior);
 // Brings the program and the breakpoints' bindings in line with the target's images.
 void inferior_follow_code(Inferior *inferior);
 // Gives `gpu` the faults that the driver does not call so: see analysis/threads/own_faults.h.

@@ -57,9 +57,10 @@ typedef struct {
   int exit_code, signal;
   bool has_thread;
   ThreadId thread;
-  pid_t process;      // the one that was detached from
-  pid_t host_thread;  // the one that hit a breakpoint or crashed, or 0
-  Strings commands;   // its breakpoint's, in the arena
+  pid_t process;         // the one that was detached from
+  pid_t host_thread;     // the one that hit a breakpoint, was stepped or crashed, or 0
+  const char *returned;  // the result of the host function that has been finished, or NULL
+  Strings commands;      // its breakpoint's, in the arena
   const char *function;
   SourceLine place;  // of a fault, where it faulted
   uint32_t stopped_line;

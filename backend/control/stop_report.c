@@ -9,6 +9,7 @@ Stop *stop_begin(Inferior *inferior, const StopCause *cause) {
   *stop = (Stop){.arena = arena,
                  .remark = arena_strdup(arena, cause->remark),
                  .function = arena_strdup(arena, cause->function),
+                 .returned = arena_strdup(arena, cause->returned),
                  .failed = cause->failed,
                  .breakpoint = cause->breakpoint,
                  .fault = cause->fault,
@@ -52,10 +53,10 @@ static void focus_on_host(Inferior *inferior, Stop *stop, HostFrame frame) {
   stop->stopped_line = frame.place.line;
 }
 
-static void place_host_breakpoint(Inferior *inferior, Stop *stop) {
+static void place_on_host(Inferior *inferior, Stop *stop, size_t frame) {
   const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, stop->host_thread);
-  focus_on_host(inferior, stop, frames->count ? frames->items[0] : (HostFrame){0});
-  inferior->host_frame = 0;
+  focus_on_host(inferior, stop, frame < frames->count ? frames->items[frame] : (HostFrame){0});
+  inferior->host_frame = frame;
 }
 
 static void place_host_crash(Inferior *inferior, Stop *stop) {
@@ -83,13 +84,13 @@ static void settle_focus(Inferior *inferior, Stop *stop, const StopCause *cause)
     stop->thread = thread_id(thread);
     inferior->focus = stop->thread;
   }
-  inferior_select_frame(inferior, cause->frame);
+  inferior_select_frame(inferior, cause->host_thread ? 0 : cause->frame);
 
   const bool is_gpu_empty = !thread.warp && !inferior->gpu->orphan_count;
   if (cause->host_thread && stop->reason == STOP_SIGNAL)
     place_host_crash(inferior, stop);
   else if (cause->host_thread)
-    place_host_breakpoint(inferior, stop);
+    place_on_host(inferior, stop, cause->frame);
   else if (is_gpu_empty && !inferior->is_core)
     inferior_focus_host(inferior, 0);
 }
@@ -116,6 +117,7 @@ static void place_at_focus(Inferior *inferior, Stop *stop, bool has_chosen_frame
 static Stop *record_stop(Inferior *inferior, StopCause cause) {
   step_destroy(inferior->step);
   inferior->step = NULL;
+  inferior_end_host_step(inferior);
   inferior->state = RUN_STOPPED;
   inferior->host_thread = 0;
   resurvey(inferior);
@@ -208,6 +210,7 @@ bool report_fault(Inferior *inferior) {
 
 static StopKind kind_of_hit(const Breakpoint *breakpoint) {
   if (breakpoint->id) return STOPPED_AT_BREAKPOINT;
+  if (breakpoint->ends_step) return STOPPED_AFTER_STEP;
   return breakpoint->is_destination ? STOPPED_AT_DESTINATION : STOPPED_AT_FIRST_KERNEL;
 }
 
@@ -239,8 +242,8 @@ void report_breakpoint(Inferior *inferior, Breakpoint *breakpoint, Thread thread
              (StopCause){.remark = remark, .thread = thread, .frame = breakpoint_level(breakpoint, &places)});
 }
 
-void report_host_breakpoint(Inferior *inferior, Breakpoint *breakpoint, pid_t thread) {
-  record_hit(inferior, breakpoint, (StopCause){.host_thread = thread});
+void report_host_breakpoint(Inferior *inferior, Breakpoint *breakpoint, StopCause cause) {
+  record_hit(inferior, breakpoint, cause);
 }
 
 void report_dump(Inferior *inferior) {

@@ -29,8 +29,8 @@ typedef struct {
 typedef struct {
   Arena *arena;
   ThreadId focus;
-  const char *problem;  // why there are no values, or NULL
-  pid_t host_thread;    // if not 0, the frames and places are this thread's
+  const char *problem;  // why there are no values of a GPU thread, or NULL
+  pid_t host_thread;    // if not 0, the frames, places and variables are this thread's
   bool lacks_python;    // some of its Python frames could not be read
   const FrameRow *frames;
   size_t frame_count, frame;

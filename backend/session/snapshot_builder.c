@@ -109,6 +109,16 @@ static Detail *new_detail(const Debugger *debugger, Snapshot *snapshot) {
   return detail;
 }
 
+static void add_host_variables(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
+                               Detail *detail) {
+  AUTO_FOCUSED Focused focused = {0};
+  Error ignored;
+  if (!request->variables.count || !focused_open_either(&focused, debugger->inferior, &ignored)) return;
+  history_enter_stop(&builder->history, debugger->presentation.stop_serial);
+  const EvalContext context = {.arena = detail->arena, .stack = &focused.stack};
+  detail->variables = variable_table(debugger, &context, request, &builder->history);
+}
+
 static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewRequest *request,
                      bool may_disassemble, Snapshot *snapshot) {
   Detail *detail = new_detail(debugger, snapshot);
@@ -127,11 +137,12 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
         line_values(&(EvalContext){detail->arena, &focused.stack, focused.context.frame, false},
                     snapshot->source, detail->shown_place, request->value_lines);
   } else {
-    detail->problem = debugger->inferior->host_thread ? "Host variables and registers are out of scope."
+    detail->problem = debugger->inferior->host_thread ? "A host thread is in focus."
                                                       : arena_strdup(detail->arena, error.message);
   }
   if (debugger->inferior->host_thread) {
     add_host_focus(debugger->inferior, detail);
+    add_host_variables(builder, debugger, request, detail);
     snapshot->source = source_at(debugger, detail->place);
     drop_listing(snapshot, "Host code is not disassembled.");
   }

@@ -42,6 +42,7 @@ typedef struct {
   const char *path;  // an expression for it
   uint32_t depth, display_id;
   bool is_aggregate, can_unfold, is_unfolded;
+  bool is_on_device;       // a pointer, whose summary says to which memory
   LanePattern summary;     // or only a text: its type, or why it has no value
   const ValueCell *lanes;  // WARP_SIZE of them; NULL for a row that is only its summary
   const char *whole;       // of an aggregate: the focused lane's value with all its members, or NULL

@@ -2,6 +2,7 @@
 // only those on the screen are read, unless a search is under way.
 #include "backend/analysis/threads/lanes.h"
 #include "backend/session/tables.h"
+#include "backend/values/containers.h"
 #include "backend/values/variables.h"
 
 enum { MOST_CHILDREN = 1024, DEEPEST_ROW = 32, CELL_SCALARS = 4, ADDRESS_DIGITS = 7 };
@@ -46,12 +47,19 @@ static const char *brief_text(Arena *arena, const LaneSample *sample, bool is_he
   return is_hex ? arena_format(arena, "…%s", sample->text + length - ADDRESS_DIGITS) : sample->text;
 }
 
-// The same variable in the same call, shown in the same way. Frames count from the outermost, which a step
-// into a call does not renumber.
+// Frames count from the outermost, which a step into a call does not renumber. A host's has an address.
+static uint64_t call_key(const EvalContext *focus) {
+  HostStack *host = focus->stack->host;
+  if (!host)
+    return hash_with(context_frame(focus)->place.instance, focus->stack->frames.count - focus->frame);
+  HostActivation call;
+  if (!host_stack_call(host, host->depth, &call) || !call.file) return 0;
+  return hash_with(call.frame_address, host_function_at(call.file, call.code - call.bias).start);
+}
+
+// The same variable in the same call, shown in the same way.
 static uint64_t history_key(const EvalContext *focus, const VariableRow *row, FormatLetter letter) {
-  const uint64_t call =
-      hash_with(context_frame(focus)->place.instance, focus->stack->frames.count - focus->frame);
-  return hash_with(hash_with_text(call, row->path), letter);
+  return hash_with(hash_with_text(call_key(focus), row->path), letter);
 }
 
 static const ValueCell *lane_cells(const Builder *builder, const VariableRow *row, const LaneTexts *texts,
@@ -66,8 +74,10 @@ static const ValueCell *lane_cells(const Builder *builder, const VariableRow *ro
     if (sample->availability != KNOWN) continue;
     cell->brief = brief_text(builder->arena, sample, shows_as_hex(type, letter));
     cell->is_odd = sample->has_non_finite;
-    cell->changed = history_note(builder->history, hash_with(key, key_of_thread(lanes->stacks[lane].thread)),
-                                 hash_with_text(0, sample->text));
+    const Stack *stack = lanes->contexts[lane].stack;
+    cell->changed =
+        history_note(builder->history, stack->host ? key : hash_with(key, key_of_thread(stack->thread)),
+                     hash_with_text(0, sample->text));
   }
   return cells;
 }
@@ -108,7 +118,8 @@ static void fill_lanes(Builder *builder, const LaneValues *values, VariableRow *
   if (type->kind != TYPE_POINTER) return;
   const Space space =
       value_resolve_pointer(&lanes->contexts[lanes->focus], type, (uint64_t)own->number.integer).space;
-  if (space != SPACE_GENERIC)
+  row->is_on_device = space != SPACE_GENERIC;
+  if (row->is_on_device)
     row->summary.text = arena_format(builder->arena, "%s @%s", texts.summary.text, space_name(space));
 }
 
@@ -195,17 +206,21 @@ static void add_children(Builder *builder, const VariableRow *parent, const Lane
   }
   if (count > MOST_CHILDREN)
     add_note(builder, (VariableRow){.name = "...", .path = parent->path, .depth = parent->depth + 1},
-             arena_format(builder->arena, "%s more, which the memory pane shows",
-                          with_commas(count - MOST_CHILDREN).text));
+             arena_format(builder->arena, "%s more, which %s shows", with_commas(count - MOST_CHILDREN).text,
+                          lanes->contexts[lanes->focus].stack->host ? "print" : "the memory pane"));
 }
 
 static void add_value(Builder *builder, VariableRow row, LaneValues *values) {
   const Lanes *lanes = builder->lanes;
   EACH_LANE (lane, lanes->valid) values->of[lane] = value_unwrap(&lanes->contexts[lane], values->of[lane]);
+  // A container's row has its own type and text, and those under it have its contents.
+  LaneValues contents = *values;
+  const ContainerKind container = container_open(&lanes->contexts[lanes->focus], &contents.of[lanes->focus]);
   const Type *type = values->of[lanes->focus].type;
   const Strings *expanded = &builder->request->expanded;
   row.is_aggregate = !type_is_scalar(type);
-  row.can_unfold = can_unfold(type) && row.depth < DEEPEST_ROW;
+  row.can_unfold =
+      can_unfold(contents.of[lanes->focus].type) && container != CONTAINER_TEXT && row.depth < DEEPEST_ROW;
   row.is_unfolded = row.can_unfold && strings_find(expanded, row.path) < expanded->count;
   const bool is_visible = next_is_visible(builder);
   if (is_visible || is_sought(builder)) {
@@ -215,7 +230,7 @@ static void add_value(Builder *builder, VariableRow row, LaneValues *values) {
     search_row(builder, &row);
   }
   if (is_visible) VEC_PUSH(builder->rows, row);
-  if (row.is_unfolded) add_children(builder, &row, values);
+  if (row.is_unfolded) add_children(builder, &row, &contents);
 }
 
 static void add_display(Builder *builder, const Display *display) {
@@ -235,7 +250,11 @@ static void add_display(Builder *builder, const Display *display) {
 VariableTable variable_table(const Debugger *debugger, const EvalContext *context, const ViewRequest *request,
                              History *history) {
   Lanes lanes;
-  lanes_init(&lanes, context);
+  // A host thread is a warp of one lane.
+  if (context->stack->host)
+    lanes = (Lanes){.valid = lane_bit(0), .has_focus = true, .contexts = {*context}};
+  else
+    lanes_init(&lanes, context);
   Builder builder = {.lanes = &lanes,
                      .request = request,
                      .history = history,

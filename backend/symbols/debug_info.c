@@ -3,14 +3,6 @@
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/dwarf_units.h"
 
-Space space_of_class(uint64_t address_class) {
-  static const Space spaces[] = {
-      [4] = SPACE_CONSTANT, [5] = SPACE_GLOBAL, [6] = SPACE_LOCAL, [7] = SPACE_PARAMETER, [8] = SPACE_SHARED};
-  return address_class < COUNT_OF(spaces) ? spaces[address_class] : SPACE_GENERIC;
-}
-
-Space entry_space(Dwarf_Die *entry) { return space_of_class(entry_number(entry, DW_AT_address_class, 0)); }
-
 // Whether the entries below this one may be read, at this depth; if not, the module is damaged.
 static bool entry_may_descend(Module *module, int depth) {
   if (depth >= DEEPEST_ENTRY)
@@ -23,9 +15,8 @@ void debug_info_destroy(DebugInfo *debug) {
   VEC_FREE(debug->subprograms);
   VEC_FREE(debug->globals);
   VEC_FREE(debug->named_types);
-  VEC_FREE(debug->types);
+  type_reader_deinit(&debug->types);
   index_free(&debug->names_by_entry);
-  index_free(&debug->types_by_entry);
   free(debug);
 }
 
@@ -72,11 +63,19 @@ static int compare_subprograms(const void *a, const void *b) {
   return COMPARE(((const Subprogram *)a)->start, ((const Subprogram *)b)->start);
 }
 
+static const char *indexed_name(TypeReader *reader, Dwarf_Die *entry) {
+  const DebugInfo *debug = reader->module->debug;
+  size_t at;
+  return index_find(&debug->names_by_entry, dwarf_dieoffset(entry), &at) ? debug->named_types.items[at].name
+                                                                         : NULL;
+}
+
 DebugInfo *debug_info_of(Module *module) {
   if (module->debug) return module->debug;
   const DwarfUnits *units = dwarf_units_of(module);
   DebugInfo *debug = xcalloc(1, sizeof *debug);
   debug->dwarf = units->dwarf;
+  debug->types = (TypeReader){.arena = module->arena, .module = module, .full_name = indexed_name};
   module->debug = debug;
 
   Dwarf_Die entry;
@@ -166,7 +165,7 @@ static void read_location(Module *module, const Variable *variable, uint64_t add
   Dwarf_Attribute attribute;
   Dwarf_Sword constant;
   if (!dwarf_offdie(debug_info_of(module)->dwarf, variable->entry, &entry)) return;
-  location->space = entry_space(&entry);
+  location->space = space_of_class(entry_number(&entry, DW_AT_address_class, 0));
   if (dwarf_formsdata(dwarf_attr_integrate(&entry, DW_AT_const_value, &attribute), &constant) == 0) {
     *location = (Location){
         KNOWN, SPACE_GENERIC, 2, {{DW_OP_constu, (uint64_t)constant, 0}, {DW_OP_stack_value, 0, 0}}};

@@ -50,9 +50,6 @@ typedef struct {
   LocationOp ops[MOST_LOCATION_OPS];
 } Location;
 
-// The space that a DWARF address class stands for.
-Space space_of_class(uint64_t address_class);
-
 void debug_info_destroy(DebugInfo *debug);
 // The innermost scope that holds the address, or NULL.
 const Scope *debug_info_scope(Module *module, uint64_t address);

@@ -3,10 +3,7 @@
 
 #include "backend/base/index.h"
 #include "backend/symbols/debug_info.h"
-#include "backend/symbols/dwarf_entry.h"
-
-// Far beyond what compilers emit; it keeps damaged information from exhausting the stack.
-enum { DEEPEST_ENTRY = 512 };
+#include "backend/symbols/dwarf_types.h"
 
 typedef struct {
   uint64_t start, end, entry;
@@ -19,14 +16,12 @@ typedef struct {
 } NamedType;
 
 struct DebugInfo {
+  TypeReader types;
   Dwarf *dwarf;                 // borrowed from the module's units; NULL if it has none
   VEC(Subprogram) subprograms;  // by start
   VEC(Variable) globals;
   VEC(NamedType) named_types;
   Index names_by_entry;  // into named_types
-  VEC(const Type *) types;
-  Index types_by_entry;
-  int types_since_record;  // among those that are being built
   // The last answers, since the lanes of a warp ask the same one after another.
   struct {
     uint64_t address;
@@ -40,4 +35,3 @@ struct DebugInfo {
 
 // Indexed, and never NULL.
 DebugInfo *debug_info_of(Module *module);
-Space entry_space(Dwarf_Die *entry);

@@ -12,13 +12,14 @@ const char *entry_text(Dwarf_Die *entry, unsigned attribute) {
 }
 
 void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what) {
-  module_note_damage(module, "%s at byte %lu of .debug_info cannot be read", what, dwarf_dieoffset(entry));
+  if (module)
+    module_note_damage(module, "%s at byte %lu of .debug_info cannot be read", what, dwarf_dieoffset(entry));
 }
 
 static Dwarf_Die *checked(Module *module, int status, Dwarf_Die *from, Dwarf_Die *entry) {
   const bool is_bad = status < 0 || (status == 0 && dwarf_tag(entry) == DW_TAG_invalid);
   if (is_bad) entry_note_damage(module, status < 0 ? from : entry, "the entry");
-  return status == 0 && !is_bad && module_has_room(module, ".debug_info") ? entry : NULL;
+  return status == 0 && !is_bad && (!module || module_has_room(module, ".debug_info")) ? entry : NULL;
 }
 
 Dwarf_Die *entry_first_child(Module *module, Dwarf_Die *parent, Dwarf_Die *child) {

@@ -1,10 +1,13 @@
-// Reads DWARF entries through libdw, and notes in the module what cannot be read.
+// Reads DWARF entries through libdw, and notes in the module what cannot be read. A host file has none.
 #pragma once
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
 #include "backend/symbols/module.h"
+
+// Far beyond what compilers emit; it keeps damaged information from exhausting the stack.
+enum { DEEPEST_ENTRY = 512 };
 
 // These look through abstract origins and specifications.
 uint64_t entry_number(Dwarf_Die *entry, unsigned attribute, uint64_t absent);

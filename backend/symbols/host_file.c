@@ -1,28 +1,33 @@
 // Opens host files, and says what is at an address.
-#include <dwarf.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "backend/base/file.h"
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/host_debug_file.h"
 #include "backend/symbols/host_file_internal.h"
 
 #define STUB_MARK "__device_stub_"
 
-static void read_sections(HostFile *file) {
+static void note_linkage(HostFile *file, const GElf_Shdr *header) {
+  if (!file->linkage_end) file->linkage_start = header->sh_addr;
+  file->linkage_end = header->sh_addr + header->sh_size;
+}
+
+// A debug file has the headers of the other sections too, with nothing behind them.
+static void read_sections(HostFile *file, Elf *elf) {
   size_t names = 0;
-  elf_getshdrstrndx(file->elf, &names);
+  elf_getshdrstrndx(elf, &names);
   GElf_Shdr header;
-  for (Elf_Scn *section = NULL;
-       (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header);) {
-    const char *name = elf_strptr(file->elf, names, header.sh_name);
-    if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !file->symbols)) {
-      file->symbols = elf_getdata(section, NULL);
-      file->symbol_names = header.sh_link;
-    }
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+    const char *name = elf_strptr(elf, names, header.sh_name);
+    if (!name || header.sh_type == SHT_NOBITS) continue;
+    if (header.sh_type == SHT_DYNSYM)
+      file->exports = (HostSymbolTable){elf, elf_getdata(section, NULL), header.sh_link};
+    if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !file->symbols.entries))
+      file->symbols = (HostSymbolTable){elf, elf_getdata(section, NULL), header.sh_link};
     const Elf_Data *constants = same_text(name, ".rodata") ? elf_rawdata(section, NULL) : NULL;
     if (constants && constants->d_buf) file->constants = (Bytes){constants->d_buf, constants->d_size};
-    if (same_text(name, ".debug_line")) file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (same_text(name, ".debug_line") && !file->dwarf)
+      file->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (starts_with(name, ".plt")) note_linkage(file, &header);
     file->has_gpu_code |= same_text(name, ".nv_fatbin");
   }
 }
@@ -33,6 +38,9 @@ static void read_segments(HostFile *file) {
   for (int at = 0; gelf_getphdr(file->elf, at, &header); at++) {
     if (header.p_type == PT_LOAD && header.p_offset < PAGE)
       file->first_address = header.p_vaddr / PAGE * PAGE;
+    if (header.p_type == PT_TLS)
+      file->thread_block_size =
+          header.p_memsz + (-(header.p_vaddr + header.p_memsz) & (MAX(header.p_align, 1) - 1));
     // The C library can be run too, but is no program.
     file->is_program |= header.p_type == PT_INTERP && !strstr(path_base(file->name), ".so");
   }
@@ -52,14 +60,12 @@ HostFile *host_file_open(HostFiles *files, const char *path, const char *name) {
   HostFile *file = xcalloc(1, sizeof *file);
   *file = (HostFile){.name = xstrdup(name), .identity = identity};
   VEC_PUSH(*files, file);
-  Error ignored;
-  AUTO_CLOSE const int descriptor = path ? file_open_regular(path, &ignored) : -1;
-  elf_version(EV_CURRENT);
-  file->elf = descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+  file->elf = host_elf_open(path);
   if (!file->elf) return file;
-  elf_cntl(file->elf, ELF_C_FDREAD);
-  read_sections(file);
+  read_sections(file, file->elf);
   read_segments(file);
+  if (!file->dwarf) file->debug_elf = host_debug_file_open(file->elf, name);
+  if (file->debug_elf) read_sections(file, file->debug_elf);
   return file;
 }
 
@@ -71,7 +77,10 @@ void host_files_deinit(HostFiles *files) {
       VEC_FREE(answer->found);
     }
     VEC_FREE(file->answers);
+    host_names_destroy(file->names);
+    dwarf_cfi_end(file->frame_rules);
     dwarf_end(file->dwarf);
+    elf_end(file->debug_elf);
     elf_end(file->elf);
     index_free(&file->answer_index);
     VEC_FREE(file->extents);
@@ -84,13 +93,13 @@ void host_files_deinit(HostFiles *files) {
 uint64_t host_file_bias(const HostFile *file, uint64_t base) { return base - file->first_address; }
 
 static bool next_function_entry(const HostFile *file, int *at, GElf_Sym *entry) {
-  while (file->symbols && gelf_getsym(file->symbols, (*at)++, entry))
+  while (file->symbols.entries && gelf_getsym(file->symbols.entries, (*at)++, entry))
     if (GELF_ST_TYPE(entry->st_info) == STT_FUNC && entry->st_shndx != SHN_UNDEF) return true;
   return false;
 }
 
 static HostSymbol symbol_of(const HostFile *file, const GElf_Sym *entry) {
-  const char *name = elf_strptr(file->elf, file->symbol_names, entry->st_name);
+  const char *name = elf_strptr(file->symbols.elf, file->symbols.names, entry->st_name);
   return (HostSymbol){name ? name : "", entry->st_value, entry->st_size};
 }
 
@@ -124,7 +133,7 @@ HostSymbol host_function_at(HostFile *file, uint64_t address) {
     const size_t below = COUNT_UP_TO(file->extents.items, file->extents.count, start, address);
     const HostExtent *extent = below ? &file->extents.items[below - 1] : NULL;
     if (!extent || address - extent->start >= extent->size ||
-        !gelf_getsym(file->symbols, extent->number, &entry))
+        !gelf_getsym(file->symbols.entries, extent->number, &entry))
       return (HostSymbol){0};
     return symbol_of(file, &entry);
   }
@@ -158,20 +167,49 @@ bool host_symbol_is_stub(const HostFile *file, const char *symbol) {
   return false;
 }
 
-static const char *text_attribute(Dwarf_Die *entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+bool host_entry_at(HostFile *file, uint64_t address, Dwarf_Die *unit, Dwarf_Die *function) {
+  const bool is_last = file->last_function.addr && dwarf_haspc(&file->last_function, address) > 0;
+  if (!is_last) {
+    if (!host_unit_at(file, address, unit) || !host_unit_function(unit, address, function)) return false;
+    file->last_unit = *unit;
+    file->last_function = *function;
+  }
+  *unit = file->last_unit;
+  *function = file->last_function;
+  return true;
 }
 
-static uint32_t number_attribute(Dwarf_Die *entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word number;
-  return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) == 0 ? (uint32_t)number : 0;
+Dwarf_Frame *host_frame_rules(HostFile *file, uint64_t address) {
+  if (!file->frame_rules && file->elf) file->frame_rules = dwarf_getcfi_elf(file->elf);
+  Dwarf_Frame *rules;
+  if (dwarf_cfi_addrframe(file->frame_rules, address, &rules) == 0) return rules;
+  return dwarf_cfi_addrframe(dwarf_getcfi(file->dwarf), address, &rules) == 0 ? rules : NULL;
 }
 
-char *host_source_path(Dwarf_Die *unit, const char *name) {
-  const char *directory = text_attribute(unit, DW_AT_comp_dir);
-  return path_join(directory ? directory : "", name);
+bool host_is_trampoline(HostFile *file, uint64_t address) {
+  if (address >= file->linkage_start && address < file->linkage_end) return true;
+  // The loader finds a function at its first call, and a thunk adjusts `this` for a virtual one.
+  if (starts_with(path_base(file->name), "ld-")) return true;
+  const char *symbol = host_function_at(file, address).name;
+  return symbol && (starts_with(symbol, "_ZTh") || starts_with(symbol, "_ZTv"));
+}
+
+HostNames *host_file_names(HostFile *file) {
+  if (!file->names) file->names = host_names_create(file->dwarf);
+  return file->names;
+}
+
+bool host_file_is_program(const HostFile *file) { return file->is_program; }
+uint64_t host_thread_block_size(const HostFile *file) { return file->thread_block_size; }
+
+uint64_t host_exported_variable(const HostFile *file, const char *symbol) {
+  const HostSymbolTable *table = &file->exports;
+  GElf_Sym entry;
+  for (int at = 0; table->entries && gelf_getsym(table->entries, at, &entry); at++)
+    if (GELF_ST_TYPE(entry.st_info) == STT_OBJECT && entry.st_shndx != SHN_UNDEF &&
+        same_text(elf_strptr(table->elf, table->names, entry.st_name), symbol))
+      return entry.st_value;
+  return 0;
 }
 
 static SourceLine source_line(Dwarf_Die *unit, const char *name, uint32_t line, Arena *arena) {
@@ -197,35 +235,19 @@ static void add_frame(const HostFile *file, HostFrame frame, const char *symbol,
   VEC_PUSH(*frames, frame);
 }
 
-// Adds the inlined calls at the address, and returns the place in the function that they are inlined into.
-static SourceLine add_inlined(const HostFile *file, Dwarf_Die *unit, uint64_t address, Arena *arena,
-                              HostFrames *frames) {
-  Dwarf_Line *row = dwarf_getsrc_die(unit, address);
-  int line = 0;
-  dwarf_lineno(row, &line);
-  SourceLine place = source_line(unit, dwarf_linesrc(row, NULL, NULL), (uint32_t)line, arena);
-  AUTO_FREE Dwarf_Die *lexical = NULL, *scopes = NULL;
-  Dwarf_Files *sources = NULL;
-  const int count =
-      dwarf_getsrcfiles(unit, &sources, NULL) == 0 && dwarf_getscopes(unit, address, &lexical) > 0
-          ? dwarf_getscopes_die(lexical, &scopes)
-          : 0;
-  for (int at = 0; at < count; at++) {
-    Dwarf_Die *scope = &scopes[at];
-    if (dwarf_tag(scope) != DW_TAG_inlined_subroutine) continue;
-    const char *symbol = text_attribute(scope, DW_AT_linkage_name);
-    add_frame(file, (HostFrame){.pc = address, .place = place, .inlined = true},
-              symbol ? symbol : text_attribute(scope, DW_AT_name), arena, frames);
-    place = source_line(unit, dwarf_filesrc(sources, number_attribute(scope, DW_AT_call_file), NULL, NULL),
-                        number_attribute(scope, DW_AT_call_line), arena);
-  }
-  return place;
-}
-
 void host_file_describe(HostFile *file, uint64_t address, Arena *arena, HostFrames *frames) {
-  Dwarf_Die unit;
-  const SourceLine place =
-      host_unit_at(file, address, &unit) ? add_inlined(file, &unit, address, arena, frames) : (SourceLine){0};
-  add_frame(file, (HostFrame){.pc = address, .place = place}, host_function_at(file, address).name, arena,
-            frames);
+  const char *symbol = host_function_at(file, address).name;
+  Dwarf_Die unit, function;
+  const bool has_entry = host_entry_at(file, address, &unit, &function);
+  if (!has_entry && !host_unit_at(file, address, &unit)) {
+    add_frame(file, (HostFrame){.pc = address}, symbol, arena, frames);
+    return;
+  }
+  AUTO_FREE const HostPosition position = host_position_at(&unit, has_entry ? &function : NULL, address);
+  for (size_t at = position.levels.count; at--;) {
+    HostLevel *level = &position.levels.items[at];
+    const HostFrame frame = {
+        .pc = address, .place = source_line(&unit, level->source, level->line, arena), .inlined = at > 0};
+    add_frame(file, frame, at ? host_entry_symbol(&level->scope) : symbol, arena, frames);
+  }
 }

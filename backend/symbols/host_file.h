@@ -45,5 +45,7 @@ void host_file_describe(HostFile *file, uint64_t address, Arena *arena, HostFram
 // `anywhere`, only programs and files with GPU code or debug information are searched, and a name may lack
 // its scopes only with debug information.
 void host_file_find_function(HostFile *file, const char *name, bool anywhere, Addresses *found);
-// Only the line itself: one with no host code does not stand for the next.
-void host_file_find_line(HostFile *file, const char *source, uint32_t line, Addresses *found);
+// A line with no host code stands for the next one in its function. But in a file with GPU code it may be a
+// line of that, so there it does only if it `is_for_host`.
+void host_file_find_line(HostFile *file, const char *source, uint32_t line, bool is_for_host,
+                         Addresses *found);

@@ -3,43 +3,11 @@
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/host_file_internal.h"
 
-typedef struct {
-  uint64_t address;
-  uint32_t line;
-  const char *source;
-} Row;
-
-// Gives the rows that begin a statement, and skips the rest.
-static bool next_row(Dwarf_Die *unit, size_t *at, Row *row) {
-  Dwarf_Lines *lines;
-  size_t count = 0;
-  dwarf_getsrclines(unit, &lines, &count);
-  while (*at < count) {
-    Dwarf_Line *entry = dwarf_onesrcline(lines, (*at)++);
-    bool is_statement = false, is_end = true;
-    int line = 0;
-    dwarf_linebeginstatement(entry, &is_statement);
-    dwarf_lineendsequence(entry, &is_end);
-    dwarf_lineno(entry, &line);
-    *row = (Row){.line = (uint32_t)line, .source = dwarf_linesrc(entry, NULL, NULL)};
-    if (is_statement && !is_end && row->source && dwarf_lineaddr(entry, &row->address) == 0) return true;
-  }
-  return false;
-}
-
-// The first statement after the function's own heading, as long as no branch can have come before it.
-static uint64_t body_of(const HostFile *file, HostSymbol function) {
-  enum { LONGEST_PROLOGUE = 96 };
+// It may be on the function's heading. The next line would do no better, since a branch can come before it.
+uint64_t host_function_body(const HostFile *file, HostSymbol function) {
   Dwarf_Die unit;
   if (!host_unit_at(file, function.start, &unit)) return function.start;
-  uint32_t heading = 0;
-  Row row;
-  for (size_t at = 0; next_row(&unit, &at, &row);) {
-    if (row.address - function.start >= MIN(function.size, LONGEST_PROLOGUE)) continue;
-    if (heading && row.line != heading) return row.address;
-    heading = row.line;
-  }
-  return function.start;
+  return host_prologue_end(&unit, function.start, function.start + function.size);
 }
 
 static const Addresses *recall(const HostFile *file, const char *question) {
@@ -66,7 +34,8 @@ static void search_functions(const HostFile *file, const char *wanted, bool anyw
     const bool matches = strcmp(symbol.name, wanted) == 0 ||
                          (name_matches(name, wanted) &&
                           (anywhere || starts_with(name, bare) || host_unit_at(file, symbol.start, &unit)));
-    if (matches && !host_symbol_is_stub(file, symbol.name)) addresses_add(found, body_of(file, symbol));
+    if (matches && !host_symbol_is_stub(file, symbol.name))
+      addresses_add(found, host_function_body(file, symbol));
   }
 }
 
@@ -108,20 +77,50 @@ static void search_lines(HostFile *file, const char *source, uint32_t line, Addr
   Dwarf_Die unit;
   for (Dwarf_CU *each = NULL; dwarf_get_units(file->dwarf, each, &each, NULL, NULL, &unit, NULL) == 0;) {
     if (!unit_has_source(&unit, source)) continue;
-    Row row;
-    for (size_t at = 0; next_row(&unit, &at, &row);) {
+    HostRow row;
+    for (size_t at = 0; host_next_statement(&unit, &at, &row);) {
       const uint64_t copy =
           row.line == line && is_source(&unit, row.source, source) ? copy_at(file, row.address) : 0;
       if (!copy || addresses_contain(&copies, copy)) continue;
       VEC_PUSH(copies, copy);
-      VEC_PUSH(*found, row.address);
+      // On a function's heading, its arguments have yet to be stored.
+      const HostSymbol function = host_function_at(file, row.address);
+      const uint64_t end = function.start + function.size;
+      VEC_PUSH(*found,
+               row.address == function.start ? host_prologue_end(&unit, row.address, end) : row.address);
     }
   }
 }
 
-void host_file_find_line(HostFile *file, const char *source, uint32_t line, Addresses *found) {
+// The first line after this one that has code, in a function that begins before it; or 0.
+static uint32_t next_line_with_code(HostFile *file, const char *source, uint32_t line) {
+  uint32_t nearest = 0;
+  bool is_inside = false;
+  Dwarf_Die unit;
+  for (Dwarf_CU *each = NULL; dwarf_get_units(file->dwarf, each, &each, NULL, NULL, &unit, NULL) == 0;) {
+    if (!unit_has_source(&unit, source)) continue;
+    HostRow row;
+    for (size_t at = 0; host_next_statement(&unit, &at, &row);) {
+      if (row.line <= line || (nearest && row.line > nearest) || !is_source(&unit, row.source, source))
+        continue;
+      if (row.line != nearest) is_inside = true;
+      nearest = row.line;
+      is_inside &= host_function_at(file, row.address).start != row.address;
+    }
+  }
+  return is_inside ? nearest : 0;
+}
+
+void host_file_find_line(HostFile *file, const char *source, uint32_t line, bool is_for_host,
+                         Addresses *found) {
   if (!file->dwarf) return;
-  AUTO_FREE char *question = xformat("line %u %s", line, source);
-  if (!recall(file, question)) search_lines(file, source, line, new_answer(file, question));
+  const bool may_move = is_for_host || !file->has_gpu_code;
+  AUTO_FREE char *question = xformat("%s %u %s", may_move ? "from" : "line", line, source);
+  if (!recall(file, question)) {
+    Addresses *answer = new_answer(file, question);
+    search_lines(file, source, line, answer);
+    const uint32_t next = may_move && !answer->count ? next_line_with_code(file, source, line) : 0;
+    if (next) search_lines(file, source, next, answer);
+  }
   VEC_EACH (address, *recall(file, question)) VEC_PUSH(*found, *address);
 }

@@ -142,6 +142,17 @@ static const char *spell(Arena *arena, const Type *type, Space space, const char
 
 const char *type_name(Arena *arena, const Type *type) { return spell(arena, type, SPACE_GENERIC, "", 0); }
 
+Space space_of_class(uint64_t address_class) {
+  static const Space spaces[] = {
+      [4] = SPACE_CONSTANT, [5] = SPACE_GLOBAL, [6] = SPACE_LOCAL, [7] = SPACE_PARAMETER, [8] = SPACE_SHARED};
+  return address_class < COUNT_OF(spaces) ? spaces[address_class] : SPACE_GENERIC;
+}
+
+const char *type_original_name(const Type *type) {
+  while (type->aliased) type = type->aliased;
+  return type->name ? type->name : "";
+}
+
 bool type_is_integral(const Type *type) {
   return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL || type->kind == TYPE_ENUM;
 }

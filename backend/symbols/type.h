@@ -1,4 +1,4 @@
-// The types of device values. A type belongs to its module, or to the arena that derived it.
+// The types of values. A type belongs to its module or host file, or to the arena that derived it.
 #pragma once
 
 #include "backend/target/target.h"
@@ -28,6 +28,10 @@ typedef enum {
   FLOAT_E3M2,
   FLOAT_E2M1
 } FloatFormat;
+
+// libstdc++'s std::string, which a host unit may only declare.
+#define STRING_TYPE_NAME "std::__cxx11::basic_string<char,"
+enum { STRING_TYPE_SIZE = 32 };
 
 typedef struct Type Type;
 
@@ -72,6 +76,10 @@ const Type *type_small_float(Arena *arena, const char *name);
 const Type *type_vector(Arena *arena, const char *name);
 const Type *type_pointer(Arena *arena, const Type *target, Space space);
 const Type *type_array(Arena *arena, const Type *element, uint64_t count);
+// The space that a DWARF address class stands for.
+Space space_of_class(uint64_t address_class);
+// What it is called behind all typedefs, or "".
+const char *type_original_name(const Type *type);
 // As C spells it: "const @shared float *".
 const char *type_name(Arena *arena, const Type *type);
 bool type_is_integral(const Type *type);

@@ -11,6 +11,8 @@ const char *availability_text(Availability availability) {
       [UNKNOWN_NOT_IN_SCOPE] = "not in scope",
       [UNKNOWN_UNDEFINED] = "division by zero",
       [UNKNOWN_NO_THREAD] = "no thread",
+      [UNKNOWN_OPTIMISED_OUT] = "optimised out",
+      [UNKNOWN_UNSUPPORTED] = "not supported",
   };
   return texts[availability];
 }

@@ -11,6 +11,8 @@ typedef enum {
   UNKNOWN_NOT_IN_SCOPE,
   UNKNOWN_UNDEFINED,
   UNKNOWN_NO_THREAD,
+  UNKNOWN_OPTIMISED_OUT,  // on the host
+  UNKNOWN_UNSUPPORTED,
 } Availability;
 
 const char *availability_text(Availability availability);

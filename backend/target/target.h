@@ -142,6 +142,12 @@ typedef struct {
   bool is_on_gpu;    // the driver can read there
 } HostCrash;
 
+typedef enum {
+  HOST_MOVED,
+  HOST_AT_TRAP,      // one that it has yet to hit, which only a run of the program brings about
+  HOST_CANNOT_MOVE,  // alone: it is in a system call or at one, or has a signal to take
+} HostMove;
+
 // The program's host side: its threads, their stacks, and breakpoints in its host code.
 typedef struct {
   // The caller frees both.
@@ -156,6 +162,13 @@ typedef struct {
   // While this is set, TARGET_HOST_CODE_CHANGED tells of each program and library that is loaded.
   void (*watch_code)(Target *target, bool wanted);
   void (*set_breakpoints)(Target *target, pid_t process, const Addresses *addresses);
+  // These are reported as breakpoints are. They replace those of the last call, in every process.
+  void (*set_step_traps)(Target *target, pid_t process, const Addresses *addresses);
+  // Has a thread of the stopped program run one instruction, while all else stands still.
+  HostMove (*step_thread)(Target *target, pid_t thread);
+  // The GPU's memory as a process of the stopped program has allocated it. No kernel need be running.
+  bool (*read_device)(Target *target, pid_t process, uint64_t address, void *bytes, size_t size);
+  bool (*write_device)(Target *target, pid_t process, uint64_t address, Bytes bytes);
 } TargetHost;
 
 // What a cut-off or damaged dump lacks. All zeros for any other target.

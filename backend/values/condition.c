@@ -1,5 +1,6 @@
 #include "backend/values/condition.h"
 
+#include "backend/values/containers.h"
 #include "backend/values/operators.h"
 #include "backend/values/variables.h"
 
@@ -58,14 +59,17 @@ Evaluation thread_evaluator_evaluate(ThreadEvaluator *evaluator, Thread thread, 
   }
 }
 
-Truth thread_evaluator_test(ThreadEvaluator *evaluator, Thread thread, Error *doubt) {
-  Value value;
+Truth value_truth(const EvalContext *context, Value value, Error *doubt) {
   Number number;
-  if (thread_evaluator_evaluate(evaluator, thread, &value, doubt) != EVALUATED ||
-      !apply_unary(&evaluator->context, OP_NOT, value, &value, doubt))
-    return IS_UNKNOWN;
-  const Availability availability = value_number(&evaluator->context, value, &number);
+  if (!apply_unary(context, OP_NOT, container_pointer(context, value), &value, doubt)) return IS_UNKNOWN;
+  const Availability availability = value_number(context, value, &number);
   if (availability == KNOWN) return number_is_true(number) ? IS_FALSE : IS_TRUE;
   error_set(doubt, "Its value is not known: %s.", availability_text(availability));
   return IS_UNKNOWN;
+}
+
+Truth thread_evaluator_test(ThreadEvaluator *evaluator, Thread thread, Error *doubt) {
+  Value value;
+  if (thread_evaluator_evaluate(evaluator, thread, &value, doubt) != EVALUATED) return IS_UNKNOWN;
+  return value_truth(&evaluator->context, value, doubt);
 }

@@ -4,6 +4,9 @@
 #include "backend/values/expression.h"
 
 typedef enum { IS_FALSE, IS_TRUE, IS_UNKNOWN } Truth;
+// For IS_UNKNOWN, `doubt` says why.
+Truth value_truth(const EvalContext *context, Value value, Error *doubt);
+
 // How far out the names are looked for.
 typedef enum {
   SEARCH_INLINED,

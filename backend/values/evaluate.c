@@ -1,4 +1,5 @@
 // Walks an expression's tree in one thread.
+#include "backend/values/containers.h"
 #include "backend/values/operators.h"
 #include "backend/values/user_values.h"
 #include "backend/values/variables.h"
@@ -39,10 +40,19 @@ const Type *expression_parse_type(const EvalContext *context, const char *text, 
   return syntax ? resolve_type(context, syntax, error) : NULL;
 }
 
+static bool evaluate_host_name(Walk *walk, const char *name, Value *value) {
+  if (lookup_name(walk->context, name, value)) return true;
+  if (*name == '$') return FAIL(walk->error, "A host thread has no register %s; try $rax, $pc or $sp.", name);
+  walk->name_is_missing = true;
+  return FAIL(walk->error, "There is no variable named %s in this host frame%s.", name,
+              frame_has_debug_info(walk->context) ? "" : ", which has no debug info");
+}
+
 static bool evaluate_name(Walk *walk, const char *name, Value *value) {
   const DollarKind dollar = dollar_kind(name);
   if (dollar == DOLLAR_HISTORY || dollar == DOLLAR_VARIABLE)
     return user_value_lookup(walk->context, name, value, walk->error);
+  if (walk->context->stack->host) return evaluate_host_name(walk, name, value);
   if (!context_has_thread(walk->context)) {
     walk->name_is_missing = true;
     return FAIL(walk->error, "%s needs a GPU thread in focus.", name);
@@ -61,7 +71,9 @@ static bool evaluate_name(Walk *walk, const char *name, Value *value) {
 static bool evaluate_member(Walk *walk, const Expression *node, Value *value) {
   Value record;
   if (!evaluate(walk, node->left, &record)) return false;
-  record = value_decay(walk->context, record);
+  // A container's own members can still be seen.
+  if (lookup_member(value_unwrap(walk->context, record), node->token.name, value)) return true;
+  record = value_decay(walk->context, container_pointer(walk->context, record));
   if (record.type->kind == TYPE_POINTER) record = value_pointee(walk->context, record);
   if (record.type->kind == TYPE_UNKNOWN)
     return apply_unary(walk->context, OP_PLUS, record, value, walk->error);
@@ -73,6 +85,7 @@ static bool evaluate_member(Walk *walk, const Expression *node, Value *value) {
 static bool evaluate_index(Walk *walk, Value base, Value index, Value *value) {
   const EvalContext *context = walk->context;
   base = value_unwrap(context, base);
+  const bool is_bounded = container_open(context, &base) != CONTAINER_NONE;
   index = value_unwrap(context, index);
   if (base.type->kind != TYPE_ARRAY && base.type->kind != TYPE_POINTER && base.type->kind != TYPE_UNKNOWN)
     return FAIL(walk->error, "A value of type %s cannot be indexed.", type_name(context->arena, base.type));
@@ -82,16 +95,38 @@ static bool evaluate_index(Walk *walk, Value base, Value index, Value *value) {
     return apply_binary(context, OP_PLUS, base, index, value, walk->error) &&
            apply_unary(context, OP_TIMES, *value, value, walk->error);
   Number number;
-  const Availability availability = value_number(context, index, &number);
+  Availability availability = value_number(context, index, &number);
+  if (availability == KNOWN && is_bounded && (Bits)number.integer >= base.type->count)
+    availability = UNKNOWN_OUT_OF_BOUNDS;
   *value = availability == KNOWN ? value_element(base, (int64_t)number.integer)
                                  : value_unknown(base.type->target, availability);
+  return true;
+}
+
+// The program's functions are never called. These are worked out from what a container holds.
+static bool evaluate_method(Walk *walk, const Expression *node, Value *value) {
+  const EvalContext *context = walk->context;
+  Value object;
+  if (!evaluate(walk, node->left, &object)) return false;
+  return container_method(context, object, node->token.name, value) ||
+         FAIL(walk->error,
+              "%s cannot be called on this; a host container has size, empty, data, front and back, and a "
+              "smart "
+              "pointer has get.",
+              node->token.name);
+}
+
+static bool evaluate_operand(Walk *walk, const Expression *node, Value *value) {
+  if (!evaluate(walk, node, value)) return false;
+  *value = container_pointer(walk->context, *value);
   return true;
 }
 
 static bool evaluate_truth(Walk *walk, const Expression *node, Availability *availability, bool *truth) {
   Value value;
   Number number;
-  if (!evaluate(walk, node, &value) || !apply_unary(walk->context, OP_NOT, value, &value, walk->error))
+  if (!evaluate_operand(walk, node, &value) ||
+      !apply_unary(walk->context, OP_NOT, value, &value, walk->error))
     return false;
   *availability = value_number(walk->context, value, &number);
   *truth = !number_is_true(number);
@@ -214,7 +249,7 @@ static bool evaluate_call(Walk *walk, const Expression *node, Value *value) {
 
 static bool evaluate_unary(Walk *walk, const Expression *node, Value *value) {
   const Operator op = node->token.op;
-  if (!evaluate(walk, node->left, value)) return false;
+  if (!(op == OP_BIT_AND ? evaluate : evaluate_operand)(walk, node->left, value)) return false;
   // As in C, a function and its address stand for each other.
   if (value_is_function(*value) && (op == OP_BIT_AND || op == OP_TIMES)) return true;
   return apply_unary(walk->context, op, *value, value, walk->error);
@@ -251,6 +286,21 @@ static bool evaluate_array(Walk *walk, const Expression *node, Value *value) {
   return true;
 }
 
+static bool evaluate_binary(Walk *walk, const Expression *node, Value *value) {
+  const EvalContext *context = walk->context;
+  const Operator op = node->token.op;
+  Value left, right;
+  if (op == OP_AND || op == OP_OR) return evaluate_logic(walk, node, value);
+  if (!evaluate(walk, node->left, &left) || !evaluate(walk, node->right, &right)) return false;
+  if ((op == OP_EQUAL || op == OP_NOT_EQUAL) && container_compare_texts(context, left, right, value))
+    return op == OP_EQUAL || apply_unary(context, OP_NOT, *value, value, walk->error);
+  if (op != OP_REPEAT) {
+    left = container_pointer(context, left);
+    right = container_pointer(context, right);
+  }
+  return apply_binary(context, op, left, right, value, walk->error);
+}
+
 static Value string_value(const EvalContext *context, const Token *string) {
   return value_of_bytes(context, type_array(context->arena, &type_char, (uint64_t)string->number.integer),
                         string->name);
@@ -258,7 +308,6 @@ static Value string_value(const EvalContext *context, const Token *string) {
 
 static bool evaluate(Walk *walk, const Expression *node, Value *value) {
   const EvalContext *context = walk->context;
-  const Operator op = node->token.op;
   const Type *type;
   Value left, right;
   switch (node->kind) {
@@ -268,6 +317,8 @@ static bool evaluate(Walk *walk, const Expression *node, Value *value) {
     case NODE_CHOICE: return evaluate_choice(walk, node, value);
     case NODE_SIZEOF: return evaluate_sizeof(walk, node, value);
     case NODE_UNARY: return evaluate_unary(walk, node, value);
+    case NODE_BINARY: return evaluate_binary(walk, node, value);
+    case NODE_METHOD: return evaluate_method(walk, node, value);
     case NODE_ARRAY: return evaluate_array(walk, node, value);
     case NODE_CALL: return evaluate_call(walk, node, value);
     case NODE_ASSIGN: return evaluate_assignment(walk, node, value);
@@ -277,12 +328,10 @@ static bool evaluate(Walk *walk, const Expression *node, Value *value) {
     case NODE_CAST:
       return (type = resolve_type(context, node->type, walk->error)) && evaluate(walk, node->left, &left) &&
              apply_cast(context, type, left, value, walk->error);
-    default: break;
+    case NODE_INDEX: break;
   }
-  if (node->kind == NODE_BINARY && (op == OP_AND || op == OP_OR)) return evaluate_logic(walk, node, value);
-  if (!evaluate(walk, node->left, &left) || !evaluate(walk, node->right, &right)) return false;
-  if (node->kind == NODE_INDEX) return evaluate_index(walk, left, right, value);
-  return apply_binary(context, op, left, right, value, walk->error);
+  return evaluate(walk, node->left, &left) && evaluate(walk, node->right, &right) &&
+         evaluate_index(walk, left, right, value);
 }
 
 static Evaluation walk_tree(Walk walk, const Expression *expression, Value *value) {

@@ -20,6 +20,7 @@ bool expression_changes_program(const Expression *expression);
 bool expression_sets_user_variable(const Expression *expression);
 // Of an assignment, how much of its text comes before the operator.
 size_t expression_place_length(const Expression *expression);
+bool expression_uses_name(const Expression *expression, const char *name);
 // NULL unless the expression is one name and nothing else.
 const char *expression_lone_name(const Expression *expression);
 // Reads what follows a backslash in a C string, and moves past it.

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "backend/values/containers.h"
+
 enum { DEEPEST_VALUE = 64, LONGEST_STRING = 200 };
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
   Text text;
   size_t scalars;
   bool any_known, is_cut, has_non_finite;
+  bool is_behind_pointer;
   Availability unknown;
 } Writer;
 
@@ -68,9 +71,11 @@ static void add_natural(Writer *writer, const Type *type, Bits bits) {
     text_printf(text, "0x%lx", (uint64_t)bits);
     const Address address =
         writer->format.annotate ? value_resolve_pointer(writer->context, type, (uint64_t)bits) : (Address){0};
-    if (address.space == SPACE_GENERIC) return;
-    text_printf(text, " @%s%s", space_name(address.space), type->target->is_character ? " " : "");
-    if (type->target->is_character) format_string(writer->context, address, text);
+    const bool is_on_host = writer->context->stack->host && address.offset;
+    if (address.space != SPACE_GENERIC) text_printf(text, " @%s", space_name(address.space));
+    if (!type->target->is_character || (address.space == SPACE_GENERIC && !is_on_host)) return;
+    text_add(text, " ");
+    format_string(writer->context, address, text);
   } else if (type->kind == TYPE_FLOAT) {
     text_add(text, real_label(number.real, type->format == FLOAT_64).text);
     writer->has_non_finite |= !isfinite(number.real);
@@ -206,16 +211,65 @@ static void add_record(Writer *writer, Value record, int depth) {
   text_add(&writer->text, "}");
 }
 
+// A host type with a size, such as long double, is described well enough.
+static Availability why_unshown(const Writer *writer, Value value) {
+  if (value.availability != KNOWN) return value.availability;
+  const bool is_described =
+      writer->context->stack->host && value.type->kind == TYPE_UNKNOWN && value.type->size;
+  return is_described ? UNKNOWN_UNSUPPORTED : UNKNOWN_NO_DEBUG_INFO;
+}
+
+// Even a cell of a table has room for some words of it.
+static void add_string(Writer *writer, Value characters) {
+  enum { SHORTEST_CUT = 64 };
+  const EvalContext *context = writer->context;
+  const uint64_t length = characters.type->count,
+                 shown = MIN(length, MAX(writer->format.most_scalars, SHORTEST_CUT));
+  uint8_t *bytes = ARENA_NEW(context->arena, uint8_t, shown + 1);
+  const Availability availability = shown ? value_read(context, characters, bytes, shown) : KNOWN;
+  if (availability != KNOWN) {
+    add_unknown(writer, availability);
+    return;
+  }
+  text_add(&writer->text, "\"");
+  for (uint64_t i = 0; i < shown; i++) add_escaped(&writer->text, bytes[i], '"');
+  text_add(&writer->text, shown < length ? "\"..." : "\"");
+  writer->is_cut |= shown < length;
+  writer->any_known = true;
+}
+
+// Only the first is followed, since they may lead in a circle.
+static void add_smart_pointer(Writer *writer, Value pointer, int depth) {
+  Bits address;
+  add_value(writer, pointer, depth);
+  const Type *target = pointer.type->target;
+  if (writer->is_behind_pointer || target->kind == TYPE_VOID || target->is_character ||
+      value_bits(writer->context, pointer, &address) != KNOWN || !address)
+    return;
+  text_add(&writer->text, " -> ");
+  writer->is_behind_pointer = true;
+  add_value(writer, value_pointee(writer->context, pointer), depth + 1);
+  writer->is_behind_pointer = false;
+}
+
 static void add_value(Writer *writer, Value value, int depth) {
   value = value_unwrap(writer->context, value);
+  const ContainerKind container = container_open(writer->context, &value);
   const TypeKind kind = value.type->kind;
   const bool is_aggregate = kind == TYPE_ARRAY || kind == TYPE_RECORD;
   const size_t before = writer->scalars;
   Bits bits;
   if (value.availability != KNOWN || depth > DEEPEST_VALUE ||
       (!is_aggregate && !type_is_scalar(value.type))) {
-    add_unknown(writer, value.availability != KNOWN ? value.availability : UNKNOWN_NO_DEBUG_INFO);
+    add_unknown(writer, why_unshown(writer, value));
+  } else if (container == CONTAINER_POINTER) {
+    add_smart_pointer(writer, value, depth);
+  } else if (container == CONTAINER_TEXT &&
+             (!writer->format.letter || writer->format.letter == FORMAT_STRING)) {
+    add_string(writer, value);
   } else if (is_aggregate) {
+    // A container that is empty is known to be.
+    writer->any_known |= container != CONTAINER_NONE && !value.type->count;
     // A large array of which little is shown is read piece by piece.
     if (value.type->size / sizeof bits <= writer->format.most_scalars || writer->style.repeats)
       value = value_prefetch(writer->context, value);

@@ -274,6 +274,19 @@ static const Expression *parse_primary(Parser *parser) {
               (Expression){.kind = token.kind == TOKEN_NAME ? NODE_NAME : NODE_NUMBER, .token = token});
 }
 
+static const Expression *parse_member(Parser *parser, const Expression *record) {
+  if (parser->next->kind != TOKEN_NAME) {
+    expected(parser, "a member's name");
+    return NULL;
+  }
+  Expression node = {.kind = NODE_MEMBER, .token = *parser->next++, .left = record};
+  if (is_operator(parser->next, OP_OPEN) && is_operator(parser->next + 1, OP_CLOSE)) {
+    parser->next += 2;
+    node.kind = NODE_METHOD;
+  }
+  return make(parser, node);
+}
+
 static const Expression *parse_postfix(Parser *parser) {
   const Expression *node = parse_primary(parser);
   while (node) {
@@ -285,9 +298,7 @@ static const Expression *parse_postfix(Parser *parser) {
               ? make(parser, (Expression){.kind = NODE_INDEX, .token = token, .left = node, .right = index})
               : NULL;
     } else if (take(parser, OP_DOT) || take(parser, OP_ARROW)) {
-      const bool named = parser->next->kind == TOKEN_NAME || expected(parser, "a member's name");
-      node = named ? make(parser, (Expression){.kind = NODE_MEMBER, .token = *parser->next++, .left = node})
-                   : NULL;
+      node = parse_member(parser, node);
     } else if (is_increment(parser->next) &&
                (is_user_variable(parser->next - 1) || !starts_operand(parser->next + 2))) {
       parser->next += 2;
@@ -388,6 +399,12 @@ bool expression_sets_user_variable(const Expression *expression) {
 }
 
 size_t expression_place_length(const Expression *expression) { return expression->token.start; }
+
+bool expression_uses_name(const Expression *expression, const char *name) {
+  if (!expression) return false;
+  return same_text(expression_lone_name(expression), name) || expression_uses_name(expression->left, name) ||
+         expression_uses_name(expression->right, name) || expression_uses_name(expression->third, name);
+}
 
 const char *expression_lone_name(const Expression *expression) {
   return expression->kind == NODE_NAME ? expression->token.name : NULL;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "backend/values/containers.h"
 #include "backend/values/operators.h"
 
 enum { WIDEST_FIELD = 4096, LONGEST_STRING = 4096 };
@@ -107,6 +108,9 @@ static bool add_string(const Conversion *conversion, const EvalContext *context,
 bool conversion_apply(const Conversion *conversion, const EvalContext *context, Value value, Text *text,
                       Error *error) {
   value = value_unwrap(context, value);
+  // An array with no length would be read up to a zero.
+  if (container_open(context, &value) == CONTAINER_TEXT && !value.type->count)
+    value = value_of_bytes(context, type_array(context->arena, &type_char, 1), "");
   const bool is_untyped = value.type->kind == TYPE_UNKNOWN;
   if (conversion->letter == 's' && !is_untyped) return add_string(conversion, context, value, text, error);
   value = value_decay(context, value);

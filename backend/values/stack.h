@@ -38,6 +38,7 @@ typedef struct RegisterSource {
 typedef struct {
   Inspector inspector;
   Thread thread;
+  struct HostStack *host;       // in place of `thread` and all below, for values on the host; or NULL
   RegisterSource *registers;    // or NULL
   bool has_used_thread;         // whether a value has depended on more than the thread's block
   Frames frames;                // innermost first; never empty

@@ -90,6 +90,7 @@ typedef enum {
   NODE_BINARY,
   NODE_CHOICE,
   NODE_MEMBER,
+  NODE_METHOD,  // left.token()
   NODE_INDEX,
   NODE_CAST,
   NODE_SIZEOF,

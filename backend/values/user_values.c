@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "backend/base/index.h"
+#include "backend/target/host/thread_access.h"
 
 enum { LONGEST_HISTORY = 1024, LARGEST_KEPT = 1 << 16, LARGEST_PARTLY_KNOWN = 1024, DEEPEST_TYPE = 256 };
 
@@ -141,6 +142,8 @@ DollarKind dollar_kind(const char *name) {
   if (has_only_digits(name + 1 + (name[1] == '$'))) return DOLLAR_HISTORY;
   for (size_t i = 0; i < COUNT_OF(machine); i++)
     if (strcmp(name, machine[i]) == 0) return DOLLAR_MACHINE;
+  HostRegister on_host;
+  if (host_register_parse(name + 1, &on_host)) return DOLLAR_MACHINE;
   // $R999 is a register that does not exist, and no variable.
   for (RegisterBank bank = 0; bank < BANK_COUNT; bank++) {
     const size_t length = strlen(bank_prefix(bank));

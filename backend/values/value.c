@@ -1,5 +1,7 @@
 #include "backend/values/value.h"
 
+#include "backend/values/host_stack.h"
+
 enum { MOST_PREFETCHED_BYTES = 1 << 24 };
 
 Value value_unknown(const Type *type, Availability why) { return (Value){.type = type, .availability = why}; }
@@ -69,6 +71,9 @@ Value value_unwrap(const EvalContext *context, Value value) {
 Address value_resolve_pointer(const EvalContext *context, const Type *pointer, uint64_t address) {
   Target *target = context->stack->inspector.target;
   const Address stated = {pointer->space, address};
+  const HostStack *host = context->stack->host;
+  if (host && stated.space == SPACE_GENERIC && host_points_to_device(host->thread, address))
+    return (Address){SPACE_GLOBAL, address};
   return stated.space == SPACE_GENERIC && address && context_has_thread(context)
              ? target->reads->resolve(target, context->stack->thread, stated)
              : stated;
@@ -94,6 +99,16 @@ static Slot shifted(Slot slot, uint32_t offset) {
   return slot;
 }
 
+static Availability read_slot(const Stack *stack, Slot slot, uint8_t *bytes, size_t size) {
+  return stack->host ? host_slot_read(stack->host->thread, slot, bytes, size)
+                     : slot_read(stack, slot, bytes, size);
+}
+
+static bool write_slot(const Stack *stack, Slot slot, Bytes bytes, Error *error) {
+  return stack->host ? host_slot_write(stack->host->thread, slot, bytes, error)
+                     : slot_write(stack, slot, bytes, error);
+}
+
 Availability value_read(const EvalContext *context, Value value, uint8_t *bytes, size_t size) {
   if (value.availability != KNOWN) return value.availability;
   if (value.contents) {
@@ -101,14 +116,14 @@ Availability value_read(const EvalContext *context, Value value, uint8_t *bytes,
     return KNOWN;
   }
   context->stack->has_used_thread = true;
-  if (value.storage == STORED_IN_MEMORY && !context_has_thread(context)) return UNKNOWN_READ_FAILED;
+  if (value.storage == STORED_IN_MEMORY && !context_has_frame(context)) return UNKNOWN_READ_FAILED;
   if (value.storage == STORED_IN_MEMORY)
-    return target_read(context->stack->inspector.target, context->stack->thread, value.address, bytes, size);
+    return read_slot(context->stack, (Slot){.kind = SLOT_MEMORY, .address = value.address}, bytes, size);
   for (size_t done = 0; done < size;) {
     const Overlap overlap = overlap_at(value, done, size);
     Availability availability = UNKNOWN_NOT_LIVE;
     for (size_t i = 0; overlap.piece && availability != KNOWN && i < overlap.piece->copy_count; i++)
-      availability = slot_read(context->stack, shifted(overlap.piece->copies[i], overlap.into_piece),
+      availability = read_slot(context->stack, shifted(overlap.piece->copies[i], overlap.into_piece),
                                bytes + done, overlap.size);
     if (availability != KNOWN) return availability;
     done += overlap.size;
@@ -153,9 +168,9 @@ static bool write_pieces(const EvalContext *context, Value value, Bytes bytes, b
     size_t written = 0;
     for (size_t i = 0; overlap.piece && i < overlap.piece->copy_count; i++) {
       const Slot slot = shifted(overlap.piece->copies[i], overlap.into_piece);
-      if (slot.kind == SLOT_CONSTANT) return slot_write(context->stack, slot, bytes, error);
+      if (slot.kind == SLOT_CONSTANT) return write_slot(context->stack, slot, bytes, error);
       if (slot.kind == SLOT_UNKNOWN) continue;
-      if (for_real && !slot_write(context->stack, slot, (Bytes){bytes.data + done, overlap.size}, error))
+      if (for_real && !write_slot(context->stack, slot, (Bytes){bytes.data + done, overlap.size}, error))
         return false;
       written++;
     }
@@ -168,7 +183,7 @@ static bool write_pieces(const EvalContext *context, Value value, Bytes bytes, b
 bool value_write(const EvalContext *context, Value value, const uint8_t *bytes, Error *error) {
   Target *target = context->stack->inspector.target;
   if (value.is_copy) return FAIL(error, "That is a copy; only a whole convenience variable can be set.");
-  if (!context_has_thread(context)) return FAIL(error, "It cannot be changed: no GPU thread is in focus.");
+  if (!context_has_frame(context)) return FAIL(error, "It cannot be changed: no GPU thread is in focus.");
   if (!target->control) return FAIL(error, "A core dump cannot be changed.");
   if (value.availability != KNOWN)
     return FAIL(error, "It cannot be changed: %s.", availability_text(value.availability));
@@ -185,7 +200,7 @@ bool value_write(const EvalContext *context, Value value, const uint8_t *bytes, 
   }
   const Bytes stored = {value.bit_count ? (const uint8_t *)&merged : bytes, stored_size(value)};
   if (value.storage == STORED_IN_MEMORY)
-    return target_write(target, context->stack->thread, value.address, stored, error);
+    return write_slot(context->stack, (Slot){.kind = SLOT_MEMORY, .address = value.address}, stored, error);
   return write_pieces(context, value, stored, false, error) &&
          write_pieces(context, value, stored, true, error);
 }

@@ -1,11 +1,9 @@
 #include "backend/values/variables.h"
 
-#include "backend/base/index.h"
 #include "backend/symbols/demangle.h"
 #include "backend/values/expression.h"
+#include "backend/values/host_variables.h"
 #include "backend/values/location.h"
-
-enum { DEEPEST_BASE = 64 };
 
 static Module *module_of(const EvalContext *context) {
   if (!context_has_thread(context)) return NULL;
@@ -13,7 +11,10 @@ static Module *module_of(const EvalContext *context) {
   return code.function ? code_module(code) : NULL;
 }
 
-bool frame_has_debug_info(const EvalContext *context) { return context_frame(context)->place.scope; }
+bool frame_has_debug_info(const EvalContext *context) {
+  return context->stack->host ? host_frame_has_debug_info(context)
+                              : context_frame(context)->place.scope != NULL;
+}
 
 uint32_t shared_reserved_size(const EvalContext *context) {
   const Module *module = module_of(context);
@@ -104,6 +105,7 @@ static void add_raw_parameters(const EvalContext *context, NamedValues *values) 
 }
 
 NamedValues frame_variables(const EvalContext *context) {
+  if (context->stack->host) return host_frame_variables(context);
   NamedValues values = {0};
   if (frame_has_debug_info(context))
     add_scope(context, context_frame(context)->place.scope, &values);
@@ -159,31 +161,8 @@ NamedValues shared_variables(const EvalContext *context) {
   return values;
 }
 
-// Each record is searched once, however many ways lead to it.
-static bool find_member(Value record, const char *name, Value *found, Index *searched, int depth) {
-  const Members *members = record.type->members;
-  size_t unused;
-  if (record.type->kind != TYPE_RECORD || depth == DEEPEST_BASE ||
-      index_find(searched, (uintptr_t)members, &unused))
-    return false;
-  index_put(searched, (uintptr_t)members, 0);
-  for (size_t i = 0; i < members->count; i++) {
-    *found = value_member(record, &members->items[i]);
-    if (strcmp(members->items[i].name, name) == 0) return true;
-  }
-  for (size_t i = 0; i < members->count; i++)
-    if ((members->items[i].is_base || !*members->items[i].name) &&
-        find_member(value_member(record, &members->items[i]), name, found, searched, depth + 1))
-      return true;
-  return false;
-}
-
-bool lookup_member(Value record, const char *name, Value *member) {
-  AUTO_FREE Index searched = {0};
-  return find_member(record, name, member, &searched, 0);
-}
-
-static bool lookup_local(const EvalContext *context, const char *name, Value *value) {
+static bool lookup_in_scopes(const EvalContext *context, const char *name, Value *value) {
+  if (context->stack->host) return host_lookup_local(context, name, value);
   for (const Scope *scope = context_frame(context)->place.scope; scope; scope = scope_enclosing(scope)) {
     for (size_t i = scope->variables.count; i--;) {
       if (strcmp(scope->variables.items[i].name, name) != 0) continue;
@@ -191,10 +170,15 @@ static bool lookup_local(const EvalContext *context, const char *name, Value *va
       return true;
     }
   }
+  return false;
+}
+
+static bool lookup_local(const EvalContext *context, const char *name, Value *value) {
+  if (lookup_in_scopes(context, name, value)) return true;
   // A method's members, and a lambda's captures.
   Value self;
-  return strcmp(name, "this") != 0 && lookup_local(context, "this", &self) &&
-         self.type->kind == TYPE_POINTER && lookup_member(value_pointee(context, self), name, value);
+  return lookup_in_scopes(context, "this", &self) && self.type->kind == TYPE_POINTER &&
+         lookup_member(value_pointee(context, self), name, value);
 }
 
 static bool lookup_global(const EvalContext *context, const char *name, Value *value) {
@@ -318,9 +302,15 @@ bool lookup_function(const EvalContext *context, const char *name, Value *value)
   return false;
 }
 
+static bool lookup_on_host(const EvalContext *context, const char *name, Value *value) {
+  if (*name == '$') return host_lookup_register(context, name, value);
+  return lookup_local(context, name, value) || host_lookup_global(context, name, value);
+}
+
 bool lookup_name(const EvalContext *context, const char *name, Value *value) {
   context->stack->has_used_thread |=
       strcmp(name, "blockIdx") != 0 && strcmp(name, "blockDim") != 0 && strcmp(name, "gridDim") != 0;
+  if (context->stack->host) return lookup_on_host(context, name, value);
   if (!context_has_thread(context)) return false;
   if (starts_with(name, "::")) return lookup_global(context, name + 2, value);
   return (!context->hides_locals && lookup_local(context, name, value)) ||
@@ -330,6 +320,7 @@ bool lookup_name(const EvalContext *context, const char *name, Value *value) {
 
 const Type *lookup_type(const EvalContext *context, const char *name) {
   const Type *type = type_builtin(name);
+  if (!type && context->stack->host) type = host_lookup_type(context, name);
   if (!type && module_of(context)) type = debug_info_find_type(module_of(context), name);
   return type ? type : type_vector(context->arena, name);
 }

@@ -1,16 +1,8 @@
 // What names mean in a frame: variables, kernel parameters, built-in coordinates and registers.
 #pragma once
 
-#include "backend/values/value.h"
-
-typedef struct {
-  const char *name;
-  Value value;
-  bool is_parameter;
-  bool is_shadowed;  // an inner variable has the same name
-} NamedValue;
-
-typedef VEC(NamedValue) NamedValues;
+#include "backend/values/members.h"
+#include "backend/values/named_value.h"
 
 // The frame's parameters, then its locals from the outermost block in. Without -G, a kernel's raw parameters,
 // named param0 and so on.
@@ -29,6 +21,4 @@ bool lookup_name(const EvalContext *context, const char *name, Value *value);
 bool lookup_function(const EvalContext *context, const char *name, Value *value);
 // Whether that is where it came from.
 bool value_is_function(Value value);
-// Finds a member, also in base classes and anonymous unions.
-bool lookup_member(Value record, const char *name, Value *member);
 const Type *lookup_type(const EvalContext *context, const char *name);

@@ -27,7 +27,8 @@ TEST(while_it_runs_and_once_it_has_stopped_or_ended) {
   see_in("E", "Nothing has been asked yet", "e says why");
   type("\003");
   see("STOPPED");
-  see_in("123v679m", "No thread is on the GPU.", ":break -launch and c stop at the next kernel.");
+  see_in("123v69m", "No thread is on the GPU.", ":break -launch and c stop at the next kernel.");
+  see_in("7", "host variables need -g.", "u goes to the caller.");
   type("K");
   see("Kill the program?");
   type("y");
@@ -62,7 +63,8 @@ TEST(at_a_stop_in_host_code) {
   serve("partial_warp", "", "");
   START(100, 30, "-b", "main", PROGRAM, LIBRARY);
   see_together("STOPPED breakpoint 1", "host thread");
-  see_in("123v679m", "No thread is on the GPU.", "c runs on to a breakpoint.");
+  see_in("123v69m", "No thread is on the GPU.", "c runs on to a breakpoint.");
+  see_in("7", "Variables host", "arguments");
   see_in("5", "Host code is not disassembled.", "8 shows the host's stack.");
   terminal_quit();
 }

@@ -55,12 +55,15 @@ static _Atomic uint64_t *find_breakpoint(uint64_t pc) {
 static bool has_breakpoint_in_waves(void) { return find_breakpoint(gpu.state->warps->pc[0]); }
 
 // The warps come to where the dump has them once, or if it "loops" again and again. Returns whether they
-// stop.
+// stop. One that is "entering" comes to the first breakpoint instead, wherever that is.
 static bool run_warps(void) {
   const bool arrives = !gpu.has_launched || has_quirk("loops");
   bool stops = false;
   for (Warp *warp = gpu.warps; warp < gpu.warps + gpu.state->warp_count; warp++) {
     const bool has_own_trap = has_quirk("traps") && gpu.state->warps[warp - gpu.warps].trapped;
+    for (uint32_t lane = 0; arrives && has_quirk("entering") && board()->breakpoints[0] && lane < WARP_SIZE;
+         lane++)
+      warp->pc[lane] = board()->breakpoints[0];
     warp->trapped = arrives && (has_own_trap || find_breakpoint(warp->pc[warp_leader(warp)]));
     stops |= warp->trapped || (arrives && warp->fault.code && !has_quirk("lost"));
   }

@@ -10,7 +10,7 @@ TEST(host_functions_and_lines_stop_with_their_stacks) {
   const int tally = program_line("TALLY");
   const Ran ran =
       BATCH(TARGET, "break main", format("break program.c:%d", tally), "ignore 2 3", "run", "continue",
-            "backtrace", "up", "list", "print round", "next", "info threads", "thread 2", "backtrace",
+            "backtrace", "up", "list", "print rounds", "info args", "info threads", "thread 2", "backtrace",
             "thread apply all bt", "info breakpoints", "continue", "continue");
   assert_field(3, "function", "main");
   assert_field(3, "block", "null");
@@ -19,8 +19,8 @@ TEST(host_functions_and_lines_stop_with_their_stacks) {
   assert_field(5, "frames.2.function", "main");
   assert_field(6, "function", "run_kernel");
   assert_contains(field_text(7, "lines"), "tally(rounds)");
-  assert_contains(field_text(8, "error"), "host variables and host stepping are out of scope");
-  assert_contains(field_text(9, "error"), "out of scope");
+  assert_field(8, "value", "3");
+  assert_field(9, "variables", "[]");
   assert_field(10, "threads.1.name", "cuda-EvtHandlr");
   assert_contains(field_text(12, "frames"), "libcuda.so.1");
   assert_field(13, "threads.0.frames.0.function", "tally");
@@ -31,15 +31,15 @@ TEST(host_functions_and_lines_stop_with_their_stacks) {
   assert_contains(ran.err, "kernel done");
 }
 
-TEST(a_library_is_searched_only_when_asked_and_a_condition_never_binds_on_the_host) {
+TEST(a_library_is_searched_only_when_asked_and_a_condition_on_threads_never_binds_on_the_host) {
   serve("typed_values", "", "");
-  BATCH(TARGET, "break puts", "break tally if threadIdx.x == 1", "break -host puts", "break -host tally if 1",
+  BATCH(TARGET, "break puts", "break tally if threadIdx.x == 1", "break -host puts", "break -host tally if 0",
         "run", "backtrace", "continue");
-  assert_contains(field_text(3, "error"), "takes no condition");
+  assert_field(3, "ok", "true");
   assert_field(4, "breakpoint", "3");
   assert_field(5, "frames.1.function", "run_kernel");
   assert_contains(field_text(6, "note"), "break -host");
-  assert_contains(field_text(6, "note"), "with a condition, host code does not count");
+  assert_contains(field_text(6, "note"), "with this condition, host code does not count");
 }
 
 TEST(threads_and_children_may_come_and_go_at_any_time) {
@@ -213,8 +213,10 @@ TEST(the_screen_shows_a_host_stop) {
   see_together("1 ", "run_kernel");
   type("u");
   see_together("▶", "rounds = tally(rounds)");
+  type(":delete 1\r");
   type("n");
-  see("host stepping are out of scope");
+  see_together("STOPPED step", "host thread");
+  see_together("▶", "puts(status");
   terminal_quit();
 }
 
@@ -316,7 +318,7 @@ TEST(a_parenthesis_may_follow_if) {
 }
 
 RUN_TESTS(T(host_functions_and_lines_stop_with_their_stacks),
-          T(a_library_is_searched_only_when_asked_and_a_condition_never_binds_on_the_host),
+          T(a_library_is_searched_only_when_asked_and_a_condition_on_threads_never_binds_on_the_host),
           T(threads_and_children_may_come_and_go_at_any_time),
           T(a_launcher_that_has_started_cuda_hands_over_to_its_child),
           T(a_fault_that_raised_no_event_is_found_at_the_exit),

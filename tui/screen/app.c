@@ -176,14 +176,22 @@ static void bring_up_news(App *app, const Snapshot *old, const Snapshot *snapsho
     bring_up(app, PANE_SOURCE, opener);
 }
 
+// Someone who has chosen the line wants its variables. At any other stop, the stack says where that is.
+static void show_host_stop(Workspace *workspace, const Snapshot *snapshot) {
+  const StopReason reason = snapshot->stop->reason;
+  if ((reason == STOP_STEP || reason == STOP_BREAKPOINT) && snapshot->detail->place.file)
+    workspace_show_values(workspace);
+  else
+    workspace_reveal(workspace, PANE_STACK);
+}
+
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   Workspace *workspace = &app->workspace;
   View *view = &app->view;
   const bool is_new_stop = snapshot->stop_serial != view->snapshot->stop_serial;
   if (is_new_stop && snapshot->state == RUN_STOPPED && snapshot->has_focus) workspace_show_values(workspace);
   bring_up_news(app, view->snapshot, snapshot);
-  if (is_new_stop && snapshot->detail && snapshot->detail->host_thread)
-    workspace_reveal(workspace, PANE_STACK);
+  if (is_new_stop && snapshot->detail && snapshot->detail->host_thread) show_host_stop(workspace, snapshot);
 
   const char *remark = is_new_stop && snapshot->stop ? snapshot->stop->remark : NULL;
   if (remark && !banner_has_remark(snapshot)) app_say(app, snapshot->stop->failed, remark);

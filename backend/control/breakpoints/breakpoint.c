@@ -15,9 +15,19 @@ void breakpoint_bind(Breakpoint *breakpoint, const Program *program, size_t firs
   breakpoint->had_gpu_code |= breakpoint->codes.count > 0;
 }
 
+static bool asks_about_gpu(const Expression *condition) {
+  static const char *const names[] = {"threadIdx", "blockIdx", "blockDim", "gridDim",
+                                      "$lane",     "$warp",    "$sm"};
+  for (size_t at = 0; condition && at < COUNT_OF(names); at++)
+    if (expression_uses_name(condition, names[at])) return true;
+  return false;
+}
+
+bool breakpoint_asks_about_gpu(const Breakpoint *breakpoint) {
+  return !breakpoint->location.is_on_host && asks_about_gpu(breakpoint->condition);
+}
+
 bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t offset, Error *error) {
-  if (text && breakpoint->location.is_on_host)
-    return FAIL(error, "A host breakpoint takes no condition: host variables are out of scope.");
   text = arena_strdup(breakpoint->arena, text);
   const Expression *condition = text ? expression_parse(breakpoint->arena, text, error) : NULL;
   if (text && !condition) {
@@ -39,10 +49,6 @@ bool breakpoint_set_printout(Breakpoint *breakpoint, const char *text, Error *er
       return FAIL(error, "A value to print cannot assign; == compares.");
   breakpoint->printout_text = arena_strdup(breakpoint->arena, text);
   breakpoint->printout = printout;
-  strings_free(&breakpoint->commands);
-  VEC_PUSH(breakpoint->commands, xstrdup("silent"));
-  VEC_PUSH(breakpoint->commands, xformat("printf %s", text));
-  VEC_PUSH(breakpoint->commands, xstrdup("continue"));
   return true;
 }
 
@@ -157,9 +163,9 @@ static char *why_not_on_host(const CodeLocation *location) {
                  path_base(location->name));
 }
 
-// A function or a line could have been on the host too, unless there is a condition.
+// A function or a line could have been on the host too, unless its condition is about the GPU.
 static const char *host_hint(const Breakpoint *breakpoint) {
-  if (breakpoint->condition) return "; with a condition, host code does not count";
+  if (breakpoint_asks_about_gpu(breakpoint)) return "; with this condition, host code does not count";
   if (breakpoint->location.kind == AT_FUNCTION) return " (\"break -host\" searches the host's libraries)";
   return " (host lines need -g)";
 }

@@ -21,11 +21,12 @@ typedef struct {
   CodeLocation location;
   const Expression *condition;
   Strings commands;
-  // For a `dprintf`, which prints and never stops a warp; else NULL.
+  // For a `dprintf`, which prints and never stops the program; else NULL.
   const char *printout_text;
   const Printout *printout;
   bool enabled, temporary;
   bool is_destination;  // while it is there, no other breakpoint stops the program
+  bool ends_step;       // it waits for the kernel that a host thread has been stepped into
   uint64_t hits, ignore_count;
 
   // In this run.
@@ -51,8 +52,10 @@ void breakpoint_deinit(Breakpoint *breakpoint);
 const char *condition_after_if(const char *text);
 // NULL removes it. A syntax error's column counts `offset` characters before the text.
 bool breakpoint_set_condition(Breakpoint *breakpoint, const char *text, size_t offset, Error *error);
-// Makes it a `dprintf`. The host's threads do stop at one, so it gets the commands that print and go on.
+// Makes it a `dprintf`.
 bool breakpoint_set_printout(Breakpoint *breakpoint, const char *text, Error *error);
+// Whether its condition has a name that only a GPU thread has.
+bool breakpoint_asks_about_gpu(const Breakpoint *breakpoint);
 // Adds what it names in the program's modules from `first` up to `end`.
 void breakpoint_bind(Breakpoint *breakpoint, const Program *program, size_t first, size_t end);
 bool breakpoint_is_at(const Breakpoint *breakpoint, uint64_t pc);

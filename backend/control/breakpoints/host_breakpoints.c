@@ -5,16 +5,20 @@
 static bool may_be_on_host(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
   return (location->kind == AT_LINE || (location->kind == AT_FUNCTION && !location->has_offset)) &&
-         !breakpoint->condition && !breakpoint->had_gpu_code;
+         !breakpoint_asks_about_gpu(breakpoint) && !breakpoint->had_gpu_code && !breakpoint->ends_step;
+}
+
+void host_location_find(const CodeLocation *location, HostFile *file, Addresses *found) {
+  if (location->kind == AT_LINE)
+    host_file_find_line(file, location->name, (uint32_t)location->number, location->is_on_host, found);
+  if (location->kind == AT_FUNCTION && !location->has_offset)
+    host_file_find_function(file, location->name, location->is_on_host, found);
 }
 
 static void bind_in(Breakpoint *breakpoint, HostFile *file, pid_t process, uint64_t base) {
   const CodeLocation *location = &breakpoint->location;
   AUTO_FREE Addresses found = {0};
-  if (location->kind == AT_LINE)
-    host_file_find_line(file, location->name, (uint32_t)location->number, &found);
-  else
-    host_file_find_function(file, location->name, location->is_on_host, &found);
+  host_location_find(location, file, &found);
   VEC_EACH (address, found)
     VEC_PUSH(breakpoint->host_sites, (HostSite){process, *address + host_file_bias(file, base)});
   if (!found.count || breakpoint->host_function) return;
@@ -92,20 +96,4 @@ void host_breakpoints_plant(Breakpoints *set, HostFiles *files, Target *target, 
     bind_all_in(set, files, *each, *each == process);
     plant_in(set, target, *each);
   }
-}
-
-Breakpoint *host_breakpoints_hit(const Breakpoints *set, pid_t process, uint64_t address) {
-  VEC_EACH (breakpoint, set->list) {
-    // A forked child has its parent's addresses, and no sites of its own until it loads something.
-    bool is_here = false, has_own_sites = false, is_inherited = false;
-    VEC_EACH (site, breakpoint->host_sites) {
-      is_here |= site->process == process && site->address == address;
-      has_own_sites |= site->process == process;
-      is_inherited |= site->address == address;
-    }
-    if ((has_own_sites ? is_here : is_inherited) && breakpoint_is_armed(set, breakpoint) &&
-        !breakpoint_ignores_hit(breakpoint))
-      return breakpoint;
-  }
-  return NULL;
 }

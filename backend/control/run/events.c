@@ -1,9 +1,10 @@
 #include "backend/control/run/events.h"
 
-#include "backend/control/breakpoints/host_breakpoints.h"
+#include "backend/control/breakpoints/host_hits.h"
 #include "backend/control/run/decision.h"
 #include "backend/control/run/end_report.h"
 #include "backend/control/run/refresh.h"
+#include "backend/control/step/host_step.h"
 
 int run_wake_descriptor(const Inferior *inferior) {
   if (!inferior->target || inferior->is_core) return -1;
@@ -11,6 +12,9 @@ int run_wake_descriptor(const Inferior *inferior) {
 }
 
 static void follow_api_error(Inferior *inferior, const TargetEvent *event) {
+  const char *function = event->api_error.function;
+  if (function && strstr(function, "Launch") && host_step_give_up_launch(inferior, event->thread))
+    run_plant(inferior);
   const FailedCall *call =
       api_errors_add(&inferior->api_errors, &inferior->host, event->thread, event->api_error);
   if (!call) return;
@@ -20,19 +24,22 @@ static void follow_api_error(Inferior *inferior, const TargetEvent *event) {
 }
 
 static void follow_host_breakpoint(Inferior *inferior, const TargetEvent *event) {
-  Breakpoint *breakpoint = host_breakpoints_hit(inferior->breakpoints, event->process, event->address);
+  const HostHit hit = host_hit_find(inferior, event);
   Error error;
   if (!run_refresh_gpu(inferior, &error)) {
     run_report_failure(inferior, &error);
-  } else if (report_fault(inferior)) {
+  } else if (report_fault(inferior) || (!hit.breakpoint && host_step_follow_trap(inferior, event->thread))) {
     run_plant(inferior);
-  } else if (!breakpoint) {
+  } else if (hit.breakpoint) {
+    report_host_breakpoint(
+        inferior, hit.breakpoint,
+        (StopCause){.host_thread = event->thread, .frame = hit.frame, .remark = hit.doubt});
+    run_plant(inferior);
+  } else {
     // The GPU may have trapped meanwhile.
     run_decide(inferior);
-  } else {
-    report_host_breakpoint(inferior, breakpoint, event->thread);
-    run_plant(inferior);
   }
+  free(hit.doubt);
 }
 
 bool run_poll(Inferior *inferior) {

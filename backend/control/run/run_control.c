@@ -9,6 +9,7 @@
 #include "backend/control/run/decision.h"
 #include "backend/control/run/events.h"
 #include "backend/control/run/refresh.h"
+#include "backend/control/step/host_step.h"
 #include "backend/control/step/step.h"
 
 bool run_continue(Inferior *inferior, Error *error) {
@@ -25,8 +26,26 @@ bool run_continue(Inferior *inferior, Error *error) {
   return run_resume(inferior, error);
 }
 
+// Warps that are owed a stop get it before the thread moves, so that it is not left in the middle of a line.
+static bool step_host(Inferior *inferior, const StepOrder *order, Error *error) {
+  if (inferior->stop->reason == STOP_FAULT)
+    return FAIL(error,
+                "The host cannot be stepped at a fault; \"continue\" lets the program have its error.");
+  if (!host_step_begin(inferior, order, error)) return false;
+  if (run_stops_before_resuming(inferior)) return true;
+  if (host_step_set_out(inferior)) {
+    run_plant(inferior);
+    return true;
+  }
+  if (run_resume(inferior, error)) return true;
+  inferior_end_host_step(inferior);
+  run_plant(inferior);
+  return false;
+}
+
 bool run_step(Inferior *inferior, const StepOrder *order, Error *error) {
   if (!inferior_need_live(inferior, error) || !inferior_need_stop(inferior, error)) return false;
+  if (inferior->host_thread) return step_host(inferior, order, error);
   if (inferior->stop->reason == STOP_FAULT)
     return FAIL(error, "A kernel cannot be stepped after a fault; \"run\" starts the program again.");
   inferior->step = step_create(inferior, order, error);

@@ -246,6 +246,10 @@ static const TargetHost host_side = {
     .launch_trace = live_launch_trace,
     .watch_code = live_watch_host_code,
     .set_breakpoints = live_set_host_breakpoints,
+    .set_step_traps = live_set_step_traps,
+    .step_thread = live_step_host_thread,
+    .read_device = live_read_device,
+    .write_device = live_write_device,
 };
 
 Target live_interface(void) {

@@ -51,3 +51,34 @@ void live_watch_host_code(Target *target, bool wanted) {
 void live_set_host_breakpoints(Target *target, pid_t process, const Addresses *addresses) {
   tracer_set_traps(live_of(target)->tracer, process, TRAP_BREAKPOINT, addresses);
 }
+
+// A child that was forked during a step has inherited its traps.
+void live_set_step_traps(Target *target, pid_t process, const Addresses *addresses) {
+  Tracer *tracer = live_of(target)->tracer;
+  AUTO_FREE Pids processes = tracer_processes(tracer);
+  VEC_EACH (each, processes)
+    tracer_set_traps(tracer, *each, TRAP_STEP, *each == process ? addresses : &(Addresses){0});
+}
+
+HostMove live_step_host_thread(Target *target, pid_t thread) {
+  Tracer *tracer = live_of(target)->tracer;
+  if (tracer_is_before_trap(tracer, thread)) return HOST_AT_TRAP;
+  return tracer_step_alone(tracer, thread) ? HOST_MOVED : HOST_CANNOT_MOVE;
+}
+
+static bool has_device_memory(const Live *live, pid_t process, size_t size) {
+  return live->engine.state == ENGINE_READY && live->engine.process == process && live_is_stopped(live) &&
+         live_has_context(live) && size <= UINT32_MAX;
+}
+
+bool live_read_device(Target *target, pid_t process, uint64_t address, void *bytes, size_t size) {
+  const Live *live = live_of(target);
+  return has_device_memory(live, process, size) &&
+         DRIVER_CALL(&live->driver, read_global, address, bytes, (uint32_t)size) == DRIVER_OK;
+}
+
+bool live_write_device(Target *target, pid_t process, uint64_t address, Bytes bytes) {
+  const Live *live = live_of(target);
+  return has_device_memory(live, process, bytes.size) &&
+         DRIVER_CALL(&live->driver, write_global, address, bytes.data, (uint32_t)bytes.size) == DRIVER_OK;
+}

@@ -70,6 +70,8 @@ static TargetEvent handle_breakpoint(Live *live, const TraceEvent *event) {
   if (live_is_stopped(live)) return quiet;
   const TargetEvent stop = halt(live, TARGET_HOST_BREAKPOINT, event);
   tracer_unpark(live->tracer, event->thread, true);
+  // The thread can be parked anew before the next poll, by a crash in a step. That poll must not let it go.
+  live->host.parked = 0;
   return stop;
 }
 
@@ -82,7 +84,7 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
   if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process, event->address))
     return (TargetEvent){.kind = TARGET_FAULTED};
   if (event->uses & TRAP_FAULT_MESSAGE) return handle_fault_message(live, event);
-  if (event->uses & TRAP_BREAKPOINT) return handle_breakpoint(live, event);
+  if (event->uses & (TRAP_BREAKPOINT | TRAP_STEP)) return handle_breakpoint(live, event);
   return quiet;
 }
 

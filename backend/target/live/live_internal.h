@@ -225,6 +225,10 @@ Pids live_threads(const Target *target, pid_t process);
 HostTrace live_launch_trace(Target *target, const Grid *grid);
 void live_watch_host_code(Target *target, bool wanted);
 void live_set_host_breakpoints(Target *target, pid_t process, const Addresses *addresses);
+void live_set_step_traps(Target *target, pid_t process, const Addresses *addresses);
+HostMove live_step_host_thread(Target *target, pid_t thread);
+bool live_read_device(Target *target, pid_t process, uint64_t address, void *bytes, size_t size);
+bool live_write_device(Target *target, pid_t process, uint64_t address, Bytes bytes);
 void live_set_trap(Live *live, pid_t process, TrapUse use, uint64_t address);  // 0 for none
 // The traps that go with the engine: on failed calls, and on the exit. Only the first is ever lifted.
 void live_watch_gpu_process(Live *live, bool wanted);

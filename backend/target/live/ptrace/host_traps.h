@@ -21,7 +21,8 @@ typedef enum {
   // These two are planted then too, and not reported either. A thread that comes to a fence is detained.
   TRAP_FENCE = 128,
   TRAP_REMOTE = 256,  // on an empty function; see tracer_remote.c
-  TRAP_ANY = 511,
+  TRAP_STEP = 512,    // where a step may end; in all else it is a breakpoint
+  TRAP_ANY = 1023,
 } TrapUse;
 
 typedef struct {

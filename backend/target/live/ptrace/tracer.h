@@ -69,6 +69,10 @@ bool tracer_has_trap(const Tracer *tracer, pid_t process, TrapUse use);
 void tracer_hold(Tracer *tracer);
 bool tracer_is_holding(const Tracer *tracer);
 void tracer_release(Tracer *tracer, bool with_traps);
+// Whether the thread stands at a trap that it has not hit, or is to hit again.
+bool tracer_is_before_trap(const Tracer *tracer, pid_t thread);
+// In a held program, has one thread run one instruction. False if that could block, or has raised a signal.
+bool tracer_step_alone(Tracer *tracer, pid_t id);
 // In a held program. A thread that is detained stays still when the program is released, but for a call.
 void tracer_detain(Tracer *tracer, pid_t thread, bool is_detained);
 void tracer_detain_all(Tracer *tracer, bool is_detained);

@@ -93,6 +93,43 @@ static void step_over_traps(Tracer *tracer) {
     if (!tracer_collect_before(tracer, deadline)) return;
 }
 
+bool tracer_is_before_trap(const Tracer *tracer, pid_t thread) {
+  const HostThread *host = tracer_thread(tracer, thread);
+  const HostProcess *process = host ? tracer_process(tracer, host->process) : NULL;
+  struct user_regs_struct registers;
+  if (!process || host->owes_step || ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0) return false;
+  const HostTrap *trap = host_traps_find(&process->traps, registers.rip);
+  return trap && trap->uses;
+}
+
+// A wait that a hold has broken into begins again when the thread goes on.
+static bool is_in_syscall(pid_t thread) {
+  struct user_regs_struct registers;
+  return ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 || (int64_t)registers.orig_rax >= 0;
+}
+
+static bool is_free_to_step(const HostThread *thread) {
+  return thread && thread->is_stopped && !thread->is_stepping && !thread->signal && !thread->call &&
+         !thread->is_group_stopped && !thread->is_inside_syscall && !tracer_keeps_still(thread);
+}
+
+// This is the step of step_over_traps. A signal that comes meanwhile waits in the kernel, and a crash is
+// queued, until the program is released.
+bool tracer_step_alone(Tracer *tracer, pid_t id) {
+  HostThread *thread = tracer_thread(tracer, id);
+  if (!tracer->is_holding || !is_free_to_step(thread) || is_in_syscall(id) || is_at_syscall(id)) return false;
+  if (!host_signals_defer(id, &thread->own_mask)) return false;
+  thread->is_stepping = true;
+  thread->steps_into_kernel = false;
+  thread->owes_step = false;
+  tracer_let_go(thread);
+  const int64_t deadline = now_ms() + HOLD_PATIENCE_MS;
+  while (any_steps(tracer) && tracer_collect_before(tracer, deadline)) continue;
+  // The wake that told of these has been used up.
+  if (tracer->events.count) tracer_wake_by(tracer, now_ms());
+  return is_free_to_step(tracer_thread(tracer, id));
+}
+
 void tracer_release(Tracer *tracer, bool with_traps) {
   // Even with no traps: the thread might go into a signal's handler, and come back when they are planted
   // again.
