@@ -35,9 +35,13 @@ static void read_sections(HostFile *file, Elf *elf) {
 static void read_segments(HostFile *file) {
   enum { PAGE = 4096 };
   GElf_Phdr header;
+  bool is_past_code = false;
   for (int at = 0; gelf_getphdr(file->elf, at, &header); at++) {
-    if (header.p_type == PT_LOAD && header.p_offset < PAGE)
+    // gold and lld put several segments of a small file into its first page. A Library's base is the last
+    // mapping of that page up to its code.
+    if (header.p_type == PT_LOAD && header.p_offset < PAGE && !is_past_code)
       file->first_address = header.p_vaddr / PAGE * PAGE;
+    is_past_code |= header.p_type == PT_LOAD && header.p_flags & PF_X;
     if (header.p_type == PT_TLS)
       file->thread_block_size =
           header.p_memsz + (-(header.p_vaddr + header.p_memsz) & (MAX(header.p_align, 1) - 1));
