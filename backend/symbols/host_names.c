@@ -86,10 +86,12 @@ static void index_all(HostNames *names) {
   names->is_whole = true;
 }
 
-// A definition outside its class or namespace has the scopes of its declaration.
+// A definition outside its class or namespace has the scopes of its declaration, and one that the linker has
+// compiled those of its original.
 static size_t declared_at(HostNames *names, Dwarf_Die *entry) {
   Dwarf_Attribute attribute;
-  Dwarf_Die declaration;
+  Dwarf_Die original, declaration;
+  if (dwarf_formref_die(dwarf_attr(entry, DW_AT_abstract_origin, &attribute), &original)) entry = &original;
   if (dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_specification, &attribute), &declaration))
     entry = &declaration;
   index_unit(names, entry);

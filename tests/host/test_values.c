@@ -171,6 +171,24 @@ TEST(a_separate_debug_file_counts_only_if_it_is_of_the_same_build) {
   assert_field(4, "reason", "no debug info");
 }
 
+TEST(a_small_library_from_another_linker_is_placed_right) {
+  if (!has_program("ld.gold")) SKIP("it needs ld.gold");
+  const char *whole = scratch_path("whole.so"), *program = scratch_path("gold");
+  assert_built(RUN("gcc", "-g", "-fuse-ld=gold", "-shared", "-fPIC", "tests/host/library.c", "-o", whole));
+  assert_built(RUN("gcc", "-g", "-fuse-ld=gold", "-no-pie", "-fdebug-types-section", "tests/host/steps.c",
+                   split(whole, "libgold.so"), "-o", program));
+  BATCH(program, break_at("steps.c", "CALL"), "run", "step", "finish", "print *$", "print sizeof(Pair)");
+  assert_field(2, "function", "library_open");
+  assert_field(4, "value", "{uses = 9}");
+  assert_field(5, "value", "16");
+}
+
+TEST(globals_keep_their_scopes_through_link_time_optimisation) {
+  assert_values(built(SOURCE, (Build){"gcc", "g++", "-O0", "-flto"}),
+                SETUP(break_at(SOURCE, "METHOD"), "run"),
+                VALUES({"scale", "3"}, {"::scale", "100"}, {"geometry::scale", "3"}, {"result", "12"}));
+}
+
 TEST(split_units_are_read) {
   assert_values(built(SOURCE, (Build){"gcc", "g++", "-O0", "-gsplit-dwarf"}),
                 SETUP(break_at(SOURCE, "LAMBDA"), "run", "up"),
@@ -209,5 +227,7 @@ RUN_TESTS(T(a_dprintf_prints_and_lets_a_step_go_on), T(gcc_unoptimised), T(gcc_o
           T(clang_unoptimised), T(clang_optimised),
           T(frames_list_their_variables_and_backtraces_their_arguments), T(a_variable_can_be_changed),
           T(a_condition_picks_its_hit_and_one_that_cannot_be_tested_stops),
-          T(a_separate_debug_file_counts_only_if_it_is_of_the_same_build), T(split_units_are_read),
+          T(a_separate_debug_file_counts_only_if_it_is_of_the_same_build),
+          T(a_small_library_from_another_linker_is_placed_right),
+          T(globals_keep_their_scopes_through_link_time_optimisation), T(split_units_are_read),
           T(the_panes_follow_a_host_thread))
