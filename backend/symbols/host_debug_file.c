@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "backend/base/file.h"
+#include "backend/target/host/library.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -42,7 +43,8 @@ static char *path_by_build_id(Bytes id) {
 // The system's own libraries are left alone: every program has them, so each start would pay for unpacking
 // their debug files, and their lines would pass for the user's.
 static bool is_of_system(const char *name) {
-  return starts_with(name, "/lib") || starts_with(name, "/usr/lib");
+  return starts_with(name, "/lib") || starts_with(name, "/usr/lib") ||
+         library_is_of_c(&(Library){.name = name});
 }
 
 Elf *host_debug_file_open(Elf *stripped, const char *name) {
