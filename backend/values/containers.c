@@ -159,7 +159,7 @@ static const struct {
 
 ContainerKind container_open(const EvalContext *context, Value *value) {
   const TypeKind kind = value->type->kind;
-  if (!context->stack->host || (kind != TYPE_RECORD && kind != TYPE_UNKNOWN)) return CONTAINER_NONE;
+  if (!context_is_on_host(context) || (kind != TYPE_RECORD && kind != TYPE_UNKNOWN)) return CONTAINER_NONE;
   const char *name = type_original_name(value->type);
   for (size_t at = 0; at < COUNT_OF(known); at++) {
     if (!starts_with(name, known[at].name)) continue;
@@ -179,7 +179,7 @@ Value container_contents(const EvalContext *context, Value value) {
 }
 
 Value container_pointer(const EvalContext *context, Value value) {
-  if (!context->stack->host) return value;
+  if (!context_is_on_host(context)) return value;
   Value contents = value_unwrap(context, value);
   return container_open(context, &contents) == CONTAINER_POINTER ? contents : value;
 }
@@ -230,7 +230,7 @@ static bool read_text(const EvalContext *context, Value value, bool *is_string, 
 bool container_compare_texts(const EvalContext *context, Value left, Value right, Value *are_equal) {
   Bytes a, b;
   bool is_left_string, is_right_string;
-  if (!context->stack->host || !read_text(context, left, &is_left_string, &a) ||
+  if (!context_is_on_host(context) || !read_text(context, left, &is_left_string, &a) ||
       !read_text(context, right, &is_right_string, &b) || (!is_left_string && !is_right_string))
     return false;
   *are_equal = value_of_number(context, &type_bool,

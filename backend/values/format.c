@@ -71,7 +71,7 @@ static void add_natural(Writer *writer, const Type *type, Bits bits) {
     text_printf(text, "0x%lx", (uint64_t)bits);
     const Address address =
         writer->format.annotate ? value_resolve_pointer(writer->context, type, (uint64_t)bits) : (Address){0};
-    const bool is_on_host = writer->context->stack->host && address.offset;
+    const bool is_on_host = context_is_on_host(writer->context) && address.offset;
     if (address.space != SPACE_GENERIC) text_printf(text, " @%s", space_name(address.space));
     if (!type->target->is_character || (address.space == SPACE_GENERIC && !is_on_host)) return;
     text_add(text, " ");
@@ -215,7 +215,7 @@ static void add_record(Writer *writer, Value record, int depth) {
 static Availability why_unshown(const Writer *writer, Value value) {
   if (value.availability != KNOWN) return value.availability;
   const bool is_described =
-      writer->context->stack->host && value.type->kind == TYPE_UNKNOWN && value.type->size;
+      context_is_on_host(writer->context) && value.type->kind == TYPE_UNKNOWN && value.type->size;
   return is_described ? UNKNOWN_UNSUPPORTED : UNKNOWN_NO_DEBUG_INFO;
 }
 

@@ -15,6 +15,11 @@ typedef struct {
 // With no thread in focus the stack has no frames, and only constants and the user's own values can be used.
 static inline bool context_has_thread(const EvalContext *context) { return context->stack->frames.count; }
 
+// One that is only for values that have been read may have no stack.
+static inline bool context_is_on_host(const EvalContext *context) {
+  return context->stack && context->stack->host;
+}
+
 // Whether it has the program's names and memory: those of a GPU thread, or of a host thread.
 static inline bool context_has_frame(const EvalContext *context) {
   return context_has_thread(context) || context->stack->host;

@@ -111,7 +111,7 @@ TEST(a_timeout_interrupts_and_the_end_of_a_batch_leaves_no_process) {
       BATCH("--timeout=0.5|sh|-c|sleep 100 & echo $! $$; wait", "run", "groups", "next", "continue");
   assert_field(0, "reason", "interrupt");
   assert_field(1, "groups", "[]");
-  assert_contains(field_text(2, "error"), "No thread is on the GPU");
+  assert_contains(field_text(2, "error"), "Neither this code nor its callers have lines");
   assert_field(3, "reason", "interrupt");
   char *cursor = (char *)ran.err;
   for (const char *pid; (pid = next_word(&cursor));)
