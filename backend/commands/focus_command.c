@@ -1,8 +1,10 @@
 // The `cuda` command, which moves the focus by logical or by hardware coordinates.
+#include "backend/analysis/explain/own_place.h"
 #include "backend/commands/coordinates.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
 #include "backend/control/ranks.h"
+#include "backend/symbols/owner.h"
 
 // Among the threads that fit the wish, the one that keeps most of the current focus.
 static Thread best_match(const GpuState *gpu, const CoordinateFilter *filter, Thread current) {
@@ -50,6 +52,22 @@ static bool explain_miss(const Call *call, const CoordinateFilter *filter) {
   return FAIL(call->error, "No resident thread is at \"%s\".", call->arguments);
 }
 
+// For a thread that is shown in a library, the user's line that it has come from.
+static void describe_own_line(const Call *call, const Focused *focused, const SourcePosition *shown) {
+  const Inferior *inferior = call->debugger->inferior;
+  const SourcePosition own =
+      own_position(focused->stack.inspector, focused_shown_code(focused, inferior), focused->stack.thread);
+  if (source_is_own(inferior->sources, place_line(shown).file) ||
+      !source_is_own(inferior->sources, place_line(&own).file)) {
+    json_put(call->fields, "own_line", json_null());
+    return;
+  }
+  json_t *entry = json_object();
+  json_put_place(entry, own.function, place_line(&own));
+  json_put(call->fields, "own_line", entry);
+  text_printf(call->text, ", from %s", place_text(focused->context.arena, place_line(&own)));
+}
+
 static void describe_focus(const Call *call, const Focused *focused) {
   const Thread thread = focused->stack.thread;
   const SourcePosition place = focused_shown_place(focused, call->debugger->inferior);
@@ -63,9 +81,11 @@ static void describe_focus(const Call *call, const Focused *focused) {
   text_add(call->text, "Focus: ");
   text_add_rank(call->text, call->debugger);
   text_add_thread(call->text, thread.grid, thread_id(thread));
-  text_printf(call->text, " (kernel %u, device %u, SM %s, warp %u, lane %u), %s\n", thread.warp->grid,
+  text_printf(call->text, " (kernel %u, device %u, SM %s, warp %u, lane %u), %s", thread.warp->grid,
               thread.grid->device, warp_sm_label(thread.warp).text, thread.warp->slot, thread.lane,
               place_text(focused->context.arena, place_line(&place)));
+  describe_own_line(call, focused, &place);
+  text_add(call->text, "\n");
 }
 
 static bool move_focus(const Call *call) {

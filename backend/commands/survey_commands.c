@@ -1,7 +1,31 @@
 // Commands that list what is on the GPU.
+#include "backend/analysis/explain/stack_groups.h"
 #include "backend/commands/output.h"
 #include "backend/commands/survey_table.h"
 #include "backend/control/ranks.h"
+
+// Under a group that stands in a library, the user's lines that it has come from.
+static void describe_own_lines(const Table *table, json_t *row, const Group *group) {
+  // Each thread's callers cost a call of a live driver.
+  enum { MOST_LIVE_STACKS = 8192, MOST_STACKS = 65536 };
+  Inferior *inferior = table->call->debugger->inferior;
+  AUTO_FREE StackGroups lines =
+      group_by_own_line(inferior_inspector(inferior), table->survey, group,
+                        inferior->is_core ? MOST_STACKS : MOST_LIVE_STACKS, inferior->progress, table->arena);
+  Text *text = table->call->text;
+  json_t *list = json_put_list(row, "own_lines");
+  VEC_EACH (line, lines) {
+    json_t *entry = json_add_row(list);
+    json_put(entry, "threads", json_of_count(line->threads));
+    json_put_place(entry, line->places->function, place_line(line->places));
+    json_put_thread(entry, line->first);
+    text_printf(text, "%7s\t\t  from\t%s\t%s\t", with_commas(line->threads).text,
+                table_short_name(table, line->places->function),
+                place_text(table->arena, place_line(line->places)));
+    text_add_thread(text, gpu_state_grid(table->gpu, line->first), line->first);
+    text_add(text, "\n");
+  }
+}
 
 static void describe_group(const Table *table, json_t *row, const Group *group, const GpuState *gpu,
                            const char *rank) {
@@ -67,11 +91,15 @@ bool handle_groups(const Call *call) {
   const char *heading = call->debugger->ranks ? "Ranks\tThreads\tWarps\tState\tFunction\tPlace\tFirst"
                                               : "Threads\tWarps\tState\tFunction\tPlace\tFirst";
   if (!table_open(&table, call, "groups", heading, false)) return false;
-  if (call->debugger->ranks)
+  if (call->debugger->ranks) {
     describe_merged_groups(&table);
-  else
-    for (size_t at = 0; at < table.survey->group_count; at++)
-      describe_group(&table, table_add_row(&table, false), &table.survey->groups[at], table.gpu, "");
+    return true;
+  }
+  for (size_t at = 0; at < table.survey->group_count; at++) {
+    json_t *row = table_add_row(&table, false);
+    describe_group(&table, row, &table.survey->groups[at], table.gpu, "");
+    describe_own_lines(&table, row, &table.survey->groups[at]);
+  }
   return true;
 }
 

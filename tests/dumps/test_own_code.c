@@ -168,7 +168,28 @@ TEST(json_and_info_frame_have_the_whole_name) {
   assert_contains(RUN(gputui(), "--batch", "-ex", "info frame 4", SORT).out, name);
 }
 
-RUN_TESTS(T(libraries_are_known_wherever_they_are_installed),
+TEST(threads_in_a_library_are_listed_with_the_lines_that_they_came_from) {
+  static const char *const dumps[] = {"tests/fixtures/hangs/staged_tiles.core.zst",
+                                      "tests/fixtures/hangs/staged_tiles.opt.core.zst"};
+  for (size_t at = 0; at < COUNT_OF(dumps); at++) {
+    BATCH(dumps[at], "groups", "cuda thread 127");
+    json_int_t waiting = 0;
+    for (size_t group = 0; group < json_array_size(field(0, "groups")); group++) {
+      const json_t *line = json_array_get(field(0, format("groups.%zu.own_lines", group)), 0);
+      if (json_integer_value(json_object_get(line, "line")) == 20)
+        waiting += json_integer_value(json_object_get(line, "threads"));
+    }
+    assert_int_equal(waiting, 96);
+    assert_field(1, "own_line.line", "20");
+    assert_string_not_equal(field_text(1, "file"), field_text(1, "own_line.file"));
+  }
+  BATCH(CORE("fault_shared"), "groups", "cuda thread 0");
+  assert_int_equal(json_array_size(field(0, "groups.0.own_lines")), 0);
+  assert_field(1, "own_line", "null");
+}
+
+RUN_TESTS(T(threads_in_a_library_are_listed_with_the_lines_that_they_came_from),
+          T(libraries_are_known_wherever_they_are_installed),
           T(a_folder_with_a_librarys_name_is_still_the_users),
           T(a_fault_in_a_header_is_put_on_the_users_line), T(the_nearest_rule_decides),
           T(a_rule_moves_the_line_of_a_stop_and_its_explanation), T(searches_outlast_a_change_of_rule),

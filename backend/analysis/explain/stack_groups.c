@@ -1,6 +1,8 @@
 #include "backend/analysis/explain/stack_groups.h"
 
+#include "backend/analysis/explain/own_place.h"
 #include "backend/base/index.h"
+#include "backend/symbols/owner.h"
 
 static Code shown_code(Inspector inspector, const Survey *survey, Thread thread) {
   return program_locate(inspector.program, survey_shown_pc(survey, inspector.program, thread));
@@ -63,4 +65,35 @@ StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread lik
   }
   VEC_SORT(groups, compare_groups);
   return groups;
+}
+
+static void add_to_line(StackGroups *lines, const StackGroup *stack, const SourcePosition *place) {
+  VEC_EACH (line, *lines) {
+    if (!place_same_line(line->places, place)) continue;
+    line->threads += stack->threads;
+    return;
+  }
+  VEC_PUSH(*lines, (StackGroup){.state = stack->state,
+                                .places = place,
+                                .depth = 1,
+                                .threads = stack->threads,
+                                .first = stack->first});
+}
+
+StackGroups group_by_own_line(Inspector inspector, const Survey *survey, const Group *group,
+                              uint64_t most_read, const Progress *progress, Arena *arena) {
+  StackGroups lines = {0};
+  const Thread first = gpu_state_find(survey->gpu, group->first);
+  if (!first.warp || source_is_own(inspector.sources, group->place.file)) return lines;
+  const Function *function = shown_code(inspector, survey, first).function;
+  if (!function || (!function->is_kernel && group->threads > most_read)) return lines;
+
+  AUTO_FREE StackGroups stacks = group_by_stack(inspector, survey, first, progress, arena);
+  VEC_EACH (stack, stacks) {
+    if (!stack->depth) continue;
+    const SourcePosition *place = &stack->places[own_level(inspector.sources, stack->places, stack->depth)];
+    if (source_is_own(inspector.sources, place_line(place).file)) add_to_line(&lines, stack, place);
+  }
+  VEC_SORT(lines, compare_groups);
+  return lines;
 }
