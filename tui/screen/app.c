@@ -163,7 +163,8 @@ static void bring_up(App *app, PaneId pane, Opener opener) {
 static void bring_up_news(App *app, const Snapshot *old, const Snapshot *snapshot) {
   const bool has_moved = snapshot->stop_serial != old->stop_serial || snapshot->state != old->state;
   const bool is_asked_for = old->served < app->opening_request;
-  const Opener asker = is_asked_for ? BY_USER : BY_SCRIPT, opener = has_moved && old->arena ? BY_STOP : asker;
+  const Opener unasked = old->served < app->outdone_request ? BY_STOP : BY_SCRIPT;
+  const Opener asker = is_asked_for ? BY_USER : unasked, opener = has_moved && old->arena ? BY_STOP : asker;
   // A result that has only just been asked for is about where the program is now.
   if (old->arena && has_moved && !is_asked_for) app_close_result(app);
   // A question may stop the program or go to another rank on the way to its answer, and so may a search.

@@ -51,6 +51,7 @@ typedef struct {
   Strings typed,
       scripted;  // commands from the prompt and from the command line whose replies have yet to come
   uint64_t opening_request;  // until this has been served, a pane with something new gets the keys
+  uint64_t outdone_request;  // the one that it was, when the user chose a pane instead
   bool awaits_answer;        // that request is a question, such as `explain`
   uint64_t focus_request, command_request;  // the last of each that was sent
   ViewRequest sent_view;                    // what the worker was last asked to read

@@ -24,6 +24,12 @@ static void expect_pane(App *app, uint64_t request, const char *command) {
   app->awaits_answer = session_command_answers(command);
 }
 
+// A slow command must not take the keys from a pane that was chosen since.
+static void keep_chosen_pane(App *app) {
+  app->outdone_request = MAX(app->outdone_request, app->opening_request);
+  app->opening_request = 0;
+}
+
 void app_run_command(App *app, const char *line, Origin origin) {
   // Leaving must not depend on the worker.
   if (origin == FROM_USER && session_command_quits(line)) app->terminal_request = TERMINAL_QUIT;
@@ -38,10 +44,12 @@ void app_run_command(App *app, const char *line, Origin origin) {
 }
 
 int app_keys_wait_ms(const App *app) {
-  enum { FOR_COMMAND_MS = 150, FOR_LIST_MS = 1000 };
+  enum { BRIEF_MS = 150, PATIENT_MS = 1000 };
   const bool awaits_list = app->awaits_completions || app->picker.early_pick;
   if (!awaits_list && app->view.snapshot->served >= app->command_request) return 0;
-  return (int)MAX(0, app->command_sent_ms + (awaits_list ? FOR_LIST_MS : FOR_COMMAND_MS) - now_ms());
+  // A command on a dump waits for no driver, so it is slow only where the machine is.
+  const bool is_patient = awaits_list || app->view.snapshot->is_core;
+  return (int)MAX(0, app->command_sent_ms + (is_patient ? PATIENT_MS : BRIEF_MS) - now_ms());
 }
 
 // `command` is NULL for the key of an action.
@@ -112,8 +120,7 @@ void app_act(App *app, Action action) {
     view->search = NULL;
   }
   if (workspace_act(&app->workspace, view, action)) {
-    // A slow command must not take the keys from a pane that was chosen since.
-    app->opening_request = 0;
+    keep_chosen_pane(app);
     return;
   }
   if (app_open_prompt(app, action) || focus_act(view, action) || code_act(view, action) ||
@@ -206,7 +213,7 @@ void app_handle_input(App *app, InputEvent event) {
     case INPUT_KEY: press(app, event.key); break;
     case INPUT_PASTE: app_paste(app, event.text); break;
     case INPUT_CLICK:
-      app->opening_request = 0;
+      keep_chosen_pane(app);
       if (!app_prompt_mouse(app, event)) workspace_click(workspace, &app->view, event.x, event.y);
       break;
     case INPUT_WHEEL:
