@@ -57,8 +57,9 @@ void live_engage(Live *live, pid_t preferred) {
   if (!process) return;
   set_timer(live, false);
   tracer_hold(live->tracer);
-  // The driver's thread that is about to announce a fault is the one that serves an attach.
-  tracer_unpark_all_at(live->tracer, TRAP_FAULT_MESSAGE);
+  // The driver's thread that is about to announce a fault is the one that serves an attach. One at the
+  // loader's trap holds a lock without which no thread can be started, so the attach would never end.
+  tracer_unpark_all_at(live->tracer, TRAP_FAULT_MESSAGE | TRAP_LOADER);
   Error error;
   if (engine_attach(live, process, &error))
     live_watch_process(live, process);

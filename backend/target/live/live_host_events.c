@@ -140,6 +140,8 @@ static void finish_last_event(Live *live) {
 
 TargetEvent live_poll_host(Live *live) {
   if (follow_fatal_error(live)) return (TargetEvent){.kind = TARGET_FAULTED};
+  // That may lead to an attach, for which no thread may still be parked in the loader.
+  finish_last_event(live);
   live_follow_cuda_timer(live);
   for (int count = 0; count < MOST_EVENTS_AT_ONCE; count++) {
     finish_last_event(live);
