@@ -56,6 +56,7 @@
   X(ASK_INPUT, "ask-input", "type input", NULL, "type lines to the program; Ctrl-d ends its input") \
   X(EXPLAIN, "explain", "explain", "explain", "say why the GPU has faulted or hangs") \
   X(ACCESS, "access", "next access", "access", "show the banks or sectors of the warp's next memory access") \
+  X(WHY, "why", "why", "why", "show how the bad address or the NaN came to be") \
   X(REMOVE_WATCH, "remove-watch", "unwatch", NULL, "stop watching the expression at the cursor") \
   X(PROMPT, "prompt", "command", NULL, "type a command") \
   X(LIST_ACTIONS, "list-actions", "actions", NULL, "search all actions, and run one") \

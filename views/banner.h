@@ -3,7 +3,7 @@
 
 #include "views/view.h"
 
-enum { MOST_BANNER_KEYS = 4 };
+enum { MOST_BANNER_KEYS = 5 };
 
 typedef struct {
   Action action;

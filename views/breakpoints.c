@@ -89,14 +89,8 @@ static void draw(View *view, Canvas canvas, Text *title) {
 
 // False if it has no line to show.
 static bool show_place(View *view, const BreakpointRow *row) {
-  const SourceText *source = view->snapshot->source;
   if (!row->place.file) return false;
-  if (source && path_ends_with(source->path, row->place.file)) {
-    cursor_jump(&view->cursors[PANE_SOURCE], row->place.line - 1);
-    code_source_moved(view);
-  } else {
-    view_command(view, "list \"%s\":%u", row->place.file, row->place.line);
-  }
+  code_show_place(view, row->place);
   return true;
 }
 

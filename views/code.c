@@ -124,6 +124,16 @@ bool code_shows_culprit(const View *view) {
   return survey_state(snapshot->survey, thread) == STATE_FAULT;
 }
 
+void code_show_place(View *view, SourceLine place) {
+  const SourceText *source = view->snapshot->source;
+  if (source && path_ends_with(source->path, place.file)) {
+    cursor_jump(&view->cursors[PANE_SOURCE], place.line - 1);
+    code_source_moved(view);
+  } else {
+    view_command(view, "list \"%s\":%u", place.file, place.line);
+  }
+}
+
 bool code_line_is_blamed(const Snapshot *snapshot, uint32_t line) {
   const Conclusion *conclusion = snapshot->conclusion;
   if (!conclusion || (!conclusion->culprit_count && conclusion->answer->kind != TROUBLE_FAULT)) return false;

@@ -24,6 +24,8 @@ typedef struct {
 
 // Returns the column after it.
 int code_draw_gutter(const View *view, Canvas canvas, int y, Gutter gutter);
+// Moves the source there, and not the focus.
+void code_show_place(View *view, SourceLine place);
 // Whether the focused thread is to blame for the stop.
 bool code_shows_culprit(const View *view);
 // Whether the explanation blames this line of the shown source. The culprits may be in a call from it, or

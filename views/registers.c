@@ -1,14 +1,13 @@
 // The registers of the focused warp, one column to a lane.
-#include <math.h>
-
-#include "backend/analysis/threads/lane_pattern.h"
 #include "views/focus.h"
 #include "views/lane_columns.h"
 #include "views/pane.h"
+#include "views/register_text.h"
 
 enum { NAME_WIDTH = 4, SUMMARY_WIDTH = 31 };
 
-static const char *const format_names[REGISTER_FORMAT_COUNT] = {"hex", "integer", "float"};
+static const char *const format_names[REGISTER_FORMAT_COUNT] = {
+    [AS_USED] = "as used", [AS_INTEGER] = "integer", [AS_FLOAT] = "float", [AS_HEX] = "hex"};
 
 static bool is_predicate(const RegisterRow *row) { return bank_is_predicate(row->name.bank); }
 
@@ -19,29 +18,17 @@ static RegisterFormat format_of(const View *view, const RegisterRow *row) {
          REGISTER_FORMAT_COUNT;
 }
 
-static Number number_of(uint32_t bits, RegisterFormat format) {
-  static const Type *const types[] = {
-      [AS_HEX] = &type_unsigned, [AS_INTEGER] = &type_int, [AS_FLOAT] = &type_float};
-  return number_from_bits(types[format], bits);
-}
-
-static Label label_of(uint32_t bits, RegisterFormat format) {
-  enum { WIDEST_EXACT_FLOAT = 10 };
-  const Number number = number_of(bits, format);
-  if (format == AS_HEX) return label_format("%08x", bits);
-  if (format == AS_INTEGER) return integer_label(number.integer, true);
-  const Label exact = real_label(number.real, false);
-  return strlen(exact.text) <= WIDEST_EXACT_FLOAT ? exact : label_format("%.4g", number.real);
-}
-
-// As it is copied.
-static Label exact_label(uint32_t bits, RegisterFormat format) {
-  if (format == AS_FLOAT) return real_label(number_of(bits, format).real, false);
-  return label_format("%s%s", format == AS_HEX ? "0x" : "", label_of(bits, format).text);
+static RegisterText text_in(const View *view, const RegisterRow *row, uint32_t lane) {
+  return register_text(row, lane, format_of(view, row));
 }
 
 static Label name_of(const RegisterRow *row) {
   return label_format("%s%u", bank_prefix(row->name.bank), row->name.number);
+}
+
+static Label tagged_name(const View *view, const RegisterRow *row) {
+  const char *tag = format_of(view, row) == AS_USED ? holding_tag(row->holding) : "";
+  return label_format("%s%s%s", name_of(row).text, *tag ? " " : "", tag);
 }
 
 static Style name_style(const RegisterRow *row) { return PLAIN(row->changed ? ROLE_CHANGED : ROLE_TYPE); }
@@ -49,16 +36,16 @@ static Style name_style(const RegisterRow *row) { return PLAIN(row->changed ? RO
 static LaneColumns columns_for(const View *view) {
   const RegisterTable *table = &view->snapshot->detail->registers;
   const Cursor *cursor = &view->cursors[PANE_REGISTERS];
-  int widest = 0;
-  for (uint64_t at = cursor->top; at < MIN(table->count, cursor->top + (uint64_t)cursor->height); at++)
-    EACH_LANE (lane, table->rows[at].known)
-      widest =
-          MAX(widest,
-              (int)strlen(label_of(table->rows[at].values[lane], format_of(view, &table->rows[at])).text));
+  int widest = 0, name_width = NAME_WIDTH;
+  for (uint64_t at = cursor->top; at < MIN(table->count, cursor->top + (uint64_t)cursor->height); at++) {
+    const RegisterRow *row = &table->rows[at];
+    name_width = MAX(name_width, text_width(tagged_name(view, row).text));
+    EACH_LANE (lane, row->known) widest = MAX(widest, text_width(text_in(view, row, lane).shown.text));
+  }
   return lane_columns(
       view, cursor->width,
       (LaneWidths){
-          .name = NAME_WIDTH, .cell = widest, .summary = SUMMARY_WIDTH, .has_one_lane = cursor->zoom});
+          .name = name_width, .cell = widest, .summary = SUMMARY_WIDTH, .has_one_lane = cursor->zoom});
 }
 
 static Availability availability_in(const View *view, const Warp *warp, const RegisterRow *row,
@@ -69,42 +56,34 @@ static Availability availability_in(const View *view, const Warp *warp, const Re
   return missing == KNOWN ? UNKNOWN_NOT_LIVE : missing;
 }
 
-// In a phrase, hex has no leading zeros, and a prefix where it could be taken for decimal.
-static Label label_in_summary(uint32_t bits, RegisterFormat format) {
-  if (format != AS_HEX) return label_of(bits, format);
-  return label_format(bits > 9 ? "0x%x" : "%x", bits);
-}
-
 static LanePattern summary_of(const View *view, const Warp *warp, const RegisterRow *row) {
-  static const SampleKind kinds[] = {
-      [AS_HEX] = SAMPLES_HEX, [AS_INTEGER] = SAMPLES_INTEGER, [AS_FLOAT] = SAMPLES_FLOAT};
-  const RegisterFormat format = format_of(view, row);
-  Label labels[WARP_SIZE];
+  RegisterText texts[WARP_SIZE];
   LaneSample samples[WARP_SIZE];
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
-    labels[lane] = label_in_summary(row->values[lane], format);
+    texts[lane] = text_in(view, row, lane);
     samples[lane] = (LaneSample){.availability = availability_in(view, warp, row, lane),
-                                 .text = labels[lane].text,
-                                 .number = number_of(row->values[lane], format)};
+                                 .text = texts[lane].in_phrase.text,
+                                 .number = texts[lane].number,
+                                 .has_non_finite = texts[lane].is_non_finite};
   }
-  return lane_pattern(samples, is_predicate(row) ? SAMPLES_TEXT : kinds[format]);
+  return lane_pattern(samples, is_predicate(row) ? SAMPLES_TEXT : texts[0].kind);
 }
 
 // Returns whether anything was cut or rounded.
 static bool draw_row(const View *view, const LaneColumns *columns, Canvas canvas, int y,
                      const RegisterRow *row) {
-  const RegisterFormat format = format_of(view, row);
   bool is_rounded = false;
+  canvas_text(canvas, 0, y, tagged_name(view, row).text, PLAIN(ROLE_DIM));
   canvas_text(canvas, 0, y, name_of(row).text, name_style(row));
   for (int column = 0; column < columns->count; column++) {
     const uint32_t lane = columns->lanes[column];
-    const Label label = label_of(row->values[lane], format);
-    const ValueCell cell = {.text = label.text,
+    const RegisterText text = text_in(view, row, lane);
+    const ValueCell cell = {.text = text.shown.text,
                             .availability = availability_in(view, columns->focus.warp, row, lane),
                             .changed = has_lane(row->changed, lane),
-                            .is_odd = !isfinite(number_as_real(number_of(row->values[lane], format)))};
+                            .is_odd = text.is_non_finite};
     lane_columns_draw_cell(columns, canvas, column, y, cell);
-    is_rounded |= format == AS_FLOAT && !same_text(label.text, exact_label(row->values[lane], format).text);
+    is_rounded |= text.is_rounded;
   }
   AUTO_FREE const LanePattern summary = summary_of(view, columns->focus.warp, row);
   return lane_columns_draw_summary(columns, canvas, y, &summary) || is_rounded;
@@ -128,8 +107,8 @@ static void draw_whole(View *view, const RegisterRow *rows, size_t count, Canvas
     AUTO_FREE const LanePattern summary = summary_of(view, focus.warp, row);
     LanePattern *kept = arena_copy(arena, &summary, 1, sizeof summary);
     kept->text = arena_strdup(arena, summary.text);
-    const Label value = exact_label(row->values[focus.lane], format_of(view, row));
-    whole[at] = (WholeRow){.name = arena_strdup(arena, name_of(row).text),
+    const Label value = text_in(view, row, focus.lane).exact;
+    whole[at] = (WholeRow){.name = arena_strdup(arena, tagged_name(view, row).text),
                            .value = has_lane(row->known, focus.lane) ? arena_strdup(arena, value.text) : "?",
                            .summary = kept,
                            .name_style = name_style(row)};
@@ -166,11 +145,11 @@ static void draw(View *view, Canvas canvas, Text *title) {
 static uint32_t matching_lane(const View *view, Thread focus, const RegisterRow *row) {
   AUTO_FREE const LanePattern summary = summary_of(view, focus.warp, row);
   if (search_find(view, name_of(row).text) || search_find(view, summary.text)) return focus.lane;
-  const RegisterFormat format = format_of(view, row);
   for (uint32_t step = 0; step < WARP_SIZE; step++) {
-    const uint32_t lane = (focus.lane + step) % WARP_SIZE, bits = row->values[lane];
+    const uint32_t lane = (focus.lane + step) % WARP_SIZE;
+    const RegisterText text = text_in(view, row, lane);
     if (has_lane(row->known, lane) &&
-        (search_find(view, label_of(bits, format).text) || search_find(view, exact_label(bits, format).text)))
+        (search_find(view, text.shown.text) || search_find(view, text.exact.text)))
       return lane;
   }
   return WARP_SIZE;
@@ -201,7 +180,8 @@ static bool act(View *view, Action action) {
     const RegisterRow *row = &detail->registers.rows[at];
     RegisterFormat *offset = &view->register_formats[row->name.bank][row->name.number];
     *offset = (*offset + 1) % REGISTER_FORMAT_COUNT;
-    view_say(view, "%s as %s", name_of(row).text, format_names[format_of(view, row)]);
+    view_say(view, "%s %s%s", name_of(row).text, format_of(view, row) == AS_USED ? "" : "as ",
+             format_names[format_of(view, row)]);
   } else if ((action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS) && detail && view->search) {
     search(view, &detail->registers, action == ACTION_SEARCH_PREVIOUS);
   } else {
@@ -222,7 +202,7 @@ static void copy(const View *view, Text *text) {
   if (!detail || at >= detail->registers.count) return;
   const RegisterRow *row = &detail->registers.rows[at];
   const uint32_t lane = columns_for(view).focus.lane;
-  if (has_lane(row->known, lane)) text_add(text, exact_label(row->values[lane], format_of(view, row)).text);
+  if (has_lane(row->known, lane)) text_add(text, text_in(view, row, lane).exact.text);
 }
 
 const Pane registers_pane = {

@@ -54,6 +54,7 @@ bool action_is_usable(const View *view, Action action) {
     case ACTION_ASK_MEMORY:
     case ACTION_ASK_COLOUR:
     case ACTION_CYCLE_COLOUR:
+    case ACTION_WHY:
     case ACTION_ACCESS: return is_stopped_in_kernel(view);
     default: return true;
   }

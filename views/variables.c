@@ -184,7 +184,8 @@ static void draw(View *view, Canvas canvas, Text *title) {
     title_add(title, "lane %u%s", columns_for(view).focus.lane,
               canvas.width < WIDTH_FOR_LONG_TITLE ? "" : " and across the warp");
   if (current && current->type) title_add(title, "%s", current->type);
-  if (!table->has_debug_info && !view_is_on_host(view)) title_add(title, "names need -G");
+  if (!table->has_debug_info && !view_is_on_host(view))
+    title_add(title, "%s", table->has_inferred ? "~ inferred" : "locals need -G");
   const uint64_t end = cursor->top + (uint64_t)row_count;
   if (end < table->total) title_add(title, "%s more below", with_commas(table->total - end).text);
   if (cursor->zoom || view_is_on_host(view))

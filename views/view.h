@@ -23,7 +23,7 @@ typedef struct {
   bool has_left_end;  // of a log: the user has scrolled back
 } Cursor;
 
-typedef enum { AS_HEX, AS_INTEGER, AS_FLOAT, REGISTER_FORMAT_COUNT } RegisterFormat;
+typedef enum { AS_USED, AS_INTEGER, AS_FLOAT, AS_HEX, REGISTER_FORMAT_COUNT } RegisterFormat;
 
 // What a pane asks of the application. The application empties it.
 typedef struct {

@@ -89,7 +89,10 @@ static void offer_focused_frame(Completion *completion, const char *word) {
     offer_scope(completion, word, code_module(frame->code), frame->place.scope);
   if (frame && frame_has_debug_info(&focused.context)) return;
   AUTO_FREE NamedValues parameters = frame_variables(&focused.context);
-  VEC_EACH (parameter, parameters) offer_name(completion, word, parameter->name);
+  VEC_EACH (parameter, parameters) {
+    offer_name(completion, word, variable_expression(focused.context.arena, parameter));
+    if (parameter->raw_name) offer_name(completion, word, parameter->raw_name);
+  }
 }
 
 // Returns whether any code is there.

@@ -3,6 +3,7 @@
 #include "backend/commands/output.h"
 #include "backend/values/containers.h"
 #include "backend/values/operators.h"
+#include "backend/values/typed_registers.h"
 #include "backend/values/variables.h"
 
 Span take_until_comma(const char **cursor) {
@@ -123,6 +124,29 @@ bool describe_value(const Call *call, const EvalContext *context, const char *na
   return put_value(call, context, value, letter, object);
 }
 
+void describe_held_value(const Call *call, const EvalContext *context, const char *name, json_t *object,
+                         const char *key) {
+  Value value;
+  Bits bits;
+  if (!typed_register(context, name, &value) || value_bits(context, value, &bits) != KNOWN) return;
+  json_t *held = json_object();
+  json_put(object, key, held);
+  put_value(call, context, value, FORMAT_NATURAL, held);
+  const char *kind = value.type->kind == TYPE_POINTER ? "pointer" : type_name(context->arena, value.type);
+  text_printf(call->text, " (%s %s)", kind,
+              value_text(context, value, usual_appearance(call, FORMAT_NATURAL)));
+}
+
+// Scripts know it by its number, and with the type that goes with that.
+static void put_named_parameter(const Call *call, const EvalContext *context, const NamedValue *parameter,
+                                json_t *row) {
+  json_put(row, "source_name", json_of_text(parameter->name));
+  json_put(row, "source_type", json_incref(json_object_get(row, "type")));
+  json_put(row, "source_value", json_incref(json_object_get(row, "value")));
+  json_put(row, "name", json_of_text(parameter->raw_name));
+  put_value(call, context, parameter->raw, FORMAT_NATURAL, row);
+}
+
 void describe_variables(const Call *call, const EvalContext *context, VariablesVariant which,
                         const char *indent, json_t *list) {
   AUTO_FREE NamedValues variables = frame_variables(context);
@@ -131,9 +155,15 @@ void describe_variables(const Call *call, const EvalContext *context, VariablesV
     json_t *row = json_add_row(list);
     json_put(row, "name", json_of_text(variable->name));
     json_put(row, "shadowed", json_boolean(variable->is_shadowed));
-    const char *name = arena_format(context->arena, "%s%s%s", indent, variable->name,
-                                    variable->is_shadowed ? " (shadowed)" : "");
+    const char *remark = variable->is_shadowed ? " (shadowed)" : "";
+    if (variable->is_inferred) {
+      json_put(row, "inferred", json_true());
+      remark = " (inferred)";
+    }
+    const char *name =
+        arena_format(context->arena, "%s%s%s", indent, variable_expression(context->arena, variable), remark);
     describe_value(call, context, name, variable->value, FORMAT_NATURAL, row);
+    if (variable->raw_name) put_named_parameter(call, context, variable, row);
   }
 }
 

@@ -38,6 +38,10 @@ bool put_value(const Call *call, const EvalContext *context, Value value, Format
 // The same, and a line of text.
 bool describe_value(const Call *call, const EvalContext *context, const char *name, Value value,
                     FormatLetter letter, json_t *object);
+// For a register such as "$R4" whose instructions give it a type: " (float 1.5)", and its `type` and `value`
+// under `key`.
+void describe_held_value(const Call *call, const EvalContext *context, const char *name, json_t *object,
+                         const char *key);
 // The frame's arguments or locals, as rows of `list` and as lines after `indent`.
 void describe_variables(const Call *call, const EvalContext *context, VariablesVariant which,
                         const char *indent, json_t *list);

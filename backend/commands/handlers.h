@@ -60,6 +60,7 @@ Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition
     handle_info_breakpoints, handle_commands, handle_forget;
 Handler handle_host_threads, handle_thread, handle_info_launch, handle_info_errors;
 Handler handle_info_barriers;
+Handler handle_why, handle_stats, handle_dump_npy, handle_tile;
 Handler handle_cuda, handle_info_cuda_program, handle_help, handle_complete, handle_quit;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_info_frame, handle_list, handle_disassemble;
 Handler handle_print, handle_lanes, handle_set_variable, handle_info_variables, handle_display,

@@ -99,14 +99,14 @@ static const ManualEntry threads[] = {
 };
 
 static const ManualEntry values[] = {
-    {"print", "It takes a C expression, with `threadIdx` and its kin, registers such as `$R4`, and `*pointer@count` for an array. The formats are x, z, d, u, o, t, c, f, a and s. Variables need `-G`. The value goes into the history, as `$1`, `$2` and so on. The options of `set print` can come first, as in `print -pretty -- ray`.", "print/x row * side + col", VALUE ", `history`"},
+    {"print", "It takes a C expression, with `threadIdx` and its kin, registers such as `$R4`, and `*pointer@count` for an array. The formats are x, z, d, u, o, t, c, f, a and s. Without `-G`, names come from the kernel's source. The value goes into the history, as `$1`, `$2` and so on. The options of `set print` can come first, as in `print -pretty -- ray`.", "print/x row * side + col", VALUE ", `history`, `inferred`; for a register, `holds`: `type`, `value`"},
     {"lanes", "It starts with the pattern, such as `base + 4*lane`, and names the lanes that break it.", "lanes &c[row * side + col]", "`values` (32), `summary`, `type`"},
     {"warps", "Each row is the pattern that `lanes` would give for that warp. Warps that have exited are left out.", "warps total", "`block`, `warps`: `thread` (that of lane 0), `values` (32), `summary`, `type`"},
-    {"info locals", "They need `-G`, or on the host `-g`. One that the compiler keeps nowhere at this instruction is `not live here`, or on the host `optimised out`.", "info locals", "`variables`: `name`, `shadowed`, " VALUE "; `reason`"},
-    {"info args", "Raw parameters are named `param0`, `param1` and so on, in expressions too.", "info args", "as for `info locals`"},
-    {"info registers", "Each is shown in hex, as an integer and as a float. With no name, all of them.", "info registers R4 UR4 P0 pc", "`registers`, by name"},
+    {"info locals", "One that the compiler keeps nowhere at this instruction is `not live here`, or on the host `optimised out`. Without `-G`, those that follow from the source are inferred.", "info locals", "`variables`: `name`, `shadowed`, `inferred`, " VALUE "; `reason`"},
+    {"info args", "Without `-G`, they are `param0`, `param1` and so on, and also have the names that the source gives them.", "info args", "as for `info locals`, and `source_name`, `source_type`, `source_value`"},
+    {"info registers", "Each is shown in hex, as an integer and as a float, and then as what its instructions take it for. With no name, all of them.", "info registers R4 UR4 P0 pc", "`registers` and `holds`, by name"},
     {"x", "F is a format of `print`, or s for strings, or i for instructions. U is b, h, w or g, for 1, 2, 4 or 8 bytes. With neither, the pointer's type decides. A negative N goes backwards, and with no address it goes on from the last `x`.", "x/8fw c", "`address`, `space`, `values`, `reason`; for i, as for `disassemble`"},
-    {"memory", "It takes a pointer, an array or an address, and lays it out as a table.", "memory c as float by 16", "`address`, `space`, `type`, `columns`, the first 64 `values`, `reason`"},
+    {"memory", "It takes a pointer, an array or an address, and lays it out as a table. In shared memory it can undo a swizzle of 32, 64 or 128 bytes.", "memory c as float by 16", "`address`, `space`, `type`, `columns`, the first 64 `values`, `reason`"},
     {"display", "The value is read again at each stop, in the thread that has the focus. Alone, it prints them all now.", "display total", "`id`, " VALUE "; alone, `displays`"},
     {"undisplay", "`info display` gives their numbers.", "undisplay 1", ""},
     {"info display", "Each has the number that `undisplay` takes.", "info display", "`displays`: `id`, `expression`"},
@@ -121,6 +121,10 @@ static const ManualEntry values[] = {
     {"show convenience", "`set $name = EXPR` makes one. gputui sets `$bpnum`, `$_exitcode`, and after `x`, `$_` and `$__`.", "show convenience", "as for `show values`"},
     {"init-if-undefined", "`$_isvoid($name)` tests for that.", "init-if-undefined $hits = 0", "as for `print`"},
     {"dump binary memory", "It fails unless all of it can be read, and never replaces a dump.", "dump binary memory out.bin c c+4096", "`file`, `bytes`"},
+    {"why", "It goes back from a register, or a variable that is in one, to parameters, coordinates and loads, and marks the step at which this lane parts from the others.", "why $R4", "`steps`, the result first: `depth`, `text`, `value`, `file`, `line`, `pc`, `parts`, `note`"},
+    {"stats", "The least, the greatest and the mean are of the finite elements.", "stats *c@4096", "`count`, `shape`, `nans`, `infinities`, `first_nan` (a flat index), `min`, `max`, `mean`"},
+    {"dump npy", "It never replaces a file. bfloat16 and smaller floats are saved as float32.", "dump npy tile.npy a_tile", "`file`, `shape`, `dtype`"},
+    {"tile", "Each warp of the block has 16 rows of each accumulator. With no register, all are stacked in the order of their instructions.", "tile $R24", "`rows`, `columns`, `values` (a list of rows), `partial`"},
     {"dump binary value", "It fails unless all of it can be read, and never replaces a dump.", "dump binary value tile.bin a_tile", "`file`, `bytes`"},
     {"delete display", "Another name for `undisplay`.", "delete display 1", ""},
 };

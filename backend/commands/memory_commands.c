@@ -1,15 +1,15 @@
 // Commands that show raw memory and registers.
 #include "backend/analysis/threads/regions.h"
-#include "backend/commands/handlers.h"
+#include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
 #include "backend/values/format.h"
 #include "backend/values/variables.h"
 
 enum { PREVIEW_VALUES = 64 };
 
-void add_units(const Call *call, const EvalContext *context, Address address, const Type *unit,
-               uint64_t count, FormatLetter letter, uint64_t per_row) {
-  const Value units = value_prefetch(context, value_at(type_array(context->arena, unit, count), address));
+static void add_array(const Call *call, const EvalContext *context, Value units, FormatLetter letter,
+                      uint64_t per_row) {
+  const uint64_t count = units.type->count;
   const size_t from = call->text->length;
   json_t *list = json_put_list(call->fields, "values");
   Availability unknown = KNOWN;
@@ -18,11 +18,19 @@ void add_units(const Call *call, const EvalContext *context, Address address, co
         format_value(context, value_element(units, (int64_t)at), (Format){letter, PREVIEW_VALUES, false});
     if (formatted.availability != KNOWN) unknown = formatted.availability;
     json_array_append_new(list, json_of_text(formatted.availability == KNOWN ? formatted.text : NULL));
-    if (at % per_row == 0) text_printf(call->text, "0x%lx:\t", address.offset + at * unit->size);
+    if (at % per_row == 0)
+      text_printf(call->text, "0x%lx:\t", units.address.offset + at * units.type->target->size);
     text_printf(call->text, "%s%s", formatted.text, (at + 1) % per_row && at + 1 < count ? "\t" : "\n");
   }
   json_put(call->fields, "reason", json_of_text(unknown == KNOWN ? NULL : availability_text(unknown)));
   text_align_columns(call->text, from);
+}
+
+void add_units(const Call *call, const EvalContext *context, Address address, const Type *unit,
+               uint64_t count, FormatLetter letter, uint64_t per_row) {
+  add_array(call, context,
+            value_prefetch(context, value_at(type_array(context->arena, unit, count), address)), letter,
+            per_row);
 }
 
 void put_address(const Call *call, const EvalContext *context, Address address) {
@@ -48,8 +56,9 @@ bool handle_memory(const Call *call) {
   json_put(call->fields, "type", json_of_text(type_name(focused.context.arena, region.element)));
   json_put(call->fields, "columns", region.columns ? json_of_count(region.columns) : json_null());
   text_printf(call->text, "%s  %s\n", region.name, region.details);
-  add_units(call, &focused.context, region.address, region.element, MIN(region.count, PREVIEW_VALUES),
-            FORMAT_NATURAL, region.columns ? region.columns : 8);
+  add_array(call, &focused.context,
+            region_elements(&focused.context, &region, 0, MIN(region.count, PREVIEW_VALUES)), FORMAT_NATURAL,
+            region.columns ? region.columns : 8);
   return true;
 }
 
@@ -64,6 +73,8 @@ static void add_register(const Call *call, const EvalContext *context, const cha
   if (is_word && shown.availability == KNOWN)
     text_printf(call->text, "\t%s\t%s", format_value(context, value, (Format){FORMAT_SIGNED, 1, false}).text,
                 format_value(context, value, (Format){FORMAT_FLOAT, 1, false}).text);
+  describe_held_value(call, context, label_format("$%s", name).text, json_object_get(call->fields, "holds"),
+                      name);
   text_add(call->text, "\n");
 }
 
@@ -106,6 +117,7 @@ bool handle_info_registers(const Call *call) {
   json_t *registers = json_object();
   json_put(call->fields, "registers", registers);
   if (focused.stack.host) return add_host_registers(call, &focused.context, registers);
+  json_put(call->fields, "holds", json_object());
   const bool is_system = same_text(call->arguments, "system");
   const bool is_group = is_system || !*call->arguments || same_text(call->arguments, "all") ||
                         same_text(call->arguments, "general");

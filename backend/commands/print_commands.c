@@ -59,8 +59,12 @@ bool handle_print(const Call *call) {
   if (!put_value(call, context, value, letter, call->fields))
     return FAIL(call->error, "That is more than %s values; print a part of it.",
                 with_commas(JSON_SCALARS).text);
-  text_printf(call->text, "%s%s", value_text(context, value, appearance), is_named ? "\n" : "");
-  if (is_named) json_put(call->fields, "history", json_of_count(user_values_record(kept, context, value)));
+  text_add(call->text, value_text(context, value, appearance));
+  if (focused.stack.has_inferred) json_put(call->fields, "inferred", json_true());
+  if (!is_named) return true;
+  if (!letter) describe_held_value(call, context, name, call->fields, "holds");
+  text_add(call->text, focused.stack.has_inferred ? " (inferred)\n" : "\n");
+  json_put(call->fields, "history", json_of_count(user_values_record(kept, context, value)));
   return true;
 }
 

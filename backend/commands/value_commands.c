@@ -2,7 +2,7 @@
 #include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
 #include "backend/values/format.h"
-#include "backend/values/variables.h"
+#include "backend/values/optimised.h"
 
 bool parse_letter(const Call *call, FormatLetter *letter) {
   // gdb's /r switches its pretty-printers off.
@@ -36,6 +36,17 @@ bool handle_set_variable(const Call *call) {
   return true;
 }
 
+static const char *note_on_optimised_code(const EvalContext *context, const json_t *list,
+                                          bool are_arguments) {
+  if (!are_arguments && optimised_source_is_edited(context))
+    return "No debug info, and no local is inferred: the source has changed since it was compiled.\n";
+  if (!json_array_size(list)) return "No debug info: variables need -G.\n";
+  if (!are_arguments) return "(worked out from the source: any other locals need -G)\n";
+  for (size_t at = 0; at < json_array_size(list); at++)
+    if (json_object_get(json_array_get(list, at), "source_name")) return "";
+  return "(the kernel's raw parameters: names need its source, or -G)\n";
+}
+
 bool handle_info_variables(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
   if (!focused_open_either(&focused, call->debugger->inferior, call->error)) return false;
@@ -48,8 +59,7 @@ bool handle_info_variables(const Call *call) {
   if (!has_debug_info && focused.stack.host)
     text_add(call->text, "No debug info: host variables need -g.\n");
   else if (!has_debug_info)
-    text_add(call->text, json_array_size(list) ? "(the kernel's raw parameters: names need -G)\n"
-                                               : "No debug info: variables need -G.\n");
+    text_add(call->text, note_on_optimised_code(&focused.context, list, wants_arguments));
   else if (!json_array_size(list))
     text_printf(call->text, "No %s.\n", wants_arguments ? "arguments" : "locals");
   return true;

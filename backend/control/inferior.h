@@ -79,7 +79,9 @@ static inline Inspector inferior_inspector(Inferior *inferior) {
   return (Inspector){.target = inferior->target,
                      .program = &inferior->program,
                      .sources = inferior->sources,
-                     .user_values = inferior->user_values};
+                     .user_values = inferior->user_values,
+                     .saved_sass = inferior->saved_sass,
+                     .progress = inferior->progress};
 }
 static inline CodeAnalysis inferior_analysis(Inferior *inferior) {
   return (CodeAnalysis){.inspector = inferior_inspector(inferior),

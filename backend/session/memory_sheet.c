@@ -54,9 +54,7 @@ const char *sheet_column_name(const Sheet *sheet, uint64_t column) {
 }
 
 static Value elements_at(const Sheet *sheet, const EvalContext *context, uint64_t first, uint64_t count) {
-  const Region *region = sheet->region;
-  const Address address = {region->address.space, region->address.offset + first * region->element->size};
-  return value_prefetch(context, value_at(type_array(context->arena, region->element, count), address));
+  return region_elements(context, sheet->region, first, count);
 }
 
 static EvalContext context_in(const Sheet *sheet, Arena *arena) {

@@ -6,7 +6,7 @@
 #include "backend/control/search/which.h"
 #include "backend/session/tables.h"
 #include "backend/symbols/owner.h"
-#include "backend/values/variables.h"
+#include "backend/values/optimised.h"
 
 static SourceLine copy_line(Arena *arena, const SourcePosition *place) {
   return (SourceLine){arena_strdup(arena, place_line(place).file), place->line};
@@ -21,7 +21,8 @@ static bool has_shared_memory(const EvalContext *context) {
 
 static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, const Focused *focused,
                         const ViewRequest *request, Detail *detail) {
-  const EvalContext context = {detail->arena, focused->context.stack, focused->context.frame, false};
+  const EvalContext context = {
+      .arena = detail->arena, .stack = focused->context.stack, .frame = focused->context.frame};
   const Stack *stack = context.stack;
   FrameRow *frames = ARENA_NEW(detail->arena, FrameRow, stack->frames.count);
   VEC_EACH (frame, stack->frames)
@@ -37,7 +38,7 @@ static void fill_detail(SnapshotBuilder *builder, const Debugger *debugger, cons
   detail->cause_frame = focused->shown.first;
   detail->callers = stack->callers;
   detail->has_shared_memory = has_shared_memory(&context);
-  detail->has_variables = frame_has_debug_info(&context);
+  detail->has_variables = frame_has_debug_info(&context) || optimised_has_names(&context);
   detail->pc = code_pc(context_frame(&context)->code);
   detail->shown_pc = code_pc(focused_shown_code(focused, debugger->inferior));
   detail->place = frames[context.frame].place;
@@ -133,9 +134,9 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
     section = function ? function->section : NULL;
     snapshot->source = source_at(debugger, detail->shown_place);
     drop_listing(snapshot, section ? NULL : "No module holds this code.");
-    detail->line_values =
-        line_values(&(EvalContext){detail->arena, &focused.stack, focused.context.frame, false},
-                    snapshot->source, detail->shown_place, request->value_lines);
+    detail->line_values = line_values(
+        &(EvalContext){.arena = detail->arena, .stack = &focused.stack, .frame = focused.context.frame},
+        snapshot->source, detail->shown_place, request->value_lines);
   } else {
     detail->problem = debugger->inferior->host_thread ? "A host thread is in focus."
                                                       : arena_strdup(detail->arena, error.message);

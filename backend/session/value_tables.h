@@ -2,12 +2,14 @@
 #pragma once
 
 #include "backend/analysis/threads/lane_pattern.h"
+#include "backend/isa/register_uses.h"
 #include "backend/session/view_request.h"
 #include "backend/symbols/source.h"
 #include "backend/target/target.h"
 
 typedef struct {
   Register name;
+  Holding holding;
   LaneMask known, changed;
   uint32_t values[WARP_SIZE];
 } RegisterRow;
@@ -52,7 +54,7 @@ typedef struct {
   uint64_t total, first;
   const VariableRow *rows;
   size_t count;
-  bool is_read, has_debug_info;
+  bool is_read, has_inferred, has_debug_info;
   RowMatch match;
 } VariableTable;
 

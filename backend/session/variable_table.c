@@ -262,12 +262,15 @@ VariableTable variable_table(const Debugger *debugger, const EvalContext *contex
                      .match = {.serial = request->variable_search.serial}};
   VEC_EACH (display, debugger->displays) add_display(&builder, display);
   AUTO_FREE NamedValues variables = frame_variables(context);
+  bool has_inferred = false;
   VEC_EACH (variable, variables) {
     if (variable->is_shadowed) continue;
-    const char *name = arena_strdup(context->arena, variable->name);
+    const char *name = variable_expression(context->arena, variable);
+    const char *shown = variable->is_inferred ? arena_format(context->arena, "~%s", name) : name;
+    has_inferred |= variable->is_inferred;
     LaneValues values;
     lanes_lookup(&lanes, name, &values);
-    add_value(&builder, (VariableRow){.name = name, .path = name}, &values);
+    add_value(&builder, (VariableRow){.name = shown, .path = name}, &values);
   }
   const VariableTable table = {.total = builder.total,
                                .first = request->variables.first,
@@ -275,7 +278,8 @@ VariableTable variable_table(const Debugger *debugger, const EvalContext *contex
                                .count = builder.rows.count,
                                .is_read = true,
                                .match = builder.match,
-                               .has_debug_info = frame_has_debug_info(context)};
+                               .has_debug_info = frame_has_debug_info(context),
+                               .has_inferred = has_inferred};
   VEC_FREE(builder.rows);
   lanes_deinit(&lanes);
   return table;

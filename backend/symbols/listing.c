@@ -1,6 +1,7 @@
 #include "backend/symbols/listing.h"
 
 #include "backend/base/file.h"
+#include "backend/isa/decode.h"
 #include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/nvdisasm.h"
@@ -124,4 +125,21 @@ bool instruction_has_line(const ListingRow *instruction, const char *file, uint3
   for (size_t i = 0; i < instruction->line_count; i++)
     if (instruction->lines[i].line == line && same_text(instruction->lines[i].file, file)) return true;
   return false;
+}
+
+const ListingRow *listing_row(Code code) {
+  const CodeSection *section = code.function->section;
+  const size_t at = (code.address - section->link) / INSTRUCTION_SIZE;
+  return section->listing && at < section->listing->count ? &section->listing->instructions[at] : NULL;
+}
+
+bool listing_decode(Code code, Instruction *instruction) {
+  const ListingRow *row = listing_row(code);
+  if (!row) return false;
+  *instruction = instruction_decode(&(InstructionSource){.text = row->bare_text,
+                                                         .bits = code_bits(code),
+                                                         .sm_version = code_module(code)->sm_version,
+                                                         .flow = instruction_flow(code),
+                                                         .is_relocated = row->fixup});
+  return true;
 }

@@ -5,10 +5,9 @@
 #include "backend/base/arena.h"
 #include "backend/base/error.h"
 #include "backend/base/progress.h"
+#include "backend/isa/instruction.h"
+#include "backend/symbols/module.h"
 #include "backend/symbols/source.h"
-
-typedef struct CodeSection CodeSection;
-typedef struct Fixup Fixup;
 
 typedef struct {
   const char *text;         // with the names of callees and symbols
@@ -30,4 +29,7 @@ typedef struct Listing {
 // Cached in the section. Output saved in `saved_directory`, which may be NULL, spares running nvdisasm.
 const Listing *listing_of(CodeSection *section, const char *saved_directory, Progress *progress,
                           Error *error);
+// These need the section to have its listing. Without a row for the code, they give NULL and false.
+const ListingRow *listing_row(Code code);
+bool listing_decode(Code code, Instruction *instruction);
 bool instruction_has_line(const ListingRow *instruction, const char *file, uint32_t line);

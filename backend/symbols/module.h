@@ -16,6 +16,8 @@ typedef struct DebugInfo DebugInfo;
 typedef struct RegisterMap RegisterMap;
 typedef struct FrameTable FrameTable;
 typedef struct Listing Listing;
+typedef struct KernelSource KernelSource;
+typedef struct RegisterTypes RegisterTypes;
 
 typedef struct CodeSection {
   Module *module;
@@ -23,6 +25,7 @@ typedef struct CodeSection {
   uint64_t link, load;  // `load` is 0 while the section is not on the GPU
   Bytes code;
   const Listing *listing;  // once it has been disassembled
+  bool lacks_listing;      // that has failed, and is not tried again for a mere type
 } CodeSection;
 
 typedef struct {
@@ -31,7 +34,9 @@ typedef struct {
   const char *symbol;
   const char *name;  // see function_name
   bool is_kernel;
-  const FlowGraph *graph;  // see function_graph
+  const FlowGraph *graph;         // see function_graph
+  const KernelSource *source;     // see kernel_source_of
+  RegisterTypes *register_types;  // see register_holding
 } Function;
 
 // A __device__, __constant__ or __managed__ variable as the symbol table knows it.
@@ -120,5 +125,9 @@ typedef VEC(KernelParameter) KernelParameters;
 KernelParameters kernel_parameters(const Function *kernel);
 // As the compiler gave it; 0 if the cubin does not say.
 uint32_t kernel_register_count(const Function *kernel);
+// What the driver keeps at the start of each block's shared memory.
+static inline uint32_t module_reserved_shared_size(const Module *module) {
+  return module->sm_version >= 90 ? 1024 : 0;
+}
 // Where its static shared memory ends, and what the launch adds begins.
 uint32_t kernel_static_shared_size(const Function *kernel);

@@ -58,9 +58,11 @@ static void read_symbols(Module *module) {
     if (!cubin_section_bytes(module->image->bytes, section).data)
       module_note_damage(module, "some of its code is cut off");
     VEC_PUSH(module->sections,
-             (CodeSection){module, (uint32_t)number,
-                           header.sh_addr ? header.sh_addr : cubin_made_up_address(number), header.sh_addr,
-                           cubin_section_bytes(module->image->bytes, section), NULL});
+             (CodeSection){.module = module,
+                           .number = (uint32_t)number,
+                           .link = header.sh_addr ? header.sh_addr : cubin_made_up_address(number),
+                           .load = header.sh_addr,
+                           .code = cubin_section_bytes(module->image->bytes, section)});
   }
   if (!table || !gelf_getshdr(table, &header)) return;
   Elf_Data *data = elf_getdata(table, NULL);

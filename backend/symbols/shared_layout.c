@@ -1,7 +1,7 @@
 #include "backend/symbols/shared_layout.h"
 
-#include "backend/symbols/cubin_sections.h"
 #include "backend/symbols/demangle.h"
+#include "backend/symbols/ptx.h"
 
 enum { LARGEST_SHARED = 1 << 20, LARGEST_ALIGNMENT = 1024 };
 
@@ -49,39 +49,27 @@ static bool ends_at(uint64_t end, uint32_t total) {
   return false;
 }
 
-static bool read_symbols(const Function *kernel, uint32_t reserved, SharedSymbols *symbols) {
-  const Module *module = kernel->section->module;
-  const Bytes ptx =
-      cubin_section_bytes(module->image->bytes, cubin_find_section(module->elf, ".nv_debug_ptx_txt"));
-  AUTO_FREE char *heading = xformat(".entry %s(", kernel->symbol);
-  const uint8_t *start = ptx.size ? memmem(ptx.data, ptx.size, heading, strlen(heading)) : NULL;
-  if (!start) return false;
-
-  // Each line ends in a zero. The declarations come before the next function's heading.
-  SharedSymbol last = {.offset = reserved};
-  for (size_t at = (size_t)(start - ptx.data) + 1, length; at < ptx.size; at += length + 1) {
-    length = strnlen((const char *)ptx.data + at, ptx.size - at);
-    AUTO_FREE char *line = xstrndup((const char *)ptx.data + at, length);
-    if (strstr(line, ".entry ") || strstr(line, ".func ")) break;
-    if (!starts_with(skip_spaces(line), ".shared ")) continue;
-    if (!read_declaration(line, &last)) return false;
-    VEC_PUSH(*symbols, last);
-  }
-  return ends_at((uint64_t)last.offset + last.size, kernel_static_shared_size(kernel));
-}
-
 SharedSymbols shared_symbols(const Function *kernel, uint32_t reserved) {
+  Strings lines = ptx_kernel_lines(kernel);
   SharedSymbols symbols = {0};
-  if (!read_symbols(kernel, reserved, &symbols)) symbols.count = 0;
+  SharedSymbol last = {.offset = reserved};
+  bool is_read = true;
+  VEC_EACH (line, lines) {
+    if (!is_read || !starts_with(*line, ".shared ")) continue;
+    is_read = read_declaration(*line, &last);
+    VEC_PUSH(symbols, last);
+  }
+  strings_free(&lines);
+  if (!is_read || !ends_at((uint64_t)last.offset + last.size, kernel_static_shared_size(kernel)))
+    VEC_FREE(symbols);
   return symbols;
 }
 
 bool shared_symbol_at(const Function *kernel, uint32_t reserved, uint64_t offset, SharedSymbol *symbol) {
   AUTO_FREE SharedSymbols symbols = shared_symbols(kernel, reserved);
-  VEC_EACH (each, symbols) {
-    if (offset - each->offset >= each->size) continue;
-    *symbol = *each;
-    return true;
+  VEC_EACH (candidate, symbols) {
+    *symbol = *candidate;
+    if (offset - candidate->offset < candidate->size) return true;
   }
   return false;
 }

@@ -12,8 +12,8 @@ typedef struct {
 
 typedef VEC(SharedSymbol) SharedSymbols;
 
-// In order. There are none unless the sizes of the kernel's own variables add up to what the cubin gives,
-// which is the only check of their order that there is.
+// By address. There are none unless their sizes add up to what the cubin gives, which is the only check of
+// their order that there is.
 SharedSymbols shared_symbols(const Function *kernel, uint32_t reserved);
-// Finds the one that holds a shared address.
+// Finds the variable that holds a shared address.
 bool shared_symbol_at(const Function *kernel, uint32_t reserved, uint64_t offset, SharedSymbol *symbol);

@@ -13,6 +13,7 @@ const char *availability_text(Availability availability) {
       [UNKNOWN_NO_THREAD] = "no thread",
       [UNKNOWN_OPTIMISED_OUT] = "optimised out",
       [UNKNOWN_UNSUPPORTED] = "not supported",
+      [UNKNOWN_SINCE_LAUNCH] = "may have changed; NAME@entry is the launch's",
   };
   return texts[availability];
 }

@@ -13,6 +13,7 @@ typedef enum {
   UNKNOWN_NO_THREAD,
   UNKNOWN_OPTIMISED_OUT,  // on the host
   UNKNOWN_UNSUPPORTED,
+  UNKNOWN_SINCE_LAUNCH,
 } Availability;
 
 const char *availability_text(Availability availability);

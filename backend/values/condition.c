@@ -1,5 +1,6 @@
 #include "backend/values/condition.h"
 
+#include "backend/symbols/owner.h"
 #include "backend/values/containers.h"
 #include "backend/values/operators.h"
 #include "backend/values/variables.h"
@@ -53,8 +54,10 @@ Evaluation thread_evaluator_evaluate(ThreadEvaluator *evaluator, Thread thread, 
   for (;; context->frame++) {
     const Evaluation evaluation = expression_evaluate(context, evaluator->expression, value, error);
     // Library code has no names at all, but the code that called it may.
-    const bool is_blind = evaluator->search == SEARCH_PAST_LIBRARIES && evaluation == EVALUATED &&
-                          value->availability == UNKNOWN_NO_DEBUG_INFO && !frame_has_debug_info(context);
+    const bool is_blind =
+        evaluator->search == SEARCH_PAST_LIBRARIES && evaluation == EVALUATED &&
+        value->availability == UNKNOWN_NO_DEBUG_INFO && !frame_has_debug_info(context) &&
+        !source_is_own(context->stack->inspector.sources, place_line(&context_frame(context)->place).file);
     if ((evaluation != NO_SUCH_NAME && !is_blind) || !can_go_out(evaluator)) return evaluation;
   }
 }

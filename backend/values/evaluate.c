@@ -1,6 +1,7 @@
 // Walks an expression's tree in one thread.
 #include "backend/values/containers.h"
 #include "backend/values/operators.h"
+#include "backend/values/typed_registers.h"
 #include "backend/values/user_values.h"
 #include "backend/values/variables.h"
 
@@ -59,6 +60,12 @@ static bool evaluate_name(Walk *walk, const char *name, Value *value) {
   }
   if (lookup_name(walk->context, name, value)) return true;
   if (walk->names_functions && lookup_function(walk->context, name, value)) return true;
+  const char *at = strchr(name, '@');
+  Value first, count;
+  // It can also be an array whose length is in a variable named `entry`.
+  if (at && lookup_name(walk->context, at + 1, &count))
+    return evaluate_name(walk, arena_strndup(walk->context->arena, name, (size_t)(at - name)), &first) &&
+           apply_binary(walk->context, OP_REPEAT, first, count, value, walk->error);
   if (*name == '$')
     return FAIL(walk->error, "There is no register %s; try $R4, $UR4, $P0, $UP0, $pc or $errorpc.", name);
   // With no debug information, any name may be a variable that cannot be seen.
@@ -236,9 +243,32 @@ static bool evaluate_type_at(Walk *walk, const Expression *node, Value *value) {
          apply_unary(context, OP_TIMES, address, value, walk->error);
 }
 
+// A register of two halves is a NaN or infinite if either is, and finite if both are.
+static bool classify_register(Walk *walk, Callee callee, Value real, Value *value) {
+  const EvalContext *context = walk->context;
+  if (real.type->kind != TYPE_ARRAY) return apply_call(context, callee, real, value, walk->error);
+  Value lower, upper;
+  return apply_call(context, callee, value_element(real, 0), &lower, walk->error) &&
+         apply_call(context, callee, value_element(real, 1), &upper, walk->error) &&
+         apply_binary(context, callee == CALL_ISFINITE ? OP_BIT_AND : OP_BIT_OR, lower, upper, value,
+                      walk->error) &&
+         apply_cast(context, &type_bool, *value, value, walk->error);
+}
+
+// Beside a float, a register that holds one is that, and not its bits.
+static void take_as_real(const Walk *walk, const Expression *node, Value other, Value *value) {
+  Value typed;
+  if (other.type->kind == TYPE_FLOAT && typed_register(walk->context, expression_lone_name(node), &typed) &&
+      typed.type->kind == TYPE_FLOAT)
+    *value = typed;
+}
+
 static bool evaluate_call(Walk *walk, const Expression *node, Value *value) {
   const EvalContext *context = walk->context;
   Value argument;
+  const bool classifies = node->callee != CALL_ISVOID && node->callee != CALL_ABS;
+  if (classifies && register_as_real(context, expression_lone_name(node->left), &argument))
+    return classify_register(walk, node->callee, argument, value);
   if (node->callee != CALL_ISVOID)
     return evaluate(walk, node->left, &argument) &&
            apply_call(context, node->callee, argument, value, walk->error);
@@ -292,6 +322,8 @@ static bool evaluate_binary(Walk *walk, const Expression *node, Value *value) {
   Value left, right;
   if (op == OP_AND || op == OP_OR) return evaluate_logic(walk, node, value);
   if (!evaluate(walk, node->left, &left) || !evaluate(walk, node->right, &right)) return false;
+  take_as_real(walk, node->left, right, &left);
+  take_as_real(walk, node->right, left, &right);
   if ((op == OP_EQUAL || op == OP_NOT_EQUAL) && container_compare_texts(context, left, right, value))
     return op == OP_EQUAL || apply_unary(context, OP_NOT, *value, value, walk->error);
   if (op != OP_REPEAT) {

@@ -5,6 +5,9 @@
 
 typedef struct Expression Expression;
 
+// After a parameter's name, for the value that the launch gave it.
+#define ENTRY_SUFFIX "@entry"
+
 // A syntax error carries its column. The result lives in `arena`.
 const Expression *expression_parse(Arena *arena, const char *text, Error *error);
 // For an expression that came after `offset` characters of a line: corrects the column, and puts it into the

@@ -116,6 +116,8 @@ static const char *name_end(const char *at) {
 
 static void lex_name(Arena *arena, const char *text, Token *token) {
   const char *start = text + token->start, *end = name_end(start);
+  if (starts_with(end, ENTRY_SUFFIX) && !expression_is_name_part(end[strlen(ENTRY_SUFFIX)]))
+    end += strlen(ENTRY_SUFFIX);
   token->kind = TOKEN_NAME;
   token->end = (size_t)(end - text);
   token->name = arena_strndup(arena, start, (size_t)(end - start));

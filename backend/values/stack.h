@@ -1,6 +1,7 @@
 // The call stack of one stopped thread, with inlined calls as frames of their own, and the registers of each.
 #pragma once
 
+#include "backend/base/progress.h"
 #include "backend/symbols/call_frames.h"
 #include "backend/symbols/places.h"
 #include "backend/symbols/program.h"
@@ -9,8 +10,10 @@
 typedef struct Inspector {
   Target *target;
   const Program *program;
-  const Sources *sources;          // for what the user counts as library code; may be NULL
+  Sources *sources;                // for what is library code, and for names in optimised code; may be NULL
   struct UserValues *user_values;  // the history and the convenience variables; may be NULL
+  const char *saved_sass;
+  Progress *progress;  // NULL if nothing may be disassembled
 } Inspector;
 
 typedef struct {
@@ -41,6 +44,7 @@ typedef struct {
   struct HostStack *host;       // in place of `thread` and all below, for values on the host; or NULL
   RegisterSource *registers;    // or NULL
   bool has_used_thread;         // whether a value has depended on more than the thread's block
+  bool has_inferred;            // the same for a local of optimised code
   Frames frames;                // innermost first; never empty
   Availability callers;         // KNOWN if the frames go all the way out
   VEC(Activation) activations;  // by depth, as far as they have been needed

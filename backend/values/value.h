@@ -4,12 +4,15 @@
 #include "backend/values/number.h"
 #include "backend/values/stack.h"
 
+typedef struct Declared Declared;
+
 // The thread and frame in which values are looked at.
 typedef struct {
   Arena *arena;
   Stack *stack;
   size_t frame;
-  bool hides_locals;  // for a lane that is not in the function that the user is looking at
+  bool hides_locals;             // for a lane that is not in the function that the user is looking at
+  const Declared *initialising;  // the local of optimised code whose value is being inferred, or NULL
 } EvalContext;
 
 // With no thread in focus the stack has no frames, and only constants and the user's own values can be used.
@@ -27,6 +30,13 @@ static inline bool context_has_frame(const EvalContext *context) {
 
 static inline const Frame *context_frame(const EvalContext *context) {
   return &context->stack->frames.items[context->frame];
+}
+
+// NULL if the frame's code is not known.
+static inline Module *context_module(const EvalContext *context) {
+  if (!context_has_thread(context)) return NULL;
+  const Code code = context_frame(context)->code;
+  return code.function ? code_module(code) : NULL;
 }
 
 // Part of a value that is not in one stretch of memory. Any copy may be read; all must be written.

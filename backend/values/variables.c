@@ -4,42 +4,11 @@
 #include "backend/values/expression.h"
 #include "backend/values/host_variables.h"
 #include "backend/values/location.h"
-
-static Module *module_of(const EvalContext *context) {
-  if (!context_has_thread(context)) return NULL;
-  const Code code = context_frame(context)->code;
-  return code.function ? code_module(code) : NULL;
-}
+#include "backend/values/optimised.h"
 
 bool frame_has_debug_info(const EvalContext *context) {
   return context->stack->host ? host_frame_has_debug_info(context)
                               : context_frame(context)->place.scope != NULL;
-}
-
-uint32_t shared_reserved_size(const EvalContext *context) {
-  const Module *module = module_of(context);
-  return module && module->sm_version >= 90 ? 1024 : 0;
-}
-
-// The launch's own figure is in constant bank 0; the block's total is rounded up.
-Availability dynamic_shared_extent(const EvalContext *context, uint32_t *start, uint32_t *size) {
-  Target *target = context->stack->inspector.target;
-  const Thread thread = context->stack->thread;
-  const Module *module = module_of(context);
-  const Code kernel = program_locate(context->stack->inspector.program, thread.grid->entry);
-  if (!module || !kernel.function) return UNKNOWN_NO_DEBUG_INFO;
-  uint64_t bank;
-  uint32_t bank_size, total;
-  Availability availability = target->reads->shared_size(target, thread, &total);
-  if (availability == KNOWN)
-    availability = target->reads->constant_bank(target, thread, 0, &bank, &bank_size);
-  if (availability == KNOWN)
-    availability = target_read(target, thread,
-                               (Address){SPACE_GLOBAL, bank + (module->sm_version >= 100 ? 0x2ac : 0x2c)},
-                               size, sizeof *size);
-  *start = MAX(kernel_static_shared_size(kernel.function), shared_reserved_size(context));
-  return availability == KNOWN && (*start > total || *size > total - *start) ? UNKNOWN_READ_FAILED
-                                                                             : availability;
 }
 
 static Value with_launch_length(const EvalContext *context, Value array) {
@@ -57,8 +26,8 @@ static Value with_launch_length(const EvalContext *context, Value array) {
 
 static Value variable_value(const EvalContext *context, const Variable *variable) {
   Location location;
-  variable_location(module_of(context), variable, context_frame(context)->code.address, &location);
-  const Value value = location_evaluate(context, &location, variable_type(module_of(context), variable));
+  variable_location(context_module(context), variable, context_frame(context)->code.address, &location);
+  const Value value = location_evaluate(context, &location, variable_type(context_module(context), variable));
   const bool is_dynamic = value.storage == STORED_IN_MEMORY && value.address.space == SPACE_SHARED &&
                           value.type->kind == TYPE_ARRAY && !value.type->count;
   return is_dynamic ? with_launch_length(context, value) : value;
@@ -69,39 +38,10 @@ static void add_scope(const EvalContext *context, const Scope *scope, NamedValue
   for (size_t i = 0; i < scope->variables.count; i++) {
     const Variable *variable = &scope->variables.items[i];
     VEC_EACH (outer, *values) outer->is_shadowed |= strcmp(outer->name, variable->name) == 0;
-    VEC_PUSH(*values,
-             (NamedValue){variable->name, variable_value(context, variable), variable->is_parameter, false});
+    VEC_PUSH(*values, (NamedValue){.name = variable->name,
+                                   .value = variable_value(context, variable),
+                                   .is_parameter = variable->is_parameter});
   }
-}
-
-// The kernel's mangled name gives the types that are built in; others are shown as words.
-static const Type *raw_parameter_type(const EvalContext *context, const char *spelled, uint32_t size) {
-  Error ignored;
-  const Type *type = spelled ? expression_parse_type(context, spelled, &ignored) : NULL;
-  if (type && type->size == size) return type;
-  if (spelled && size == 8 && strchr(spelled, '*') && !strchr(strchr(spelled, '*'), '>'))
-    return type_pointer(context->arena, &type_void, SPACE_GENERIC);
-  if (size == 8)
-    return spelled ? &type_unsigned_long : type_pointer(context->arena, &type_void, SPACE_GENERIC);
-  if (size == 4) return &type_unsigned;
-  return size % 4 ? type_array(context->arena, &type_byte, size)
-                  : type_array(context->arena, &type_unsigned, size / 4);
-}
-
-static void add_raw_parameters(const EvalContext *context, NamedValues *values) {
-  const Function *kernel =
-      program_locate(context->stack->inspector.program, context->stack->thread.grid->entry).function;
-  if (!kernel) return;
-  AUTO_FREE KernelParameters parameters = kernel_parameters(kernel);
-  Strings types = demangle_parameters(kernel->symbol);
-  for (size_t i = 0; i < parameters.count; i++) {
-    const Type *type = raw_parameter_type(context, types.count == parameters.count ? types.items[i] : NULL,
-                                          parameters.items[i].size);
-    VEC_PUSH(*values, (NamedValue){arena_format(context->arena, "param%zu", i),
-                                   value_at(type, (Address){SPACE_PARAMETER, parameters.items[i].offset}),
-                                   true, false});
-  }
-  strings_free(&types);
 }
 
 NamedValues frame_variables(const EvalContext *context) {
@@ -110,14 +50,18 @@ NamedValues frame_variables(const EvalContext *context) {
   if (frame_has_debug_info(context))
     add_scope(context, context_frame(context)->place.scope, &values);
   else
-    add_raw_parameters(context, &values);
+    optimised_add_variables(context, &values);
   return values;
+}
+
+const char *variable_expression(Arena *arena, const NamedValue *variable) {
+  return arena_format(arena, "%s%s", variable->name, variable->is_of_launch ? ENTRY_SUFFIX : "");
 }
 
 static void add_if_shared(const EvalContext *context, Variables variables, NamedValues *values) {
   for (size_t i = 0; i < variables.count; i++) {
     Location location;
-    variable_location(module_of(context), &variables.items[i], context_frame(context)->code.address,
+    variable_location(context_module(context), &variables.items[i], context_frame(context)->code.address,
                       &location);
     const Value value =
         location.space == SPACE_SHARED ? variable_value(context, &variables.items[i]) : (Value){0};
@@ -126,7 +70,7 @@ static void add_if_shared(const EvalContext *context, Variables variables, Named
     VEC_EACH (other, *values)
       wanted = wanted && (value.address.offset >= other->value.address.offset + other->value.type->size ||
                           other->value.address.offset >= value.address.offset + value.type->size);
-    if (wanted) VEC_PUSH(*values, (NamedValue){variables.items[i].name, value, false, false});
+    if (wanted) VEC_PUSH(*values, (NamedValue){.name = variables.items[i].name, .value = value});
   }
 }
 
@@ -150,7 +94,8 @@ NamedValues shared_variables(const EvalContext *context) {
     if (scope) add_shared_in_tree(&inner, scope, &values);
   }
   inner.frame--;
-  if (module_of(&inner)) add_if_shared(&inner, debug_info_globals(module_of(&inner)), &values);
+  if (context_module(&inner)) add_if_shared(&inner, debug_info_globals(context_module(&inner)), &values);
+  if (!values.count) optimised_add_shared(context, &values);
   uint32_t total;
   Target *target = context->stack->inspector.target;
   if (target->reads->shared_size(target, context->stack->thread, &total) == KNOWN)
@@ -182,7 +127,7 @@ static bool lookup_local(const EvalContext *context, const char *name, Value *va
 }
 
 static bool lookup_global(const EvalContext *context, const char *name, Value *value) {
-  Module *module = module_of(context);
+  Module *module = context_module(context);
   if (!module) return false;
   const Variables globals = debug_info_globals(module);
   const Variable *best = NULL;
@@ -256,23 +201,13 @@ static bool lookup_built_in(const EvalContext *context, const char *name, Value 
   return true;
 }
 
-static bool lookup_raw_parameter(const EvalContext *context, const char *name, Value *value) {
-  AUTO_FREE NamedValues parameters = {0};
-  if (starts_with(name, "param")) add_raw_parameters(context, &parameters);
-  VEC_EACH (parameter, parameters) {
-    *value = parameter->value;
-    if (strcmp(parameter->name, name) == 0) return true;
-  }
-  return false;
-}
-
 // 'FILE'::VARIABLE, or FUNCTION::VARIABLE in the innermost call of that function.
 static bool lookup_qualified(const EvalContext *context, const char *name, Value *value) {
   const char *colon = strrchr(name, ':');
   if (!colon || colon == name || colon[-1] != ':') return false;
   AUTO_FREE char *qualifier = xstrndup(name, (size_t)(colon - 1 - name));
   if (strchr(qualifier, '.'))
-    return module_of(context) && find_file(module_of(context), qualifier) &&
+    return context_module(context) && find_file(context_module(context), qualifier) &&
            lookup_global(context, colon + 1, value);
   EvalContext call = *context;
   for (call.frame = 0; call.frame < context->stack->frames.count; call.frame++) {
@@ -289,7 +224,7 @@ bool value_is_function(Value value) {
 }
 
 bool lookup_function(const EvalContext *context, const char *name, Value *value) {
-  Module *module = module_of(context);
+  Module *module = context_module(context);
   if (!module) return false;
   AUTO_FREE char *identifier = name_last_identifier(name);
   VEC_EACH (function, module->functions) {
@@ -313,14 +248,17 @@ bool lookup_name(const EvalContext *context, const char *name, Value *value) {
   if (context->stack->host) return lookup_on_host(context, name, value);
   if (!context_has_thread(context)) return false;
   if (starts_with(name, "::")) return lookup_global(context, name + 2, value);
-  return (!context->hides_locals && lookup_local(context, name, value)) ||
+  if (context->initialising)
+    return optimised_lookup(context, name, value) || lookup_built_in(context, name, value);
+  return (!context->hides_locals &&
+          (lookup_local(context, name, value) || optimised_lookup(context, name, value))) ||
          lookup_built_in(context, name, value) || lookup_global(context, name, value) ||
-         lookup_raw_parameter(context, name, value) || lookup_qualified(context, name, value);
+         raw_parameter_lookup(context, name, value) || lookup_qualified(context, name, value);
 }
 
 const Type *lookup_type(const EvalContext *context, const char *name) {
   const Type *type = type_builtin(name);
   if (!type && context->stack->host) type = host_lookup_type(context, name);
-  if (!type && module_of(context)) type = debug_info_find_type(module_of(context), name);
+  if (!type && context_module(context)) type = debug_info_find_type(context_module(context), name);
   return type ? type : type_vector(context->arena, name);
 }

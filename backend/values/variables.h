@@ -3,16 +3,14 @@
 
 #include "backend/values/members.h"
 #include "backend/values/named_value.h"
+#include "backend/values/shared_extent.h"
 
-// The frame's parameters, then its locals from the outermost block in. Without -G, a kernel's raw parameters,
-// named param0 and so on.
+// The frame's parameters, then its locals from the outermost block in. Without -G, see optimised.h.
 NamedValues frame_variables(const EvalContext *context);
+// What stands for it in an expression.
+const char *variable_expression(Arena *arena, const NamedValue *variable);
 // The variables in the block's shared memory, by address.
 NamedValues shared_variables(const EvalContext *context);
-// The part of shared memory that the launch asked for. It comes last.
-Availability dynamic_shared_extent(const EvalContext *context, uint32_t *start, uint32_t *size);
-// Where a block's own shared memory begins, after what the driver reserves.
-uint32_t shared_reserved_size(const EvalContext *context);
 
 bool frame_has_debug_info(const EvalContext *context);
 // Tries the locals, the built-ins, the globals, and then `paramN`. A `$` starts a register's name.

@@ -19,15 +19,15 @@ TEST(a_member_is_named_and_not_the_parameter_that_lies_nearest) {
   assert_contains(field_text(0, "text"), "`scores[b]`, with `b` 2,000,000,000");
   assert_field(0, "certain", "true");
   assert_cause(CAUSE("sort_score"), "out-of-bounds", "scores", "`scores[b]`, with `b` 2,000,000,000");
-  assert_cause("tests/fixtures/libraries/sort.opt.core.zst", "out-of-bounds", "param8",
-               "`param8[2000000000]`");
-  assert_cause("tests/fixtures/failures/everywhere.opt.core.zst", "unmapped", "param1", "`param1[289]`");
+  assert_cause("tests/fixtures/libraries/sort.opt.core.zst", "out-of-bounds", "compare_op.field0",
+               "`compare_op.field0[2000000000]`");
+  assert_cause("tests/fixtures/failures/everywhere.opt.core.zst", "unmapped", "gone", "`gone[289]`");
 }
 
 TEST(a_shared_array_in_optimised_code_is_named_by_its_line) {
   NEED_NVDISASM();
-  assert_cause(BUG("tally.opt"), "out-of-bounds", "counts", "byte 320,000 of `counts`, which has 32 bytes");
-  assert_cause(BUG("tile.opt"), "out-of-bounds", "cells", "of `cells`, which has 384 bytes");
+  assert_cause(BUG("tally.opt"), "out-of-bounds", "counts", "`counts[80000]`, but `counts` has 8 elements");
+  assert_cause(BUG("tile.opt"), "out-of-bounds", "cells", "`cells[9000][1]`, but `cells` has 6 rows");
 }
 
 TEST(a_guess_says_what_would_settle_it) {
@@ -47,17 +47,17 @@ TEST(a_vtable_from_the_host_is_told_from_a_bad_object) {
   NEED_NVDISASM();
   assert_cause(CAUSE("copied_a_vtable"), "host-memory", "shape->__vptr",
                "virtual function of `*shape`, but its vtable, at 0x55febe850050, is in host memory");
-  assert_cause(CAUSE("copied_a_vtable.opt"), "host-memory", "param0->__vptr",
-               "`param0` itself is a good pointer");
+  assert_cause(CAUSE("copied_a_vtable.opt"), "host-memory", "shape->__vptr",
+               "`shape` itself is a good pointer");
 }
 
 TEST(an_overflow_is_certain_only_if_no_negative_factor_explains_it) {
   NEED_NVDISASM();
-  assert_cause(CAUSE("too_wide_table.opt"), "index-overflow", "param0", "On line 6, 290,000 × 8,000");
+  assert_cause(CAUSE("too_wide_table.opt"), "index-overflow", "table", "On line 6, 290,000 × 8,000");
   assert_field(0, "certain", "true");
   assert_field(0, "count", "64");
   assert_field(0, "culprits.0.address", "0x7f2ce8486400");
-  assert_cause(CAUSE("triton_overflow"), "index-overflow", "param0",
+  assert_cause(CAUSE("triton_overflow"), "index-overflow", "cache",
                "probably because a 32-bit product overflowed");
   assert_contains(field_text(0, "text"), "2,100 × 1,048,576");
   assert_contains(field_text(0, "text"), "a dump with global memory");
@@ -67,14 +67,14 @@ TEST(an_overflow_is_certain_only_if_no_negative_factor_explains_it) {
 TEST(a_tile_with_no_mask_leaves_the_tensor_that_it_started_from) {
   NEED_NVDISASM();
   // Row 1,088 of 16,384 halves.
-  assert_cause(CAUSE("triton_mask"), "out-of-bounds", "param0", "`param0[17825792]`");
+  assert_cause(CAUSE("triton_mask"), "out-of-bounds", "a_ptr", "`a_ptr[17825792]`");
   assert_contains(field_text(0, "text"), "past the end of its buffer");
 }
 
 TEST(too_little_shared_memory_is_given_as_the_launch_gave_it) {
   NEED_NVDISASM();
-  assert_cause(CAUSE("gave_count_as_bytes.opt"), "out-of-bounds", "null",
-               "stored to byte 2,048 of its shared memory, but the launch gave 1,024 bytes");
+  assert_cause(CAUSE("gave_count_as_bytes.opt"), "out-of-bounds", "staged",
+               "`staged[256]`, but `staged` has 128 elements: the launch gave 1,024 bytes");
   assert_cause(BUG("dynamic"), "out-of-bounds", "scratch",
                "`scratch` has 96 elements: the launch gave 384 bytes");
 }
@@ -104,16 +104,16 @@ TEST(an_assertion_gives_its_text_and_its_values_even_with_no_lines) {
 
 TEST(a_tma_copy_has_its_box_its_coordinates_and_the_rule_that_it_breaks) {
   NEED_NVDISASM();
-  assert_cause(CAUSE("tile_off_grid.opt"), "misaligned", "param0",
-               "Block 1, thread 0 started a TMA load of a 32x8 box at (33, 0) of tensor map `param0`, but it "
+  assert_cause(CAUSE("tile_off_grid.opt"), "misaligned", "map",
+               "Block 1, thread 0 started a TMA load of a 32x8 box at (33, 0) of tensor map `map`, but it "
                "starts 132 "
                "bytes into a row, which must be a multiple of 16");
   assert_contains(field_text(0, "text"),
                   "128x8 elements of type float at 0x7fdc5fe00000, in steps of 512 bytes");
   assert_field(0, "count", "1");
-  assert_cause(CAUSE("tile_skewed.opt"), "misaligned", "param0",
+  assert_cause(CAUSE("tile_skewed.opt"), "misaligned", "map",
                "its shared address, 0x410, is not a multiple of 128");
-  assert_cause(CAUSE("triton_tma"), "unmapped", "param5",
+  assert_cause(CAUSE("triton_tma"), "unmapped", "b_desc",
                "warp 1 started a TMA load of a 64x64 box at (64, 0)");
   assert_contains(field_text(0, "text"), "4096x4096 elements of type half at 0x7f53f2000000");
   assert_field(0, "line", "30");
@@ -123,19 +123,30 @@ TEST(each_known_fault_has_its_cause_and_its_base) {
   NEED_NVDISASM();
   static const struct {
     const char *name, *cause, *base, *optimised_base;
-  } bugs[] = {{"negative", "out-of-bounds", "in", "param0"}, {"null", "null", "row", "param0[40]"},
-              {"gather", "out-of-bounds", "data", "param1"}, {"vector", "misaligned", "in", "param0"},
-              {"crooked", "misaligned", "pool", "null"},     {"tile", "out-of-bounds", "cells", "cells"},
-              {"local", "out-of-bounds", "history", "null"}, {"atomic", "out-of-bounds", "bins", "param0"},
-              {"guarded", "out-of-bounds", "out", "param0"}, {"trap", "trap", "null", "null"},
+  } bugs[] = {{"negative", "out-of-bounds", "in", "in"},     {"null", "null", "row", "rows[40]"},
+              {"gather", "out-of-bounds", "data", "data"},   {"vector", "misaligned", "in", "in"},
+              {"crooked", "misaligned", "pool", "pool"},     {"tile", "out-of-bounds", "cells", "cells"},
+              {"local", "out-of-bounds", "history", "null"}, {"atomic", "out-of-bounds", "bins", "bins"},
+              {"guarded", "out-of-bounds", "out", "out"},    {"trap", "trap", "null", "null"},
               {"stack", "stack-overflow", "null", "null"},   {"mask", "bad-mask", "null", "null"},
-              {"call", "bad-jump", "null", "null"},          {"beyond", "unmapped", "gone", "param0"},
-              {"chase", "unmapped", "node", "null"},         {"copy", "out-of-bounds", "in", "param0"},
-              {"loop", "out-of-bounds", "in", "param0"}};
+              {"call", "bad-jump", "null", "null"},          {"beyond", "unmapped", "gone", "gone"},
+              {"chase", "unmapped", "node", "null"},         {"copy", "out-of-bounds", "in", "in"},
+              {"loop", "out-of-bounds", "in", "in"}};
   for (size_t at = 0; at < COUNT_OF(bugs); at++) {
     assert_cause(format(BUG("%s"), bugs[at].name), bugs[at].cause, bugs[at].base, "");
     assert_cause(format(BUG("%s.opt"), bugs[at].name), bugs[at].cause, bugs[at].optimised_base, "");
   }
+}
+
+TEST(with_no_source_parameters_go_by_number_and_shared_memory_by_bytes) {
+  NEED_NVDISASM();
+  assert_int_equal(RUN("cp", BUG("gather.opt"), CAUSE("gave_count_as_bytes.opt"), scratch_path("")).status,
+                   0);
+  assert_contains(RUN(gputui(), "--batch", "-ex", "explain", scratch_path("bug_gather.opt.core.zst")).out,
+                  "`param1[1073741824]`");
+  assert_contains(
+      RUN(gputui(), "--batch", "-ex", "explain", scratch_path("gave_count_as_bytes.opt.core.zst")).out,
+      "stored to byte 2,048 of its shared memory, but the launch gave 1,024 bytes");
 }
 
 TEST(the_first_row_fits_a_banner) {
@@ -158,4 +169,6 @@ RUN_TESTS(T(a_shared_array_in_optimised_code_is_named_by_its_line), T(a_guess_sa
           T(the_load_from_a_block_that_has_left_is_found_with_no_pc),
           T(an_assertion_gives_its_text_and_its_values_even_with_no_lines),
           T(a_tma_copy_has_its_box_its_coordinates_and_the_rule_that_it_breaks),
-          T(each_known_fault_has_its_cause_and_its_base), T(the_first_row_fits_a_banner))
+          T(each_known_fault_has_its_cause_and_its_base),
+          T(with_no_source_parameters_go_by_number_and_shared_memory_by_bytes),
+          T(the_first_row_fits_a_banner))

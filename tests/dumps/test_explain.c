@@ -67,11 +67,9 @@ TEST(a_hang_in_a_dump_is_named_but_never_certain) {
     assert_field(0, "certain", "false");
     assert_field(0, "culprits.0.block", "[2,0,0]");
     assert_field(1, "value", "37");
-    assert_contains(
-        field_text(0, "text"),
-        format("127 threads of block 2 wait at the barrier on line 10 for thread 37, which spins on "
-               "line 9 reading `*%s` (0)",
-               i ? "param0" : "flag"));
+    assert_contains(field_text(0, "text"),
+                    "127 threads of block 2 wait at the barrier on line 10 for thread 37, which spins on "
+                    "line 9 reading `*flag` (0)");
   }
 }
 

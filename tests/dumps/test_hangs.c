@@ -73,7 +73,7 @@ TEST(a_lock_with_barriers_in_its_loop_is_a_spin_of_all_and_blames_none_of_them) 
   BATCH(HANG("kept_its_lock"), "explain", "info cuda barriers");
   assert_field(1, "barriers.0.name", "barrier 0");
   assert_contains(field_text(0, "text"),
-                  "6,528 threads in 51 blocks spin on line 13 for the lock `*param0` (1)");
+                  "6,528 threads in 51 blocks spin on line 13 for the lock `*lock` (1)");
   assert_contains(field_text(0, "text"), "probably");
   assert_field(0, "cause", "spin");
   assert_field(0, "line", "13");

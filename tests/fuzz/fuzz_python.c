@@ -26,7 +26,7 @@ static bool read_page(const void *source, uint64_t address, uint8_t *page) {
   return address == RUNTIME;
 }
 
-static void put(uint64_t address, uint64_t word) { memcpy(memory + address - RUNTIME, &word, sizeof word); }
+static void put(uint64_t address, uint64_t word) { memcpy(memory + (address - RUNTIME), &word, sizeof word); }
 
 // A version that publishes its offsets is given those of the last one that does not.
 static PythonLayout layout_of(unsigned minor) {
@@ -43,7 +43,7 @@ static void build_code(const PythonLayout *layout) {
   const uint32_t *at = layout->at;
   put(TYPE + TYPE_NAME, NAME);
   put(TYPE + TYPE_FLAGS, TYPE_IS_BYTES | TYPE_IS_STRING);
-  memcpy(memory + NAME - RUNTIME, "code", sizeof "code");
+  memcpy(memory + (NAME - RUNTIME), "code", sizeof "code");
   for (uint64_t object = CODE; object <= TABLE; object += RECORD) put(object + OBJECT_TYPE, TYPE);
   put(STRING + STRING_LENGTH, 1);
   put(STRING + STRING_STATE, COMPACT_ASCII);

@@ -161,7 +161,7 @@ static void compare_thread(Debugger *debugger, const char *core, Thread thread, 
   const char *line = "";
   tally.threads++;
   for (size_t at = 0; at < stack.frames.count; at++) {
-    const EvalContext context = {arena, &stack, at, false};
+    const EvalContext context = {.arena = arena, .stack = &stack, .frame = at};
     while (line && *line != '#') line = next_line(&cursor);
     tally.frames++;
     const size_t outer = line ? frames_dropped(&stack, at, line) : 0;

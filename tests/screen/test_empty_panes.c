@@ -91,7 +91,7 @@ TEST(with_no_debug_information_nvdisasm_or_source) {
   see("DUMP");
   see_in("4", "Cannot find /src/programs/typed_values.cu", "--source-map");
   see_in("5", "SASS needs nvdisasm", "cuda-nvdisasm");
-  see_in("7", "names need -G", "param0");
+  see_in("7", "locals need -G", "param0");
   see_in("m", "No address has been given yet.", "Press M");
   see_in("L", "Commands and their results", ":help lists them.");
   terminal_quit();

@@ -35,7 +35,7 @@ TEST(every_tab_has_its_whole_name_at_80_columns_and_can_be_clicked) {
   resize(40, 12);
   see_together("4 Source", "+");
   click_at(" +", 1, 0);
-  see("Registers hex");
+  see("Registers as used");
   terminal_quit();
 }
 

@@ -133,7 +133,7 @@ TEST(a_fault_shows_where_it_faulted_and_where_it_stopped) {
   see_together("✖▶ 4w 0100", "LDG.E");
   see(" ▸ ");
   assert_true(row_of(" ▸ ") > row_of("4w 0100"));
-  see("names need -G");
+  see("locals need -G");
   terminal_quit();
 }
 

@@ -48,7 +48,7 @@ static void work_and_leave(void) {
   type("1");
   see("Blocks 4x4");
   resize(300, 80);
-  see_together("Registers hex", "Output");
+  see_together("Registers as used", "Output");
   terminal_quit();
   assert_string_equal(file_text(scratch_path("status")), "0\n");
 }

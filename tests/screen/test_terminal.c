@@ -11,7 +11,7 @@ TEST(the_layout_follows_a_resize) {
   see_together("Registers", "Shared");
   resize(3, 2);
   resize(40, 12);
-  see_no("Registers hex");
+  see_no("Registers as used");
   see("▶ 128w 21");
   resize(300, 80);
   see_together("Registers", "Output");
@@ -23,7 +23,7 @@ TEST(random_keys_clicks_and_sizes_never_crash_it) {
   static const char *const cores[] = {CORE("rich_values"), CORE("lone_threads"), CORE("fault_assert")};
   for (size_t i = 0; i < COUNT_OF(cores); i++) {
     START(100, 40, "-ex", "memory $R1", cores[i]);
-    see("Registers hex");
+    see("Registers as used");
     for (int round = 0; round < 40; round++) {
       resize(1 + (int)random_below(200), 1 + (int)random_below(60));
       for (int key = 0; key < 20; key++) type(format("%c", keys[random_below(sizeof keys - 1)]));

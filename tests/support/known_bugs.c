@@ -3,16 +3,18 @@
 #include "tests/support/job.h"
 
 const KnownBug known_faults[] = {
-    {"negative", NULL, 2, 5, 1, "loaded from `in[-1073741824]`", "`param0[-1073741824]`", ""},
+    {"negative", NULL, 2, 5, 1, "loaded from `in[-1073741824]`", "`in[-1073741824]`", ""},
     {"null", NULL, 0, 40, 1, "stored to `row[3]`, at 0xc, but `row` is null", "through a null pointer", ""},
     {"gather", NULL, 1, 77, 1, "`data[1073741824]`", "is recomputed", ""},
     {"vector", NULL, 0, 9, 1, "not a multiple of 16", "not a multiple of 16", ""},
     {"crooked", NULL, 3, 35, 1, "not a multiple of 8", "shared address 0x51c", ""},
-    {"tile", NULL, 1, 33, 1, "`cells[9000][1]`, but `cells` has 6 rows", "shared memory ends at", ""},
-    {"dynamic", NULL, 2, 64, 1, "`scratch[70000]`", "shared memory ends at", ""},
+    {"tile", NULL, 1, 33, 1, "`cells[9000][1]`, but `cells` has 6 rows",
+     "`cells[9000][1]`, but `cells` has 6 rows", ""},
+    {"dynamic", NULL, 2, 64, 1, "`scratch[70000]`", "`scratch[70000]`", ""},
     {"local", NULL, 0, 21, 1, "but `history` has", "outside its stack", "O"},
     {"atomic", NULL, 3, 50, 1, "atomic access to `bins[1073741824]`", "atomic access", ""},
-    {"tally", NULL, 1, 70, 1, "`counts[80000]`, but `counts` has 8 elements", "shared address 0x4e600", ""},
+    {"tally", NULL, 1, 70, 1, "`counts[80000]`, but `counts` has 8 elements",
+     "`counts[80000]`, but `counts` has 8 elements", ""},
     {"guarded", NULL, 2, 7, 1, "the other 15 lanes are in bounds", "the other 15 lanes are in bounds", ""},
     {"assert", NULL, 1, 19, 1, "the assertion `index < limit`", "the assertion `index < limit`", ""},
     {"trap", NULL, 3, 4, 1, "called __trap()", "called __trap()", ""},
@@ -22,13 +24,13 @@ const KnownBug known_faults[] = {
     {"beyond", NULL, 1, 0, 32, "31 more threads did the same", "31 more threads did the same", ""},
     {"pair", NULL, 2, 40, 2, "the other 30 lanes are in bounds", "1 more thread did the same", ""},
     {"chase", NULL, 0, 60, 1, "0xdead0", "0xdead0", ""},
-    {"copy", NULL, 1, 90, 1, "`*from`", "`param0[1073741824]`", ""},
+    {"copy", NULL, 1, 90, 1, "`*from`", "`in[1073741824]`", ""},
     {"loop", NULL, 3, 95, 1, "`in[8589934687]`", "loaded from", ""},
-    {"last", NULL, 0, 1, 1, "`out[1073741824]`", "`param0[1073741824]`", ""},
+    {"last", NULL, 0, 1, 1, "`out[1073741824]`", "`out[1073741824]`", ""},
     {0}};
 
 const KnownBug known_hangs[] = {
-    {"locked", "LOCK", 1, 64, 1, "for thread 64, which spins on line 13", "reading `param0[1]` (1)", ""},
+    {"locked", "LOCK", 1, 64, 1, "for thread 64, which spins on line 13", "reading `lock[1]` (1)", ""},
     {"named", "LATE", 1, 70, 1, "spins on line 23 reading `*flag` (0)", "barrier 1, which is for 96 threads",
      ""},
     {"split", "SYNCWARP", 1, 32, 16, "which wait at __syncwarp", "which wait at __syncwarp", "GO"},

@@ -119,18 +119,28 @@ Ran run(const char *input, const char *const *arguments) {
                contents_of(files[2])};
 }
 
-Ran batch_with(const char *target, const char *const *commands) {
+static Ran run_batch(const char *target, const char *const *commands, bool wants_json) {
   AUTO_FREE VEC(const char *) arguments = {0};
-  const char *const first[] = {gputui(), "--batch", "--json", SOURCE_MAP};
+  const char *const first[] = {gputui(), "--batch", SOURCE_MAP};
   for (size_t i = 0; i < COUNT_OF(first); i++) VEC_PUSH(arguments, first[i]);
+  if (wants_json) VEC_PUSH(arguments, "--json");
   for (; *commands; commands++) {
     VEC_PUSH(arguments, "-ex");
     VEC_PUSH(arguments, *commands);
   }
   for (char *rest = (char *)format("%s", target); rest;) VEC_PUSH(arguments, strsep(&rest, "|"));
   VEC_PUSH(arguments, NULL);
-  last_batch = run("", arguments.items);
-  if (last_batch.status > 3) FAIL_TEST("gputui ended with %d:\n%s", last_batch.status, last_batch.err);
+  const Ran ran = run("", arguments.items);
+  if (ran.status > 3) FAIL_TEST("gputui ended with %d:\n%s", ran.status, ran.err);
+  return ran;
+}
+
+const char *batch_text(const char *target, const char *const *commands) {
+  return run_batch(target, commands, false).out;
+}
+
+Ran batch_with(const char *target, const char *const *commands) {
+  last_batch = run_batch(target, commands, true);
   json_decref(results);
   results = json_array();
   char *cursor = (char *)format("%s", last_batch.out);

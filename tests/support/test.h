@@ -69,6 +69,9 @@ void assert_refused(Ran ran, const char *cause);
 // Runs `gputui --batch --json` with these commands. `target` is the rest of its command line, split at `|`.
 Ran batch_with(const char *target, const char *const *commands);
 #define BATCH(target, ...) batch_with(target, (const char *const[]){__VA_ARGS__, NULL})
+// The same without --json; it gives what people read.
+const char *batch_text(const char *target, const char *const *commands);
+#define BATCH_TEXT(target, ...) batch_text(target, (const char *const[]){__VA_ARGS__, NULL})
 // From the last batch: a field of the result of one command, by a path such as "frames.1.line".
 json_t *field(size_t command, const char *path);
 // A string as it is, and anything else as compact JSON.

@@ -24,7 +24,7 @@ flags=(
   "--help[show the usage and the options]"
   "--version[show the version]"
 )
-commands_of_gputui=(run start continue next step stepi nexti finish interrupt kill info generate-core-file break tbreak delete enable disable cuda groups backtrace where frame up down list disassemble print lanes warps x memory display undisplay set help quit attach detach until watch run-to ignore condition commands show unset thread explain stacks banks sectors access which colour odd rank forget complete call output printf echo whatis ptype init-if-undefined dump clear dprintf save if while loop_break loop_continue define document source eval directory handle target apropos)
+commands_of_gputui=(run start continue next step stepi nexti finish interrupt kill info generate-core-file break tbreak delete enable disable cuda groups backtrace where frame up down list disassemble print lanes warps x memory display undisplay set help quit attach detach until watch run-to ignore condition commands show unset thread explain stacks banks sectors access which colour odd rank forget complete call output printf echo whatis ptype init-if-undefined why stats tile dump clear dprintf save if while loop_break loop_continue define document source eval directory handle target apropos)
 keymaps_of_gputui=(default emacs vim vs)
 # generated: end
 

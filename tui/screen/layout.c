@@ -160,7 +160,7 @@ static void shrink_maps(Layout *layout, int map_rows) {
 // The threads need room for a warp to a row, or at least for a title with their number and a ratio.
 static int width_for_threads(Content content, int screen_width) {
   enum { TITLE_AND_BORDER = 22, WARP_AND_BORDER = 33, RULER_AND_MARGINS = 7, WIDTH_FOR_RULER = 100 };
-  if (!content.needs_wide_threads) return TITLE_AND_BORDER;
+  if (!content.needs_wide_threads) return content.has_long_block_size ? TITLE_AND_BORDER : 0;
   return WARP_AND_BORDER + (screen_width >= WIDTH_FOR_RULER ? RULER_AND_MARGINS : 0);
 }
 

@@ -53,6 +53,7 @@ typedef struct {
   int banner_rows;
   int map_rows;  // the most that the maps can use; 0 for any number
   bool needs_wide_threads;
+  bool has_long_block_size;  // such as 16x16
   CodeWish code;
   bool is_sass_active;
 } Content;

@@ -71,6 +71,7 @@ static Layout layout_for_content(const Workspace *workspace, const View *view, C
     return layout_for(arrangement, (Content){0}, screen.width, screen.height, view->active);
   Content content = {.banner_rows = banner_height(view, screen),
                      .needs_wide_threads = content_needs_wide_threads(view, screen.width),
+                     .has_long_block_size = view_grid(view) && view_grid(view)->block_dim.y > 1,
                      .code = code_wish(workspace, view),
                      .is_sass_active = view->active == PANE_SASS};
   // What the maps can use depends on their widths.

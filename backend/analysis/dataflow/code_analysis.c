@@ -1,7 +1,5 @@
 #include "backend/analysis/dataflow/code_analysis.h"
 
-#include "backend/isa/decode.h"
-
 void code_analysis_deinit(CodeAnalysis *analysis) {
   VEC_EACH (section, analysis->sections) {
     for (size_t at = 0; section->listing && at < section->listing->count; at++) free(section->decoded[at]);
@@ -46,14 +44,8 @@ const Instruction *instruction_at(CodeAnalysis *analysis, Code code) {
   const DecodedSection *section = find_row(analysis, code, &at);
   if (!section) return NULL;
   if (!section->decoded[at]) {
-    const ListingRow *row = &section->listing->instructions[at];
     section->decoded[at] = xcalloc(1, sizeof(Instruction));
-    *section->decoded[at] =
-        instruction_decode(&(InstructionSource){.text = row->bare_text,
-                                                .bits = code_bits(code),
-                                                .sm_version = code_module(code)->sm_version,
-                                                .flow = instruction_flow(code),
-                                                .is_relocated = row->fixup});
+    listing_decode(code, section->decoded[at]);
   }
   return section->decoded[at];
 }

@@ -47,7 +47,8 @@ static const char *title_of(AnswerTopic topic, TroubleKind trouble) {
   static const char *const topics[] = {[TOPIC_STACKS] = "stacks",
                                        [TOPIC_BANKS] = "banks",
                                        [TOPIC_SECTORS] = "sectors",
-                                       [TOPIC_BARRIERS] = "barriers"};
+                                       [TOPIC_BARRIERS] = "barriers",
+                                       [TOPIC_HISTORY] = "why"};
   static const char *const troubles[] = {
       [TROUBLE_NONE] = "", [TROUBLE_FAULT] = "fault", [TROUBLE_HANG] = "hang"};
   return topic == TOPIC_TROUBLE ? troubles[trouble] : topics[topic];

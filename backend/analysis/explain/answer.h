@@ -13,12 +13,21 @@ typedef struct {
   bool is_detail;  // of the row above
   bool is_warning;
   ThreadId thread;
+  uint32_t depth;    // in a tree
+  SourceLine place;  // that it leads to, if any
 } AnswerRow;
 
 typedef enum { TROUBLE_NONE, TROUBLE_FAULT, TROUBLE_HANG } TroubleKind;
 
 // What has been asked.
-typedef enum { TOPIC_TROUBLE, TOPIC_STACKS, TOPIC_BANKS, TOPIC_SECTORS, TOPIC_BARRIERS } AnswerTopic;
+typedef enum {
+  TOPIC_TROUBLE,
+  TOPIC_STACKS,
+  TOPIC_BANKS,
+  TOPIC_SECTORS,
+  TOPIC_BARRIERS,
+  TOPIC_HISTORY
+} AnswerTopic;
 
 typedef struct {
   Arena *arena;

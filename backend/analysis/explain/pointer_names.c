@@ -123,7 +123,7 @@ Element element_at(Arena *arena, const NamedPointer *pointer, int64_t offset, ui
 }
 
 // With no debug information, only a pointer's type is known, from the kernel's mangled name.
-static Element describe_parameter(const EvalContext *context, size_t number) {
+static Element describe_parameter(const EvalContext *context, size_t number, bool *is_opaque) {
   EvalContext kernel = *context;
   kernel.frame = kernel.stack->frames.count - 1;
   const Function *function = context_frame(&kernel)->code.function;
@@ -132,6 +132,7 @@ static Element describe_parameter(const EvalContext *context, size_t number) {
   size_t passed = 0;
   VEC_EACH (variable, variables) {
     if (!variable->is_parameter || passed++ != number || !*variable->name) continue;
+    *is_opaque = variable->is_opaque;
     const bool has_type = frame_has_debug_info(&kernel) || variable->value.type->kind == TYPE_POINTER;
     return (Element){.name = variable->name, .type = has_type ? variable->value.type : NULL};
   }
@@ -146,10 +147,11 @@ Element parameter_at(const EvalContext *context, uint32_t offset, uint32_t size)
     const KernelParameter parameter = parameters.items[number];
     const uint32_t into = offset - parameter.offset;
     if (into >= parameter.size) continue;
-    const Element whole = describe_parameter(context, number);
+    bool is_opaque = false;
+    const Element whole = describe_parameter(context, number, &is_opaque);
     if (whole.type && whole.type->size == parameter.size)
       return part_at(context->arena, whole.name, whole.type, into, size);
-    if (parameter.size == size) return (Element){.name = whole.name};
+    if (parameter.size == size && !(is_opaque && size == sizeof(uint64_t))) return (Element){.name = whole.name};
     return (Element){.name = arena_format(context->arena, "%s.field%u", whole.name, into)};
   }
   return (Element){0};

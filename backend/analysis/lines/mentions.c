@@ -1,6 +1,6 @@
 #include "backend/analysis/lines/mentions.h"
 
-#include "backend/analysis/lines/words.h"
+#include "backend/values/source/words.h"
 
 // How far the end of a bracket or a statement is looked for, so that no text takes long.
 enum { LONGEST_SEARCH = 512 };

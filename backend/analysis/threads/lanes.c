@@ -18,7 +18,10 @@ void lanes_init_at(Lanes *lanes, const EvalContext *focus, const Warp *warp) {
     stack_init(stack, focus->stack->inspector, thread);
     const size_t frame = stack_matching_frame(stack, focus->stack, focus->frame);
     const bool is_elsewhere = frame == stack->frames.count;
-    lanes->contexts[lane] = (EvalContext){focus->arena, stack, is_elsewhere ? 0 : frame, is_elsewhere};
+    lanes->contexts[lane] = (EvalContext){.arena = focus->arena,
+                                          .stack = stack,
+                                          .frame = is_elsewhere ? 0 : frame,
+                                          .hides_locals = is_elsewhere};
   }
 }
 

@@ -4,7 +4,7 @@
 #include "backend/values/variables.h"
 
 // How far a pointer's memory can be scrolled, since its end is not known.
-enum { OPEN_ENDED_BYTES = 1 << 28, MOST_COLUMNS = 1 << 24 };
+enum { SWIZZLED_PIECE = 16, OPEN_ENDED_BYTES = 1 << 28, MOST_COLUMNS = 1 << 24 };
 
 static Region shaped(Address address, const Type *type, uint64_t size, const Type *element) {
   Region region = {.address = address, .element = type};
@@ -88,10 +88,41 @@ void region_find_end(const EvalContext *context, Region *region) {
   region->count = outside;
 }
 
+// A swizzle moves pieces of 16 bytes within a row of its own width. It takes one, two or three bits of the
+// shared address, from bit 7, and flips those from bit 4 by them. Done twice, it is undone.
+static uint64_t swizzled(uint64_t offset, uint32_t swizzle) {
+  return offset ^ (offset >> 3 & (swizzle - SWIZZLED_PIECE));
+}
+
+Value region_elements(const EvalContext *context, const Region *region, uint64_t first, uint64_t count) {
+  const Address address = {region->address.space, region->address.offset + first * region->element->size};
+  Value elements = value_at(type_array(context->arena, region->element, count), address);
+  if (!region->swizzle) return value_prefetch(context, elements);
+  const uint64_t size = elements.type->size, skipped = address.offset % region->swizzle;
+  const uint64_t whole_rows = (skipped + size + region->swizzle - 1) / region->swizzle * region->swizzle;
+  const Address start = {address.space, address.offset - skipped};
+  AUTO_FREE uint8_t *stored = xcalloc(whole_rows + 1, 1);
+  elements.availability = value_read(context, value_at(&type_byte, start), stored, whole_rows);
+  uint8_t *bytes = arena_alloc(context->arena, size, 1);
+  for (uint64_t at = 0; at < size; at++)
+    bytes[at] = stored[swizzled(address.offset + at, region->swizzle) - start.offset];
+  elements.contents = bytes;
+  return elements;
+}
+
+static bool take_swizzle(const char *text, Region *region, Error *error) {
+  uint64_t bytes;
+  if (!parse_number(text, &bytes) || (bytes != 32 && bytes != 64 && bytes != 128))
+    return FAIL(error, "A swizzle is of 32, 64 or 128 bytes, not \"%s\".", text);
+  region->swizzle = (uint32_t)bytes;
+  return region->address.space == SPACE_SHARED || FAIL(error, "Only shared memory is swizzled.");
+}
+
 bool region_at(const EvalContext *context, const char *request, const Type *element, Region *region,
                Error *error) {
   *region = (Region){.missing = KNOWN};
   char *text = arena_strdup(context->arena, request);
+  const char *swizzle_text = take_clause(text, " swizzle ");
   const char *columns_text = take_clause(text, " by "), *type_text = take_clause(text, " as ");
   uint64_t columns = 0;
   if (columns_text && (!parse_number(columns_text, &columns) || !columns || columns > MOST_COLUMNS))
@@ -105,11 +136,15 @@ bool region_at(const EvalContext *context, const char *request, const Type *elem
   value = value_unwrap(context, value);
   if (!region_of_value(context, value, element, region, error)) return false;
   if (columns) region->columns = columns;
+  if (swizzle_text && !take_swizzle(swizzle_text, region, error)) return false;
   const bool has_own_shape = value.type->kind == TYPE_ARRAY && !element && !columns;
   region->name = text;
   region->details = arena_format(context->arena, "%s  @%s 0x%lx",
                                  type_name(context->arena, has_own_shape ? value.type : region->element),
                                  space_name(region->address.space), region->address.offset);
+  if (region->swizzle)
+    region->details =
+        arena_format(context->arena, "%s, swizzle of %u undone", region->details, region->swizzle);
   return true;
 }
 

@@ -1,4 +1,4 @@
-#include "backend/analysis/lines/words.h"
+#include "backend/values/source/words.h"
 
 #include <ctype.h>
 
@@ -81,8 +81,74 @@ static bool add_line(Words *words, const char *text, uint32_t line, bool is_in_c
 
 Words words_in(const SourceText *source, uint32_t first_line, uint32_t last_line) {
   Words words = {0};
-  bool is_in_comment = false;
-  for (uint32_t line = MAX(first_line, 1); line <= MIN(last_line, source->count); line++)
-    is_in_comment = add_line(&words, source->lines[line - 1], line, is_in_comment);
+  bool is_in_comment = false, is_in_directive = false;
+  for (uint32_t line = MAX(first_line, 1); line <= MIN(last_line, source->count); line++) {
+    const char *text = source->lines[line - 1];
+    if (!is_in_directive) is_in_comment = add_line(&words, text, line, is_in_comment);
+    is_in_directive = (is_in_directive || *skip_spaces(text) == '#') && line_goes_on(text);
+  }
   return words;
+}
+
+Words words_of(const char *text) {
+  Words words = {0};
+  add_line(&words, text, 0, false);
+  return words;
+}
+
+bool line_goes_on(const char *line) { return *line && line[strlen(line) - 1] == '\\'; }
+
+const Word *words_at(const Words *words, size_t at) {
+  static const Word none = {.kind = WORD_SIGN, .start = "", .length = SIZE_MAX};
+  return at < words->count ? &words->items[at] : &none;
+}
+
+bool word_spells(const Word *word, const char *name) {
+  return word->length == strlen(name) && memcmp(word->start, name, word->length) == 0;
+}
+
+size_t words_closing(const Words *words, size_t opening) {
+  size_t depth = 0;
+  for (size_t at = opening; at < words->count; at++) {
+    depth += word_is(&words->items[at], "( [ {");
+    if (word_is(&words->items[at], ") ] }") && --depth == 0) return at;
+  }
+  return words->count;
+}
+
+size_t words_closing_angle(const Words *words, size_t opening) {
+  int depth = 0;
+  for (size_t at = opening; at < words->count && !word_is(&words->items[at], "; { ) ] }"); at++) {
+    const Word *word = &words->items[at];
+    if (word_is(word, "( [")) at = words_closing(words, at);
+    depth += word_is(word, "<");
+    if (word_is(word, "> >>")) depth -= (int)word->length;
+    if (depth <= 0) return at;
+  }
+  return words->count;
+}
+
+size_t words_find(const Words *words, WordRange range, const char *choices) {
+  for (size_t at = range.first; at < range.end; at++) {
+    if (word_is(&words->items[at], choices)) return at;
+    if (word_is(&words->items[at], "( [ {")) at = words_closing(words, at);
+  }
+  return range.end;
+}
+
+WordRanges words_split_declarations(const Words *words, WordRange list) {
+  WordRanges parts = {0};
+  size_t first = list.first;
+  for (size_t at = first; at < list.end; at++) {
+    at = words_find(words, (WordRange){at, list.end}, ", <");
+    if (at < list.end && word_is(&words->items[at], "<")) {
+      const size_t closing = words_closing_angle(words, at);
+      if (closing < list.end) at = closing;
+    } else if (at < list.end) {
+      VEC_PUSH(parts, (WordRange){first, at});
+      first = at + 1;
+    }
+  }
+  if (first < list.end) VEC_PUSH(parts, (WordRange){first, list.end});
+  return parts;
 }
