@@ -38,6 +38,7 @@ typedef enum {
   X(LOG,       "Log",       "log",       log_pane,       PLACE_LOGS,      "show-log",       "go to the log of commands and their results") \
   X(EXPLAIN,   "Explain",   "explain",   explain_pane,   PLACE_LOGS,      "show-explain",   "go to the last explanation") \
   X(RESULT,    "Result",    "result",    result_pane,    PLACE_OVER_ALL,  "show-result",    "show or hide the last long result of a command") \
+  X(WHY,       "Why",       "why",       why_pane,       PLACE_OVER_ALL,  "show-why",       "show or hide the last value that was followed back") \
   X(HELP,      "Help",      "help",      help_pane,      PLACE_OVER_ALL,  "help",           "show or hide this help")
 
 typedef enum {

@@ -70,7 +70,7 @@ BannerKeys banner_keys(const View *view) {
   add_culprit_key(&keys, view);
   add_caller_key(&keys, view);
   add_callee_key(&keys, view);
-  if (snapshot->stop->reason == STOP_FAULT && snapshot->stop->has_thread)
+  if (snapshot->conclusion && snapshot->conclusion->has_bad_value)
     add_key(&keys, view, ACTION_WHY, (Label){"why"});
   return keys;
 }

@@ -1,20 +1,13 @@
-// The last answer: why it faulted or hangs, stacks, banks, or a value's history. A row that stands for a
-// thread moves the focus, and one for a line the source.
-#include "views/code.h"
+// The last answer: why it faulted or hangs, stacks, or banks. A row that stands for a thread moves the focus.
 #include "views/pane.h"
 
 enum { MARGIN = 2, DETAIL_MARGIN = 4 };
 
 static const Answer *answer_of(const View *view) { return view->snapshot->answer; }
 
-// A deep tree keeps half the width for its text.
-static int margin_of(const AnswerRow *row, int width) {
-  return (row->is_detail ? DETAIL_MARGIN : MARGIN) + MIN((int)row->depth, width / 2);
-}
-
 static int row_height(const AnswerRow *row, int width) {
-  return MAX(1,
-             canvas_paragraph((Canvas){.width = width - margin_of(row, width)}, row->text, PLAIN(ROLE_TEXT)));
+  return MAX(1, canvas_paragraph((Canvas){.width = width - (row->is_detail ? DETAIL_MARGIN : MARGIN)},
+                                 row->text, PLAIN(ROLE_TEXT)));
 }
 
 // Of the cursor's row, how many lines the pane has no room for.
@@ -40,7 +33,7 @@ static Style row_style(const Answer *answer, uint64_t at) {
   const AnswerRow *row = &answer->rows[at];
   if (!at && answer->kind == TROUBLE_FAULT) return BOLD(ROLE_FAULT);
   if (row->is_warning) return BOLD(ROLE_TEXT);
-  return PLAIN(row->has_thread || row->is_detail || row->depth || !at ? ROLE_TEXT : ROLE_DIM);
+  return PLAIN(row->has_thread || row->is_detail || !at ? ROLE_TEXT : ROLE_DIM);
 }
 
 static void draw(View *view, Canvas canvas, Text *title) {
@@ -59,13 +52,11 @@ static void draw(View *view, Canvas canvas, Text *title) {
   uint64_t at = cursor->top;
   for (; at < answer->count && y < canvas.height; at++) {
     const AnswerRow *row = &answer->rows[at];
-    const int x = margin_of(row, canvas.width), height = row_height(row, canvas.width);
+    const int x = row->is_detail ? DETAIL_MARGIN : MARGIN, height = row_height(row, canvas.width);
     if (row->has_thread && view->has_focus && thread_id_equal(row->thread, view->focus))
       canvas_put(canvas, x - MARGIN, y, U'▶', BOLD(ROLE_GOOD));
     canvas_paragraph_at(canvas_part(canvas, (Rect){x, 0, canvas.width - x, canvas.height}), y, row->text,
                         row_style(answer, at));
-    for (int level = MARGIN; row->depth && level < x; level++)
-      canvas_put(canvas, level, y, level + 1 == x ? U'└' : ' ', PLAIN(ROLE_DIM));
     if (at == cursor->at && view->active == PANE_EXPLAIN)
       canvas_shade(canvas, (Rect){0, MAX(y, 0), canvas.width, height}, SHADE_CURSOR);
     y += height;
@@ -77,11 +68,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
 
 static void follow_cursor(View *view) {
   const Cursor *cursor = &view->cursors[PANE_EXPLAIN];
-  const Answer *answer = answer_of(view);
-  if (cursor->at >= cursor->count || !answer || cursor->at >= answer->count) return;
-  const AnswerRow *row = &answer->rows[cursor->at];
-  if (row->has_thread) view_move_focus(view, row->thread);
-  if (row->place.file) code_show_place(view, row->place);
+  if (cursor->at < cursor->count && answer_of(view) && cursor->at < answer_of(view)->count &&
+      answer_of(view)->rows[cursor->at].has_thread)
+    view_move_focus(view, answer_of(view)->rows[cursor->at].thread);
 }
 
 static bool act(View *view, Action action) {
@@ -115,8 +104,8 @@ static void click(View *view, int x, int y) {
 static void copy(const View *view, Text *text) {
   const Answer *answer = answer_of(view);
   for (size_t at = 0; answer && at < answer->count; at++)
-    text_printf(text, "%s%*s%s", at ? "\n" : "",
-                2 * (int)(answer->rows[at].is_detail + answer->rows[at].depth), "", answer->rows[at].text);
+    text_printf(text, "%s%s%s", at ? "\n" : "", answer->rows[at].is_detail ? "  " : "",
+                answer->rows[at].text);
 }
 
 static const char *row_text(const View *view, uint64_t row) {
@@ -138,4 +127,4 @@ const Pane explain_pane = {.draw = draw,
                            .row_text = row_text,
                            .snapshot_changed = follow_new_answer,
                            .shows_stop = true,
-                           .hints = {ACTION_EXPLAIN, ACTION_WHY, ACTION_COPY, ACTION_ACCESS}};
+                           .hints = {ACTION_EXPLAIN, ACTION_COPY, ACTION_ACCESS}};

@@ -8,7 +8,7 @@
 // What an action means in the active pane.
 static const char *hint_text(const View *view, Action action) {
   if (view->active == PANE_HELP && action == ACTION_SHOW_HELP) return "close";
-  if (view->active == PANE_RESULT && action == ACTION_CANCEL) return "back";
+  if (pane_of(view->active)->height_for && action == ACTION_CANCEL) return "back";
   if (view->active == PANE_BREAKPOINTS && action == ACTION_SELECT) return "show";
   if (view->active == PANE_HELP && action == ACTION_PAGE_DOWN) return "more";
   return action_info(action)->hint;
@@ -77,7 +77,7 @@ void hints_draw(const View *view, Canvas line) {
   const bool is_in_a_box = pane_place(view->active) != PLACE_OVER_ALL;
   const Pane *pane = pane_of(view->active);
   Segments segments = {0};
-  if (view->active == PANE_RESULT) add_hint(&segments, view, ACTION_CANCEL, 0);
+  if (pane_of(view->active)->height_for) add_hint(&segments, view, ACTION_CANCEL, 0);
   // People who have searched reach for `n`, which steps.
   if (view->search) {
     add_hint(&segments, view, ACTION_SEARCH_NEXT, view->has_just_searched ? 0 : 4);

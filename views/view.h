@@ -45,6 +45,7 @@ typedef struct {
   char *search;
   bool has_just_searched;    // with the last key
   size_t keys_in_banner;     // how many of its keys it had room for; the hints name the rest
+  int rows_below_code;       // that a sheet can have without covering it
   size_t rows_below_frames;  // how far the stack pane's cursor is among the host's rows
   bool awaits_match;         // the worker has yet to move the focus to the Which pane's cursor
 

@@ -21,7 +21,7 @@ static void add_row(const Call *call, Draft *draft, json_t *list, const HistoryS
   AUTO_FREE Text text = {0};
   text_printf(&text, "%s = %s", words->text, words->value ? words->value : "?");
   if (words->pc && words->place.line) text_printf(&text, "  [%s]", place_text(draft->arena, words->place));
-  if (step->parts_here) text_add(&text, "  <- here this lane parts from the others");
+  if (step->parts_here) text_add(&text, "  <- this lane parts here");
   if (words->remark) text_printf(&text, "  (%s)", words->remark);
   const SourceLine place = {arena_strdup(draft->arena, words->place.file), words->place.line};
   VEC_PUSH(draft->rows, (AnswerRow){.text = arena_strdup(draft->arena, text.data),

@@ -76,6 +76,14 @@ static const Declared *find_declared(const EvalContext *context, const KernelSou
   return NULL;
 }
 
+// Optimised code visits its lines in any order, so a lane can seem to stand above a declaration that it has
+// passed.
+static const Declared *find_declared_below(const KernelSource *source, const char *name) {
+  for (size_t at = 0; at < source->count; at++)
+    if (source->items[at].is_outermost && same_text(source->items[at].name, name)) return &source->items[at];
+  return NULL;
+}
+
 static Value parameter_value(const EvalContext *context, const Declared *parameter) {
   return value_at(parameter_type(context, parameter->type, parameter->size),
                   (Address){SPACE_PARAMETER, parameter->offset});
@@ -179,6 +187,7 @@ bool optimised_lookup(const EvalContext *context, const char *name, Value *value
     if (declared) *value = parameter_value(context, declared);
     return declared;
   }
+  if (!declared && !context->initialising) declared = find_declared_below(source, name);
   if (!declared) return false;
   *value = declared_value(context, source, declared);
   context->stack->has_inferred |= declared->initialiser != NULL;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import re
 from typing import Callable
 
@@ -85,6 +86,29 @@ def sparse(rig: Rig) -> list[Result]:
     return [Result("open a dump with 50 GB of global memory, and read its end", large, 1.1, "with none", small)]
 
 
+def arrays(rig: Rig) -> list[Result]:
+    """Sums up a gigabyte of random bits. Of those, one float in 256 and one half in 32 is not finite."""
+    address, total = 1 << 40, 1 << 30
+    contents = random.Random(1).getrandbits(8 << 20).to_bytes(1 << 20, "little") * (total >> 20)
+    path = made_up.extend(rig.core("tiled_matmul"), rig.scratch / "big.core", [(made_up.CORE_GLOBAL, address, 0, contents)])
+    saved = rig.scratch / "big.npy"
+
+    def side_for(command: str, element: str, count: int) -> Side:
+        def side() -> Sample:
+            saved.unlink(missing_ok=True)
+            session = rig.gputui([str(path)], [f"{command} *(@global {element} *){address:#x}@{count}"])
+            return Sample(session.job.seconds, mismatch(session.answers[0].get("shape"), [count]))
+
+        return side
+
+    works = {
+        "`stats` on a gigabyte of floats in a dump": side_for("stats", "float", total // 4),
+        "the same of halves": side_for("stats", "half", total // 2),
+        "`dump npy` of those floats": side_for(f"dump npy {saved}", "float", total // 4),
+    }
+    return [Result(work, sample, 2) for work, sample in zip(works, warmed(rig.runs, list(works.values())))]
+
+
 def grown(rig: Rig, modules: int, functions: int, lines_each: int) -> Side:
     """Opens a dump with this much code, and finds its last function and its last line."""
     name, lines = f"{modules}-{functions}-{lines_each}", functions * lines_each
@@ -138,6 +162,7 @@ ROWS: dict[str, Callable[[Rig], list[Result]]] = {
     "which": which,
     "stop": stop,
     "sparse": sparse,
+    "arrays": arrays,
     "growth": growth,
     "unrelated": unrelated,
 }

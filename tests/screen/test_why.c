@@ -9,11 +9,15 @@ TEST(why_is_one_key_from_the_banner_and_its_rows_move_the_source) {
   see("Y why");
   see_no("odd_one(int");
   type("Y");
-  see("Explain why");
+  see("H Why");
   see("the address =");
   type(DOWN DOWN DOWN);
   see("odd_one(int");
   see_together("FAULT", "bugs.cu:41");
+  type(CANCEL);
+  see_no("the address =");
+  type("H");
+  see("the address =");
   terminal_quit();
 }
 

@@ -17,7 +17,8 @@ static void assert_tiled(const Layout *layout, int least_width, int least_height
     assert_true(box->frame.x + box->frame.width <= layout->width && box->frame.y >= layout->top &&
                 box->frame.y + box->frame.height < layout->height);
   }
-  assert_int_equal(panes, (1U << PANE_COUNT) - 1 - (1U << PANE_HELP) - (1U << PANE_RESULT));
+  assert_int_equal(panes,
+                   (1U << PANE_COUNT) - 1 - (1U << PANE_HELP) - (1U << PANE_RESULT) - (1U << PANE_WHY));
   assert_int_equal(area, (layout->width - 1) * (layout->height - layout->top - 2));
 }
 
@@ -47,6 +48,7 @@ TEST(whatever_there_is_to_show_the_boxes_tile_the_screen_and_code_has_its_room) 
     const Content content = {.banner_rows = (int)random_below(height < 22 ? 3 : 4),
                              .map_rows = (int)random_below(20),
                              .needs_wide_threads = random_below(2),
+                             .has_long_block_size = random_below(2),
                              .code = random_below(3),
                              .is_sass_active = random_below(2)};
     const Layout layout = layout_for(&arrangement, content, width, height, NO_PANE);

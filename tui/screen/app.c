@@ -169,7 +169,8 @@ static void bring_up_news(App *app, const Snapshot *old, const Snapshot *snapsho
   if (old->arena && has_moved && !is_asked_for) app_close_result(app);
   // A question may stop the program or go to another rank on the way to its answer, and so may a search.
   if (snapshot->answer_serial != old->answer_serial && snapshot->answer)
-    bring_up(app, PANE_EXPLAIN, is_asked_for && app->awaits_answer ? BY_USER : opener);
+    bring_up(app, snapshot->answer->topic == TOPIC_HISTORY ? PANE_WHY : PANE_EXPLAIN,
+             is_asked_for && app->awaits_answer ? BY_USER : opener);
   if (snapshot->which_serial != old->which_serial) bring_up(app, PANE_WHICH, asker);
   if (snapshot->memory_serial != old->memory_serial) bring_up(app, PANE_MEMORY, opener);
   if (snapshot->last_display_id != old->last_display_id) bring_up(app, PANE_VARIABLES, opener);

@@ -83,6 +83,10 @@ static Layout layout_for_content(const Workspace *workspace, const View *view, C
 // Over the boxes, which the mouse then no longer finds there.
 static void draw_sheet(Workspace *workspace, View *view, Canvas screen) {
   Box box = {.frame = {0, 1, screen.width, screen.height - 2}, .panes = {view->active}, .count = 1};
+  const Layout *layout = &workspace->layout;
+  for (const Box *code = layout->boxes; code < layout->boxes + layout->count; code++)
+    if (box_has(code, PANE_SOURCE))
+      view->rows_below_code = box.frame.height - code->frame.y - code->frame.height;
   const int wanted = pane_of(view->active)->height_for(view, box_inside(&box, &workspace->layout).width) + 2;
   box.frame.y += MAX(0, box.frame.height - wanted);
   box.frame.height = MIN(box.frame.height, wanted);

@@ -32,6 +32,7 @@ typedef enum {
 typedef struct {
   Arena *arena;
   const char *title;  // only to be shown
+  AnswerTopic topic;
   TroubleKind kind;
   const AnswerRow *rows;
   size_t count;

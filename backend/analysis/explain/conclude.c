@@ -40,6 +40,12 @@ static void mark_polls(const LaneGroups *groups, const GpuState *gpu, WarpMarks 
   }
 }
 
+static bool has_bad_value(const Draft *draft) {
+  const bool has_address = draft->culprits.count && draft->culprits.items[0].has_address;
+  return draft->kind == TROUBLE_FAULT &&
+         (has_address || draft->cause == CAUSE_TRAP || draft->cause == CAUSE_ASSERT);
+}
+
 const Conclusion *conclusion_create(const Draft *draft, const LaneGroups *groups, const GpuState *gpu,
                                     const Inspector *inspector, const Addresses *breakpoints) {
   Arena *arena = arena_create();
@@ -47,6 +53,7 @@ const Conclusion *conclusion_create(const Draft *draft, const LaneGroups *groups
   *conclusion = (Conclusion){.arena = arena,
                              .place = draft->place,
                              .is_certain = draft->is_certain,
+                             .has_bad_value = has_bad_value(draft),
                              .is_cut_short = draft->is_cut_short};
   AUTO_FREE WarpMarks *marks = xcalloc(gpu->warp_count + 1, sizeof *marks);
   mark_culprits(draft, gpu, marks, conclusion);

@@ -11,6 +11,7 @@ typedef struct {
   const Survey *survey;  // with the culprits, and those who wait, marked
   SourceLine place;
   bool is_certain;
+  bool has_bad_value;      // an address or a test, which `why` can follow back
   bool is_cut_short;       // there may be more culprits
   uint64_t culprit_count;  // of the resident ones
   const ThreadId *gone;    // the culprits that have exited

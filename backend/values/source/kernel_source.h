@@ -25,6 +25,7 @@ struct Declared {
   uint32_t number;   // of a parameter in the cubin
   size_t end;        // the first declaration that lies outside its scope
   uint32_t first_line, last_line;  // on which it is surely in scope
+  bool is_outermost;               // a local whose scope is the rest of the kernel
   bool changes;                    // the kernel may assign to it
 
   // Gives its value wherever it is in scope; NULL if nothing does.

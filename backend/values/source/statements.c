@@ -96,6 +96,7 @@ static void read_declarator(const Block *block, WordRange type, WordRange declar
       .end = SIZE_MAX,
       .first_line = MAX(block->first_line, words->items[declarator.end - 1].line),
       .last_line = block->last_line,
+      .is_outermost = !block->depth,
       .is_indirect = is_pointer || is_reference};
   const size_t equals = read_dimensions(block, name + 1, &declared);
 
