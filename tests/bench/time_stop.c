@@ -47,7 +47,7 @@ static uint64_t stop(Debugger *debugger, Bytes report, ReportedSm *sms) {
       if (sms[sm].valid >> slot & 1) device_report_add_warp(sms, sm, slot, 0, &builder);
   const GpuState *gpu = gpu_state_build(&builder);
   const Inspector inspector = inferior_inspector(debugger->inferior);
-  const Survey *survey = survey_create(gpu, &inspector, NULL);
+  const Survey *survey = survey_create(gpu, &inspector, NULL, NULL);
   const uint64_t threads = survey->thread_count;
   arena_release(survey->arena);
   arena_release(gpu->arena);
