@@ -151,7 +151,8 @@ Element parameter_at(const EvalContext *context, uint32_t offset, uint32_t size)
     const Element whole = describe_parameter(context, number, &is_opaque);
     if (whole.type && whole.type->size == parameter.size)
       return part_at(context->arena, whole.name, whole.type, into, size);
-    if (parameter.size == size && !(is_opaque && size == sizeof(uint64_t))) return (Element){.name = whole.name};
+    if (parameter.size == size && !(is_opaque && size == sizeof(uint64_t)))
+      return (Element){.name = whole.name};
     return (Element){.name = arena_format(context->arena, "%s.field%u", whole.name, into)};
   }
   return (Element){0};
