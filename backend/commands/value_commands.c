@@ -3,6 +3,7 @@
 #include "backend/commands/output.h"
 #include "backend/values/format.h"
 #include "backend/values/optimised.h"
+#include "backend/values/variables.h"
 
 bool parse_letter(const Call *call, FormatLetter *letter) {
   // gdb's /r switches its pretty-printers off.

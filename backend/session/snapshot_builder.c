@@ -7,6 +7,7 @@
 #include "backend/session/tables.h"
 #include "backend/symbols/owner.h"
 #include "backend/values/optimised.h"
+#include "backend/values/variables.h"
 
 static SourceLine copy_line(Arena *arena, const SourcePosition *place) {
   return (SourceLine){arena_strdup(arena, place_line(place).file), place->line};

@@ -2,7 +2,7 @@
 // to that, which is their names, its shared arrays, and the locals that follow from those.
 #pragma once
 
-#include "backend/values/variables.h"
+#include "backend/values/named_value.h"
 
 // The parameters, then the locals that can be inferred. Only the kernel's own frame has names from the
 // source.

@@ -4,6 +4,7 @@
 
 #include "backend/control/debugger.h"
 #include "backend/values/optimised.h"
+#include "backend/values/variables.h"
 #include "tests/support/test.h"
 
 enum { THREADS_OF_A_DUMP = 24 };
