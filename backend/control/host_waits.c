@@ -161,7 +161,7 @@ typedef struct {
 static void add_to_group(Findings *findings, Alike like, size_t number) {
   const uint64_t key = hash_with_text(hash_with_text(0, like.doing), like.place.file ? like.place.file : "");
   size_t at = findings->groups.count;
-  if (!index_find(&findings->index, key, &at)) {
+  if (!findings->groups.items || !index_find(&findings->index, key, &at)) {
     index_put(&findings->index, key, at);
     VEC_PUSH(findings->groups, like);
   }

@@ -113,7 +113,7 @@ int main(int count, char **arguments) {
   add_reports(&seeds, "stuck_barrier");
   add_lines(&seeds, "expression");
   add_lines(&seeds, "location");
-  for (uint8_t version = 0; version <= NEWEST_PYTHON - OLDEST_PYTHON; version++)
+  for (uint8_t version = 0; version <= (uint8_t)(NEWEST_PYTHON - OLDEST_PYTHON); version++)
     add(&seeds, "python", (Bytes){(const uint8_t[]){version, 0, 0, 0}, 4});
   add(&seeds, "keymap", blob_bytes(blob_load(arena, "keymaps/default.keymap")));
   add(&seeds, "text", blob_bytes(blob_load(arena, "tests/programs/faults.cu")));

@@ -111,7 +111,7 @@ TEST(an_edited_source_names_the_parameters_and_gives_no_local) {
   NEED_TOOLKIT();
   OneThread *gpu = one_thread_load(compile_cubin(kernels_source(), "90"));
   Sources sources = sources_with(format("// Two more\n// lines.\n%s", kernels_source()));
-  int64_t value;
+  int64_t value = 0;
   run_kernel(gpu, 0);
   assert_true(evaluate(gpu, &sources, "n", &value));
   assert_int_equal(value, 7);
@@ -137,7 +137,7 @@ TEST(a_garbled_source_leaves_the_raw_parameters) {
       for (int changes = 0; changes < 4; changes++)
         garbled[(start + random_below(900)) % strlen(source)] = signs[random_below(sizeof signs - 1)];
       Sources sources = sources_with(garbled);
-      int64_t value;
+      int64_t value = 0;
       assert_true(evaluate(gpu, &sources, "(long)param0", &value));
       assert_int_equal(value, BUFFER);
       sources_deinit(&sources);

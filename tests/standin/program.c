@@ -86,7 +86,7 @@ int main(int count, char **arguments) {
     for (int round = 0; round < 3; round++) call("cuFailToFree");
   }
   if (!strcmp(mode, "follows") && count > 3 && call("cuInit") == 0) {
-    char *pointer = (char *)strtoul(arguments[3], NULL, 0);
+    char *pointer = (char *)strtoul(arguments[3], NULL, 0);  // NOLINT(*-int-to-ptr)
     if (!strcmp(arguments[3], "reserved"))
       pointer = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return *(volatile char *)pointer;  // FOLLOWS

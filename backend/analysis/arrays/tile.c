@@ -73,7 +73,7 @@ static void fill_band(CodeAnalysis *analysis, Thread thread, const Accumulator *
         accumulator->first.number + accumulator->count > registers.count)
       continue;
     const uint8_t *bytes = (const uint8_t *)&registers.values[accumulator->first.number];
-    for (uint32_t element = 0; element < accumulator->count * WORD_SIZE / type->size; element++) {
+    for (uint32_t element = 0; element < (uint64_t)accumulator->count * WORD_SIZE / type->size; element++) {
       const MatrixCell place = accumulator_cell(lane, element);
       const size_t offset = element * type->size;
       if (place.column >= columns || !holds[offset / WORD_SIZE] ||

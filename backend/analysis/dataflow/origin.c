@@ -113,7 +113,8 @@ static Source work_out_source(Search *search, const Definition *definition) {
 static Source source_of(Search *search, const Definition *definition) {
   if (definition->kind == DEFINED_BY_OPERAND) return source_of_operand(search, definition);
   size_t at = search->sources.count;
-  if (index_find(&search->source_index, definition_key(definition), &at)) return search->sources.items[at];
+  if (search->sources.items && index_find(&search->source_index, definition_key(definition), &at))
+    return search->sources.items[at];
   if (at == MOST_STEPS || search->depth == DEEPEST) return (Source){.kind = SOURCE_UNKNOWN};
 
   index_put(&search->source_index, definition_key(definition), at);

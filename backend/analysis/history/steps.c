@@ -33,6 +33,7 @@ static size_t add_address_parts(const Operand *address, Operand *parts) {
 static size_t step_sources(const Definition *definition, Operand sources[2 * MOST_OPERANDS]) {
   const Instruction *instruction = definition->instruction;
   size_t count = 0;
+  if (!instruction) return 0;
   for (size_t at = instruction->result_count; instruction->opcode && at < instruction->count; at++) {
     const Operand *operand = &instruction->operands[at];
     if (operand->kind == OPERAND_MEMORY)

@@ -36,10 +36,14 @@ static void read_depths(Macros *macros, const SourceText *source) {
   }
 }
 
+static uint32_t depth_at(const Macros *macros, uint32_t line) {
+  return macros->depths.items && line <= macros->depths.count ? macros->depths.items[line - 1] : 0;
+}
+
 Macros macros_read(const SourceText *source, uint32_t line) {
   Macros macros = {0};
   read_depths(&macros, source);
-  macros.depth = macros.depths.items[line - 1];
+  macros.depth = depth_at(&macros, line);
   for (uint32_t at = 1; at <= source->count; at++) {
     const char *directive = directive_of(source->lines[at - 1]);
     if (!directive) continue;
@@ -78,7 +82,7 @@ void macros_add_template(Macros *macros, const Words *words, WordRange heading, 
 }
 
 bool macros_line_is_conditional(const Macros *macros, uint32_t line) {
-  return macros->depths.items[line - 1] > macros->depth;
+  return depth_at(macros, line) > macros->depth;
 }
 
 static void expand(const Macros *macros, Word word, int depth, Words *result) {

@@ -180,10 +180,9 @@ void read_constants(const StatementReader *statements, size_t end, const Words *
   for (size_t first = 0, last; first < end; first = last + 1) {
     last = words_find(file, (WordRange){first, end}, "; { }");
     const WordRange statement = {first, last};
-    if (word_is(words_at(file, last), "{") && !word_is(words_at(file, first), "namespace inline extern"))
-      last = words_closing(file, last);
-    else if (word_is(words_at(file, last), "{") && word_is(words_at(file, last - 1), ") const"))
-      last = words_closing(file, last);
+    const bool opens_namespace = word_is(words_at(file, first), "namespace inline extern") &&
+                                 !word_is(words_at(file, last - 1), ") const");
+    if (word_is(words_at(file, last), "{") && !opens_namespace) last = words_closing(file, last);
     if (!word_is(words_at(file, statement.end), ";") || !has_word(file, statement, "const constexpr"))
       continue;
     AUTO_FREE const Words words = macros_expand(statements->macros, file, statement);

@@ -64,7 +64,8 @@ static bool place_by_counting(const Python *python, const HostTrace *trace, Pyth
   for (size_t at = 0; at < placement->frames.count; at++) activations += starts_activation(placement, at);
 
   // A loop that has only just been entered, or is about to return, has no frame.
-  size_t next = loops.count > 0 && loops.count == activations + 1 && loops.items[0] == 0;
+  if (!loops.count) return !placement->frames.count;
+  size_t next = loops.count == activations + 1 && loops.items[0] == 0;
   if (loops.count - next != activations) return false;
   for (size_t at = 0; at < placement->frames.count; at++) {
     next += starts_activation(placement, at);
