@@ -35,7 +35,8 @@ static const InstructionUses *uses_at(Function *function, uint64_t address) {
   InstructionUses *known =
       &function->register_types->instructions[flow_graph_position(function_graph(function), address)];
   if (known->is_read) return known;
-  *known = (InstructionUses){.is_read = true, .is_opaque = true};
+  static const RegisterUse none[1];
+  *known = (InstructionUses){.is_read = true, .is_opaque = true, .uses = none};
   Instruction instruction;
   if (!listing_decode((Code){function, address}, &instruction)) return known;
   RegisterUse uses[MOST_USES];

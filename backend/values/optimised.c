@@ -69,10 +69,12 @@ static const Declared *find_declared(const EvalContext *context, const KernelSou
                                      size_t length) {
   if (context->initialising)
     return declared_before(source->items, (size_t)(context->initialising - source->items), name, length);
-  for (const Declared *declared = source->items + source->count; source->count && declared-- > source->items;)
+  for (size_t at = source->count; at--;) {
+    const Declared *declared = &source->items[at];
     if (strlen(declared->name) == length && starts_with(name, declared->name) &&
         is_in_scope(context, source, declared))
       return declared;
+  }
   return NULL;
 }
 
