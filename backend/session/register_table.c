@@ -28,10 +28,13 @@ static Availability add_bank(const EvalContext *context, RegisterBank bank, Hist
 }
 
 // A pair's lower word is shown with the row below it, so that must be its upper one.
-static void add_holdings(Code code, RegisterRows *rows) {
-  VEC_EACH (row, *rows) {
+void register_table_add_holdings(RegisterTable *table, Code code, Arena *arena) {
+  const RegisterRows rows = {.items = arena_copy(arena, table->rows, table->count, sizeof *table->rows),
+                             .count = table->count};
+  table->rows = rows.items;
+  VEC_EACH (row, rows) {
     row->holding = register_holding(code, row->name);
-    const bool is_last = row + 1 == rows->items + rows->count || row[1].name.bank != row->name.bank;
+    const bool is_last = row + 1 == rows.items + rows.count || row[1].name.bank != row->name.bank;
     const bool is_lower = row->holding == HOLDS_DOUBLE || row->holding == HOLDS_POINTER;
     if (is_lower && (is_last || register_holding(code, row[1].name) != row->holding + 1))
       row->holding = HOLDS_UNKNOWN;
@@ -45,6 +48,5 @@ RegisterTable register_table(const EvalContext *context, History *history) {
     const Availability availability = add_bank(context, bank, history, &rows);
     if (missing == KNOWN) missing = availability;
   }
-  add_holdings(context->stack->frames.items[0].code, &rows);
   return (RegisterTable){ARENA_COPY_VEC(context->arena, rows), rows.count, missing};
 }

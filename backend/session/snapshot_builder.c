@@ -160,6 +160,8 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
   drop_listing(snapshot, NULL);
   add_listing(builder, debugger, section, may_disassemble, snapshot);
   add_operands(debugger, &focused, detail);
+  if (detail->registers.count && focused.stack.frames.count)
+    register_table_add_holdings(&detail->registers, focused.stack.frames.items[0].code, detail->arena);
 }
 
 static void add_scans(Debugger *debugger, Snapshot *snapshot) {

@@ -11,6 +11,8 @@ void add_host_focus(Inferior *inferior, Detail *detail);
 void add_host_rows(Inferior *inferior, Detail *detail);
 void add_breakpoint_marks(const Debugger *debugger, Snapshot *snapshot);
 RegisterTable register_table(const EvalContext *context, History *history);
+// For the code at which the warp stands, once that has its listing.
+void register_table_add_holdings(RegisterTable *table, Code code, Arena *arena);
 VariableTable variable_table(const Debugger *debugger, const EvalContext *context, const ViewRequest *request,
                              History *history);
 // For `line_count` lines, of which the stop's is the last.

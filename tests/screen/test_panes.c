@@ -159,13 +159,20 @@ TEST(source_and_sass_scroll_together_and_can_be_searched) {
 }
 
 TEST(registers_show_as_hex_integer_or_float) {
+  START(160, 48, CORE("typed_values"));
+  see("R0 f32");
+  terminal_quit();
+
   START(100, 30, CORE("typed_values"));
   type("6z");
-  see_together("R19", "43700000");
+  see_together("R19 f32", " 240 ");
   type("f");
   see_together("R18", "32 + lane");
   type("f");
+  see("Registers float");
   see_together("R19", " 240 ");
+  type("f");
+  see_together("R19", "43700000");
   type("\033[F");
   see_together("UP6", "all 0");
   terminal_quit();

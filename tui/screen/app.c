@@ -109,7 +109,10 @@ static void present_result(App *app, const Reply *reply, size_t first_line) {
   else if (!reply->is_stop && !has_lines && !reply->is_answer)
     say_result(app, reply->text);
   const bool has_caret = reply->column && !reply->changes_panes;
-  if ((is_typed || is_scripted) && (needs_pane || has_caret)) show_log_from(app, first_line);
+  // The message can wrap once, so a script's short reply need not push the variables aside.
+  const bool fits_message = is_scripted && !has_lines && text_width(reply->text) < app->width * 3 / 2;
+  if ((is_typed || is_scripted) && ((needs_pane && !fits_message) || has_caret))
+    show_log_from(app, first_line);
 }
 
 static void handle_result(App *app, const Reply *reply) {
