@@ -111,7 +111,7 @@ bool handle_info_launch_family(const Call *call) {
     json_put(row, "launched_by_gpu", json_boolean(grid->is_launched_by_gpu));
     text_printf(call->text, "%u\t%s\t%s\n", at,
                 grid->is_launched_by_gpu ? "a kernel, but which is not known" : "the host",
-                table_short_name(&table, table.survey->kernels[at]));
+                function_text(table.arena, table.survey->kernels[at]));
   }
   if (!json_array_size(table.list))
     text_add(call->text, "No other resident kernel was launched by a kernel.\n");

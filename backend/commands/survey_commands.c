@@ -20,7 +20,7 @@ static void describe_own_lines(const Table *table, json_t *row, const Group *gro
     json_put_place(entry, line->places->function, place_line(line->places));
     json_put_thread(entry, line->first);
     text_printf(text, "%7s\t\t  from\t%s\t%s\t", with_commas(line->threads).text,
-                table_short_name(table, line->places->function),
+                function_text(table->arena, line->places->function),
                 place_text(table->arena, place_line(line->places)));
     text_add_thread(text, gpu_state_grid(table->gpu, line->first), line->first);
     text_add(text, "\n");
@@ -37,7 +37,7 @@ static void describe_group(const Table *table, json_t *row, const Group *group, 
   json_put(row, "stopped_line", json_of_line(group->stopped_line));
   json_put_thread(row, group->first);
   text_printf(text, "%7s\t%5s\t%s\t%s\t%s", with_commas(group->threads).text, with_commas(group->warps).text,
-              state_name(group->state), table_short_name(table, group->function),
+              state_name(group->state), function_text(table->arena, group->function),
               place_text(table->arena, group->place));
   if (group->state == STATE_FAULT && group->stopped_line && group->stopped_line != group->place.line)
     text_printf(text, " (stopped on %u)", group->stopped_line);
@@ -151,7 +151,7 @@ bool handle_info_kernels(const Call *call) {
     text_printf(call->text, "%u\t%u\t%ld\t%s%s\t%s\t%s\t%s", at, grid->device, (int64_t)grid->id,
                 grid->is_larger ? "at least " : "", dim3_size_label(grid->grid_dim).text,
                 dim3_size_label(grid->block_dim).text, with_commas(resident).text,
-                table_short_name(&table, table.survey->kernels[at]));
+                function_text(table.arena, table.survey->kernels[at]));
     if (grid_has_clusters(grid))
       text_printf(call->text, ", in clusters of %s", dim3_size_label(grid->cluster_dim).text);
     text_add(call->text, grid->is_launched_by_gpu ? ", launched by a kernel\n" : "\n");

@@ -1,9 +1,6 @@
 #include "backend/commands/survey_table.h"
 
 #include "backend/commands/output.h"
-#include "backend/symbols/demangle.h"
-
-enum { LONGEST_NAME = 60 };
 
 void table_close(Table *table) {
   if (!table->arena) return;
@@ -37,11 +34,6 @@ json_t *table_add_row(const Table *table, bool has_focus) {
   json_t *row = json_add_row(table->list);
   json_put_rank(row, table->call->debugger);
   return row;
-}
-
-const char *table_short_name(const Table *table, const char *name) {
-  AUTO_FREE char *folded = name_fold(name ? name : "??", LONGEST_NAME);
-  return arena_strdup(table->arena, folded);
 }
 
 void table_end_with_pc(const Table *table, json_t *row, Thread thread) {

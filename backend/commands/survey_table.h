@@ -20,7 +20,6 @@ void table_close(Table *table);
 #define AUTO_TABLE __attribute__((cleanup(table_close)))
 
 json_t *table_add_row(const Table *table, bool has_focus);
-const char *table_short_name(const Table *table, const char *name);
 // Ends a row with a thread's pc and line.
 void table_end_with_pc(const Table *table, json_t *row, Thread thread);
 // Those that pass the filter.

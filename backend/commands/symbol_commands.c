@@ -3,6 +3,7 @@
 #include "backend/commands/evaluation.h"
 #include "backend/commands/locations.h"
 #include "backend/commands/output.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
 #include "backend/values/variables.h"
 
@@ -15,17 +16,13 @@ static bool is_on_line(Code code, SourceLine line) {
   return false;
 }
 
-static Code moved(Code code, int instructions) {
-  code.address += (uint64_t)(instructions * INSTRUCTION_SIZE);
-  return code;
-}
-
 static bool is_inside(Code code) { return code.address - code.function->start < code.function->size; }
 
 static void describe_extent(const Call *call, Arena *arena, Code code, SourceLine place) {
-  Code first = code, end = moved(code, 1);
-  while (is_inside(moved(first, -1)) && is_on_line(moved(first, -1), place)) first = moved(first, -1);
-  while (is_inside(end) && is_on_line(end, place)) end = moved(end, 1);
+  Code first = code, end = code_step(code, 1);
+  while (is_inside(code_step(first, -1)) && is_on_line(code_step(first, -1), place))
+    first = code_step(first, -1);
+  while (is_inside(end) && is_on_line(end, place)) end = code_step(end, 1);
   const uint64_t pc = code_pc(first), size = end.address - first.address,
                  offset = first.address - code.function->start;
   json_put_place(call->fields, function_name(code.function), place);

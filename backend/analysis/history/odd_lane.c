@@ -18,8 +18,7 @@ static bool is_off_their_line(const Number numbers[WARP_SIZE], LaneMask known, u
     LaneMask on_line = 0;
     EACH_LANE (lane, known)
       if (real_at(numbers, lane) == start + step * ((double)lane - first)) on_line |= lane_bit(lane);
-    if (is_most((size_t)__builtin_popcount(on_line), (size_t)__builtin_popcount(known)))
-      return !has_lane(on_line, own);
+    if (is_most((size_t)count_lanes(on_line), (size_t)count_lanes(known))) return !has_lane(on_line, own);
   }
   return false;
 }
@@ -29,7 +28,7 @@ static int compare_reals(const void *a, const void *b) {
 }
 
 bool lane_is_odd(const Number numbers[WARP_SIZE], LaneMask known, uint32_t lane) {
-  const size_t total = (size_t)__builtin_popcount(known);
+  const size_t total = (size_t)count_lanes(known);
   if (total < FEWEST_LANES || !has_lane(known, lane)) return false;
   double finite[WARP_SIZE];
   size_t count = 0;
