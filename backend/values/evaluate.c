@@ -118,8 +118,7 @@ static bool evaluate_method(Walk *walk, const Expression *node, Value *value) {
   return container_method(context, object, node->token.name, value) ||
          FAIL(walk->error,
               "%s cannot be called on this; a host container has size, empty, data, front and back, and a "
-              "smart "
-              "pointer has get.",
+              "smart pointer has get.",
               node->token.name);
 }
 

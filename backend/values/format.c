@@ -154,14 +154,18 @@ static bool is_text(const Writer *writer, Value array) {
   return is_wanted && array.contents && array.type->count <= writer->format.most_scalars;
 }
 
+static void add_quoted(Writer *writer, Bytes characters) {
+  text_add(&writer->text, "\"");
+  for (size_t i = 0; i < characters.size; i++) add_escaped(&writer->text, characters.data[i], '"');
+  text_add(&writer->text, "\"");
+  writer->any_known = true;
+}
+
 static void add_text(Writer *writer, Value array) {
   uint64_t length = array.type->count;
   if (writer->style.stops_at_null) length = strnlen((const char *)array.contents, length);
   while (length && !array.contents[length - 1]) length--;
-  text_add(&writer->text, "\"");
-  for (uint64_t i = 0; i < length; i++) add_escaped(&writer->text, array.contents[i], '"');
-  text_add(&writer->text, "\"");
-  writer->any_known = true;
+  add_quoted(writer, (Bytes){array.contents, length});
 }
 
 // How many elements the one at `first` is to stand for.
@@ -231,11 +235,9 @@ static void add_string(Writer *writer, Value characters) {
     add_unknown(writer, availability);
     return;
   }
-  text_add(&writer->text, "\"");
-  for (uint64_t i = 0; i < shown; i++) add_escaped(&writer->text, bytes[i], '"');
-  text_add(&writer->text, shown < length ? "\"..." : "\"");
+  add_quoted(writer, (Bytes){bytes, shown});
+  if (shown < length) text_add(&writer->text, "...");
   writer->is_cut |= shown < length;
-  writer->any_known = true;
 }
 
 // Only the first is followed, since they may lead in a circle.

@@ -169,14 +169,11 @@ static Value shared_value(const EvalContext *context, const Declared *array) {
               : value_unknown(&type_unknown, UNKNOWN_NO_DEBUG_INFO);
 }
 
-static bool is_shared(const Declared *declared) {
-  return declared->kind == DECLARED_SHARED || declared->kind == DECLARED_DYNAMIC_SHARED;
-}
-
 static Value declared_value(const EvalContext *context, const KernelSource *source,
                             const Declared *declared) {
   if (declared->kind == DECLARED_PARAMETER) return parameter_value(context, declared);
-  return is_shared(declared) ? shared_value(context, declared) : inferred_value(context, source, declared);
+  return declared_is_shared(declared) ? shared_value(context, declared)
+                                      : inferred_value(context, source, declared);
 }
 
 bool optimised_lookup(const EvalContext *context, const char *name, Value *value) {
@@ -223,7 +220,7 @@ void optimised_add_variables(const EvalContext *context, NamedValues *values) {
                                 .is_opaque = is_opaque,
                                 .raw_name = parameter->name,
                                 .raw = parameter->value};
-    } else if (is_visible && (declared->kind == DECLARED_LOCAL || is_shared(declared))) {
+    } else if (is_visible && (declared->kind == DECLARED_LOCAL || declared_is_shared(declared))) {
       const Value value = declared_value(context, source, declared);
       if (value.type->kind != TYPE_UNKNOWN)
         VEC_PUSH(*values, (NamedValue){.name = declared->name, .value = value, .is_inferred = true});
@@ -238,7 +235,7 @@ void optimised_add_shared(const EvalContext *context, NamedValues *values) {
   bool has_dynamic = false;
   for (size_t at = 0; at < source->count; at++) {
     const Declared *declared = &source->items[at];
-    if (!is_shared(declared) || (has_dynamic && declared->kind == DECLARED_DYNAMIC_SHARED)) continue;
+    if (!declared_is_shared(declared) || (has_dynamic && declared->kind == DECLARED_DYNAMIC_SHARED)) continue;
     const Value value = shared_value(&kernel, declared);
     if (value.availability != KNOWN) continue;
     has_dynamic |= declared->kind == DECLARED_DYNAMIC_SHARED;

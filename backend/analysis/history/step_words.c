@@ -266,8 +266,10 @@ static const char *fork_remark(const Writing *writing) {
   AUTO_FREE Addresses lines = {0};
   bool reaches_entry;
   find_all_writers(writing->recall->analysis, several->at.code, several->word.base, &writers, &reaches_entry);
-  VEC_EACH (writer, writers)
-    if (own_line(writing, *writer).line) addresses_add(&lines, own_line(writing, *writer).line);
+  VEC_EACH (writer, writers) {
+    const uint32_t line = own_line(writing, *writer).line;
+    if (line) addresses_add(&lines, line);
+  }
   addresses_sort(&lines);
   if (!writers.count) return "the trail ends at the start of its function";
   Text text = {0};

@@ -141,7 +141,7 @@ static void read_definition(KernelReader *reader, const Words *file, Definition 
   VEC_EACH (declared, reader->found) {
     if (has_locals) break;
     declared->initialiser = NULL;
-    if (declared->kind == DECLARED_SHARED || declared->kind == DECLARED_DYNAMIC_SHARED) {
+    if (declared_is_shared(declared)) {
       declared->first_line = 0;
       declared->last_line = UINT32_MAX;
     }

@@ -99,8 +99,7 @@ static bool note_name(Translator *translator, const Word *word) {
   translator->formula.reads_memory |= declared->reads_memory;
   if (declared->is_indirect && !declared->is_read_only)
     translator->formula.has_only_read_only_pointers = false;
-  if (declared->kind == DECLARED_SHARED || declared->kind == DECLARED_DYNAMIC_SHARED)
-    return declared->is_indirect;
+  if (declared_is_shared(declared)) return declared->is_indirect;
   return declared->kind == DECLARED_PARAMETER ? !declared->changes : declared->initialiser != NULL;
 }
 

@@ -41,6 +41,10 @@ struct Declared {
   uint32_t offset, size;  // of a parameter or a static shared variable; a size of 0 if it is not known
 };
 
+static inline bool declared_is_shared(const Declared *declared) {
+  return declared->kind == DECLARED_SHARED || declared->kind == DECLARED_DYNAMIC_SHARED;
+}
+
 // In the order of the source.
 typedef VEC(Declared) Declarations;
 
