@@ -2,6 +2,7 @@
 
 #include "backend/analysis/explain/fault.h"
 #include "backend/control/focus.h"
+#include "backend/symbols/demangle.h"
 
 Stop *stop_begin(Inferior *inferior, const StopCause *cause) {
   Arena *arena = arena_create();
@@ -62,7 +63,8 @@ static void place_on_host(Inferior *inferior, Stop *stop, size_t frame) {
 static void place_host_crash(Inferior *inferior, Stop *stop) {
   const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, stop->host_thread);
   const HostFrame frame = frames->count ? frames->items[host_frames_own(frames)] : (HostFrame){0};
-  const char *where = frame.function ? arena_format(stop->arena, " in %s", frame.function) : "";
+  AUTO_FREE char *name = frame.function ? name_fold(frame.function, SHORT_NAME) : NULL;
+  const char *where = name ? arena_format(stop->arena, " in %s", name) : "";
   stop->remark = arena_format(stop->arena, "Host thread %d has crashed%s; \"continue\" lets the program die.",
                               stop->host_thread, where);
   // A kernel that is running may be the cause of a crash, so it keeps the focus.

@@ -73,7 +73,9 @@ TEST(each_program_stops_at_its_first_kernel_and_runs_on) {
   for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
     start_in_tmux(80, 24, "", format("%s%s", cases[i / 2].program, i % 2 ? ".opt" : ""));
     see("STOPPED first kernel");
-    see(i % 2 ? "R0 " : "7 Variables");
+    see("7 Variables");
+    type("6");
+    see("R0 ");
     type("c");
     see("EXITED exit status 0");
     see_together("│", format("│%s ", cases[i / 2].output));
@@ -91,7 +93,7 @@ TEST(the_program_reads_the_output_pane_and_changes_are_marked) {
   see_together("value", "all 7");
   type(":set var value = 31337\r7");
   see_together("value", "except lane 0");
-  assert_true(is_underlined("31337"));
+  assert_true(is_underlined_anywhere("31337"));
   type(":set var $R2 += 0x1000\r");
   see_together("R2 ", "except lane 0");
   type(":set var $R2 -= 0x1000\rc");

@@ -5,8 +5,9 @@ from __future__ import annotations
 from mutant import Truth
 from planting import WILD, Dice, Edit, Plant, Sizes, Subject, insert
 
-# Which of the kernel's parameters holds the functor is Thrust's business too.
-ANY_PARAMETER = r"param\d+"
+# Which of the kernel's parameters holds the functor, and what it is called, is Thrust's business too. Optimised code
+# has no names for the functor's members, which go by their offsets.
+ANY_PARAMETER = r"param\d+|\w+\.field\d+"
 
 
 def lookup_sizes(dice: Dice) -> Sizes:

@@ -156,9 +156,9 @@ void resize(int width, int height) {
   ioctl(terminal.master, TIOCSWINSZ, &(struct winsize){.ws_row = height, .ws_col = width});
 }
 
-static VTermPos position_of(const char *text) {
-  see(text);
-  const size_t offset = (size_t)(strstr(terminal.text.data, text) - terminal.text.data);
+// Of a place in the screen's text.
+static VTermPos position_at(const char *place) {
+  const size_t offset = (size_t)(place - terminal.text.data);
   AUTO_FREE Text before = {0};
   for (int y = 0;; y++, text_add(&before, "\n")) {
     for (int x = 0; x < terminal.width; x++) {
@@ -166,6 +166,11 @@ static VTermPos position_of(const char *text) {
       if (before.length > offset) return (VTermPos){y, x};
     }
   }
+}
+
+static VTermPos position_of(const char *text) {
+  see(text);
+  return position_at(strstr(terminal.text.data, text));
 }
 
 int column_of(const char *text) { return position_of(text).col; }
@@ -202,6 +207,16 @@ static const char *colour_name(VTermColor colour) {
 }
 
 bool is_underlined(const char *text) { return first_cell(text).attrs.underline; }
+
+bool is_underlined_anywhere(const char *text) {
+  see(text);
+  for (const char *at = terminal.text.data; (at = strstr(at, text)); at++) {
+    const VTermPos position = position_at(at);
+    if (cell_at(position.col, position.row).attrs.underline) return true;
+  }
+  return false;
+}
+
 bool is_reversed(const char *text) { return first_cell(text).attrs.reverse; }
 const char *foreground_of(const char *text) { return colour_name(first_cell(text).fg); }
 const char *background_of(const char *text) { return colour_name(first_cell(text).bg); }

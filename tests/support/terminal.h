@@ -30,6 +30,7 @@ void drag_from(const char *text, int right, int down, int by_columns, int by_row
 int column_of(const char *text);
 int row_of(const char *text);
 bool is_underlined(const char *text);
+bool is_underlined_anywhere(const char *text);
 bool is_reversed(const char *text);
 // Of the text's first character: "default", a number in the palette, or "#rrggbb".
 const char *foreground_of(const char *text);

@@ -5,9 +5,30 @@ static Address resolve(const CodeAnalysis *analysis, Thread thread, uint64_t raw
   return target->reads->resolve(target, thread, (Address){SPACE_GENERIC, raw});
 }
 
+// Constant bank 0 has the upper half of the shared window's address here.
+enum { WINDOW_COPY = 0x1c };
+
+// The driver reads nothing through the generic windows of a cluster, so a live target cannot tell them.
+static bool is_first_window_of_cluster(const CodeAnalysis *analysis, Thread thread, uint64_t window) {
+  enum { WITH_THAT_COPY = 90 };
+  if (!analysis->is_live || !grid_has_clusters(thread.grid) || (uint32_t)window) return false;
+  Target *target = analysis->inspector.target;
+  const Code kernel = program_locate(analysis->inspector.program, thread.grid->entry);
+  uint64_t bank;
+  uint32_t size, upper_half;
+  return kernel.function && code_module(kernel)->sm_version == WITH_THAT_COPY &&
+         target->reads->constant_bank(target, thread, 0, &bank, &size) == KNOWN &&
+         target_read(target, thread, (Address){SPACE_GLOBAL, bank + WINDOW_COPY}, &upper_half,
+                     sizeof upper_half) == KNOWN &&
+         upper_half == window >> 32;
+}
+
+static bool is_shared_window(const CodeAnalysis *analysis, Thread thread, uint64_t window) {
+  return resolve(analysis, thread, window).space == SPACE_SHARED ||
+         is_first_window_of_cluster(analysis, thread, window);
+}
+
 Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw) {
-  // In a shared address, the byte above the window names a block of the cluster.
-  enum { LARGEST_CLUSTER = 16 };
   const uint64_t offset = raw.offset % WINDOW_SIZE, window = raw.offset - offset;
   if (raw.space == SPACE_SHARED && window / WINDOW_SIZE < LARGEST_CLUSTER)
     return (Address){SPACE_SHARED, offset};
@@ -18,11 +39,11 @@ Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw) {
   // The windows of a cluster's blocks follow one another.
   const uint64_t rank = (uint32_t)window / WINDOW_SIZE;
   if (rank && rank < dim3_volume(thread.grid->cluster_dim) &&
-      resolve(analysis, thread, window - rank * WINDOW_SIZE).space == SPACE_SHARED)
+      is_shared_window(analysis, thread, window - rank * WINDOW_SIZE))
     return (Address){SPACE_SHARED, offset};
 
   // A live target knows a window only by the part of it that can be read: its start, or the stack.
-  if (resolve(analysis, thread, window).space == SPACE_SHARED) return (Address){SPACE_SHARED, offset};
+  if (is_shared_window(analysis, thread, window)) return (Address){SPACE_SHARED, offset};
   const Register pointer = {BANK_GENERAL, STACK_POINTER};
   uint32_t stack;
   if (target_read_register(analysis->inspector.target, thread, pointer, &stack) == KNOWN &&
@@ -85,7 +106,6 @@ static bool read_constant(WarpState *state, uint32_t bank, uint32_t offset, uint
 
 // Constant bank 0 has a copy, which the target confirms.
 static bool read_shared_window(WarpView *view, uint32_t *value) {
-  enum { WINDOW_COPY = 0x1c };
   if (!read_constant(&view->state, 0, WINDOW_COPY, sizeof *value, (uint8_t *)value)) return false;
   const Address start = {SPACE_GENERIC, (uint64_t)*value << 32};
   return access_place(view->analysis, view->any, start).space == SPACE_SHARED;

@@ -28,6 +28,8 @@ bool warp_view_read_special(WarpState *state, uint32_t lane, Special special, ui
 static inline bool space_is_window(Space space) { return space == SPACE_SHARED || space == SPACE_LOCAL; }
 // The memory that an address of an instruction lies in; SPACE_GENERIC if it is in none that is known.
 Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw);
+// In a shared address, the byte above the window names a block of the cluster.
+enum { LARGEST_CLUSTER = 16 };
 // 0 if the grid has no clusters.
 uint32_t rank_in_cluster(const Grid *grid, Dim3 block);
 // The lanes that the warp was launched with.

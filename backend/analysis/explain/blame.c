@@ -184,6 +184,13 @@ static bool blame_peer_access(CodeAnalysis *analysis, const GpuState *gpu, Blame
   return true;
 }
 
+// A rank that the cluster does not have lies past its last window, where the GPU finds no memory at all.
+static bool may_be_of_missing_rank(CodeAnalysis *analysis, const Blame *blame) {
+  if (blame->kind != BLAME_ADDRESS || !blame->guilty || !grid_has_clusters(blame->any.grid)) return false;
+  const Thread thread = {blame->any.grid, blame->any.warp, next_lane(blame->guilty, 0)};
+  return addresses_missing_rank(analysis, thread, &blame->access);
+}
+
 static void blame_hardware_fault(CodeAnalysis *analysis, const GpuState *gpu, Blame *blame, Code now) {
   const Warp *warp = blame->any.warp;
   if (blame_bulk_copy(analysis, blame)) return;
@@ -193,6 +200,10 @@ static void blame_hardware_fault(CodeAnalysis *analysis, const GpuState *gpu, Bl
   const bool is_precise = !warp->fault.has_pc || !now.function || (trail.exists && trail.is_straight);
   blame->has_gone_on = !is_precise && lanes_have_exited(blame->any);
   if (warp->fault.has_pc) blame_address(analysis, blame, is_precise ? warp->active : warp->valid);
+  if (may_be_of_missing_rank(analysis, blame)) {
+    blame->kind = BLAME_PEER;
+    return;
+  }
   if (blame_stack(analysis, blame) || (blame->kind == BLAME_ADDRESS && blame->guilty)) return;
 
   blame->operand = NULL;

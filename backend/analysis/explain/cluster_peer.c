@@ -34,6 +34,13 @@ bool overruns_peer(const CodeAnalysis *analysis, Thread thread, const Access *ac
          access->lanes[thread.lane].raw % WINDOW_SIZE + access->size > *limit;
 }
 
+bool addresses_missing_rank(CodeAnalysis *analysis, Thread thread, const Access *access) {
+  const uint32_t rank = rank_addressed(&access->lanes[thread.lane]);
+  uint32_t limit;
+  return rank < LARGEST_CLUSTER && !rank_is_in_cluster(thread, rank) && is_remote(analysis, thread, access) &&
+         !overruns_peer(analysis, thread, access, &limit);
+}
+
 // The lanes that address another block; for certain only those whose block is not on the GPU, or that are
 // past the end of its memory.
 static void weigh_access(CodeAnalysis *analysis, const GpuState *gpu, Thread any, Code code,
