@@ -1,5 +1,6 @@
 // Walks an expression's tree in one thread.
 #include "backend/values/containers.h"
+#include "backend/values/maths.h"
 #include "backend/values/operators.h"
 #include "backend/values/typed_registers.h"
 #include "backend/values/user_values.h"
@@ -264,7 +265,10 @@ static void take_as_real(const Walk *walk, const Expression *node, Value other, 
 
 static bool evaluate_call(Walk *walk, const Expression *node, Value *value) {
   const EvalContext *context = walk->context;
-  Value argument;
+  Value argument, both[2];
+  if (node->callee == CALL_MATHS)
+    return evaluate(walk, node->left, &both[0]) && (!node->right || evaluate(walk, node->right, &both[1])) &&
+           maths_apply(context, node->token.name, both, value, walk->error);
   const bool classifies = node->callee != CALL_ISVOID && node->callee != CALL_ABS;
   if (classifies && register_as_real(context, expression_lone_name(node->left), &argument))
     return classify_register(walk, node->callee, argument, value);

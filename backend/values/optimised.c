@@ -1,9 +1,11 @@
 #include "backend/values/optimised.h"
 
 #include "backend/symbols/demangle.h"
+#include "backend/values/held_locals.h"
 #include "backend/values/operators.h"
 #include "backend/values/shared_extent.h"
 #include "backend/values/source/read_kernel.h"
+#include "backend/values/typed_registers.h"
 
 static Function *launched_kernel(const EvalContext *context) {
   return program_locate(context->stack->inspector.program, context->stack->thread.grid->entry).function;
@@ -115,7 +117,7 @@ static bool works_in_place(const EvalContext *context, const KernelSource *sourc
   return false;
 }
 
-static Value inferred_value(const EvalContext *context, const KernelSource *source, const Declared *local) {
+static Value recomputed_value(const EvalContext *context, const KernelSource *source, const Declared *local) {
   const Value unknown = value_unknown(&type_unknown, UNKNOWN_NO_DEBUG_INFO);
   if (!local->initialiser || (local->reads_memory && works_in_place(context, source))) return unknown;
   Value value = value_decay(context, evaluate_at(context, local, local->initialiser));
@@ -130,6 +132,32 @@ static Value inferred_value(const EvalContext *context, const KernelSource *sour
   const Availability availability = value_read(context, value, bytes, value.type->size);
   return availability == KNOWN ? value_of_bytes(context, value.type, bytes)
                                : value_unknown(value.type, availability);
+}
+
+// After a fault the frame is shown where that was, but the registers are those of where the lane stands.
+static Value held_value(const EvalContext *context, const Declared *local) {
+  const Value unknown = value_unknown(&type_unknown, UNKNOWN_NO_DEBUG_INFO);
+  Stack *stack = context->stack;
+  const Frame *frame = context_frame(context);
+  if (!local->mention_count || frame->depth || !frame_has_listing(context)) return unknown;
+  Error ignored;
+  const Type *type = expression_parse_type(context, local->type, &ignored);
+  const Code code = program_locate(stack->inspector.program, stack->thread.warp->pc[stack->thread.lane]);
+  Register where;
+  uint32_t bits;
+  if (!type || type->size != sizeof bits || code.function != frame->code.function ||
+      !local_find_register(local, type->kind == TYPE_FLOAT, code, frame->place.line, &where) ||
+      stack_register_value(stack, 0, where, &bits) != KNOWN)
+    return unknown;
+  return value_of_bytes(context, type, &bits);
+}
+
+// A register has the kernel's own rounding, but costs a read in each thread. So integers are worked out first.
+static Value inferred_value(const EvalContext *context, const KernelSource *source, const Declared *local) {
+  const bool is_real = local->mention_count && strstr(local->type, "float");
+  const Value first = is_real ? held_value(context, local) : recomputed_value(context, source, local);
+  if (first.type->kind != TYPE_UNKNOWN) return first;
+  return is_real ? recomputed_value(context, source, local) : held_value(context, local);
 }
 
 // 0 if it is not known.

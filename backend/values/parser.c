@@ -1,6 +1,7 @@
 // Builds an expression's tree from its tokens.
 #include <math.h>
 
+#include "backend/values/maths.h"
 #include "backend/values/syntax.h"
 #include "backend/values/user_values.h"
 
@@ -202,6 +203,14 @@ static const Expression *make_increment(Parser *parser, Token sign, const Expres
                                    .gives_old_value = is_postfix});
 }
 
+static const Expression *parse_maths(Parser *parser, Token name, const MathsFunction *function) {
+  Expression node = {.kind = NODE_CALL, .token = name, .callee = CALL_MATHS};
+  const bool takes_two = maths_argument_count(function) == 2;
+  if (!(node.left = parse_whole(parser)) || (takes_two && !(expect(parser, OP_COMMA) && (node.right = parse_whole(parser)))))
+    return NULL;
+  return expect(parser, OP_CLOSE) ? make(parser, node) : NULL;
+}
+
 static const Expression *parse_call(Parser *parser, Token name) {
   static const struct {
     const char *name;
@@ -217,8 +226,9 @@ static const Expression *parse_call(Parser *parser, Token name) {
                           .kind = NODE_CALL, .token = name, .left = argument, .callee = callees[i].callee})
                : NULL;
   }
+  if (maths_function(name.name)) return parse_maths(parser, name, maths_function(name.name));
   syntax_error(parser->error, name.start,
-               "%s cannot be called; the functions are isnan, isinf, isfinite and abs", name.name);
+               "%s cannot be called; the functions are isnan, isinf, isfinite, abs and those of maths, such as sqrtf", name.name);
   return NULL;
 }
 

@@ -102,7 +102,7 @@ typedef enum {
   NODE_ARRAY,     // {left, ...}, whose other elements are the array `right`
 } NodeKind;
 
-typedef enum { CALL_ISNAN, CALL_ISINF, CALL_ISFINITE, CALL_ABS, CALL_ISVOID } Callee;
+typedef enum { CALL_ISNAN, CALL_ISINF, CALL_ISFINITE, CALL_ABS, CALL_ISVOID, CALL_MATHS } Callee;
 
 struct Expression {
   NodeKind kind;

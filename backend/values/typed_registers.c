@@ -3,17 +3,21 @@
 #include "backend/symbols/listing.h"
 #include "backend/symbols/register_types.h"
 
-Holding frame_register_holding(const EvalContext *context, Register where) {
+bool frame_has_listing(const EvalContext *context) {
   const Inspector *inspector = &context->stack->inspector;
   const Code code = context_frame(context)->code;
-  if (!code.function) return HOLDS_UNKNOWN;
+  if (!code.function) return false;
   // A scan would otherwise look for nvdisasm once for each thread.
   CodeSection *section = code.function->section;
   Error ignored;
   if (!section->lacks_listing && inspector->progress)
     section->lacks_listing = !listing_of(section, inspector->saved_sass, inspector->progress, &ignored) &&
                              !progress_cancelled(inspector->progress);
-  return register_holding(code, where);
+  return section->listing;
+}
+
+Holding frame_register_holding(const EvalContext *context, Register where) {
+  return frame_has_listing(context) ? register_holding(context_frame(context)->code, where) : HOLDS_UNKNOWN;
 }
 
 static const Type *pair_of(Arena *arena, const char *element) {

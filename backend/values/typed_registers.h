@@ -5,6 +5,8 @@
 #include "backend/isa/register_uses.h"
 #include "backend/values/value.h"
 
+// Whether the frame's code is disassembled, which it is now if that is allowed and has not failed before.
+bool frame_has_listing(const EvalContext *context);
 // In the context's frame. This disassembles its code if need be.
 Holding frame_register_holding(const EvalContext *context, Register where);
 // NULL for an integer, an upper word, or if it is not known.

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#define ASSIGNMENTS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
+#include "backend/values/maths.h"
 
 static bool is_mention(const Words *words, size_t at, const char *name) {
   return word_spells(&words->items[at], name) && !word_is(words_at(words, at - 1), ". ->");
@@ -86,12 +86,11 @@ static bool takes_only_values(const Word *callee) {
   static const char *const beginnings[] = {"__", "atomic", "make_", "tex", "surf"};
   for (size_t at = 0; at < COUNT_OF(beginnings); at++)
     if (starts_with(callee->start, beginnings[at])) return true;
-  return word_is(
+  AUTO_FREE char *name = xstrndup(callee->start, callee->length);
+  return maths_function(name) || word_is(
       callee,
       "if while switch for return sizeof printf assert min max abs std::min std::max int unsigned "
-      "long float double size_t half fmin fmax fminf fmaxf fabs fabsf fma fmaf sqrt sqrtf rsqrtf exp "
-      "expf exp2f log logf log2f pow powf sin sinf cos cosf tanh tanhf erff floor floorf ceil ceilf "
-      "round roundf fmodf isnan isinf");
+      "long float double size_t half fabs fabsf fma fmaf isnan isinf");
 }
 
 static bool file_defines(const Words *file, const Word *callee) {
@@ -146,6 +145,10 @@ static bool is_place_changed(Passage passage, size_t at, size_t end, bool is_poi
   const bool calls_method = end > at + 1 && word_is(words_at(words, end), "(");
   return calls_method || word_is(words_at(words, at - 1), "++ --") || has_address_taken(words, at) ||
          is_bound_to_reference(words, at, end) || is_passed_to_be_changed(passage, at, end, is_pointer);
+}
+
+bool passage_changes_at(Passage passage, size_t at) {
+  return is_place_changed(passage, at, end_of_place(passage.words, at, true), false);
 }
 
 bool passage_may_change(Passage passage, const char *name, bool is_pointer) {

@@ -141,6 +141,7 @@ static void read_definition(KernelReader *reader, const Words *file, Definition 
   VEC_EACH (declared, reader->found) {
     if (has_locals) break;
     declared->initialiser = NULL;
+    declared->mention_count = 0;
     if (declared_is_shared(declared)) {
       declared->first_line = 0;
       declared->last_line = UINT32_MAX;

@@ -1,5 +1,7 @@
 #include "backend/values/source/formula.h"
 
+#include "backend/values/maths.h"
+
 // Each mention of a variable evaluates its initialiser again, so a chain of them can grow exponentially.
 enum { HIGHEST_COST = 4096, DEEPEST = 32 };
 
@@ -72,6 +74,23 @@ static bool translate_extreme(Translator *translator, bool is_least, WordRange a
   return true;
 }
 
+static bool is_maths(const Word *word) {
+  AUTO_FREE Text name = {0};
+  add_word(&name, word);
+  return maths_function(trim(name.data)) || word_is(word, "abs fabs fabsf");
+}
+
+static bool translate_maths(Translator *translator, const Word *name, WordRange arguments) {
+  add_word(&translator->text, name);
+  for (size_t first = arguments.first, end; first < arguments.end; first = end + 1) {
+    end = words_find(translator->words, (WordRange){first, arguments.end}, ",");
+    text_add(&translator->text, first == arguments.first ? "(" : ",");
+    if (!translate_bracketed(translator, (WordRange){first, end})) return false;
+  }
+  text_add(&translator->text, ")");
+  return true;
+}
+
 // Gives the last word that it has used, or `end` if it cannot be translated.
 static size_t translate_call(Translator *translator, size_t at, size_t end) {
   const Words *words = translator->words;
@@ -87,7 +106,16 @@ static size_t translate_call(Translator *translator, size_t at, size_t end) {
     is_translated = translate_cast(translator, (WordRange){at, at + 1}, arguments);
   else if (word_is(name, "min max std::min std::max"))
     is_translated = translate_extreme(translator, name->start[name->length - 1] == 'n', arguments);
+  else if (is_maths(name))
+    is_translated = translate_maths(translator, name, arguments);
   return is_translated ? arguments.end : end;
+}
+
+// One that may be found in a register, and that no line from this one on sets.
+static bool is_settled(const Declared *local, uint32_t line) {
+  for (size_t at = 0; at < local->mention_count; at++)
+    if (mention_sets(local->mentions[at]) && local->mentions[at].line >= line) return false;
+  return local->mention_count;
 }
 
 // A name that is not declared is left to the evaluator, which takes it for a type or for unknown.
@@ -100,7 +128,8 @@ static bool note_name(Translator *translator, const Word *word) {
   if (declared->is_indirect && !declared->is_read_only)
     translator->formula.has_only_read_only_pointers = false;
   if (declared_is_shared(declared)) return declared->is_indirect;
-  return declared->kind == DECLARED_PARAMETER ? !declared->changes : declared->initialiser != NULL;
+  if (declared->kind == DECLARED_PARAMETER) return !declared->changes;
+  return declared->initialiser || is_settled(declared, word->line);
 }
 
 // `&name[index]` reads nothing. After `)`, a star is taken to multiply unless a pointer follows.

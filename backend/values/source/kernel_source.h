@@ -7,6 +7,7 @@
 #include "backend/symbols/module.h"
 #include "backend/symbols/source.h"
 #include "backend/values/expression.h"
+#include "backend/values/source/mentions.h"
 
 typedef enum {
   DECLARED_PARAMETER,
@@ -16,7 +17,15 @@ typedef enum {
   DECLARED_DYNAMIC_SHARED,
 } DeclaredKind;
 
-enum { MOST_DECLARED_DIMENSIONS = 4 };
+enum { MOST_DECLARED_DIMENSIONS = 4, KEPT_HELD_PLACES = 4 };
+
+// What has been found out about a local's register at one instruction.
+typedef struct {
+  uint64_t address;
+  uint32_t line;
+  bool is_held;
+  Register where;
+} HeldPlace;
 
 struct Declared {
   DeclaredKind kind;
@@ -32,6 +41,11 @@ struct Declared {
   const Expression *initialiser;
   uint64_t cost;      // of that, in words, with those of all that it rests on
   bool reads_memory;  // the same
+
+  // For a number of 32 bits that may be found in a register: see held_locals.h. Otherwise there are none.
+  const Mention *mentions;
+  size_t mention_count;
+  HeldPlace *held;  // KEPT_HELD_PLACES of them
 
   bool is_indirect;   // a pointer, a reference or an array
   bool is_read_only;  // the kernel stores nothing through it

@@ -60,6 +60,7 @@ static bool is_declared_again(const Block *block, const char *name) {
   for (size_t at = block->first_found; at < found->count; at++) {
     if (found->items[at].end != SIZE_MAX || !same_text(found->items[at].name, name)) continue;
     found->items[at].initialiser = NULL;
+    found->items[at].mention_count = 0;
     is_again = true;
   }
   return is_again;
@@ -78,6 +79,19 @@ static bool can_have_formula(const Block *block, WordRange type, const Declared 
       macros_line_is_conditional(block->statements->macros, line))
     return false;
   return is_constant || (!block->is_outside && !has_word(block->words, type, "static"));
+}
+
+static void note_mentions(const Block *block, WordRange type, Passage scope, WordRange declarator, Declared *local) {
+  Arena *arena = block->statements->reader->arena;
+  const bool is_real = has_word(block->words, type, "float");
+  const bool is_word = is_real || (has_word(block->words, type, "int unsigned int32_t uint32_t") && !has_word(block->words, type, "long short char"));
+  if (local->kind != DECLARED_LOCAL || local->is_indirect || !is_word || has_word(block->words, type, "static volatile") ||
+      macros_line_is_conditional(block->statements->macros, local->first_line))
+    return;
+  AUTO_FREE const Mentions mentions = find_mentions(scope, declarator, local->name, is_real);
+  local->mentions = ARENA_COPY_VEC(arena, mentions);
+  local->mention_count = mentions.count;
+  local->held = ARENA_NEW(arena, HeldPlace, KEPT_HELD_PLACES);
 }
 
 static void read_declarator(const Block *block, WordRange type, WordRange declarator) {
@@ -105,6 +119,7 @@ static void read_declarator(const Block *block, WordRange type, WordRange declar
   const bool is_fixed = has_word(words, is_pointer ? signs : type, "const constexpr");
   declared.changes = is_reference || (!is_fixed && passage_may_change(scope, declared.name, is_pointer));
   const bool is_again = is_declared_again(block, declared.name);
+  if (!is_again) note_mentions(block, type, scope, (WordRange){name, declarator.end}, &declared);
   if (!is_again && word_is(words_at(words, equals), "=") &&
       can_have_formula(block, type, &declared, words->items[name].line)) {
     const Formula formula = formula_from(reader, words, (WordRange){equals + 1, declarator.end});
