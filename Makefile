@@ -25,7 +25,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread
 LIBRARIES := -lncursesw -ltinfo -ltermkey -lunibilium -ldw -lelf -ljansson -lzstd -llz4 -lz -l:libsupc++.a
 SYSTEM_LIBRARIES := -lm -ldl -lutil
 
-SOURCES := $(sort $(shell find tui views keymaps backend -name '*.c' -not -path 'tui/packaging/*'))
+SOURCES := $(sort $(shell find tui views keymaps backend -name '*.c' -not -path 'tui/packaging/*' -not -path 'backend/agent/*'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
 .PHONY: all deps demo dist screenshots clean
@@ -46,6 +46,17 @@ $(BUILD)/obj/%.o: %.c
 
 $(BUILD)/obj/tui/tour/material.o: $(wildcard tui/tour/*.zst tui/tour/sass/* docs/exercises/*.cu)
 $(BUILD)/obj/keymaps/keymap.o: $(wildcard keymaps/*.keymap)
+
+# The recorder runs inside other programs, so no flag of the builder's applies. It is linked against no C library,
+# and so asks for no version of one. Before glibc 2.34, libdl has the loader's functions.
+RECORDER := build/agent/recorder.so
+RECORDER_SOURCES := $(wildcard backend/agent/*.c) backend/target/host/python/layout.c
+$(RECORDER): $(RECORDER_SOURCES) $(wildcard backend/agent/*.h backend/agent/*.py) \
+		backend/target/host/ring.h backend/target/host/python/layout.h
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -fPIC -fvisibility=hidden -U_FORTIFY_SOURCE -fno-stack-protector -shared -nostdlib -s \
+		-Wl,-z,initfirst -Wl,-z,now -Wl,--no-as-needed -o $@ $(RECORDER_SOURCES) -l:libdl.so.2
+$(BUILD)/obj/backend/target/live/live_recorder.o build/fuzz/obj/backend/target/live/live_recorder.o: $(RECORDER)
 
 deps:
 	.ci/install-packages

@@ -15,6 +15,7 @@ from typing import Dict, List, Tuple
 
 # From the top. A file may include those of its own layer and of any below.
 LAYERS = [
+    "backend/agent",
     "tui/packaging",
     "tui/cli",
     "tui/screen",

@@ -35,6 +35,7 @@ typedef enum {
   X(MEMORY,    "Memory",    "memory",    memory_pane,    PLACE_MEMORY,    "show-memory",    "go to the memory pane") \
   X(OUTPUT,    "Output",    "output",    output_pane,    PLACE_LOGS,      "show-output",    "go to the program's output") \
   X(WHICH,     "Which",     "which",     which_pane,     PLACE_LOGS,      "show-which",     "go to the threads that were found") \
+  X(LAUNCHES,  "Launches",  "launches",  launches_pane,  PLACE_LOGS,      "show-launches",  "go to the latest launches") \
   X(LOG,       "Log",       "log",       log_pane,       PLACE_LOGS,      "show-log",       "go to the log of commands and their results") \
   X(EXPLAIN,   "Explain",   "explain",   explain_pane,   PLACE_LOGS,      "show-explain",   "go to the last explanation") \
   X(RESULT,    "Result",    "result",    result_pane,    PLACE_OVER_ALL,  "show-result",    "show or hide the last long result of a command") \

@@ -29,16 +29,19 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/everything.a
 	$(LINK) -o $@ $^ -lcmocka -lvterm $(LIBRARIES) $(SYSTEM_LIBRARIES)
 
 # The stand-in driver and its program are never sanitized: a sanitizer's runtime must come first in a process.
-STANDIN_SOURCES := $(addprefix tests/standin/,libcuda.c board.c waves.c program_side.c program_errors.c) $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
+STANDIN_SOURCES := $(addprefix tests/standin/,libcuda.c board.c waves.c program_side.c program_errors.c program_launches.c) $(wildcard backend/base/*.c backend/target/*.c backend/target/core/*.c)
 build/standin/libcuda.so.1: $(STANDIN_SOURCES) $(wildcard tests/standin/*.h backend/base/*.h backend/target/*.h backend/target/*/*.h backend/target/live/driver/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -fvisibility=hidden -o $@ $(STANDIN_SOURCES) -lzstd -lz
+	$(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shared -fPIC -fvisibility=hidden -Wl,-soname,libcuda.so.1 -o $@ $(STANDIN_SOURCES) -lzstd -lz
 
 build/standin/program build/standin/busy_host: build/standin/%: tests/standin/%.c
 	@mkdir -p $(@D)
 	$(CC) -g -D_GNU_SOURCE $(TEST_WARNINGS) -o $@ $< -ldl -pthread
 
-test: $(BUILD)/gputui $(BUILD)/make-reference $(TESTS) build/standin/libcuda.so.1 build/standin/program build/standin/busy_host
+build/standin/launcher: tests/standin/launcher.c build/standin/libcuda.so.1
+	$(CC) $(LANGUAGE) -g $(TEST_WARNINGS) -o $@ $< -Lbuild/standin -l:libcuda.so.1 -Wl,-rpath,'$$ORIGIN' -ldl -pthread
+
+test: $(BUILD)/gputui $(BUILD)/make-reference $(TESTS) $(addprefix build/standin/,libcuda.so.1 program busy_host launcher)
 	@GPUTUI_BUILD=$(BUILD) JOBS=$(TEST_JOBS) tests/run $(TESTS)
 
 # There is no static cmocka, so it travels beside the tests.
@@ -60,6 +63,7 @@ PROGRAMS += $(addprefix build/programs/,$(DEBUG_ONLY) variety.host plugin.so)
 extra_nested := -rdc=true -lcudadevrt
 extra_runtime_compiled := -lnvrtc -lcuda
 extra_spills := -maxrregcount=24
+extra_tiles := -lcuda
 extra_linked_main := -rdc=true tests/programs/linked_part.cu
 build_program = mkdir -p $(@D) && nvcc -w $(NVCC_FLAGS) $(1) $< $(extra_$*) -o $@
 
@@ -77,6 +81,9 @@ build/programs/%.bare: tests/programs/%.cu
 
 build/programs/%: tests/programs/%.cu
 	$(call build_program,-g -G)
+
+# wgmma is of sm_90 alone.
+build/programs/tiles build/programs/tiles.%: NVCC_FLAGS := -gencode=arch=compute_90a,code=sm_90a
 
 programs: $(PROGRAMS)
 
@@ -106,7 +113,7 @@ lint:
 	shellcheck $(SCRIPTS)
 	python3 -B .ci/check_includes.py
 	ruff check --quiet .
-	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py tests/mutation/*.py
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py backend/agent/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py tests/mutation/*.py
 	printf '%s\n' $(filter-out tests/%,$(filter %.c,$(C_FILES))) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
 

@@ -40,7 +40,8 @@ static void add_culprit_key(BannerKeys *keys, const View *view) {
 
 static void add_callee_key(BannerKeys *keys, const View *view) {
   const Detail *detail = view->snapshot->detail;
-  if (!detail || detail->frame <= detail->cause_frame) return;
+  if (detail && detail->launch_level) add_key(keys, view, ACTION_FRAME_DOWN, (Label){"into the kernel"});
+  if (!detail || detail->launch_level || detail->frame <= detail->cause_frame) return;
   const FrameRow *callee = &detail->frames[detail->frame - 1];
   AUTO_FREE char *name = name_fold(callee->function ? callee->function : "the call", LONGEST_CALLEE);
   add_key(keys, view, ACTION_FRAME_DOWN, label_format("into %s", name));

@@ -160,7 +160,7 @@ static void draw_page(const View *view, Canvas canvas, const Page *page) {
 
 // A thread that is shown at its fault may have gone on to a call on a later line.
 static const char *callee_on_shown_line(const Detail *detail) {
-  if (!detail || !detail->frame) return NULL;
+  if (!detail || !detail->frame || detail->launch_level) return NULL;
   const FrameRow *callee = &detail->frames[detail->frame - 1];
   return callee->inlined || detail->pc == detail->shown_pc ? callee->function : NULL;
 }

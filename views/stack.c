@@ -28,6 +28,11 @@ static size_t extra_rows(const Detail *detail) {
   return detail->launch_frame_count + detail->host_thread_count;
 }
 
+static size_t rows_of_frames(const Detail *detail) {
+  return detail->frame_count + detail->launch_frame_count;
+}
+static size_t selected_row(const Detail *detail) { return detail->frame + detail->launch_level; }
+
 static Row row_at(const Detail *detail, size_t at) {
   if (at < detail->frame_count) return (Row){.kind = ROW_FRAME, .frame = &detail->frames[at], .number = at};
   at -= detail->frame_count;
@@ -72,8 +77,9 @@ static Columns columns_of(const Detail *detail, const Cursor *cursor) {
   }
 
   size_t own = 0;
-  for (size_t at = 0; at < detail->frame_count; at++) own += detail->frames[at].is_own;
-  Columns columns = {.marks_own = own && own < detail->frame_count};
+  const size_t counted = detail->frame_count + (detail->launch_level ? detail->launch_frame_count : 0);
+  for (size_t at = 0; at < counted; at++) own += row_at(detail, at).frame->is_own;
+  Columns columns = {.marks_own = own && own < counted};
   int last_x = cursor->width - widest_place;
   columns.tags_inlined = has_inlined && last_x - text_width(INLINED) >= MIN(wanted_x, LEAST_WITH_TAG);
   if (columns.tags_inlined) last_x -= text_width(INLINED);
@@ -101,7 +107,9 @@ static int draw_name(Canvas room, const char *name, int left, Style style) {
 
 static void draw_frame(const View *view, Columns columns, Canvas line, Row row) {
   const FrameRow *frame = row.frame;
-  const bool is_selected = row.kind == ROW_FRAME && row.number == view->snapshot->detail->frame;
+  const Detail *detail = view->snapshot->detail;
+  const bool is_selected = row.kind == ROW_LAUNCH ? row.number + 1 == detail->launch_level
+                                                  : row.number == detail->frame && !detail->launch_level;
   if (is_selected) canvas_put(line, 0, 0, U'▶', BOLD(ROLE_GOOD));
   if (columns.marks_own && frame->is_own) canvas_put(line, 1, 0, '*', BOLD(ROLE_ACCENT));
   int x = canvas_text(line, MARGIN, 0, label_of(row, line.width).text, PLAIN(ROLE_DIM));
@@ -175,8 +183,9 @@ static void draw(View *view, Canvas canvas, Text *title) {
     canvas = canvas_part(canvas, (Rect){0, 0, canvas.width, canvas.height - 1});
   }
   if (detail->callers != KNOWN) title_add(title, "callers: %s", availability_text(detail->callers));
-  view->rows_below_frames = MIN(view->rows_below_frames, extra_rows(detail));
-  cursor->at = view->rows_below_frames ? detail->frame_count + view->rows_below_frames - 1 : detail->frame;
+  view->rows_below_frames = MIN(view->rows_below_frames, detail->host_thread_count);
+  cursor->at =
+      view->rows_below_frames ? rows_of_frames(detail) + view->rows_below_frames - 1 : selected_row(detail);
   cursor_fit(cursor, detail->frame_count + extra_rows(detail), canvas.height);
 
   const Columns columns = columns_of(detail, cursor);
@@ -209,20 +218,15 @@ static void go_to_row(View *view) {
   const Detail *detail = view->snapshot->detail;
   const Cursor *cursor = &view->cursors[PANE_STACK];
   if (!cursor->count || !detail) return;
-  const size_t launch = cursor->at - detail->frame_count;
-  view->rows_below_frames = cursor->at < detail->frame_count ? 0 : launch + 1;
-  if (!view->rows_below_frames)
-    view_command(view, "frame %lu", cursor->at);
-  else if (launch < detail->launch_frame_count && detail->launch_frames[launch].place.file)
-    view_command(view, "list \"%s:%u\"", detail->launch_frames[launch].place.file,
-                 detail->launch_frames[launch].place.line);
+  view->rows_below_frames = cursor->at < rows_of_frames(detail) ? 0 : cursor->at - rows_of_frames(detail) + 1;
+  if (!view->rows_below_frames) view_command(view, "frame %lu", cursor->at);
 }
 
 static bool act(View *view, Action action) {
   const Detail *detail = view->snapshot->detail;
   if (!detail || !view->cursors[PANE_STACK].count) return false;
-  if (action == ACTION_SELECT && view->rows_below_frames > detail->launch_frame_count) {
-    view_command(view, "thread %zu", view->rows_below_frames - detail->launch_frame_count);
+  if (action == ACTION_SELECT && view->rows_below_frames) {
+    view_command(view, "thread %zu", view->rows_below_frames);
     view->rows_below_frames = 0;
     return true;
   }
@@ -230,8 +234,8 @@ static bool act(View *view, Action action) {
     go_to_row(view);
     return true;
   }
-  const bool leaves_frames =
-      action == ACTION_DOWN && extra_rows(detail) && detail->frame + 1 >= detail->frame_count;
+  const bool leaves_frames = detail->launch_level || (action == ACTION_DOWN && extra_rows(detail) &&
+                                                      detail->frame + 1 >= detail->frame_count);
   if ((action != ACTION_UP && action != ACTION_DOWN) || view->rows_below_frames || leaves_frames)
     return false;
   // Moves among the frames are relative, so that keys typed ahead of the worker add up.

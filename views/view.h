@@ -43,11 +43,12 @@ typedef struct {
   ViewRequest request;  // panes fill in their part as they draw
   Outbox outbox;
   char *search;
-  bool has_just_searched;    // with the last key
-  size_t keys_in_banner;     // how many of its keys it had room for; the hints name the rest
-  int rows_below_code;       // that a sheet can have without covering it
-  size_t rows_below_frames;  // how far the stack pane's cursor is among the host's rows
-  bool awaits_match;         // the worker has yet to move the focus to the Which pane's cursor
+  bool has_just_searched;         // with the last key
+  size_t keys_in_banner;          // how many of its keys it had room for; the hints name the rest
+  int rows_below_code;            // that a sheet can have without covering it
+  uint64_t launches_stop_serial;  // of the stop for which the cursor among the launches has been placed
+  size_t rows_below_frames;       // how far the stack pane's cursor is among the host's rows
+  bool awaits_match;              // the worker has yet to move the focus to the Which pane's cursor
 
   RegisterFormat register_format, register_formats[BANK_COUNT][MAX_REGISTERS];
   Scrollback output, log;

@@ -197,11 +197,12 @@ char *path_find_program(const char *name) {
   return NULL;
 }
 
+const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "RANK",
+                                      "SLURM_PROCID",         NULL};
+
 static const char *rank(void) {
-  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "RANK",
-                                      "SLURM_PROCID"};
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    const char *value = getenv(names[i]);
+  for (const char *const *name = rank_variables; *name; name++) {
+    const char *value = getenv(*name);
     if (value) return value;
   }
   return "0";

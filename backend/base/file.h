@@ -51,5 +51,7 @@ char *path_xdg(const char *variable, const char *fallback);
 const char *path_temporary_folder(void);
 // Where a shell would find the executable `name`, or NULL.
 char *path_find_program(const char *name);
+// Where launchers put a process's rank, the most telling first and NULL last.
+extern const char *const rank_variables[];
 // Replaces %r by this process's rank in a parallel job, %h by the host's name, and %% by %.
 char *path_for_this_rank(const char *pattern);

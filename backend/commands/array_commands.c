@@ -5,18 +5,31 @@
 
 #include "backend/analysis/arrays/npy.h"
 #include "backend/analysis/arrays/summary.h"
+#include "backend/analysis/arrays/tensor_array.h"
+#include "backend/analysis/records/owners.h"
 #include "backend/base/disk_space.h"
 #include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
+#include "backend/control/recording.h"
 
+// The kernel's own names come first. A parameter that is only a pointer often has the name of its tensor.
 static bool evaluate_array(const Call *call, Focused *focused, const char *text, NumberArray *array) {
+  Inferior *inferior = call->debugger->inferior;
   Value value;
-  return evaluate_span(call, focused, span_of(text), &value) &&
-         number_array_from(&focused->context, value, array, call->error);
+  if (evaluate_span(call, focused, span_of(text), &value) && number_array_from(&focused->context, value, array, call->error))
+    return true;
+  const bool can_read = focused->context.stack && context_has_thread(&focused->context);
+  const Records *records = can_read ? recording_read_with_tensors(inferior) : NULL;
+  const Tensor *tensor = records ? records_tensor_named(records, text) : NULL;
+  if (tensor) return number_array_from_tensor(&focused->context, tensor, array, call->error);
+  if (records && records->tensors.count)
+    error_set(call->error, "%s Nor has a tensor that name; \"info cuda allocations\" lists them.", call->error->message);
+  return false;
 }
 
 static void put_shape(const Call *call, const NumberArray *array) {
   json_t *shape = json_put_list(call->fields, "shape");
+  if (!array->axes) text_add(call->text, "1");
   for (size_t axis = 0; axis < array->axes; axis++) {
     json_array_append_new(shape, json_of_count(array->shape[axis]));
     text_printf(call->text, "%s%s", axis ? " x " : "", with_commas(array->shape[axis]).text);

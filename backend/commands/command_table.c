@@ -89,6 +89,8 @@ const Command commands[] = {
     {"banks", NULL, "", TAKES_WORDS, handle_access, WANT_SHARED, ANSWERS, "the banks of the focused warp's next shared access"},
     {"sectors", NULL, "", TAKES_WORDS, handle_access, WANT_GLOBAL, ANSWERS, "the sectors of the focused warp's next global access"},
     {"access", NULL, "[shared|global]", TAKES_WORDS, handle_access, WANT_EITHER, ANSWERS, "the banks or sectors of the next access, even before its address is computed"},
+    {"i|nfo cuda launche|s", NULL, "[N]", TAKES_WORDS, handle_info_launches, 0, 0, "the latest launches, and the lines that they came from"},
+    {"i|nfo cuda a|llocations", NULL, "[all]", TAKES_WORDS, handle_info_allocations, 0, 0, "the live buffers and tensors, and where they were made"},
     {"i|nfo cuda ba|rriers", NULL, "", TAKES_WORDS, handle_info_barriers, 0, ANSWERS, "the focused block's barriers and mbarriers, and who waits on them"},
     {"i|nfo cuda e|rrors", NULL, "", TAKES_WORDS, handle_info_errors, 0, ANY_TIME, "the CUDA calls that have failed"},
     {"whi|ch", NULL, "EXPR", TAKES_EXPRESSION, handle_which, 0, SHOWS | ALL_RANKS, "the resident threads in which EXPR is true"},

@@ -2,6 +2,7 @@
 #include "backend/commands/barrier_commands.h"
 #include "backend/commands/handlers.h"
 #include "backend/commands/output.h"
+#include "backend/commands/record_commands.h"
 #include "backend/control/explain.h"
 
 enum { MOST_CULPRITS_LISTED = 1000 };
@@ -32,6 +33,7 @@ bool handle_explain(const Call *call) {
     json_put(row, "address", culprit->has_address ? json_of_address(culprit->address) : json_null());
   }
   json_put_barriers(call->fields, &draft);
+  json_put_provenance(call, &draft);
   json_put(call->fields, "count", json_of_count(draft.culprits.count));
   json_put(call->fields, "count_is_partial", json_boolean(draft.is_cut_short));
   json_put(call->fields, "certain", json_boolean(draft.is_certain));

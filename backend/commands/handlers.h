@@ -59,7 +59,7 @@ Handler handle_set_owner, handle_unset_owner, handle_show_owner;
 Handler handle_break, handle_change_breakpoints, handle_ignore, handle_condition, handle_break_on_launch,
     handle_info_breakpoints, handle_commands, handle_forget;
 Handler handle_host_threads, handle_thread, handle_info_launch, handle_info_errors;
-Handler handle_info_barriers;
+Handler handle_info_barriers, handle_info_launches, handle_info_allocations;
 Handler handle_why, handle_stats, handle_dump_npy, handle_tile;
 Handler handle_cuda, handle_info_cuda_program, handle_help, handle_complete, handle_quit;
 Handler handle_backtrace, handle_frame, handle_move_frame, handle_info_frame, handle_list, handle_disassemble;
@@ -106,6 +106,9 @@ typedef struct {
 } HostListing;
 
 // A frame of the thread in focus.
+// One of those that launched the kernel, which the user knows by `number`.
+void describe_launch_frame(const Call *call, json_t *object, const HostFrames *frames, size_t at,
+                           size_t number);
 void describe_host_frame(const Call *call, const HostFrames *frames, size_t number);
 void describe_host_frames(const Call *call, json_t *object, const HostFrames *frames, HostListing listing);
 // Adds the value of every `display` expression.

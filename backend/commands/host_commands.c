@@ -1,6 +1,7 @@
 // Commands about the host: its threads and their stacks, and the CUDA calls that have failed.
 #include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
+#include "backend/control/recording.h"
 
 static bool need_host(const Call *call) {
   return call->debugger->inferior->is_core ? FAIL(call->error, "A GPU core dump holds no host threads.")
@@ -23,15 +24,19 @@ static json_t *json_of_language(const HostFrame *frame) {
   return json_string(frame->is_python ? "python" : "native");
 }
 
-static void add_frame(Text *text, json_t *object, const HostFrames *frames, size_t number,
-                      const char *arguments) {
-  const HostFrame *frame = &frames->items[number];
+static void put_frame(json_t *object, const HostFrame *frame) {
   json_put_place(object, frame->function, frame->place);
   json_put(object, "inlined", json_boolean(frame->inlined));
   json_put(object, "pc", frame->is_python && !frame->pc ? json_null() : json_of_address(frame->pc));
   json_put(object, "language", json_of_language(frame));
   json_put(object, "library", json_of_text(frame->library));
   json_put(object, "own", json_boolean(frame->is_own));
+}
+
+static void add_frame(Text *text, json_t *object, const HostFrames *frames, size_t number,
+                      const char *arguments) {
+  const HostFrame *frame = &frames->items[number];
+  put_frame(object, frame);
   text_printf(text, "#%-2zu ", number);
   add_place(text, frame, arguments);
   if (!frame->is_cut_here) return;
@@ -69,6 +74,13 @@ void describe_host_frame(const Call *call, const HostFrames *frames, size_t numb
   host_stack_destroy(stack.host);
 }
 
+void describe_launch_frame(const Call *call, json_t *object, const HostFrames *frames, size_t at,
+                           size_t number) {
+  put_frame(object, &frames->items[at]);
+  text_printf(call->text, "#%-2zu ", number);
+  add_place(call->text, &frames->items[at], "");
+}
+
 void describe_host_frames(const Call *call, json_t *object, const HostFrames *frames, HostListing listing) {
   Text *text = call->text;
   json_t *list = json_put_list(object, "frames");
@@ -83,12 +95,14 @@ void describe_host_frames(const Call *call, json_t *object, const HostFrames *fr
 
 bool handle_info_launch(const Call *call) {
   Inferior *inferior = call->debugger->inferior;
-  if (!need_host(call)) return false;
+  const bool is_recorded_dump = inferior->is_core && recording_read(inferior);
+  if (!is_recorded_dump && !need_host(call)) return false;
   const Grid *grid = inferior->has_focus ? gpu_state_grid(inferior->gpu, inferior->focus) : NULL;
   if (!grid) return FAIL(call->error, "No kernel is on the GPU at this stop.");
   if (grid->is_launched_by_gpu)
     return FAIL(call->error, "This kernel was launched by another kernel, not by the host.");
-  const HostFrames *frames = host_view_launch(&inferior->host, inferior->target, grid);
+  const HostFrames *frames = recording_launch_frames(inferior, grid);
+  if (!frames->count && is_recorded_dump) return FAIL(call->error, "The dump's records lack this launch.");
   if (!frames->count)
     return FAIL(
         call->error,

@@ -121,6 +121,30 @@ static json_t *add_rank_row(json_t *list, uint32_t number, const char *path, con
   return row;
 }
 
+// By the clocks of their hosts. It is known only if every rank that has faulted has records.
+static void add_first_to_fault(const Call *call) {
+  const Ranks *ranks = call->debugger->ranks;
+  const Rank *first = NULL;
+  bool is_known = !ranks->lost.count;
+  uint64_t earliest = UINT64_MAX, next = UINT64_MAX;
+  VEC_EACH (rank, ranks->open) {
+    if (rank->inferior.stop->reason != STOP_FAULT) continue;
+    const Records *records = rank->inferior.recording.records;
+    is_known &= records != NULL;
+    if (!records) continue;
+    next = MIN(next, MAX(earliest, records->time_ms));
+    if (records->time_ms < earliest) first = rank;
+    earliest = MIN(earliest, records->time_ms);
+  }
+  json_put(call->fields, "first_to_fault", is_known && first ? json_of_count(first->number) : json_null());
+  if (!is_known || !first) return;
+  if (next == UINT64_MAX)
+    text_printf(call->text, "Rank %u is the only one that has faulted.\n", first->number);
+  else
+    text_printf(call->text, "Rank %u was seen to fault first, %s ms before the next.\n", first->number,
+                with_commas(next - earliest).text);
+}
+
 bool handle_info_ranks(const Call *call) {
   if (!need_ranks(call)) return false;
   const Ranks *ranks = call->debugger->ranks;
@@ -147,5 +171,6 @@ bool handle_info_ranks(const Call *call) {
     text_printf(call->text, "  %u\t\t\t%s\t%s\n", rank->number, path_base(rank->path), rank->problem);
   }
   text_align_columns(call->text, 0);
+  add_first_to_fault(call);
   return true;
 }

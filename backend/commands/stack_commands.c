@@ -3,6 +3,7 @@
 #include "backend/commands/evaluation.h"
 #include "backend/commands/host_places.h"
 #include "backend/commands/output.h"
+#include "backend/control/recording.h"
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/owner.h"
 #include "backend/values/format.h"
@@ -97,6 +98,25 @@ static void add_locals(const Call *call, EvalContext context, size_t frame, json
                 frame_has_debug_info(&context) ? "No locals." : "No debug info: variables need -G.");
 }
 
+// Of a framework's frames, the text has only how many there are.
+static void add_launch_frames(const Call *call, size_t first_number) {
+  size_t own, left_out = 0;
+  const HostFrames *frames = recording_focused_launch(call->debugger->inferior, &own);
+  json_t *list = json_put_list(call->fields, "launch_frames");
+  if (frames->count) text_add(call->text, "The kernel was launched from:\n");
+  for (size_t at = 0; at < frames->count; at++) {
+    const size_t length = call->text->length;
+    describe_launch_frame(call, json_add_row(list), frames, at, first_number + at);
+    if (at == own || frames->items[at].is_own) continue;
+    text_truncate(call->text, length);
+    left_out++;
+  }
+  if (left_out)
+    text_printf(call->text, "\"info cuda launch\" also has the %zu frame%s of libraries.\n", left_out,
+                plural(left_out));
+  if (frames->note) text_printf(call->text, "%s\n", frames->note);
+}
+
 bool handle_backtrace(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
   Extent extent;
@@ -117,24 +137,42 @@ bool handle_backtrace(const Call *call) {
   json_put(call->fields, "complete", json_boolean(focused.stack.callers == KNOWN));
   if (focused.stack.callers != KNOWN)
     text_printf(call->text, "The callers are unknown: %s.\n", availability_text(focused.stack.callers));
+  if (extent.most == UINT64_MAX) add_launch_frames(call, count);
   return true;
 }
 
-// The focused stack, on the GPU or on the host.
+// The focused stack, on the GPU or on the host. The frames that launched a kernel are numbered on from its
+// own.
 typedef struct {
   size_t count, selected;
+  size_t launch_count;
 } Selection;
 
 static bool open_stack(const Call *call, Focused *focused, Selection *selection) {
   Inferior *inferior = call->debugger->inferior;
   if (focus_is_on_host(call->debugger)) {
     const size_t count = inferior_host_stack(inferior)->count;
-    *selection = (Selection){count, inferior->host_frame};
+    *selection = (Selection){.count = count, .selected = inferior->host_frame};
     return count || FAIL(call->error, "This thread's stack cannot be read.");
   }
   if (!focused_open(focused, inferior, call->error)) return false;
-  *selection = (Selection){focused->stack.frames.count, focused->context.frame};
+  *selection = (Selection){.count = focused->stack.frames.count,
+                           .selected = focused->context.frame + inferior->launch_level};
+  size_t own;
+  selection->launch_count = recording_focused_launch(inferior, &own)->count;
   return true;
+}
+
+static bool is_of_launch(const Focused *focused, size_t number) {
+  return focused->stack.frames.count && number >= focused->stack.frames.count;
+}
+
+static const HostFrame *describe_frame_of_launch(const Call *call, const Focused *focused, size_t number) {
+  size_t own;
+  const HostFrames *frames = recording_focused_launch(call->debugger->inferior, &own);
+  describe_launch_frame(call, call->fields, frames, number - focused->stack.frames.count, number);
+  json_put(call->fields, "launch", json_true());
+  return &frames->items[number - focused->stack.frames.count];
 }
 
 static bool select_frame(const Call *call, const Focused *focused, size_t number) {
@@ -146,6 +184,12 @@ static bool select_frame(const Call *call, const Focused *focused, size_t number
     presentation_list(&debugger->presentation, NULL, 0);
     describe_host_frame(call, frames, number);
     describe_source_line(call, frames->items[number].place);
+    return true;
+  }
+  if (is_of_launch(focused, number)) {
+    const size_t count = focused->stack.frames.count;
+    inferior_select_launch_frame(debugger->inferior, count - 1, number - count);
+    describe_source_line(call, describe_frame_of_launch(call, focused, number)->place);
     return true;
   }
   const Frame *frame = &focused->stack.frames.items[number];
@@ -177,8 +221,9 @@ static bool find_frame(const Call *call, Focused *focused, uint64_t *number) {
   Call numbered = *call;
   if (command_pattern_fits("l|evel", call->arguments, &rest)) numbered.arguments = skip_spaces(rest);
   if (!parse_count(&numbered, number)) return false;
-  return *number < stack.count ||
-         FAIL(call->error, "There is no frame %lu: the outermost is %zu.", *number, stack.count - 1);
+  const size_t count = stack.count + stack.launch_count;
+  return *number < count ||
+         FAIL(call->error, "There is no frame %lu: the outermost is %zu.", *number, count - 1);
 }
 
 bool handle_frame(const Call *call) {
@@ -203,11 +248,39 @@ bool handle_info_frame(const Call *call) {
     describe_in_full(call, frames->items[number].function, frames->items[number].place);
     return true;
   }
+  if (is_of_launch(&focused, number)) {
+    const HostFrame *frame = describe_frame_of_launch(call, &focused, number);
+    describe_in_full(call, frame->function, frame->place);
+    return true;
+  }
   const Frame *frame = &focused.stack.frames.items[number];
   put_frame(call, call->fields, frame);
   add_frame(call, &focused, number);
   describe_in_full(call, frame->place.function, place_line(&frame->place));
   return true;
+}
+
+// The user's next frame among those of the launch, past a framework's. Inwards, the GPU's outermost comes
+// after them.
+static size_t next_of_launch(const Call *call, Selection stack, size_t now, bool outwards) {
+  size_t own;
+  const HostFrames *frames = recording_focused_launch(call->debugger->inferior, &own);
+  if (now < stack.count) return frames->count ? stack.count + own : now;
+  for (size_t at = now - stack.count; outwards ? ++at < frames->count : at-- > own;)
+    if (at == own || frames->items[at].is_own) return stack.count + at;
+  return outwards ? now : stack.count - 1;
+}
+
+// A count ends at the GPU's outermost frame, which is the last with values.
+static size_t frame_after(const Call *call, Selection stack, uint64_t count, bool outwards) {
+  size_t now = stack.selected;
+  if (outwards && now < stack.count - 1) return now + MIN(count, stack.count - 1 - now);
+  for (; count && stack.launch_count && (outwards || now >= stack.count); count--) {
+    const size_t next = next_of_launch(call, stack, now, outwards);
+    if (next == now) break;
+    now = next;
+  }
+  return outwards ? now : now - MIN(count, now);
 }
 
 bool handle_move_frame(const Call *call) {
@@ -216,7 +289,7 @@ bool handle_move_frame(const Call *call) {
   uint64_t count = 1;
   if (!parse_count(call, &count) || !open_stack(call, &focused, &stack)) return false;
   const bool outwards = call->variant > 0;
-  const size_t now = stack.selected, room = outwards ? stack.count - 1 - now : now;
-  if (!room) return FAIL(call->error, "This is the %s frame.", outwards ? "outermost" : "innermost");
-  return select_frame(call, &focused, outwards ? now + MIN(count, room) : now - MIN(count, room));
+  if (frame_after(call, stack, 1, outwards) == stack.selected)
+    return FAIL(call->error, "This is the %s frame.", outwards ? "outermost" : "innermost");
+  return select_frame(call, &focused, frame_after(call, stack, count, outwards));
 }

@@ -3,9 +3,11 @@
 #include "backend/analysis/explain/fault.h"
 #include "backend/analysis/explain/hang.h"
 #include "backend/analysis/explain/host_crash.h"
+#include "backend/analysis/explain/provenance.h"
 #include "backend/analysis/threads/sanitizer_dump.h"
 #include "backend/control/focus.h"
 #include "backend/control/host_waits.h"
+#include "backend/control/recording.h"
 #include "backend/control/run/run_control.h"
 
 enum { MOMENTS = 3, MOMENT_MS = 100 };
@@ -65,12 +67,26 @@ static void allow_for_lost_threads(const Inferior *inferior, Draft *draft) {
   }
 }
 
+static void tell_launch_of_hang(Inferior *inferior, CodeAnalysis *analysis, Draft *draft) {
+  const Thread thread =
+      draft->kind && draft->stuck.count ? gpu_state_find(inferior->gpu, draft->stuck.items[0]) : (Thread){0};
+  if (!thread.warp) return;
+  analysis->records = recording_read(inferior);
+  const Function *kernel = program_locate(&inferior->program, thread.grid->entry).function;
+  AUTO_PROVENANCE Provenance provenance = provenance_open(analysis, kernel, thread);
+  tell_provenance(&provenance, inferior->sources, 0, draft);
+  recording_tell(inferior, draft);
+}
+
 static void explain_stillness(Inferior *inferior, const ProgressSamples *samples, Effort effort,
                               Draft *draft) {
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
+  if (inferior->state != RUN_EXITED && gpu_state_shows_fault(inferior->gpu))
+    analysis.records = recording_read_with_tensors(inferior);
   if (inferior->state == RUN_EXITED) {
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
   } else if (explain_faults(&analysis, inferior->gpu, inferior->sources, effort, draft)) {
+    recording_tell(inferior, draft);
     draft_add(draft, (AnswerRow){0}, "Overruns and races that raise no fault need Compute Sanitizer.");
   } else if (inferior->stop->kind == STOPPED_BY_HOST_CRASH) {
     const HostFrames *frames =
@@ -91,6 +107,7 @@ static void explain_stillness(Inferior *inferior, const ProgressSamples *samples
               "waiting for that. Races, and overruns that do not fault, need Compute Sanitizer.");
   } else {
     explain_hang(&analysis, inferior->gpu, samples, inferior->sources, draft);
+    tell_launch_of_hang(inferior, &analysis, draft);
   }
   allow_for_lost_threads(inferior, draft);
 }

@@ -1,6 +1,8 @@
 #include "backend/control/focus.h"
 
 #include "backend/analysis/explain/own_place.h"
+#include "backend/control/recording.h"
+#include "backend/symbols/owner.h"
 
 bool inferior_focused_thread(const Inferior *inferior, Thread *thread, Error *error) {
   if (!inferior_need_stop(inferior, error)) return false;
@@ -52,7 +54,13 @@ HostStack *inferior_open_host_stack(Inferior *inferior) {
 
 void inferior_select_frame(Inferior *inferior, size_t frame) {
   inferior->frame = frame;
+  inferior->launch_level = 0;
   presentation_list(inferior->presentation, NULL, 0);
+}
+
+void inferior_select_launch_frame(Inferior *inferior, size_t outermost, size_t frame) {
+  inferior_select_frame(inferior, outermost);
+  inferior->launch_level = frame + 1;
 }
 
 static bool is_on_line(const Frame *frame, SourceLine line) {
@@ -71,18 +79,33 @@ static size_t own_frame_of(const Focused *focused, const Inferior *inferior) {
   return focused->shown.first + own_frame(&outer);
 }
 
+// On the screen, a kernel with no line of the user's gives way to the line that launched it. 0 if it does
+// not.
+static size_t own_launch_level(const Focused *focused, Inferior *inferior) {
+  if (!inferior->tells_story) return 0;
+  VEC_EACH (frame, focused->stack.frames)
+    if (source_is_own(inferior->sources, place_line(&frame->place).file)) return 0;
+  size_t own;
+  const HostFrames *frames = recording_focused_launch(inferior, &own);
+  return frames->count && frames->items[own].is_own && frames->items[own].is_python && !frames->note ? own + 1
+                                                                                                     : 0;
+}
+
 void inferior_select_own_frame(Inferior *inferior) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  if (focused_open(&focused, inferior, &ignored))
-    inferior_select_frame(inferior, own_frame_of(&focused, inferior));
+  if (!focused_open(&focused, inferior, &ignored)) return;
+  inferior_select_frame(inferior, own_frame_of(&focused, inferior));
+  const size_t level = own_launch_level(&focused, inferior);
+  if (level) inferior_select_launch_frame(inferior, focused.stack.frames.count - 1, level - 1);
 }
 
 bool inferior_is_in_own_frame(Inferior *inferior) {
   AUTO_FOCUSED Focused focused = {0};
   Error ignored;
-  return !focused_open(&focused, inferior, &ignored) ||
-         focused.context.frame == own_frame_of(&focused, inferior);
+  if (!focused_open(&focused, inferior, &ignored)) return true;
+  if (inferior->launch_level) return inferior->launch_level == own_launch_level(&focused, inferior);
+  return focused.context.frame == own_frame_of(&focused, inferior) && !own_launch_level(&focused, inferior);
 }
 
 // Where a step or a breakpoint has brought a thread, it is shown: else the step would seem to have gone

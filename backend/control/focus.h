@@ -14,6 +14,9 @@ const HostFrames *inferior_host_stack(Inferior *inferior);
 // Its calls and their registers, with that frame selected. The caller destroys it.
 HostStack *inferior_open_host_stack(Inferior *inferior);
 void inferior_select_frame(Inferior *inferior, size_t frame);
+// One of the host's frames that launched the kernel. They have no values, so expressions go on meaning what
+// they do in the GPU's outermost frame.
+void inferior_select_launch_frame(Inferior *inferior, size_t outermost, size_t frame);
 // The innermost that is in the user's own code, or failing that the innermost with a line.
 void inferior_select_own_frame(Inferior *inferior);
 // Whether the selected frame is that one.

@@ -3,6 +3,7 @@
 #include "backend/control/python_frames.h"
 #include "backend/symbols/owner.h"
 #include "backend/target/host/mapped_file.h"
+#include "backend/target/host/ring_access.h"
 
 // What the stacks of one process share. Threads and recursions repeat a few addresses, and each is looked up
 // once.
@@ -73,6 +74,7 @@ static size_t look_up(StackReader *reader, HostView *view, uint64_t pc) {
   for (size_t at = first; at < reader->known.count; at++) {
     HostFrame *frame = &reader->known.items[at];
     frame->pc = pc;
+    frame->is_cuda |= library && library_is_recorder(library);
     frame->is_own = !frame->is_cuda && source_is_own(view->sources, frame->place.file) &&
                     !python_frames_disown(&reader->python, library, frame);
   }
@@ -149,19 +151,25 @@ const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread) 
   return &found->frames;
 }
 
+HostFrames host_view_callers_of_cuda(HostView *view, HostTrace trace) {
+  if (!trace.pcs.count) return (HostFrames){0};
+  HostFrames frames = describe(reader_for(view, trace.process), view, trace);
+  // The innermost frames are the recorder's, the driver's and the runtime's way to the GPU.
+  size_t inner = 0;
+  for (size_t at = 0; at + 1 < frames.count; at++)
+    if (frames.items[at].is_cuda) inner = at + 1;
+  while (inner--) VEC_REMOVE(frames, 0);
+  return frames;
+}
+
 const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *grid) {
   const uint64_t key = grid_launch_key(grid) + 1;
   host_view_threads(view, target);
   if (key == view->launch_key) return &view->launch;
   VEC_FREE(view->launch);
   const HostTrace trace = target->host->launch_trace(target, grid);
-  if (trace.pcs.count) view->launch = describe(reader_for(view, trace.process), view, trace);
+  view->launch = host_view_callers_of_cuda(view, trace);
   view->launch_key = key;
-  // The innermost frames are the driver's and the runtime's way to the GPU.
-  size_t inner = 0;
-  for (size_t at = 0; at + 1 < view->launch.count; at++)
-    if (view->launch.items[at].is_cuda) inner = at + 1;
-  while (inner--) VEC_REMOVE(view->launch, 0);
   return &view->launch;
 }
 

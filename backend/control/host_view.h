@@ -40,6 +40,9 @@ const HostThreadViews *host_view_threads(HostView *view, Target *target);
 bool host_view_has_python(HostView *view, Target *target, pid_t process);
 // Innermost first, with Python's frames merged in; empty if the thread cannot be unwound.
 const HostFrames *host_view_stack(HostView *view, Target *target, pid_t thread);
+// The frames of an earlier trace, which is taken over, from its call of CUDA outwards. The threads must have
+// been listed. The caller frees the frames, whose strings are in the view's arena.
+HostFrames host_view_callers_of_cuda(HostView *view, HostTrace trace);
 // From the call that launched the kernel outwards. Empty if the driver did not keep it.
 const HostFrames *host_view_launch(HostView *view, Target *target, const Grid *grid);
 // The stack of a thread that stands still while the program runs. The caller frees it.

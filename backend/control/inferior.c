@@ -3,6 +3,12 @@
 #include "backend/analysis/explain/conclude.h"
 #include "backend/analysis/threads/own_faults.h"
 
+void recording_forget(Recording *recording) {
+  records_destroy(recording->records);
+  free(recording->launch.items);
+  *recording = (Recording){.is_read = false};
+}
+
 void inferior_mark_own_faults(Inferior *inferior, bool is_resuming) {
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
   AUTO_FREE Addresses planted = breakpoints_planted_pcs(inferior->breakpoints);
@@ -44,6 +50,7 @@ void inferior_drop_target(Inferior *inferior) {
   arrivals_clear(&inferior->arrivals);
   vacancies_deinit(&inferior->vacancies);
   host_view_forget(&inferior->host);
+  recording_forget(&inferior->recording);
   program_deinit(&inferior->program);
   target_destroy(inferior->target);
   if (inferior->gpu) arena_release(inferior->gpu->arena);

@@ -17,6 +17,18 @@
 
 #define HOST_FRAME_UNCHOSEN SIZE_MAX
 
+// What has been read of the recorder's notes since the program last ran: see recording.h.
+typedef struct {
+  bool is_read;
+  Records *records;    // or NULL
+  Error absence;       // why there are none, as the end of a sentence
+  bool is_plain_dump;  // it never had any
+  HostFrames launch;   // the last that were asked for
+  size_t own_launch_frame;
+} Recording;
+
+void recording_forget(Recording *recording);
+
 // One with only the borrowed fields set has no target yet.
 typedef struct {
   // Borrowed from the debugger, and the same for all its inferiors.
@@ -54,11 +66,14 @@ typedef struct {
   bool tells_story;              // the screen has taken the stop up: see story.h
   bool owes_conclusion;          // it is to be explained when there is time
   HostView host;
+  Recording recording;
 
   // The focus.
   bool has_focus;
   ThreadId focus;
   size_t frame;
+  size_t
+      launch_level;   // if not 0, the user has gone on up to this one of the launch's frames, counted from 1
   pid_t host_thread;  // if not 0, this is what the user looks at, and `focus` waits
   size_t host_frame;  // HOST_FRAME_UNCHOSEN until the stack has been read
 } Inferior;

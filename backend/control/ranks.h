@@ -25,7 +25,7 @@ typedef struct {
   VEC(Rank) open;  // by number, which two dumps can share
   VEC(LostRank) lost;
   size_t focus;
-  Comparison comparison;
+  RankComparison comparison;
 } Ranks;
 
 // Each rank starts as a copy of `blank`, which must never have had a target. NULL only if no dump opens, or

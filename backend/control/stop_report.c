@@ -2,6 +2,7 @@
 
 #include "backend/analysis/explain/fault.h"
 #include "backend/control/focus.h"
+#include "backend/control/recording.h"
 #include "backend/symbols/demangle.h"
 
 Stop *stop_begin(Inferior *inferior, const StopCause *cause) {
@@ -122,6 +123,7 @@ static Stop *record_stop(Inferior *inferior, StopCause cause) {
   inferior_end_host_step(inferior);
   inferior->state = RUN_STOPPED;
   inferior->host_thread = 0;
+  inferior->launch_level = 0;
   resurvey(inferior);
 
   // Any stop ends a run to a place.
@@ -139,8 +141,10 @@ void report_stop(Inferior *inferior, StopCause cause) { record_stop(inferior, ca
 // There must be something to blame.
 static const AnswerRow *blame(Inferior *inferior, Draft *draft) {
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
+  analysis.records = recording_read_with_tensors(inferior);
   const char *before = progress_set(inferior->progress, "explaining the fault");
   explain_faults(&analysis, inferior->gpu, inferior->sources, EFFORT_GLANCE, draft);
+  recording_tell(inferior, draft);
   progress_set(inferior->progress, before);
   return draft->rows.items;
 }

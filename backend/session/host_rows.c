@@ -1,4 +1,5 @@
 // The host's part in the stack pane.
+#include "backend/control/recording.h"
 #include "backend/session/tables.h"
 
 static const FrameRow *copy_frames(Arena *arena, const HostFrames *frames) {
@@ -25,14 +26,18 @@ void add_host_focus(Inferior *inferior, Detail *detail) {
   if (frames->count) detail->place = detail->shown_place = detail->frames[detail->frame].place;
 }
 
+void add_launch_frames(Inferior *inferior, Detail *detail) {
+  size_t own;
+  const HostFrames *frames = recording_focused_launch(inferior, &own);
+  detail->launch_frames = copy_frames(detail->arena, frames);
+  detail->launch_frame_count = frames->count;
+  if (!inferior->launch_level || inferior->launch_level > frames->count || detail->problem) return;
+  detail->launch_level = inferior->launch_level;
+  detail->place = detail->shown_place = detail->launch_frames[detail->launch_level - 1].place;
+  detail->line_values = (LineValues){0};
+}
+
 void add_host_rows(Inferior *inferior, Detail *detail) {
-  const Grid *grid =
-      inferior->has_focus && !inferior->host_thread ? gpu_state_grid(inferior->gpu, inferior->focus) : NULL;
-  if (grid && !grid->is_launched_by_gpu) {
-    const HostFrames *frames = host_view_launch(&inferior->host, inferior->target, grid);
-    detail->launch_frames = copy_frames(detail->arena, frames);
-    detail->launch_frame_count = frames->count;
-  }
   const HostThreadViews *threads = host_view_threads(&inferior->host, inferior->target);
   HostThreadRow *rows = ARENA_NEW(detail->arena, HostThreadRow, threads->count);
   VEC_EACH (thread, *threads) rows[detail->host_thread_count++] = (HostThreadRow){thread->id, thread->name};

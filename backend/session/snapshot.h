@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/analysis/explain/conclusion.h"
+#include "backend/analysis/records/call_site.h"
 #include "backend/analysis/threads/colour_map.h"
 #include "backend/analysis/threads/survey.h"
 #include "backend/control/search/matches.h"
@@ -25,6 +26,23 @@ typedef struct {
   Label name;
 } HostThreadRow;
 
+typedef struct {
+  LaunchKind kind;
+  const char *function;  // or NULL
+  Dim3 grid_dim, block_dim;
+  const char *origin;  // its place, or its caller's name
+  SiteKind site;
+  SourceLine place;
+  bool fits_focus;  // it may be that of the kernel in focus
+} LaunchRow;
+
+typedef struct {
+  const char *problem;  // why there are none, or NULL
+  const LaunchRow *rows;
+  size_t count;
+  uint64_t earlier;  // how many came before these
+} LaunchTable;
+
 // All about the focused thread.
 typedef struct {
   Arena *arena;
@@ -43,6 +61,8 @@ typedef struct {
   uint64_t pc, shown_pc;
   SourceLine place, shown_place;
   const FrameRow *launch_frames;
+  size_t launch_level;          // if not 0, the places are those of this one of them, counted from 1
+  const LaunchTable *launches;  // only while the screen wants it
   const HostThreadRow *host_threads;
   size_t launch_frame_count, host_thread_count;
   const char *operands;  // the values that the instruction at `pc` is about to use, or NULL

@@ -148,6 +148,10 @@ static void add_stop(SnapshotBuilder *builder, Debugger *debugger, const ViewReq
     snapshot->source = source_at(debugger, detail->place);
     drop_listing(snapshot, "Host code is not disassembled.");
   }
+  if (request->wants_host_rows || debugger->inferior->launch_level)
+    add_launch_frames(debugger->inferior, detail);
+  if (detail->launch_level) snapshot->source = source_at(debugger, detail->place);
+  if (request->wants_launches) add_launch_rows(debugger->inferior, detail);
   if (request->wants_host_rows && !debugger->inferior->is_core) add_host_rows(debugger->inferior, detail);
 
   // Other code, if the user has gone there with `list` or with the source cursor.

@@ -8,6 +8,8 @@
 
 // These two fill in the detail. The first is for a host thread in focus.
 void add_host_focus(Inferior *inferior, Detail *detail);
+void add_launch_frames(Inferior *inferior, Detail *detail);
+void add_launch_rows(Inferior *inferior, Detail *detail);
 void add_host_rows(Inferior *inferior, Detail *detail);
 void add_breakpoint_marks(const Debugger *debugger, Snapshot *snapshot);
 RegisterTable register_table(const EvalContext *context, History *history);

@@ -34,6 +34,7 @@ bool view_request_equal(const ViewRequest *a, const ViewRequest *b) {
   return same_rows(a->variables, b->variables) && a->variables_in_hex == b->variables_in_hex &&
          a->variable_search.serial == b->variable_search.serial && same_paths(&a->expanded, &b->expanded) &&
          same_window(&a->shared, &b->shared) && same_window(&a->memory, &b->memory) &&
-         a->wants_host_rows == b->wants_host_rows && a->wants_places == b->wants_places &&
-         a->value_lines == b->value_lines && a->browsed_line == b->browsed_line;
+         a->wants_host_rows == b->wants_host_rows && a->wants_launches == b->wants_launches &&
+         a->wants_places == b->wants_places && a->value_lines == b->value_lines &&
+         a->browsed_line == b->browsed_line;
 }

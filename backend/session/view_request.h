@@ -42,7 +42,7 @@ typedef struct {
   uint64_t search_count;  // gives the searches their serials
   Strings expanded;       // the paths of the unfolded rows
   MemoryWindow shared, memory;
-  bool wants_host_rows;
+  bool wants_host_rows, wants_launches;
   bool wants_places;      // the picker is open
   uint32_t value_lines;   // how many lines, up to the stop's, get values beside them
   uint32_t browsed_line;  // the source cursor, when SASS should follow it rather than the focus

@@ -49,6 +49,7 @@ static const Install installs[] = {
     {"include/@(vector|device|math)_functions.hpp", "the CUDA toolkit", OWNER_PRIMITIVES},
     {"@(site|dist)-packages/nvidia", "the CUDA toolkit", OWNER_PRIMITIVES},
     {"@(site|dist)-packages", "a Python package", OWNER_LIBRARY},
+    {"torchinductor_*", "torch.compile", OWNER_LIBRARY},
     {"include/@(ATen|c10)", "PyTorch", OWNER_LIBRARY},
     {"/pytorch/@(aten|c10|third_party|torch)", "PyTorch", OWNER_LIBRARY},
     {"lib?(64)/python3.+([0-9])?(t)", "Python", OWNER_PRIMITIVES},

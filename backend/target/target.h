@@ -48,11 +48,12 @@ typedef enum {
   TARGET_API_ERROR,          // `thread` stands still until the next poll
   TARGET_BUSY,               // nothing to tell, but more to do
   TARGET_STOPPED,
-  TARGET_FAULTED,          // a fault has been found that raised no event; the target is stopped
-  TARGET_HOST_BREAKPOINT,  // `thread` is at `address`; the target is stopped
-  TARGET_CRASHED,          // a host thread is about to die of `signal`; the target is stopped
-  TARGET_EXITED,           // with `exit_code`, or by `signal` if that is not 0
-  TARGET_NOTICE,           // the Error holds something that the user should know
+  TARGET_FAULTED,            // a fault has been found that raised no event; the target is stopped
+  TARGET_FAULTED_ELSEWHERE,  // in another process than the one whose GPU is debugged; the target is stopped
+  TARGET_HOST_BREAKPOINT,    // `thread` is at `address`; the target is stopped
+  TARGET_CRASHED,            // a host thread is about to die of `signal`; the target is stopped
+  TARGET_EXITED,             // with `exit_code`, or by `signal` if that is not 0
+  TARGET_NOTICE,             // the Error holds something that the user should know
 } TargetEventKind;
 
 // A CUDA call that failed. The strings, any of which may be NULL, last until the next poll.
@@ -135,6 +136,15 @@ typedef struct {
   // For a program that is stopped at a fault of `gpu`'s, or else of `thread`, with the GPU's traps lifted. It
   // is left stopped, with the debug engine off.
   Delivery (*deliver_fault)(Target *target, const GpuState *gpu, Thread thread, Error *error);
+  // After TARGET_FAULTED_ELSEWHERE, with the GPU's traps lifted. It leaves the target stopped, and the GPU
+  // that is debugged is that of the process which has faulted.
+  bool (*turn_to_fault)(Target *target, Error *error);
+
+  // Why the process that uses the GPU has no recorder, if it has none, as the end of a sentence.
+  const char *(*why_unrecorded)(const Target *target);
+  // Has the stopped program's Python list its tensors, as agent/tensors.py does, or fails with the end of a
+  // sentence. The host's threads may run on a little.
+  bool (*survey_tensors)(Target *target, Text *answer, Error *error);
 } TargetProcess;
 
 typedef struct {
@@ -187,6 +197,7 @@ struct Target {
   VEC(Image *) images;  // oldest first
   char *failure;        // why the program ran with no GPU debugging, or NULL
   TargetLoss loss;
+  Bytes file;  // all of a dump
 };
 
 void target_destroy(Target *target);  // NULL is fine

@@ -39,7 +39,7 @@ TEST(commands_are_completed_word_by_word) {
   assert_completions(
       TYPED, SETUP("break shade", "display weight"),
       CASES({"inf", "info"}, {"DIS", "disable|disassemble|display"},
-            {"i cuda l", "i cuda lanes|i cuda launch"},
+            {"i cuda l", "i cuda lanes|i cuda launch|i cuda launches"},
             {"set ",
              "set args|set confirm|set cuda|set environment|set library-code|set listsize|set logging|set "
              "output-radix|set print|set python-stacks|set step|set substitute-path|set user-code|set "

@@ -19,12 +19,14 @@ from pathlib import Path
 import dump_rows
 import host_rows
 import live_rows
+import recorder_rows
 import screen_rows
 from results import HEADING, table_row
 from rig import Rig, Skip, has_cuda_gdb
 
-ROWS = {**live_rows.ROWS, **dump_rows.ROWS, **host_rows.ROWS, **screen_rows.ROWS}
-SETS = {"all": list(ROWS), "gpu": list(live_rows.ROWS), "cpu": [*dump_rows.ROWS, *host_rows.ROWS, *screen_rows.ROWS]}
+GPU_ROWS = {**live_rows.ROWS, **recorder_rows.ROWS}
+ROWS = {**GPU_ROWS, **dump_rows.ROWS, **host_rows.ROWS, **screen_rows.ROWS}
+SETS = {"all": list(ROWS), "gpu": list(GPU_ROWS), "cpu": [*dump_rows.ROWS, *host_rows.ROWS, *screen_rows.ROWS]}
 
 
 def describe_machine(rig: Rig) -> str:

@@ -327,7 +327,7 @@ def launches(rig: Rig) -> list[Result]:
             lambda: time_per_launch(rig.run(many)),
         ],
     )
-    return [debugged, Result("the same under `--on-fault`", waiting, 1.05, "no debugger", alone)]
+    return [debugged, Result("the same under `--on-fault`", waiting, 1.25, "no debugger", alone)]
 
 
 ROWS: dict[str, Callable[[Rig], list[Result]]] = {

@@ -5,9 +5,9 @@ FAKE_LIBRARY = mkdir -p $(@D) && $(CC) $(LANGUAGE) -O1 -g $(TEST_WARNINGS) -shar
 build/doctor/alone/libcuda.so.1: tests/doctor/fake_cuda.c
 	$(FAKE_LIBRARY) $<
 
-# The calls that raise errors in a program would take the place of the fake ones.
+# The calls that launch, or raise errors in a program, would take the place of the fake ones.
 build/doctor/standin/libcuda.so.1: tests/doctor/fake_cuda.c build/standin/libcuda.so.1
-	$(FAKE_LIBRARY) -fvisibility=hidden $(filter-out %/program_errors.c,$(STANDIN_SOURCES)) $< -lzstd -lz
+	$(FAKE_LIBRARY) -fvisibility=hidden $(filter-out %/program_errors.c %/program_launches.c,$(STANDIN_SOURCES)) $< -lzstd -lz
 
 build/doctor/libnvidia-ml.so.1: tests/doctor/fake_nvml.c
 	$(FAKE_LIBRARY) $<

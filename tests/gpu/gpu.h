@@ -15,6 +15,14 @@
     unsetenv("GPUTUI_TURNS");                                                                       \
   } while (0)
 
+#define PYTHON(script) "--timeout=100|python3|tests/programs/" script
+#define NEED_PYTHON(module)                                                                             \
+  do {                                                                                                  \
+    NEED_GPU();                                                                                         \
+    if (RUN("python3", "-c", "import importlib.util as u; exit(not u.find_spec('" module "'))").status) \
+      SKIP("this needs " module);                                                                       \
+  } while (0)
+
 // FILE:LINE for the line of a program that ends in this comment.
 static inline const char *marked(const char *file, const char *mark) {
   return format("%s:%d", file, line_marked(format("tests/programs/%s", file), mark));

@@ -29,6 +29,17 @@ TEST(each_kind_of_launch_names_its_kernel_and_thread) {
   }
 }
 
+TEST(a_load_from_a_block_that_is_not_there_is_explained) {
+  NEED_GPU();
+  for (int is_optimised = 0; is_optimised < 2; is_optimised++) {
+    BATCH(format(LIVE("peers%s"), is_optimised ? ".opt" : ""), "run", "explain");
+    assert_contains(field_text(1, "text"), "the shared memory of block 0, which has exited");
+    assert_field(1, "line", format("%d", line_marked("tests/programs/peers.cu", "READS")));
+    BATCH(format(LIVE("peers%s|5"), is_optimised ? ".opt" : ""), "run", "explain");
+    assert_contains(field_text(1, "text"), "the shared memory of rank 5, but its cluster has 2 blocks");
+  }
+}
+
 TEST(a_trap_is_a_fault_whatever_breakpoints_lie_beside_it) {
   NEED_GPU();
   const char *never = format("break failures.cu:%d if threadIdx.x == 99", line_of("past the trap"));
@@ -68,5 +79,6 @@ TEST(a_fault_in_every_block_is_counted_in_full_or_said_not_to_be) {
 }
 
 RUN_TESTS(T(each_kind_of_launch_names_its_kernel_and_thread),
+          T(a_load_from_a_block_that_is_not_there_is_explained),
           T(a_trap_is_a_fault_whatever_breakpoints_lie_beside_it), T(a_brkpt_is_no_fault),
           T(a_fault_in_every_block_is_counted_in_full_or_said_not_to_be))

@@ -1,14 +1,6 @@
 // The kinds of program that people run, on a real GPU.
 #include "tests/gpu/gpu.h"
 
-#define PYTHON(script) "--timeout=100|python3|tests/programs/" script
-#define NEED_PYTHON(module)                                                                             \
-  do {                                                                                                  \
-    NEED_GPU();                                                                                         \
-    if (RUN("python3", "-c", "import importlib.util as u; exit(not u.find_spec('" module "'))").status) \
-      SKIP("this needs " module);                                                                       \
-  } while (0)
-
 static const char *break_at(const char *file, const char *mark) {
   return format("break %s", marked(file, mark));
 }

@@ -46,3 +46,14 @@ bool is_told_to(const char *what, const char *call);
 bool test_has_made(const char *name);
 // Does what STANDIN_FAULT says for this call, and returns whether it must then fail.
 bool misbehave(const char *call);
+
+// Tells the debugger of a call that has failed, as the driver does, and returns the code.
+int standin_report_error(const char *function, const char *name, int code);
+
+enum { STANDIN_CAPTURED_STREAM = 0xca };
+
+// What the handle of a function points to.
+typedef struct {
+  const char *name;
+  size_t count, sizes[16];  // of its parameters
+} StandinKernel;

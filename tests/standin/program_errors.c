@@ -30,7 +30,10 @@ static int make(uint64_t *made, uint64_t value) {
 
 EXPORT int cuThreadExchangeStreamCaptureMode(const uint32_t *mode) { return *mode != CUDA_RELAXED_CAPTURE; }
 EXPORT int cuCtxSetCurrent(uint64_t context) { return !(current = context); }
-EXPORT int cuStreamIsCapturing(uint64_t stream, uint32_t *status) { return (int)(*status = 0); }
+EXPORT int cuStreamIsCapturing(uint64_t stream, uint32_t *status) {
+  *status = stream == STANDIN_CAPTURED_STREAM;
+  return 0;
+}
 EXPORT int cuStreamQuery(uint64_t stream) { return board()->context_error; }
 EXPORT int cuStreamCreate(uint64_t *stream, uint32_t flags) { return make(stream, 1); }
 EXPORT int cuCtxGetDevice(uint32_t *device) { return (int)(*device = 0); }

@@ -86,7 +86,7 @@ EXPORT void cudbgApiDetach(void) {
 
 EXPORT __attribute__((noinline)) void cudbgReportDriverApiError(void) { __asm__ volatile(""); }
 
-static int report_error(const char *function, const char *name, int code) {
+int standin_report_error(const char *function, const char *name, int code) {
   cudbgReportedDriverApiErrorCode = (uint64_t)code;
   cudbgReportedDriverApiErrorFuncNameAddr = (uintptr_t)function;
   cudbgReportedDriverApiErrorFuncNameSize = strlen(function) + 1;
@@ -97,10 +97,12 @@ static int report_error(const char *function, const char *name, int code) {
 }
 
 EXPORT int cuFailToLaunch(void) {
-  return report_error("cuLaunchKernel", "CUDA_ERROR_INVALID_VALUE", INVALID_VALUE);
+  return standin_report_error("cuLaunchKernel", "CUDA_ERROR_INVALID_VALUE", INVALID_VALUE);
 }
 
-EXPORT int cuFailToFree(void) { return report_error("cuMemFree", "CUDA_ERROR_INVALID_VALUE", INVALID_VALUE); }
+EXPORT int cuFailToFree(void) {
+  return standin_report_error("cuMemFree", "CUDA_ERROR_INVALID_VALUE", INVALID_VALUE);
+}
 
 EXPORT __attribute__((noinline)) int cuModuleUnload(void) { return !board()->program; }
 
@@ -157,8 +159,9 @@ static int lose_context(void) {
   board()->context_error = LAUNCH_FAILED;
   for (int waited = 0; has_quirk("gated") && !test_has_made("go") && waited < PATIENCE_MS; waited++)
     usleep(1000);
-  return has_quirk("heedless") ? 0
-                               : report_error("cuCtxSynchronize", "CUDA_ERROR_LAUNCH_FAILED", LAUNCH_FAILED);
+  return has_quirk("heedless")
+             ? 0
+             : standin_report_error("cuCtxSynchronize", "CUDA_ERROR_LAUNCH_FAILED", LAUNCH_FAILED);
 }
 
 EXPORT int cuCtxSynchronize(void) {

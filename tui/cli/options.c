@@ -25,6 +25,7 @@ const Flag option_flags[FLAG_COUNT] = {
     [FLAG_COMMAND] = {"-ex", "COMMAND", "run a command first"},
     [FLAG_COMMAND_FILE] = {"-x", "FILE", "run the commands in a file first; - is standard input"},
     [FLAG_ON_FAULT] = {"--on-fault", NULL, "run at full speed; attach on a GPU fault or an interrupt"},
+    [FLAG_NO_RECORD] = {"--no-record", NULL, "load nothing into the program, and so note no launches"},
     [FLAG_SOURCE_MAP] = {"--source-map", "OLD=NEW", "say where sources live now"},
     [FLAG_SOURCE_ENCODING] = {"--source-encoding", "NAME", "read sources that are not UTF-8, such as GBK or CP1252"},
     [FLAG_NO_RESTORE] = {"--no-restore", NULL, "neither restore nor save breakpoints and watches"},
@@ -121,6 +122,7 @@ static bool apply(Options *options, FlagId id, const char *value, Error *error) 
     case FLAG_BREAKPOINT: VEC_PUSH(session->breakpoints, xstrdup(value)); break;
     case FLAG_COMMAND: add_command(options, value); break;
     case FLAG_SOURCE_MAP: VEC_PUSH(session->source_maps, xstrdup(value)); break;
+    case FLAG_NO_RECORD: session->launch.is_unrecorded = true; break;
     case FLAG_ON_FAULT: session->launch.on_fault = true; break;
     case FLAG_NO_RESTORE: session->keeps_setup = false; break;
     case FLAG_KEYMAP: options->keymap = value; break;

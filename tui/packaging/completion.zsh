@@ -11,6 +11,7 @@ flags=(
   "*-ex[run a command first]:COMMAND:->command"
   "*-x[run the commands in a file first; - is standard input]:FILE:_files"
   "--on-fault[run at full speed; attach on a GPU fault or an interrupt]"
+  "--no-record[load nothing into the program, and so note no launches]"
   "*--source-map=[say where sources live now]:OLD=NEW:_files"
   "--source-encoding=[read sources that are not UTF-8, such as GBK or CP1252]:NAME: "
   "--no-restore[neither restore nor save breakpoints and watches]"

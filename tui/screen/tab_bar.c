@@ -88,11 +88,8 @@ static int fitting(const Bar *bar, int from, int room) {
 static void draw_on_both_borders(const Bar *bar, int upper, int lower, int room) {
   int split = 1;
   while (fitting(bar, split, room) < bar->count) split++;
-  const int most_above = MAX(1, fitting(bar, 0, room));
-  if (split > most_above) {
-    const int for_title = MIN((int)strcspn(bar->title, "\t") + 1, room / 2);
-    split = MAX(1, fitting(bar, 0, room - for_title));
-  }
+  const int for_title = MIN(draw_title((Canvas){.width = room}, 0, bar->title, room), room / 2);
+  split = CLAMP(split, 1, fitting(bar, 0, room - for_title));
   draw_tabs(bar, upper, 0, split, false);
   if (fitting(bar, split, room) == bar->count)
     draw_tabs(bar, lower, split, bar->count, false);

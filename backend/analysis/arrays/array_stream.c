@@ -68,14 +68,48 @@ static bool fail_to_read(const EvalContext *context, const NumberArray *array, u
               availability_text(availability == KNOWN ? UNKNOWN_READ_FAILED : availability));
 }
 
+// Neighbours in a transposed tensor lie far apart, and each read of a live GPU is a call of the driver. So its
+// memory is read in pages, which are kept while the next rows need them too.
+enum { PAGE_SIZE = 1 << 13, KEPT_PAGES = 8191 };
+
+typedef struct {
+  uint64_t numbers[KEPT_PAGES];  // counted from 1
+  uint8_t bytes[KEPT_PAGES][PAGE_SIZE];
+} Pages;
+
+static const uint8_t *stored_element(const EvalContext *context, const NumberArray *array, uint64_t place, Pages *pages) {
+  const uint64_t per_page = PAGE_SIZE / array->element->size, number = place / per_page, slot = number % KEPT_PAGES;
+  if (pages->numbers[slot] != number + 1) {
+    const uint64_t count = MIN(per_page, array->value.type->count - number * per_page);
+    if (read_elements(context, array, number * per_page, count, pages->bytes[slot]) != KNOWN) return NULL;
+    pages->numbers[slot] = number + 1;
+  }
+  return pages->bytes[slot] + place % per_page * array->element->size;
+}
+
+static bool gather(const EvalContext *context, const NumberArray *array, uint64_t first, size_t count, Pages *pages,
+                   uint8_t *bytes, Error *error) {
+  const size_t size = array->element->size;
+  for (uint64_t position = first; position < first + count; position++, bytes += size) {
+    uint64_t place = 0, rest = position;
+    for (size_t axis = array->axes; axis--; rest /= array->shape[axis]) place += rest % array->shape[axis] * array->strides[axis];
+    const uint8_t *element = stored_element(context, array, place, pages);
+    if (!element) return FAIL(error, "Element %s cannot be read.", number_array_index(array, position, context->arena));
+    memcpy(bytes, element, size);
+  }
+  return true;
+}
+
 static bool stream(const EvalContext *context, const NumberArray *array, Progress *progress, ArraySink *sink,
                    Error *error) {
   AUTO_FREE uint8_t *bytes = xcalloc(PIECE_SIZE, 1);
+  AUTO_FREE Pages *pages = array->is_strided ? xcalloc(1, sizeof *pages) : NULL;
   const size_t most = PIECE_SIZE / array->element->size;
   for (uint64_t first = 0; first < array->count; first += most) {
     const size_t count = MIN(most, array->count - first);
     if (progress_cancelled(progress)) return FAIL(error, "Cancelled.");
-    if (read_elements(context, array, first, count, bytes) != KNOWN)
+    if (pages && !gather(context, array, first, count, pages, bytes, error)) return false;
+    if (!pages && read_elements(context, array, first, count, bytes) != KNOWN)
       return fail_to_read(context, array, first, count, bytes, error);
     if (!sink->take(sink, bytes, first, count, error)) return false;
     progress->bytes = (first + count) * array->element->size;

@@ -12,6 +12,9 @@ typedef struct {
   uint64_t shape[MOST_AXES];
   size_t axes;
   uint64_t count;
+  // The elements of a tensor need not follow one another. `value` then has all from its first to its last.
+  bool is_strided;
+  uint64_t strides[MOST_AXES];  // in elements
 } NumberArray;
 
 // A struct of numbers of one type, such as a float4, is one more axis.

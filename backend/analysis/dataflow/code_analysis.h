@@ -1,6 +1,7 @@
 // What an analysis of the code has to work with, and the instructions that it has decoded so far.
 #pragma once
 
+#include "backend/analysis/records/records.h"
 #include "backend/base/index.h"
 #include "backend/isa/instruction.h"
 #include "backend/symbols/code_flow.h"
@@ -33,13 +34,14 @@ typedef struct {
   RegisterSet written;
 } Trail;
 
-// Only the first four members are set by its creator. The rest remembers what is the same for every warp.
+// Only the first five members are set by its creator. The rest remembers what is the same for every warp.
 typedef struct {
   Inspector inspector;
   const char *saved_sass;
   Progress *progress;
   bool is_live;
-  Error trouble;  // why some code could not be disassembled; empty if all could
+  const Records *records;  // for an explanation, if there are any
+  Error trouble;           // why some code could not be disassembled; empty if all could
   VEC(DecodedSection) sections;
   VEC(Writer) writers;
   VEC(Trail) trails;

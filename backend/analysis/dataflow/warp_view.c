@@ -30,7 +30,7 @@ static bool is_shared_window(const CodeAnalysis *analysis, Thread thread, uint64
 
 Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw) {
   const uint64_t offset = raw.offset % WINDOW_SIZE, window = raw.offset - offset;
-  if (raw.space == SPACE_SHARED && window / WINDOW_SIZE < LARGEST_CLUSTER)
+  if (raw.space == SPACE_SHARED && window / WINDOW_SIZE < CLUSTER_WINDOWS)
     return (Address){SPACE_SHARED, offset};
   if (raw.space == SPACE_SHARED || raw.space == SPACE_LOCAL) return raw;
   const Address place = resolve(analysis, thread, raw.offset);

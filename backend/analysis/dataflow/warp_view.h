@@ -29,7 +29,7 @@ static inline bool space_is_window(Space space) { return space == SPACE_SHARED |
 // The memory that an address of an instruction lies in; SPACE_GENERIC if it is in none that is known.
 Address access_place(const CodeAnalysis *analysis, Thread thread, Address raw);
 // In a shared address, the byte above the window names a block of the cluster.
-enum { LARGEST_CLUSTER = 16 };
+enum { CLUSTER_WINDOWS = 16 };
 // 0 if the grid has no clusters.
 uint32_t rank_in_cluster(const Grid *grid, Dim3 block);
 // The lanes that the warp was launched with.

@@ -161,6 +161,11 @@ static void note_base(const Suspect *suspect, const Diagnosis *diagnosis, Text *
     text_printf(notes, ", unless that has been freed%s",
                 suspect->analysis->is_live ? "" : "; a dump with global memory would tell");
   text_add(notes, ".");
+}
+
+static void note_sign(const Diagnosis *diagnosis, Text *notes) {
+  const Naming *naming = &diagnosis->naming;
+  if (!*naming->variable.text || !naming->has_base || diagnosis->cause == CAUSE_UNMAPPED) return;
   const int64_t as_signed = (int32_t)naming->index;
   if (naming->index == (uint32_t)as_signed && as_signed < 0 && as_signed >= INT16_MIN)
     text_printf(notes, " The index is %ld, taken as unsigned.", as_signed);
@@ -171,7 +176,11 @@ static void state_unmapped(const Suspect *suspect, const Diagnosis *diagnosis, S
                        own_lane(suspect)->verdict == LANE_OUT_OF_RANGE;
   add_target(suspect, &diagnosis->naming, &statement->deed);
   text_add(&statement->deed, is_sure ? ", where nothing is mapped" : ", which is not in the dump's memory");
-  if (is_sure || diagnosis->base_memory) note_base(suspect, diagnosis, &statement->notes);
+  if (!is_sure && !diagnosis->base_memory) return;
+  statement->guesswork_start = statement->notes.length;
+  note_base(suspect, diagnosis, &statement->notes);
+  statement->guesswork_end = statement->notes.length;
+  note_sign(diagnosis, &statement->notes);
 }
 
 static void state_outside(const Suspect *suspect, const Diagnosis *diagnosis, Statement *statement) {
@@ -268,6 +277,12 @@ void state_access(const Suspect *suspect, Statement *statement) {
     state_vtable(&diagnosis, statement);
     return;
   }
+  const bool is_global =
+      !space_is_window(suspect->blame->access.space) && !space_is_window(diagnosis.naming.place.space);
+  statement->has_address = is_global && lane_has_address(lane);
+  statement->address = lane->raw;
+  statement->has_pointer = is_global && diagnosis.naming.has_base;
+  statement->pointer = diagnosis.naming.base;
   text_printf(&statement->deed, "%s ", access_verb(suspect->blame->access.kind));
   if (!lane_has_address(lane)) {
     state_lost_address(suspect, &diagnosis, statement);

@@ -10,6 +10,7 @@ void draft_deinit(Draft *draft) {
   VEC_FREE(draft->culprits);
   VEC_FREE(draft->stuck);
   VEC_FREE(draft->barriers);
+  VEC_FREE(draft->launches);
 }
 
 void draft_add(Draft *draft, AnswerRow row, const char *text) {
@@ -17,6 +18,12 @@ void draft_add(Draft *draft, AnswerRow row, const char *text) {
   if (!row.is_detail) *copy = (char)toupper((unsigned char)*copy);
   row.text = copy;
   VEC_PUSH(draft->rows, row);
+}
+
+void draft_insert(Draft *draft, size_t at, AnswerRow row) {
+  VEC_PUSH(draft->rows, row);
+  memmove(&draft->rows.items[at + 1], &draft->rows.items[at], (draft->rows.count - 1 - at) * sizeof row);
+  draft->rows.items[at] = row;
 }
 
 void draft_set_place(Draft *draft, SourceLine place) {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "backend/analysis/explain/cause.h"
+#include "backend/analysis/records/call_site.h"
+#include "backend/analysis/records/owners.h"
 #include "backend/isa/mbarrier.h"
 #include "backend/symbols/source.h"
 #include "backend/target/gpu_state.h"
@@ -72,6 +74,15 @@ typedef struct {
   VEC(BarrierFacts) barriers;
   bool is_certain;
   bool is_cut_short;  // there may be more culprits, in warps that have not been examined
+
+  // From the records, which must outlast these.
+  VEC(CallSite) launches;  // each line that fits, the latest first
+  Holder holder;           // what `base` points into, or the tensor that a bad index is for
+  bool is_holder_freed;    // and was when the kernel used it
+  bool has_offset, has_rank;
+  int64_t offset;  // of the access in it
+  BadIndex index;
+  uint32_t rank;
 } Draft;
 
 Draft draft_create(void);
@@ -79,6 +90,8 @@ void draft_deinit(Draft *draft);
 #define AUTO_DRAFT __attribute__((cleanup(draft_deinit)))
 // The first letter becomes a capital, unless the row is a detail.
 void draft_add(Draft *draft, AnswerRow row, const char *text);
+// The row's text must live in the draft's arena.
+void draft_insert(Draft *draft, size_t at, AnswerRow row);
 // The first place that is given stands for all.
 void draft_set_place(Draft *draft, SourceLine place);
 void culprits_sort(Culprit *culprits, size_t count);

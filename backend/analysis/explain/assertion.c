@@ -107,6 +107,6 @@ void state_assertion(const Suspect *suspect, Statement *statement) {
   if (assertion->length > LONGEST_IN_DEED) text_printf(&statement->notes, " It is `%s`.", assertion->data);
   if (!assertion->length) text_add(&statement->notes, " Its text is in the program's output.");
 
-  const Comparisons comparisons = comparisons_leading_to(suspect->analysis, suspect->thread, call);
-  add_comparisons(&comparisons, &statement->aside);
+  statement->comparisons = comparisons_leading_to(suspect->analysis, suspect->thread, call);
+  add_comparisons(&statement->comparisons, &statement->aside);
 }

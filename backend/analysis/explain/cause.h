@@ -10,6 +10,7 @@
   X(NULL_POINTER, "null")                       \
   X(MISALIGNED, "misaligned")                   \
   X(HOST_MEMORY, "host-memory")                 \
+  X(FREED, "freed")                             \
   X(DEVICE_MEMORY, "device-memory")             \
   X(INDEX_OVERFLOW, "index-overflow")           \
   X(ABSENT_BLOCK, "absent-block")               \

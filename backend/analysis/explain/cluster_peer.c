@@ -37,7 +37,7 @@ bool overruns_peer(const CodeAnalysis *analysis, Thread thread, const Access *ac
 bool addresses_missing_rank(CodeAnalysis *analysis, Thread thread, const Access *access) {
   const uint32_t rank = rank_addressed(&access->lanes[thread.lane]);
   uint32_t limit;
-  return rank < LARGEST_CLUSTER && !rank_is_in_cluster(thread, rank) && is_remote(analysis, thread, access) &&
+  return rank < CLUSTER_WINDOWS && !rank_is_in_cluster(thread, rank) && is_remote(analysis, thread, access) &&
          !overruns_peer(analysis, thread, access, &limit);
 }
 

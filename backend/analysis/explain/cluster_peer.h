@@ -16,6 +16,9 @@ PeerAccess find_peer_access(CodeAnalysis *analysis, const GpuState *gpu, Thread 
 // Whether the thread's address lies past the shared memory that each block has, which `limit` becomes.
 bool overruns_peer(const CodeAnalysis *analysis, Thread thread, const Access *access, uint32_t *limit);
 
+// Whether it is a place in shared memory, but of a rank that the cluster does not have.
+bool addresses_missing_rank(CodeAnalysis *analysis, Thread thread, const Access *access);
+
 // The byte above a shared address's window is the rank of a block in the cluster.
 static inline uint32_t rank_addressed(const LaneAccess *lane) { return (uint32_t)lane->raw / WINDOW_SIZE; }
 // These are about the thread's own cluster.

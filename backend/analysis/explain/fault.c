@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "backend/analysis/explain/statement.h"
+#include "backend/analysis/explain/provenance.h"
 #include "backend/base/file.h"
 #include "backend/symbols/demangle.h"
 
@@ -159,6 +159,9 @@ static void explain_alike(CodeAnalysis *analysis, const GpuState *gpu, const War
                            .line = source_line_text(sources, place)};
   AUTO_STATEMENT Statement statement = {.cause = CAUSE_UNKNOWN};
   state_fault(&suspect, &statement);
+  const Function *kernel = program_locate(analysis->inspector.program, thread.grid->entry).function;
+  AUTO_PROVENANCE Provenance provenance = provenance_open(analysis, kernel, thread);
+  state_provenance(&suspect, &provenance, &statement);
   if (!place.file && statement.line) place = (SourceLine){statement.file.data, statement.line};
   draft_set_place(draft, place);
   set_fields(&statement, draft);
@@ -167,8 +170,10 @@ static void explain_alike(CodeAnalysis *analysis, const GpuState *gpu, const War
   add_whereabouts(&suspect, place, &circumstances.place);
   add_count(&census, others, &circumstances.count);
   add_left_out(&census, effort, &circumstances.left_out);
+  const size_t first_row = draft->rows.count;
   add_rows(&suspect, &statement, &circumstances, draft);
   if (others) add_block_rows(draft, gpu, before);
+  tell_provenance(&provenance, sources, first_row, draft);
 }
 
 static void explain_orphans(const CodeAnalysis *analysis, const GpuState *gpu, Draft *draft) {
@@ -195,7 +200,10 @@ static void explain_orphans(const CodeAnalysis *analysis, const GpuState *gpu, D
                "it, and Compute Sanitizer names the thread.");
     draft_set_place(draft, place);
     if (!draft->rows.count) draft->cause = cause_of_fault(orphan->fault.code);
+    AUTO_PROVENANCE Provenance provenance = provenance_open(analysis, code.function, (Thread){0});
+    if (fault_is_illegal_address(orphan->fault.code)) note_freed_parameter(&provenance, &text);
     draft_add(draft, (AnswerRow){.is_warning = true}, text.data);
+    tell_provenance(&provenance, analysis->inspector.sources, draft->rows.count - 1, draft);
     draft->is_certain &= draft->culprits.count > 0;
   }
 }

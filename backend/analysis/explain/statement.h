@@ -1,6 +1,7 @@
 // What is said of one kind of fault. The files that know each kind fill it in, and fault.c lays it out.
 #pragma once
 
+#include "backend/analysis/dataflow/comparisons.h"
 #include "backend/analysis/explain/blame.h"
 #include "backend/analysis/explain/cause.h"
 #include "backend/analysis/explain/naming.h"
@@ -24,6 +25,12 @@ typedef struct {
   Text assertion;
   Text file;  // as a failed assertion gives it
   uint32_t line;
+
+  // For provenance.h: a bad global address, the pointer that it came from, and what an assertion compared.
+  bool has_address, has_pointer;
+  uint64_t address, pointer;
+  Comparisons comparisons;
+  size_t guesswork_start, guesswork_end;  // the part of the notes that goes if the buffer is known
 } Statement;
 
 void statement_deinit(Statement *statement);

@@ -231,6 +231,12 @@ void state_bulk_copy(const Suspect *suspect, Statement *statement) {
     statement->cause = last(&copy, &broken);
   }
   statement->base = copy.name;
+  uint64_t first, last_byte;
+  if (last == check_global && statement->cause && find_extent(&copy, &first, &last_byte)) {
+    statement->has_address = statement->has_pointer = true;
+    statement->address = statement->cause == CAUSE_OUT_OF_BOUNDS ? last_byte : first;
+    statement->pointer = copy.has_map ? copy.map.address : first;
+  }
   add_what(&copy, &statement->deed);
   if (statement->cause)
     text_printf(&statement->deed, ", but %s", broken.data);

@@ -30,7 +30,7 @@ static uint64_t group_key(const Group *group) {
   return mixed_with(mixed_with(0, group->state, group->function), group->place.line, group->place.file);
 }
 
-static void merge(Comparison *comparison, Index *index, const Survey *survey, Profile *profile) {
+static void merge(RankComparison *comparison, Index *index, const Survey *survey, Profile *profile) {
   for (const Group *group = survey->groups; group < survey->groups + survey->group_count; group++) {
     const uint64_t key = group_key(group);
     size_t at = comparison->groups.count;
@@ -61,7 +61,7 @@ static int compare_profiles(const void *left, const void *right) {
   return a->worst != b->worst ? COMPARE(b->worst, a->worst) : COMPARE(a->rank, b->rank);
 }
 
-static void order_ranks(Comparison *comparison, Profile *profiles, size_t count) {
+static void order_ranks(RankComparison *comparison, Profile *profiles, size_t count) {
   VEC_EACH (merged, comparison->groups)
     VEC_EACH (rank, merged->ranks)
       profiles[*rank].distance += (int64_t)count - 2 * (int64_t)merged->ranks.count;
@@ -87,7 +87,7 @@ static int compare_groups(const void *left, const void *right) {
                                           : COMPARE(a->group.place.line, b->group.place.line);
 }
 
-static void order_groups(Comparison *comparison, const Index *index, const Survey *const *surveys) {
+static void order_groups(RankComparison *comparison, const Index *index, const Survey *const *surveys) {
   const size_t count = comparison->groups.count;
   AUTO_FREE Placed *placed = xcalloc(count + 1, sizeof *placed);
   // Backwards, so that the oddest rank has the last word.
@@ -106,8 +106,8 @@ static void order_groups(Comparison *comparison, const Index *index, const Surve
   for (size_t at = 0; at < count; at++) comparison->groups.items[at] = placed[at].merged;
 }
 
-void comparison_init(Comparison *comparison, const Survey *const *surveys, size_t count) {
-  *comparison = (Comparison){0};
+void comparison_init(RankComparison *comparison, const Survey *const *surveys, size_t count) {
+  *comparison = (RankComparison){0};
   AUTO_FREE Index index = {0};
   AUTO_FREE Profile *profiles = xcalloc(count + 1, sizeof *profiles);
   for (size_t rank = 0; rank < count; rank++) {
@@ -118,7 +118,7 @@ void comparison_init(Comparison *comparison, const Survey *const *surveys, size_
   order_groups(comparison, &index, surveys);
 }
 
-void comparison_deinit(Comparison *comparison) {
+void comparison_deinit(RankComparison *comparison) {
   VEC_EACH (merged, comparison->groups) VEC_FREE(merged->ranks);
   VEC_FREE(comparison->groups);
   VEC_FREE(comparison->order);

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   VEC(RankStanding) order;  // the oddest first
   VEC(MergedGroup) groups;  // in that order, and then those that the fewest ranks share
-} Comparison;
+} RankComparison;
 
-void comparison_init(Comparison *comparison, const Survey *const *surveys, size_t count);
-void comparison_deinit(Comparison *comparison);
+void comparison_init(RankComparison *comparison, const Survey *const *surveys, size_t count);
+void comparison_deinit(RankComparison *comparison);

@@ -1,6 +1,7 @@
 #include "backend/control/breakpoints/host_breakpoints.h"
 
 #include "backend/target/host/mapped_file.h"
+#include "backend/target/host/ring_access.h"
 
 static bool may_be_on_host(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
@@ -52,6 +53,7 @@ static void bind_all_in(Breakpoints *set, HostFiles *files, pid_t process, bool 
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE Libraries libraries = process_libraries(process, arena);
   VEC_EACH (library, libraries) {
+    if (library_is_recorder(library)) continue;
     HostFile *file = host_file_open(files, mapped_file_locate(library, arena), library->name);
     VEC_EACH (breakpoint, unbound) bind_in(*breakpoint, file, process, library->base);
   }

@@ -9,6 +9,7 @@
 bool run_resume(Inferior *inferior, Error *error) {
   run_plant(inferior);
   host_view_forget(&inferior->host);
+  recording_forget(&inferior->recording);
   if (!inferior->target->control->resume(inferior->target, error)) return false;
   hits_forget_arrivals(inferior);
   vacancies_note_resume(&inferior->vacancies);

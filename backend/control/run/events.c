@@ -42,6 +42,27 @@ static void follow_host_breakpoint(Inferior *inferior, const TargetEvent *event)
   free(hit.doubt);
 }
 
+static void follow_fault(Inferior *inferior) {
+  run_report_halt(inferior,
+                  (StopCause){.kind = STOPPED_BY_HIDDEN_FAULT,
+                              .remark = "The driver says that the GPU has faulted, but shows no fault."});
+}
+
+// The driver would forget a fault of the process that is left, so that one is told first.
+static void follow_fault_elsewhere(Inferior *inferior) {
+  Target *target = inferior->target;
+  Error error;
+  if (run_refresh_gpu(inferior, &error) && report_fault(inferior)) return;
+  arrivals_clear(&inferior->arrivals);
+  host_view_forget(&inferior->host);
+  recording_forget(&inferior->recording);
+  if (breakpoints_lift(inferior->breakpoints, target, &error) &&
+      target->process->turn_to_fault(target, &error))
+    follow_fault(inferior);
+  else
+    run_report_failure(inferior, &error);
+}
+
 bool run_poll(Inferior *inferior) {
   if (run_wake_descriptor(inferior) < 0) return false;
   Error error;
@@ -55,11 +76,8 @@ bool run_poll(Inferior *inferior) {
     case TARGET_API_ERROR: follow_api_error(inferior, &event); break;
     case TARGET_HOST_BREAKPOINT: follow_host_breakpoint(inferior, &event); break;
     case TARGET_EXITED: report_exit(inferior, event.exit_code, event.signal); break;
-    case TARGET_FAULTED:
-      run_report_halt(inferior,
-                      (StopCause){.kind = STOPPED_BY_HIDDEN_FAULT,
-                                  .remark = "The driver says that the GPU has faulted, but shows no fault."});
-      break;
+    case TARGET_FAULTED: follow_fault(inferior); break;
+    case TARGET_FAULTED_ELSEWHERE: follow_fault_elsewhere(inferior); break;
     case TARGET_CRASHED:
       run_report_halt(
           inferior,

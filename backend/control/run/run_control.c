@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "backend/control/recording.h"
 #include "backend/control/run/aftermath.h"
 #include "backend/control/run/decision.h"
 #include "backend/control/run/events.h"
@@ -91,7 +92,8 @@ bool run_save_dump(Inferior *inferior, const char *path, Error *error) {
   AUTO_CLOSE const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return FAIL(error, "Cannot create %s: %s.", path, strerror(errno));
   const char *before = progress_set(inferior->progress, "writing the dump");
-  const bool ok = inferior->target->process->write_dump(inferior->target, file, error);
+  const bool ok = inferior->target->process->write_dump(inferior->target, file, error) &&
+                  recording_store(inferior, file, error);
   progress_set(inferior->progress, before);
   if (!ok) unlink(path);
   return ok;

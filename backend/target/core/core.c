@@ -139,6 +139,7 @@ Target *core_open(const char *path, Progress *progress, Error *error) {
   }
   VEC_EACH (bytes, core->index.images)
     target_add_image(&core->target, core->target.images.count, 0)->bytes = *bytes;
+  core->target.file = core->file.bytes;
   core->target.loss =
       (TargetLoss){.remark = core->table.loss.data, .lacks_threads = core->table.lacks_threads};
   return &core->target;

@@ -84,6 +84,18 @@ uint64_t process_status(pid_t pid, const char *field, int base) {
   return read_entry(pid, "status", &status) ? status_number(status.data, field, base) : 0;
 }
 
+char *process_variable(pid_t pid, const char *name) {
+  enum { LIMIT_MB = 64 };
+  AUTO_FREE Text all = {0};
+  Error ignored;
+  if (!file_read_bytes(label_format("/proc/%d/environ", pid).text, LIMIT_MB, &all, &ignored)) return NULL;
+  const char *value = NULL;
+  for (const char *setting = all.data; setting && setting < all.data + all.length;
+       setting += strlen(setting) + 1)
+    if (starts_with(setting, name) && setting[strlen(name)] == '=') value = setting + strlen(name) + 1;
+  return value ? xstrdup(value) : NULL;
+}
+
 Label process_name(pid_t pid) {
   AUTO_FREE Text name = {0};
   return label_format("%s", read_entry(pid, "comm", &name) ? trim(name.data) : "");

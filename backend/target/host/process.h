@@ -16,6 +16,8 @@ const char *status_field(const char *status, const char *name);
 uint64_t status_number(const char *status, const char *name, int base);
 // A number from /proc/PID/status, such as "Tgid"; 0 if it cannot be read.
 uint64_t process_status(pid_t pid, const char *field, int base);
+// From the environment that it was started with, or NULL. The caller frees it.
+char *process_variable(pid_t pid, const char *name);
 // Of a process or a thread; empty if there is none.
 Label process_name(pid_t pid);
 // Whether it has ended, even if nobody has collected it yet. A process can outlive its first thread.

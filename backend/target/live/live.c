@@ -227,6 +227,9 @@ static const TargetProcess process = {
     .write_dump = live_write_dump,
     .find_context_failure = live_find_context_failure,
     .deliver_fault = live_deliver_fault,
+    .turn_to_fault = live_turn_to_fault,
+    .why_unrecorded = live_why_unrecorded,
+    .survey_tensors = live_survey_tensors,
 };
 
 static HostCrash last_crash(Target *target) {

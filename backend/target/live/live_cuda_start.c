@@ -81,8 +81,8 @@ void live_start_cuda(Live *live, pid_t process) {
   if (engine_is_on(live) && !live_has_context(live)) leave_launcher(live);
   Error error;
   if (engine_is_on(live)) {
-    error_set(&error, "Process %d also uses CUDA and runs undebugged; gputui follows process %d.", process,
-              live->engine.process);
+    error_set(&error, "Process %d also uses CUDA and runs undebugged%s; gputui follows process %d.", process,
+              live_watch_second_process(live, process) ? " until it faults" : "", live->engine.process);
     live_add_notice(live, &error);
   } else if (!engine_start(live, process, &error)) {
     note_failure(live, &error);

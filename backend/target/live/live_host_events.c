@@ -25,6 +25,7 @@ static TargetEvent halt(Live *live, TargetEventKind kind, const TraceEvent *even
 
 static TargetEvent handle_api_error(Live *live, const TraceEvent *event) {
   const ApiError error = program_cuda_api_error(event->process, live->host.scratch);
+  if (live_is_recorders_error(event->process, error.function)) return quiet;
   if (cuda_fatal_error_name(error.code) && event->process == live->engine.process)
     live->faults.fatal_error = (CudaResult)error.code;
   return (TargetEvent){
@@ -54,8 +55,12 @@ static TargetEvent handle_new_code(Live *live, pid_t process) {
 // The GPU has faulted with the engine off: see live_on_fault.c. The thread goes on first, since it is the one
 // that serves the attach.
 static TargetEvent handle_fault_message(Live *live, const TraceEvent *event) {
-  live_note_fault(live);
   tracer_unpark(live->tracer, event->thread, false);
+  if (engine_is_on(live) && event->process != live->engine.process) {
+    VEC_PUSH(live->faults.waiting, event->process);
+    return quiet;
+  }
+  live_note_fault(live);
   if (live_is_stopped(live)) return quiet;
   // A program that has not noticed the fault must not exit during the attach.
   tracer_keep_traps(live->tracer, TRAP_EXIT);
@@ -103,6 +108,8 @@ static void forget_process(Live *live, pid_t process) {
   Faults *faults = &live->faults;
   for (size_t at = faults->watched.count; at--;)
     if (faults->watched.items[at] == (uint64_t)process) VEC_REMOVE(faults->watched, at);
+  for (size_t at = faults->waiting.count; at--;)
+    if (faults->waiting.items[at] == process) VEC_REMOVE(faults->waiting, at);
   if (process == faults->failed_process) {
     faults->failed_process = 0;
     faults->leaving_thread = 0;
@@ -121,7 +128,10 @@ static TargetEvent handle_event(Live *live, const TraceEvent *event) {
   switch (event->kind) {
     case TRACE_EXITED:
       return (TargetEvent){.kind = TARGET_EXITED, .exit_code = event->exit_code, .signal = event->signal};
-    case TRACE_EXECUTED: forget_process(live, event->process); return handle_new_code(live, event->process);
+    case TRACE_EXECUTED:
+      forget_process(live, event->process);
+      live_load_recorder(live, event->process);
+      return handle_new_code(live, event->process);
     case TRACE_CRASH: live->host.crash_address = event->address; return halt(live, TARGET_CRASHED, event);
     case TRACE_TRAP: return handle_trap(live, event);
     case TRACE_PROCESS_GONE: forget_process(live, event->process); break;
@@ -147,7 +157,10 @@ TargetEvent live_poll_host(Live *live) {
     finish_last_event(live);
     const TraceEvent event = tracer_poll(live->tracer);
     live->host.parked = event.thread;
-    if (event.kind == TRACE_QUIET) return quiet;
+    const bool is_quiet = event.kind == TRACE_QUIET;
+    if (is_quiet && live->faults.waiting.count && live->state == PROGRAM_RUNNING)
+      return halt(live, TARGET_FAULTED_ELSEWHERE, &event);
+    if (is_quiet) return quiet;
     const TargetEvent result = handle_event(live, &event);
     if (result.kind != TARGET_QUIET) return result;
   }

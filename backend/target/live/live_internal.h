@@ -99,6 +99,8 @@ typedef struct {
   int cuda_timer;  // ticks while an attached process has loaded libcuda and not yet started it
   bool watches_code;
   uint64_t crash_address;  // of the last crash
+  pid_t unrecorded;        // the last process that could not be given the recorder
+  Error why_unrecorded;
 } HostSide;
 
 typedef struct {
@@ -111,6 +113,7 @@ typedef struct {
 typedef struct {
   FaultState state;
   Addresses watched;       // under --on-fault, the processes that are watched for faults
+  Pids waiting;            // those that wait at a fault, and have yet to be given the engine
   Addresses spent_exits;   // exit traps that have been hit, and stay lifted until more code is loaded
   pid_t leaving_thread;    // it is parked at the start of exit, where a lost fault has been found
   pid_t failed_process;    // its context has failed, and so it has its error
@@ -247,6 +250,17 @@ void live_engage(Live *live, pid_t preferred);
 
 // live_on_fault.c
 void live_watch_for_fault(Live *live, pid_t process);
+// For a process that is about to start CUDA while the engine serves another. Returns whether it is watched.
+bool live_watch_second_process(Live *live, pid_t process);
+bool live_turn_to_fault(Target *target, Error *error);
+
+// live_recorder.c
+// For a process that stands at the report of its exec.
+void live_load_recorder(Live *live, pid_t process);
+const char *live_why_unrecorded(const Target *target);
+// Whether a call that has just failed was a question of the recorder's, and so none of the program's.
+bool live_is_recorders_error(pid_t process, const char *function);
+bool live_survey_tensors(Target *target, Text *answer, Error *error);
 
 // live_faults.c
 void live_note_fault(Live *live);

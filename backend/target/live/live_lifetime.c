@@ -115,6 +115,7 @@ void live_destroy(Target *target) {
   close_pointee(&live->lost_stops.watch);
   strings_free(&live->notices);
   VEC_FREE(live->faults.watched);
+  VEC_FREE(live->faults.waiting);
   VEC_FREE(live->faults.spent_exits);
   VEC_FREE(live->faults.failure.launches);
   arena_release(live->host.scratch);

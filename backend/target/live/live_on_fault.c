@@ -1,9 +1,11 @@
-// Watches a program that runs with the debug engine off, as under --on-fault.
+// Watches a process that runs with no debug engine: all do under --on-fault, and otherwise those that start
+// CUDA while the engine serves another.
 //
 // A fault raises no event there: the driver prints a message and waits for a debugger. A trap on the
 // instruction that takes that message sees the fault wherever the program's output goes.
 #include <sys/prctl.h>
 
+#include "backend/target/host/ring_access.h"
 #include "backend/target/live/live_internal.h"
 
 #define FAULT_MESSAGE "CUDA_DEVICE_WAITS_ON_EXCEPTION is set"
@@ -35,4 +37,37 @@ void live_watch_for_fault(Live *live, pid_t process) {
             "With this driver gputui cannot tell when the GPU faults. If the program says that it waits for "
             "a debugger, interrupt it.");
   live_add_notice(live, &error);
+}
+
+bool live_watch_second_process(Live *live, pid_t process) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const Library cuda = library_lookup(process, "libcuda.so", arena),
+                recorder = recorder_lookup(process, arena);
+  const HostCall call = {.function = library_symbol(&recorder, WAIT_SYMBOL)};
+  const uint64_t address = call.function ? library_find_string_use(&cuda, FAULT_MESSAGE) : 0;
+  if (!address) return false;
+  tracer_hold(live->tracer);
+  tracer_call_alone(live->tracer, process, call);
+  live_set_trap(live, process, TRAP_FAULT_MESSAGE, address);
+  return true;
+}
+
+bool live_turn_to_fault(Target *target, Error *error) {
+  Live *live = live_of(target);
+  const pid_t process = live->faults.waiting.items[0];
+  VEC_REMOVE(live->faults.waiting, 0);
+  // A program that has not noticed the fault must not exit meanwhile.
+  tracer_keep_traps(live->tracer, TRAP_EXIT);
+  const bool is_free = !engine_is_on(live) || engine_detach(live, error);
+  live->state = PROGRAM_RUNNING;
+  if (is_free) live_engage(live, process);
+  tracer_keep_traps(live->tracer, TRAP_NONE);
+  if (live->engine.process == process) live->faults.state = FOUND_LOST_FAULT;
+  const bool has_stopped = live_suspend(target, error);
+  if (!has_stopped) live_settle(live);
+  return has_stopped &&
+         (live->engine.process == process || FAIL(error,
+                                                  "The GPU has faulted in process %d, which waits for a "
+                                                  "debugger, but gputui could not turn to it.",
+                                                  process));
 }

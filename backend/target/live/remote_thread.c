@@ -19,12 +19,26 @@ static bool serve(const RemoteThread *remote) {
   return tracer_follows(live->tracer, remote->process);
 }
 
-static bool await(RemoteThread *remote, const char *name, uint64_t *result) {
+static bool returns_within(RemoteThread *remote, int patience_ms, uint64_t *result) {
   Tracer *tracer = remote->live->tracer;
   if (tracer_is_holding(tracer)) tracer_release(tracer, false);
-  for (const int64_t deadline = now_ms() + remote->patience_ms; !tracer_remote_is_idle(tracer, result);)
-    if (!serve(remote) || now_ms() > deadline) return give_up(remote, name, "did not return");
+  for (const int64_t deadline = now_ms() + patience_ms; !tracer_remote_is_idle(tracer, result);)
+    if (!serve(remote) || now_ms() > deadline) return false;
   return true;
+}
+
+static bool await(RemoteThread *remote, const char *name, uint64_t *result) {
+  return returns_within(remote, remote->patience_ms, result) || give_up(remote, name, "did not return");
+}
+
+bool remote_start(RemoteThread *remote, uint64_t function) {
+  return remote->result == CUDA_FINE && function &&
+         tracer_call_remote(remote->live->tracer, function, (const uint64_t[REMOTE_ARGUMENTS]){0});
+}
+
+bool remote_has_returned(RemoteThread *remote, int patience_ms) {
+  uint64_t unused;
+  return returns_within(remote, patience_ms, &unused);
 }
 
 static bool call(RemoteThread *remote, const Library *library, const char *name,

@@ -29,6 +29,10 @@ bool remote_call(RemoteThread *remote, const char *name, const uint64_t argument
 uint64_t remote_make(RemoteThread *remote, const char *name, const uint64_t arguments[REMOTE_ARGUMENTS]);
 #define REMOTE_MAKE(remote, name, ...) \
   remote_make(remote, name, (const uint64_t[REMOTE_ARGUMENTS]){0, __VA_ARGS__})
+// For a function with no arguments and no result, which may take its time. If it is given up on, `result`
+// must become CUDA_UNANSWERED.
+bool remote_start(RemoteThread *remote, uint64_t function);
+bool remote_has_returned(RemoteThread *remote, int patience_ms);
 // These give the address of a copy in the program.
 uint64_t remote_bytes(RemoteThread *remote, const void *bytes, size_t size);
 uint64_t remote_text(RemoteThread *remote, const char *text);

@@ -43,28 +43,28 @@ static void add_character(Text *text, uint32_t character) {
     text_add_codepoint(text, is_valid && character >= ' ' && !is_control(character) ? character : U'\ufffd');
 }
 
-// A string's state has its bytes for each character in three bits, and then these two.
-enum { WIDTH_SHIFT = 2, WIDTH_MASK = 7, IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6 };
+const char *python_text(Bytes characters, size_t width, Arena *arena) {
+  if (width != 1 && width != 2 && width != 4) return NULL;
+  AUTO_FREE Text text = {0};
+  Reader reader = reader_of(characters);
+  while (reader_more(&reader)) add_character(&text, (uint32_t)read_unsigned(&reader, width));
+  return arena_strdup(arena, text_string(&text));
+}
 
 static uint64_t characters_of(const PythonCodes *codes, uint64_t string, unsigned state) {
   const uint32_t *at = codes->layout->at;
-  if (!(state & IS_COMPACT)) return peek_word(codes->peek, string + at[STRING_WIDE_HEADER]);
-  return string + at[state & IS_ASCII ? STRING_ASCII_HEADER : STRING_WIDE_HEADER];
+  if (!(state & STRING_IS_COMPACT)) return peek_word(codes->peek, string + at[STRING_WIDE_HEADER]);
+  return string + at[state & STRING_IS_ASCII ? STRING_ASCII_HEADER : STRING_WIDE_HEADER];
 }
 
 static const char *read_text(PythonCodes *codes, uint64_t string) {
   if (!has_type_flag(codes->peek, string, TYPE_IS_STRING)) return NULL;
   const uint64_t length = peek_word(codes->peek, string + STRING_LENGTH);
   const unsigned state = peek_byte(codes->peek, string + STRING_STATE);
-  const size_t width = state >> WIDTH_SHIFT & WIDTH_MASK;
-  if (length > LONGEST_STRING || (width != 1 && width != 2 && width != 4)) return NULL;
+  const size_t width = state >> STRING_WIDTH_SHIFT & STRING_WIDTH_MASK;
+  if (length > LONGEST_STRING) return NULL;
   AUTO_FREE uint8_t *characters = read_block(codes, characters_of(codes, string, state), length * width);
-  if (!characters) return NULL;
-
-  AUTO_FREE Text text = {0};
-  Reader reader = reader_of((Bytes){characters, length * width});
-  while (reader_more(&reader)) add_character(&text, (uint32_t)read_unsigned(&reader, width));
-  return arena_strdup(codes->arena, text_string(&text));
+  return characters ? python_text((Bytes){characters, length * width}, width, codes->arena) : NULL;
 }
 
 static bool read_code(PythonCodes *codes, uint64_t address, PythonCode *code) {

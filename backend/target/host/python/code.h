@@ -26,6 +26,9 @@ typedef struct {
   uint64_t bytes_read;
 } PythonCodes;
 
+// A string's characters as a name or a path above; NULL if Python has none of that width.
+const char *python_text(Bytes characters, size_t width, Arena *arena);
+
 void python_codes_deinit(PythonCodes *codes);
 // NULL if there is no code object there. It lasts until the next call.
 const PythonCode *python_code_at(PythonCodes *codes, uint64_t address);

@@ -24,15 +24,12 @@ static const Library *find_interpreter(Libraries *libraries, Arena *arena) {
   return NULL;
 }
 
-// Before 3.11 no variable has the version, and the file can have any name. So a release is told by a function
-// that it was the first to export.
 static PythonStatus find_version(Python *python, Peek *peek) {
-  enum { RELEASE_CANDIDATE = 0xc };
   const uint64_t variable = library_symbol(python->library, "Py_Version");
   if (!variable) {
-    if (!library_symbol(python->library, "PyCMethod_New")) return PYTHON_TOO_OLD;
+    if (!library_symbol(python->library, FIRST_IN_PYTHON_3_9)) return PYTHON_TOO_OLD;
     python->major = 3;
-    python->minor = library_symbol(python->library, "Py_NewRef") ? 10 : 9;
+    python->minor = library_symbol(python->library, FIRST_IN_PYTHON_3_10) ? 10 : 9;
     return PYTHON_READ;
   }
   const uint32_t version = (uint32_t)peek_int(peek, variable);
@@ -40,8 +37,7 @@ static PythonStatus find_version(Python *python, Peek *peek) {
   python->minor = version >> 16 & 0xff;
   if (python->major > 3 || python->minor > NEWEST_PYTHON) return PYTHON_TOO_NEW;
   if (python->major < 3 || python->minor < 11) return PYTHON_UNKNOWN_BUILD;
-  // Layouts change until the first candidate.
-  return (version >> 4 & 0xf) < RELEASE_CANDIDATE ? PYTHON_PRERELEASE : PYTHON_READ;
+  return python_is_final(version) ? PYTHON_READ : PYTHON_PRERELEASE;
 }
 
 static PythonStatus read_stacks(Python *python, Peek *peek, Arena *arena) {

@@ -7,6 +7,17 @@
 // Minor versions of Python 3.
 enum { OLDEST_PYTHON = 9, NEWEST_PYTHON = 14 };
 
+// Before 3.11 no variable has the version, and the file can have any name. So a release is told by a function
+// that it was the first to export.
+#define FIRST_IN_PYTHON_3_9 "PyCMethod_New"
+#define FIRST_IN_PYTHON_3_10 "Py_NewRef"
+
+// Takes Py_Version. Layouts change until the first release candidate.
+static inline bool python_is_final(uint32_t version) {
+  enum { RELEASE_CANDIDATE = 0xc };
+  return (version >> 4 & 0xf) >= RELEASE_CANDIDATE;
+}
+
 // An activation is one call of the interpreter's loop, in C. It runs one frame, and from 3.11 on also the
 // Python functions which that calls directly. 3.10 and 3.11 keep a record of each on the C stack.
 typedef enum {
@@ -46,6 +57,13 @@ enum {
   BYTES_DATA = 32,
   STRING_LENGTH = 16,
   STRING_STATE = 32,
+  // A string's state has its bytes for each character in three bits, and then two flags.
+  STRING_WIDTH_SHIFT = 2,
+  STRING_WIDTH_MASK = 7,
+  STRING_IS_COMPACT = 1 << 5,
+  STRING_IS_ASCII = 1 << 6,
+  CODE_TAG_BITS = 3,  // in a frame's pointer to its code
+  INSTRUCTION_BYTES = 2,
   OWNED_BY_GENERATOR = 1,
   OWNED_BY_ACTIVATION = 3,  // from 3.12 on: a frame with no code, on the C stack
   PUBLISHED_FREE_THREADED = 16,

@@ -40,20 +40,19 @@ static FrameKind place_by_number(const Walk *walk, uint64_t frame, const PythonC
 // Python's own tracebacks leave out a frame that is still being set up. The helper frames that the
 // interpreter pushes for itself, as under an __init__, stay in that state for good.
 static FrameKind place_by_pointer(int64_t offset, uint8_t owner, const PythonCode *code, uint32_t *line) {
-  enum { INSTRUCTION = 2 };
-  if (offset < -INSTRUCTION || offset % INSTRUCTION) return FRAME_BAD;
-  if (owner != OWNED_BY_GENERATOR && offset / INSTRUCTION < code->prologue) return FRAME_NOT_STARTED;
+  if (offset < -INSTRUCTION_BYTES || offset % INSTRUCTION_BYTES) return FRAME_BAD;
+  if (owner != OWNED_BY_GENERATOR && offset / INSTRUCTION_BYTES < code->prologue) return FRAME_NOT_STARTED;
   return python_lines_find(&code->lines, (uint64_t)offset, line) ? FRAME_RUNS : FRAME_BAD;
 }
 
 static FrameKind read_frame(Walk *walk, uint64_t address, PythonFrame *frame) {
-  enum { TAG_BITS = 3, LAST_OWNER = 4 };
+  enum { LAST_OWNER = 4 };
   const PythonLayout *layout = walk->layout;
   const uint8_t owner = layout->minor >= 11 ? peek_byte(walk->peek, address + layout->at[FRAME_OWNER]) : 0;
   if (owner > LAST_OWNER) return FRAME_BAD;
   if (owner >= OWNED_BY_ACTIVATION) return layout->minor >= 12 ? FRAME_OF_ACTIVATION : FRAME_BAD;
 
-  const uint64_t object = field(walk, address, FRAME_CODE) & ~(uint64_t)TAG_BITS;
+  const uint64_t object = field(walk, address, FRAME_CODE) & ~(uint64_t)CODE_TAG_BITS;
   const PythonCode *code = python_code_at(&walk->codes, object);
   if (!code) return FRAME_BAD;
   *frame = (PythonFrame){.function = code->name, .file = code->file};

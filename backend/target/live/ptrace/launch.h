@@ -22,6 +22,8 @@ typedef struct {
   int terminal;
   // It runs with no debug engine, waits if its GPU faults, and outlives gputui.
   bool on_fault;
+  // It is not given the recorder.
+  bool is_unrecorded;
   // Even if it has no breakpoint.
   bool wants_launch_stacks;
   // The ends from which gputui reads the program's output. The guardian takes them over if need be.

@@ -1,0 +1,109 @@
+// What the recorder's files share. The recorder is a library that gputui has each program load. It stands
+// between the program and libcuda, and notes launches, allocations and frees in a Ring.
+//
+// It must never change or crash a program. So it starts no thread, opens no file and takes nothing from the
+// heap, and it does nothing at all before the program's first call of the driver.
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "backend/target/host/ring.h"
+
+#define EXPORT __attribute__((visibility("default")))
+// The library is loaded with the program, so its thread-local variables need no call to be found.
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+typedef void (*AnyFunction)(void);
+
+enum {
+  LOG_INDEX_SIZE = 1 << 15,
+  BUFFER_BUCKETS = 1 << 15,
+  KERNEL_SLOTS = 1 << 12,
+  FRAME_MEMO_SIZE = 1 << 14
+};
+
+typedef struct {
+  uint64_t key;
+  LogPlace place;
+} LogSlot;
+
+// All of the recorder's memory. A forked child finds it zeroed: empty, and unlocked.
+typedef struct {
+  Ring ring;
+  pthread_mutex_t lock;
+  LogSlot log_index[LOG_INDEX_SIZE];
+  uint32_t buckets[BUFFER_BUCKETS], spare_buffer;  // each leads to a slot of ring.buffers, counted from 1
+  LogPlace last_python_stack;
+  // These two only save time, and are used without the lock.
+  _Atomic uint64_t kernels[KERNEL_SLOTS], frame_memo[FRAME_MEMO_SIZE];
+} Recorder;
+
+static inline uint64_t mix(uint64_t key, uint64_t part) {
+  const uint64_t product = (key ^ part) * 0x9e3779b97f4a7c15;
+  return product ^ product >> 29;
+}
+
+// recorder.c
+// NULL if this thread is recording already, as in a signal handler, or if there is no memory.
+Recorder *recorder_enter(void);
+void recorder_leave(void);
+// Locks the recorder, and gives the event its serial and the calling thread's stack.
+RingEvent recorder_begin_event(Recorder *recorder);
+void recorder_end_event(Recorder *recorder);
+// NULL until something has been recorded.
+Ring *recorder_ring(void);
+// Makes a record count, once the rest of it has been written.
+void publish_event(RingEvent *record, RingEvent event);
+void withdraw_event(RingEvent *record);
+
+// log.c. These need the lock.
+// 0 if there is no such entry, or if it is old enough to be written again.
+LogPlace log_find(Recorder *recorder, uint64_t key);
+// Returns room for the entry's bytes, or NULL if it is too large.
+uint8_t *log_add(Recorder *recorder, uint64_t key, LogHeader header, LogPlace *place);
+LogPlace log_copy(Recorder *recorder, uint64_t key, LogHeader header, const void *bytes);
+
+// lookup.c. None of these may be called with the lock: the loader has one of its own, and runs constructors
+// that launch kernels with it held.
+typedef void *(*Lookup)(void *library, const char *name);
+Lookup real_dlsym(void);
+// In the libraries that all can see, after the recorder; then in `library`, if that is loaded. NULL for none.
+void *find_symbol(const char *library, const char *name);
+void *find_global_symbol(const char *name);
+bool is_in_driver(const void *function);
+// A library that the recorder itself needs.
+void *load_symbol(const char *library, const char *name);
+
+// buffers.c
+void note_allocation(BufferKind kind, uint64_t address, uint64_t size);
+void note_free(BufferKind kind, uint64_t address);
+void note_unmapping(uint64_t address, uint64_t size);
+
+// python_stack.c
+typedef struct {
+  uint64_t code, key;
+  int64_t offset;
+} PythonCall;
+
+typedef struct {
+  size_t count;
+  uint64_t key;
+  PythonCall calls[RING_FRAMES];
+} PythonCalls;
+
+// Whether the program is a Python of a version that is known.
+bool python_is_readable(void);
+void python_walk(PythonCalls *stack);
+// It needs the lock.
+LogPlace python_log(Recorder *recorder, const PythonCalls *stack);
+
+// native_stack.c
+typedef struct {
+  size_t count;
+  uint64_t key;
+  uint64_t returns[RING_FRAMES];
+} NativeCalls;
+
+void native_walk(Recorder *recorder, NativeCalls *stack);

@@ -1,0 +1,84 @@
+// Keeps the live buffers in a table, and moves each to a ring when it is freed.
+#include "backend/agent/agent.h"
+
+static FreeRing ring_for(uint32_t kind) {
+  return kind == BUFFER_OF_PYTORCH ? FREES_OF_PYTORCH : FREES_OF_DRIVER;
+}
+
+static RingBuffer *slot_at(Recorder *recorder, uint32_t link) { return &recorder->ring.buffers[link - 1]; }
+
+// The link that leads to the buffer, or the empty one at the end of its chain. One of PyTorch's blocks can
+// start where one of the driver's does.
+static uint32_t *find_link(Recorder *recorder, BufferKind kind, uint64_t address) {
+  uint32_t *link = &recorder->buckets[mix(0, address) % BUFFER_BUCKETS];
+  while (*link) {
+    RingBuffer *buffer = slot_at(recorder, *link);
+    if (buffer->address == address && ring_for(buffer->kind) == ring_for(kind)) break;
+    link = &buffer->next;
+  }
+  return link;
+}
+
+// 0 if the table is full.
+static uint32_t take_slot(Recorder *recorder) {
+  RingHeader *header = &recorder->ring.header;
+  uint32_t link = recorder->spare_buffer;
+  if (link)
+    recorder->spare_buffer = slot_at(recorder, link)->next;
+  else if (header->buffer_slots < RING_BUFFERS)
+    link = (uint32_t)++header->buffer_slots;
+  if (link) slot_at(recorder, link)->next = 0;
+  return link;
+}
+
+void note_allocation(BufferKind kind, uint64_t address, uint64_t size) {
+  Recorder *recorder = recorder_enter();
+  if (!recorder) return;
+  const RingEvent event = recorder_begin_event(recorder);
+  uint32_t *link = find_link(recorder, kind, address);
+  if (!*link) *link = take_slot(recorder);
+  if (*link) {
+    RingBuffer *buffer = slot_at(recorder, *link);
+    withdraw_event(&buffer->made);
+    *buffer = (RingBuffer){.address = address, .size = size, .kind = kind, .next = buffer->next};
+    publish_event(&buffer->made, event);
+  } else {
+    __atomic_fetch_add(&recorder->ring.header.left_out, 1, __ATOMIC_RELAXED);
+  }
+  recorder_end_event(recorder);
+  recorder_leave();
+}
+
+// Returns its size, or 0 if no buffer starts there.
+static uint64_t retire(Recorder *recorder, BufferKind kind, uint64_t address, RingEvent event) {
+  uint32_t *link = find_link(recorder, kind, address);
+  const uint32_t slot = *link;
+  if (!slot) return 0;
+  RingBuffer *buffer = slot_at(recorder, slot);
+  const FreeRing ring = ring_for(kind);
+  RingBuffer *freed = &recorder->ring.frees[ring][recorder->ring.header.free_counts[ring]++ % RING_FREES];
+  withdraw_event(&freed->freed);
+  *freed = *buffer;
+  publish_event(&freed->freed, event);
+
+  withdraw_event(&buffer->made);
+  *link = buffer->next;
+  buffer->next = recorder->spare_buffer;
+  recorder->spare_buffer = slot;
+  return freed->size;
+}
+
+// Retires the buffers that lie end to end from `address`, until they cover `size` bytes.
+static void note_frees(BufferKind kind, uint64_t address, uint64_t size) {
+  Recorder *recorder = recorder_enter();
+  if (!recorder) return;
+  const RingEvent event = recorder_begin_event(recorder);
+  for (uint64_t done = 0, last = 1; done < size && last; done += last)
+    last = retire(recorder, kind, address + done, event);
+  recorder_end_event(recorder);
+  recorder_leave();
+}
+
+void note_free(BufferKind kind, uint64_t address) { note_frees(kind, address, 1); }
+
+void note_unmapping(uint64_t address, uint64_t size) { note_frees(BUFFER_MAPPED, address, size); }

@@ -1,0 +1,16 @@
+// Keeps the records in a dump. They follow the driver's last byte, where no reader of ELF files looks:
+//
+//   JSON | its size, 8 bytes | the format's version, 4 bytes | "gputui-notes"
+//
+// Numbers are little-endian. docs/python.md has the JSON's fields.
+#pragma once
+
+#include "backend/analysis/records/records.h"
+
+enum { STORED_RECORDS_VERSION = 1 };
+
+// Appends them to the file. Only launches of these kernels keep their parameters.
+bool records_store(const Records *records, const Strings *symbols, int file, Error *error);
+// NULL if the dump has none, and then the error's message is empty; or if they cannot be read, and then it is
+// the end of a sentence.
+Records *records_load(Bytes dump, Error *error);

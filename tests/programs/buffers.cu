@@ -1,0 +1,51 @@
+// One misuse of a buffer per run, chosen by argv[1]: graph, pool, overrun or twice.
+#include <cstdio>
+#include <cstring>
+
+__global__ void add_scratch(float *out, const float *scratch, long skip) {
+  out[threadIdx.x] += scratch[threadIdx.x * skip];  // READS
+  __syncthreads();
+}
+
+static void replay_after_free(float *out, cudaStream_t stream) {
+  float *scratch;
+  cudaMalloc(&scratch, 4 << 20);  // MAKES
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  add_scratch<<<1, 64, 0, stream>>>(out, scratch, 1);  // CAPTURES
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&ready, graph);
+  cudaGraphLaunch(ready, stream);
+  cudaStreamSynchronize(stream);
+  cudaFree(scratch);  // FREES
+  cudaGraphLaunch(ready, stream);  // REPLAYS
+}
+
+static void use_after_pool(float *out, cudaStream_t stream) {
+  float *scratch;
+  cudaMallocAsync(&scratch, 64 << 20, stream);  // BORROWS
+  cudaFreeAsync(scratch, stream);  // RETURNS
+  cudaStreamSynchronize(stream);
+  add_scratch<<<1, 64, 0, stream>>>(out, scratch, 1);
+}
+
+int main(int count, char **arguments) {
+  const char *name = count > 1 ? arguments[1] : "";
+  float *out;
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+  cudaMalloc(&out, 64 * sizeof(float));  // OUT
+  add_scratch<<<1, 64>>>(out, out, 1);
+  if (!strcmp(name, "graph")) replay_after_free(out, stream);
+  if (!strcmp(name, "pool")) use_after_pool(out, stream);
+  if (!strcmp(name, "overrun")) add_scratch<<<1, 2>>>(out, out, 1L << 32);  // OVERRUNS
+  if (!strcmp(name, "twice")) {
+    float *scratch;
+    cudaMalloc(&scratch, 4 << 20);
+    add_scratch<<<1, 64>>>(out, scratch, 1);  // FIRST
+    cudaFree(scratch);
+    add_scratch<<<1, 64>>>(out, scratch, 1);  // SECOND
+  }
+  puts(cudaGetErrorName(cudaDeviceSynchronize()));
+}
