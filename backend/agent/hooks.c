@@ -61,11 +61,12 @@ static void *stand_in_for(CallId call, void *real) {
 }
 
 // One name means different parameters in different versions, and a later driver may add more. So a function
-// is only taken for one of the table's if the driver gives the same for that one's own version.
-static void replace_found(RealCall lookup, const char *name, void **found, int version) {
+// is only taken for one of the table's if the driver gives the same for that one's own version. The
+// version that was asked for proves nothing: the runtime asks for each call as of when it first appeared.
+static void replace_found(RealCall lookup, const char *name, void **found) {
   for (CallId call = 0; call < CALL_COUNT; call++) {
     const Hook *hook = &hooks[call];
-    if (version < hook->version || strcmp(hook->name, name) != 0) continue;
+    if (strcmp(hook->name, name) != 0) continue;
     void *known = NULL;
     // The first version ignores the last argument.
     const DriverStatus status = ((DriverStatus(*)(PARAMETERS_lookup))lookup.function)(
@@ -78,13 +79,13 @@ static void replace_found(RealCall lookup, const char *name, void **found, int v
 
 HANDLE(first_lookup) {
   const DriverStatus status = REAL(first_lookup);
-  if (status == DRIVER_FINE && name && found) replace_found(real, name, found, version);
+  if (status == DRIVER_FINE && name && found) replace_found(real, name, found);
   return status;
 }
 
 HANDLE(lookup) {
   const DriverStatus status = REAL(lookup);
-  if (status == DRIVER_FINE && name && found) replace_found(real, name, found, version);
+  if (status == DRIVER_FINE && name && found) replace_found(real, name, found);
   return status;
 }
 

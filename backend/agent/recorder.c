@@ -68,7 +68,8 @@ static RingEvent lock_with_python_stack(Recorder *recorder) {
     return (RingEvent){.stack = recorder->last_python_stack,
                        .caller = is_backward ? CALLER_OF_BACKWARD : CALLER_ELSEWHERE};
   const LogPlace place = python_log(recorder, &stack);
-  if (!is_backward) recorder->last_python_stack = place;
+  if (is_backward) return (RingEvent){.stack = place, .backward_stack = recorder->last_python_stack};
+  recorder->last_python_stack = place;
   return (RingEvent){.stack = place};
 }
 
@@ -98,6 +99,7 @@ void withdraw_event(RingEvent *record) {
 
 void publish_event(RingEvent *record, RingEvent event) {
   record->stack = event.stack;
+  record->backward_stack = event.backward_stack;
   record->caller = event.caller;
   atomic_signal_fence(memory_order_seq_cst);
   record->serial = event.serial;

@@ -37,7 +37,7 @@ static void read_live(Inferior *inferior, Recording *recording) {
               "the program's recorder is of another release of gputui, or has been overwritten");
   } else {
     host_view_threads(&inferior->host, target);
-    recording->records = ring_reader_read(&ring, &inferior->host);
+    recording->records = ring_reader_read(&ring, &inferior->host, inferior->sources);
     find_rank(inferior, process, recording->records);
   }
 }

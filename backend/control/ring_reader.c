@@ -1,5 +1,6 @@
 #include "backend/control/ring_reader.h"
 
+#include "backend/analysis/records/call_site.h"
 #include "backend/target/host/python/code.h"
 
 enum { LOST_STACK = INT32_MAX };
@@ -7,6 +8,7 @@ enum { LOST_STACK = INT32_MAX };
 typedef struct {
   const RingAccess *ring;
   HostView *view;
+  const Sources *sources;
   Records *records;
   Arena *scratch;
   // Each entry of the log is read once. The index leads from its place into the array for its kind.
@@ -90,17 +92,28 @@ static const RecordedStack *read_stack(RingReader *reader, LogPlace place) {
   return frames.count ? records_add_stack(reader->records, &frames) : NULL;
 }
 
-static RecordedEvent read_event(RingReader *reader, RingEvent event) {
+static const RecordedStack *stack_at(RingReader *reader, LogPlace place) {
   const Records *records = reader->records;
   size_t number;
-  if (!index_find(&reader->stack_index, event.stack, &number)) {
-    const RecordedStack *stack = read_stack(reader, event.stack);
+  if (!index_find(&reader->stack_index, place, &number)) {
+    const RecordedStack *stack = read_stack(reader, place);
     number = stack ? stack->number : LOST_STACK;
-    index_put(&reader->stack_index, event.stack, number);
+    index_put(&reader->stack_index, place, number);
   }
-  return (RecordedEvent){.serial = event.serial,
-                         .stack = number < records->stacks.count ? records->stacks.items[number] : NULL,
-                         .caller = MIN(event.caller, CALLER_ELSEWHERE)};
+  return number < records->stacks.count ? records->stacks.items[number] : NULL;
+}
+
+static bool has_own_frame(const Sources *sources, const RecordedStack *stack) {
+  for (size_t at = 0; at < stack->count; at++)
+    if (recorded_frame_is_own(sources, &stack->frames[at])) return true;
+  return false;
+}
+
+static RecordedEvent read_event(RingReader *reader, RingEvent event) {
+  const RecordedStack *stack = stack_at(reader, event.stack);
+  if (stack && event.backward_stack && !has_own_frame(reader->sources, stack))
+    return (RecordedEvent){event.serial, stack_at(reader, event.backward_stack), CALLER_OF_BACKWARD};
+  return (RecordedEvent){event.serial, stack, MIN(event.caller, CALLER_ELSEWHERE)};
 }
 
 // Returns how many have been overwritten.
@@ -140,9 +153,10 @@ static uint64_t read_buffers(RingReader *reader, size_t offset, uint64_t total, 
   return total - count;
 }
 
-Records *ring_reader_read(const RingAccess *ring, HostView *view) {
+Records *ring_reader_read(const RingAccess *ring, HostView *view, const Sources *sources) {
   AUTO_ARENA Arena *scratch = arena_create();
-  RingReader reader = {.ring = ring, .view = view, .records = records_create(), .scratch = scratch};
+  RingReader reader = {
+      .ring = ring, .view = view, .sources = sources, .records = records_create(), .scratch = scratch};
   const RingHeader *header = &ring->header;
   RecordLosses *lost = &reader.records->lost;
   lost->launches = read_launches(&reader, offsetof(Ring, launches), header->launch_count, RING_LAUNCHES);

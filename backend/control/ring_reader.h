@@ -6,4 +6,4 @@
 #include "backend/target/host/ring_access.h"
 
 // The ring is untrusted: a record that makes no sense is left out, and a stack that makes none is lost.
-Records *ring_reader_read(const RingAccess *ring, HostView *view);
+Records *ring_reader_read(const RingAccess *ring, HostView *view, const Sources *sources);

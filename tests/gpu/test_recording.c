@@ -124,6 +124,9 @@ TEST(two_launches_that_fit_are_both_given) {
   BATCH(LIVE("buffers|twice"), "run", "explain");
   assert_field(1, "launch.line", IN_BUFFERS("SECOND"));
   assert_field(1, "other_launches.0.line", IN_BUFFERS("FIRST"));
+  BATCH(LIVE("buffers|again"), "run", "explain");
+  assert_field(1, "launch.line", IN_BUFFERS("AFTER THE FREE"));
+  assert_field(1, "other_launches", "[]");
 }
 
 TEST(cuda_gdb_opens_a_dump_with_records) {

@@ -41,11 +41,15 @@ int main(int count, char **arguments) {
   if (!strcmp(name, "pool")) use_after_pool(out, stream);
   if (!strcmp(name, "overrun")) add_scratch<<<1, 2>>>(out, out, 1L << 32);  // OVERRUNS
   if (!strcmp(name, "twice")) {
+    add_scratch<<<1, 2>>>(out, out, 1L << 32);  // FIRST
+    add_scratch<<<1, 2>>>(out, out, 1L << 32);  // SECOND
+  }
+  if (!strcmp(name, "again")) {
     float *scratch;
     cudaMalloc(&scratch, 4 << 20);
-    add_scratch<<<1, 64>>>(out, scratch, 1);  // FIRST
+    add_scratch<<<1, 64>>>(out, scratch, 1);
     cudaFree(scratch);
-    add_scratch<<<1, 64>>>(out, scratch, 1);  // SECOND
+    add_scratch<<<1, 64>>>(out, scratch, 1);  // AFTER THE FREE
   }
   puts(cudaGetErrorName(cudaDeviceSynchronize()));
 }

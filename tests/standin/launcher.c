@@ -85,6 +85,7 @@ int main(int count, char **arguments) {
   if (is("dlsym")) launch = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuLaunchKernel");
   if (is("runtime") || is("per-thread") || is("future"))
     launch = look_up_launch(is("future") ? 99000 : 13000, is("per-thread") ? 2 : 0);
+  if (is("oldest")) launch = look_up_launch(4000, 0);
   errno = EDOM;
   if (START(launch, is("graph") ? STANDIN_CAPTURED_STREAM : 0) || errno != EDOM) abort();  // LAUNCHES
   if (is("graph")) cuGraphLaunch(NULL, NULL);                                              // REPLAYS

@@ -16,7 +16,7 @@ static const char *line_of(const char *mark) {
 }
 
 TEST(a_launch_is_seen_on_each_way_to_the_driver) {
-  static const char *const modes[] = {"linked", "dlsym", "runtime", "per-thread"};
+  static const char *const modes[] = {"linked", "dlsym", "runtime", "per-thread", "oldest"};
   for (size_t i = 0; i < COUNT_OF(modes); i++) {
     BATCH(launcher(i % 2 ? "--on-fault" : "", modes[i]), "run", "explain", "info cuda launches",
           "info cuda errors", "kill");

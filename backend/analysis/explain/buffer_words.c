@@ -22,6 +22,9 @@ static void add_event(const Provenance *provenance, const char *verb, const Reco
   text_printf(text, "%s ", verb);
   call_site_add_phrase(text, site);
   if (!site.caller || site.kind != SITE_DIRECT) return;
+  if (site.caller->place.line == site.frame->place.line &&
+      same_text(site.caller->place.file, site.frame->place.file))
+    return;
   text_add(text, " (from ");
   call_site_add_place(text, site.caller);
   text_add(text, ")");
@@ -66,6 +69,9 @@ static bool state_freed(const Suspect *suspect, Provenance *provenance, Statemen
   provenance->holder = hit;
   provenance->is_freed = true;
   statement->cause = CAUSE_FREED;
+  // Such a free waits for the kernels that have been launched.
+  if (hit.segment->kind == BUFFER_PLAIN)
+    launch_match_drop_before(&provenance->match, hit.segment->freed.serial);
   const RecordedEvent *free = hit.buffer->freed.serial ? &hit.buffer->freed : &hit.segment->freed;
   if (hit.tensor && hit.tensor->name)
     text_printf(&statement->deed, ": `%s` was freed ", hit.tensor->name);

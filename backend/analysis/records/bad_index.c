@@ -18,6 +18,21 @@ static BadIndex read_comparison(const Comparison *comparison) {
   return (BadIndex){.is_found = low > 0, .value = high, .bound = (uint64_t)low + is_strict};
 }
 
+static bool compares(const Comparison *comparison, int64_t value) {
+  const size_t size = data_size(comparison->type);
+  return with_sign(comparison->left, size) == value || with_sign(comparison->right, size) == value;
+}
+
+// An assertion such as `0 <= i && i < n` also leaves the comparisons that held. The index is in them all.
+static BadIndex read_comparisons(const Comparisons *comparisons) {
+  VEC_EACH (comparison, *comparisons) {
+    BadIndex index = read_comparison(comparison);
+    VEC_EACH (other, *comparisons) index.is_found &= compares(other, index.value);
+    if (index.is_found) return index;
+  }
+  return (BadIndex){.is_found = false};
+}
+
 // torch.compile writes "index out of bounds: 0 <= tmp4 < 1000". 0 for any other text.
 static uint64_t bound_in_text(const char *assertion) {
   const char *last = strrchr(assertion, '<');
@@ -94,8 +109,7 @@ BadIndex find_bad_index(const LaunchMatch *match, Target *target, Thread thread,
                         const Comparisons *comparisons) {
   BadIndex index = {.is_found = false};
   if (!match->count || !match->records->tensors.count || !is_about_an_index(assertion)) return index;
-  // An assertion such as `0 <= i && i < n` also leaves the comparisons that held.
-  if (comparisons->count == 1) index = read_comparison(comparisons->items);
+  index = read_comparisons(comparisons);
   const uint64_t stated = bound_in_text(assertion);
   if (stated) index = (BadIndex){.bound = stated};
   if (!index.is_found && !index.bound) return index;

@@ -81,6 +81,14 @@ LaunchMatch launch_match(const Records *records, Inspector inspector, const Func
   return match;
 }
 
+void launch_match_drop_before(LaunchMatch *match, uint64_t serial) {
+  size_t kept = 0;
+  for (size_t at = 0; at < match->count; at++)
+    if (!at || match->launches[at]->kind == LAUNCH_CAPTURED || match->launches[at]->event.serial > serial)
+      match->launches[kept++] = match->launches[at];
+  match->count = kept;
+}
+
 void launch_match_deinit(LaunchMatch *match) { VEC_FREE(match->pointers); }
 
 CallSite launch_match_site(const LaunchMatch *match) {

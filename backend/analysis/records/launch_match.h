@@ -21,6 +21,8 @@ typedef struct {
 
 // `records` may be NULL. With no warp in `thread`, only the kernel's name counts.
 LaunchMatch launch_match(const Records *records, Inspector inspector, const Function *kernel, Thread thread);
+// For when the launches before an event are known to have ended. The latest launch stays in any case.
+void launch_match_drop_before(LaunchMatch *match, uint64_t serial);
 void launch_match_deinit(LaunchMatch *match);
 #define AUTO_LAUNCH_MATCH __attribute__((cleanup(launch_match_deinit)))
 

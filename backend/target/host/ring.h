@@ -67,6 +67,8 @@ typedef enum {
 typedef struct {
   uint64_t serial;  // counts all that is recorded, from 1
   LogPlace stack;
+  // Of an autograd thread that does run Python, which may all be PyTorch's: the last that another thread had.
+  LogPlace backward_stack;
   uint32_t caller;  // a CallerKind
 } RingEvent;
 

@@ -57,7 +57,8 @@ bool live_is_recorders_error(pid_t process, const char *function) {
   static const char *const questions[] = {"cuFuncGetName", "cuKernelGetName", "cuFuncGetParamInfo",
                                           "cuKernelGetParamInfo", "cuStreamIsCapturing"};
   bool is_question = false;
-  for (size_t at = 0; function && at < COUNT_OF(questions); at++) is_question |= starts_with(function, questions[at]);
+  for (size_t at = 0; function && at < COUNT_OF(questions); at++)
+    is_question |= starts_with(function, questions[at]);
   if (!is_question) return false;
   const RingAccess ring = ring_find(process);
   return ring.header.questions != 0;
