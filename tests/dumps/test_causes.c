@@ -160,7 +160,22 @@ TEST(the_first_row_fits_a_banner) {
   }
 }
 
-RUN_TESTS(T(a_shared_array_in_optimised_code_is_named_by_its_line), T(a_guess_says_what_would_settle_it),
+// The driver has this thread at the third instruction of its kernel.
+TEST(an_assertion_that_the_driver_has_misplaced_is_put_right) {
+  NEED_NVDISASM();
+  assert_cause(CAUSE("thrust_model.opt"), "assert", "null", "the assertion `label < classes`");
+  assert_field(0, "line", "23");
+}
+
+TEST(a_rank_beyond_the_cluster_is_named) {
+  NEED_NVDISASM();
+  BATCH(CAUSE("peers"), "explain");
+  assert_contains(field_text(0, "text"), "the shared memory of rank 5, but its cluster has 2 blocks");
+  assert_field(0, "line", "15");
+}
+
+RUN_TESTS(T(an_assertion_that_the_driver_has_misplaced_is_put_right), T(a_rank_beyond_the_cluster_is_named),
+          T(a_shared_array_in_optimised_code_is_named_by_its_line), T(a_guess_says_what_would_settle_it),
           T(a_member_is_named_and_not_the_parameter_that_lies_nearest),
           T(a_vtable_from_the_host_is_told_from_a_bad_object),
           T(an_overflow_is_certain_only_if_no_negative_factor_explains_it),

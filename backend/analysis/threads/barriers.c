@@ -6,7 +6,7 @@
 enum { LOOK_AHEAD = 6 };
 
 Code barrier_near(Code code, bool is_active) {
-  if (barrier_behind(code).function || is_active) return barrier_behind(code);
+  if (barrier_behind(code).function || (is_active && !is_meeting_point(code))) return barrier_behind(code);
   for (int i = 0; i < LOOK_AHEAD; i++) {
     const Flow flow = instruction_flow(code);
     if (flow.kind == FLOW_BARRIER) return code;
@@ -80,9 +80,11 @@ static bool is_beyond(Phases *phases, Code barrier, Code code) {
 bool waits_at_barrier(const Program *program, Phases *phases, Thread thread, const Warp *block,
                       size_t warp_count) {
   const bool is_active = has_lane(thread.warp->active, thread.lane);
-  const Code barrier = barrier_near(program_locate(program, thread.warp->pc[thread.lane]), is_active);
+  const Code here = program_locate(program, thread.warp->pc[thread.lane]);
+  const Code barrier = barrier_near(here, is_active);
   if (!barrier.function || (is_active && thread.warp->trapped)) return false;
   if (!is_active) return true;
+  if (!barrier_behind(here).function) return thread.warp->active != thread.warp->valid;
   // A named barrier may be waiting for threads that have exited.
   bool someone_is_missing = is_block_barrier(barrier) && !is_whole_block_barrier(barrier);
   for (const Warp *other = block; other < block + warp_count; other++) {

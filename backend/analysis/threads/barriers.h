@@ -4,8 +4,8 @@
 
 #include "backend/symbols/program.h"
 
-// The barrier that a lane at `code` may be waiting at; no function if there is none. An active lane waits
-// just past it. An inactive one waits just before it, for the rest of its warp.
+// The barrier that a lane at `code` may be waiting at; no function if there is none. A whole warp waits
+// just past it. Part of a warp waits just before it, for the rest, and may or may not be the active part.
 Code barrier_near(Code code, bool is_active);
 
 // The code that a block's warps can be in while some of them wait at one barrier.

@@ -70,6 +70,36 @@ static Fault trap_fault(const TrapFinder *finder, Thread thread, bool is_resumin
   return (Fault){.code = FAULT_NONE};
 }
 
+// A thread that has failed an assertion is in a routine of the driver's, and is reported where that would
+// return to. Now and then the driver gives the start of the kernel instead. The call has left the true place
+// in a pair of registers. This gives 0 if there is nothing to correct, or nothing to correct it with.
+static uint64_t true_end_of_assertion(Inspector inspector, Thread thread) {
+  enum { RETURN_ADDRESS = 20 };
+  uint32_t low, high;
+  if (follows_call(program_locate(inspector.program, thread.warp->pc[thread.lane])) ||
+      target_read_register(inspector.target, thread, (Register){BANK_GENERAL, RETURN_ADDRESS}, &low) !=
+          KNOWN ||
+      target_read_register(inspector.target, thread, (Register){BANK_GENERAL, RETURN_ADDRESS + 1}, &high) !=
+          KNOWN)
+    return 0;
+  const uint64_t pc = (uint64_t)high << 32 | low;
+  return follows_call(program_locate(inspector.program, pc)) ? pc : 0;
+}
+
+// Returns whether it has changed the copy.
+static bool correct_warp(const TrapFinder *finder, Thread thread, FaultCode caught, bool is_resuming,
+                         Warp *copy) {
+  if (copy->fault.code == FAULT_ASSERT) {
+    const uint64_t pc = true_end_of_assertion(finder->analysis->inspector, thread);
+    EACH_LANE (lane, pc ? copy->active : 0) copy->pc[lane] = pc;
+    copy->fault.has_pc &= !pc;
+    return pc;
+  }
+  copy->fault = caught ? (Fault){.code = caught, .has_pc = true, .pc = copy->pc[thread.lane]}
+                       : trap_fault(finder, thread, is_resuming);
+  return copy->fault.code;
+}
+
 const GpuState *mark_own_faults(const TrapFinder *finder, const GpuState *gpu, bool is_resuming) {
   const bool is_dump = finder->planted == NULL;
   const FaultCode caught = is_dump ? sanitizer_verdict(finder->analysis->inspector.program, gpu) : FAULT_NONE;
@@ -77,16 +107,16 @@ const GpuState *mark_own_faults(const TrapFinder *finder, const GpuState *gpu, b
   Warp *marked = NULL;
   for (size_t at = 0; at < gpu->warp_count; at++) {
     const Warp *warp = &gpu->warps[at];
-    if (!warp->trapped || warp->fault.code) continue;
-    const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
-    const Fault fault = caught ? (Fault){.code = caught, .has_pc = true, .pc = warp->pc[thread.lane]}
-                               : trap_fault(finder, thread, is_resuming);
-    if (!fault.code) continue;
+    if (warp->fault.code ? warp->fault.code != FAULT_ASSERT : !warp->trapped) continue;
+    Warp corrected = *warp;
+    if (!correct_warp(finder, gpu_state_thread(gpu, warp, warp_leader(warp)), caught, is_resuming,
+                      &corrected))
+      continue;
     if (!marked) {
       arena = arena_create();
       marked = arena_copy(arena, gpu->warps, gpu->warp_count, sizeof *marked);
     }
-    marked[at].fault = fault;
+    marked[at] = corrected;
   }
   if (!marked) return gpu;
 

@@ -21,5 +21,5 @@ typedef struct {
 
 OwnTrap own_trap_of(const TrapFinder *finder, Thread any);
 // Takes over the state, and returns one in which those warps have faults. With `is_resuming`, so do those
-// that have a __trap() ahead.
+// that have a __trap() ahead. It also corrects a failed assertion that the driver has misplaced.
 const GpuState *mark_own_faults(const TrapFinder *finder, const GpuState *gpu, bool is_resuming);
