@@ -1,6 +1,6 @@
 # Tests, and the checks on the code. Included by the Makefile.
 
-.PHONY: test test-gpu test-install programs lint format saved-sass
+.PHONY: locals test test-gpu test-install programs lint format saved-sass
 
 TEST_WARNINGS := -Wall -Wextra -Wno-unused-parameter
 TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(filter-out tests/gpu/%,$(wildcard tests/*/test_*.c))))
@@ -94,6 +94,11 @@ test-gpu: $(if $(PREBUILT),,$(DIST)/gputui $(GPU_TESTS))
 	@if tests/has-gpu; then $(MAKE) -s -j"$$(nproc)" programs; fi
 	@GPUTUI_BUILD=$(DIST) tests/run $(GPU_TESTS)
 
+# Scores the locals that are inferred in optimised code; docs/accuracy.md has the method.
+locals: $(if $(PREBUILT),,$(BUILD)/gputui)
+	@tests/has-gpu || { echo "This needs an NVIDIA GPU and nvcc." >&2; exit 2; }
+	@python3 -B tests/locals/score.py --gputui $(or $(PREBUILT),$(BUILD)/gputui)
+
 # Writes nvdisasm's output for the bundled dumps again.
 saved-sass: $(BUILD)/tests/dumps/test_sass $(BUILD)/gputui
 	@command -v nvdisasm >/dev/null || { echo "This needs nvdisasm." >&2; exit 1; }
@@ -113,7 +118,7 @@ lint:
 	shellcheck $(SCRIPTS)
 	python3 -B .ci/check_includes.py
 	ruff check --quiet .
-	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py backend/agent/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py tests/mutation/*.py
+	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py backend/agent/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py tests/locals/*.py tests/mutation/*.py
 	printf '%s\n' $(filter-out tests/%,$(filter %.c,$(C_FILES))) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
 

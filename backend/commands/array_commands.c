@@ -16,14 +16,16 @@
 static bool evaluate_array(const Call *call, Focused *focused, const char *text, NumberArray *array) {
   Inferior *inferior = call->debugger->inferior;
   Value value;
-  if (evaluate_span(call, focused, span_of(text), &value) && number_array_from(&focused->context, value, array, call->error))
+  if (evaluate_span(call, focused, span_of(text), &value) &&
+      number_array_from(&focused->context, value, array, call->error))
     return true;
   const bool can_read = focused->context.stack && context_has_thread(&focused->context);
   const Records *records = can_read ? recording_read_with_tensors(inferior) : NULL;
   const Tensor *tensor = records ? records_tensor_named(records, text) : NULL;
   if (tensor) return number_array_from_tensor(&focused->context, tensor, array, call->error);
   if (records && records->tensors.count)
-    error_set(call->error, "%s Nor has a tensor that name; \"info cuda allocations\" lists them.", call->error->message);
+    error_set(call->error, "%s Nor has a tensor that name; \"info cuda allocations\" lists them.",
+              call->error->message);
   return false;
 }
 

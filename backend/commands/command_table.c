@@ -45,7 +45,7 @@ const Command commands[] = {
     {"lanes", NULL, "[/FORMAT] EXPR", TAKES_EXPRESSION, handle_lanes, ACROSS_WARP, 0, "a value in each lane of the focused warp"},
     {"warps", NULL, "[/FORMAT] EXPR", TAKES_EXPRESSION, handle_lanes, ACROSS_BLOCK, 0, "a value in each thread of the focused block, a warp to a row"},
     {"x", NULL, "[/NFU] [ADDRESS]", TAKES_EXPRESSION, handle_examine, 0, 0, "show N units of memory"},
-    {"mem|ory", NULL, "EXPR [as TYPE] [by COLUMNS] [swizzle BYTES]", TAKES_EXPRESSION, handle_memory, 0, SHOWS, "aim the memory pane"},
+    {"mem|ory", NULL, "EXPR [as TYPE] [by COLUMNS] [swizzle [BYTES]]", TAKES_EXPRESSION, handle_memory, 0, SHOWS, "aim the memory pane"},
     {"disp|lay", NULL, "[/FORMAT] [EXPR]", TAKES_EXPRESSION, handle_display, 0, ANY_TIME, "watch a value: in the variables pane, and printed at each stop"},
     {"und|isplay", NULL, "[N...]", TAKES_DISPLAYS, handle_undisplay, 0, ANY_TIME, "stop watching these values, or all"},
     {"i|nfo di|splay", NULL, "", TAKES_WORDS, handle_info_display, 0, ANY_TIME, "list the watched values"},

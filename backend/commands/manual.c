@@ -106,7 +106,7 @@ static const ManualEntry values[] = {
     {"info args", "Without `-G`, they are `param0`, `param1` and so on, and also have the names that the source gives them.", "info args", "as for `info locals`, and `source_name`, `source_type`, `source_value`"},
     {"info registers", "Each is shown in hex, as an integer and as a float, and then as what its instructions take it for. With no name, all of them.", "info registers R4 UR4 P0 pc", "`registers` and `holds`, by name"},
     {"x", "F is a format of `print`, or s for strings, or i for instructions. U is b, h, w or g, for 1, 2, 4 or 8 bytes. With neither, the pointer's type decides. A negative N goes backwards, and with no address it goes on from the last `x`.", "x/8fw c", "`address`, `space`, `values`, `reason`; for i, as for `disassemble`"},
-    {"memory", "It takes a pointer, an array or an address, and lays it out as a table. In shared memory it can undo a swizzle of 32, 64 or 128 bytes.", "memory c as float by 16", "`address`, `space`, `type`, `columns`, the first 64 `values`, `reason`"},
+    {"memory", "It takes a pointer, an array or an address, and lays it out as a table. In shared memory it can undo a swizzle of 32, 64 or 128 bytes; with no number, that of the kernel's tensor map or wgmma descriptor.", "memory c as float by 16", "`address`, `space`, `type`, `columns`, `swizzle`, the first 64 `values`, `reason`"},
     {"display", "The value is read again at each stop, in the thread that has the focus. Alone, it prints them all now.", "display total", "`id`, " VALUE "; alone, `displays`"},
     {"undisplay", "`info display` gives their numbers.", "undisplay 1", ""},
     {"info display", "Each has the number that `undisplay` takes.", "info display", "`displays`: `id`, `expression`"},

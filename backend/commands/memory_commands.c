@@ -1,4 +1,5 @@
 // Commands that show raw memory and registers.
+#include "backend/analysis/arrays/swizzle.h"
 #include "backend/analysis/threads/regions.h"
 #include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
@@ -41,20 +42,41 @@ void put_address(const Call *call, const EvalContext *context, Address address) 
   json_put(call->fields, "space", json_of_text(space == SPACE_GENERIC ? NULL : space_name(space)));
 }
 
+// A last word "swizzle" is given its number here, so that the pane need not look for it at each stop. The
+// caller frees the result, which is NULL after a failure.
+static char *complete_request(const Call *call, const EvalContext *context) {
+  static const char word[] = " swizzle";
+  const char *last = strrchr(call->arguments, ' ');
+  if (!same_text(last, word)) return xstrdup(call->arguments);
+  AUTO_FREE char *rest = xstrndup(call->arguments, (size_t)(last - call->arguments));
+  Region region;
+  if (!region_at(context, rest, NULL, &region, call->error)) return NULL;
+  if (region.address.space != SPACE_SHARED) {
+    error_set(call->error, "Only shared memory is swizzled.");
+    return NULL;
+  }
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(call->debugger->inferior);
+  uint32_t bytes;
+  if (!find_swizzle(&analysis, context->stack->thread, region.address.offset, &bytes, call->error))
+    return NULL;
+  return bytes ? xformat("%s %u", call->arguments, bytes) : xstrdup(rest);
+}
+
 bool handle_memory(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
   Region region;
   if (!*call->arguments)
     return FAIL(call->error, "Give a pointer, an array or an address, as in \"memory out as float by 16\".");
-  if (!focused_open(&focused, call->debugger->inferior, call->error) ||
-      !region_at(&focused.context, call->arguments, NULL, &region, call->error))
-    return false;
+  if (!focused_open(&focused, call->debugger->inferior, call->error)) return false;
+  AUTO_FREE char *request = complete_request(call, &focused.context);
+  if (!request || !region_at(&focused.context, request, NULL, &region, call->error)) return false;
   free(call->debugger->memory_request);
-  call->debugger->memory_request = xstrdup(call->arguments);
+  call->debugger->memory_request = xstrdup(request);
   call->debugger->memory_serial++;
   put_address(call, &focused.context, region.address);
   json_put(call->fields, "type", json_of_text(type_name(focused.context.arena, region.element)));
   json_put(call->fields, "columns", region.columns ? json_of_count(region.columns) : json_null());
+  json_put(call->fields, "swizzle", region.swizzle ? json_of_count(region.swizzle) : json_null());
   text_printf(call->text, "%s  %s\n", region.name, region.details);
   add_array(call, &focused.context,
             region_elements(&focused.context, &region, 0, MIN(region.count, PREVIEW_VALUES)), FORMAT_NATURAL,

@@ -1,5 +1,6 @@
 #include "backend/isa/bulk_copy.h"
 
+#include "backend/isa/register_uses.h"
 #include "backend/isa/sums.h"
 
 // The register that lies so far after the one in the brackets.
@@ -60,4 +61,26 @@ bool tensor_map_decode(const uint8_t bytes[TENSOR_MAP_SIZE], TensorMap *map) {
     map->element_size = (uint32_t)size;
   map->strides[0] = map->element_size;
   return box_bytes;
+}
+
+uint64_t tensor_map_box_bytes(const TensorMap *map) {
+  uint64_t bytes = map->element_size;
+  for (uint32_t at = 0; at < map->rank; at++) bytes *= map->box[at];
+  return bytes;
+}
+
+// Four uniform registers hold the left factor's and then the right one's. The left factor can be in
+// registers instead, as an operand before them.
+size_t instruction_descriptors(const Instruction *instruction,
+                               MatrixDescriptor descriptors[MOST_DESCRIPTORS]) {
+  Accumulator accumulator;
+  if (!instruction || !instruction_accumulator(instruction, &accumulator)) return 0;
+  const bool has_left_in_registers = instruction->operands[1].kind != OPERAND_HANDLE;
+  const Operand *handle = &instruction->operands[1 + has_left_in_registers];
+  if (handle->kind != OPERAND_HANDLE || !handle->has_uniform) return 0;
+  size_t count = 0;
+  for (uint32_t factor = has_left_in_registers; factor < MOST_DESCRIPTORS; factor++)
+    descriptors[count++] =
+        (MatrixDescriptor){register_after(handle, 2 * factor), register_after(handle, 2 * factor + 1)};
+  return count;
 }

@@ -1,4 +1,4 @@
-// Copies by the tensor memory accelerator, and the tensor maps that describe a tile's place.
+// Copies by the tensor memory accelerator, and the tensor maps and descriptors that describe a tile's place.
 #pragma once
 
 #include "backend/isa/instruction.h"
@@ -34,3 +34,22 @@ typedef struct {
 
 // Returns false if the bytes cannot be a tiled map.
 bool tensor_map_decode(const uint8_t bytes[TENSOR_MAP_SIZE], TensorMap *map);
+// 0 if the size of an element is not known.
+uint64_t tensor_map_box_bytes(const TensorMap *map);
+
+// The two words with which a wgmma names a factor in shared memory.
+typedef struct {
+  Operand low, high;
+} MatrixDescriptor;
+
+enum { MOST_DESCRIPTORS = 2 };
+
+// Returns how many there are. `instruction` may be NULL.
+size_t instruction_descriptors(const Instruction *instruction,
+                               MatrixDescriptor descriptors[MOST_DESCRIPTORS]);
+static inline uint64_t descriptor_address(uint64_t low) { return (low & 0x3fff) * 16; }
+// In bytes; 0 for none.
+static inline uint32_t descriptor_swizzle(uint64_t high) {
+  const uint32_t mode = high >> 30 & 3;
+  return mode ? 256U >> mode : 0;
+}

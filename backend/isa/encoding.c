@@ -69,6 +69,11 @@ bool encoding_touches_memory(Encoding bits) {
   return encoding_code(bits) >= FIRST_MEMORY_CODE && encoding_operation(bits) != OPERATION_LOAD_CONSTANT;
 }
 
+bool encoding_multiplies_matrices(Encoding bits) {
+  const Opcode *opcode = opcode_of(bits);
+  return opcode && *opcode->signature == 'C';
+}
+
 bool encoding_needs_no_other_warp(Encoding bits) {
   enum {
     LAST_ARITHMETIC_CODE = 0x119,

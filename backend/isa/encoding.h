@@ -31,6 +31,8 @@ bool encoding_is_uncounted_call(Encoding bits);
 
 // Loads, stores, atomics and fences, but not loads of constants.
 bool encoding_touches_memory(Encoding bits);
+// From registers, on a tensor core.
+bool encoding_multiplies_matrices(Encoding bits);
 // Arithmetic, and ordinary loads, stores and atomics. Any other instruction may wait for another warp.
 bool encoding_needs_no_other_warp(Encoding bits);
 // Whether it is a barrier that gives no number of threads, and so is for all of the block.

@@ -154,10 +154,10 @@ const Opcode opcodes[] = {
   {"STAS REDAS",      "= 2 v",              ATOMICS,     .operation = OPERATION_BULK_WRITE},
 
   // Tensor cores, and tensor memory
-  {"HMMA",            "C = A B C p?",       "# F16 F32 BF16 TF32", .type = DATA_F16},
-  {"IMMA",            "C = A B C p?",       "# S8 U8 SAT", .type = DATA_S8},
+  {"HMMA",            "C = A B C p?",       "# F16 F32 BF16 TF32", .code = 0x03c, .type = DATA_F16},
+  {"IMMA",            "C = A B C p?",       "# S8 U8 SAT", .code = 0x037, .type = DATA_S8},
   {"QMMA",            "C = A B C p?",       "# F16 F32 E4M3 E5M2", .type = DATA_E4M3},
-  {"DMMA",            "C = A B C p?",       "# " ROUNDINGS, .type = DATA_F64},
+  {"DMMA",            "C = A B C p?",       "# " ROUNDINGS, .code = 0x03f, .type = DATA_F64},
   {"HGMMA QGMMA IGMMA", "C = 4? G C p? x*", "# F16 F32 BF16 TF32 E4M3 E5M2 S8 U8 SAT", .operation = OPERATION_OTHER},
   {"LDTM",            "M = x",              "16dp64bit " COLUMNS, .operation = OPERATION_OTHER},
   {"LDTM.16dp128bit", "M = x",              COLUMNS,     .type = DATA_B64},

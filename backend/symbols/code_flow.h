@@ -17,6 +17,8 @@ static inline Code code_step(Code code, int steps) {
   return (Code){code.function, code.address + (uint64_t)((int64_t)steps * INSTRUCTION_SIZE)};
 }
 
+static inline bool follows_call(Code code) { return instruction_flow(code_step(code, -1)).kind == FLOW_CALL; }
+
 // isa/idioms.h says what these are.
 static inline bool is_meeting_point(Code code) {
   return idiom_is_meeting_point(code_graph(code), code.address);

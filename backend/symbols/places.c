@@ -210,10 +210,60 @@ static void add_optimised_entry(EntrySearch *search, const Stretch *stretch, con
   VEC_PUSH(*found, entry);
 }
 
+// Whether the instruction belongs to a line before `wanted`, in the same copy of the function.
+static bool is_on_earlier_line(Code code, const SourcePosition *wanted) {
+  AUTO_FREE SourcePositions places = {0};
+  places_at(code, &places);
+  VEC_EACH (place, places)
+    if (place->instance == wanted->instance && place->file == wanted->file) return place->line < wanted->line;
+  return false;
+}
+
+static bool is_jumped_to(Code code) {
+  AUTO_FREE Addresses before = {0};
+  flow_graph_add_predecessors(code_graph(code), code.address, &before);
+  return before.count != 1 || code_graph(code)->has_blind_jump;
+}
+
+// NULL if the instruction is no part of that line.
+static const SourcePosition *place_on_line(const SourcePositions *places, const char *file, uint32_t line) {
+  VEC_EACH (place, *places)
+    if (place->line == line && is_in_file(place, file)) return place;
+  return NULL;
+}
+
+// The scheduler starts on a line, with its constants and addresses, while the lines before it have yet to
+// load, store, multiply matrices or pass their barrier. A stop there shows memory as it never is at that
+// line. So the entry moves on to the line's first instruction after that work. It stays within code that
+// every thread runs through, and before any access that is not an earlier line's.
+static Code entry_after_earlier_work(Code entry, const char *file, uint32_t line) {
+  AUTO_FREE SourcePositions first = {0}, places = {0};
+  places_at(entry, &first);
+  const SourcePosition *wanted = place_on_line(&first, file, line);
+  if (!wanted || wanted->scope) return entry;
+
+  bool has_passed_work = false;
+  for (Code at = entry; at.address == entry.address || !is_jumped_to(at); at = code_step(at, 1)) {
+    const FlowKind kind = instruction_flow(at).kind;
+    places_at(at, &places);
+    const SourcePosition *place = place_on_line(&places, file, line);
+    if (has_passed_work && place && place->instance == wanted->instance) {
+      entry = at;
+      has_passed_work = false;
+    }
+    const Encoding bits = code_bits(at);
+    if (kind == FLOW_PLAIN && !encoding_touches_memory(bits) && !encoding_multiplies_matrices(bits)) continue;
+    if ((kind != FLOW_PLAIN && kind != FLOW_BARRIER) || !is_on_earlier_line(at, wanted)) break;
+    has_passed_work = true;
+  }
+  return entry;
+}
+
 uint32_t find_line(Module *module, const char *file, uint32_t line, Codes *found) {
   line = find_file(module, file) ? line_with_code(module, file, line) : 0;
   AUTO_FREE Index seen = {0};
   EntrySearch search = {0};
+  const size_t known = found->count;
   for (Stretch stretch = {.module = module}; line && next_stretch(&stretch);) {
     if (!search.function || search.function != stretch.code.function)
       search = (EntrySearch){.function = stretch.code.function, .first = found->count};
@@ -231,5 +281,7 @@ uint32_t find_line(Module *module, const char *file, uint32_t line, Codes *found
       break;
     }
   }
+  for (size_t at = known; at < found->count; at++)
+    found->items[at] = entry_after_earlier_work(found->items[at], file, line);
   return line;
 }

@@ -59,7 +59,8 @@ typedef struct {
 static WalkVerdict visit_writer(FlowWalk *walk, uint64_t address) {
   WriterWalk *back = (WriterWalk *)walk;
   const Instruction *instruction = decoded(back->search, address);
-  const bool writes = registers_have(&instruction->writes, back->where) && !instruction_never_runs(instruction);
+  const bool writes =
+      registers_have(&instruction->writes, back->where) && !instruction_never_runs(instruction);
   if (writes) VEC_PUSH(back->writers, address);
   if (writes && instruction->guard.kind == OPERAND_NUMBER) return WALK_STOP;
   back->reaches_entry |= address == walk->graph->start;
@@ -68,7 +69,9 @@ static WalkVerdict visit_writer(FlowWalk *walk, uint64_t address) {
 
 // In order, and none if they cannot all be told. The caller frees them.
 static Addresses writers_before(const Search *search, uint64_t address, Register where) {
-  WriterWalk back = {.walk = {.graph = search->graph, .goes_backwards = true, .visit = visit_writer}, .search = search, .where = where};
+  WriterWalk back = {.walk = {.graph = search->graph, .goes_backwards = true, .visit = visit_writer},
+                     .search = search,
+                     .where = where};
   flow_graph_walk(&back.walk, address, NULL);
   if (back.reaches_entry || back.writers.count > MOST_WRITERS) back.writers.count = 0;
   addresses_sort(&back.writers);
@@ -89,19 +92,25 @@ static bool makes_constant(const Instruction *instruction) {
 static bool is_copy(const Instruction *instruction, Register *source) {
   if (!instruction->opcode || instruction->count < 2 || instruction->operands[0].width != 1) return false;
   Sum sum;
-  const Operand *copied = instruction_operation(instruction) == OPERATION_MOVE ? &instruction->operands[1] : NULL;
-  if (!copied && instruction_sum(instruction, instruction->operands[0].base, &sum)) copied = sum_copied_word(&sum);
+  const Operand *copied =
+      instruction_operation(instruction) == OPERATION_MOVE ? &instruction->operands[1] : NULL;
+  if (!copied && instruction_sum(instruction, instruction->operands[0].base, &sum))
+    copied = sum_copied_word(&sum);
   if (copied) *source = copied->base;
   return copied && copied->kind == OPERAND_REGISTER;
 }
 
-// The compiler may add integers in any order, and fold in those of other lines. It leaves floats as they are written.
+// The compiler may add integers in any order, and fold in those of other lines. It leaves floats as they are
+// written.
 static bool ends_as_written(const Search *search, const Instruction *instruction, MentionKind kind) {
   const Operation operation = instruction_operation(instruction);
   switch (kind) {
-    case MENTION_SET_TO_LOAD: return operation == OPERATION_LOAD && data_size(instruction->type) >= sizeof(uint32_t);
+    case MENTION_SET_TO_LOAD:
+      return operation == OPERATION_LOAD && data_size(instruction->type) >= sizeof(uint32_t);
     case MENTION_SET_TO_SHUFFLE: return operation == OPERATION_SHUFFLE;
-    case MENTION_SET_TO_SUM: return search->is_real && (operation == OPERATION_FLOAT_ADD || operation == OPERATION_FLOAT_MULTIPLY_ADD);
+    case MENTION_SET_TO_SUM:
+      return search->is_real &&
+             (operation == OPERATION_FLOAT_ADD || operation == OPERATION_FLOAT_MULTIPLY_ADD);
     case MENTION_SET_TO_PRODUCT: return search->is_real && operation == OPERATION_FLOAT_MULTIPLY;
     case MENTION_SET_TO_EXTREME: return search->is_real && operation == OPERATION_FLOAT_EXTREME;
     default: return false;
@@ -151,16 +160,19 @@ static bool note_taker(const Search *search, uint64_t address, Register where, T
     *taker = (Taker){address, where, writers};
     return writers.count;
   }
-  const bool is_same = where.bank == taker->where.bank && where.number == taker->where.number && are_same(&writers, &taker->writers);
+  const bool is_same = where.bank == taker->where.bank && where.number == taker->where.number &&
+                       are_same(&writers, &taker->writers);
   VEC_FREE(writers);
   return is_same;
 }
 
 // A product that is only added to something is never made by itself: the reader gets its factors.
-static bool may_be_mere_factor(const Search *search, const Instruction *reader, size_t operand, Mention mention) {
+static bool may_be_mere_factor(const Search *search, const Instruction *reader, size_t operand,
+                               Mention mention) {
   const Mention *last = assignment_on(search, last_assignment(search, mention.line));
   if (last->kind != MENTION_SET_TO_PRODUCT) return false;
-  const bool is_multiplied = instruction_operation(reader) == OPERATION_FLOAT_MULTIPLY_ADD && operand + 1 < reader->count;
+  const bool is_multiplied =
+      instruction_operation(reader) == OPERATION_FLOAT_MULTIPLY_ADD && operand + 1 < reader->count;
   return reader->operands[operand].is_negated || (is_multiplied && !mention.is_factor);
 }
 
@@ -197,8 +209,8 @@ static bool examine_store(const Search *search, uint64_t address, Taker *taker) 
   const Instruction *instruction = decoded(search, address);
   if (instruction_operation(instruction) != OPERATION_STORE) return instruction->opcode;
   const Operand *data = &instruction->operands[instruction->count - 1];
-  if (taker->writers.count || data->kind != OPERAND_REGISTER || data_size(instruction->type) != sizeof(uint32_t) ||
-      !note_taker(search, address, data->base, taker))
+  if (taker->writers.count || data->kind != OPERAND_REGISTER ||
+      data_size(instruction->type) != sizeof(uint32_t) || !note_taker(search, address, data->base, taker))
     return false;
   VEC_EACH (writer, taker->writers) {
     const Operation operation = instruction_operation(decoded(search, *writer));
@@ -209,7 +221,8 @@ static bool examine_store(const Search *search, uint64_t address, Taker *taker) 
 }
 
 static bool find_taker(const Search *search, Mention mention, Taker *taker) {
-  for (uint64_t address = search->graph->start; flow_graph_has(search->graph, address); address += INSTRUCTION_SIZE) {
+  for (uint64_t address = search->graph->start; flow_graph_has(search->graph, address);
+       address += INSTRUCTION_SIZE) {
     if (line_at(search, address) != mention.line) continue;
     const bool is_clear = mention.kind == MENTION_STORED ? examine_store(search, address, taker)
                                                          : examine_reader(search, address, mention, taker);
@@ -246,13 +259,15 @@ static bool is_current(const Search *search, const Taker *taker) {
 // Branches that end in stores of different values can share one instruction.
 static bool sees_the_same(const Search *search, Mention mention, uint32_t line) {
   const uint32_t last = last_assignment(search, MAX(line, mention.line));
-  const bool may_be_shared = mention.kind == MENTION_STORED && !mention.is_unconditional && mention.line != line;
+  const bool may_be_shared =
+      mention.kind == MENTION_STORED && !mention.is_unconditional && mention.line != line;
   return !mention_sets(mention) && last && last < MIN(line, mention.line) && !may_be_shared;
 }
 
 static bool search_register(const Declared *local, bool is_real, Code code, uint32_t line, Register *where) {
   const FlowGraph *graph = code_graph(code);
-  if (graph->count > MOST_INSTRUCTIONS || graph->has_blind_jump || !flow_graph_has(graph, code.address)) return false;
+  if (graph->count > MOST_INSTRUCTIONS || graph->has_blind_jump || !flow_graph_has(graph, code.address))
+    return false;
   AUTO_ARENA Arena *arena = arena_create();
   const Search search = {.local = local,
                          .is_real = is_real,
@@ -260,9 +275,11 @@ static bool search_register(const Declared *local, bool is_real, Code code, uint
                          .graph = graph,
                          .decoded = ARENA_NEW(arena, Instruction *, graph->count),
                          .arena = arena};
-  for (const Mention *mention = local->mentions; mention < local->mentions + local->mention_count; mention++) {
+  for (const Mention *mention = local->mentions; mention < local->mentions + local->mention_count;
+       mention++) {
     Taker taker = {.address = 0};
-    const bool is_found = sees_the_same(&search, *mention, line) && find_taker(&search, *mention, &taker) && is_current(&search, &taker);
+    const bool is_found = sees_the_same(&search, *mention, line) && find_taker(&search, *mention, &taker) &&
+                          is_current(&search, &taker);
     VEC_FREE(taker.writers);
     *where = taker.where;
     if (is_found) return true;

@@ -10,4 +10,5 @@ typedef struct MathsFunction MathsFunction;
 const MathsFunction *maths_function(const char *name);
 size_t maths_argument_count(const MathsFunction *function);
 // `name` says whether it is the one for floats. It is unknown if an argument is.
-bool maths_apply(const EvalContext *context, const char *name, const Value *arguments, Value *result, Error *error);
+bool maths_apply(const EvalContext *context, const char *name, const Value *arguments, Value *result,
+                 Error *error);

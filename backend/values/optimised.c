@@ -152,7 +152,8 @@ static Value held_value(const EvalContext *context, const Declared *local) {
   return value_of_bytes(context, type, &bits);
 }
 
-// A register has the kernel's own rounding, but costs a read in each thread. So integers are worked out first.
+// A register has the kernel's own rounding, but costs a read in each thread. So integers are worked out
+// first.
 static Value inferred_value(const EvalContext *context, const KernelSource *source, const Declared *local) {
   const bool is_real = local->mention_count && strstr(local->type, "float");
   const Value first = is_real ? held_value(context, local) : recomputed_value(context, source, local);

@@ -206,7 +206,8 @@ static const Expression *make_increment(Parser *parser, Token sign, const Expres
 static const Expression *parse_maths(Parser *parser, Token name, const MathsFunction *function) {
   Expression node = {.kind = NODE_CALL, .token = name, .callee = CALL_MATHS};
   const bool takes_two = maths_argument_count(function) == 2;
-  if (!(node.left = parse_whole(parser)) || (takes_two && !(expect(parser, OP_COMMA) && (node.right = parse_whole(parser)))))
+  if (!(node.left = parse_whole(parser)) ||
+      (takes_two && !(expect(parser, OP_COMMA) && (node.right = parse_whole(parser)))))
     return NULL;
   return expect(parser, OP_CLOSE) ? make(parser, node) : NULL;
 }
@@ -227,8 +228,10 @@ static const Expression *parse_call(Parser *parser, Token name) {
                : NULL;
   }
   if (maths_function(name.name)) return parse_maths(parser, name, maths_function(name.name));
-  syntax_error(parser->error, name.start,
-               "%s cannot be called; the functions are isnan, isinf, isfinite, abs and those of maths, such as sqrtf", name.name);
+  syntax_error(
+      parser->error, name.start,
+      "%s cannot be called; the functions are isnan, isinf, isfinite, abs and those of maths, such as sqrtf",
+      name.name);
   return NULL;
 }
 

@@ -108,6 +108,34 @@ TEST(a_swizzle_is_undone_by_the_shared_address) {
   assert_contains(field_text(4, "error"), "32, 64 or 128");
 }
 
-RUN_TESTS(T(stats_counts_the_nans_and_sums_up_the_rest), T(what_is_no_array_or_cannot_be_read_is_refused),
+#define TILES(name) \
+  "--source-map=/src/programs=tests/programs|tests/fixtures/optimised/tiles_" name ".core.zst"
+
+// Each half of the box has its own place in it, and the left factor has its row in column 0.
+TEST(a_swizzle_is_taken_from_the_tensor_map_or_the_descriptor) {
+  NEED_NVDISASM();
+  for (int bytes = 32; bytes <= 128; bytes *= 2) {
+    BATCH(format(TILES("%d"), bytes), "up", "memory &box[192] swizzle");
+    assert_field(1, "swizzle", format("%d", bytes));
+    for (int at = 0; at < 64; at++) assert_field(1, format("values.%d", at), format("%d", 192 + at));
+  }
+  BATCH(TILES("wgmma"), "memory &a[5 * 64] swizzle", "memory out swizzle", "memory a");
+  assert_field(0, "swizzle", "128");
+  assert_field(0, "values.0", "5");
+  assert_contains(field_text(1, "error"), "Only shared memory");
+  assert_field(2, "swizzle", "null");
+  BATCH(CORE("tiled_matmul"), "memory a_tile swizzle");
+  assert_contains(field_text(0, "error"), "Name the swizzle");
+}
+
+// Each of these lines has begun long before: its first instruction loads `out`.
+TEST(a_line_starts_after_the_product_and_the_barrier_before_it) {
+  assert_contains(BATCH_TEXT(TILES("mma"), "info line tiles.cu:24"), "at by_warp+512 ");
+  assert_contains(BATCH_TEXT(TILES("wgmma"), "info line tiles.cu:49"), "at by_group+1648 ");
+}
+
+RUN_TESTS(T(a_swizzle_is_taken_from_the_tensor_map_or_the_descriptor),
+          T(a_line_starts_after_the_product_and_the_barrier_before_it),
+          T(stats_counts_the_nans_and_sums_up_the_rest), T(what_is_no_array_or_cannot_be_read_is_refused),
           T(an_npy_file_has_the_shape_and_the_type_and_replaces_nothing),
           T(a_tile_has_its_nans_in_their_row_alone), T(a_swizzle_is_undone_by_the_shared_address))

@@ -181,7 +181,17 @@ TEST(why_says_where_the_trail_ends) {
   assert_contains(field_text(0, "error"), "no one value");
 }
 
-RUN_TESTS(T(a_parameter_keeps_its_number_and_gains_its_name),
+TEST(an_expression_takes_the_maths_functions_of_kernels) {
+  BATCH(CORE("tiled_matmul"), "print sqrtf(16.0f)", "print min(3, -4)", "print fmaxf(1.5f, 2.5f)",
+        "print sqrtf(1, 2)");
+  assert_field(0, "value", "4");
+  assert_field(1, "value", "-4");
+  assert_field(2, "value", "2.5");
+  assert_field(3, "ok", "false");
+}
+
+RUN_TESTS(T(an_expression_takes_the_maths_functions_of_kernels),
+          T(a_parameter_keeps_its_number_and_gains_its_name),
           T(a_dynamic_shared_array_has_its_type_and_the_launchs_length),
           T(a_local_is_marked_as_inferred_and_names_hold_only_in_the_kernels_frame),
           T(tritons_parameters_are_named_by_its_signature),

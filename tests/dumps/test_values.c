@@ -92,7 +92,7 @@ TEST(a_mistake_is_named_and_a_syntax_error_has_its_column) {
   const Ran ran =
       BATCH(CORE("typed_values"), "print 1 + * ", "print (weight", "p 12abc", "print weight $ 2",
             "print nothing", "print ray.nothing", "print ray + 1", "print &weight", "set var weight = 1",
-            "print/q 1", "print sin(1)", "set var weight", format("print %0500d", 0),
+            "print/q 1", "print solve(1)", "set var weight", format("print %0500d", 0),
             format("print %s1", (char *)memset((char *)format("%5000s", ""), '(', 5000)));
   assert_int_equal(ran.status, 1);
   static const char *const expected[] = {"column 12: a value is missing",

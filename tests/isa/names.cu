@@ -125,7 +125,7 @@ extern "C" __global__ void loads(Seen seen, volatile int *wild, const int *__res
 extern "C" __global__ void in_place(Seen seen, volatile int *wild, const int *in, int *out) {
   int old = in[1];
   out[1] = old + 1;
-  seen[0] = old;  // unknown
+  seen[0] = old;  // known
   *wild = 1;
 }
 

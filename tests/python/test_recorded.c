@@ -111,7 +111,8 @@ TEST(a_dump_keeps_the_records) {
 
 TEST(a_tensor_is_summed_up_and_saved_by_its_name) {
   const char *file = scratch_path("turned.npy");
-  BATCH(scene(need_any_python(), "plain"), "run", "stats batch['ids']", "stats tok.weight", format("dump npy %s batch['turned']", file), "stats nothing");
+  BATCH(scene(need_any_python(), "plain"), "run", "stats batch['ids']", "stats tok.weight",
+        format("dump npy %s batch['turned']", file), "stats nothing");
   assert_field(1, "shape", "[5,8]");
   assert_field(1, "max", "1234");
   assert_field(2, "count", "64000");
@@ -162,6 +163,6 @@ TEST(the_first_screen_has_the_users_line) {
 
 RUN_TESTS(T_EACH_PYTHON(a_fault_has_its_python_line_and_its_tensors),
           T(a_python_that_keeps_its_gil_costs_only_the_names),
-          T(a_kernel_of_backward_has_the_line_that_called_that), T(a_dump_keeps_the_records), T(a_tensor_is_summed_up_and_saved_by_its_name),
-          T(of_several_dumps_the_first_to_fault_is_named),
+          T(a_kernel_of_backward_has_the_line_that_called_that), T(a_dump_keeps_the_records),
+          T(a_tensor_is_summed_up_and_saved_by_its_name), T(of_several_dumps_the_first_to_fault_is_named),
           T(records_that_cannot_be_read_leave_the_dump_whole), T(the_first_screen_has_the_users_line))

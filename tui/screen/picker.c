@@ -118,7 +118,10 @@ static const char *advice_for(const Picker *picker, const Snapshot *snapshot) {
 
 static const char *absence_for(const Picker *picker, const Snapshot *snapshot) {
   if (!picker->catalogue) return "Reading the program's GPU code…";
-  if (picker->catalogue->count) return "No kernel or file has those letters.";
+  if (picker->catalogue->count)
+    return snapshot->is_core ? "No kernel or file has those letters."
+                             : "No kernel or file has those letters. For a kernel that is not loaded yet: "
+                               ":break -launch NAME";
   if (snapshot->is_core) return "This dump holds no GPU code.";
   return "The program's own file has no GPU code. A library's is listed while the program has it loaded.";
 }

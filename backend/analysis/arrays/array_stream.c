@@ -68,8 +68,8 @@ static bool fail_to_read(const EvalContext *context, const NumberArray *array, u
               availability_text(availability == KNOWN ? UNKNOWN_READ_FAILED : availability));
 }
 
-// Neighbours in a transposed tensor lie far apart, and each read of a live GPU is a call of the driver. So its
-// memory is read in pages, which are kept while the next rows need them too.
+// Neighbours in a transposed tensor lie far apart, and each read of a live GPU is a call of the driver. So
+// its memory is read in pages, which are kept while the next rows need them too.
 enum { PAGE_SIZE = 1 << 13, KEPT_PAGES = 8191 };
 
 typedef struct {
@@ -77,8 +77,10 @@ typedef struct {
   uint8_t bytes[KEPT_PAGES][PAGE_SIZE];
 } Pages;
 
-static const uint8_t *stored_element(const EvalContext *context, const NumberArray *array, uint64_t place, Pages *pages) {
-  const uint64_t per_page = PAGE_SIZE / array->element->size, number = place / per_page, slot = number % KEPT_PAGES;
+static const uint8_t *stored_element(const EvalContext *context, const NumberArray *array, uint64_t place,
+                                     Pages *pages) {
+  const uint64_t per_page = PAGE_SIZE / array->element->size, number = place / per_page,
+                 slot = number % KEPT_PAGES;
   if (pages->numbers[slot] != number + 1) {
     const uint64_t count = MIN(per_page, array->value.type->count - number * per_page);
     if (read_elements(context, array, number * per_page, count, pages->bytes[slot]) != KNOWN) return NULL;
@@ -87,14 +89,16 @@ static const uint8_t *stored_element(const EvalContext *context, const NumberArr
   return pages->bytes[slot] + place % per_page * array->element->size;
 }
 
-static bool gather(const EvalContext *context, const NumberArray *array, uint64_t first, size_t count, Pages *pages,
-                   uint8_t *bytes, Error *error) {
+static bool gather(const EvalContext *context, const NumberArray *array, uint64_t first, size_t count,
+                   Pages *pages, uint8_t *bytes, Error *error) {
   const size_t size = array->element->size;
   for (uint64_t position = first; position < first + count; position++, bytes += size) {
     uint64_t place = 0, rest = position;
-    for (size_t axis = array->axes; axis--; rest /= array->shape[axis]) place += rest % array->shape[axis] * array->strides[axis];
+    for (size_t axis = array->axes; axis--; rest /= array->shape[axis])
+      place += rest % array->shape[axis] * array->strides[axis];
     const uint8_t *element = stored_element(context, array, place, pages);
-    if (!element) return FAIL(error, "Element %s cannot be read.", number_array_index(array, position, context->arena));
+    if (!element)
+      return FAIL(error, "Element %s cannot be read.", number_array_index(array, position, context->arena));
     memcpy(bytes, element, size);
   }
   return true;

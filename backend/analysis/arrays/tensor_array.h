@@ -4,4 +4,5 @@
 #include "backend/analysis/arrays/array_stream.h"
 #include "backend/analysis/records/records.h"
 
-bool number_array_from_tensor(const EvalContext *context, const Tensor *tensor, NumberArray *array, Error *error);
+bool number_array_from_tensor(const EvalContext *context, const Tensor *tensor, NumberArray *array,
+                              Error *error);

@@ -64,9 +64,7 @@ static Copy read_copy(const Suspect *suspect) {
 // 0 if that is not known.
 static uint64_t bytes_moved(const Copy *copy) {
   if (!copy->operands.dimensions) return copy->length.is_known ? bulk_copy_bytes(copy->length.value) : 0;
-  uint64_t bytes = copy->has_map ? copy->map.element_size : 0;
-  for (uint32_t at = 0; at < copy->map.rank && bytes; at++) bytes *= copy->map.box[at];
-  return bytes;
+  return copy->has_map ? tensor_map_box_bytes(&copy->map) : 0;
 }
 
 static void add_what(const Copy *copy, Text *text) {

@@ -87,10 +87,10 @@ static bool takes_only_values(const Word *callee) {
   for (size_t at = 0; at < COUNT_OF(beginnings); at++)
     if (starts_with(callee->start, beginnings[at])) return true;
   AUTO_FREE char *name = xstrndup(callee->start, callee->length);
-  return maths_function(name) || word_is(
-      callee,
-      "if while switch for return sizeof printf assert min max abs std::min std::max int unsigned "
-      "long float double size_t half fabs fabsf fma fmaf isnan isinf");
+  return maths_function(name) ||
+         word_is(callee,
+                 "if while switch for return sizeof printf assert min max abs std::min std::max int unsigned "
+                 "long float double size_t half fabs fabsf fma fmaf isnan isinf");
 }
 
 static bool file_defines(const Words *file, const Word *callee) {

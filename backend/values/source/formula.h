@@ -1,6 +1,6 @@
 // Turns an initialiser in the source into an expression that gputui can evaluate, if that is sure to give the
-// same value later on: it rests only on coordinates, on variables that no longer change, and on memory that the
-// kernel only reads.
+// same value later on: it rests only on coordinates, on variables that no longer change, and on memory that
+// the kernel only reads.
 #pragma once
 
 #include "backend/values/source/kernel_source.h"

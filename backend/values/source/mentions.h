@@ -27,6 +27,6 @@ typedef VEC(Mention) Mentions;
 
 static inline bool mention_sets(Mention mention) { return mention.kind >= MENTION_SET_TO_CONSTANT; }
 
-// In the order of the source. `declarator` runs from the name to the end of its initialiser, and the passage is the
-// rest of its scope. There are none if it can change in any other way than by a plain assignment.
+// In the order of the source. `declarator` runs from the name to the end of its initialiser, and the passage
+// is the rest of its scope. There are none if it can change in any other way than by a plain assignment.
 Mentions find_mentions(Passage scope, WordRange declarator, const char *name, bool is_real);

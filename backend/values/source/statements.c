@@ -81,11 +81,14 @@ static bool can_have_formula(const Block *block, WordRange type, const Declared 
   return is_constant || (!block->is_outside && !has_word(block->words, type, "static"));
 }
 
-static void note_mentions(const Block *block, WordRange type, Passage scope, WordRange declarator, Declared *local) {
+static void note_mentions(const Block *block, WordRange type, Passage scope, WordRange declarator,
+                          Declared *local) {
   Arena *arena = block->statements->reader->arena;
   const bool is_real = has_word(block->words, type, "float");
-  const bool is_word = is_real || (has_word(block->words, type, "int unsigned int32_t uint32_t") && !has_word(block->words, type, "long short char"));
-  if (local->kind != DECLARED_LOCAL || local->is_indirect || !is_word || has_word(block->words, type, "static volatile") ||
+  const bool is_word = is_real || (has_word(block->words, type, "int unsigned int32_t uint32_t") &&
+                                   !has_word(block->words, type, "long short char"));
+  if (local->kind != DECLARED_LOCAL || local->is_indirect || !is_word ||
+      has_word(block->words, type, "static volatile") ||
       macros_line_is_conditional(block->statements->macros, local->first_line))
     return;
   AUTO_FREE const Mentions mentions = find_mentions(scope, declarator, local->name, is_real);
