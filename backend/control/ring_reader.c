@@ -25,10 +25,11 @@ static Bytes read_entry(const RingReader *reader, LogPlace place, LogKind wanted
 
 static const char *name_at(RingReader *reader, LogPlace place) {
   size_t at = reader->names.count;
-  if (index_find(&reader->name_index, place, &at)) return reader->names.items[at];
-  const char *name = bytes_string(read_entry(reader, place, LOG_NAME), 0);
-  index_put(&reader->name_index, place, at);
-  VEC_PUSH(reader->names, arena_strdup(reader->records->arena, name));
+  if (!index_find(&reader->name_index, place, &at) || !reader->names.items) {
+    const char *name = bytes_string(read_entry(reader, place, LOG_NAME), 0);
+    index_put(&reader->name_index, place, at);
+    VEC_PUSH(reader->names, arena_strdup(reader->records->arena, name));
+  }
   return reader->names.items[at];
 }
 

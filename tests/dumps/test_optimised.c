@@ -190,7 +190,20 @@ TEST(an_expression_takes_the_maths_functions_of_kernels) {
   assert_field(3, "ok", "false");
 }
 
-RUN_TESTS(T(an_expression_takes_the_maths_functions_of_kernels),
+#define LOCALS(stop) "--source-map=/src/locals=tests/locals|tests/fixtures/optimised/" stop ".core.zst"
+
+// The values are those of the same thread in the -G build.
+TEST(a_local_that_has_changed_or_was_loaded_is_read_from_its_register) {
+  NEED_NVDISASM();
+  BATCH(LOCALS("tuning_40"), "print value", "print total");
+  assert_field(0, "value", "36.722");
+  assert_field(1, "value", "79.072");
+  BATCH(LOCALS("held_out_27"), "print moved");
+  assert_field(0, "value", "1.842");
+}
+
+RUN_TESTS(T(a_local_that_has_changed_or_was_loaded_is_read_from_its_register),
+          T(an_expression_takes_the_maths_functions_of_kernels),
           T(a_parameter_keeps_its_number_and_gains_its_name),
           T(a_dynamic_shared_array_has_its_type_and_the_launchs_length),
           T(a_local_is_marked_as_inferred_and_names_hold_only_in_the_kernels_frame),

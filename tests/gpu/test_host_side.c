@@ -14,7 +14,7 @@ TEST(one_run_goes_from_main_into_a_kernel_and_back) {
   assert_field(6, "value", "64");
   assert_field(8, "function", "main");
   // The host may or may not have left the launch by the time that the kernel stops.
-  assert_true(has_field(8, "line", "35") || has_field(8, "line", "36"));
+  assert_in_range(json_integer_value(field(8, "line")), 35, 36);
   assert_field(10, "exit_code", "0");
 }
 
@@ -31,7 +31,8 @@ TEST(a_waiting_pytorch_job_has_its_python_line_and_runs_on) {
   AWAIT(strstr(job_output(job), "launched"));
   BATCH(format("--timeout=30|-p|%d", job), "explain");
   assert_contains(field_text(0, "text"),
-                  format("is in step at %s, waiting in ", marked("stuck_step.py", "WAITS")));
+                  format("is in step at %s (inside synchronize", marked("stuck_step.py", "WAITS")));
+  assert_contains(field_text(0, "text"), "waiting in cudaDeviceSynchronize for ");
   assert_contains(field_text(0, "text"), "spin_kernel");
   assert_contains(job_finish(job).out, "finished");
 }

@@ -26,7 +26,10 @@ static void check_index(size_t command, const void *expected) {
   assert_field(command, "launch.line", wanted->line);
   assert_contains(field_text(command, "launch.file"), "transformer.py");
   assert_field(command, "index.value", "31337");
-  assert_true(starts_with(field_text(command, "text"), format("transformer.py:%s, `", wanted->line)));
+  // A long line is not quoted.
+  const char *after_place = same_text(wanted->mode, "ce") ? ": " : ", `";
+  assert_true(
+      starts_with(field_text(command, "text"), format("transformer.py:%s%s", wanted->line, after_place)));
   assert_contains(field_text(command, "text"),
                   format("the index `%s` is 31337, but %s.", wanted->element, wanted->rest));
 }
@@ -42,7 +45,7 @@ TEST_BAD_INDEX(emb, "23", "ids[3, 17]", TOO_FEW_ROWS)
 TEST_BAD_INDEX(loader, "23", "ids[3, 17]", TOO_FEW_ROWS)
 TEST_BAD_INDEX(compile, "54", "ids[3, 17]", TOO_FEW_ROWS)
 TEST_BAD_INDEX(ce, "56", "y[3, 17]", "it must be below 1,000")
-TEST_BAD_INDEX(index, "55", "pick[3]", "it must be below 8")
+TEST_BAD_INDEX(index, "55", "pick[3]", "`logits` has 8 rows")
 
 static void check_rank(size_t command, const void *rank) {
   check_index(command, &(BadIndexCase){"ddp", "23", "ids[3, 17]", TOO_FEW_ROWS});
@@ -98,10 +101,13 @@ TEST(a_freed_buffer_is_named_in_a_graph_and_in_a_pool) {
                    &(FreedCase){"null", IN_BUFFERS("MAKES"), IN_BUFFERS("FREES"), IN_BUFFERS("CAPTURES")});
   assert_contains(field_text(0, "text"),
                   format("A graph was last launched at buffers.cu:%s.", IN_BUFFERS("REPLAYS")));
-  check_three_ways(CUDA_PROGRAM("buffers") "|pool", check_freed,
-                   &(FreedCase){"null", IN_BUFFERS("BORROWS"), IN_BUFFERS("RETURNS"), NULL});
+  // Driver 580 fails to write a dump of this one.
+  for (int waits = 0; waits < 2; waits++) {
+    BATCH(format("%s" LIVE("buffers|pool"), waits ? "--on-fault|" : ""), "run", "explain", "kill");
+    check_freed(1, &(FreedCase){"null", IN_BUFFERS("BORROWS"), IN_BUFFERS("RETURNS"), NULL});
+  }
   BATCH(LIVE("buffers.opt|graph"), "run", "explain");
-  assert_contains(field_text(1, "text"), "its buffer was freed in ");
+  assert_contains(field_text(1, "text"), "its buffer was freed in main");
 }
 
 TEST(an_overrun_has_its_buffer_and_up_leads_to_the_launch) {

@@ -33,13 +33,15 @@ TEST(a_colouring_follows_a_change) {
   assert_field(6, "thread", "[2,0,0]");
 }
 
-TEST(optimised_code_is_searched_by_coordinates) {
+TEST(optimised_code_is_searched_by_coordinates_and_by_locals) {
   NEED_GPU();
   BATCH(LIVE("partial_warp.opt"), "break partial_warp.cu:8", "run", "which threadIdx.x == 3",
         "which before == 40");
   assert_field(2, "count", "1");
-  assert_field(3, "unknown", "4");
+  assert_field(3, "unknown", "0");
+  assert_field(3, "threads.0.thread", "[3,0,0]");
+  assert_field(3, "count", "1");
 }
 
 RUN_TESTS(T(the_nan_is_found_on_a_full_gpu), T(shared_and_global_memory_read_the_same_as_in_print),
-          T(a_colouring_follows_a_change), T(optimised_code_is_searched_by_coordinates))
+          T(a_colouring_follows_a_change), T(optimised_code_is_searched_by_coordinates_and_by_locals))

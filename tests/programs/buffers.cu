@@ -1,4 +1,4 @@
-// One misuse of a buffer per run, chosen by argv[1]: graph, pool, overrun or twice.
+// One misuse of a buffer per run, chosen by argv[1]: graph, pool, overrun, twice or again.
 #include <cstdio>
 #include <cstring>
 

@@ -133,6 +133,19 @@ TEST(one_failing_call_costs_only_what_needs_it) {
   assert_contains(visit(TARGET).err, "could not describe a kernel launch");
 }
 
+TEST(a_small_screen_shows_the_output_over_the_pane_that_was_chosen) {
+  serve("partial_warp", "", "");
+  START(80, 24, "-b", "partial_warp.cu:8", PROGRAM, LIBRARY);
+  see("STOPPED breakpoint 1");
+  see("7 Variables");
+  type("6");
+  see("R0 ");
+  type("c");
+  see("EXITED exit status 0");
+  see("│kernel done ");
+  terminal_quit();
+}
+
 TEST(the_screen_goes_from_a_breakpoint_to_the_programs_output) {
   serve("tiled_matmul", "", "");
   START(160, 48, "-b", "tiled_matmul.cu:21", PROGRAM, LIBRARY);
@@ -231,6 +244,7 @@ RUN_TESTS(T(odd_events_and_other_revisions_change_nothing),
           T(faults_reruns_and_a_second_device), T(a_step_on_a_waiting_warp_never_enters_the_call_that_blocks),
           T(any_call_may_fail_or_return_nonsense_and_the_program_may_die_in_it),
           T(one_failing_call_costs_only_what_needs_it),
+          T(a_small_screen_shows_the_output_over_the_pane_that_was_chosen),
           T(the_screen_goes_from_a_breakpoint_to_the_programs_output),
           T(the_screen_answers_and_can_be_left_while_the_driver_blocks),
           T(a_stuck_driver_is_told_and_the_user_may_wait_or_kill),

@@ -190,12 +190,23 @@ static void show_host_stop(Workspace *workspace, const Snapshot *snapshot) {
     workspace_reveal(workspace, PANE_STACK);
 }
 
+// A pane of a thread's values has nothing left to show, and must not hide the program's last words.
+static void show_end(App *app) {
+  const PaneId active = app->view.active;
+  if (active != PANE_REGISTERS && active != PANE_VARIABLES && active != PANE_STACK && active != PANE_SHARED &&
+      active != PANE_MEMORY)
+    return;
+  workspace_activate(&app->workspace, &app->view, PANE_SOURCE);
+  workspace_reveal(&app->workspace, PANE_OUTPUT);
+}
+
 void app_handle_snapshot(App *app, const Snapshot *snapshot) {
   Workspace *workspace = &app->workspace;
   View *view = &app->view;
   const bool is_new_stop = snapshot->stop_serial != view->snapshot->stop_serial;
   if (is_new_stop && snapshot->state == RUN_STOPPED && snapshot->has_focus) workspace_show_values(workspace);
   bring_up_news(app, view->snapshot, snapshot);
+  if (snapshot->state == RUN_EXITED && view->snapshot->state != RUN_EXITED) show_end(app);
   if (is_new_stop && snapshot->detail && snapshot->detail->host_thread) show_host_stop(workspace, snapshot);
 
   const char *remark = is_new_stop && snapshot->stop ? snapshot->stop->remark : NULL;

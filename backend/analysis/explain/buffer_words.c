@@ -119,14 +119,24 @@ static bool state_holder(Provenance *provenance, Statement *statement) {
 }
 
 // With no address to go by, that is a lead and no more: a structure can hold stale words that are never used.
-void note_freed_parameter(const Provenance *provenance, Text *notes) {
+Holder note_freed_parameter(const Provenance *provenance, Text *notes) {
   VEC_EACH (pointer, provenance->match.pointers) {
     const Holder holder = holder_at(provenance->match.records, *pointer, launch_serial(provenance));
     if (!is_unmapped_now(provenance, holder, *pointer)) continue;
     text_add(notes, " The likely cause is that a parameter points into ");
     add_history(provenance, holder, true, notes);
-    return;
+    return holder;
   }
+  return (Holder){0};
+}
+
+static void guess_freed(Provenance *provenance, Statement *statement) {
+  const Holder holder = note_freed_parameter(provenance, &statement->notes);
+  if (!holder.buffer || statement->has_address) return;
+  provenance->holder = holder;
+  provenance->is_freed = true;
+  statement->cause = CAUSE_FREED;
+  statement->is_guess = true;
 }
 
 static void drop_guesswork(Statement *statement) {
@@ -142,7 +152,7 @@ void state_provenance(const Suspect *suspect, Provenance *provenance, Statement 
   if (state_freed(suspect, provenance, statement) || state_holder(provenance, statement))
     drop_guesswork(statement);
   else if (fault_is_illegal_address(suspect->thread.warp->fault.code) && !statement->has_pointer)
-    note_freed_parameter(provenance, &statement->notes);
+    guess_freed(provenance, statement);
   if (statement->cause == CAUSE_ASSERT)
     provenance->index =
         find_bad_index(&provenance->match, suspect->analysis->inspector.target, suspect->thread,

@@ -54,8 +54,9 @@ static void add_launches(const LaunchMatch *match, Sources *sources, bool has_he
     add_launch(match, at, text);
   }
   if (match->count > 1)
-    text_printf(text, ": these%s launches have the same sizes and parameters",
-                match->count == MOST_LAUNCH_SITES ? ", and maybe more," : "");
+    text_printf(text, ": these%s launches have the same sizes%s",
+                match->count == MOST_LAUNCH_SITES ? ", and maybe more," : "",
+                match->has_arguments ? " and parameters" : "");
   else if (!has_heading && site.frame)
     add_code(sources, site.frame, text);
   if (!is_said) text_add(text, ".");

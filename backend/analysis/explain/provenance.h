@@ -22,8 +22,8 @@ void provenance_deinit(Provenance *provenance);
 
 // In buffer_words.c. It amends what has been said of a fault, and may give it another cause.
 void state_provenance(const Suspect *suspect, Provenance *provenance, Statement *statement);
-// Adds a sentence if one of the kernel's parameters points into a buffer that has gone.
-void note_freed_parameter(const Provenance *provenance, Text *notes);
+// Adds a sentence if one of the kernel's parameters points into a buffer that has gone, and returns that.
+Holder note_freed_parameter(const Provenance *provenance, Text *notes);
 // "the index `ids[3, 17]` is 31337, but `tok.weight` has 1,000 rows"
 void add_bad_index(const BadIndex *index, Text *text);
 

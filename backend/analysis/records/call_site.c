@@ -1,5 +1,7 @@
 #include "backend/analysis/records/call_site.h"
 
+#include <ctype.h>
+
 #include "backend/base/file.h"
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/owner.h"
@@ -21,11 +23,18 @@ static const HostFrame *next_in(const char *path, const HostFrame *from, const H
   return from < end ? from : NULL;
 }
 
+// The runtime is mostly linked into the program, and only the form of its names tells it from the user's
+// code.
+static bool is_of_runtime(const char *function) {
+  return starts_with(function, "cuda") && isupper((unsigned char)function[strlen("cuda")]);
+}
+
 // A script that is all in an installed package has no line of the user's, and a program without -g has none
 // at all.
 static const HostFrame *stand_in(const HostFrame *first, const HostFrame *end) {
   for (const HostFrame *frame = first; frame < end; frame++) {
-    const bool is_in_program = frame->function && frame->library && !strstr(frame->library, ".so");
+    const bool is_in_program = frame->function && frame->library && !strstr(frame->library, ".so") &&
+                               !is_of_runtime(frame->function);
     if (frame->is_python ? frame->place.line : is_in_program) return frame;
   }
   return NULL;

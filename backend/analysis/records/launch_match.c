@@ -69,6 +69,7 @@ LaunchMatch launch_match(const Records *records, Inspector inspector, const Func
   if (!records || !kernel || (thread.grid && thread.grid->is_launched_by_gpu)) return match;
   AUTO_ARENA Arena *arena = arena_create();
   AUTO_FREE const Arguments arguments = read_arguments(inspector.target, kernel, thread, arena);
+  match.has_arguments = arguments.count;
   const RecordedLaunch *replay = records_last_replay(records);
   for (size_t at = records->launches.count; at-- && match.count < MOST_LAUNCH_SITES;) {
     const RecordedLaunch *launch = &records->launches.items[at];
@@ -76,8 +77,9 @@ LaunchMatch launch_match(const Records *records, Inspector inspector, const Func
     if (may_have_run && fits(launch, kernel, thread.grid, &arguments)) add_if_new(&match, launch);
   }
   VEC_EACH (argument, arguments) add_pointers(&match, *argument);
-  if (!thread.warp && match.count == 1)
-    add_pointers(&match, (Argument){.bytes = match.launches[0]->parameters});
+  // The parameters cannot be read if the warp has gone, nor always in a graph. The launches have them too.
+  for (size_t at = 0; !arguments.count && (thread.warp || match.count == 1) && at < match.count; at++)
+    add_pointers(&match, (Argument){.bytes = match.launches[at]->parameters});
   return match;
 }
 

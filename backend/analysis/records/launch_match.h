@@ -16,6 +16,7 @@ typedef struct {
   // The latest that fits from each line, the latest first. There may be more lines than these.
   const RecordedLaunch *launches[MOST_LAUNCH_SITES];
   size_t count;
+  bool has_arguments;  // the kernel's could be read, and were compared
   Addresses pointers;  // each aligned word of the kernel's parameters; AUTO_LAUNCH_MATCH frees them
 } LaunchMatch;
 
