@@ -1,5 +1,6 @@
 // Random address expressions, compiled for each generation of GPU and worked out from their SASS, against C.
-// GPUTUI_SEED chooses other expressions.
+// GPUTUI_SEED chooses other expressions. No address wraps round, which C leaves undefined, and nothing is
+// subtracted straight from a __umulhi, since nvcc 13.0 can lose the borrow there.
 #include "backend/analysis/dataflow/backtrack.h"
 #include "backend/analysis/dataflow/lookahead.h"
 #include "backend/symbols/module_reader.h"

@@ -1,4 +1,17 @@
 // Loads libcuda into gputui and calls its debug engine. The engine is one per process.
+//
+// Most of what the driver does unasked is noted where it is allowed for. These hold for all its users:
+//
+// - It promises no thread safety, so its calls are made one at a time.
+// - No stop arrives while the host threads are held, and none is finished while an event waits for its
+//   acknowledgement.
+// - A launcher and its child need different session numbers.
+// - A module's functions are at address 0 until they are loaded, and each announcement of loaded functions is
+//   read from index 0.
+// - It reads past the end of shared memory without complaint, and rounds its size up. The launch's own figure
+//   is in constant bank 0.
+// - Its side in the program takes itself apart when the debugger's sockets close, and crashes a launch that
+//   waits there for an answer. Holding them open leaves the launch waiting.
 #pragma once
 
 #include <stdio.h>
