@@ -94,7 +94,7 @@ test-gpu: $(if $(PREBUILT),,$(DIST)/gputui $(GPU_TESTS))
 	@if tests/has-gpu; then $(MAKE) -s -j"$$(nproc)" programs; fi
 	@GPUTUI_BUILD=$(DIST) tests/run $(GPU_TESTS)
 
-# Scores the locals that are inferred in optimised code; docs/accuracy.md has the method.
+# Scores the locals that are inferred in optimised code; docs/measurements.md has the method.
 locals: $(if $(PREBUILT),,$(BUILD)/gputui)
 	@tests/has-gpu || { echo "This needs an NVIDIA GPU and nvcc." >&2; exit 2; }
 	@python3 -B tests/locals/score.py --gputui $(or $(PREBUILT),$(BUILD)/gputui)

@@ -1,4 +1,10 @@
-# The benchmarks. Included by the Makefile; docs/performance.md describes the variables.
+# The benchmarks. Included by the Makefile; docs/measurements.md has the figures.
+#
+# ROWS        names of rows, or gpu, cpu or all; the GPU's need nvcc, and work from a copied build/dist
+# RUNS        runs of each side; one that has used ten seconds is not run again
+# LONG=0      leave out `endurance`, and cuda-gdb in `cell` and `staggered`, where it can take a minute
+# BENCH_LOGS  the folder for each run's timed output
+# STANDIN=1   rehearse the GPU's rows on dumps; nothing executes, so steps and conditions give wrong answers
 
 .PHONY: bench
 

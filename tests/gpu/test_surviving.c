@@ -65,7 +65,7 @@ TEST(a_program_is_attached_to_before_it_starts_cuda) {
 }
 
 // The debugger itself is not killed while this job runs: the driver can crash a launch that is under way,
-// with any debugger. See docs/running.md.
+// with any debugger. See docs/limits.md.
 TEST(the_job_finishes_after_kill_9_or_a_crash) {
   NEED_GPU();
   static const struct {

@@ -1,7 +1,7 @@
 """Scores the locals that gputui infers in optimised code against those of the same kernels built with -G.
 
-Both builds are stopped where one thread first comes to each marked line. docs/accuracy.md has the method. The exit
-status is 1 if the score is below the standard.
+Both builds are stopped where one thread first comes to each marked line. docs/measurements.md has the method. The
+exit status is 1 if the score is below the standard.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-# Planted bugs, and the score of `explain` on them. Included by tests/tests.mk; docs/accuracy.md describes the variables.
+# Planted bugs, and the score of `explain` on them. Included by tests/tests.mk; docs/measurements.md has the variables.
 
 .PHONY: mutation
 

@@ -1,4 +1,4 @@
-"""Plants bugs in kernels, and scores gputui's `explain` against them. docs/accuracy.md has the method.
+"""Plants bugs in kernels, and scores gputui's `explain` against them. docs/measurements.md has the method.
 
 The exit status is 1 if a program does not compile or the score is below the standard, and 2 for bad usage.
 """

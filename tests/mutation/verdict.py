@@ -1,4 +1,4 @@
-"""Judges what `explain` said against what was planted. docs/accuracy.md has the rules."""
+"""Judges what `explain` said against what was planted. docs/measurements.md has the rules."""
 
 from __future__ import annotations
 

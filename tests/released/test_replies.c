@@ -1,5 +1,12 @@
 // What scripts rely on: the flags, the commands' JSON and the exit statuses, as they were released.
-// docs/testing.md has the format of the pins, and says how to change one on purpose.
+// docs/testing.md says how to change a pin on purpose. A file of replies/ has these lines:
+//
+//   $ ARG | ARG   runs `gputui --batch --json` with these arguments and the commands below
+//   > COMMAND     a command; $SCRATCH is an empty folder
+//     PATH JSON   a field of its reply, such as frames.1; an object may have gained fields
+//     PATH.# N    the length of a list, of which the first twelve rows and the last are pinned
+//     PATH *      the field is there, with a value that depends on the machine or is documentation
+//   status N      the exit status
 #include <glob.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-// The answers of docs/workshop.md. Each check follows `setup` commands that have led to the exercise's stop.
+// The exercises' answers, from docs/install.md. Each check follows `setup` commands that lead to its stop.
 #pragma once
 
 #include "tests/support/test.h"

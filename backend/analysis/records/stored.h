@@ -2,7 +2,7 @@
 //
 //   JSON | its size, 8 bytes | the format's version, 4 bytes | "gputui-notes"
 //
-// Numbers are little-endian. docs/python.md has the JSON's fields.
+// Numbers are little-endian. docs/commands.md has the JSON's fields.
 #pragma once
 
 #include "backend/analysis/records/records.h"
