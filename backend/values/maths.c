@@ -14,6 +14,10 @@ struct MathsFunction {
 static double reciprocal_root(double x) { return 1 / sqrt(x); }
 static double normal_distribution(double x) { return erfc(-x * M_SQRT1_2) / 2; }
 
+// C lets fmin and fmax give either of two zeros, and processors differ. To a GPU, -0 is the lesser.
+static double lesser(double a, double b) { return a == b ? (signbit(a) ? a : b) : fmin(a, b); }
+static double greater(double a, double b) { return a == b ? (signbit(a) ? b : a) : fmax(a, b); }
+
 // clang-format off
 static const MathsFunction functions[] = {
     {"sqrt", .of_one = sqrt},   {"rsqrt", .of_one = reciprocal_root}, {"cbrt", .of_one = cbrt},
@@ -24,9 +28,9 @@ static const MathsFunction functions[] = {
     {"erf", .of_one = erf},     {"erfc", .of_one = erfc},     {"normcdf", .of_one = normal_distribution},
     {"floor", .of_one = floor}, {"ceil", .of_one = ceil},     {"round", .of_one = round},
     {"trunc", .of_one = trunc}, {"rint", .of_one = rint},
-    {"pow", .of_two = pow},     {"fmin", .of_two = fmin},     {"fmax", .of_two = fmax},   {"fmod", .of_two = fmod},
+    {"pow", .of_two = pow},     {"fmin", .of_two = lesser},   {"fmax", .of_two = greater}, {"fmod", .of_two = fmod},
     {"atan2", .of_two = atan2}, {"hypot", .of_two = hypot},   {"copysign", .of_two = copysign},
-    {"min", .of_two = fmin, .keeps_integers = true},          {"max", .of_two = fmax, .keeps_integers = true},
+    {"min", .of_two = lesser, .keeps_integers = true},        {"max", .of_two = greater, .keeps_integers = true},
 };
 // clang-format on
 
@@ -79,9 +83,9 @@ bool maths_apply(const EvalContext *context, const char *name, const Value *argu
     reals[at] = is_named_for_floats ? (float)number_as_real(number) : number_as_real(number);
   }
   if (are_integers && function->keeps_integers)
-    return pick_integer(context, function->of_two == fmin, arguments, result, error);
+    return pick_integer(context, function->of_two == lesser, arguments, result, error);
   const double real = function->of_one ? function->of_one(reals[0]) : function->of_two(reals[0], reals[1]);
   *result = value_of_number(context, is_named_for_floats || are_floats ? &type_float : &type_double,
-                            number_real(real));
+                            number_result(real, reals[0], reals[1]));
   return true;
 }

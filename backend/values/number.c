@@ -59,6 +59,11 @@ static uint32_t encode_small(SmallFloat format, double value) {
   return signbit(value) ? low | (top_code(format) + 1) : low;
 }
 
+Number number_result(double result, double a, double b) {
+  const bool is_new_nan = isnan(result) && !isnan(a) && !isnan(b);
+  return number_real(is_new_nan ? copysign(result, -1) : result);
+}
+
 double number_as_real(Number number) { return number.is_real ? number.real : (double)number.integer; }
 
 Integer number_as_integer(Number number) {

@@ -14,6 +14,9 @@ typedef struct {
 
 static inline Number number_integer(Integer integer) { return (Number){.integer = integer}; }
 static inline Number number_real(double real) { return (Number){.is_real = true, .real = real}; }
+// The result of an operation on `a` and `b`. A NaN that it has made is negative on x86-64 and positive on
+// Arm; this makes it negative on both.
+Number number_result(double result, double a, double b);
 double number_as_real(Number number);
 // Truncates a real; one that is too large, or not a number, gives the nearest limit or 0.
 Integer number_as_integer(Number number);

@@ -146,7 +146,8 @@ static Value arithmetic(const EvalContext *context, Operator op, Operands in) {
   if (is_comparison(op))
     return computed(context, &type_bool, in.availability, number_integer(compare(op, type, a, b)));
   if (a.is_real)
-    return computed(context, type, in.availability, number_real(real_result(op, a.real, b.real)));
+    return computed(context, type, in.availability,
+                    number_result(real_result(op, a.real, b.real), a.real, b.real));
   if (in.availability == KNOWN && (op == OP_DIVIDE || op == OP_REMAINDER) && !b.integer)
     in.availability = UNKNOWN_UNDEFINED;
   return in.availability == KNOWN

@@ -2,12 +2,19 @@
 
 #include <math.h>
 
+// IEEE's 128-bit float. That is what long double is on Arm, but on x86-64 it has fewer digits.
+#ifdef __SIZEOF_FLOAT128__
+__extension__ typedef __float128 Quad;
+#else
+typedef long double Quad;
+#endif
+
 typedef struct {
   ArraySink sink;
   const Type *element;
   const float *table;  // for small floats
   ArraySummary summary;
-  long double sum;  // doubles near their limit would overflow a double
+  Quad sum;  // doubles near their limit would overflow a double
 } Summer;
 
 static double real_at(const Summer *summer, const uint8_t *elements, size_t at) {
@@ -40,7 +47,7 @@ static bool take_reals(ArraySink *sink, const uint8_t *elements, uint64_t first,
   }
   summary->least.real = least;
   summary->greatest.real = greatest;
-  summer->sum += (long double)sum / scale;
+  summer->sum += (Quad)sum / scale;
   return true;
 }
 
@@ -70,7 +77,7 @@ static bool take_integers(ArraySink *sink, const uint8_t *elements, uint64_t fir
   }
   summer->summary.least = number_integer(least);
   summer->summary.greatest = number_integer(greatest);
-  summer->sum += (long double)sum;
+  summer->sum += (Quad)sum;
   return true;
 }
 
@@ -86,6 +93,6 @@ bool array_summarise(const EvalContext *context, const NumberArray *array, Progr
   if (!number_array_stream(context, array, progress, &summer.sink, error)) return false;
   *summary = summer.summary;
   summary->finite = array->count - summary->nans - summary->infinities;
-  if (summary->finite) summary->mean = (double)(summer.sum / (long double)summary->finite);
+  if (summary->finite) summary->mean = (double)(summer.sum / (Quad)summary->finite);
   return true;
 }
