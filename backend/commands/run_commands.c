@@ -4,9 +4,15 @@
 #include "backend/commands/output.h"
 #include "backend/control/run/lifetime.h"
 #include "backend/control/run/run_control.h"
+#include "backend/target/live/live.h"
+
+// This comes before any complaint about the dump or the arguments, since mending those would not help.
+static bool host_can_run(const Call *call) {
+  return !live_refusal() || FAIL(call->error, "%s", live_refusal());
+}
 
 bool handle_run(const Call *call) {
-  return (!*call->arguments || set_arguments(call)) &&
+  return host_can_run(call) && (!*call->arguments || set_arguments(call)) &&
          lifetime_run(call->debugger->inferior, call->variant == RUN_TO_FIRST_KERNEL, call->error);
 }
 bool handle_continue(const Call *call) { return run_continue(call->debugger->inferior, call->error); }
@@ -18,6 +24,7 @@ bool handle_kill(const Call *call) { return lifetime_kill(call->debugger->inferi
 bool handle_quit(const Call *call) { return call; }
 
 bool handle_attach(const Call *call) {
+  if (!host_can_run(call)) return false;
   const Stop *stop = call->debugger->inferior->stop;
   uint64_t pid = stop && stop->reason == STOP_DETACH ? (uint64_t)stop->process : 0;
   if ((*call->arguments && !parse_number(call->arguments, &pid)) || !pid || pid > INT32_MAX)

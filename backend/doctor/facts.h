@@ -88,6 +88,7 @@ typedef struct {
   bool has_task_limit;                       // the control group's
   uint64_t tasks_left;
   const char *nvdisasm;
+  const char *live_refusal;  // why this kind of host can debug no running program
 
   ChildRun trace_run, driver_run, stop_run;
   TraceFacts trace;
@@ -98,8 +99,8 @@ typedef struct {
 } Facts;
 
 // Reads files and the environment: it starts no process and loads no library. /proc, /sys, /dev and /etc are
-// looked for under `root`, which is "" for this machine. It leaves `nvdisasm`, `process` and the children's
-// parts empty.
+// looked for under `root`, which is "" for this machine. It leaves `nvdisasm`, `live_refusal`, `process` and
+// the children's parts empty.
 void facts_init(Facts *facts, const char *root);
 void facts_add_process(Facts *facts, const char *root, pid_t pid);
 void facts_deinit(Facts *facts);

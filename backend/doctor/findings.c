@@ -71,6 +71,13 @@ Findings findings_of(const Facts *facts) {
       facts->start_has_failed || (facts->stop_run.end != CHILD_NOT_RUN && !facts_prove_debugging(facts));
   const Judge judge = {facts, &findings, has_failed ? LEVEL_PROBLEM : LEVEL_WARNING};
   const ProcessFacts *process = &facts->process;
+  // No driver or permission would help such a host, so none is judged.
+  if (facts->live_refusal) {
+    judge_add(&judge, "System", LEVEL_PROBLEM, "For breakpoints and stepping, use an x86-64 machine.", "%s",
+              facts->live_refusal);
+    judge_needs_of_dumps(&judge);
+    return findings;
+  }
   if (process->pid) judge_process(&judge);
   // With nothing to attach to, the state of the machine is beside the point.
   if (process->pid && (!process->exists || process->is_zombie || process->is_self)) return findings;

@@ -22,3 +22,4 @@ void judge_gpus(const Judge *judge);
 void judge_tracing(const Judge *judge);
 void judge_process(const Judge *judge);
 void judge_surroundings(const Judge *judge);
+void judge_needs_of_dumps(const Judge *judge);

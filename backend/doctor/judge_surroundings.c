@@ -45,11 +45,9 @@ static void judge_limits(const Judge *judge) {
     judge_add(judge, check, LEVEL_OK, NULL, "Those on open files and processes are high enough.");
 }
 
-// Neither of these last two can keep a program from being debugged.
-void judge_surroundings(const Judge *judge) {
+// Neither of these can keep a program from being debugged.
+void judge_needs_of_dumps(const Judge *judge) {
   const Facts *facts = judge->facts;
-  judge_variables(judge);
-  judge_limits(judge);
   if (facts->temporary_error)
     judge_add(judge, "TMPDIR", LEVEL_WARNING,
               "Name a folder that you can write to. Only compressed dumps and SASS need one.", "%s",
@@ -62,4 +60,10 @@ void judge_surroundings(const Judge *judge) {
     judge_add(judge, "nvdisasm", LEVEL_WARNING,
               "Install the CUDA toolkit or conda-forge's cuda-nvdisasm, or name it in GPUTUI_NVDISASM.",
               "It was not found, so there will be no SASS.");
+}
+
+void judge_surroundings(const Judge *judge) {
+  judge_variables(judge);
+  judge_limits(judge);
+  judge_needs_of_dumps(judge);
 }

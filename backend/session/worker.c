@@ -16,6 +16,7 @@
 #include "backend/session/mailbox.h"
 #include "backend/session/snapshot_builder.h"
 #include "backend/session/story.h"
+#include "backend/target/host/launch_check.h"
 
 // A block, a file or a command of the user's that is under way. It gets one line at each turn.
 typedef struct {

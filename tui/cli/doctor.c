@@ -9,6 +9,7 @@
 #include "backend/doctor/child.h"
 #include "backend/doctor/probes.h"
 #include "backend/symbols/nvdisasm.h"
+#include "backend/target/live/live.h"
 #include "tui/cli/doctor_report.h"
 #include "tui/cli/doctor_stop.h"
 #include "tui/cli/options.h"
@@ -66,7 +67,8 @@ static bool examine(const DoctorOptions *options, double limit_seconds, Error *e
   facts_init(&facts, "");
   AUTO_FREE char *nvdisasm = nvdisasm_find();
   facts.nvdisasm = nvdisasm;
-  facts_add_probes(&facts, limit_seconds);
+  facts.live_refusal = live_refusal();
+  if (!facts.live_refusal) facts_add_probes(&facts, limit_seconds);
   Findings findings = findings_of(&facts);
   const bool works = facts_prove_debugging(&facts);
   const bool ascii = options->ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;

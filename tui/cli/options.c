@@ -9,6 +9,8 @@
 #include "backend/commands/command_names.h"
 #include "backend/target/core/core_file.h"
 #include "backend/target/core/core_sniff.h"
+#include "backend/target/host/launch_check.h"
+#include "backend/target/live/live.h"
 
 const char options_usage[] =
     "Usage: gputui [OPTION...] [--] PROGRAM [ARG...]   debug a CUDA program\n"
@@ -221,12 +223,14 @@ static bool check(const Options *options, Error *error) {
     return FAIL(error, "-p takes the place of a program or a dump.");
   if (session->launch.on_fault && (session->attach || session->core))
     return FAIL(error, "--on-fault is for a program that gputui launches.");
-  if (session->core || session->attach) return true;
-  if (!options->session.launch.arguments)
+  if (session->core) return true;
+  if (!session->attach && !session->launch.arguments)
     return FAIL(
         error,
         "Name a program or a GPU core dump. \"gputui tour\" teaches the screen, and --help says more.");
-  return launch_check(options->session.launch.arguments[0], error);
+  // A name that is no program's may be a dump's, mistyped, so that is told first.
+  if (!session->attach && !launch_check(session->launch.arguments[0], error)) return false;
+  return !live_refusal() || FAIL(error, "%s", live_refusal());
 }
 
 // The first rank's dump may be empty or missing. It is then known by being no program, and by a later dump

@@ -17,7 +17,7 @@ uninstall:
 LGPL_LIBRARIES := -ldw -lelf -lunibilium
 $(BUILD)/portable/gputui.o: $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) -r -nostdlib -Wl,--strip-debug -o $@ $^ \
+	$(CC) $(SYSROOT) -r -nostdlib -Wl,--strip-debug -o $@ $^ \
 		-Wl,-Bstatic -Wl,--start-group $(filter-out $(LGPL_LIBRARIES),$(LIBRARIES)) -Wl,--end-group
 
 # So that the binary is linked again when the choice changes.
@@ -31,6 +31,11 @@ $(DIST)/gputui: $(BUILD)/portable/gputui.o $(if $(GLIBC_SYSROOT),$(BUILD)/obj/tu
 	@mkdir -p $(@D)
 	$(LINK) $(OLD_GLIBC) -s -o $@ $(filter %.o,$^) -static-libgcc \
 		-Wl,-Bstatic -Wl,--start-group $(PORTABLE_LIBRARIES) -Wl,--end-group -Wl,-Bdynamic $(SYSTEM_LIBRARIES)
+
+# The packages take their architecture, their dependencies and their licences from the machine that makes them.
+ifneq ($(and $(CROSS),$(filter dist packages test-install,$(MAKECMDGOALS))),)
+$(error The packages for $(CROSS) must be made on such a machine)
+endif
 
 packages: $(DIST)/gputui $(BUILD)/gputui
 	@CC='$(CC)' tui/packaging/make-packages $(DIST) $(BUILD) $(LIBRARIES) $(PORTABLE_LIBRARIES) -lgcc

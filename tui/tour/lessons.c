@@ -44,6 +44,6 @@ const Lesson lessons[LESSON_COUNT] = {
         {"Catching a hang needs a live GPU: run the exercise relay.cu, and {interrupt} gives these top rows. Press % for the threads that only wait.", GOAL_LANE, ACTION_NEXT_GROUP, NULL, NULL, ON_GPU},
         {"These 127 are at the barrier on line 9, where they should be. The bug is with whoever fails to arrive: press % for the culprit.", GOAL_LANE, ACTION_NEXT_ODD, NULL, NULL, ON_DUMP},
         {"One look cannot tell a hang from slow work, so on a GPU {explain} watches for a moment. Press % for the calls that this thread is in.", GOAL_PANE, ACTION_SHOW_STACK, NULL, NULL, ON_DUMP},
-        {"That is the tour. Build with `nvcc -g -G` and run `gputui ./app`. The exercises are in docs/exercises, or share/gputui. Press % to leave.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL, ON_DUMP}}},
+        {"That is the tour. Build with `nvcc -g -G` and run `gputui ./app`. The exercises are in docs/exercises, or share/gputui. Press % to leave.", GOAL_NEXT_LESSON, ACTION_SELECT, NULL, NULL, ON_GPU}}},
 };
 // clang-format on

@@ -3,10 +3,9 @@
 #include <elfutils/libdwfl.h>
 #include <elfutils/version.h>
 #include <fcntl.h>
-#include <sys/ptrace.h>
-#include <sys/user.h>
 
 #include "backend/target/host/mapped_file.h"
+#include "backend/target/host/thread_access.h"
 
 struct HostUnwinder {
   Dwfl *dwfl;
@@ -98,8 +97,7 @@ HostTrace host_unwinder_survey(HostUnwinder *unwinder, pid_t thread) {
   HostTrace trace = {.process = unwinder->process};
   dwfl_getthread_frames(unwinder->dwfl, thread, add_frame_with_pointer, &trace);
   if (trace.stack_pointers.count != trace.pcs.count) VEC_FREE(trace.stack_pointers);
-  struct user_regs_struct registers;
-  if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0) trace.pthread = registers.fs_base;
+  trace.pthread = thread_pointer(thread);
   return trace;
 }
 

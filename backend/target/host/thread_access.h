@@ -22,6 +22,13 @@ typedef enum {
   HOST_REGISTER_COUNT = HOST_XMM0 + 16,
 } HostRegister;
 
+// Those up to HOST_RIP, in that order.
+// clang-format off
+#define HOST_GENERAL_REGISTERS(X) \
+  X(rax) X(rdx) X(rcx) X(rbx) X(rsi) X(rdi) X(rbp) X(rsp) \
+  X(r8) X(r9) X(r10) X(r11) X(r12) X(r13) X(r14) X(r15) X(rip)
+// clang-format on
+
 // Each fails for bytes that lie outside the register.
 bool thread_read_register(pid_t thread, HostRegister which, size_t offset, void *bytes, size_t size);
 bool thread_write_register(pid_t thread, HostRegister which, size_t offset, Bytes bytes);

@@ -17,6 +17,10 @@ typedef struct {
   ProgramPids *pids;
 } Oversight;
 
+// NULL if this kind of host can debug a running program. Otherwise a sentence that says why not, and what
+// works instead.
+const char *live_refusal(void);
+
 // The program is running on return; poll the target. Destroying the target kills it.
 Target *live_launch(const Launch *launch, Oversight oversight, Error *error);
 // The program is stopped on return. If this fails, it runs on as it was.

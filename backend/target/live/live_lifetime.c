@@ -39,6 +39,8 @@ static Target *finish_creating(Live *live, bool ok) {
   return ok ? &live->target : NULL;
 }
 
+const char *live_refusal(void) { return NULL; }
+
 Target *live_launch(const Launch *launch, Oversight oversight, Error *error) {
   Live *live = create(launch->on_fault ? LIVE_ON_FAULT : LIVE_LAUNCHED, oversight);
   live->launch = *launch;

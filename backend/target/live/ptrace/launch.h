@@ -31,8 +31,6 @@ typedef struct {
   size_t outlet_count;
 } Launch;
 
-// Whether there is such a program; if not, the error says what is wrong with the name.
-bool launch_check(const char *program, Error *error);
 // Returns the process, traced and about to report its exec, or -1. Unless it is `on_fault`, it dies with the
 // calling thread.
 pid_t launch_traced(const Launch *launch, Error *error);
