@@ -3,8 +3,8 @@
 .PHONY: locals test test-gpu test-install programs lint format saved-sass
 
 TEST_WARNINGS := -Wall -Wextra -Wno-unused-parameter
-TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(filter-out tests/gpu/%,$(wildcard tests/*/test_*.c))))
-GPU_TESTS := $(patsubst tests/gpu/%.c,$(DIST)/%,$(sort $(wildcard tests/gpu/test_*.c)))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(filter-out tests/gpu/% tests/arm/%,$(wildcard tests/*/test_*.c))))
+GPU_TESTS := $(if $(FOR_ARM),,$(patsubst tests/gpu/%.c,$(DIST)/%,$(sort $(wildcard tests/gpu/test_*.c))))
 SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 # The folder with NVIDIA's cudadebugger.h and cudacoredump.h, which tests/abi needs.
 NVIDIA_HEADERS ?= $(dir $(firstword $(wildcard $(addsuffix /cudadebugger.h, \
@@ -13,6 +13,10 @@ TEST_INCLUDES := $(if $(NVIDIA_HEADERS),-isystem $(NVIDIA_HEADERS))
 
 # Most tests wait much of the time. Those on a GPU run one at a time.
 TEST_JOBS ?= $(shell echo $$(($$(nproc) + 1)))
+
+ifneq ($(and $(FOR_ARM),$(filter test test-gpu test-arm bench mutation locals,$(MAKECMDGOALS))),)
+$(error These tests are built for x86-64. There, `make test-arm` tests the Arm build)
+endif
 
 .SECONDARY:
 
@@ -108,6 +112,8 @@ saved-sass: $(BUILD)/tests/dumps/test_sass $(BUILD)/gputui
 
 # The fixtures' lines are in dumps, and must not move.
 C_FILES = $(shell find tui views keymaps backend tests -name '*.[ch]' -not -path 'tests/fixtures/*')
+# On x86-64 every file compiles, Arm's own too. On Arm, only those of its build are sure to.
+COMPILED_FILES = $(if $(FOR_ARM),$(SOURCES),$(filter %.c,$(C_FILES)))
 SCRIPTS = $(shell grep -rlE '^\#!(/usr/bin/env bash|/bin/sh)' .ci tests screenshots tui/packaging) tui/packaging/completion.bash
 
 format:
@@ -119,9 +125,10 @@ lint:
 	python3 -B .ci/check_includes.py
 	ruff check --quiet .
 	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py backend/agent/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py tests/locals/*.py tests/mutation/*.py
-	printf '%s\n' $(filter-out tests/%,$(filter %.c,$(C_FILES))) | xargs -P"$$(nproc)" -n8 $(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
+	printf '%s\n' $(filter-out tests/%,$(COMPILED_FILES)) | xargs -P"$$(nproc)" -n8 $(CC) $(SYSROOT) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
+	printf '%s\n' $(COMPILED_FILES) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
+include tests/arm/arm.mk
 include tests/doctor/doctor.mk
 include tests/mutation/mutation.mk
