@@ -68,7 +68,7 @@ $(BUILD)/obj/keymaps/keymap.o: $(wildcard keymaps/*.keymap)
 RECORDER := build/agent/recorder.so
 RECORDER_SOURCES := $(wildcard backend/agent/*.c) backend/target/host/python/layout.c
 $(RECORDER): $(RECORDER_SOURCES) $(wildcard backend/agent/*.h backend/agent/*.py) \
-		backend/target/host/ring.h backend/target/host/python/layout.h
+		backend/target/host/ring.h backend/target/host/check_board.h backend/target/host/python/layout.h
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -fPIC -fvisibility=hidden -U_FORTIFY_SOURCE -fno-stack-protector -shared -nostdlib -s \
 		-Wl,-z,initfirst -Wl,-z,now -Wl,--no-as-needed -o $@ $(RECORDER_SOURCES) -l:libdl.so.2

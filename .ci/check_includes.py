@@ -28,6 +28,7 @@ LAYERS = [
     "backend/commands",
     "backend/control",
     "backend/analysis",
+    "backend/checks",
     "backend/values",
     "backend/symbols",
     "backend/doctor",

@@ -9,7 +9,8 @@ enum { ROOM_FOR_ONE_KEY = 12, ROOM_FOR_TWO_KEYS = 24 };
 
 bool banner_has_remark(const Snapshot *snapshot) {
   const Stop *stop = snapshot->stop;
-  return snapshot->state == RUN_STOPPED && (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL);
+  return snapshot->state == RUN_STOPPED &&
+         (stop_is_failure(stop) || stop->reason == STOP_SIGNAL || stop->reason == STOP_WATCH);
 }
 
 // NULL for none.

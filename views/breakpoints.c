@@ -16,7 +16,10 @@ static char *binding_text(const BreakpointRow *row) {
   if (!row->pending && !row->is_on_line && row->place.file)
     text_printf(&text, "%s:%u ", path_base(row->place.file), row->place.line);
   AUTO_FREE char *function = name_fold(row->function ? row->function : "??", SHORT_NAME);
-  if (!row->pending) text_printf(&text, "in %s", function);
+  if (row->coverage)
+    text_add(&text, row->coverage);
+  else if (!row->pending)
+    text_printf(&text, "in %s", function);
   if (row->is_on_host) text_add(&text, ", on the host");
   if (row->place_count > 1) text_printf(&text, " (%zu places)", row->place_count);
   if (row->skipped) text_printf(&text, "; %s skipped", with_commas(row->skipped).text);

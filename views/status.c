@@ -14,6 +14,7 @@ static const char *run_word(const Snapshot *snapshot, const Stop *stop) {
   if (snapshot->state == RUN_RUNNING) return "RUNNING";
   if (!stop) return snapshot->arena ? "NOT STARTED" : "OPENING";
   if (stop->reason == STOP_FAULT) return "FAULT";
+  if (stop->reason == STOP_CATCH) return "CAUGHT";
   if (snapshot->is_core) return "DUMP";
   if (stop->reason == STOP_DETACH) return "DETACHED";
   return stop->reason == STOP_EXIT ? "EXITED" : "STOPPED";
@@ -26,7 +27,7 @@ static bool shows_hang(const Snapshot *snapshot) {
 
 static Role run_word_role(const Snapshot *snapshot, const Stop *stop) {
   if (!stop) return ROLE_GOOD;
-  if (stop->reason == STOP_FAULT || stop->reason == STOP_SIGNAL || stop->failed || shows_hang(snapshot))
+  if (stop_is_failure(stop) || stop->reason == STOP_SIGNAL || stop->failed || shows_hang(snapshot))
     return ROLE_FAULT;
   return snapshot->state == RUN_EXITED ? ROLE_TEXT : ROLE_BREAKPOINT;
 }

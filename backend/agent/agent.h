@@ -2,7 +2,8 @@
 // between the program and libcuda, and notes launches, allocations and frees in a Ring.
 //
 // It must never change or crash a program. So it starts no thread, opens no file and takes nothing from the
-// heap, and it does nothing at all before the program's first call of the driver.
+// heap, and it does nothing at all before the program's first call of the driver. Only while the user has
+// asked for checks does it give the GPU work of its own: see checks.h.
 #pragma once
 
 #include <pthread.h>
@@ -35,6 +36,7 @@ typedef struct {
   pthread_mutex_t lock;
   LogSlot log_index[LOG_INDEX_SIZE];
   uint32_t buckets[BUFFER_BUCKETS], spare_buffer;  // each leads to a slot of ring.buffers, counted from 1
+  bool has_pool;                                   // of PyTorch's
   LogPlace last_python_stack;
   // These two only save time, and are used without the lock.
   _Atomic uint64_t kernels[KERNEL_SLOTS], frame_memo[FRAME_MEMO_SIZE];
@@ -46,6 +48,8 @@ static inline uint64_t mix(uint64_t key, uint64_t part) {
 }
 
 // recorder.c
+// Zeroed memory, which a forked child finds zeroed again; or NULL.
+void *map_unforked(size_t size);
 // NULL if this thread is recording already, as in a signal handler, or if there is no memory.
 Recorder *recorder_enter(void);
 void recorder_leave(void);
@@ -80,6 +84,15 @@ void *load_symbol(const char *library, const char *name);
 void note_allocation(BufferKind kind, uint64_t address, uint64_t size);
 void note_free(BufferKind kind, uint64_t address);
 void note_unmapping(uint64_t address, uint64_t size);
+
+typedef struct {
+  uint64_t start, size;
+  bool is_freed;
+} Extent;
+
+// Of the buffer that a pointer leads into, or last did. It needs the lock, and leaves `extent` alone if there
+// is none, or if nothing says where that was meant to end.
+bool find_extent(Recorder *recorder, uint64_t pointer, Extent *extent);
 
 // python_stack.c
 typedef struct {

@@ -35,6 +35,7 @@ void note_allocation(BufferKind kind, uint64_t address, uint64_t size) {
   Recorder *recorder = recorder_enter();
   if (!recorder) return;
   const RingEvent event = recorder_begin_event(recorder);
+  recorder->has_pool |= kind == BUFFER_OF_PYTORCH;
   uint32_t *link = find_link(recorder, kind, address);
   if (!*link) *link = take_slot(recorder);
   if (*link) {
@@ -82,3 +83,42 @@ static void note_frees(BufferKind kind, uint64_t address, uint64_t size) {
 void note_free(BufferKind kind, uint64_t address) { note_frees(kind, address, 1); }
 
 void note_unmapping(uint64_t address, uint64_t size) { note_frees(BUFFER_MAPPED, address, size); }
+
+static bool holds(const RingBuffer *buffer, uint64_t pointer) {
+  return pointer - buffer->address < buffer->size;
+}
+
+static const RingBuffer *find_live(Recorder *recorder, FreeRing ring, uint64_t pointer) {
+  const uint32_t link =
+      *find_link(recorder, ring == FREES_OF_PYTORCH ? BUFFER_OF_PYTORCH : BUFFER_PLAIN, pointer);
+  if (link) return slot_at(recorder, link);
+  const RingBuffer *const end = recorder->ring.buffers + recorder->ring.header.buffer_slots;
+  for (const RingBuffer *buffer = recorder->ring.buffers; buffer < end; buffer++)
+    if (holds(buffer, pointer) && buffer->made.serial && ring_for(buffer->kind) == ring) return buffer;
+  return NULL;
+}
+
+// The latest.
+static const RingBuffer *find_freed(const Recorder *recorder, FreeRing ring, uint64_t pointer) {
+  const uint64_t count = recorder->ring.header.free_counts[ring];
+  for (uint64_t back = 1; back <= count && back <= RING_FREES; back++) {
+    const RingBuffer *buffer = &recorder->ring.frees[ring][(count - back) % RING_FREES];
+    if (holds(buffer, pointer)) return buffer;
+  }
+  return NULL;
+}
+
+// A freed block of PyTorch's counts only if it is of the segment that is there now.
+bool find_extent(Recorder *recorder, uint64_t pointer, Extent *extent) {
+  if (pointer <= UINT32_MAX) return false;
+  const RingBuffer *buffer = recorder->has_pool ? find_live(recorder, FREES_OF_PYTORCH, pointer) : NULL;
+  if (!buffer) {
+    const RingBuffer *segment = find_live(recorder, FREES_OF_DRIVER, pointer);
+    const RingBuffer *block = find_freed(recorder, FREES_OF_PYTORCH, pointer);
+    if (!segment) segment = find_freed(recorder, FREES_OF_DRIVER, pointer);
+    buffer = block && (!segment || block->made.serial > segment->made.serial) ? block : segment;
+  }
+  if (!buffer || (buffer->kind == BUFFER_MAPPED && !buffer->freed.serial)) return false;
+  *extent = (Extent){.start = buffer->address, .size = buffer->size, .is_freed = buffer->freed.serial != 0};
+  return true;
+}

@@ -5,6 +5,7 @@
 // works. A free is noted before it is made: afterwards, another thread may have the address already.
 #pragma once
 
+#include "backend/agent/checks.h"
 #include "backend/agent/launches.h"
 
 // X(symbol, the name that cuGetProcAddress takes, the first version with these parameters, its stream, kind)
@@ -27,7 +28,9 @@
   X(cuMemFree_v2, cuMemFree, 3020, SHARED_STREAM, release)                                         \
   TWINS(X, cuMemFreeAsync, 11020, stream_release)                                                  \
   X(cuMemMap, cuMemMap, 10020, SHARED_STREAM, mapping)                                             \
-  X(cuMemUnmap, cuMemUnmap, 10020, SHARED_STREAM, unmapping)
+  X(cuMemUnmap, cuMemUnmap, 10020, SHARED_STREAM, unmapping)                                       \
+  X(cuModuleUnload, cuModuleUnload, 2000, SHARED_STREAM, unload)                                   \
+  X(cuLibraryUnload, cuLibraryUnload, 12000, SHARED_STREAM, unload)
 
 // As cuGetProcAddress's flags have it.
 typedef enum { SHARED_STREAM = 1, OWN_STREAM = 2 } DefaultStream;
@@ -180,6 +183,13 @@ HANDLE(stream_release) {
 HANDLE(unmapping) {
   note_unmapping(address, size);
   return REAL(unmapping);
+}
+
+#define PARAMETERS_unload DriverHandle module
+#define ARGUMENTS_unload module
+HANDLE(unload) {
+  note_unload();
+  return REAL(unload);
 }
 
 // hooks.c handles these two.

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-typedef enum { HANDLE_OF_FUNCTION, HANDLE_OF_KERNEL, HANDLE_KIND_COUNT } HandleKind;
+#include "backend/agent/checks.h"
 
 typedef struct {
   DriverStatus (*name_of[HANDLE_KIND_COUNT])(const char **name, DriverHandle handle);
@@ -44,15 +44,6 @@ typedef union {
 } KernelMemo;
 
 enum { TAG_MASK = (1 << 24) - 1, NAME_TAG_MASK = (1 << 23) - 1, MOST_PARAMETERS = UINT16_MAX };
-
-typedef struct {
-  HandleKind kind;
-  const char *name;  // NULL if the driver does not tell
-  uint32_t name_size;
-  uint64_t name_key;
-  uint32_t parameter_size;
-  uint8_t parameters[RING_PARAMETER_BYTES];
-} Kernel;
 
 static void find_name(DriverHandle handle, HandleKind likely, Kernel *kernel) {
   kernel->name = NULL;
@@ -161,6 +152,7 @@ void note_launch(const KernelLaunch *launch) {
   memcpy(record->parameters, kernel.parameters, kernel.parameter_size);
   publish_event(&record->event, event);
   recorder_end_event(recorder);
+  check_launch(recorder, &(CheckedLaunch){.launch = launch, .kernel = &kernel, .is_captured = is_captured});
   recorder_leave();
 }
 
@@ -172,5 +164,6 @@ void note_graph_launch(DriverHandle stream) {
   record->stream = stream;
   publish_event(&record->event, event);
   recorder_end_event(recorder);
+  check_launch(recorder, &(CheckedLaunch){.launch = NULL});
   recorder_leave();
 }

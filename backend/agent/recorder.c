@@ -13,16 +13,19 @@ EXPORT Recorder *_Atomic gputui_ring;
 static THREAD_LOCAL bool is_recording;
 static THREAD_LOCAL int programs_errno;
 
-static Recorder *create(void) {
-  Recorder *fresh =
-      mmap(NULL, sizeof *fresh, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+void *map_unforked(size_t size) {
+  void *fresh = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (fresh == MAP_FAILED) return NULL;
   // With huge pages, a program that launches one kernel would pay for megabytes.
-  madvise(fresh, sizeof *fresh, MADV_NOHUGEPAGE);
-  Recorder *earlier = NULL;
-  if (madvise(fresh, sizeof *fresh, MADV_WIPEONFORK) == 0 &&
-      atomic_compare_exchange_strong(&gputui_ring, &earlier, fresh))
-    return fresh;
+  madvise(fresh, size, MADV_NOHUGEPAGE);
+  if (madvise(fresh, size, MADV_WIPEONFORK) == 0) return fresh;
+  munmap(fresh, size);
+  return NULL;
+}
+
+static Recorder *create(void) {
+  Recorder *fresh = map_unforked(sizeof *fresh), *earlier = NULL;
+  if (!fresh || atomic_compare_exchange_strong(&gputui_ring, &earlier, fresh)) return fresh;
   munmap(fresh, sizeof *fresh);
   return earlier;
 }

@@ -2,9 +2,13 @@
 #include "backend/commands/handlers.h"
 #include "backend/commands/host_places.h"
 #include "backend/commands/output.h"
+#include "backend/control/checks/coverage.h"
 #include "backend/control/run/refresh.h"
 
-static void put_breakpoint(json_t *object, const Breakpoint *breakpoint, const char *pending) {
+void put_breakpoint(const Call *call, json_t *object, const Breakpoint *breakpoint) {
+  AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
+  AUTO_COVERAGE Coverage coverage =
+      breakpoint->check.kind ? check_coverage(call->debugger->inferior, breakpoint) : (Coverage){0};
   json_put(object, "id", json_of_count(breakpoint->id));
   json_put(object, "location", json_of_text(breakpoint->text));
   json_put(object, "condition", json_of_text(breakpoint->condition_text));
@@ -15,7 +19,7 @@ static void put_breakpoint(json_t *object, const Breakpoint *breakpoint, const c
   json_put_place(object, breakpoint_first_function(breakpoint), breakpoint_first_place(breakpoint));
   json_put(object, "reason", json_of_text(pending));
   json_put(object, "host", json_boolean(!breakpoint->codes.count && breakpoint->host_sites.count));
-  json_put(object, "places", json_of_count(breakpoint_place_count(breakpoint)));
+  json_put(object, "places", json_of_count(breakpoint_place_count(breakpoint) + coverage.sites));
   json_put(object, "skipped", json_of_count(breakpoint_skipped(breakpoint)));
   json_put(object, "unseen_blocks", json_of_count(breakpoint->unseen_blocks));
   json_put(object, "ignore", json_of_count(breakpoint->ignore_count));
@@ -34,6 +38,11 @@ static void add_binding(Text *text, const Breakpoint *breakpoint, const char *pe
               place_text(arena, breakpoint_first_place(breakpoint)),
               breakpoint->codes.count ? "" : ", on the host");
   if (places > 1) text_printf(text, " (%zu places)", places);
+}
+
+static void add_coverage(const Call *call, const Breakpoint *breakpoint) {
+  AUTO_COVERAGE Coverage coverage = check_coverage(call->debugger->inferior, breakpoint);
+  if (breakpoint->enabled) coverage_add_summary(&coverage, call->text);
 }
 
 Breakpoint *need_breakpoint(const Call *call, uint64_t id) {
@@ -70,7 +79,7 @@ bool start_breakpoint(const Call *call, Breakpoint *breakpoint) {
   Debugger *debugger = call->debugger;
   run_plant(debugger->inferior);
   AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
-  put_breakpoint(call->fields, breakpoint, pending);
+  put_breakpoint(call, call->fields, breakpoint);
   text_printf(call->text, "Breakpoint %u ", breakpoint->id);
   if (debugger->inferior->program.modules.count || !pending)
     add_binding(call->text, breakpoint, pending);
@@ -176,18 +185,22 @@ bool handle_break_on_launch(const Call *call) {
 }
 
 bool handle_info_breakpoints(const Call *call) {
-  json_t *list = json_put_list(call->fields, "breakpoints");
+  const bool lists_watches = call->variant == LIST_WATCHPOINTS;
+  json_t *list = json_put_list(call->fields, lists_watches ? "watchpoints" : "breakpoints");
   VEC_EACH (breakpoint, call->debugger->breakpoints.list) {
-    if (!breakpoint->id) continue;
+    if (!breakpoint->id || (lists_watches && breakpoint->check.kind != CHECK_WATCH)) continue;
     AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
-    put_breakpoint(json_add_row(list), breakpoint, pending);
+    put_breakpoint(call, json_add_row(list), breakpoint);
     text_printf(call->text, "%u\t%s%s%s\t%s\t%lu hit%s\t", breakpoint->id, breakpoint->text,
                 breakpoint->condition ? " if " : "", breakpoint->condition ? breakpoint->condition_text : "",
                 !breakpoint->enabled    ? "off"
                 : breakpoint->temporary ? "once"
                                         : "on",
                 breakpoint->hits, plural(breakpoint->hits));
-    add_binding(call->text, breakpoint, pending);
+    if (breakpoint->check.kind)
+      add_coverage(call, breakpoint);
+    else
+      add_binding(call->text, breakpoint, pending);
     const uint64_t skipped = breakpoint_skipped(breakpoint), unseen = breakpoint->unseen_blocks;
     if (skipped) text_printf(call->text, "; %s skipped", with_commas(skipped).text);
     if (unseen)
@@ -199,6 +212,10 @@ bool handle_info_breakpoints(const Call *call) {
     text_add(call->text, "\n");
   }
   text_align_columns(call->text, 0);
-  if (!json_array_size(list)) text_add(call->text, "No breakpoints.\n");
+  if (!json_array_size(list))
+    text_add(call->text,
+             lists_watches
+                 ? "No watchpoints: \"watch -l\" sets one, and \"info display\" lists the watched values.\n"
+                 : "No breakpoints.\n");
   return true;
 }

@@ -88,14 +88,16 @@ bool handle_dprintf(const Call *call) {
 static void add_breakpoint_lines(Text *script, const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
   const char *command = breakpoint->temporary ? "tbreak " : "break ";
-  text_add(script, breakpoint->printout ? "dprintf " : command);
+  if (!breakpoint->check.kind) text_add(script, breakpoint->printout ? "dprintf " : command);
   if (location->kind == AT_LINE)
     text_printf(script, "%s\"%s\":%lu", location->is_on_host ? "-host " : "", location->name,
                 location->number);
   else
     text_add(script, breakpoint->text);
   if (breakpoint->printout) text_printf(script, ",%s", breakpoint->printout_text);
-  if (breakpoint->condition) text_printf(script, " if %s", breakpoint->condition_text);
+  if (breakpoint->condition)
+    text_printf(script, breakpoint->check.kind ? "\ncondition $bpnum %s" : " if %s",
+                breakpoint->condition_text);
   text_add(script, "\n");
   if (breakpoint->ignore_count) text_printf(script, "ignore $bpnum %lu\n", breakpoint->ignore_count);
   if (!breakpoint->enabled) text_add(script, "disable $bpnum\n");
@@ -115,13 +117,6 @@ bool handle_save_breakpoints(const Call *call) {
     if (breakpoint->id) add_breakpoint_lines(&script, breakpoint);
   }
   return write_whole_file(call, call->arguments, text_string(&script), script.length);
-}
-
-bool handle_info_watchpoints(const Call *call) {
-  json_put_list(call->fields, "watchpoints");
-  text_add(call->text,
-           "No watchpoints: \"watch\" leaves nothing set, and \"info display\" lists the watched values.\n");
-  return true;
 }
 
 bool handle_signal_setting(const Call *call) {

@@ -47,7 +47,7 @@ static const Foreign refused[] = {
     {{"infer|ior", "i|nfo infer|iors", "k|ill infer|iors", "det|ach infer|iors", "remove-inferiors"}, "\"info ranks\" lists the open dumps, and \"rank\" goes to one"},
     {{"rw|atch", "aw|atch"}, "\"watch\" steps until a value changes, and \"access\" shows what the warp reads next"},
     {{"hb|reak", "thb|reak", "rb|reak"}, "use \"break\" or \"tbreak\"; \"break -launch PATTERN\" takes many kernels"},
-    {{"cat|ch", "tcat|ch"}, "a fault or a crash always stops the program; \"break -launch\" and \"break -host\" stop elsewhere"},
+    {{"tcat|ch"}, "\"catch\" stops at a NaN or an overrun, and a fault or a crash always stops the program"},
     {{"tr|ace", "ftr|ace", "strace", "tstart", "tstop", "tstatus", "tfind", "tdump", "collect", "passcount", "tp", "tsave", "tvariable", "agent-printf", "i|nfo tr|acepoints", "i|nfo tp", "save tracepoints"}, "\"dprintf\" prints at a place and goes on"},
     {{"autostep", "astep", "d|elete autosteps", "set cuda autostep", "i|nfo autosteps"}, "\"explain\" names the lane and the instruction of a fault"},
     {{"set cuda memcheck"}, "run the program under compute-sanitizer with --generate-coredump, and open its dump"},

@@ -29,6 +29,7 @@ typedef struct {
 typedef bool Handler(const Call *call);
 
 typedef enum { BREAK_LASTING, BREAK_TEMPORARY } BreakVariant;
+typedef enum { LIST_BREAKPOINTS, LIST_WATCHPOINTS } BreakpointsVariant;
 typedef enum { CHANGE_DELETE, CHANGE_ENABLE, CHANGE_DISABLE } ChangeVariant;
 typedef enum { RUN_TO_BREAKPOINT, RUN_TO_FIRST_KERNEL } RunVariant;
 typedef enum { SETTING_SET, SETTING_UNSET, SETTING_SHOW } SettingVariant;
@@ -51,6 +52,7 @@ typedef enum {
 
 Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
     handle_info_program, handle_save_dump;
+Handler handle_catch, handle_watch_location, handle_info_checks, handle_patching;
 Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
 Handler handle_explain, handle_stack_groups, handle_access;
 Handler handle_arguments, handle_environment, handle_set_launch_stacks, handle_set_confirm;
@@ -78,8 +80,8 @@ Handler handle_print_setting, handle_list_size, handle_output_radix, handle_logg
 Handler handle_info_line, handle_info_symbol, handle_info_address, handle_info_scope, handle_info_source,
     handle_inventory;
 Handler handle_all_stacks, handle_info_sms, handle_info_clusters, handle_info_launch_family;
-Handler handle_clear, handle_dprintf, handle_save_breakpoints, handle_info_watchpoints, handle_signal_setting,
-    handle_apropos, handle_target;
+Handler handle_clear, handle_dprintf, handle_save_breakpoints, handle_signal_setting, handle_apropos,
+    handle_target;
 
 // With several dumps, these add the focused rank: as `rank`, and as "rank 2 ". Otherwise they do nothing.
 void json_put_rank(json_t *object, const Debugger *debugger);
@@ -96,6 +98,7 @@ Handler set_arguments;
 bool start_breakpoint(const Call *call, Breakpoint *breakpoint);
 // Fails if there is no such breakpoint.
 Breakpoint *need_breakpoint(const Call *call, uint64_t id);
+void put_breakpoint(const Call *call, json_t *object, const Breakpoint *breakpoint);
 // Checks a line of a breakpoint's script, and adds a copy.
 bool add_script_command(const Debugger *debugger, Strings *commands, const char *line, Error *error);
 // Which frames of a host stack to show.

@@ -16,7 +16,7 @@ Strings command_keywords(const Command *command) {
     VEC_PUSH(words, xstrdup("-host"));
     VEC_PUSH(words, xstrdup("-launch"));
   }
-  if (command->takes == TAKES_OPTIONS) {
+  if (command->takes == TAKES_OPTIONS && strstr(command->usage, "OPTION")) {
     static const char *const of_logging[] = {"enabled", "file", "overwrite", "redirect", "on", "off"};
     for (size_t i = 0; i < COUNT_OF(of_logging); i++) VEC_PUSH(words, xstrdup(of_logging[i]));
   }

@@ -44,7 +44,7 @@ static const ManualEntry stepping[] = {
     {"stepi", "An instruction is one row of the SASS pane. This works in code with no debug information too.", "stepi 4", STOP},
     {"finish", "It stops in the caller. `up` first, to leave several calls at once. On the host it shows what the function has returned.", "finish", STOP "; `returned`, if there is such a value"},
     {"until", "Alone, it goes to a later line, and so leaves a loop from its end. With a place, it also stops when the frame returns. With `if`, it focuses the lane that meets the condition.", "until if isnan(total)", STOP},
-    {"watch", "It steps line by line, and stops with the old value and the new one. The GPU has no watchpoints, so nothing stays set; `display` shows a value at every stop.", "watch tile[0][3]", STOP},
+    {"watch", "It steps line by line, and stops with the old value and the new one. Nothing stays set; `watch -l` watches global memory in every kernel, and `display` shows a value at every stop.", "watch tile[0][3]", STOP},
     {"run-to", "The whole program runs, and is started if need be. The block need not be resident yet.", "run-to matmul.cu:21 block 3,1 thread 0,0", STOP},
     {"set step", "It holds for every step that does not say `warp` or `block` itself. At first, steps move a warp.", "set step block", "`step`"},
 };
@@ -67,7 +67,12 @@ static const ManualEntry breakpoints[] = {
     {"clear", "With no place, it is the focused line.", "clear matmul.cu:21", "`ids`"},
     {"dprintf", "It is a breakpoint that needs a live program, and prints to where the program's output goes. Each warp is held while gputui reads its values, so it costs as much as a condition. `hits` counts the warps that have printed.", "dprintf 21,\"%d\\n\",row if col == 0", "as for `break`"},
     {"save breakpoints", "`source` or `-x` sets them again.", "save breakpoints stops.gdb", "`file`, `bytes`"},
-    {"info watchpoints", "`watch` leaves nothing set.", "info watchpoints", "`watchpoints`"},
+    {"catch", "`nan` stops at the first store of a NaN that a kernel has computed with, and finds its birth. `overrun` stops before an access that leaves the buffer that its pointer came from, or uses a freed one. PATTERN picks kernels, as for `break -launch`. Each stops a launch once, and is listed, disabled and deleted as a breakpoint is.", "catch nan", BREAKPOINT},
+    {"watch -l", "The address is taken now, and the watch ends with the run. The stop comes just before the store or the atomic, and gives the old value and the new one. Copies by the host are not seen.", "watch -l out[70]", BREAKPOINT},
+    {"info watchpoints", "A plain `watch` leaves nothing set.", "info watchpoints", "`watchpoints`: as for `break`"},
+    {"info checks", "A check is tested on the GPU, or else by a trap that stops every warp. Each instruction or launch that it cannot test is counted, with the reason.", "info checks", "`checks`: `id`, `location`, `kernels`, `places`, `trapped`, `unchecked` (`function`, `count`, `reason`), `notes`; `slow_because`"},
+    {"set patching", "With `off`, checks use only traps, which is thousands of times slower. `on` also tries again a trial that has failed.", "set patching off", "`patching`"},
+    {"show patching", "", "show patching", "`patching`"},
 };
 
 static const ManualEntry threads[] = {

@@ -44,8 +44,8 @@ bool handle_save_dump(const Call *call) {
 }
 
 static void put_stop(json_t *fields, const Stop *stop) {
-  static const char *const reasons[] = {"breakpoint", "step", "fault", "signal",
-                                        "interrupt",  "exit", "detach"};
+  static const char *const reasons[] = {"breakpoint", "step",   "fault", "signal", "interrupt",
+                                        "exit",       "detach", "catch", "watch"};
   json_put(fields, "reason", json_string(reasons[stop->reason]));
   json_put_place(fields, stop->function, stop->place);
   json_put(fields, "stopped_line", json_of_line(stop->stopped_line));
@@ -59,6 +59,10 @@ static void put_stop(json_t *fields, const Stop *stop) {
   json_put(fields, "host_thread",
            stop->host_thread ? json_of_count((uint64_t)stop->host_thread) : json_null());
   if (stop->returned) json_put(fields, "returned", json_of_text(stop->returned));
+  if (stop->reason == STOP_WATCH) {
+    json_put(fields, "old", json_of_text(stop->old_value));
+    json_put(fields, "new", json_of_text(stop->new_value));
+  }
   json_put(fields, "note", json_of_text(stop->remark));
 }
 
@@ -71,11 +75,12 @@ bool describe_stop(const Call *call) {
               stop->reason == STOP_EXIT     ? "The program has ended"
               : stop->reason == STOP_DETACH ? "Detached"
               : stop->reason == STOP_FAULT  ? "Fault"
+              : stop->reason == STOP_CATCH  ? "Caught"
                                             : "Stopped",
               stop->headline);
   if (stop->function) text_printf(call->text, ", in %s", function_text(arena, stop->function));
   if (stop->place.file) text_printf(call->text, " at %s", place_text(arena, stop->place));
-  if (stop->reason == STOP_FAULT && stop->stopped_line && stop->stopped_line != stop->place.line)
+  if (stop_is_failure(stop) && stop->stopped_line && stop->stopped_line != stop->place.line)
     text_printf(call->text, " (stopped on line %u)", stop->stopped_line);
   if (stop->host_thread && !stop->has_thread) text_add(call->text, ", on the host");
   if (stop->has_thread) {

@@ -57,13 +57,16 @@ static bool has_entry(const json_t *list, const json_t *entry) {
   return position_in(list, entry) < json_array_size(list);
 }
 
-// An address is left out, since the next run loads its code somewhere else.
+// An address is left out, since the next run loads its code somewhere else. So is a check, which would slow a
+// later run unasked.
 static json_t *describe_setup(const Debugger *debugger) {
   json_t *setup = json_object(), *breakpoints = json_put_list(setup, lists[0]),
          *watches = json_put_list(setup, lists[1]);
   VEC_EACH (breakpoint, debugger->breakpoints.list) {
     const CodeLocation *location = &breakpoint->location;
-    if (!breakpoint->id || breakpoint->temporary || location->kind == AT_ADDRESS) continue;
+    if (!breakpoint->id || breakpoint->temporary || location->kind == AT_ADDRESS ||
+        location->kind == AT_CHECK)
+      continue;
     AUTO_FREE char *place =
         location->kind == AT_LINE
             ? xformat("%s%s:%" PRIu64, location->is_on_host ? "-host " : "", location->name, location->number)

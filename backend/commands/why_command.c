@@ -67,11 +67,24 @@ static bool add_lone_step(const Call *call, const EvalContext *context, Value va
   return true;
 }
 
+// NULL unless a check has stopped this thread.
+static const Catch *catch_in_focus(const Inferior *inferior, const EvalContext *context) {
+  const Thread thread = context->stack->thread;
+  VEC_EACH (caught, inferior->catches)
+    if (context_has_thread(context) && gpu_state_find(inferior->gpu, caught->thread).warp == thread.warp &&
+        has_lane(caught->lanes, thread.lane))
+      return caught;
+  return NULL;
+}
+
 static bool answer(const Call *call, Focused *focused, CodeAnalysis *analysis, Draft *draft) {
   const EvalContext *context = &focused->context;
   json_t *list = json_put_list(call->fields, "steps");
   Subject subject;
-  if (!*call->arguments) {
+  const Catch *caught = *call->arguments ? NULL : catch_in_focus(call->debugger->inferior, context);
+  if (caught) {
+    subject = subject_of_catch(analysis, context, caught);
+  } else if (!*call->arguments) {
     if (!subject_of_stop(analysis, call->debugger->inferior->gpu, context, &subject, call->error))
       return false;
   } else {
@@ -90,6 +103,16 @@ static bool answer(const Call *call, Focused *focused, CodeAnalysis *analysis, D
     return FAIL(call->error, "%s",
                 *analysis->trouble.message ? analysis->trouble.message : "This code is not known.");
   add_history(call, context, &subject, draft, list);
+  // The trail goes backwards and ends at a loop, while the birth was found by going forwards.
+  const Stop *stop = call->debugger->inferior->stop;
+  if (caught && caught->kind == CHECK_NAN &&
+      thread_id_equal(stop->thread, thread_id(context->stack->thread)) && stop->remark) {
+    draft_add(draft,
+              (AnswerRow){.is_warning = true,
+                          .place = {arena_strdup(draft->arena, stop->place.file), stop->place.line}},
+              stop->remark);
+    text_printf(call->text, "%s\n", stop->remark);
+  }
   return true;
 }
 

@@ -68,7 +68,7 @@ void debugger_switch_rank(Debugger *debugger, size_t at) {
 
 static bool may_have_faulted(const Inferior *inferior) {
   if (!inferior->stop) return false;
-  if (inferior->stop->reason == STOP_FAULT) return true;
+  if (stop_is_failure(inferior->stop)) return true;
   return inferior->is_core && inferior->target->loss.lacks_threads;
 }
 

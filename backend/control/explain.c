@@ -1,5 +1,6 @@
 #include "backend/control/explain.h"
 
+#include "backend/analysis/explain/catches.h"
 #include "backend/analysis/explain/fault.h"
 #include "backend/analysis/explain/hang.h"
 #include "backend/analysis/explain/host_crash.h"
@@ -17,7 +18,8 @@ void explain_show(Inferior *inferior, const Draft *draft, AnswerTopic topic) {
 }
 
 static bool stands_at_breakpoint(const Inferior *inferior) {
-  return inferior->stop->reason == STOP_BREAKPOINT || inferior->stop->reason == STOP_STEP;
+  const StopReason reason = inferior->stop->reason;
+  return reason == STOP_BREAKPOINT || reason == STOP_STEP || reason == STOP_CATCH;
 }
 
 static bool can_watch(const Inferior *inferior) {
@@ -81,13 +83,18 @@ static void tell_launch_of_hang(Inferior *inferior, CodeAnalysis *analysis, Draf
 static void explain_stillness(Inferior *inferior, const ProgressSamples *samples, Effort effort,
                               Draft *draft) {
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
-  if (inferior->state != RUN_EXITED && gpu_state_shows_fault(inferior->gpu))
+  if (inferior->state != RUN_EXITED && (gpu_state_shows_fault(inferior->gpu) || inferior->catches.count))
     analysis.records = recording_read_with_tensors(inferior);
   if (inferior->state == RUN_EXITED) {
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
   } else if (explain_faults(&analysis, inferior->gpu, inferior->sources, effort, draft)) {
     recording_tell(inferior, draft);
     draft_add(draft, (AnswerRow){0}, "Overruns and races that raise no fault need Compute Sanitizer.");
+  } else if (explain_catches(&analysis, inferior->gpu, &inferior->catches, draft)) {
+    recording_tell(inferior, draft);
+  } else if (inferior->stop->reason == STOP_WATCH) {
+    draft_add(draft, (AnswerRow){.has_thread = true, .thread = inferior->stop->thread},
+              inferior->stop->remark);
   } else if (inferior->stop->kind == STOPPED_BY_HOST_CRASH) {
     const HostFrames *frames =
         host_view_stack(&inferior->host, inferior->target, inferior->stop->host_thread);

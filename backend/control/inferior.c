@@ -70,8 +70,16 @@ void inferior_deinit(Inferior *inferior) {
   if (inferior->stop) arena_release(inferior->stop->arena);
   host_view_deinit(&inferior->host);
   api_errors_deinit(&inferior->api_errors);
+  checking_deinit(&inferior->checking);
+  VEC_FREE(inferior->catches);
   free(inferior->past_fault);
   free(inferior->saved_sass);
+}
+
+bool inferior_has_recorder(const Inferior *inferior) {
+  const Target *target = inferior->target;
+  if (target) return target->checks && target->checks->can_plant(target);
+  return !inferior->attached_pid && !inferior->invocation->launch.is_unrecorded;
 }
 
 void inferior_set_answer(Inferior *inferior, const Answer *answer) {

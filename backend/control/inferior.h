@@ -7,6 +7,7 @@
 #include "backend/analysis/explain/conclusion.h"
 #include "backend/control/breakpoints/breakpoints.h"
 #include "backend/control/breakpoints/vacancies.h"
+#include "backend/control/checks/checking.h"
 #include "backend/control/presentation.h"
 #include "backend/control/run/api_errors.h"
 #include "backend/control/run/invocation.h"
@@ -52,6 +53,8 @@ typedef struct {
   HostStepper *host_step;  // the same for a host thread
   Arrivals arrivals;
   Vacancies vacancies;
+  Patching patching;
+  Checking checking;
   ApiErrors api_errors;
   char *past_fault;  // sentences on a fault of this run that the GPU no longer shows, or NULL
   bool past_fault_is_certain;
@@ -61,6 +64,7 @@ typedef struct {
   const GpuState *gpu;   // as of the last time that the GPU stood still
   const Survey *survey;  // of the last stop that the user saw
   const Stop *stop;
+  Catches catches;               // if a check has made that stop
   const Answer *answer;          // about that stop, or NULL
   const Conclusion *conclusion;  // on the screen, what has been found out about it, or NULL
   bool tells_story;              // the screen has taken the stop up: see story.h
@@ -104,6 +108,8 @@ static inline CodeAnalysis inferior_analysis(Inferior *inferior) {
                         .progress = inferior->progress,
                         .is_live = inferior->target && inferior->target->control};
 }
+// As far as can be told before the program has been started.
+bool inferior_has_recorder(const Inferior *inferior);
 // Takes over the answer, which may be NULL.
 void inferior_set_answer(Inferior *inferior, const Answer *answer);
 // Keeps what an explanation has found for the screen, if there is one. NULL drops it.

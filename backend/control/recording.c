@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "backend/analysis/catches/stored_checks.h"
 #include "backend/analysis/explain/provenance.h"
 #include "backend/analysis/records/stored.h"
 #include "backend/base/file.h"
@@ -111,7 +112,9 @@ bool recording_store(Inferior *inferior, int file, Error *error) {
     const Function *kernel = program_locate(&inferior->program, grid->entry).function;
     if (kernel) VEC_PUSH(symbols, xstrdup(kernel->symbol));
   }
-  const bool ok = records_store(records, &symbols, file, error);
+  const bool ok =
+      records_store(records, &symbols,
+                    checks_pack(&inferior->target->detours, inferior->gpu, &inferior->catches), file, error);
   strings_free(&symbols);
   return ok;
 }

@@ -17,6 +17,9 @@ static const KindRow kinds[] = {
     [STOPPED_AFTER_BLOCK_STEP] = {.reason = STOP_STEP, .headline = "block step"},
     [STOPPED_AFTER_WATCH] = {.reason = STOP_STEP, .headline = "watch"},
     [STOPPED_BY_FAILED_STEP] = {.reason = STOP_STEP, .headline = "step failed"},
+    [STOPPED_BEFORE_NAN] = {.reason = STOP_CATCH, .headline = "NaN"},
+    [STOPPED_BEFORE_OVERRUN] = {.reason = STOP_CATCH, .headline = "overrun"},
+    [STOPPED_BEFORE_WATCHED_STORE] = {.reason = STOP_WATCH},
     [STOPPED_BY_FAULT] = {.reason = STOP_FAULT},
     [STOPPED_BY_FAILED_LAUNCH] = {.reason = STOP_FAULT, .headline = "failed launch"},
     [STOPPED_BY_HOST_CRASH] = {.reason = STOP_SIGNAL},
@@ -43,6 +46,7 @@ Label signal_label(int signal) {
 static Label headline_of(const Stop *stop) {
   switch (stop->kind) {
     case STOPPED_AT_BREAKPOINT: return label_format("breakpoint %u", stop->breakpoint);
+    case STOPPED_BEFORE_WATCHED_STORE: return label_format("watch %u", stop->breakpoint);
     case STOPPED_BY_FAULT: return fault_name(stop->fault);
     case STOPPED_BY_HOST_CRASH: return label_format("host %s", signal_label(stop->signal).text);
     case ENDED_BY_EXIT:

@@ -16,7 +16,9 @@ typedef enum {
   STOP_SIGNAL,
   STOP_INTERRUPT,
   STOP_EXIT,
-  STOP_DETACH
+  STOP_DETACH,
+  STOP_CATCH,
+  STOP_WATCH
 } StopReason;
 
 // What has happened, exactly. Each belongs to one reason.
@@ -32,6 +34,9 @@ typedef enum {
   STOPPED_BY_FAILED_STEP,
   STOPPED_BY_FAULT,
   STOPPED_BY_FAILED_LAUNCH,
+  STOPPED_BEFORE_NAN,
+  STOPPED_BEFORE_OVERRUN,
+  STOPPED_BEFORE_WATCHED_STORE,
   STOPPED_BY_HOST_CRASH,
   STOPPED_BY_INTERRUPT,
   STOPPED_BY_ATTACH,
@@ -57,10 +62,11 @@ typedef struct {
   int exit_code, signal;
   bool has_thread;
   ThreadId thread;
-  pid_t process;         // the one that was detached from
-  pid_t host_thread;     // the one that hit a breakpoint, was stepped or crashed, or 0
-  const char *returned;  // the result of the host function that has been finished, or NULL
-  Strings commands;      // its breakpoint's, in the arena
+  pid_t process;                      // the one that was detached from
+  pid_t host_thread;                  // the one that hit a breakpoint, was stepped or crashed, or 0
+  const char *returned;               // the result of the host function that has been finished, or NULL
+  const char *old_value, *new_value;  // of what is watched; NULL if it is not known
+  Strings commands;                   // its breakpoint's, in the arena
   const char *function;
   SourceLine place;  // of a fault, where it faulted
   uint32_t stopped_line;
@@ -68,5 +74,9 @@ typedef struct {
 
 // Sets the kind, and the reason and the headline that follow from it and from the stop's numbers.
 void stop_set_kind(Stop *stop, StopKind kind);
+// Whether the GPU has faulted, or a check has seen it about to do wrong.
+static inline bool stop_is_failure(const Stop *stop) {
+  return stop->reason == STOP_FAULT || stop->reason == STOP_CATCH;
+}
 // "SIGSEGV"
 Label signal_label(int signal);

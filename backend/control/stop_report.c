@@ -1,6 +1,9 @@
 #include "backend/control/stop_report.h"
 
+#include "backend/analysis/catches/watched_change.h"
+#include "backend/analysis/explain/catches.h"
 #include "backend/analysis/explain/fault.h"
+#include "backend/analysis/explain/own_place.h"
 #include "backend/control/focus.h"
 #include "backend/control/recording.h"
 #include "backend/symbols/demangle.h"
@@ -12,6 +15,8 @@ Stop *stop_begin(Inferior *inferior, const StopCause *cause) {
                  .remark = arena_strdup(arena, cause->remark),
                  .function = arena_strdup(arena, cause->function),
                  .returned = arena_strdup(arena, cause->returned),
+                 .old_value = arena_strdup(arena, cause->old_value),
+                 .new_value = arena_strdup(arena, cause->new_value),
                  .failed = cause->failed,
                  .breakpoint = cause->breakpoint,
                  .fault = cause->fault,
@@ -27,6 +32,7 @@ Stop *stop_begin(Inferior *inferior, const StopCause *cause) {
   inferior_set_answer(inferior, NULL);
   inferior_set_conclusion(inferior, NULL);
   inferior->tells_story = false;
+  inferior->catches.count = 0;
   return stop;
 }
 
@@ -228,17 +234,18 @@ static void copy_commands(Stop *stop, const Breakpoint *breakpoint) {
   VEC_EACH (command, stop->commands) *command = arena_strdup(stop->arena, *command);
 }
 
-static void record_hit(Inferior *inferior, Breakpoint *breakpoint, StopCause cause) {
-  cause.kind = kind_of_hit(breakpoint);
+static Stop *record_hit(Inferior *inferior, Breakpoint *breakpoint, StopCause cause) {
+  if (!breakpoint->check.kind) cause.kind = kind_of_hit(breakpoint);
   cause.breakpoint = breakpoint->id;
   breakpoint->hits++;
   Stop *stop = record_stop(inferior, cause);
 
   // That may have removed a destination, and so this breakpoint or its place in the list.
   breakpoint = breakpoints_find(inferior->breakpoints, cause.breakpoint);
-  if (!breakpoint) return;
+  if (!breakpoint) return stop;
   copy_commands(stop, breakpoint);
   if (breakpoint->temporary) breakpoints_remove(inferior->breakpoints, breakpoint);
+  return stop;
 }
 
 void report_breakpoint(Inferior *inferior, Breakpoint *breakpoint, Thread thread, const char *remark) {
@@ -250,6 +257,57 @@ void report_breakpoint(Inferior *inferior, Breakpoint *breakpoint, Thread thread
 
 void report_host_breakpoint(Inferior *inferior, Breakpoint *breakpoint, StopCause cause) {
   record_hit(inferior, breakpoint, cause);
+}
+
+static void report_watch(Inferior *inferior, Breakpoint *breakpoint, const Catches *catches) {
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
+  const Thread thread = gpu_state_find(inferior->gpu, catches->items->thread);
+  const WatchedChange change = find_watched_change(&analysis, thread, &breakpoint->check.watched);
+  AUTO_FREE Text remark = {0};
+  watched_change_add_words(&change, thread, &breakpoint->check.watched, &remark);
+  uint64_t threads = 0;
+  VEC_EACH (caught, *catches) threads += (uint64_t)count_lanes(caught->lanes);
+  if (threads > 1)
+    text_printf(&remark, " At least %s more %s about to write there; \"continue\" passes %s.",
+                with_commas(threads - 1).text, threads == 2 ? "thread is" : "threads are",
+                threads == 2 ? "it" : "them");
+  AUTO_STACK Stack stack;
+  stack_init(&stack, analysis.inspector, thread);
+  record_hit(inferior, breakpoint,
+             (StopCause){.kind = STOPPED_BEFORE_WATCHED_STORE,
+                         .frame = own_frame(&stack),
+                         .remark = remark.data,
+                         .thread = thread,
+                         .old_value = *change.before.text ? change.before.text : NULL,
+                         .new_value = *change.after.text ? change.after.text : NULL});
+}
+
+void report_catches(Inferior *inferior, Breakpoint *breakpoint, const Catches *catches) {
+  const Catch *first = catches->items;
+  if (first->kind == CHECK_WATCH) {
+    report_watch(inferior, breakpoint, catches);
+    return;
+  }
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
+  AUTO_DRAFT Draft draft = draft_create();
+  analysis.records = recording_read_with_tensors(inferior);
+  const char *before =
+      progress_set(inferior->progress, first->kind == CHECK_NAN ? "finding the NaN's birth" : "explaining");
+  const bool is_explained = explain_catches(&analysis, inferior->gpu, catches, &draft);
+  if (is_explained) recording_tell(inferior, &draft);
+  progress_set(inferior->progress, before);
+
+  const StopCause cause = {.kind = first->kind == CHECK_NAN ? STOPPED_BEFORE_NAN : STOPPED_BEFORE_OVERRUN,
+                           .remark = is_explained ? draft.rows.items->text : NULL,
+                           .thread = gpu_state_find(inferior->gpu, first->thread)};
+  Stop *stop = breakpoint ? record_hit(inferior, breakpoint, cause) : record_stop(inferior, cause);
+  VEC_EACH (caught, *catches) VEC_PUSH(inferior->catches, *caught);
+  const Thread thread = cause.thread;
+  stop->stopped_line =
+      own_place(&analysis, program_locate(&inferior->program, thread.warp->pc[thread.lane]), thread).line;
+  if (!is_explained) return;
+  inferior_set_conclusion(inferior, &draft);
+  set_place_of_fault(inferior, stop, (Fault){.has_pc = false}, draft.place);
 }
 
 void report_dump(Inferior *inferior) {

@@ -52,6 +52,14 @@ typedef struct {
   char error[MESSAGE_SIZE];
 } StopFacts;
 
+typedef enum { TRIAL_RECORDING, TRIAL_NAN, TRIAL_OVERRUN, TRIAL_RESULTS, TRIAL_DONE } TrialStage;
+
+typedef struct {
+  int stage;  // a TrialStage: how far it came
+  uint32_t sm_version;
+  char error[MESSAGE_SIZE];
+} PatchFacts;
+
 // The process that could not be attached to.
 typedef struct {
   pid_t pid;  // 0 if this is about a launch
@@ -90,10 +98,11 @@ typedef struct {
   const char *nvdisasm;
   const char *live_refusal;  // why this kind of host can debug no running program
 
-  ChildRun trace_run, driver_run, stop_run;
+  ChildRun trace_run, driver_run, stop_run, patch_run;
   TraceFacts trace;
   DriverFacts driver;
   StopFacts stop;
+  PatchFacts patch;
   ProcessFacts process;
   bool start_has_failed;
 } Facts;

@@ -65,6 +65,35 @@ static void judge_stop(const Judge *judge) {
               child_end_label(&facts->stop_run).text, stages[stop->stage]);
 }
 
+// Neither is needed for debugging, so neither is ever a problem.
+static void judge_patching(const Judge *judge) {
+  static const char *const stages[] = {"reading the launches", "catching a NaN", "catching an overrun",
+                                       "comparing the results"};
+  const Facts *facts = judge->facts;
+  const PatchFacts *patch = &facts->patch;
+  if (facts->patch_run.end == CHILD_NOT_RUN) return;
+  const bool has_finished = facts->patch_run.end == CHILD_FINISHED;
+  AUTO_FREE char *failure =
+      patch->stage == TRIAL_DONE ? NULL
+      : has_finished
+          ? xformat("The trial failed at %s. %s", stages[patch->stage], patch->error)
+          : xformat("The trial %s while %s.", child_end_label(&facts->patch_run).text, stages[patch->stage]);
+  if (patch->stage == TRIAL_RECORDING) {
+    judge_add(judge, "Recording", LEVEL_WARNING,
+              "Faults are still explained, with no launch line and no buffer names.", "%s", failure);
+    judge_add(judge, "Patching", LEVEL_SKIPPED, NULL, "Not tried, as it needs the recorder.");
+    return;
+  }
+  judge_add(judge, "Recording", LEVEL_OK, NULL, "The recorder noted a launch.");
+  if (failure)
+    judge_add(judge, "Patching", LEVEL_WARNING,
+              "\"catch\" and \"watch -l\" then stop every warp to test it, which is very slow.", "%s",
+              failure);
+  else
+    judge_add(judge, "Patching", LEVEL_OK, NULL,
+              "Checks in a kernel caught a NaN and an overrun, and changed no result.");
+}
+
 Findings findings_of(const Facts *facts) {
   Findings findings = {0};
   const bool has_failed =
@@ -87,6 +116,7 @@ Findings findings_of(const Facts *facts) {
   judge_tracing(&judge);
   judge_surroundings(&judge);
   judge_stop(&judge);
+  judge_patching(&judge);
   return findings;
 }
 

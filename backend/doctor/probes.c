@@ -17,6 +17,14 @@ static void distrust_driver(DriverFacts *driver) {
   for (size_t i = 0; i < MOST_GPUS; i++) TERMINATE(driver->gpus[i].name);
 }
 
+ChildRun probe_patching(double limit_seconds, PatchFacts *facts) {
+  const ChildRun run = child_run(JOB_PATCH, limit_seconds, facts, sizeof *facts);
+  const int furthest = run.end == CHILD_FINISHED ? TRIAL_DONE : TRIAL_RESULTS;
+  facts->stage = CLAMP(facts->stage, TRIAL_RECORDING, furthest);
+  TERMINATE(facts->error);
+  return run;
+}
+
 void facts_add_probes(Facts *facts, double limit_seconds) {
   facts->trace_run = child_run(JOB_TRACE, limit_seconds, &facts->trace, sizeof facts->trace);
   facts->driver_run = child_run(JOB_DRIVER, limit_seconds, &facts->driver, sizeof facts->driver);
@@ -29,4 +37,5 @@ void facts_add_probes(Facts *facts, double limit_seconds) {
   if (facts->stop.stage < STAGE_STOPPING || facts->stop.stage > STAGE_DONE)
     facts->stop.stage = STAGE_STOPPING;
   TERMINATE(facts->stop.error);
+  if (facts_prove_debugging(facts)) facts->patch_run = probe_patching(limit_seconds, &facts->patch);
 }

@@ -53,17 +53,6 @@ static bool find_row(Instruction *instruction, const char *mnemonic, const Opera
   return false;
 }
 
-static void add_registers_of(const Operand *operand, RegisterSet *set) {
-  if (operand->kind == OPERAND_REGISTER)
-    registers_add_run(set, operand->base, operand->is_predicate ? 1 : operand->width);
-  if (operand->kind == OPERAND_PREDICATES) registers_add_run(set, operand->base, PREDICATE_COUNT);
-  // The width of a constant is that of its value, not of its index.
-  const uint32_t width = operand->kind == OPERAND_CONSTANT ? 1 : operand->width;
-  if (operand->has_base) registers_add_run(set, operand->base, operand->is_narrow ? 1 : width);
-  if (operand->has_uniform) registers_add_run(set, operand->uniform, width);
-  if (operand->has_descriptor) registers_add_run(set, operand->descriptor, 2);
-}
-
 // A call by absolute address follows the ABI, under which R1, R2 and R16 to R31 survive it, but for the
 // return address. The optimiser's other calls follow conventions of its own.
 static void add_call_registers(Instruction *instruction) {
@@ -102,7 +91,7 @@ static void note_registers(Instruction *instruction, const InstructionSource *so
   add_hidden_descriptor(instruction, source);
   for (size_t at = 0; at < instruction->count; at++) {
     const bool is_result = at < instruction->result_count;
-    add_registers_of(&instruction->operands[at], is_result ? &instruction->writes : &instruction->reads);
+    registers_add_operand(is_result ? &instruction->writes : &instruction->reads, &instruction->operands[at]);
   }
   mask_predicates(instruction);
   if (instruction->opcode->flow == FLOW_CALL && instruction->flow.kind != FLOW_BRANCH)
@@ -131,7 +120,7 @@ static void note_unknown_operands(Instruction *instruction, const char *mnemonic
     instruction->operands[instruction->count] = operand;
     const bool has_base = operand.kind == OPERAND_REGISTER || operand.has_base;
     operand.width = widest_from(has_base ? operand.base : operand.uniform, most);
-    add_registers_of(&operand, &instruction->writes);
+    registers_add_operand(&instruction->writes, &operand);
   }
   if (instruction->flow.kind == FLOW_CALL) registers_fill(&instruction->writes);
   instruction->reads = instruction->writes;
@@ -179,7 +168,7 @@ Instruction instruction_decode(const InstructionSource *source) {
     note_registers(&instruction, source);
   else
     note_unknown_operands(&instruction, mnemonic, &texts);
-  add_registers_of(&instruction.guard, &instruction.reads);
+  registers_add_operand(&instruction.reads, &instruction.guard);
   if (instruction_never_runs(&instruction)) instruction.writes = (RegisterSet){0};
   if (source->is_relocated) mark_symbol(&instruction);
   return instruction;

@@ -18,6 +18,10 @@ static inline uint64_t encoding_field(Encoding bits, uint32_t first, uint32_t co
   return (uint64_t)(bits >> first) & low_bits(count);
 }
 
+static inline Encoding encoding_with(Encoding bits, uint32_t first, uint32_t count, uint64_t value) {
+  return (bits & ~((Encoding)low_bits(count) << first)) | (Encoding)(value & low_bits(count)) << first;
+}
+
 enum { OPCODE_BITS = 9 };
 static inline uint32_t encoding_code(Encoding bits) { return (uint32_t)encoding_field(bits, 0, OPCODE_BITS); }
 // OPERATION_OTHER for an opcode whose row has no code.

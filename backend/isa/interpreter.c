@@ -59,6 +59,19 @@ bool interpret_operand(const Operand *operand, WarpState *state, uint32_t lane, 
   return is_known && operand->width == 1;
 }
 
+bool interpret_float(const Operand *operand, WarpState *state, uint32_t lane, uint32_t element,
+                     double *value) {
+  const DataType type = data_element(operand->type);
+  const uint32_t width = 8 * data_size(type);
+  uint64_t bits;
+  if (!data_is_float(type) || operand->part == PART_UNKNOWN ||
+      !interpret_operand(operand, state, lane, &bits))
+    return false;
+  const uint32_t shift = 8 * operand->byte + (operand->part == PART_REPEATED ? 0 : width * element);
+  *value = float_to_double(shift < 64 ? bits >> shift & low_bits(width) : 0, type);
+  return true;
+}
+
 static bool read_predicate(const Operand *operand, WarpState *state, uint32_t lane, bool *holds) {
   uint64_t value;
   if (!operand->is_predicate || !interpret_operand(operand, state, lane, &value)) return false;

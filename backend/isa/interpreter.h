@@ -64,6 +64,10 @@ bool interpret_jump(const Instruction *instruction, WarpState *state, uint32_t l
 // memory operand gives.
 bool interpret_operand(const Operand *operand, WarpState *state, uint32_t lane, uint64_t *value);
 
+// One of the floats in an operand, with no `-` or `| |` applied.
+bool interpret_float(const Operand *operand, WarpState *state, uint32_t lane, uint32_t element,
+                     double *value);
+
 typedef struct {
   bool is_made;  // the rest holds only then
   uint64_t address;

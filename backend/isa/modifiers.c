@@ -6,6 +6,7 @@ static const struct {
   const char *word;
   Modifier modifier;
 } flags[] = {
+    {"ADD", MODIFIER_ADDS},
     {"ALL", MODIFIER_ALL},
     {"AND", MODIFIER_AND},
     {"ANY", MODIFIER_ANY},

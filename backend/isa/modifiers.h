@@ -5,6 +5,7 @@
 
 // Those that something here depends on. An opcode may understand others, such as hints for the caches.
 typedef enum {
+  MODIFIER_ADDS,
   MODIFIER_ALL,
   MODIFIER_AND,
   MODIFIER_ANY,

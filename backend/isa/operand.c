@@ -155,3 +155,14 @@ Operand operand_parse(const char *text) {
   }
   return operand;
 }
+
+void registers_add_operand(RegisterSet *set, const Operand *operand) {
+  if (operand->kind == OPERAND_REGISTER)
+    registers_add_run(set, operand->base, operand->is_predicate ? 1 : operand->width);
+  if (operand->kind == OPERAND_PREDICATES) registers_add_run(set, operand->base, PREDICATE_COUNT);
+  // The width of a constant is that of its value, not of its index.
+  const uint32_t width = operand->kind == OPERAND_CONSTANT ? 1 : operand->width;
+  if (operand->has_base) registers_add_run(set, operand->base, operand->is_narrow ? 1 : width);
+  if (operand->has_uniform) registers_add_run(set, operand->uniform, width);
+  if (operand->has_descriptor) registers_add_run(set, operand->descriptor, 2);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/isa/opcodes.h"
+#include "backend/isa/register_set.h"
 
 typedef enum {
   OPERAND_OTHER,  // a barrier, a shape, or something that is not understood
@@ -73,3 +74,5 @@ typedef struct {
 Operand operand_parse(const char *text);
 // Returns false unless the text is a float, such as "0.5" or "-INF".
 bool operand_parse_float(const char *text, double *value);
+// All that it names, at its width.
+void registers_add_operand(RegisterSet *set, const Operand *operand);

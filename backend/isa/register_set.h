@@ -33,3 +33,18 @@ static inline void registers_remove_all(RegisterSet *set, const RegisterSet *oth
 }
 
 static inline void registers_fill(RegisterSet *set) { memset(set, 0xff, sizeof *set); }
+
+// The first of the set from `where` on. After the last, its bank is BANK_COUNT.
+static inline Register registers_next(const RegisterSet *set, Register where) {
+  for (; where.bank < BANK_COUNT; where = (Register){where.bank + 1, 0}) {
+    for (; where.number <= MAX_REGISTERS; where.number = (where.number / 64 + 1) * 64) {
+      const uint64_t rest = set->bits[where.bank][where.number / 64] >> where.number % 64;
+      if (rest) return (Register){where.bank, where.number + (uint32_t)__builtin_ctzll(rest)};
+    }
+  }
+  return where;
+}
+
+#define EACH_REGISTER(where, set)                                                      \
+  for (Register where = registers_next(set, (Register){0}); (where).bank < BANK_COUNT; \
+       (where) = registers_next(set, (Register){(where).bank, (where).number + 1}))

@@ -1,3 +1,4 @@
+#include "backend/control/checks/coverage.h"
 #include "backend/session/tables.h"
 #include "backend/symbols/demangle.h"
 
@@ -20,7 +21,15 @@ static void mark_breakpoint(const Breakpoint *breakpoint, BreakpointMarks *marks
   if (mark.is_on_host || location->kind == AT_LINE) VEC_PUSH(*marks, mark);
 }
 
-static BreakpointRow row_of(const Breakpoint *breakpoint, Arena *arena) {
+static const char *coverage_words(Inferior *inferior, const Breakpoint *breakpoint, Arena *arena) {
+  if (!breakpoint->check.kind) return NULL;
+  AUTO_COVERAGE Coverage coverage = check_coverage(inferior, breakpoint);
+  AUTO_FREE Text words = {0};
+  if (breakpoint->enabled) coverage_add_summary(&coverage, &words);
+  return arena_strdup(arena, text_string(&words));
+}
+
+static BreakpointRow row_of(Inferior *inferior, const Breakpoint *breakpoint, Arena *arena) {
   const CodeLocation *location = &breakpoint->location;
   AUTO_FREE char *pending = breakpoint_pending_reason(breakpoint);
   const char *condition = breakpoint->condition ? arena_strdup(arena, breakpoint->condition_text) : NULL;
@@ -41,6 +50,7 @@ static BreakpointRow row_of(const Breakpoint *breakpoint, Arena *arena) {
       .command_count = breakpoint->commands.count,
       .place_count = breakpoint_place_count(breakpoint),
       .pending = arena_strdup(arena, pending),
+      .coverage = coverage_words(inferior, breakpoint, arena),
       .function = arena_strdup(arena, breakpoint_first_function(breakpoint)),
       .place = {arena_strdup(arena, place.file), place.line}};
 }
@@ -53,7 +63,7 @@ void add_breakpoint_marks(const Debugger *debugger, Snapshot *snapshot) {
     if (!breakpoint->id) continue;
     snapshot->has_breakpoints = true;
     mark_breakpoint(breakpoint, &marks);
-    VEC_PUSH(rows, row_of(breakpoint, snapshot->arena));
+    VEC_PUSH(rows, row_of(debugger->inferior, breakpoint, snapshot->arena));
   }
   VEC_EACH (mark, marks) mark->place.file = arena_strdup(snapshot->arena, mark->place.file);
   snapshot->marks = ARENA_COPY_VEC(snapshot->arena, marks);

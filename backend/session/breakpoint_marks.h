@@ -22,6 +22,7 @@ typedef struct {
   uint64_t hits, skipped, ignore_count;
   size_t command_count, place_count;
   const char *pending;   // why it has no code, or NULL
+  const char *coverage;  // of a check, in words; else NULL
   const char *function;  // of its first place, or NULL
   SourceLine place;      // as a mark's
 } BreakpointRow;

@@ -14,10 +14,11 @@ typedef struct {
   pid_t attach;
   Launch launch;
   Strings cores;  // `core`, and any that follow it as the dumps of further ranks
-  Strings source_maps, breakpoints;
+  Strings source_maps, breakpoints, catches;
   const char *source_encoding;  // NULL for UTF-8
   bool wants_json, wants_snapshots;
   bool omits_diagnosis;  // a failed start does not say what the doctor would find
+  bool is_trial;         // of patching, which it therefore takes for proven
   bool keeps_setup;      // a program's breakpoints and watches are restored, and saved for next time
 } SessionConfig;
 

@@ -6,7 +6,8 @@
 // The user has not chosen the place, as they do with a breakpoint or a step.
 static bool has_come_unbidden(const Inferior *inferior) {
   const StopReason reason = inferior->stop->reason;
-  return inferior->is_core || reason == STOP_FAULT || reason == STOP_INTERRUPT || reason == STOP_SIGNAL;
+  return inferior->is_core || reason == STOP_FAULT || reason == STOP_CATCH || reason == STOP_WATCH ||
+         reason == STOP_INTERRUPT || reason == STOP_SIGNAL;
 }
 
 static bool needs_explaining(const Inferior *inferior) {

@@ -6,10 +6,12 @@
 #include "backend/commands/command.h"
 #include "backend/commands/saved_setup.h"
 #include "backend/commands/script.h"
+#include "backend/control/checks/adding.h"
 #include "backend/control/dump_damage.h"
 #include "backend/control/ranks.h"
 #include "backend/control/run/events.h"
 #include "backend/control/run/lifetime.h"
+#include "backend/control/run/refresh.h"
 #include "backend/control/run/run_control.h"
 #include "backend/control/search/background.h"
 #include "backend/control/stale_sources.h"
@@ -73,7 +75,7 @@ static void send_notices(Worker *worker) {
 static void send_result(Worker *worker, char *line, Result *result) {
   const bool is_stop = result->traits & COMMAND_AWAITS_STOP;
   const bool is_fault =
-      is_stop ? worker->debugger.inferior->stop->reason == STOP_FAULT : worker->script.has_faulted;
+      is_stop ? stop_is_failure(worker->debugger.inferior->stop) : worker->script.has_faulted;
   if (is_stop || !worker->awaiting) run_clock_reset(&worker->session->run_clock);
   if (!(result->traits & COMMAND_COMPLETES)) saved_setup_update(&worker->saved, &worker->debugger);
   send_notices(worker);
@@ -114,7 +116,7 @@ static void add_to_script(Worker *worker, char *line, Result *result) {
   enum { SHOW_EVERY_MS = 250 };
   RunningScript *script = &worker->script;
   script->has_faulted |=
-      result->traits & COMMAND_AWAITS_STOP && worker->debugger.inferior->stop->reason == STOP_FAULT;
+      result->traits & COMMAND_AWAITS_STOP && stop_is_failure(worker->debugger.inferior->stop);
   command_add_to_script(&script->result, result, line);
   if (!script->result.ok || script->result.traits & COMMAND_QUITS) script_abandon(&script->lines);
   if (now_ms() >= script->shown_ms + SHOW_EVERY_MS) show_script_text(worker);
@@ -140,8 +142,7 @@ static Motion motion_of(const Worker *worker) {
   const Debugger *debugger = &worker->debugger;
   if (debugger->inferior->state != RUN_RUNNING)
     return worker->script.command ? MOTION_SUPERVISED : MOTION_STILL;
-  return debugger->inferior->step || breakpoints_need_gpu(&debugger->breakpoints) ? MOTION_SUPERVISED
-                                                                                  : MOTION_FREE;
+  return debugger->inferior->step || run_needs_gpu(debugger->inferior) ? MOTION_SUPERVISED : MOTION_FREE;
 }
 
 // Runs the commands of the breakpoint that has been hit, up to the first that moves the program. Their text
@@ -460,6 +461,11 @@ static bool open_target(Worker *worker, Error *error) {
     debugger->invocation.launch = config->launch;
     worker->identity = identity_of_command(config->launch.arguments);
   }
+  if (config->is_trial) debugger->inferior->patching.proof = PROOF_HOLDS;
+  VEC_EACH (text, config->catches)
+    if (!checks_add_catch(debugger->inferior, *text, error))
+      return FAIL(error, "--catch %s: %s", *text, error->message);
+  if (config->catches.count) run_plant(debugger->inferior);
   if (config->attach) worker->identity = identity_of_process(config->attach);
   worker->saved =
       (SavedSetup){.identity = &worker->identity, .is_on = config->keeps_setup && worker->identity.program};

@@ -280,18 +280,40 @@ static const char *symbol_name(const Module *module, uint32_t number) {
   return elf_strptr(module->elf, header.sh_link, symbol.st_name);
 }
 
-uint32_t kernel_register_count(const Function *kernel) {
-  enum { REGISTER_COUNT = 0x2f };
+// 0 if the cubin does not give it.
+static uint32_t kernel_figure(const Function *kernel, uint8_t wanted) {
   const Module *module = kernel->section->module;
   for (Reader records =
            reader_of(cubin_section_bytes(module->image->bytes, cubin_find_section(module->elf, ".nv.info")));
        reader_more(&records);) {
     uint8_t attribute;
     Reader payload = read_attribute(&records, &attribute);
-    if (attribute == REGISTER_COUNT && same_text(symbol_name(module, read_u32(&payload)), kernel->symbol))
+    if (attribute == wanted && same_text(symbol_name(module, read_u32(&payload)), kernel->symbol))
       return read_u32(&payload);
   }
   return 0;
+}
+
+uint32_t kernel_register_count(const Function *kernel) {
+  enum { REGISTER_COUNT = 0x2f };
+  return kernel_figure(kernel, REGISTER_COUNT);
+}
+
+uint32_t kernel_stack_size(const Function *kernel) {
+  enum { STACK_SIZE = 0x12 };
+  const uint32_t size = kernel_figure(kernel, STACK_SIZE);
+  return size == UINT32_MAX ? 0 : size;
+}
+
+Addresses function_driver_calls(const Function *function) {
+  enum { DRIVER_CALLS = 0x46 };
+  Addresses offsets = {0};
+  for (Reader records = attributes_of(function->section->module, function->symbol); reader_more(&records);) {
+    uint8_t attribute;
+    Reader payload = read_attribute(&records, &attribute);
+    while (attribute == DRIVER_CALLS && reader_more(&payload)) VEC_PUSH(offsets, read_u32(&payload));
+  }
+  return offsets;
 }
 
 Jumps section_indirect_jumps(const CodeSection *code) {

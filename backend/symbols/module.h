@@ -24,6 +24,7 @@ typedef struct CodeSection {
   uint32_t number;
   uint64_t link, load;  // `load` is 0 while the section is not on the GPU
   Bytes code;
+  uint64_t code_hash;      // 0 until it is needed
   const Listing *listing;  // once it has been disassembled
   bool lacks_listing;      // that has failed, and is not tried again for a mere type
 } CodeSection;
@@ -125,6 +126,10 @@ typedef VEC(KernelParameter) KernelParameters;
 KernelParameters kernel_parameters(const Function *kernel);
 // As the compiler gave it; 0 if the cubin does not say.
 uint32_t kernel_register_count(const Function *kernel);
+// With the functions that it calls; 0 if the cubin does not say, as for one that recurses.
+uint32_t kernel_stack_size(const Function *kernel);
+// The offsets of its calls of the driver's own routines.
+Addresses function_driver_calls(const Function *function);
 // What the driver keeps at the start of each block's shared memory.
 static inline uint32_t module_reserved_shared_size(const Module *module) {
   return module->sm_version >= 90 ? 1024 : 0;

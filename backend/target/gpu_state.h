@@ -99,7 +99,9 @@ typedef struct {
   Dim3 block;
   uint32_t first_thread;  // the flat thread index of lane 0
   LaneMask valid, active;
+  LaneMask borrowing;  // a check is using some of their registers just now: see detours.h
   bool trapped;
+  bool is_held;        // by a check, which counts as having trapped
   bool lacks_lanes;    // the dump leaves out lanes that had not exited, as only Compute Sanitizer's do
   bool sm_is_unknown;  // in a cut-off dump: `sm` then only tells the warps of one SM from those of another
   Fault fault;

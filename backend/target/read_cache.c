@@ -123,6 +123,7 @@ Target *read_cache_create(Target *inner) {
                                     .lone_register = lone_register};
   ReadCache *cache = xcalloc(1, sizeof *cache);
   cache->target.reads = &reads;
+  cache->target.detours = inner->detours;
   cache->inner = inner;
   return &cache->target;
 }

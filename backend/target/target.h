@@ -7,6 +7,8 @@
 #include "backend/base/error.h"
 #include "backend/base/reader.h"
 #include "backend/target/availability.h"
+#include "backend/target/checks.h"
+#include "backend/target/detours.h"
 #include "backend/target/gpu_failure.h"
 #include "backend/target/gpu_state.h"
 #include "backend/target/host/host_unwind.h"
@@ -34,7 +36,8 @@ typedef struct {
   Arena *arena;
   uint64_t id;
   uint32_t device;
-  bool is_system;  // the driver's own
+  uint64_t context;  // 0 in a dump
+  bool is_system;    // the driver's own, or the recorder's
   Bytes bytes;
   // Where lazily loaded functions went, in the order of their loading. The target frees it.
   LoadedSections loaded;
@@ -46,6 +49,7 @@ typedef enum {
   TARGET_CODE_CHANGED,       // the program waits until the next poll, so breakpoints can be set in time
   TARGET_HOST_CODE_CHANGED,  // the same for the host code of `process`
   TARGET_API_ERROR,          // `thread` stands still until the next poll
+  TARGET_CONSULTED,          // the recorder has put a `consultation`, and waits until the next poll
   TARGET_BUSY,               // nothing to tell, but more to do
   TARGET_STOPPED,
   TARGET_FAULTED,            // a fault has been found that raised no event; the target is stopped
@@ -68,6 +72,7 @@ typedef struct {
   pid_t process, thread;
   uint64_t address;
   ApiError api_error;
+  Consultation consultation;
 } TargetEvent;
 
 typedef enum { MOVE_DONE, MOVE_REFUSED, MOVE_FAILED } MoveResult;
@@ -189,14 +194,16 @@ typedef struct {
 
 struct Target {
   const TargetReads *reads;
-  // These three are NULL for a dump.
+  // These four are NULL for a dump.
   const TargetControl *control;
   const TargetProcess *process;
   const TargetHost *host;
+  const TargetChecks *checks;
 
   VEC(Image *) images;  // oldest first
   char *failure;        // why the program ran with no GPU debugging, or NULL
   TargetLoss loss;
+  Detours detours;
   Bytes file;  // all of a dump
 };
 

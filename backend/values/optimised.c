@@ -149,6 +149,9 @@ static Value held_value(const EvalContext *context, const Declared *local) {
       !local_find_register(local, type->kind == TYPE_FLOAT, code, frame->place.line, &where) ||
       stack_register_value(stack, 0, where, &bits) != KNOWN)
     return unknown;
+  const uint64_t start = code_pc((Code){code.function, code.function->start});
+  if (detours_spoil_between(&stack->inspector.target->detours, start, start + code.function->size, where))
+    return unknown;
   return value_of_bytes(context, type, &bits);
 }
 

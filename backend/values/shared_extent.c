@@ -1,5 +1,7 @@
 #include "backend/values/shared_extent.h"
 
+#include "backend/isa/encoder.h"
+
 uint32_t shared_reserved_size(const EvalContext *context) {
   const Module *module = context_module(context);
   return module ? module_reserved_shared_size(module) : 0;
@@ -18,9 +20,9 @@ Availability dynamic_shared_extent(const EvalContext *context, uint32_t *start, 
   if (availability == KNOWN)
     availability = target->reads->constant_bank(target, thread, 0, &bank, &bank_size);
   if (availability == KNOWN)
-    availability = target_read(target, thread,
-                               (Address){SPACE_GLOBAL, bank + (module->sm_version >= 100 ? 0x2ac : 0x2c)},
-                               size, sizeof *size);
+    availability =
+        target_read(target, thread, (Address){SPACE_GLOBAL, bank + dynamic_shared_offset(module->sm_version)},
+                    size, sizeof *size);
   *start = MAX(kernel_static_shared_size(kernel.function), shared_reserved_size(context));
   return availability == KNOWN && (*start > total || *size > total - *start) ? UNKNOWN_READ_FAILED
                                                                              : availability;

@@ -10,6 +10,7 @@
 #include "backend/doctor/probes.h"
 #include "backend/symbols/nvdisasm.h"
 #include "backend/target/live/live.h"
+#include "tui/cli/doctor_patch.h"
 #include "tui/cli/doctor_report.h"
 #include "tui/cli/doctor_stop.h"
 #include "tui/cli/options.h"
@@ -81,17 +82,23 @@ static bool examine(const DoctorOptions *options, double limit_seconds, Error *e
 
 static bool run_job(const char *job, Error *error) {
   if (same_text(job, JOB_KERNEL)) return probe_kernel(error);
-  const bool is_trace = same_text(job, JOB_TRACE), is_driver = same_text(job, JOB_DRIVER);
-  if (!is_trace && !is_driver && !same_text(job, JOB_STOP)) return FAIL(error, "There is no such check.");
+  if (same_text(job, JOB_TRIAL)) return probe_trial_kernel(error);
+  const bool is_trace = same_text(job, JOB_TRACE), is_driver = same_text(job, JOB_DRIVER),
+             is_patch = same_text(job, JOB_PATCH);
+  if (!is_trace && !is_driver && !is_patch && !same_text(job, JOB_STOP))
+    return FAIL(error, "There is no such check.");
   size_t size = sizeof(StopFacts);
   if (is_trace) size = sizeof(TraceFacts);
   if (is_driver) size = sizeof(DriverFacts);
+  if (is_patch) size = sizeof(PatchFacts);
   void *report = child_begin(size, error);
   if (!report) return false;
   if (is_trace)
     probe_tracing(report);
   else if (is_driver)
     probe_driver(report);
+  else if (is_patch)
+    doctor_try_patching(report);
   else
     doctor_try_stop(report);
   child_finish(report, size);

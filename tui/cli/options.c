@@ -26,7 +26,8 @@ const Flag option_flags[FLAG_COUNT] = {
     [FLAG_BREAKPOINT] = {"-b", "'LOCATION [if EXPR]'", "set a breakpoint on a function or FILE:LINE"},
     [FLAG_COMMAND] = {"-ex", "COMMAND", "run a command first"},
     [FLAG_COMMAND_FILE] = {"-x", "FILE", "run the commands in a file first; - is standard input"},
-    [FLAG_ON_FAULT] = {"--on-fault", NULL, "run at full speed; attach on a GPU fault or an interrupt"},
+    [FLAG_ON_FAULT] = {"--on-fault", NULL, "run with no debug engine; attach on a GPU fault or an interrupt"},
+    [FLAG_CATCH] = {"--catch", "nan|overrun", "stop a kernel before it stores a NaN, or leaves its buffer"},
     [FLAG_NO_RECORD] = {"--no-record", NULL, "load nothing into the program, and so note no launches"},
     [FLAG_SOURCE_MAP] = {"--source-map", "OLD=NEW", "say where sources live now"},
     [FLAG_SOURCE_ENCODING] = {"--source-encoding", "NAME", "read sources that are not UTF-8, such as GBK or CP1252"},
@@ -37,7 +38,7 @@ const Flag option_flags[FLAG_COUNT] = {
     [FLAG_JSON] = {"--json", NULL, "with --batch: one JSON object per command"},
     [FLAG_TIMEOUT] = {"--timeout", "SECONDS", "with --batch: interrupt a program that runs this long with no stop"},
     [FLAG_OUTPUT] = {"--output", "FILE", "with --batch: write there; %r is the rank and %h the host"},
-    [FLAG_FAIL_ON_FAULT] = {"--fail-on-fault", NULL, "with --batch: exit with 3 after a GPU fault, or if a rank is unread"},
+    [FLAG_FAIL_ON_FAULT] = {"--fail-on-fault", NULL, "with --batch: exit with 3 after a fault or a catch, or if a rank is unread"},
     [FLAG_HELP] = {"--help", NULL, "show the usage and the options"},
     [FLAG_VERSION] = {"--version", NULL, "show the version"},
 };
@@ -122,6 +123,7 @@ static bool apply(Options *options, FlagId id, const char *value, Error *error) 
     case FLAG_TIMEOUT: return set_timeout(options, value, error);
     case FLAG_SOURCE_ENCODING: return set_source_encoding(options, value, error);
     case FLAG_BREAKPOINT: VEC_PUSH(session->breakpoints, xstrdup(value)); break;
+    case FLAG_CATCH: VEC_PUSH(session->catches, xstrdup(value)); break;
     case FLAG_COMMAND: add_command(options, value); break;
     case FLAG_SOURCE_MAP: VEC_PUSH(session->source_maps, xstrdup(value)); break;
     case FLAG_NO_RECORD: session->launch.is_unrecorded = true; break;
@@ -306,5 +308,6 @@ void options_deinit(Options *options) {
   strings_free(&options->dumps_in_arguments);
   strings_free(&options->session.cores);
   strings_free(&options->session.breakpoints);
+  strings_free(&options->session.catches);
   strings_free(&options->session.source_maps);
 }

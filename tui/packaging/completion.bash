@@ -3,9 +3,9 @@
 
 _gputui() {
   # generated: bash
-  local flags='-p -b -ex -x --on-fault --no-record --source-map --source-encoding --no-restore --keymap --ascii --batch --json --timeout --output --fail-on-fault --help --version'
-  local takes_value='-p -b -ex -x --source-map --source-encoding --keymap --timeout --output'
-  local commands='run start continue next step stepi nexti finish interrupt kill info generate-core-file break tbreak delete enable disable cuda groups backtrace where frame up down list disassemble print lanes warps x memory display undisplay set help quit attach detach until watch run-to ignore condition commands show unset thread explain stacks banks sectors access which colour odd rank forget complete call output printf echo whatis ptype init-if-undefined why stats tile dump clear dprintf save if while loop_break loop_continue define document source eval directory handle target apropos'
+  local flags='-p -b -ex -x --on-fault --catch --no-record --source-map --source-encoding --no-restore --keymap --ascii --batch --json --timeout --output --fail-on-fault --help --version'
+  local takes_value='-p -b -ex -x --catch --source-map --source-encoding --keymap --timeout --output'
+  local commands='run start continue next step stepi nexti finish interrupt kill info generate-core-file break tbreak delete enable disable cuda groups backtrace where frame up down list disassemble print lanes warps x memory display undisplay set help quit attach detach until watch run-to ignore condition commands show unset thread explain stacks banks sectors access which colour odd rank forget complete call output printf echo whatis ptype init-if-undefined why stats tile dump clear dprintf save if while loop_break loop_continue define document source eval directory handle target catch apropos'
   local keymaps='default emacs vim vs'
   # generated: end
   local word=${COMP_WORDS[COMP_CWORD]} flag='' has_target='' at

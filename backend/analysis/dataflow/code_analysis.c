@@ -119,8 +119,10 @@ static Trail search_for_trail(CodeAnalysis *analysis, Code from, Code to) {
 
   Trail trail = {
       .exists = true, .is_straight = true, .can_be_avoided = has_other_way_in(graph, &way, to.address)};
+  add_spoilt_at(analysis, to, &trail.written);
   VEC_EACH (address, way) {
     const Instruction *instruction = instruction_at(analysis, (Code){from.function, *address});
+    add_spoilt_at(analysis, (Code){from.function, *address}, &trail.written);
     if (instruction)
       registers_add_all(&trail.written, &instruction->writes);
     else

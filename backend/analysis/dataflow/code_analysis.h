@@ -66,6 +66,12 @@ Function *callee_of(CodeAnalysis *analysis, Code call);
 // The return of the function that a call always leads to; no function unless it has just one.
 Code callee_return(CodeAnalysis *analysis, Code call);
 
+// A check uses registers whose values the code no longer needs, and those count as written there.
+static inline void add_spoilt_at(const CodeAnalysis *analysis, Code code, RegisterSet *written) {
+  const Target *target = analysis->inspector.target;
+  if (target) detours_add_spoilt(&target->detours, code_pc(code), written);
+}
+
 // The one instruction that can have written the register last, before `code` runs.
 Writer find_writer(CodeAnalysis *analysis, Code code, Register where);
 // Adds all that can have. Returns false if they cannot be told.

@@ -29,6 +29,7 @@ struct PaperRun {
   bool is_approximate, follows_every_call;
   uint64_t loads;
   PaperMemory memory;
+  PaperWatcher *watcher;  // or NULL
   PaperLane lanes[WARP_SIZE];
 };
 
@@ -54,6 +55,8 @@ static Thread thread_for_memory(const PaperRun *run, uint32_t lane) {
 static bool read_memory(WarpState *state, uint32_t lane, Address address, uint32_t size, uint8_t *bytes) {
   PaperRun *run = (PaperRun *)state;
   const CodeAnalysis *analysis = run->view.analysis;
+  if (run->watcher)
+    return run->watcher->load(run->watcher, warp_view_thread(&run->view, lane), address, size, bytes);
   const Thread thread = thread_for_memory(run, lane);
   const Address place = access_place(analysis, thread, address);
   const bool is_known = (place.space != SPACE_LOCAL || thread.lane == lane) &&
@@ -98,6 +101,8 @@ PaperRun *paper_run_from_entry(CodeAnalysis *analysis, Thread any, Function *ker
 
 void paper_run_set_furthest(PaperRun *run, uint32_t steps) { run->furthest = steps; }
 
+void paper_run_set_watcher(PaperRun *run, PaperWatcher *watcher) { run->watcher = watcher; }
+
 PaperRun *paper_run_copy(const PaperRun *run) {
   PaperRun *copy = xcalloc(1, sizeof *copy);
   *copy = *run;
@@ -115,6 +120,11 @@ LaneMask paper_run_running(const PaperRun *run) { return run->running; }
 Code paper_run_code(const PaperRun *run, uint32_t lane) { return run->lanes[lane].code; }
 uint32_t paper_run_steps(const PaperRun *run, uint32_t lane) { return run->lanes[lane].steps; }
 bool paper_run_is_approximate(const PaperRun *run) { return run->is_approximate; }
+
+Code paper_run_call(const PaperRun *run, uint32_t lane, size_t level) {
+  const PaperLane *paper = &run->lanes[lane];
+  return level < paper->depth ? code_step(paper->returns[paper->depth - 1 - level], -1) : (Code){0};
+}
 
 uint64_t paper_run_cost(const PaperRun *run) {
   enum { STEPS_FOR_A_LIVE_LOAD = 500 };
@@ -200,7 +210,7 @@ static void apply(PaperRun *run, const Instruction *instruction, uint32_t lane, 
   }
   run->is_approximate |= effects->is_approximate;
 
-  if (effects->store.kind == STORE_NONE) return;
+  if (effects->store.kind == STORE_NONE || run->watcher) return;
   Store store = effects->store;
   if (store.kind != STORE_ANYWHERE)
     store.address = access_place(run->view.analysis, thread_for_memory(run, lane), store.address);
@@ -211,6 +221,9 @@ static void apply(PaperRun *run, const Instruction *instruction, uint32_t lane, 
 static void compute(PaperRun *run, const Instruction *instruction) {
   Outcome outcomes[WARP_SIZE];
   EACH_LANE (lane, run->moving) work_out(run, instruction, lane, &outcomes[lane]);
+  EACH_LANE (lane, run->watcher ? run->moving : 0)
+    if (!outcomes[lane].is_skipped)
+      run->watcher->see(run->watcher, &run->view, lane, &outcomes[lane].effects);
   EACH_LANE (lane, run->moving) {
     apply(run, instruction, lane, &outcomes[lane]);
     run->lanes[lane].code = code_step(run->view.code, 1);

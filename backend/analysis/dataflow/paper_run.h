@@ -9,6 +9,16 @@
 
 typedef struct PaperRun PaperRun;
 
+typedef struct PaperWatcher PaperWatcher;
+
+// Keeps the memory for a run, in place of the run itself, and sees each instruction. Its user puts this first
+// in a struct of its own. Addresses are as the instruction has them.
+struct PaperWatcher {
+  bool (*load)(PaperWatcher *watcher, Thread thread, Address address, uint32_t size, uint8_t *bytes);
+  // For each lane that runs it, before any register has changed.
+  void (*see)(PaperWatcher *watcher, WarpView *view, uint32_t lane, const Effects *effects);
+};
+
 // From where these lanes stand, with their registers as they are.
 PaperRun *paper_run_from_here(CodeAnalysis *analysis, Thread any, LaneMask lanes, int ulps);
 // All the lanes that the warp was launched with, from the start of its kernel, with no register known. It
@@ -16,6 +26,7 @@ PaperRun *paper_run_from_here(CodeAnalysis *analysis, Thread any, LaneMask lanes
 PaperRun *paper_run_from_entry(CodeAnalysis *analysis, Thread any, Function *kernel, int ulps);
 // How many instructions a lane may run before it is given up.
 void paper_run_set_furthest(PaperRun *run, uint32_t steps);
+void paper_run_set_watcher(PaperRun *run, PaperWatcher *watcher);
 PaperRun *paper_run_copy(const PaperRun *run);
 void paper_run_destroy_pointee(PaperRun *const *run);
 #define AUTO_PAPER_RUN __attribute__((cleanup(paper_run_destroy_pointee)))
@@ -25,6 +36,8 @@ LaneMask paper_run_running(const PaperRun *run);
 // Whether some lane was given up at a jump that could not be decided, and may have gone on to `code`.
 bool paper_run_has_lost_lanes(const PaperRun *run, Code code);
 Code paper_run_code(const PaperRun *run, uint32_t lane);
+// The call that the lane is inside of, from the innermost; no function after the last.
+Code paper_run_call(const PaperRun *run, uint32_t lane, size_t level);
 uint32_t paper_run_steps(const PaperRun *run, uint32_t lane);
 // The steps of all lanes together. A read of a live GPU's memory counts as many.
 uint64_t paper_run_cost(const PaperRun *run);

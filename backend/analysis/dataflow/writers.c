@@ -30,6 +30,7 @@ static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
   if (search->has_failed) return WALK_STOP;
 
   registers_add_all(&search->written, &instruction->writes);
+  add_spoilt_at(search->analysis, code, &search->written);
   if (search->is_writer(search, instruction)) {
     VEC_PUSH(search->writers, code);
     return WALK_STOP;
@@ -47,6 +48,7 @@ static WalkVerdict visit_for_writer(FlowWalk *walk, uint64_t address) {
 static void walk_back(WriterSearch *search, Code code) {
   search->walk = (FlowWalk){.graph = code_graph(code), .goes_backwards = true, .visit = visit_for_writer};
   search->function = code.function;
+  add_spoilt_at(search->analysis, code, &search->written);
   search->reaches_entry = code.address == code.function->start;
   search->has_failed = search->walk.graph->has_blind_jump;
   if (!search->has_failed) flow_graph_walk(&search->walk, code.address, NULL);

@@ -10,6 +10,12 @@ const char *access_verb(AccessKind kind) {
   return verbs[kind];
 }
 
+const char *access_verb_ahead(AccessKind kind) {
+  static const char *const verbs[] = {
+      [ACCESS_LOAD] = "load from", [ACCESS_STORE] = "store to", [ACCESS_ATOMIC] = "make an atomic access to"};
+  return verbs[kind];
+}
+
 Label signed_with_commas(int64_t number) {
   return label_format("%s%s", number < 0 ? "-" : "",
                       with_commas(number < 0 ? 0 - (uint64_t)number : (uint64_t)number).text);
@@ -297,14 +303,33 @@ void state_access(const Suspect *suspect, Statement *statement) {
 
 // The dump does not say what was wrong with the access.
 void state_catch(const Suspect *suspect, Statement *statement) {
-  static const char *const deeds[] = {
-      [ACCESS_LOAD] = "load from", [ACCESS_STORE] = "store to", [ACCESS_ATOMIC] = "make an atomic access to"};
   const Blame *blame = suspect->blame;
   text_add(&statement->deed, "was stopped by Compute Sanitizer");
   text_add(&statement->aside, "its report says what was wrong");
   if (!blame_has_access(blame) || !lane_has_address(own_lane(suspect))) return;
   const Naming naming = name_address(suspect->analysis, suspect->thread, &blame->access, suspect->line);
   statement->base = naming.variable;
-  text_printf(&statement->deed, " as it was about to %s ", deeds[blame->access.kind]);
+  text_printf(&statement->deed, " as it was about to %s ", access_verb_ahead(blame->access.kind));
   add_target(suspect, &naming, &statement->deed);
+}
+
+void name_access(const Suspect *suspect, Text *text, Statement *statement) {
+  const Naming naming =
+      name_address(suspect->analysis, suspect->thread, &suspect->blame->access, suspect->line);
+  const LaneAccess *lane = own_lane(suspect);
+  add_target(suspect, &naming, text);
+  statement->base = naming.variable;
+  statement->has_address = statement->has_pointer = !space_is_window(lane->place.space);
+  statement->address = lane->raw;
+  statement->pointer = naming.has_base ? naming.base : lane->raw;
+}
+
+void state_shared_overrun_ahead(const Suspect *suspect, uint32_t limit, Statement *statement) {
+  const Naming naming =
+      name_address(suspect->analysis, suspect->thread, &suspect->blame->access, suspect->line);
+  statement->base = naming.variable;
+  if (naming.is_array && *naming.element.text && (uint64_t)naming.index >= naming.count)
+    state_array_overrun(suspect, &naming, statement);
+  else
+    state_shared_overrun(suspect, &naming, limit, statement);
 }

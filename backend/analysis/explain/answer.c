@@ -64,7 +64,7 @@ static const char *title_of(AnswerTopic topic, TroubleKind trouble) {
 const Answer *draft_answer(const Draft *draft, AnswerTopic topic) {
   Answer *answer = ARENA_NEW(draft->arena, Answer, 1);
   *answer = (Answer){.arena = arena_retain(draft->arena),
-                     .title = title_of(topic, draft->kind),
+                     .title = draft->is_catch ? "catch" : title_of(topic, draft->kind),
                      .topic = topic,
                      .kind = draft->kind,
                      .rows = ARENA_COPY_VEC(draft->arena, draft->rows),

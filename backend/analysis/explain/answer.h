@@ -72,6 +72,7 @@ typedef struct {
   VEC(Culprit) culprits;
   VEC(ThreadId) stuck;  // in a hang, every thread that cannot go on, culprit or not
   VEC(BarrierFacts) barriers;
+  bool is_catch;  // the fault is one that a check has seen coming
   bool is_certain;
   bool is_cut_short;  // there may be more culprits, in warps that have not been examined
 

@@ -92,7 +92,9 @@ static void note_distance(const Provenance *provenance, Text *notes) {
   if (holder.buffer->kind == BUFFER_MAPPED) return;
   if (address < start)
     text_printf(notes, " The access is %s bytes before its start", with_commas(start - address).text);
-  else if (address >= end)
+  else if (address == end)
+    text_add(notes, " The access is just past its end");
+  else if (address > end)
     text_printf(notes, " The access is %s bytes past its end", with_commas(address - end).text);
   else
     text_printf(notes, " The access is at its byte %s", with_commas(address - start).text);
@@ -157,6 +159,33 @@ void state_provenance(const Suspect *suspect, Provenance *provenance, Statement 
     provenance->index =
         find_bad_index(&provenance->match, suspect->analysis->inspector.target, suspect->thread,
                        text_string(&statement->assertion), &statement->comparisons);
+}
+
+Holder provenance_holder(const Provenance *provenance, uint64_t address) {
+  const Records *records = provenance->match.records;
+  return records ? holder_at(records, address, launch_serial(provenance)) : (Holder){0};
+}
+
+void note_buffer_hit(const Provenance *provenance, uint64_t address, Text *notes) {
+  const Holder hit = provenance_holder(provenance, address), own = provenance->holder;
+  if (!hit.buffer || hit.buffer == own.buffer || hit.buffer == own.segment) return;
+  if (hit.buffer->freed.serial && hit.buffer->freed.serial < launch_serial(provenance)) return;
+  text_add(notes, " It would land in ");
+  add_history(provenance, hit, false, notes);
+}
+
+void note_bad_input(const Provenance *provenance, uint64_t address, const char *what, Text *notes) {
+  const Holder holder = provenance_holder(provenance, address);
+  uint64_t indices[LARGEST_TENSOR_RANK];
+  text_printf(notes, " The likely source is %s that the kernel is given, at ", what);
+  if (holder.tensor && holder.tensor->rank && tensor_locate(holder.tensor, address, indices)) {
+    text_add(notes, "element ");
+    tensor_add_indices(notes, indices, holder.tensor->rank);
+  } else {
+    text_printf(notes, "byte %s", with_commas(address - holder.buffer->address).text);
+  }
+  text_add(notes, " of ");
+  add_history(provenance, holder, false, notes);
 }
 
 void add_bad_index(const BadIndex *index, Text *text) {

@@ -21,6 +21,7 @@
   X(BAD_MASK, "bad-mask")                       \
   X(BAD_JUMP, "bad-jump")                       \
   X(ILLEGAL_INSTRUCTION, "illegal-instruction") \
+  X(NOT_A_NUMBER, "nan")                        \
   X(BARRIER, "barrier")                         \
   X(MBARRIER, "mbarrier")                       \
   X(GRID_BARRIER, "grid-barrier")               \

@@ -15,8 +15,7 @@ static Thread first_guilty(const Blame *blame) {
   return (Thread){blame->any.grid, blame->any.warp, next_lane(blame->guilty, 0)};
 }
 
-// A row for each block, so that the focus can go to any.
-static void add_block_rows(Draft *draft, const GpuState *gpu, size_t first) {
+void add_block_rows(Draft *draft, const GpuState *gpu, size_t first) {
   const Culprit *end = draft->culprits.items + draft->culprits.count;
   size_t rows = 0;
   for (const Culprit *start = draft->culprits.items + first, *next; start < end && rows++ < MOST_DETAIL_ROWS;

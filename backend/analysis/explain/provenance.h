@@ -24,6 +24,11 @@ void provenance_deinit(Provenance *provenance);
 void state_provenance(const Suspect *suspect, Provenance *provenance, Statement *statement);
 // Adds a sentence if one of the kernel's parameters points into a buffer that has gone, and returns that.
 Holder note_freed_parameter(const Provenance *provenance, Text *notes);
+// What the address belonged to at the launch.
+Holder provenance_holder(const Provenance *provenance, uint64_t address);
+// These add a sentence: on the other buffer that an overrun lands in, if any, and on a bad float in an input.
+void note_buffer_hit(const Provenance *provenance, uint64_t address, Text *notes);
+void note_bad_input(const Provenance *provenance, uint64_t address, const char *what, Text *notes);
 // "the index `ids[3, 17]` is 31337, but `tok.weight` has 1,000 rows"
 void add_bad_index(const BadIndex *index, Text *text);
 

@@ -43,6 +43,9 @@ void state_fault(const Suspect *suspect, Statement *statement);
 // In access_words.c.
 void state_access(const Suspect *suspect, Statement *statement);
 void state_catch(const Suspect *suspect, Statement *statement);
+// Adds the name and the address of what is accessed to `text`, and tells the statement of them.
+void name_access(const Suspect *suspect, Text *text, Statement *statement);
+void state_shared_overrun_ahead(const Suspect *suspect, uint32_t limit, Statement *statement);
 // In peer_words.c.
 void state_peer_access(const Suspect *suspect, Statement *statement);
 // In tensor_copy.c.
@@ -53,5 +56,7 @@ Code call_that_failed(const CodeAnalysis *analysis, Thread thread);
 
 // "loaded from", and so on.
 const char *access_verb(AccessKind kind);
+// "load from"
+const char *access_verb_ahead(AccessKind kind);
 // "-1,024"
 Label signed_with_commas(int64_t number);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "backend/analysis/catches/verdict.h"
 #include "backend/analysis/explain/blame.h"
 #include "backend/isa/sums.h"
 #include "backend/values/typed_registers.h"
@@ -137,4 +138,18 @@ bool subject_of_stop(CodeAnalysis *analysis, const GpuState *gpu, const EvalCont
   return FAIL(
       error,
       "This thread has not faulted, and has no NaN in its registers. Name a value, as in \"why $R4\".");
+}
+
+Subject subject_of_catch(CodeAnalysis *analysis, const EvalContext *context, const Catch *caught) {
+  const Thread thread = context->stack->thread;
+  const bool is_double = caught->nan.type == DATA_F64 && caught->nan.number;
+  const Register lowest = {BANK_GENERAL, (uint32_t)caught->nan.number - is_double};
+  const Type *type = caught->nan.type == DATA_F32 ? &type_float : NULL;
+  Subject subject = subject_here(analysis, context->stack, lowest, is_double ? &type_double : type);
+  const Access access = access_ahead(analysis, thread, lane_bit(thread.lane));
+  if (caught->kind == CHECK_NAN || !access.operand) return subject;
+  subject.recall = recall_from(analysis, access.code, thread);
+  subject.operand = *access.operand;
+  subject.access = access.lanes[thread.lane];
+  return subject;
 }

@@ -1,6 +1,7 @@
 // What `why` is about: the register that holds a value, or else whatever is wrong at this stop.
 #pragma once
 
+#include "backend/analysis/catches/catch.h"
 #include "backend/analysis/dataflow/backtrack.h"
 #include "backend/target/gpu_state.h"
 #include "backend/values/value.h"
@@ -19,3 +20,5 @@ bool subject_of_value(CodeAnalysis *analysis, const EvalContext *context, Value 
 // registers.
 bool subject_of_stop(CodeAnalysis *analysis, const GpuState *gpu, const EvalContext *context,
                      Subject *subject, Error *error);
+// The address or the NaN that a check has stopped the context's thread for.
+Subject subject_of_catch(CodeAnalysis *analysis, const EvalContext *context, const Catch *caught);

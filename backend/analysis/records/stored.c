@@ -75,8 +75,10 @@ static json_t *pack_records(const Records *records, const Strings *symbols) {
                    records->is_first_to_fault, "time_ms", (json_int_t)records->time_ms);
 }
 
-bool records_store(const Records *records, const Strings *symbols, int file, Error *error) {
-  json_auto_t *packed = pack_records(records, symbols);
+// The checks are needed as soon as a dump is opened. They come first, so that the rest need not be parsed.
+bool records_store(const Records *records, const Strings *symbols, json_t *checks, int file, Error *error) {
+  json_auto_t *packed = json_pack("{so*}", "checks", checks);
+  json_object_update_new(packed, pack_records(records, symbols));
   AUTO_FREE char *text = json_dumps(packed, JSON_COMPACT);
   const Footer footer = {.size = text ? strlen(text) : 0, .version = STORED_RECORDS_VERSION, .magic = MAGIC};
   return (write_all(file, text, footer.size) && write_all(file, &footer, sizeof footer)) ||
@@ -176,16 +178,34 @@ static Records *unpack_records(const json_t *all) {
   return records;
 }
 
+// Returns false if the dump has no footer. `text` is empty if that makes no sense.
+static bool find_notes(Bytes dump, Footer *footer, Bytes *text) {
+  if (dump.size < sizeof *footer || !bytes_copy(dump, dump.size - sizeof *footer, footer, sizeof *footer) ||
+      memcmp(footer->magic, MAGIC, sizeof footer->magic) != 0)
+    return false;
+  *text = bytes_slice(dump, dump.size - sizeof *footer - footer->size, footer->size);
+  return true;
+}
+
+json_t *records_load_checks(Bytes dump) {
+  static const char start[] = "{\"checks\":";
+  const size_t length = strlen(start);
+  Footer footer;
+  Bytes text;
+  if (!find_notes(dump, &footer, &text) || footer.version != STORED_RECORDS_VERSION || text.size < length ||
+      memcmp(text.data, start, length) != 0)
+    return NULL;
+  return json_loadb((const char *)text.data + length, text.size - length, JSON_DISABLE_EOF_CHECK, NULL);
+}
+
 Records *records_load(Bytes dump, Error *error) {
   Footer footer;
+  Bytes text;
   *error->message = '\0';
-  if (dump.size < sizeof footer || !bytes_copy(dump, dump.size - sizeof footer, &footer, sizeof footer) ||
-      memcmp(footer.magic, MAGIC, sizeof footer.magic) != 0)
-    return NULL;
+  if (!find_notes(dump, &footer, &text)) return NULL;
   if (footer.version != STORED_RECORDS_VERSION)
     return FAIL_NULL(error, "the dump has them in format %u, and this gputui reads only %d", footer.version,
                      STORED_RECORDS_VERSION);
-  const Bytes text = bytes_slice(dump, dump.size - sizeof footer - footer.size, footer.size);
   json_auto_t *all = text.data ? json_loadb((const char *)text.data, text.size, 0, NULL) : NULL;
   return json_is_object(all) ? unpack_records(all) : FAIL_NULL(error, "that part of the dump is damaged");
 }

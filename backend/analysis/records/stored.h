@@ -9,8 +9,13 @@
 
 enum { STORED_RECORDS_VERSION = 1 };
 
-// Appends them to the file. Only launches of these kernels keep their parameters.
-bool records_store(const Records *records, const Strings *symbols, int file, Error *error);
+typedef struct json_t json_t;
+
+// Appends them to the file. Only launches of these kernels keep their parameters. It takes over `checks`,
+// which may be NULL: see catches/stored_checks.h.
+bool records_store(const Records *records, const Strings *symbols, json_t *checks, int file, Error *error);
+// That alone, for the caller to release; or NULL.
+json_t *records_load_checks(Bytes dump);
 // NULL if the dump has none, and then the error's message is empty; or if they cannot be read, and then it is
 // the end of a sentence.
 Records *records_load(Bytes dump, Error *error);

@@ -51,7 +51,7 @@ static bool is_pause(const TrapFinder *finder, Thread thread, Code trap) {
 }
 
 OwnTrap own_trap_of(const TrapFinder *finder, Thread any) {
-  if (!any.warp->trapped || any.warp->fault.code) return OWN_TRAP_NONE;
+  if (!any.warp->trapped || any.warp->is_held || any.warp->fault.code) return OWN_TRAP_NONE;
   const Thread thread = {any.grid, any.warp, warp_leader(any.warp)};
   const Code here = program_locate(finder->analysis->inspector.program, any.warp->pc[thread.lane]);
   const Code behind = code_step(here, -1);

@@ -202,7 +202,8 @@ static ThreadState state_of(Surveyor *surveyor, Thread thread, const BlockSurvey
 
   const bool has_breakpoint =
       is_active && surveyor->breakpoints && addresses_contain(surveyor->breakpoints, warp->pc[thread.lane]);
-  if (is_active && warp->trapped && (!surveyor->breakpoints || has_breakpoint)) return STATE_BREAKPOINT;
+  if (is_active && warp->trapped && (!surveyor->breakpoints || has_breakpoint || warp->is_held))
+    return STATE_BREAKPOINT;
   if (is_at_barrier(surveyor, thread, block)) return STATE_BARRIER;
   if (has_breakpoint) return STATE_BREAKPOINT;
   if (has_lane(marks.waiting, thread.lane)) return STATE_WAITING;

@@ -4,6 +4,7 @@
 
 #include "backend/control/breakpoints/arrivals.h"
 #include "backend/control/breakpoints/code_location.h"
+#include "backend/control/checks/check.h"
 #include "backend/values/printout.h"
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
   // For a `dprintf`, which prints and never stops the program; else NULL.
   const char *printout_text;
   const Printout *printout;
+  Check check;
   bool enabled, temporary;
   bool is_destination;  // while it is there, no other breakpoint stops the program
   bool ends_step;       // it waits for the kernel that a host thread has been stepped into

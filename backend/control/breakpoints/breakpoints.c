@@ -18,6 +18,16 @@ Breakpoint *breakpoints_add(Breakpoints *set, const Program *program, const char
   return &set->list.items[set->list.count - 1];
 }
 
+Breakpoint *breakpoints_add_check(Breakpoints *set, Check check) {
+  VEC_PUSH(set->list, (Breakpoint){.arena = arena_create(),
+                                   .id = ++set->last_id,
+                                   .serial = ++set->last_serial,
+                                   .location.kind = AT_CHECK,
+                                   .check = check,
+                                   .enabled = true});
+  return &set->list.items[set->list.count - 1];
+}
+
 void breakpoints_add_first_kernel(Breakpoints *set, const Program *program) {
   Error ignored;
   breakpoints_add(set, program, "-launch", NULL, true, &ignored);
@@ -75,6 +85,7 @@ uint64_t breakpoints_passed(const Breakpoints *set) {
 // One on launches stops once for each, whichever block comes first.
 static bool needs_every_block(const Breakpoints *set, const Breakpoint *breakpoint) {
   const bool any_block_will_do = breakpoint->location.kind == AT_LAUNCH && !breakpoint->condition;
+  if (breakpoint->check.has_traps) return true;
   return breakpoint->codes.count && !any_block_will_do && breakpoint_is_armed(set, breakpoint);
 }
 
@@ -92,7 +103,7 @@ void breakpoints_note_unseen_blocks(Breakpoints *set, uint64_t count) {
 // "break main" is a habit from other debuggers, and is not worth fetching every module for.
 bool breakpoints_need_gpu(const Breakpoints *set) {
   VEC_EACH (breakpoint, set->list)
-    if (breakpoint_is_armed(set, breakpoint) && !breakpoint->location.is_on_host &&
+    if (breakpoint_is_armed(set, breakpoint) && !breakpoint->location.is_on_host && !breakpoint->check.kind &&
         !same_text(breakpoint->text, "main"))
       return true;
   return false;
@@ -165,6 +176,8 @@ void breakpoints_reset(Breakpoints *set) {
     breakpoint->host_function = NULL;
     breakpoint->arrivals = breakpoint->passed = breakpoint->unseen_blocks = 0;
     breakpoint->hits_at_start = breakpoint->hits;
+    const Check *check = &breakpoint->check;
+    breakpoint->check = (Check){.kind = check->kind, .gate = check->gate, .watched = check->watched};
   }
 }
 

@@ -19,6 +19,8 @@ typedef struct {
 // Takes "LOCATION [if EXPRESSION]". A hidden one replaces the last such.
 Breakpoint *breakpoints_add(Breakpoints *set, const Program *program, const char *text,
                             const char *current_file, bool is_hidden, Error *error);
+// It is for every kernel, and has no text yet.
+Breakpoint *breakpoints_add_check(Breakpoints *set, Check check);
 void breakpoints_add_first_kernel(Breakpoints *set, const Program *program);
 // For 0, the hidden one. Adding or removing any breakpoint moves the others.
 Breakpoint *breakpoints_find(const Breakpoints *set, uint64_t id);
@@ -34,7 +36,7 @@ uint64_t breakpoints_passed(const Breakpoints *set);
 // Whether an armed one would lose anything if a block passed it unseen.
 bool breakpoints_need_every_block(const Breakpoints *set);
 void breakpoints_note_unseen_blocks(Breakpoints *set, uint64_t count);
-// Whether any armed one may have GPU code.
+// Whether any armed one may have GPU code. Checks do not count.
 bool breakpoints_need_gpu(const Breakpoints *set);
 
 // Binds to the modules that have arrived.

@@ -63,10 +63,8 @@ bool code_location_parse(Arena *arena, const char *text, const char *current_fil
          FAIL(error, "On the host, a place is a function or FILE:LINE.");
 }
 
-// With no wildcard, a pattern matches any part of the name.
-static bool kernel_matches(Function *kernel, const char *pattern) {
+bool kernel_name_matches(const char *name, const char *pattern) {
   if (!pattern) return true;
-  const char *name = function_name(kernel);
   return strpbrk(pattern, "*?[") ? fnmatch(pattern, name, 0) == 0 : strstr(name, pattern) != NULL;
 }
 
@@ -90,7 +88,8 @@ uint32_t code_location_find(const CodeLocation *location, Module *module, Codes 
       break;
     case AT_LAUNCH:
       VEC_EACH (function, module->functions)
-        if (function->is_kernel && kernel_matches(function, location->name))
+        if (function->is_kernel &&
+            (!location->name || kernel_name_matches(function_name(function), location->name)))
           VEC_PUSH(*found, function_body(function));
       break;
     case AT_ADDRESS:
@@ -101,6 +100,7 @@ uint32_t code_location_find(const CodeLocation *location, Module *module, Codes 
         if (code.function) VEC_PUSH(*found, code);
       }
       break;
+    case AT_CHECK: break;
   }
   return 0;
 }

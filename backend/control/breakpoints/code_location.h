@@ -3,7 +3,7 @@
 
 #include "backend/symbols/places.h"
 
-typedef enum { AT_FUNCTION, AT_LINE, AT_ADDRESS, AT_LAUNCH } LocationKind;
+typedef enum { AT_FUNCTION, AT_LINE, AT_ADDRESS, AT_LAUNCH, AT_CHECK } LocationKind;
 
 typedef struct {
   LocationKind kind;
@@ -18,3 +18,5 @@ bool code_location_parse(Arena *arena, const char *text, const char *current_fil
                          Error *error);
 // Adds what the location names in one module. Returns the line that a line resolves to, or 0.
 uint32_t code_location_find(const CodeLocation *location, Module *module, Codes *found);
+// With no wildcard, a pattern matches any part of the name. NULL matches all.
+bool kernel_name_matches(const char *name, const char *pattern);

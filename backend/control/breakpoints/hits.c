@@ -3,6 +3,8 @@
 #include "backend/analysis/dataflow/rematerialise.h"
 #include "backend/analysis/threads/own_faults.h"
 #include "backend/control/breakpoints/printing.h"
+#include "backend/control/checks/check_hits.h"
+#include "backend/control/checks/guards.h"
 #include "backend/control/stop_report.h"
 #include "backend/values/condition.h"
 
@@ -12,6 +14,12 @@ enum { OTHERS_PATIENCE_MS = 150 };
 static bool is_for(const Inferior *inferior, const Breakpoint *breakpoint, Thread thread) {
   return breakpoint_is_at(breakpoint, thread.warp->pc[thread.lane]) &&
          breakpoint_is_armed(inferior->breakpoints, breakpoint);
+}
+
+static void queue_at_checks(Inferior *inferior, Thread thread) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
+    if (breakpoint->check.kind && check_site_at(inferior, breakpoint, thread.warp->pc[thread.lane]))
+      VEC_PUSH(breakpoint->waiting, arrival_of(thread));
 }
 
 static void queue_at_breakpoints(Inferior *inferior, Thread thread) {
@@ -30,9 +38,10 @@ void hits_note_arrivals(Inferior *inferior) {
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
     if (!warp->trapped || warp->fault.code || !arrivals_add(&inferior->arrivals, thread)) continue;
+    queue_at_checks(inferior, thread);
     if (own_trap_of(&finder, thread) == OWN_TRAP_PAUSED)
       VEC_PUSH(inferior->arrivals.pauses, arrival_of(thread));
-    else
+    else if (!warp->is_held)
       queue_at_breakpoints(inferior, thread);
   }
   print_for_queued_warps(inferior);
@@ -65,7 +74,7 @@ static Truth test_thread(const Search *search, ThreadEvaluator *evaluator, Threa
 
 // A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
 static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, LaneMask lanes) {
-  if (!any.warp || !lanes || breakpoint->printout ||
+  if (!any.warp || !lanes || breakpoint->printout || breakpoint->check.kind ||
       addresses_contain(&breakpoint->launches, grid_launch_key(any.grid)))
     return (Hit){0};
   if (!breakpoint->condition)
@@ -219,6 +228,7 @@ static bool report_pause(Inferior *inferior) {
 }
 
 bool report_any_hit(Inferior *inferior) {
+  if (report_any_catch(inferior)) return true;
   // One that has been switched off since has no claim to a stop.
   VEC_EACH (breakpoint, inferior->breakpoints->list)
     if (!breakpoint_is_armed(inferior->breakpoints, breakpoint)) breakpoint->waiting.count = 0;

@@ -98,6 +98,7 @@ Thread find_bystander(const BystanderSearch *search, const GpuState *gpu) {
     const Thread thread = gpu_state_thread(gpu, warp, warp_leader(warp));
     const uint64_t pc = warp->pc[thread.lane];
     if (warp->trapped || !warp->active || arrivals_has(search->arrivals, thread)) continue;
+    if (detours_spoilt(search->detours, pc)) continue;
     if (addresses_contain(search->planted, pc) || !is_free_to_step(program_locate(search->program, pc)))
       continue;
     if (!search->spared || !warps_share_block(warp, search->spared)) return thread;

@@ -57,7 +57,8 @@ typedef struct {
   const Program *program;
   const Arrivals *arrivals;
   const Addresses *planted;
-  const Warp *spared;  // a warp of the block that the user is looking at, or NULL
+  const Detours *detours;  // a step would take a warp through its check unasked
+  const Warp *spared;      // a warp of the block that the user is looking at, or NULL
 } BystanderSearch;
 
 // A warp that has not trapped, and that can run one instruction with nothing to wait for. None if all fail

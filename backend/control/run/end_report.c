@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "backend/control/checks/coverage.h"
 #include "backend/control/stop_report.h"
 #include "backend/doctor/diagnosis.h"
 
@@ -27,7 +28,7 @@ static void explain_missed_breakpoint(const Breakpoint *breakpoint, Text *remark
 
 // A program that runs past its breakpoints to the end looks like a debugger that has missed them. So the end
 // says what became of each that never stopped it, and of the launches that failed.
-static void explain_missed_stops(const Inferior *inferior, Text *remark) {
+static void explain_missed_stops(Inferior *inferior, Text *remark) {
   uint64_t other_failures = 0;
   VEC_EACH (call, inferior->api_errors.calls) {
     if (!call->is_launch) {
@@ -37,7 +38,12 @@ static void explain_missed_stops(const Inferior *inferior, Text *remark) {
     AUTO_FREE char *text = failed_call_text(call);
     text_printf(remark, "%s ", text);
   }
-  VEC_EACH (breakpoint, inferior->breakpoints->list) explain_missed_breakpoint(breakpoint, remark);
+  VEC_EACH (breakpoint, inferior->breakpoints->list) {
+    if (breakpoint->check.kind)
+      check_add_verdict(inferior, breakpoint, remark);
+    else
+      explain_missed_breakpoint(breakpoint, remark);
+  }
   if (other_failures)
     text_printf(remark, "%s CUDA call%s failed; see \"info cuda errors\". ", with_commas(other_failures).text,
                 plural(other_failures));

@@ -1,6 +1,7 @@
 #include "backend/control/run/events.h"
 
 #include "backend/control/breakpoints/host_hits.h"
+#include "backend/control/checks/consultation.h"
 #include "backend/control/run/decision.h"
 #include "backend/control/run/end_report.h"
 #include "backend/control/run/refresh.h"
@@ -73,6 +74,10 @@ bool run_poll(Inferior *inferior) {
     case TARGET_NOTICE: inferior_notice(inferior, "%s", error.message); break;
     case TARGET_CODE_CHANGED:
     case TARGET_HOST_CODE_CHANGED: run_plant_in_new_code(inferior, event.process); break;
+    case TARGET_CONSULTED:
+      checks_answer(inferior, &event.consultation);
+      run_plant(inferior);
+      break;
     case TARGET_API_ERROR: follow_api_error(inferior, &event); break;
     case TARGET_HOST_BREAKPOINT: follow_host_breakpoint(inferior, &event); break;
     case TARGET_EXITED: report_exit(inferior, event.exit_code, event.signal); break;

@@ -1,6 +1,7 @@
 #include "backend/control/run/lifetime.h"
 
 #include "backend/base/file.h"
+#include "backend/control/checks/adding.h"
 #include "backend/control/run/aftermath.h"
 #include "backend/control/run/decision.h"
 #include "backend/control/run/end_report.h"
@@ -15,6 +16,8 @@ static void begin_run(Inferior *inferior) {
   api_errors_deinit(&inferior->api_errors);
   free(inferior->past_fault);
   inferior->past_fault = NULL;
+  checks_drop_watches(inferior);
+  checking_deinit(&inferior->checking);
   breakpoints_reset(inferior->breakpoints);
   inferior->state = RUN_RUNNING;
 }

@@ -2,17 +2,21 @@
 
 #include "backend/control/breakpoints/hits.h"
 #include "backend/control/breakpoints/host_breakpoints.h"
+#include "backend/control/checks/guards.h"
+
+bool run_needs_gpu(const Inferior *inferior) {
+  return breakpoints_need_gpu(inferior->breakpoints) || checks_need_gpu(inferior);
+}
 
 static void plant(Inferior *inferior, pid_t changed_process) {
   if (!inferior->target || inferior->is_core) return;
   Error error;
-  inferior->target->process->want_all_images(inferior->target, breakpoints_need_gpu(inferior->breakpoints));
+  inferior->target->process->want_all_images(inferior->target, run_needs_gpu(inferior));
   inferior_follow_code(inferior);
   if (inferior->state == RUN_STOPPED)
     breakpoints_follow_launches(inferior->breakpoints, &inferior->program, inferior->gpu);
   host_breakpoints_plant(inferior->breakpoints, &inferior->host.files, inferior->target, changed_process);
-  if (!breakpoints_plant(inferior->breakpoints, inferior->target, step_traps(inferior->step), &error))
-    inferior_notice(inferior, "%s", error.message);
+  if (!checks_plant(inferior, &error)) inferior_notice(inferior, "%s", error.message);
 }
 
 void run_plant(Inferior *inferior) { plant(inferior, 0); }

@@ -20,7 +20,7 @@ bool run_continue(Inferior *inferior, Error *error) {
     return false;
   }
   if (inferior->stop->reason != STOP_FAULT && run_stops_before_resuming(inferior)) return true;
-  if (inferior->invocation->launch.on_fault && !breakpoints_need_gpu(inferior->breakpoints)) {
+  if (inferior->invocation->launch.on_fault && !run_needs_gpu(inferior)) {
     run_plant(inferior);
     if (!inferior->target->process->go_native(inferior->target, error)) return false;
   }

@@ -31,6 +31,7 @@ static Thread choose_bystander(const Inferior *inferior, const Addresses *plante
       .program = &inferior->program,
       .arrivals = &inferior->arrivals,
       .planted = planted,
+      .detours = &inferior->target->detours,
       .spared = spares_focus ? gpu_state_find(inferior->gpu, inferior->focus).warp : NULL};
   return find_bystander(&search, inferior->gpu);
 }

@@ -4,6 +4,8 @@
 #include "backend/control/step/step.h"
 
 #include "backend/control/breakpoints/hits.h"
+#include "backend/control/checks/check_hits.h"
+#include "backend/control/checks/guards.h"
 #include "backend/control/focus.h"
 #include "backend/control/run/refresh.h"
 #include "backend/control/run/vacancy_filling.h"
@@ -219,6 +221,15 @@ static void look_for_breakpoint(Inferior *inferior) {
   stepper->state = STEPPER_ARRIVED;
 }
 
+// The checks on the GPU are off during a move, so each warp that has moved is judged here.
+static bool report_catch_on_the_way(Inferior *inferior) {
+  VEC_EACH (stepper, inferior->step->steppers) {
+    const Thread thread = gpu_state_find(inferior->gpu, stepper->thread);
+    if (stepper->just_moved && thread.warp && report_catch_in(inferior, thread)) return true;
+  }
+  return false;
+}
+
 // Each move of the step takes a trapped warp on, or the whole GPU, and new blocks could slip past the
 // breakpoints meanwhile: see breakpoints/vacancies.h.
 static Next make_way(Inferior *inferior) {
@@ -244,16 +255,18 @@ static bool is_any_parked(const Step *step) {
 
 static Next look(Inferior *inferior) {
   const Step *step = inferior->step;
-  if (report_fault(inferior)) return NEXT_REPORTED;
+  if (report_fault(inferior) || report_any_catch(inferior)) return NEXT_REPORTED;
   if (progress_cancelled(inferior->progress)) {
     report_stop(inferior, (StopCause){.kind = STOPPED_BY_INTERRUPT});
     return NEXT_REPORTED;
   }
 
   AUTO_FREE Addresses breakpoints = breakpoints_pcs(inferior->breakpoints);
+  checks_add_sites(inferior, leading_thread(inferior), &breakpoints);
   const bool gpu_has_run = step->traps.count > 0;
   if (gpu_has_run) return gather_after_run(inferior, &breakpoints) ? make_way(inferior) : NEXT_RUN_GPU;
 
+  if (report_catch_on_the_way(inferior)) return NEXT_REPORTED;
   look_for_breakpoint(inferior);
   AUTO_FREE Moves moves = plan_moves(inferior, &breakpoints);
   if (moves.count) return make_moves(inferior, &moves);

@@ -23,6 +23,7 @@ static const CoreGrid *grid_of(const Target *target, Thread thread) {
 
 static void destroy(Target *target) {
   Core *core = (Core *)target;
+  detours_deinit(&target->detours);
   core_index_deinit(&core->index);
   core_table_deinit(&core->table);
   core_file_close(&core->file);
@@ -42,7 +43,8 @@ static Availability registers(Target *target, Thread thread, RegisterBank bank, 
                                              warp->uniform_predicates};
   const size_t limits[BANK_COUNT] = {MAX_REGISTERS, PREDICATE_COUNT, 63, PREDICATE_COUNT};
   const Bytes bytes = core_section(index_of(target), numbers[bank]).bytes;
-  if (bytes.size < sizeof *values->values) return UNKNOWN_NOT_IN_DUMP;
+  const bool is_borrowed = bank == BANK_GENERAL && has_lane(thread.warp->borrowing, thread.lane);
+  if (bytes.size < sizeof *values->values || is_borrowed) return UNKNOWN_NOT_IN_DUMP;
   // Newer GPUs have more than 63 uniform registers; in older ones the 64th is the zero register.
   const size_t stored = bytes.size / sizeof *values->values;
   values->count = (uint32_t)MIN(stored, bank == BANK_UNIFORM && stored > 64 ? MAX_REGISTERS : limits[bank]);

@@ -38,6 +38,8 @@ bool live_suspend_devices(Live *live, Error *error) {
 
 bool live_resume_devices(Live *live, Error *error) {
   live_forget_gpu_stop(live);
+  live_let_held_warps_go(live);
+  live_rearm_bell(live);
   live_forget_reads(live);
   VEC_EACH (device, live->engine.devices) {
     const DriverResult result =
@@ -53,6 +55,7 @@ void live_settle(Live *live) {
   live_drop_gpu_lock(live);
   tracer_hold(live->tracer);
   live->state = PROGRAM_STOPPED;
+  live_time_checks(live);
 }
 
 bool live_suspend(Target *target, Error *error) {
@@ -90,6 +93,7 @@ static bool resume(Target *target, Error *error) {
   }
   tracer_release(live->tracer, true);
   live->state = PROGRAM_RUNNING;
+  live_time_checks(live);
   // The moment counts from here, since resuming a full GPU takes longer.
   live_keep_gpu_lock(live);
   live_expect_stop(live, false);
@@ -142,7 +146,9 @@ static TargetEvent poll_target(Target *target, Error *notice) {
   const TargetEvent host = live_poll_host(live);
   if (host.kind && host.kind != TARGET_BUSY) return host;
   const TargetEvent gpu = poll_driver(live);
-  return gpu.kind ? gpu : host;
+  if (gpu.kind) return gpu;
+  const TargetEvent checks = live_poll_checks(live);
+  return checks.kind ? checks : host;
 }
 
 static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool enabled, Error *error) {
@@ -153,6 +159,7 @@ static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool en
                 with_commas(LEDGER_GPU_TRAPS).text);
   const DriverResult result = enabled ? DRIVER_CALL(driver, set_breakpoint, device, pc)
                                       : DRIVER_CALL(driver, clear_breakpoint, device, pc);
+  live_note_trap(live, pc);
   if (enabled != (result == DRIVER_OK)) ledger_lift_gpu_trap(live->guardian.ledger, device, pc);
   if (result == DRIVER_OK)
     live->engine.trap_count = enabled ? live->engine.trap_count + 1 : MAX(live->engine.trap_count, 1) - 1;
@@ -162,25 +169,37 @@ static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool en
 }
 
 static MoveResult finish_move(Live *live, DriverResult result, Error *error) {
+  live_end_move(live);
   driver_unlock(&live->driver, result);
   live_forget_reads(live);
   if (result == DRIVER_CANNOT_RESUME_WARP) return MOVE_REFUSED;
   return driver_check(&live->driver, result, "step the warp", error) ? MOVE_DONE : MOVE_FAILED;
 }
 
+// Without the flag, a step onto a convergence barrier waits for the warp's other lanes, maybe for good.
+static DriverResult step_once(Live *live, Thread thread) {
+  uint64_t moved;
+  return DRIVER_CALL(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved);
+}
+
 static MoveResult step_warp(Target *target, Thread thread, Error *error) {
+  enum { LONGEST_DETOUR = 4096 };
   Live *live = live_of(target);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
-  uint64_t moved;
-  // Without the flag, a step onto a convergence barrier waits for the warp's other lanes, maybe for good.
-  return finish_move(
-      live, DRIVER_CALL(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved),
-      error);
+  live_begin_move(live);
+  // The new code of a check is all one step.
+  DriverResult result = step_once(live, thread);
+  for (int steps = 0; result == DRIVER_OK && steps < LONGEST_DETOUR && live_is_in_detour(live, thread);
+       steps++)
+    result = step_once(live, thread);
+  return finish_move(live, result, error);
 }
 
 static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, uint64_t pc, Error *error) {
   Live *live = live_of(target);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
+  live_begin_move(live);
+  live_note_trap(live, pc);
   return finish_move(
       live, DRIVER_CALL(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);
 }
@@ -256,5 +275,6 @@ static const TargetHost host_side = {
 };
 
 Target live_interface(void) {
-  return (Target){.reads = &reads, .control = &control, .process = &process, .host = &host_side};
+  return (Target){
+      .reads = &reads, .control = &control, .process = &process, .host = &host_side, .checks = &live_checks};
 }

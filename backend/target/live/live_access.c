@@ -57,6 +57,7 @@ static DriverResult fetch_bank(Live *live, Thread thread, RegisterBank bank, Reg
 Availability live_registers(Target *target, Thread thread, RegisterBank bank, RegisterValues *values) {
   Live *live = live_of(target);
   const bool per_lane = bank == BANK_GENERAL || bank == BANK_PREDICATE;
+  if (bank == BANK_GENERAL && has_lane(thread.warp->borrowing, thread.lane)) return UNKNOWN_READ_FAILED;
   const CachedBank known = cached(live, thread, per_lane)->banks[bank];
   if (known.values) {
     values->count = known.count;
@@ -77,6 +78,7 @@ bool live_lone_register(Target *target, Thread thread, uint32_t number, uint32_t
   Live *live = live_of(target);
   DriverResources resources;
   if (!read_resources(live, thread, &resources) || number >= resources.register_count) return false;
+  if (has_lane(thread.warp->borrowing, thread.lane)) return false;
   CachedThread *known = cached(live, thread, true);
   if (known->banks[BANK_GENERAL].values) return false;
   live->cache.needs_whole_banks |= known->has_lone && known->lone_number != number;

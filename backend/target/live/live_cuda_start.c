@@ -78,6 +78,7 @@ static void leave_launcher(Live *live) {
 }
 
 void live_start_cuda(Live *live, pid_t process) {
+  live_give_orders(live, process);
   if (engine_is_on(live) && !live_has_context(live)) leave_launcher(live);
   Error error;
   if (engine_is_on(live)) {

@@ -136,3 +136,10 @@ bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap) {
   if (must_attach) detach_after_look(live);
   return false;
 }
+
+bool live_rest_engine(Live *live) {
+  if (!engine_is_on(live) || live_has_fault(live) || live->engine.trap_count) return false;
+  if (find_lost_fault(live, true)) return true;
+  if (live->state == PROGRAM_RUNNING) detach_after_look(live);
+  return false;
+}

@@ -85,6 +85,7 @@ static TargetEvent handle_breakpoint(Live *live, const TraceEvent *event) {
 static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
   if (event->uses & TRAP_CUDA_INIT) live_start_cuda(live, event->process);
   if (event->uses & TRAP_LOADER) return handle_new_code(live, event->process);
+  if (event->uses & TRAP_CONSULT) return live_handle_consult(live, event->process);
   if (event->uses & TRAP_API_ERROR) return handle_api_error(live, event);
   if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process, event->address))
     return (TargetEvent){.kind = TARGET_FAULTED};
@@ -106,6 +107,7 @@ static void report_traps_left_out(Live *live, pid_t process) {
 // faulted already.
 static void forget_process(Live *live, pid_t process) {
   Faults *faults = &live->faults;
+  live_forget_checks_of(live, process);
   for (size_t at = faults->watched.count; at--;)
     if (faults->watched.items[at] == (uint64_t)process) VEC_REMOVE(faults->watched, at);
   for (size_t at = faults->waiting.count; at--;)

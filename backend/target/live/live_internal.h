@@ -40,7 +40,7 @@ typedef struct {
 
 // A module that the driver has announced.
 typedef struct {
-  uint64_t id, handle, size;
+  uint64_t id, handle, size, context;
   uint32_t device;
   bool is_system;
   Image *image;           // NULL until it has been fetched
@@ -130,6 +130,33 @@ typedef struct {
   bool needs_whole_banks;  // one register was not enough for one of the threads
 } RegisterCache;
 
+// A process with a recorder that has been told of checks.
+typedef struct {
+  pid_t process;
+  uint64_t orders;  // the address of its CheckOrders
+  bool is_left_out;
+} CheckedProcess;
+
+typedef struct {
+  uint32_t device, sm, slot, lane, predicate;
+} HeldWarp;
+
+typedef struct {
+  CheckSetup setup;
+  VEC(CheckedProcess) processes;
+  pid_t process;   // that is served
+  uint64_t board;  // its CheckBoard
+  int timer;
+  bool is_ticking, is_passing, has_given_up;
+  bool is_installing;  // the recorder has yet to say how the last answer went
+  size_t poke_count;   // of that answer
+  bool lingers;        // the engine is on for the checks' sake
+  int64_t linger_ms, busy_ms, resumed_ms;
+  VEC(HeldWarp) held;  // in the last state
+  Addresses disturbed;
+  CheckLosses losses;
+} LiveChecks;
+
 typedef struct {
   Target target;
   ProgramState state;
@@ -156,6 +183,7 @@ typedef struct {
   Faults faults;
   LostStops lost_stops;
   RegisterCache cache;
+  LiveChecks checks;
 } Live;
 
 static inline bool engine_is_on(const Live *live) { return live->engine.state != ENGINE_OFF; }
@@ -170,7 +198,7 @@ static inline Live *live_of(const Target *target) { return (Live *)target; }
 #define LANE_OF(thread) WARP_OF(thread), (thread).lane
 
 // live.c
-// The four tables. target.h says what their members do.
+// The five tables. target.h says what their members do.
 Target live_interface(void);
 void live_add_notice(Live *live, const Error *error);
 bool live_suspend_devices(Live *live, Error *error);
@@ -262,7 +290,31 @@ const char *live_why_unrecorded(const Target *target);
 bool live_is_recorders_error(pid_t process, const char *function);
 bool live_survey_tensors(Target *target, Text *answer, Error *error);
 
+// live_checks.c
+extern const TargetChecks live_checks;
+// For a process that may have loaded libcuda.
+void live_give_orders(Live *live, pid_t process);
+void live_forget_checks_of(Live *live, pid_t process);
+void live_end_checks(Live *live);
+void live_write_gates(const Live *live, bool are_in_force);
+// These two are for when the program stops or goes on.
+void live_time_checks(Live *live);
+void live_rearm_bell(Live *live);
+TargetEvent live_handle_consult(Live *live, pid_t process);
+TargetEvent live_poll_checks(Live *live);
+
+// live_detours.c
+void live_hide_detours(Live *live, uint32_t device, Warp *warp);
+void live_let_held_warps_go(Live *live);
+void live_note_trap(Live *live, uint64_t pc);
+void live_begin_move(Live *live);
+void live_end_move(Live *live);
+bool live_is_in_detour(Live *live, Thread thread);
+
 // live_faults.c
+// Switches the engine off in a program that runs. It returns true, and leaves the target stopped, if it finds
+// a fault instead.
+bool live_rest_engine(Live *live);
 void live_note_fault(Live *live);
 void live_watch_exit(Live *live, pid_t process);
 void live_renew_exit_traps(Live *live);
@@ -304,6 +356,8 @@ void live_forget_modules(Live *live);
 
 // live_state.c
 const GpuState *live_state(Target *target, Error *error);
+// Where the thread really is now.
+bool live_read_pc(Live *live, Thread thread, uint64_t *pc);
 
 // live_access.c
 void live_forget_reads(Live *live);

@@ -18,6 +18,7 @@ static Live *create(LiveMode mode, Oversight oversight) {
       .wake = epoll_create1(EPOLL_CLOEXEC),
       .host.cuda_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
       .lost_stops = {.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), .watch = -1},
+      .checks.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
       .runs_on = mode == LIVE_ATTACHED};
   return live;
 }
@@ -27,7 +28,7 @@ static bool follow(Live *live, Tracer *tracer, Error *error) {
   if (!tracer) return false;
   atomic_store(&live->oversight.pids->first, tracer_pid(tracer));
   const int sources[] = {tracer_wake_descriptor(tracer), driver_wake_descriptor(), live->host.cuda_timer,
-                         live->lost_stops.timer};
+                         live->lost_stops.timer, live->checks.timer};
   for (size_t at = 0; at < COUNT_OF(sources); at++)
     if (epoll_ctl(live->wake, EPOLL_CTL_ADD, sources[at], &(struct epoll_event){.events = EPOLLIN}) != 0)
       return FAIL(error, "Cannot wait for the program: %s.", strerror(errno));
@@ -93,6 +94,7 @@ bool live_detach(Target *target, Error *error) {
     return false;
   tracer_hold(live->tracer);
   live->state = PROGRAM_STOPPED;
+  live_end_checks(live);
   if (engine_is_on(live) && !engine_detach(live, error)) return false;
   live->output_path = guardian_keep_output(&live->guardian, &live->launch, tracer_pid(live->tracer));
   live->runs_on = true;
@@ -104,6 +106,7 @@ void live_kill_on_destroy(Target *target) { live_of(target)->runs_on = false; }
 void live_destroy(Target *target) {
   Live *live = live_of(target);
   if (live->tracer && !live->runs_on) tracer_kill(live->tracer);
+  if (live->tracer && live->runs_on) live_end_checks(live);
   // After a detach that has failed half way, only the ledger still names the process.
   Ledger *ledger = live->guardian.ledger;
   if (ledger && (!live->runs_on || process_is_dead(ledger->engaged))) ledger_set_engaged(ledger, 0);
@@ -115,6 +118,11 @@ void live_destroy(Target *target) {
   close_pointee(&live->host.cuda_timer);
   close_pointee(&live->lost_stops.timer);
   close_pointee(&live->lost_stops.watch);
+  close_pointee(&live->checks.timer);
+  detours_deinit(&target->detours);
+  VEC_FREE(live->checks.processes);
+  VEC_FREE(live->checks.held);
+  VEC_FREE(live->checks.disturbed);
   strings_free(&live->notices);
   VEC_FREE(live->faults.watched);
   VEC_FREE(live->faults.waiting);

@@ -11,10 +11,17 @@ static LiveModule *find_module(const Live *live, uint64_t id) {
              : NULL;
 }
 
+static bool is_recorders(Bytes image) {
+  enum { LARGEST = 1 << 16 };
+  return image.size && image.size < LARGEST &&
+         memmem(image.data, image.size, OWN_KERNEL_PREFIX, strlen(OWN_KERNEL_PREFIX));
+}
+
 static void fetch(Live *live, LiveModule *module) {
   if (!module || !module->size || module->image) return;
   Image *image = module->image = target_add_image(&live->target, module->id, module->device);
   image->is_system = module->is_system;
+  image->context = module->context;
   image->loaded = module->loaded;
   module->loaded = (LoadedSections){0};
   live->code.has_changed = true;
@@ -27,6 +34,7 @@ static void fetch(Live *live, LiveModule *module) {
     image->bytes = (Bytes){bytes, module->size};
   else
     live_add_notice(live, &error);
+  if (is_recorders(image->bytes)) module->is_system = image->is_system = true;
 }
 
 void live_fetch_module(Live *live, uint64_t id) { fetch(live, find_module(live, id)); }
@@ -56,6 +64,7 @@ bool live_add_module(Live *live, const DriverEvent *event, Error *error) {
   VEC_PUSH(live->code.modules, (LiveModule){.id = event->image.module,
                                             .handle = event->image.handle,
                                             .size = event->image.size,
+                                            .context = event->image.context,
                                             .device = device,
                                             .is_system = event->image.properties & DRIVER_SYSTEM_IMAGE});
   if (live->code.wants_all_images) live_fetch_module(live, event->image.module);

@@ -28,6 +28,7 @@ void live_watch_for_fault(Live *live, pid_t process) {
   if (!cuda.path) return;
   VEC_PUSH(live->faults.watched, (uint64_t)process);
   admit_guardian(live, process, arena);
+  live_give_orders(live, process);
   const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);
   live_set_trap(live, process, TRAP_FAULT_MESSAGE, address);
   live_watch_exit(live, process);

@@ -54,8 +54,9 @@ const char *live_why_unrecorded(const Target *target) {
 }
 
 bool live_is_recorders_error(pid_t process, const char *function) {
-  static const char *const questions[] = {"cuFuncGetName", "cuKernelGetName", "cuFuncGetParamInfo",
-                                          "cuKernelGetParamInfo", "cuStreamIsCapturing"};
+  static const char *const questions[] = {
+      "cuFuncGetName",       "cuKernelGetName",     "cuFuncGetParamInfo", "cuKernelGetParamInfo",
+      "cuStreamIsCapturing", "cuKernelGetFunction", "cuFuncLoad"};
   bool is_question = false;
   for (size_t at = 0; function && at < COUNT_OF(questions); at++)
     is_question |= starts_with(function, questions[at]);

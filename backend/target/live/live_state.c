@@ -88,6 +88,7 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
     if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, reported->record.grid, &grid))
       continue;
     device_report_add_warp(device->sms, number, slot, grid, builder);
+    live_hide_detours(live, device->id, &builder->warps.items[builder->warps.count - 1]);
     if (reported->fault.code != FAULT_NONE) live_note_fault(live);
   }
   uint32_t code = 0;
@@ -97,16 +98,30 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
           DRIVER_OK &&
       code) {
     fault.code = code;
+    detours_hide_fault(&live->target.detours, &fault);
     live_note_fault(live);
     gpu_state_add_sm_fault(builder, (OrphanFault){device->id, number, fault});
   }
 }
 
-static bool add_device(Live *live, LiveDevice *device, GpuStateBuilder *builder, Error *error) {
-  const Driver *driver = &live->driver;
+static bool refresh_device(const Driver *driver, LiveDevice *device, Error *error) {
   if (!device->sms && !describe_device(driver, device, error)) return false;
   const bool updated = device->sms_are_current && read_report(driver, device, REPORT_UPDATE, error);
-  if (!updated && !read_report(driver, device, REPORT_FULL, error)) return false;
+  return updated || read_report(driver, device, REPORT_FULL, error);
+}
+
+bool live_read_pc(Live *live, Thread thread, uint64_t *pc) {
+  LiveDevice *device = live_device(live, thread.grid->device);
+  Error ignored;
+  if (!refresh_device(&live->driver, device, &ignored)) return false;
+  const ReportedSm *sm = &device->sms[thread.warp->sm];
+  const ReportedWarp *warp = &sm->warps[thread.warp->slot];
+  *pc = warp->pc[thread.lane];
+  return sm->valid >> thread.warp->slot & 1 && has_lane(warp->record.valid, thread.lane);
+}
+
+static bool add_device(Live *live, LiveDevice *device, GpuStateBuilder *builder, Error *error) {
+  if (!refresh_device(&live->driver, device, error)) return false;
   VEC_PUSH(builder->devices, (Device){device->id, *device->name ? device->name : "unnamed GPU",
                                       device->sm_version, device->sm_count, device->warps_per_sm});
   device_report_make_room(device->sms, device->sm_count, builder);
@@ -118,6 +133,7 @@ const GpuState *live_state(Target *target, Error *error) {
   Live *live = live_of(target);
   GpuStateBuilder builder = {0};
   bool ok = true;
+  live->checks.held.count = 0;
   VEC_EACH (device, live->engine.devices)
     if (device->contexts.count) ok &= add_device(live, device, &builder, error);
   // Kernels call into the driver's own modules, for printf and assert.

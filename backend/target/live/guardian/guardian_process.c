@@ -36,6 +36,15 @@ static void lift_host_traps(const Ledger *ledger) {
     if (trap->process) host_trap_lift(trap->process, trap->address, trap->original);
 }
 
+// A warp that a check holds goes on once its gate is shut, and the recorder then takes the checks out.
+static void switch_checks_off(const Ledger *ledger) {
+  for (const LedgerSwitch *each = ledger->switches; each < ledger->switches + LEDGER_SWITCHES; each++) {
+    if (!each->process) continue;
+    AUTO_FREE uint8_t *zeros = xcalloc(each->size, 1);
+    process_write(each->process, each->address, zeros, each->size);
+  }
+}
+
 static bool try_rescue(Ledger *ledger, GuardianRescue *rescue) {
   // The driver's engine must have lost its old client before it takes a new one.
   wait_until_gputui_has_gone(EXIT_PATIENCE_MS);
@@ -102,6 +111,7 @@ int guardian_run(GuardianRescue *rescue) {
   if (has_gputui_died) pthread_mutex_consistent(&ledger->life);
   // At once: the program's threads are about to run into them.
   lift_host_traps(ledger);
+  switch_checks_off(ledger);
 
   // With both to do, a child frees the GPU. That needs the program to run, which it may not while its output
   // is unread.

@@ -9,6 +9,7 @@ typedef enum {
   // On an empty function that exists to be watched. A thread passes by returning from it.
   TRAP_LOADER = 1,
   TRAP_API_ERROR = 2,
+  TRAP_CONSULT = 1024,
   // Lifted for good at the first hit.
   TRAP_CUDA_INIT = 4,
   TRAP_FAULT_MESSAGE = 8,
@@ -22,7 +23,7 @@ typedef enum {
   TRAP_FENCE = 128,
   TRAP_REMOTE = 256,  // on an empty function; see tracer_remote.c
   TRAP_STEP = 512,    // where a step may end; in all else it is a breakpoint
-  TRAP_ANY = 1023,
+  TRAP_ANY = 2047,
 } TrapUse;
 
 typedef struct {

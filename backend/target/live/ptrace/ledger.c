@@ -19,7 +19,20 @@ bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8
   return true;
 }
 
+void ledger_add_switch(Ledger *ledger, pid_t process, uint64_t address, uint32_t size) {
+  for (size_t at = 0; ledger && at < LEDGER_SWITCHES; at++) {
+    LedgerSwitch *entry = &ledger->switches[at];
+    if (entry->process) continue;
+    entry->address = address;
+    entry->size = size;
+    entry->process = process;
+    return;
+  }
+}
+
 void ledger_forget_process(Ledger *ledger, pid_t process) {
+  for (size_t at = 0; ledger && at < LEDGER_SWITCHES; at++)
+    if (ledger->switches[at].process == process) ledger->switches[at].process = 0;
   for (size_t at = 0; ledger && at < ledger->host_count; at++) {
     if (ledger->host[at].process != process) continue;
     ledger->host[at].process = 0;

@@ -11,7 +11,7 @@
 #include "backend/base/memory.h"
 
 // Each process has its own host traps. Pages that hold no entry take no memory.
-enum { LEDGER_HOST_TRAPS = 1 << 20, LEDGER_GPU_TRAPS = 1 << 17 };
+enum { LEDGER_HOST_TRAPS = 1 << 20, LEDGER_GPU_TRAPS = 1 << 17, LEDGER_SWITCHES = 1 << 10 };
 
 typedef struct {
   _Atomic pid_t process;
@@ -25,6 +25,13 @@ typedef struct {
   bool is_lifted;  // the warps that it has stopped have yet to be moved back onto its instruction
 } LedgerGpuTrap;
 
+// Memory of the program's that keeps checks in force until it is zeroed.
+typedef struct {
+  _Atomic pid_t process;
+  uint32_t size;
+  uint64_t address;
+} LedgerSwitch;
+
 typedef struct {
   // Robust, and held by the tracing thread. The kernel hands it on before it lets go of that thread's
   // tracees, which is earlier than a pipe would close.
@@ -34,6 +41,7 @@ typedef struct {
   atomic_bool wants_output_kept;  // the program may still be running
   _Atomic size_t host_count, gpu_count;
   size_t host_search_start;  // no entry before it is free
+  LedgerSwitch switches[LEDGER_SWITCHES];
   LedgerHostTrap host[LEDGER_HOST_TRAPS];
   LedgerGpuTrap gpu[LEDGER_GPU_TRAPS];
 } Ledger;
@@ -43,6 +51,7 @@ typedef struct {
 bool ledger_add_host_trap(Ledger *ledger, pid_t process, uint64_t address, uint8_t original,
                           LedgerHostTrap **entry);
 bool ledger_add_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc);
+void ledger_add_switch(Ledger *ledger, pid_t process, uint64_t address, uint32_t size);
 void ledger_forget_process(Ledger *ledger, pid_t process);
 // A lifted trap stays in the ledger until the GPU has been resumed.
 void ledger_lift_gpu_trap(Ledger *ledger, uint32_t device, uint64_t pc);

@@ -144,7 +144,8 @@ static bool handle_trap(Tracer *tracer, HostThread *thread) {
 
   // Any other thread passes the marker unreported.
   const TrapUse uses = is_marker ? TRAP_NONE : trap->uses;
-  if (trap->uses & (TRAP_LOADER | TRAP_API_ERROR | TRAP_REMOTE)) emulate_return(thread->id, &registers);
+  if (trap->uses & (TRAP_LOADER | TRAP_API_ERROR | TRAP_CONSULT | TRAP_REMOTE))
+    emulate_return(thread->id, &registers);
   ptrace(PTRACE_SETREGS, thread->id, NULL, &registers);
   spend_single_uses(thread->process, trap);
   if (uses) park(tracer, thread, (TraceEvent){.kind = TRACE_TRAP, .uses = uses, .address = trap->address});

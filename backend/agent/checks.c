@@ -1,0 +1,222 @@
+#include "backend/agent/checks.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "backend/agent/workbench.h"
+
+enum { MEMO_SIZE = 1 << 13, JOURNAL_SIZE = 1 << 19 };
+
+// What gputui has answered for one kernel.
+typedef struct {
+  DriverHandle handle;
+  uint64_t round;  // in which it was asked
+  uint64_t table;
+  uint32_t row_count;
+  PointerSources rows[MOST_BOUNDS];
+} Memo;
+
+// A forked child finds it zeroed.
+typedef struct {
+  pthread_mutex_t lock;
+  Workbench bench;
+  // A new round begins with each new generation, context or unload. A handle may mean another kernel by then.
+  uint64_t round, memo_count;
+  uint32_t generation;
+  uint64_t unloads;
+  uint64_t graph_round, graph_captures;  // when gputui was last asked about graphs
+  uint64_t bounded_captures;             // that were put in a graph with their bounds
+  Memo memos[MEMO_SIZE];
+  // Every poke since the last unload, so that they can be undone once gputui has gone.
+  size_t journal_count;
+  Poke journal[JOURNAL_SIZE];
+} Planter;
+
+EXPORT CheckOrders gputui_check_orders;
+static Planter *_Atomic planter_made;
+static _Atomic uint64_t unloads;
+
+EXPORT __attribute__((noinline)) void gputui_consult(void);
+void gputui_consult(void) { __asm__ volatile("" ::: "memory"); }
+
+void note_unload(void) { unloads++; }
+
+static Planter *find_planter(void) {
+  Planter *planter = planter_made;
+  if (planter) return planter;
+  Planter *fresh = map_unforked(sizeof *fresh);
+  if (!fresh || atomic_compare_exchange_strong(&planter_made, &planter, fresh)) return fresh;
+  munmap(fresh, sizeof *fresh);
+  return planter;
+}
+
+static void begin_round(Planter *planter) {
+  planter->round++;
+  planter->memo_count = 0;
+}
+
+// Returns false if the launch is in a context that is not the workbench's.
+static bool catch_up(Planter *planter, uint32_t generation) {
+  const uint64_t context_number = planter->bench.context_number, unloaded = unloads;
+  if (!workbench_enter(&planter->bench)) return false;
+  gputui_check_orders.board = (uintptr_t)planter->bench.board;
+  // Code that has been unloaded must not be poked, and which that is is not known here.
+  const bool has_lost_code = unloaded != planter->unloads || context_number != planter->bench.context_number;
+  if (has_lost_code) planter->journal_count = 0;
+  if (has_lost_code || generation != planter->generation || planter->memo_count >= MEMO_SIZE / 2)
+    begin_round(planter);
+  planter->unloads = unloaded;
+  planter->generation = generation;
+  return planter->bench.board;
+}
+
+static void undo_journal(Planter *planter) {
+  Poke *pokes = planter->bench.board->pokes;
+  while (planter->journal_count) {
+    uint32_t count = 0;
+    for (; count < MOST_POKES && planter->journal_count; count++) {
+      const Poke *made = &planter->journal[--planter->journal_count];
+      pokes[count] = (Poke){.address = made->address, .expected = made->wanted, .wanted = made->expected};
+    }
+    workbench_poke(&planter->bench, count);
+  }
+}
+
+static DriverStatus carry_out(Planter *planter) {
+  const CheckBoard *board = planter->bench.board;
+  const CheckAnswer *answer = &board->answer;
+  const DriverStatus status =
+      answer->code_size ? workbench_copy_code(&planter->bench, answer->code_offset, answer->code_size)
+                        : DRIVER_FINE;
+  if (status || !answer->poke_count) return status;
+  for (uint32_t at = 0; at < answer->poke_count && planter->journal_count < JOURNAL_SIZE; at++)
+    planter->journal[planter->journal_count++] = board->pokes[at];
+  return workbench_poke(&planter->bench, answer->poke_count);
+}
+
+// The trap is lifted while gputui switches the debug engine on or off, so a question can go unheard.
+static bool ask_until_heard(CheckAnswer *answer) {
+  enum { MOST_TRIES = 60000, PAUSE_NS = 1000000 };
+  answer->state = ANSWER_NOT_HEARD;
+  for (int tries = 0; tries < MOST_TRIES && gputui_check_orders.generation; tries++) {
+    gputui_consult();
+    if (answer->state != ANSWER_NOT_HEARD) break;
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+  }
+  return answer->state == ANSWER_GIVEN;
+}
+
+// Returns whether gputui has answered.
+static bool consult(Planter *planter, const CheckedLaunch *checked) {
+  const Workbench *bench = &planter->bench;
+  CheckQuestion *question = &bench->board->question;
+  CheckAnswer *answer = &bench->board->answer;
+  // Waiting for the context would spoil a capture.
+  question->has_drained = gputui_check_orders.must_drain && !checked->is_captured && workbench_drain();
+  question->kind = checked->launch ? CONSULT_ABOUT_KERNEL : CONSULT_ABOUT_GRAPH;
+  question->failure = bench->failure;
+  question->context = bench->context;
+  question->context_number = bench->context_number;
+  question->room = bench->room;
+  question->shared = bench->shared;
+  question->unloads = planter->unloads;
+  question->stack_limit = workbench_stack_limit();
+  if (checked->launch) memcpy(question->name, checked->kernel->name, checked->kernel->name_size);
+  if (!ask_until_heard(answer)) return false;
+  if (!answer->code_size && !answer->poke_count) return true;
+
+  question->failure = carry_out(planter);
+  question->kind = CONSULT_DONE;
+  ask_until_heard(answer);
+  return true;
+}
+
+static bool check_graph(Planter *planter, const Recorder *recorder, const CheckedLaunch *checked) {
+  const uint64_t captures = recorder->ring.header.capture_count;
+  if (planter->graph_round == planter->round && planter->graph_captures == captures) return true;
+  planter->bench.board->question.lacks_bounds = captures > planter->bounded_captures;
+  if (!consult(planter, checked)) return false;
+  planter->graph_round = planter->round;
+  planter->graph_captures = captures;
+  return true;
+}
+
+// The handle's, or an unused one.
+static Memo *find_memo(Planter *planter, DriverHandle handle) {
+  for (uint64_t at = mix(0, handle);; at++) {
+    Memo *memo = &planter->memos[at % MEMO_SIZE];
+    if (memo->round != planter->round || memo->handle == handle) return memo;
+  }
+}
+
+// Exactly one of the sources must point into a buffer. Otherwise anything passes.
+static BoundsRow bounds_for(Recorder *recorder, const Kernel *kernel, const PointerSources *sources) {
+  BoundsRow row = {.size = UNBOUNDED};
+  Extent extent = {0};
+  uint32_t key = 0, pointers = 0;
+  for (size_t at = 0; at < sources->count; at++) {
+    uint64_t value;
+    if (sources->offsets[at] + sizeof value > kernel->parameter_size) return row;
+    memcpy(&value, kernel->parameters + sources->offsets[at], sizeof value);
+    key += (uint32_t)value;
+    pointers += find_extent(recorder, value, &extent);
+  }
+  if (pointers == 1)
+    row = (BoundsRow){.minus_start = -extent.start, .size = extent.is_freed ? 0 : extent.size};
+  row.minus_key = -key;
+  return row;
+}
+
+static bool give_bounds(const Planter *planter, Recorder *recorder, const Memo *memo,
+                        const CheckedLaunch *checked) {
+  // A node that is put in a graph by hand has no stream in which its bounds could go first.
+  if (checked->launch->is_node) return false;
+  BoundsRow rows[MOST_BOUNDS] = {{0}};
+  pthread_mutex_lock(&recorder->lock);
+  for (uint32_t at = 0; at < memo->row_count; at++)
+    rows[at] = bounds_for(recorder, checked->kernel, &memo->rows[at]);
+  pthread_mutex_unlock(&recorder->lock);
+  return !workbench_write_bounds(&planter->bench, checked->launch->stream, memo->table, rows,
+                                 memo->row_count);
+}
+
+static bool check_kernel(Planter *planter, Recorder *recorder, const CheckedLaunch *checked) {
+  const DriverHandle handle = checked->launch->function;
+  if (!checked->kernel->name || checked->kernel->name_size > LONGEST_KERNEL_NAME) return false;
+  Memo *memo = find_memo(planter, handle);
+  if (memo->round != planter->round) {
+    recorder->ring.header.questions++;
+    workbench_load(handle, checked->kernel->kind);
+    recorder->ring.header.questions--;
+    if (!consult(planter, checked)) return false;
+    const CheckAnswer *answer = &planter->bench.board->answer;
+    *memo = (Memo){
+        .handle = handle, .round = planter->round, .table = answer->table, .row_count = answer->row_count};
+    memcpy(memo->rows, answer->rows, sizeof memo->rows);
+    planter->memo_count++;
+  }
+  if (memo->row_count && !give_bounds(planter, recorder, memo, checked)) return false;
+  planter->bounded_captures += checked->is_captured && gputui_check_orders.wants_bounds;
+  return true;
+}
+
+void check_launch(Recorder *recorder, const CheckedLaunch *checked) {
+  const uint32_t generation = gputui_check_orders.generation;
+  Planter *planter = generation ? find_planter() : planter_made;
+  if (!generation && (!planter || !planter->journal_count)) return;
+  bool is_checked = planter && workbench_find_calls();
+  if (is_checked) {
+    pthread_mutex_lock(&planter->lock);
+    is_checked = catch_up(planter, generation);
+    if (is_checked && !generation)
+      undo_journal(planter);
+    else if (is_checked && checked->launch)
+      is_checked = check_kernel(planter, recorder, checked);
+    else if (is_checked)
+      is_checked = check_graph(planter, recorder, checked);
+    pthread_mutex_unlock(&planter->lock);
+  }
+  if (!is_checked) gputui_check_orders.unchecked_launches++;
+}

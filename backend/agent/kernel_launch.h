@@ -1,0 +1,36 @@
+// A launch, as the driver's calls give it.
+#pragma once
+
+#include "backend/agent/agent.h"
+
+typedef enum { DRIVER_FINE = 0, DRIVER_NOT_STARTED = 3 } DriverStatus;
+typedef uint64_t DriverHandle;
+
+// The stream that 0 stands for in the per-thread twin of a call.
+enum { STREAM_OF_THREAD = 2 };
+
+// It has the layout of the driver's configuration of a launch, up to the attributes.
+typedef struct {
+  uint32_t grid[3], block[3], shared_size;
+} LaunchShape;
+
+typedef struct {
+  DriverHandle function;  // a function of a context, or a kernel of a library
+  LaunchShape shape;
+  DriverHandle stream;
+  void *const *parameters;  // a pointer to each
+  void *const *options;     // these may have all the parameters in one block
+  bool is_node;             // it is being put in a graph by hand
+} KernelLaunch;
+
+typedef enum { HANDLE_OF_FUNCTION, HANDLE_OF_KERNEL, HANDLE_KIND_COUNT } HandleKind;
+
+// What the driver tells of a launch's kernel, and the first part of its parameters.
+typedef struct {
+  HandleKind kind;
+  const char *name;  // NULL if the driver does not tell
+  uint32_t name_size;
+  uint64_t name_key;
+  uint32_t parameter_size;
+  uint8_t parameters[RING_PARAMETER_BYTES];
+} Kernel;

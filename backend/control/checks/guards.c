@@ -1,0 +1,187 @@
+#include "backend/control/checks/guards.h"
+
+// With all code loaded at once, as under CUDA_MODULE_LOADING=EAGER, a framework has tens of thousands.
+enum { MOST_KERNELS_AT_ONCE = 2000 };
+
+const char *why_not_patching(const Inferior *inferior) {
+  const Patching *patching = &inferior->patching;
+  if (patching->is_off) return "patching is switched off";
+  if (!inferior_has_recorder(inferior)) return "the program has no recorder";
+  if (patching->proof == PROOF_UNTRIED) return "patching has not been tried on this GPU";
+  return patching->proof == PROOF_FAILED ? patching->failure.message : inferior->checking.breakdown;
+}
+
+static bool is_check(const Breakpoint *breakpoint) { return breakpoint->check.kind && breakpoint->enabled; }
+
+static bool has_checks(const Inferior *inferior) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
+    if (is_check(breakpoint)) return true;
+  return false;
+}
+
+bool checks_need_gpu(const Inferior *inferior) {
+  return has_checks(inferior) && (why_not_patching(inferior) || inferior->checking.has_traps);
+}
+
+bool check_applies(const Breakpoint *breakpoint, const CheckedCode *checked) {
+  return is_check(breakpoint) &&
+         (!checked->is_kernel || kernel_name_matches(checked->name, breakpoint->location.name));
+}
+
+const Site *check_site_at(const Inferior *inferior, const Breakpoint *breakpoint, uint64_t pc) {
+  const CheckedCode *checked =
+      checked_codes_find(&inferior->checking.codes, program_locate(&inferior->program, pc));
+  const Site *site = checked_code_site(checked, pc);
+  return site && site->has_check[breakpoint->check.kind] && check_applies(breakpoint, checked) ? site : NULL;
+}
+
+bool checks_want(const Inferior *inferior, Function *kernel) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
+    if (is_check(breakpoint) && kernel_name_matches(function_name(kernel), breakpoint->location.name))
+      return true;
+  return false;
+}
+
+void checks_add_sites(Inferior *inferior, Thread thread, Addresses *pcs) {
+  Function *kernel = thread.warp ? program_locate(&inferior->program, thread.grid->entry).function : NULL;
+  if (!kernel || !checks_want(inferior, kernel)) return;
+  AUTO_FREE CheckedCodeList reached = {0};
+  checked_codes_reach(&inferior->checking.codes, kernel, inferior->progress, &reached);
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
+    VEC_EACH (checked, reached)
+      VEC_EACH (site, (*checked)->map.sites)
+        if (check_applies(breakpoint, *checked) && site->has_check[breakpoint->check.kind])
+          VEC_PUSH(*pcs, (*checked)->pc + site->offset);
+}
+
+// The kernels that are on the GPU come first, so that they are never left out.
+void checks_reach_loaded(Inferior *inferior, uint64_t context, CheckedCodeList *reached) {
+  Checking *checking = &inferior->checking;
+  const GpuState *gpu = inferior->state == RUN_STOPPED ? inferior->gpu : NULL;
+  for (size_t at = 0; gpu && at < gpu->grid_count; at++) {
+    Function *kernel = program_locate(&inferior->program, gpu->grids[at].entry).function;
+    if (kernel && checks_want(inferior, kernel))
+      checked_codes_reach(&checking->codes, kernel, inferior->progress, reached);
+  }
+  uint64_t count = 0;
+  VEC_EACH (module, inferior->program.modules) {
+    const Image *image = (*module)->image;
+    if (image->is_system || (context && image->context != context)) continue;
+    VEC_EACH (kernel, (*module)->functions)
+      if (kernel->is_kernel && kernel->section->load && checks_want(inferior, kernel) &&
+          ++count <= MOST_KERNELS_AT_ONCE)
+        checked_codes_reach(&checking->codes, kernel, inferior->progress, reached);
+  }
+  if (count > MOST_KERNELS_AT_ONCE)
+    checking->kernels_left_out = MAX(checking->kernels_left_out, count - MOST_KERNELS_AT_ONCE);
+}
+
+static void trap_loaded_kernels(Inferior *inferior, Guard guard) {
+  AUTO_FREE CheckedCodeList reached = {0};
+  inferior_load_all_code(inferior);
+  checks_reach_loaded(inferior, 0, &reached);
+  VEC_EACH (checked, reached) checked_code_guard_all(*checked, guard);
+  inferior->checking.must_drain |= reached.count > 0;
+}
+
+// A check that is new must hold in the launches that have been made without it.
+static void follow_wishes(Inferior *inferior) {
+  Checking *checking = &inferior->checking;
+  uint64_t key = 0;
+  bool has_new = false;
+  VEC_EACH (breakpoint, inferior->breakpoints->list) {
+    has_new |= is_check(breakpoint) && !breakpoint->check.is_in_force;
+    breakpoint->check.is_in_force = is_check(breakpoint);
+    if (is_check(breakpoint)) key = hash_with(key, breakpoint->serial);
+  }
+  checking->generation += key != checking->wishes_key;
+  checking->wishes_key = key;
+  if (has_new || (key && why_not_patching(inferior))) trap_loaded_kernels(inferior, GUARD_BY_TRAP_FOR_NOW);
+}
+
+static bool add_traps_in(const CheckedCode *checked, CheckKind kind, Traps *traps) {
+  const size_t before = traps->count;
+  VEC_EACH (site, checked->map.sites)
+    if (site->has_check[kind] && site_state(checked, site)->guard != GUARD_BY_PATCH)
+      VEC_PUSH(*traps, (Trap){.device = checked->device, .pc = checked->pc + site->offset});
+  return traps->count > before;
+}
+
+static bool plant_traps(Inferior *inferior, Error *error) {
+  Checking *checking = &inferior->checking;
+  AUTO_FREE Traps traps = {0};
+  VEC_EACH (breakpoint, inferior->breakpoints->list) {
+    breakpoint->check.has_traps = false;
+    if (!is_check(breakpoint)) continue;
+    VEC_EACH (checked, checking->codes.list)
+      if (check_applies(breakpoint, *checked) &&
+          checked_codes_find(&checking->codes, program_locate(&inferior->program, (*checked)->pc)) ==
+              *checked)
+        breakpoint->check.has_traps |= add_traps_in(*checked, breakpoint->check.kind, &traps);
+  }
+  checking->has_traps = traps.count;
+  VEC_EACH (trap, *step_traps(inferior->step)) VEC_PUSH(traps, *trap);
+  return breakpoints_plant(inferior->breakpoints, inferior->target, &traps, error);
+}
+
+// Where a trap has come and gone, the driver may have put the original instruction back. Returns whether a
+// patch may have been lost so.
+static bool guard_disturbed_sites(Inferior *inferior) {
+  Checking *checking = &inferior->checking;
+  AUTO_FREE Addresses disturbed = inferior->target->checks->take_disturbed(inferior->target);
+  AUTO_FREE Addresses planted =
+      disturbed.count ? breakpoints_planted_pcs(inferior->breakpoints) : (Addresses){0};
+  bool has_lost = false;
+  VEC_EACH (pc, disturbed) {
+    const CheckedCode *checked =
+        checked_codes_find(&checking->codes, program_locate(&inferior->program, *pc));
+    const Site *site = checked_code_site(checked, *pc);
+    if (!site || site_state(checked, site)->guard != GUARD_BY_PATCH || addresses_contain(&planted, *pc))
+      continue;
+    site_state(checked, site)->guard = GUARD_BY_TRAP_FOR_NOW;
+    has_lost = true;
+  }
+  checking->generation += has_lost;
+  checking->must_drain |= has_lost;
+  return has_lost;
+}
+
+static void give_orders(const Inferior *inferior) {
+  const Checking *checking = &inferior->checking;
+  CheckSetup setup;
+  // The target compares it whole.
+  memset(&setup, 0, sizeof setup);
+  setup.needs_engine = checks_need_gpu(inferior);
+  if (checking->wishes_key && !why_not_patching(inferior)) {
+    setup.generation = checking->generation;
+    setup.must_drain = checking->must_drain;
+    VEC_EACH (breakpoint, inferior->breakpoints->list) {
+      if (!is_check(breakpoint)) continue;
+      setup.is_open[breakpoint->check.gate] = true;
+      setup.wants_bounds |= breakpoint->check.kind == CHECK_OVERRUN;
+    }
+  }
+  inferior->target->checks->set_up(inferior->target, &setup);
+}
+
+bool checks_plant(Inferior *inferior, Error *error) {
+  follow_wishes(inferior);
+  bool ok = plant_traps(inferior, error);
+  if (guard_disturbed_sites(inferior)) ok = plant_traps(inferior, error) && ok;
+  give_orders(inferior);
+  return ok;
+}
+
+// A kernel that was asked about while the traps were in must be asked about again.
+void checks_lift_passing_traps(Inferior *inferior) {
+  Checking *checking = &inferior->checking;
+  VEC_EACH (checked, checking->codes.list)
+    VEC_EACH (site, (*checked)->map.sites)
+      if (site_state(*checked, site)->guard == GUARD_BY_TRAP_FOR_NOW)
+        site_state(*checked, site)->guard = GUARD_BY_PATCH;
+  checking->must_drain = false;
+  checking->generation++;
+  Error error;
+  if (!plant_traps(inferior, &error)) inferior_notice(inferior, "%s", error.message);
+  free(inferior->target->checks->take_disturbed(inferior->target).items);
+}

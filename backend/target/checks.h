@@ -1,0 +1,62 @@
+// The part of a live target through which checks are planted and heard from. host/check_board.h has how the
+// recorder takes part, and detours.h how the new code is hidden.
+#pragma once
+
+#include "backend/base/error.h"
+#include "backend/base/reader.h"
+#include "backend/target/host/check_board.h"
+
+typedef struct Target Target;
+
+// What the user's checks come to just now. All zeros is no checks.
+typedef struct {
+  // It is never 0 while the recorder is to ask. See CheckOrders for these three.
+  uint32_t generation;
+  bool must_drain, wants_bounds;
+  bool is_open[GATE_COUNT];
+  // Under --on-fault, the debug engine otherwise goes off again a while after the last question.
+  bool needs_engine;
+} CheckSetup;
+
+// What the recorder asks. The strings last until the next poll.
+typedef struct {
+  ConsultKind kind;
+  bool has_drained, lacks_bounds;
+  uint32_t failure;  // see CheckQuestion for these
+  uint64_t context, context_number, room, gates, unloads, stack_limit;
+  const char *name;
+} Consultation;
+
+typedef VEC(Poke) Pokes;
+
+typedef struct {
+  uint64_t code_offset;  // in the room
+  Bytes code;
+  const Pokes *pokes;
+  uint64_t table;
+  const PointerSources *rows;
+  size_t row_count;
+} Planting;
+
+// What has gone unchecked, as far as only the target can tell.
+typedef struct {
+  uint64_t launches;
+  size_t processes;  // other than the one that is checked
+  bool has_missed[GATE_COUNT];
+} CheckLosses;
+
+typedef struct {
+  // Whether the program is given a recorder at all.
+  bool (*can_plant)(const Target *target);
+  void (*set_up)(Target *target, const CheckSetup *setup);
+  // These two are for a TARGET_CONSULTED. The second gives the addresses of the last answer's pokes that
+  // failed, for the caller to free. Of several in a row for one word, the last counts.
+  bool (*answer)(Target *target, const Planting *planting, Error *error);
+  Addresses (*failed_pokes)(Target *target);
+  // For a moment, no warp of the launch is held at that gate.
+  void (*pass_launch)(Target *target, uint32_t gate, uint32_t launch_number);
+  // The pcs at which the driver has had a trap since the last call, and so may have put the original
+  // instruction back. The caller frees them.
+  Addresses (*take_disturbed)(Target *target);
+  CheckLosses (*losses)(Target *target);
+} TargetChecks;
