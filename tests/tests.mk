@@ -131,4 +131,5 @@ lint:
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
 include tests/arm/arm.mk
 include tests/doctor/doctor.mk
+include tests/model/model.mk
 include tests/mutation/mutation.mk

@@ -2,7 +2,7 @@
 #
 # ROWS        names of rows, or gpu, cpu or all; the GPU's need nvcc, and work from a copied build/dist
 # RUNS        runs of each side; one that has used ten seconds is not run again
-# LONG=0      leave out `endurance`, and cuda-gdb in `cell` and `staggered`, where it can take a minute
+# LONG=0      leave out `endurance`, Compute Sanitizer, and cuda-gdb in `cell` and `staggered`, where it can take a minute
 # BENCH_LOGS  the folder for each run's timed output
 # STANDIN=1   rehearse the GPU's rows on dumps; nothing executes, so steps and conditions give wrong answers
 
@@ -14,7 +14,7 @@ LONG ?= 1
 BENCH_LOGS ?= build/bench/logs
 BENCH_PROGRAMS := $(addprefix build/programs/,partial_warp full_gpu tiled_matmul many_launches steady staggered failures.opt)
 BENCH_TOOLS := $(BUILD)/gputui $(BUILD)/tests/bench/time_stop $(DIST)/peak build/standin/libcuda.so.1 build/standin/program \
-	build/standin/busy_host
+	build/standin/busy_host $(DIST)/launches
 
 dist: $(DIST)/peak
 

@@ -16,6 +16,7 @@ import time
 import traceback
 from pathlib import Path
 
+import check_rows
 import dump_rows
 import host_rows
 import live_rows
@@ -24,7 +25,7 @@ import screen_rows
 from results import HEADING, table_row
 from rig import Rig, Skip, has_cuda_gdb
 
-GPU_ROWS = {**live_rows.ROWS, **recorder_rows.ROWS}
+GPU_ROWS = {**live_rows.ROWS, **recorder_rows.ROWS, **check_rows.ROWS}
 ROWS = {**GPU_ROWS, **dump_rows.ROWS, **host_rows.ROWS, **screen_rows.ROWS}
 SETS = {"all": list(ROWS), "gpu": list(GPU_ROWS), "cpu": [*dump_rows.ROWS, *host_rows.ROWS, *screen_rows.ROWS]}
 

@@ -1,4 +1,4 @@
-"""Trains a small transformer, whose steps are bound by their launches, and prints the median time of one."""
+"""Trains a small transformer, and prints a step's median time. A batch of 16 is bound by its launches."""
 
 import statistics
 import sys
@@ -12,7 +12,7 @@ model = torch.nn.Sequential(
     torch.nn.Embedding(1000, 256), torch.nn.TransformerEncoder(layer, 4), torch.nn.Linear(256, 1000)
 ).cuda()
 optimiser = torch.optim.AdamW(model.parameters())
-tokens = torch.randint(1000, (16, 128), device="cuda")
+tokens = torch.randint(1000, (int(sys.argv[2]) if sys.argv[2:] else 16, 128), device="cuda")
 times = []
 for _ in range(int(sys.argv[1])):
     start = time.perf_counter()

@@ -1,0 +1,52 @@
+// Checks from end to end, on the model GPU.
+#include "tests/support/model.h"
+
+static const char launcher[] = "build/model/launches", architecture[] = "90";
+#define assert_gpu_is_content assert_model_is_content
+#define NEED_CHECKS() \
+  do {                \
+    NEED_TOOLKIT();   \
+    model_start();    \
+  } while (0)
+
+#include "tests/checks/scenes.h"
+
+TEST(where_new_code_never_runs_the_trial_fails_and_traps_take_over) {
+  NEED_CHECKS();
+  scratch_file("model/keeps-old-code", "");
+  const char *text = BATCH_TEXT(scene("", true, OVERRUN), "catch overrun", "run");
+  const Ran doctor = RUN(gputui(), "doctor"),
+            refused = BATCH(scene("--on-fault|--catch|nan|", true, OVERRUN), "run");
+  unlink(scratch_path("model/keeps-old-code"));
+  assert_contains(text, "very slow, since the trial of patching has failed");
+  assert_contains(text, "Block 7, thread 104");
+  assert_contains(doctor.out, "The trial failed at catching a NaN.");
+  assert_int_equal(doctor.status, 0);
+  assert_refused(refused, "Under --on-fault, checks must be written into the kernels");
+}
+
+TEST(with_no_recorder_a_nan_is_still_caught_and_an_overrun_is_refused) {
+  NEED_CHECKS();
+  BATCH(scene("--no-record|", true, SOFTMAX), "catch overrun", "catch nan", "run", "info checks");
+  assert_contains(field_text(0, "error"), "without --no-record");
+  assert_stopped(2, "catch", 3, 0, "subtracts the largest");
+  assert_field(3, "slow_because", "the program has no recorder");
+}
+
+TEST(bad_requests_name_their_cause) {
+  NEED_CHECKS();
+  BATCH(CORE("fault_address"), "catch nan", "watch -l $R0");
+  assert_contains(field_text(0, "error"), "needs a live program");
+  assert_contains(field_text(1, "error"), "needs a live program");
+  BATCH(scene("", false, "new a 128|shared 256|run stage 1 64 a 3"), "set patching off", "catch throw",
+        "watch -l out[0]", break_at("stages"), "run", "watch -l staged[1]", "watch -l");
+  assert_contains(field_text(1, "error"), "catches \"nan\" and \"overrun\"");
+  assert_contains(field_text(2, "error"), "has not been started");
+  assert_contains(field_text(5, "error"), "in shared memory");
+  assert_contains(field_text(6, "error"), "Give an expression");
+  assert_refused(RUN(gputui(), "--batch", "--catch", "inf", launcher), "--catch inf");
+}
+
+RUN_TESTS(SCENES, T(where_new_code_never_runs_the_trial_fails_and_traps_take_over),
+          T(with_no_recorder_a_nan_is_still_caught_and_an_overrun_is_refused),
+          T(bad_requests_name_their_cause))

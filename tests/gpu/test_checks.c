@@ -1,0 +1,71 @@
+// Checks from end to end on a real GPU: the scenes that the model passes, and frameworks.
+#include "tests/gpu/gpu.h"
+
+static const char launcher[] = "build/dist/launches";
+static char architecture[8];
+
+// Only the results can tell.
+static void assert_gpu_is_content(void) {}
+
+static void find_architecture(void) {
+  const char *said = RUN("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").out;
+  size_t length = 0;
+  for (; *said && *said != '\n' && length + 1 < sizeof architecture; said++)
+    if (*said != '.') architecture[length++] = *said;
+}
+
+#define NEED_CHECKS()    \
+  do {                   \
+    NEED_GPU();          \
+    find_architecture(); \
+  } while (0)
+
+#include "tests/checks/scenes.h"
+
+TEST(a_silent_overrun_is_caught_through_the_runtime) {
+  NEED_GPU();
+  static const char *const builds[] = {"", ".opt", ".bare"};
+  for (size_t at = 0; at < COUNT_OF(builds); at++) {
+    BATCH(format("--on-fault|--catch|overrun|" LIVE("silent%s"), builds[at]), "run", "continue");
+    assert_field(0, "reason", "catch");
+    assert_field(0, "block", "[7,0,0]");
+    assert_field(0, "thread", "[104,0,0]");
+    assert_field(1, "exit_code", "0");
+  }
+}
+
+TEST(the_nan_of_a_transformer_is_born_in_its_softmax) {
+  NEED_PYTHON("torch");
+  const Ran ran = BATCH("--on-fault|--catch|nan|" PYTHON("transformer.py|nan"), "run", "explain");
+  assert_field(0, "reason", "catch");
+  assert_field(1, "cause", "nan");
+  assert_field(1, "launch.line", "14");
+  assert_contains(field_text(1, "text"), "-inf - -inf");
+  assert_contains(ran.err, "step 4 loss");
+  assert_lacks(ran.err, "step 5 loss");
+}
+
+TEST(an_overrun_inside_pytorchs_pool_is_caught) {
+  NEED_PYTHON("triton");
+  BATCH("--on-fault|--catch|overrun|" PYTHON("silent_overrun.py"), "run", "explain");
+  assert_stop(0, "catch", line_marked("tests/programs/silent_overrun.py", "has no mask"));
+  assert_field(1, "cause", "out-of-bounds");
+  assert_field(1, "allocation.name", "out");
+  assert_contains(field_text(1, "text"), "It would land in `neighbour`");
+}
+
+TEST(healthy_workloads_never_stop_and_keep_their_bits) {
+  NEED_PYTHON("torch");
+  const char *plain = RUN("python3", "tests/programs/healthy.py").out;
+  assert_contains(plain, "all done");
+  const Ran ran =
+      BATCH("--on-fault|--catch|nan|--catch|overrun|--timeout=400|python3|tests/programs/healthy.py", "run",
+            "info checks");
+  assert_stop(0, "exit", 0);
+  assert_contains(ran.err, plain);
+  assert_field(1, "slow_because", "null");
+}
+
+RUN_TESTS(SCENES, T(a_silent_overrun_is_caught_through_the_runtime),
+          T(the_nan_of_a_transformer_is_born_in_its_softmax), T(an_overrun_inside_pytorchs_pool_is_caught),
+          T(healthy_workloads_never_stop_and_keep_their_bits))
