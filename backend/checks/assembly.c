@@ -45,7 +45,7 @@ void await_decision(const Assembly *assembly) {
   *last = with_schedule(*last, schedule);
 }
 
-static void emit_transfer(Assembly *assembly, Encoding bits, bool is_load) {
+void emit_transfer(Assembly *assembly, Encoding bits, bool is_load) {
   const Scoreboards own = scoreboard_bit(assembly->map->scoreboard);
   const NewCode *code = assembly->code;
   const bool goes_on = assembly->waits == own && assembly->transfers_end == new_code_end(code);
@@ -68,8 +68,8 @@ void emit_store(Assembly *assembly, Transfer transfer, Predicate guard) {
 void await_transfers(Assembly *assembly) { assembly->transfers_end = 0; }
 
 void emit_address(Assembly *assembly, uint32_t pair, uint64_t address) {
-  append(assembly, encode_move(pair, (uint32_t)address), stalling(2));
-  emit(assembly, encode_move(pair + 1, (uint32_t)(address >> 32)));
+  append(assembly, encode_move(pair, input_number((uint32_t)address)), stalling(2));
+  emit(assembly, encode_move(pair + 1, input_number((uint32_t)(address >> 32))));
 }
 
 size_t emit_branch(Assembly *assembly, uint64_t target, Predicate guard) {

@@ -47,6 +47,8 @@ void await_decision(const Assembly *assembly);
 // The next instruction waits for these, unless it is another of them and await_transfers was not called.
 void emit_load(Assembly *assembly, Transfer transfer, Predicate guard);
 void emit_store(Assembly *assembly, Transfer transfer, Predicate guard);
+// The same for any other instruction that takes no fixed time. `is_load` says whether it has a result.
+void emit_transfer(Assembly *assembly, Encoding bits, bool is_load);
 void await_transfers(Assembly *assembly);
 void emit_address(Assembly *assembly, uint32_t pair, uint64_t address);
 // Returns the position of the branch among the words, so that it can be aimed later.

@@ -15,6 +15,7 @@ typedef struct {
   const RegisterSet *live;  // before each instruction
   uint32_t register_limit;
   bool has_variables;  // which the user can still read after their last use
+  size_t other;
   Scratch *found;
 } ScratchSearch;
 
@@ -151,7 +152,7 @@ static bool choose_pair(const ScratchSearch *search, size_t at, uint32_t taken, 
 
 static void visit(Forward *forward, size_t at) {
   const ScratchSearch *search = (const ScratchSearch *)forward;
-  if (!instruction_access(&forward->routine->instructions[at], 0)) return;
+  if (at != search->other && !instruction_access(&forward->routine->instructions[at], 0)) return;
   Scratch *scratch = &search->found[at];
   scratch->stack_waits = forward->facts.slots[STACK_POINTER] & ALL_SCOREBOARDS;
   scratch->is_found = choose_predicate(search, at, &scratch->predicate) &&
@@ -202,7 +203,7 @@ static bool find_stack(const Routine *routine, uint32_t *constant) {
   return writers > 0;
 }
 
-ScratchPlan find_scratch(const Routine *routine) {
+ScratchPlan find_scratch(const Routine *routine, size_t other) {
   ScratchPlan plan = {.at = xcalloc(routine->count, sizeof *plan.at),
                       .scoreboard = least_used_scoreboard(routine)};
   if (routine->graph->has_blind_jump || !find_stack(routine, &plan.stack_constant)) return plan;
@@ -212,6 +213,7 @@ ScratchPlan find_scratch(const Routine *routine) {
       .live = live,
       .register_limit = register_limit(routine),
       .has_variables = cubin_find_section(routine->function->section->module->elf, ".debug_info"),
+      .other = other,
       .found = plan.at};
   forward_run(&search.forward, 0);
   return plan;

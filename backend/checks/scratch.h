@@ -30,4 +30,5 @@ typedef struct {
   uint32_t stack_constant;
 } ScratchPlan;
 
-ScratchPlan find_scratch(const Routine *routine);
+// `other` is the position of one more instruction that needs some, or the count for none.
+ScratchPlan find_scratch(const Routine *routine, size_t other);

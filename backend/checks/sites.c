@@ -149,7 +149,7 @@ bool site_map_init(SiteMap *map, CodeSection *section, Progress *progress, Error
 
   AUTO_FREE PointerSources *sources = find_pointer_sources(&routine);
   AUTO_FREE StoredFloats *floats = find_stored_floats(&routine, progress);
-  const ScratchPlan plan = find_scratch(&routine);
+  const ScratchPlan plan = find_scratch(&routine, routine.count);
   AUTO_FREE Scratch *scratch = plan.at;
   map->scoreboard = plan.scoreboard;
   map->stack_constant = plan.stack_constant;
@@ -158,6 +158,41 @@ bool site_map_init(SiteMap *map, CodeSection *section, Progress *progress, Error
     survey.has_bulk_store |= is_bulk_store(&routine.instructions[at]);
   for (size_t at = 0; at < routine.count; at++) survey_instruction(&survey, at);
   return true;
+}
+
+// A kernel with a frame has no stack until its first instructions have run.
+static bool has_stack_at(const Routine *routine, const ScratchPlan *plan, size_t site) {
+  bool has_stack = plan->stack_constant || !routine->function->is_kernel;
+  for (size_t at = 0; at < site; at++)
+    has_stack |= registers_have(&routine->instructions[at].writes, (Register){BANK_GENERAL, STACK_POINTER});
+  return has_stack;
+}
+
+bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, Progress *progress) {
+  CodeSection *section = code.function->section;
+  const size_t at = (code.address - section->link) / INSTRUCTION_SIZE;
+  *map = (SiteMap){.sm_version = section->module->sm_version};
+  AUTO_ROUTINE Routine routine;
+  Error ignored;
+  if (!routine_open(&routine, section, progress, &ignored) || at >= routine.count ||
+      !instruction_can_be_moved(&routine.instructions[at]) || listing_row(code)->fixup)
+    return false;
+  if (routine.function->is_kernel) describe_kernel(routine.function, map);
+
+  // The sieve's registers are then not taken for scratch.
+  for (const SieveStep *step = sieve->steps; step < sieve->steps + sieve->count; step++)
+    if (step->kind == SIEVE_REGISTER)
+      registers_add(&routine.instructions[at].reads, (Register){BANK_GENERAL, step->number});
+  const ScratchPlan plan = find_scratch(&routine, at);
+  AUTO_FREE Scratch *scratch = plan.at;
+  map->scoreboard = plan.scoreboard;
+  map->stack_constant = plan.stack_constant;
+  VEC_PUSH(map->sites, (Site){.offset = (uint32_t)(at * INSTRUCTION_SIZE),
+                              .bits = routine_bits(&routine, at),
+                              .guard = PREDICATE_ALWAYS,
+                              .mask = PREDICATE_ALWAYS,
+                              .scratch = scratch[at]});
+  return scratch[at].is_found && has_stack_at(&routine, &plan, at);
 }
 
 void site_map_deinit(SiteMap *map) {

@@ -1,5 +1,6 @@
 #include "backend/checks/stubs.h"
 
+#include "backend/checks/sieve_test.h"
 #include "backend/target/target.h"
 
 enum { SLEEP_NS = 1000000 };
@@ -126,13 +127,13 @@ static void test_shared_size(Assembly *assembly) {
   const Operand *address = &site->address;
   const uint32_t end = own_pair(assembly, 0), dynamic = end + 1;
   take_pairs(assembly, 1, SPOIL_FREE_ONES);
-  emit(assembly,
-       encode_multiply(end, address->has_base ? address->base.number : ZERO_REGISTER, address->scale));
+  emit(assembly, encode_multiply(end, address->has_base ? address->base.number : ZERO_REGISTER,
+                                 input_number(address->scale)));
   if (address->has_uniform)
     emit(assembly, encode_add(end, end, input_uniform(address->uniform.number), TRUE_PREDICATE));
   if (address->number)
     emit(assembly, encode_add(end, end, input_number((uint32_t)address->number), TRUE_PREDICATE));
-  emit(assembly, encode_mask(end, end, WINDOW_SIZE - 1));
+  emit(assembly, encode_and(end, end, input_number(WINDOW_SIZE - 1)));
   emit(assembly,
        encode_add(end, end, input_number(site->size - assembly->map->static_shared_end), TRUE_PREDICATE));
   emit_load(assembly, constant(dynamic, dynamic_shared_offset(assembly->map->sm_version)), PREDICATE_ALWAYS);
@@ -156,7 +157,9 @@ static void test_watch(Assembly *assembly, const Wish *wish) {
 // Returns the branch to the hold.
 static size_t write_test(Assembly *assembly, const StubOrder *order, const Wish *wish) {
   const Site *site = assembly->site;
-  if (wish->kind == CHECK_NAN)
+  if (wish->sieve)
+    test_sieve(assembly, wish->sieve, wish->counter);
+  else if (wish->kind == CHECK_NAN)
     test_floats(assembly);
   else if (wish->kind == CHECK_WATCH)
     test_watch(assembly, wish);
@@ -233,6 +236,7 @@ static void write_hold(Assembly *assembly, const StubOrder *order, const Wish *w
 // The whole
 
 static bool applies(const StubOrder *order, const Site *site, const Wish *wish) {
+  if (wish->sieve) return true;
   const bool needs_row = wish->kind == CHECK_OVERRUN && site->address.space != SPACE_SHARED;
   return site->has_check[wish->kind] &&
          (!needs_row || find_bounds_row(order->rows, order->row_count, &site->sources) < order->row_count);

@@ -20,6 +20,9 @@ typedef struct {
   CheckKind kind;
   uint32_t gate;
   uint64_t start, size;  // of what is watched
+  // In place of a kind: a breakpoint's condition, and where the warps that come to it are counted.
+  const Sieve *sieve;
+  uint64_t counter;
 } Wish;
 
 typedef struct {

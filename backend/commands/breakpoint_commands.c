@@ -2,6 +2,7 @@
 #include "backend/commands/handlers.h"
 #include "backend/commands/host_places.h"
 #include "backend/commands/output.h"
+#include "backend/control/checks/conditions.h"
 #include "backend/control/checks/coverage.h"
 #include "backend/control/run/refresh.h"
 
@@ -20,6 +21,8 @@ void put_breakpoint(const Call *call, json_t *object, const Breakpoint *breakpoi
   json_put(object, "reason", json_of_text(pending));
   json_put(object, "host", json_boolean(!breakpoint->codes.count && breakpoint->host_sites.count));
   json_put(object, "places", json_of_count(breakpoint_place_count(breakpoint) + coverage.sites));
+  json_put(object, "on_gpu",
+           json_boolean(breakpoint->patched.count || coverage.sites > coverage.trapped_sites));
   json_put(object, "skipped", json_of_count(breakpoint_skipped(breakpoint)));
   json_put(object, "unseen_blocks", json_of_count(breakpoint->unseen_blocks));
   json_put(object, "ignore", json_of_count(breakpoint->ignore_count));
@@ -202,6 +205,8 @@ bool handle_info_breakpoints(const Call *call) {
     else
       add_binding(call->text, breakpoint, pending);
     const uint64_t skipped = breakpoint_skipped(breakpoint), unseen = breakpoint->unseen_blocks;
+    const char *way = condition_way(call->debugger->inferior, breakpoint);
+    if (way) text_printf(call->text, "; tested %s", way);
     if (skipped) text_printf(call->text, "; %s skipped", with_commas(skipped).text);
     if (unseen)
       text_printf(call->text, "; %s block%s may have passed unseen", with_commas(unseen).text,

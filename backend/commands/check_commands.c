@@ -6,6 +6,7 @@
 #include "backend/control/checks/guards.h"
 #include "backend/control/run/refresh.h"
 #include "backend/symbols/demangle.h"
+#include "backend/target/live/live.h"
 
 static bool start_check(const Call *call, Breakpoint *breakpoint) {
   static const char *const aims[] = {
@@ -129,23 +130,49 @@ bool handle_info_checks(const Call *call) {
   return true;
 }
 
+static bool read_switch(const Call *call, bool *is_on) {
+  if (!same_text(call->arguments, "on") && !same_text(call->arguments, "off"))
+    return FAIL(call->error, "Say \"on\" or \"off\".");
+  *is_on = same_text(call->arguments, "on");
+  return true;
+}
+
 bool handle_patching(const Call *call) {
   Inferior *inferior = call->debugger->inferior;
   Patching *patching = &inferior->patching;
   if (call->variant == SETTING_SET) {
-    if (!same_text(call->arguments, "on") && !same_text(call->arguments, "off"))
-      return FAIL(call->error, "Say \"on\" or \"off\".");
+    bool is_on;
+    if (!read_switch(call, &is_on)) return false;
     if (inferior->checking.wishes_key && inferior->target)
       return FAIL(call->error,
                   "That cannot change while checks are set in a running program; \"disable\" them first.");
-    patching->is_off = same_text(call->arguments, "off");
+    patching->is_off = !is_on;
     if (patching->proof == PROOF_FAILED) patching->proof = PROOF_UNTRIED;
     VEC_EACH (breakpoint, call->debugger->breakpoints.list)
-      if (breakpoint->check.kind) checks_prove_patching(inferior);
+      if (breakpoint->check.kind) prove_patching(inferior);
+    run_plant(inferior);
   }
   json_put(call->fields, "patching", json_boolean(!patching->is_off));
   text_add(call->text, patching->is_off
                            ? "Checks stop every warp to test it, and change no code.\n"
                            : "Checks are written into kernels, where a trial shows that this works.\n");
+  return true;
+}
+
+bool handle_gpu_conditions(const Call *call) {
+  Inferior *inferior = call->debugger->inferior;
+  Patching *patching = &inferior->patching;
+  if (call->variant == SETTING_SET) {
+    if (!read_switch(call, &patching->wants_conditions)) return false;
+    if (patching->wants_conditions && !inferior->is_core && !live_refusal()) prove_patching(inferior);
+    run_plant(inferior);
+  }
+  json_put(call->fields, "gpu_conditions", json_boolean(patching->wants_conditions));
+  const char *why = patching->wants_conditions ? why_not_patching(inferior) : "gpu-conditions is off";
+  if (!why && !patching->has_conditions) why = "the trial of conditions has failed";
+  if (why)
+    text_printf(call->text, "gputui tests each condition itself, since %s.\n", why);
+  else
+    text_add(call->text, "The GPU tests the conditions that can be compiled.\n");
   return true;
 }

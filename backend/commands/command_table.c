@@ -170,6 +170,8 @@ const Command commands[] = {
     {"i|nfo che|cks", NULL, "", TAKES_WORDS, handle_info_checks, 0, ANY_TIME, "what the checks cover, and what they leave out"},
     {"set patching", NULL, "on|off", TAKES_WORDS, handle_patching, SETTING_SET, ANY_TIME, "say whether checks may be written into kernels"},
     {"sho|w patching", NULL, "", TAKES_WORDS, handle_patching, SETTING_SHOW, ANY_TIME, "show whether checks may be written into kernels"},
+    {"set gpu-conditions", NULL, "on|off", TAKES_WORDS, handle_gpu_conditions, SETTING_SET, ANY_TIME, "have the GPU test the conditions of breakpoints"},
+    {"sho|w gpu-conditions", NULL, "", TAKES_WORDS, handle_gpu_conditions, SETTING_SHOW, ANY_TIME, "show whether the GPU tests conditions"},
     {"apr|opos", NULL, "REGEX", TAKES_TEXT, handle_apropos, 0, ANY_TIME, "list the commands whose help has a word"},
 };
 // clang-format on

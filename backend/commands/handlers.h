@@ -52,7 +52,7 @@ typedef enum {
 
 Handler handle_run, handle_continue, handle_interrupt, handle_kill, handle_attach, handle_detach,
     handle_info_program, handle_save_dump;
-Handler handle_catch, handle_watch_location, handle_info_checks, handle_patching;
+Handler handle_catch, handle_watch_location, handle_info_checks, handle_patching, handle_gpu_conditions;
 Handler handle_step, handle_until, handle_watch, handle_run_to, handle_set_step;
 Handler handle_explain, handle_stack_groups, handle_access;
 Handler handle_arguments, handle_environment, handle_set_launch_stacks, handle_set_confirm;

@@ -11,7 +11,7 @@
   "`id`, `location`, `condition`, `enabled`, `temporary`, `pending`, `reason`, `hits`, `skipped`, " \
   "`unseen_blocks`, "                                                                               \
   "`ignore`, "                                                                                      \
-  "`commands`, `host`, `places`, " PLACE
+  "`commands`, `host`, `places`, `on_gpu`, " PLACE
 #define FRAME PLACE ", `inlined`, `pc`, `own`"
 #define ACCESS "`space`, `access`, `size`, `pc`, `file`, `line`, `foreseen`"
 #define BANKS "`ways`, `wavefronts`, `banks` (32)"
@@ -72,6 +72,8 @@ static const ManualEntry breakpoints[] = {
     {"info watchpoints", "A plain `watch` leaves nothing set.", "info watchpoints", "`watchpoints`: as for `break`"},
     {"info checks", "A check is tested on the GPU, or else by a trap that stops every warp. Each instruction or launch that it cannot test is counted, with the reason.", "info checks", "`checks`: `id`, `location`, `kernels`, `places`, `trapped`, `unchecked` (`function`, `count`, `reason`), `notes`; `slow_because`"},
     {"set patching", "With `off`, checks use only traps, which is thousands of times slower. `on` also tries again a trial that has failed.", "set patching off", "`patching`"},
+    {"set gpu-conditions", "It is off unless this is said. A condition that can be compiled then stops the GPU only where it may hold, and `info breakpoints` says which are tested there.", "set gpu-conditions on", "`gpu_conditions`"},
+    {"show gpu-conditions", "", "show gpu-conditions", "`gpu_conditions`"},
     {"show patching", "", "show patching", "`patching`"},
 };
 

@@ -52,7 +52,14 @@ typedef struct {
   char error[MESSAGE_SIZE];
 } StopFacts;
 
-typedef enum { TRIAL_RECORDING, TRIAL_NAN, TRIAL_OVERRUN, TRIAL_RESULTS, TRIAL_DONE } TrialStage;
+typedef enum {
+  TRIAL_RECORDING,
+  TRIAL_NAN,
+  TRIAL_OVERRUN,
+  TRIAL_RESULTS,
+  TRIAL_CONDITION,
+  TRIAL_DONE
+} TrialStage;
 
 typedef struct {
   int stage;  // a TrialStage: how far it came

@@ -68,7 +68,7 @@ static void judge_stop(const Judge *judge) {
 // Neither is needed for debugging, so neither is ever a problem.
 static void judge_patching(const Judge *judge) {
   static const char *const stages[] = {"reading the launches", "catching a NaN", "catching an overrun",
-                                       "comparing the results"};
+                                       "comparing the results", "testing a condition"};
   const Facts *facts = judge->facts;
   const PatchFacts *patch = &facts->patch;
   if (facts->patch_run.end == CHILD_NOT_RUN) return;
@@ -85,7 +85,10 @@ static void judge_patching(const Judge *judge) {
     return;
   }
   judge_add(judge, "Recording", LEVEL_OK, NULL, "The recorder noted a launch.");
-  if (failure)
+  if (patch->stage == TRIAL_CONDITION)
+    judge_add(judge, "Patching", LEVEL_WARNING, "Checks work, but \"set gpu-conditions on\" has no effect.",
+              "%s", failure);
+  else if (failure)
     judge_add(judge, "Patching", LEVEL_WARNING,
               "\"catch\" and \"watch -l\" then stop every warp to test it, which is very slow.", "%s",
               failure);

@@ -123,15 +123,20 @@ static bool run_trial(Job *job, uint32_t limit, uint32_t nan_at, float offset, E
   return true;
 }
 
+// It makes the call that TRIAL_PAUSE names.
+static bool pause_trial(const Job *job, Error *error) {
+  char name[NAME_SIZE];
+  return succeeds(&job->cuda, job->cuda.gpu_name(name, sizeof name, job->gpu), "name the GPU", error);
+}
+
 bool probe_trial_kernel(Error *error) {
   Job job = {.gpu = 0};
   if (!open_job(&job, error)) return false;
-  char name[NAME_SIZE];
   const bool ok = load_kernel(&job, trial_ptx, TRIAL_KERNEL, sizeof(float[TRIAL_CELLS]), error) &&
-                  run_trial(&job, TRIAL_CELLS, NO_CELL, 0, error) &&
-                  succeeds(&job.cuda, job.cuda.gpu_name(name, sizeof name, job.gpu), "name the GPU", error) &&
+                  run_trial(&job, TRIAL_CELLS, NO_CELL, 0, error) && pause_trial(&job, error) &&
                   run_trial(&job, TRIAL_CELLS, (TRIAL_BLOCKS - 1) * THREADS + TRIAL_NAN_THREAD, 1, error) &&
-                  run_trial(&job, TRIAL_CELLS + 1, NO_CELL, 2, error);
+                  run_trial(&job, TRIAL_CELLS + 1, NO_CELL, 2, error) && pause_trial(&job, error) &&
+                  run_trial(&job, TRIAL_CELLS, NO_CELL, 3, error);
   job.cuda.close_context(job.gpu);
   return ok;
 }

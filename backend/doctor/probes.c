@@ -19,7 +19,7 @@ static void distrust_driver(DriverFacts *driver) {
 
 ChildRun probe_patching(double limit_seconds, PatchFacts *facts) {
   const ChildRun run = child_run(JOB_PATCH, limit_seconds, facts, sizeof *facts);
-  const int furthest = run.end == CHILD_FINISHED ? TRIAL_DONE : TRIAL_RESULTS;
+  const int furthest = run.end == CHILD_FINISHED ? TRIAL_DONE : TRIAL_CONDITION;
   facts->stage = CLAMP(facts->stage, TRIAL_RECORDING, furthest);
   TERMINATE(facts->error);
   return run;

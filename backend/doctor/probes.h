@@ -13,6 +13,7 @@
 
 // The trial's kernel runs once with no checks. The program then calls TRIAL_PAUSE, and runs it twice more:
 // with a NaN in one thread, and with an overrun in another. Both are in the last block, which has one warp.
+// After a second pause comes a last launch, for a condition.
 #define TRIAL_KERNEL "gputui_trial"
 #define TRIAL_PAUSE "cuDeviceGetName"
 enum { TRIAL_BLOCKS = 300, TRIAL_NAN_THREAD = 5, TRIAL_OVERRUN_THREAD = 31 };

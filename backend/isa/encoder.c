@@ -4,6 +4,7 @@
 typedef enum {
   CODE_MOVE = 0x202,
   CODE_SELECT = 0x207,
+  CODE_COMPARE_FLOATS = 0x20b,
   CODE_COMPARE = 0x20c,
   CODE_ADD = 0x210,
   CODE_LOGIC = 0x212,
@@ -12,9 +13,11 @@ typedef enum {
   CODE_STORE_GLOBAL = 0x386,
   CODE_STORE_LOCAL = 0x387,
   CODE_VOTE = 0x806,
+  CODE_SPECIAL = 0x919,
   CODE_BRANCH = 0x947,
   CODE_SLEEP = 0x95d,
   CODE_LOAD_LOCAL = 0x983,
+  CODE_ACCUMULATE = 0x98e,
   CODE_LOAD_CONSTANT = 0xb82,
 } FullCode;
 
@@ -63,9 +66,9 @@ static Encoding arithmetic(FullCode code, uint32_t to, uint32_t a, Input b) {
   return encoding_with(bits, NAMES_UNIFORM, 1, b.kind == INPUT_UNIFORM);
 }
 
-Encoding encode_move(uint32_t to, uint32_t number) {
+Encoding encode_move(uint32_t to, Input from) {
   enum { BYTES_AT = 72, ALL_BYTES = 0xf };
-  return encoding_with(arithmetic(CODE_MOVE, to, 0, input_number(number)), BYTES_AT, 4, ALL_BYTES);
+  return encoding_with(arithmetic(CODE_MOVE, to, 0, from), BYTES_AT, 4, ALL_BYTES);
 }
 
 Encoding encode_add(uint32_t to, uint32_t a, Input b, uint32_t carry) {
@@ -83,8 +86,8 @@ Encoding encode_add_with_carry(uint32_t to, uint32_t a, Input b, uint32_t carry)
   return with_predicate(bits, PREDICATE_SOURCE_AT, (Predicate){.number = carry});
 }
 
-Encoding encode_multiply(uint32_t to, uint32_t a, uint32_t number) {
-  Encoding bits = arithmetic(CODE_MULTIPLY_ADD, to, a, input_number(number));
+Encoding encode_multiply(uint32_t to, uint32_t a, Input b) {
+  Encoding bits = arithmetic(CODE_MULTIPLY_ADD, to, a, b);
   bits = encoding_with(bits, THIRD_AT, 8, ZERO_REGISTER);
   bits = encoding_with(bits, PREDICATE_RESULT_AT, 3, TRUE_PREDICATE);
   return with_predicate(bits, PREDICATE_SOURCE_AT, PREDICATE_NEVER);
@@ -93,22 +96,38 @@ Encoding encode_multiply(uint32_t to, uint32_t a, uint32_t number) {
 // A function of bits is given by its results for these two patterns.
 enum { FIRST_PATTERN = 0xf0, SECOND_PATTERN = 0xcc };
 
-static Encoding logic(uint32_t to, uint32_t a, uint32_t mask, uint8_t table) {
+static Encoding logic(uint32_t to, uint32_t a, Input b, uint8_t table) {
   enum { TABLE_AT = 72 };
-  Encoding bits = arithmetic(CODE_LOGIC, to, a, input_number(mask));
+  Encoding bits = arithmetic(CODE_LOGIC, to, a, b);
   bits = encoding_with(bits, THIRD_AT, 8, ZERO_REGISTER);
   return encoding_with(bits, TABLE_AT, 8, table);
 }
 
-Encoding encode_mask(uint32_t to, uint32_t a, uint32_t mask) {
-  const Encoding bits = encoding_with(logic(to, a, mask, FIRST_PATTERN & SECOND_PATTERN), PREDICATE_RESULT_AT,
-                                      3, TRUE_PREDICATE);
+static Encoding logic_on_words(uint32_t to, uint32_t a, Input b, uint8_t table) {
+  const Encoding bits = encoding_with(logic(to, a, b, table), PREDICATE_RESULT_AT, 3, TRUE_PREDICATE);
   return with_predicate(bits, PREDICATE_SOURCE_AT, PREDICATE_NEVER);
+}
+
+Encoding encode_and(uint32_t to, uint32_t a, Input b) {
+  return logic_on_words(to, a, b, FIRST_PATTERN & SECOND_PATTERN);
+}
+
+Encoding encode_or(uint32_t to, uint32_t a, Input b) {
+  return logic_on_words(to, a, b, FIRST_PATTERN | SECOND_PATTERN);
+}
+
+Encoding encode_special(uint32_t to, Special special) {
+  enum { NUMBER_AT = 72 };
+  static const uint8_t numbers[] = {
+      [SPECIAL_THREAD_X] = 0x21,   [SPECIAL_THREAD_Y] = 0x22, [SPECIAL_THREAD_Z] = 0x23,
+      [SPECIAL_BLOCK_X] = 0x25,    [SPECIAL_BLOCK_Y] = 0x26,  [SPECIAL_BLOCK_Z] = 0x27,
+      [SPECIAL_LANES_BELOW] = 0x39};
+  return encoding_with(encoding_with(begin(CODE_SPECIAL), RESULT_AT, 8, to), NUMBER_AT, 8, numbers[special]);
 }
 
 Encoding encode_lacks_bits(uint32_t to, uint32_t a, uint32_t mask, Predicate also) {
   enum { JOINS_BY_AND = 80 };
-  Encoding bits = logic(ZERO_REGISTER, a, mask, ~FIRST_PATTERN & SECOND_PATTERN);
+  Encoding bits = logic(ZERO_REGISTER, a, input_number(mask), ~FIRST_PATTERN & SECOND_PATTERN);
   bits = encoding_with(bits, JOINS_BY_AND, 1, 1);
   bits = encoding_with(bits, PREDICATE_RESULT_AT, 3, to);
   return with_predicate(bits, PREDICATE_SOURCE_AT, also);
@@ -129,6 +148,20 @@ Encoding encode_compare(Compare compare) {
   bits = encoding_with(bits, PREDICATE_RESULT_AT, 3, compare.to);
   bits = encoding_with(bits, OTHER_PREDICATE_RESULT_AT, 3, TRUE_PREDICATE);
   return with_predicate(bits, PREDICATE_SOURCE_AT, compare.also);
+}
+
+Encoding encode_compare_floats(Compare compare) {
+  enum { ORDERS_AT = 76 };
+  Encoding bits =
+      encoding_with(arithmetic(CODE_COMPARE_FLOATS, 0, compare.a, compare.b), ORDERS_AT, 4, compare.orders);
+  bits = encoding_with(bits, PREDICATE_RESULT_AT, 3, compare.to);
+  bits = encoding_with(bits, OTHER_PREDICATE_RESULT_AT, 3, TRUE_PREDICATE);
+  return with_predicate(bits, PREDICATE_SOURCE_AT, compare.also);
+}
+
+Encoding encode_active_lanes(uint32_t to) {
+  enum { TAKES_ANY = 72 };
+  return encoding_with(encoding_with(encode_vote_all(TRUE_PREDICATE), RESULT_AT, 8, to), TAKES_ANY, 1, 1);
 }
 
 Encoding encode_vote_all(uint32_t predicate) {
@@ -170,6 +203,15 @@ Encoding encode_load(Transfer transfer, uint32_t sm_version) {
 Encoding encode_store(Transfer transfer, uint32_t sm_version) {
   const FullCode code = transfer.space == SPACE_GLOBAL ? CODE_STORE_GLOBAL : CODE_STORE_LOCAL;
   return encoding_with(memory_access(code, transfer, sm_version), SECOND_AT, 8, transfer.data);
+}
+
+Encoding encode_accumulate(uint32_t base, uint32_t data, uint32_t sm_version) {
+  enum { IS_WIDE = 72, TYPE_AT = 73, ORDERING_AT = 77, EVICTION_AT = 84 };
+  enum { OF_64_BITS = 2, STRONG_IN_GPU = 0x7, OLD_STRONG_IN_GPU = 0xa, USUAL_EVICTION = 1 };
+  Encoding bits = encoding_with(encoding_with(begin(CODE_ACCUMULATE), FIRST_AT, 8, base), SECOND_AT, 8, data);
+  bits = encoding_with(encoding_with(bits, IS_WIDE, 1, 1), TYPE_AT, 3, OF_64_BITS);
+  bits = encoding_with(bits, ORDERING_AT, 4, sm_version < 80 ? OLD_STRONG_IN_GPU : STRONG_IN_GPU);
+  return encoding_with(bits, EVICTION_AT, 3, USUAL_EVICTION);
 }
 
 // The offset counts words from the next instruction. From sm_90 on, its low byte lies apart from the rest.

@@ -36,13 +36,16 @@ static inline Input input_uniform(uint32_t number) { return (Input){INPUT_UNIFOR
 Predicate guard_of_bits(Encoding bits);
 Encoding with_guard(Encoding bits, Predicate guard);
 
-Encoding encode_move(uint32_t to, uint32_t number);
+Encoding encode_move(uint32_t to, Input from);
 // `carry` becomes a predicate, unless it is TRUE_PREDICATE.
 Encoding encode_add(uint32_t to, uint32_t a, Input b, uint32_t carry);
 // The upper half of a sum.
 Encoding encode_add_with_carry(uint32_t to, uint32_t a, Input b, uint32_t carry);
-Encoding encode_multiply(uint32_t to, uint32_t a, uint32_t number);
-Encoding encode_mask(uint32_t to, uint32_t a, uint32_t mask);
+Encoding encode_multiply(uint32_t to, uint32_t a, Input b);
+Encoding encode_and(uint32_t to, uint32_t a, Input b);
+Encoding encode_or(uint32_t to, uint32_t a, Input b);
+// Of a thread's or a block's coordinate, or of the lanes below. Its result is counted on a scoreboard.
+Encoding encode_special(uint32_t to, Special special);
 // 0 where the predicate holds, and else 1.
 Encoding encode_flag_unless(uint32_t to, uint32_t predicate);
 
@@ -57,10 +60,12 @@ typedef struct {
 } Compare;
 
 Encoding encode_compare(Compare compare);
+Encoding encode_compare_floats(Compare compare);
 // The predicate `to` becomes "a lacks one of the mask's bits, and `also` holds".
 Encoding encode_lacks_bits(uint32_t to, uint32_t a, uint32_t mask, Predicate also);
 // The predicate becomes whether it holds in all the active lanes.
 Encoding encode_vote_all(uint32_t predicate);
+Encoding encode_active_lanes(uint32_t to);
 
 typedef struct {
   Space space;    // global, where `base` is a pair; local; or constant, which is bank 0
@@ -73,6 +78,8 @@ typedef struct {
 
 Encoding encode_load(Transfer transfer, uint32_t sm_version);
 Encoding encode_store(Transfer transfer, uint32_t sm_version);
+// Adds a pair of registers to the GPU's own memory, atomically.
+Encoding encode_accumulate(uint32_t base, uint32_t data, uint32_t sm_version);
 
 Encoding encode_branch(uint64_t from, uint64_t to, uint32_t sm_version);
 // The active lanes sleep together.

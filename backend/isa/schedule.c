@@ -33,6 +33,12 @@ bool instruction_is_prompt(const Instruction *instruction, Encoding bits) {
   return is_jump || is_light || (is_arithmetic && !has_wide_float(instruction));
 }
 
+bool instruction_can_be_moved(const Instruction *instruction) {
+  const Operation operation = instruction_operation(instruction);
+  return instruction->flow.kind == FLOW_PLAIN && operation >= OPERATION_NOTHING &&
+         operation <= OPERATION_STORE;
+}
+
 bool instruction_is_on_tensor_core(const Instruction *instruction) {
   return instruction->opcode && *instruction->opcode->signature == 'C';
 }

@@ -31,6 +31,8 @@ static inline Scoreboards scoreboard_bit(uint32_t number) {
 
 // Whether it is done with all its registers by the time that a branch after it has arrived.
 bool instruction_is_prompt(const Instruction *instruction, Encoding bits);
+// Whether it does the same at another address.
+bool instruction_can_be_moved(const Instruction *instruction);
 // Whether it goes on using its registers after it has left every scoreboard.
 bool instruction_is_on_tensor_core(const Instruction *instruction);
 // The floats that such an instruction multiplies; DATA_NONE if they are of no type that has infinities.

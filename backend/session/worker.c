@@ -461,7 +461,8 @@ static bool open_target(Worker *worker, Error *error) {
     debugger->invocation.launch = config->launch;
     worker->identity = identity_of_command(config->launch.arguments);
   }
-  if (config->is_trial) debugger->inferior->patching.proof = PROOF_HOLDS;
+  if (config->is_trial)
+    debugger->inferior->patching = (Patching){.proof = PROOF_HOLDS, .has_conditions = true};
   VEC_EACH (text, config->catches)
     if (!checks_add_catch(debugger->inferior, *text, error))
       return FAIL(error, "--catch %s: %s", *text, error->message);

@@ -14,6 +14,7 @@ typedef struct {
   uint32_t generation;
   bool must_drain, wants_bounds;
   bool is_open[GATE_COUNT];
+  bool has_counts;  // which are to be read whenever the GPU stops
   // Under --on-fault, the debug engine otherwise goes off again a while after the last question.
   bool needs_engine;
 } CheckSetup;
@@ -59,4 +60,6 @@ typedef struct {
   // instruction back. The caller frees them.
   Addresses (*take_disturbed)(Target *target);
   CheckLosses (*losses)(Target *target);
+  // As of the last time that the GPU stood still.
+  const GateCounts *(*counts)(const Target *target);
 } TargetChecks;

@@ -41,8 +41,10 @@ TEST(commands_are_completed_word_by_word) {
       CASES({"inf", "info"}, {"DIS", "disable|disassemble|display"},
             {"i cuda l", "i cuda lanes|i cuda launch|i cuda launches"},
             {"set ",
-             "set args|set confirm|set cuda|set environment|set library-code|set listsize|set logging|set "
-             "output-radix|set patching|set print|set python-stacks|set step|set substitute-path|set user-code|set "
+             "set args|set confirm|set cuda|set environment|set gpu-conditions|set library-code|set "
+             "listsize|set logging|set "
+             "output-radix|set patching|set print|set python-stacks|set step|set substitute-path|set "
+             "user-code|set "
              "variable"},
             {"set step ", "set step block|set step warp"}, {"gc", "gcore"},
             {"cuda block 1 t", "cuda block 1 thread"}, {"rank ", "rank apply|rank next|rank previous"},

@@ -176,6 +176,21 @@ def staggered(rig: Rig) -> list[Result]:
     return [compare(rig, f"`staggered`, break if `{text}`", "staggered", 1.0, ours, theirs if rig.wants_long else None)]
 
 
+def sieved(rig: Rig) -> list[Result]:
+    """The same line, with the GPU testing the condition."""
+    if rig.uses_standin:
+        raise Skip("no dump has this kernel")
+
+    def row(text: str, cell: str) -> Result:
+        place = f"break staggered.cu:8 if {text}"
+        ours = Script(["set gpu-conditions on", place, "run", "print cell"], (FROM_LAUNCH, 2), ours_printed(cell))
+        theirs = Script(["tbreak decay", "run", place, "continue", "print cell"], (FROM_LAUNCH, 3), theirs_printed(cell))
+        work = f"`staggered`, the GPU tests `{text}`"
+        return compare(rig, work, "staggered", 0.1, ours, theirs if rig.wants_long else None)
+
+    return [row("level < 0", "768265"), row("blockIdx.x == 2500 && threadIdx.x == 9", "640009")]
+
+
 def everywhere(rig: Rig) -> list[Result]:
     """The fault counts as made when its kernel is loaded, just before the launch. No SASS is cached."""
     need_gpu(rig)
@@ -341,5 +356,6 @@ ROWS: dict[str, Callable[[Rig], list[Result]]] = {
     "triton": triton,
     "cell": cell,
     "staggered": staggered,
+    "sieved": sieved,
     "everywhere": everywhere,
 }

@@ -337,6 +337,70 @@ TEST(the_program_runs_on_after_a_detach_and_after_the_death_of_gputui) {
   }
 }
 
+#define ROUNDS "new a 128|new b 1024|set a 7 nan|set a 8 0.05|set a 9 -3|run in_rounds 2 64 b a 3"
+
+static const char *random_condition(int depth) {
+  static const char *const words[] = {"value",           "round",
+                                      "round - 1",       "rounds * round",
+                                      "threadIdx.x - 9", "(blockIdx.x * blockDim.x + threadIdx.x & 65)",
+                                      "value / 2"};
+  static const char *const signs[] = {"==", "!=", "<", ">", "<=", ">="};
+  static const char *const numbers[] = {"0", "1", "-1", "-6", "64", "1u", "0.1", "0.1f", "gridDim.x"};
+  if (depth) {
+    const char *left = random_condition(depth - 1), *right = random_condition(depth - 1);
+    const uint64_t form = random_below(4);
+    return format("%s(%s %s %s)", form & 1 ? "!" : "", left, form & 2 ? "&&" : "||", right);
+  }
+  const char *word = words[random_below(COUNT_OF(words))], *sign = signs[random_below(COUNT_OF(signs))];
+  return format("%s %s %s", word, sign, numbers[random_below(COUNT_OF(numbers))]);
+}
+
+TEST(the_gpu_and_gputui_agree_on_which_threads_meet_a_condition) {
+  NEED_CHECKS();
+  enum { CONDITIONS = 12, FIRST = 2, EACH = 3 };
+  static const char *const chosen[] = {"value == 0.1", "value > 0.1", "value == 0.1f", "isnan(value)"};
+  const char *commands[FIRST + CONDITIONS * EACH + 1] = {
+      NULL, format("dprintf kernels.cu:%d,\"\"", line_of("stores a round"))};
+  for (size_t at = 0; at < CONDITIONS; at++) {
+    const char **own = &commands[FIRST + at * EACH];
+    own[0] = format("condition 1 %s", at < COUNT_OF(chosen) ? chosen[at] : random_condition(at % 3));
+    own[1] = "run";
+    own[2] = "info breakpoints";
+  }
+  const char *counts[2] = {"", ""};
+  for (int is_on = 0; is_on < 2; is_on++) {
+    commands[0] = is_on ? "set gpu-conditions on" : "set gpu-conditions off";
+    batch_with(scene("", false, ROUNDS), commands);
+    for (size_t at = FIRST; commands[at]; at += EACH) {
+      assert_ended_well(at + 1);
+      counts[is_on] =
+          format("%s\n%s: %s, %s", counts[is_on], commands[at], field_text(at + 2, "breakpoints.0.hits"),
+                 field_text(at + 2, "breakpoints.0.skipped"));
+    }
+  }
+  assert_string_equal(counts[1], counts[0]);
+}
+
+TEST(a_condition_on_the_gpu_stops_in_its_thread_and_follows_a_change) {
+  NEED_CHECKS();
+  static const char script[] = ROUNDS "|sleep 1|run in_rounds 2 64 b a 3";
+  EACH_BUILD(is_optimised) {
+    const Ran ran =
+        BATCH(scene("", is_optimised, script), "set gpu-conditions on",
+              format("%s if blockIdx.x == 1 && threadIdx.x == 5", break_at("starts the rounds")), "run",
+              "info breakpoints", "stepi", "condition 1 threadIdx.x / 2 == 20 && !blockIdx.x", "continue",
+              "info breakpoints", "condition 1 threadIdx.x / 2 == 99", "info breakpoints", "continue");
+    assert_stopped(2, "breakpoint", 1, 5, "starts the rounds");
+    assert_field(3, "breakpoints.0.on_gpu", "true");
+    assert_stopped(4, "step", 1, 5, "starts the rounds");
+    assert_stopped(6, "breakpoint", 0, 40, "starts the rounds");
+    assert_field(7, "breakpoints.0.on_gpu", "true");
+    assert_field(9, "breakpoints.0.on_gpu", "false");
+    assert_ended_well(10);
+    assert_string_equal(checksum_in(ran), plain_checksum(is_optimised, script));
+  }
+}
+
 TEST(the_doctor_tries_recording_and_patching) {
   NEED_CHECKS();
   const Ran ran = RUN(gputui(), "doctor");
@@ -358,4 +422,6 @@ TEST(the_doctor_tries_recording_and_patching) {
       T(under_on_fault_the_engine_is_attached_at_the_catch),                                               \
       T(with_patching_off_traps_give_the_same_answers),                                                    \
       T(the_program_runs_on_after_a_detach_and_after_the_death_of_gputui),                                 \
+      T(the_gpu_and_gputui_agree_on_which_threads_meet_a_condition),                                       \
+      T(a_condition_on_the_gpu_stops_in_its_thread_and_follows_a_change),                                  \
       T(the_doctor_tries_recording_and_patching)

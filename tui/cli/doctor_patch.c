@@ -29,7 +29,7 @@ static bool run_to_pause(Session *session, Error *error) {
     if (!launches) return false;
     if (same_text(json_string_value(json_object_get(first_in(launches, "launches"), "function")),
                   TRIAL_KERNEL))
-      return command_works(session, "delete", error);
+      return true;
   }
   return FAIL(error, "The recorder noted no launch.");
 }
@@ -44,6 +44,27 @@ static bool catches(Session *session, json_int_t thread, Error *error) {
   json_auto_t *checks = trial_ask(session, "info checks", error);
   return checks && (!json_integer_value(json_object_get(first_in(checks, "checks"), "trapped")) ||
                     FAIL(error, "The check could not be written into the kernel."));
+}
+
+// By the stop, every other warp need not have come. By the end it must have been counted.
+static bool tests_condition(Session *session, Error *error) {
+  AUTO_FREE char *wish =
+      xformat("break " TRIAL_KERNEL " if blockIdx.x * 32 + threadIdx.x - 1 == %d && gridDim.x > 2",
+              (TRIAL_BLOCKS - 1) * WARP_SIZE);
+  json_auto_t *stop = command_works(session, "delete", error) &&
+                              command_works(session, "set gpu-conditions on", error) &&
+                              command_works(session, wish, error)
+                          ? trial_ask(session, "continue", error)
+                          : NULL;
+  json_auto_t *during =
+      trial_has_reason(stop, "breakpoint", error) ? trial_ask(session, "info breakpoints", error) : NULL;
+  json_auto_t *after =
+      during && trial_finish(session, error) ? trial_ask(session, "info breakpoints", error) : NULL;
+  if (!after) return false;
+  if (!json_is_true(json_object_get(first_in(during, "breakpoints"), "on_gpu")))
+    return FAIL(error, "The condition could not be written into the kernel.");
+  return json_integer_value(json_object_get(first_in(after, "breakpoints"), "skipped")) == TRIAL_BLOCKS - 1 ||
+         FAIL(error, "The warps were not counted right.");
 }
 
 static uint32_t sm_version_of(Session *session) {
@@ -69,8 +90,13 @@ static bool try_checks(Trial *trial, Error *error) {
   facts->stage = TRIAL_OVERRUN;
   if (!catches(session, TRIAL_OVERRUN_THREAD, error)) return false;
 
+  // The program ends at the first wrong result.
   facts->stage = TRIAL_RESULTS;
-  if (!trial_finish(session, error)) return false;
+  json_auto_t *pause = trial_ask(session, "continue", error);
+  if (!trial_has_reason(pause, "breakpoint", error)) return false;
+
+  facts->stage = TRIAL_CONDITION;
+  if (!tests_condition(session, error)) return false;
   facts->stage = TRIAL_DONE;
   return true;
 }

@@ -97,6 +97,7 @@ bool breakpoint_init(Breakpoint *breakpoint, const char *text, const char *curre
 
 void breakpoint_deinit(Breakpoint *breakpoint) {
   VEC_FREE(breakpoint->codes);
+  VEC_FREE(breakpoint->patched);
   VEC_FREE(breakpoint->launches);
   VEC_FREE(breakpoint->waiting);
   VEC_FREE(breakpoint->host_sites);

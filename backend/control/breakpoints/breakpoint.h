@@ -40,6 +40,7 @@ typedef struct {
   bool had_gpu_code, file_was_seen;
   uint32_t bound_line;
   Codes codes;
+  Addresses patched;   // the pcs at which the GPU tests its condition and counts its arrivals, with no trap
   Addresses launches;  // those that it has stopped at, and that may still be on the GPU
   VEC(HostSite) host_sites;
   HostWish host_wish;         // when the host's traps were last planted

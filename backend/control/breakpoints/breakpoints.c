@@ -86,7 +86,8 @@ uint64_t breakpoints_passed(const Breakpoints *set) {
 static bool needs_every_block(const Breakpoints *set, const Breakpoint *breakpoint) {
   const bool any_block_will_do = breakpoint->location.kind == AT_LAUNCH && !breakpoint->condition;
   if (breakpoint->check.has_traps) return true;
-  return breakpoint->codes.count && !any_block_will_do && breakpoint_is_armed(set, breakpoint);
+  return breakpoint->codes.count > breakpoint->patched.count && !any_block_will_do &&
+         breakpoint_is_armed(set, breakpoint);
 }
 
 bool breakpoints_need_every_block(const Breakpoints *set) {
@@ -98,6 +99,12 @@ bool breakpoints_need_every_block(const Breakpoints *set) {
 void breakpoints_note_unseen_blocks(Breakpoints *set, uint64_t count) {
   VEC_EACH (breakpoint, set->list)
     if (needs_every_block(set, breakpoint)) breakpoint->unseen_blocks += count;
+}
+
+bool breakpoints_have_checks(const Breakpoints *set) {
+  VEC_EACH (breakpoint, set->list)
+    if (breakpoint->check.kind && breakpoint->enabled) return true;
+  return false;
 }
 
 // "break main" is a habit from other debuggers, and is not worth fetching every module for.
@@ -129,6 +136,7 @@ void breakpoints_unbind_unloaded(Breakpoints *set, const Program *program) {
   size_t gone = 0;
   for (size_t at = 0; at < set->modules_bound; at++) gone += program->modules.items[at]->image->is_unloaded;
   if (!gone) return;
+  set->unloads++;
   set->modules_bound -= gone;
   set->launched.count = 0;
   VEC_EACH (breakpoint, set->list)
@@ -161,6 +169,7 @@ void breakpoints_unbind(Breakpoints *set) {
   VEC_EACH (breakpoint, set->list) {
     breakpoint->codes.count = 0;
     breakpoint->host_sites.count = 0;
+    breakpoint->patched.count = 0;
     breakpoint->launches.count = 0;
     breakpoint->waiting.count = 0;
   }
@@ -187,7 +196,8 @@ bool breakpoints_plant(Breakpoints *set, Target *target, const Traps *extra, Err
     if (!breakpoint_is_armed(set, breakpoint)) continue;
     VEC_EACH (code, breakpoint->codes) {
       const uint64_t pc = awaits_launch(set, *code) ? start_of(*code) : code_pc(*code);
-      if (pc) VEC_PUSH(wanted, (Trap){.device = code_module(*code)->image->device, .pc = pc});
+      if (pc && !addresses_contain(&breakpoint->patched, pc))
+        VEC_PUSH(wanted, (Trap){.device = code_module(*code)->image->device, .pc = pc});
     }
   }
   VEC_EACH (trap, *extra) VEC_PUSH(wanted, *trap);

@@ -12,6 +12,7 @@ typedef struct {
   uint64_t last_serial;
   size_t host_wishes;    // how many breakpoints had one when the host's traps were last planted
   size_t modules_bound;  // how many of the program's, from the first
+  uint64_t unloads;      // how often some of those have gone
   Traps planted;
   Addresses launched;  // the functions with a breakpoint on an exit that have been seen to run
 } Breakpoints;
@@ -36,6 +37,8 @@ uint64_t breakpoints_passed(const Breakpoints *set);
 // Whether an armed one would lose anything if a block passed it unseen.
 bool breakpoints_need_every_block(const Breakpoints *set);
 void breakpoints_note_unseen_blocks(Breakpoints *set, uint64_t count);
+// Whether any is enabled.
+bool breakpoints_have_checks(const Breakpoints *set);
 // Whether any armed one may have GPU code. Checks do not count.
 bool breakpoints_need_gpu(const Breakpoints *set);
 

@@ -4,6 +4,7 @@
 #include "backend/analysis/threads/own_faults.h"
 #include "backend/control/breakpoints/printing.h"
 #include "backend/control/checks/check_hits.h"
+#include "backend/control/checks/conditions.h"
 #include "backend/control/checks/guards.h"
 #include "backend/control/stop_report.h"
 #include "backend/values/condition.h"
@@ -25,13 +26,17 @@ static void queue_at_checks(Inferior *inferior, Thread thread) {
 static void queue_at_breakpoints(Inferior *inferior, Thread thread) {
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     if (!is_for(inferior, breakpoint, thread)) continue;
+    // One that a check holds there has had its turn at the trap. One that a condition holds has been counted.
+    if (thread.warp->is_held && !condition_is_at(inferior, breakpoint, thread.warp->pc[thread.lane]))
+      continue;
     VEC_PUSH(breakpoint->waiting, arrival_of(thread));
-    breakpoint->arrivals++;
+    breakpoint->arrivals += !thread.warp->is_held;
   }
 }
 
 void hits_note_arrivals(Inferior *inferior) {
   const GpuState *gpu = inferior->gpu;
+  conditions_credit(inferior);
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
   AUTO_FREE Addresses planted = breakpoints_planted_pcs(inferior->breakpoints);
   const TrapFinder finder = {.analysis = &analysis, .sources = inferior->sources, .planted = &planted};
@@ -41,7 +46,7 @@ void hits_note_arrivals(Inferior *inferior) {
     queue_at_checks(inferior, thread);
     if (own_trap_of(&finder, thread) == OWN_TRAP_PAUSED)
       VEC_PUSH(inferior->arrivals.pauses, arrival_of(thread));
-    else if (!warp->is_held)
+    else
       queue_at_breakpoints(inferior, thread);
   }
   print_for_queued_warps(inferior);

@@ -1,23 +1,8 @@
 #include "backend/control/checks/adding.h"
 
-#include "backend/control/checks/guards.h"
-#include "backend/doctor/probes.h"
+#include "backend/control/checks/patching.h"
 #include "backend/symbols/nvdisasm.h"
 #include "backend/target/live/live.h"
-
-void checks_prove_patching(Inferior *inferior) {
-  enum { LIMIT_SECONDS = 60 };
-  Patching *patching = &inferior->patching;
-  if (patching->is_off || patching->proof != PROOF_UNTRIED || !inferior_has_recorder(inferior)) return;
-  const char *before = progress_set(inferior->progress, "proving that checks work on this GPU");
-  PatchFacts facts;
-  const ChildRun run = probe_patching(LIMIT_SECONDS, &facts);
-  progress_set(inferior->progress, before);
-  patching->proof = facts.stage == TRIAL_DONE ? PROOF_HOLDS : PROOF_FAILED;
-  patching->sm_version = facts.sm_version;
-  error_set(&patching->failure, "the trial of patching %s; \"gputui doctor\" says more",
-            run.end == CHILD_FINISHED ? "has failed" : "did not finish");
-}
 
 static bool gate_is_taken(const Breakpoints *set, uint32_t gate) {
   VEC_EACH (breakpoint, set->list)
@@ -44,7 +29,7 @@ static bool may_add(Inferior *inferior, CheckKind kind, Error *error) {
         "Only the recorder knows where buffers end, so gputui must launch the program, without --no-record.");
   AUTO_FREE char *nvdisasm = nvdisasm_find();
   if (!nvdisasm) return FAIL(error, "Checks need nvdisasm, which comes with the CUDA toolkit, on the PATH.");
-  checks_prove_patching(inferior);
+  prove_patching(inferior);
   const bool lacks_engine =
       inferior->invocation->launch.on_fault && (!inferior->target || !target_gpu_process(inferior->target));
   return !lacks_engine || !why_not_patching(inferior) ||

@@ -3,8 +3,6 @@
 
 #include "backend/control/inferior.h"
 
-// Tries patching in a child process, unless that has been done or could not serve.
-void checks_prove_patching(Inferior *inferior);
 // `pattern` may be NULL. Only a watch has `watched`. The traps must be planted afterwards.
 Breakpoint *checks_add(Inferior *inferior, CheckKind kind, const char *pattern, const Watched *watched,
                        Error *error);

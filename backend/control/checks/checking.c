@@ -4,6 +4,9 @@ void checking_forget_code(Checking *checking) {
   checked_codes_deinit(&checking->codes);
   VEC_EACH (table, checking->tables) free(table->symbol);
   VEC_FREE(checking->tables);
+  VEC_EACH (site, checking->conditions.sites) site_map_deinit(&site->map);
+  VEC_FREE(checking->conditions.sites);
+  checking->conditions.credited = (GateCounts){{0}};
   checking->room_used = 0;
 }
 

@@ -8,6 +8,7 @@
 
 #include "backend/analysis/catches/catch.h"
 #include "backend/control/checks/checked_code.h"
+#include "backend/control/checks/condition_site.h"
 
 // Kernels of one name share it, since the recorder can tell them by nothing else.
 typedef struct {
@@ -21,8 +22,10 @@ typedef enum { PROOF_UNTRIED, PROOF_HOLDS, PROOF_FAILED } ProofState;
 
 // Whether checks may be written into kernels. It outlasts a run.
 typedef struct {
-  bool is_off;  // "set patching off"
+  bool is_off;            // "set patching off"
+  bool wants_conditions;  // "set gpu-conditions on"
   ProofState proof;
+  bool has_conditions;  // the proof covers those too
   uint32_t sm_version;  // on which that was made; 0 for any
   Error failure;
 } Patching;
@@ -31,6 +34,7 @@ typedef struct {
 typedef struct {
   CheckedCodes codes;
   VEC(BoundsTable) tables;
+  ConditionSites conditions;
   uint64_t context_number, room_used;
 
   uint64_t wishes_key;  // 0 for no checks

@@ -1,6 +1,7 @@
 #include "backend/control/checks/consultation.h"
 
 #include "backend/checks/stubs.h"
+#include "backend/control/checks/conditions.h"
 #include "backend/control/checks/guards.h"
 
 // An answer as it is made.
@@ -71,15 +72,14 @@ static void give_table(Plan *plan, CheckedCode *checked) {
 // Stubs
 
 // NULL if it can be patched.
-static const char *obstacle_to(const Plan *plan, const CheckedCode *checked) {
+static const char *obstacle_to(const Plan *plan, const SiteMap *map) {
   enum { VERSIONS_OF_A_FAMILY = 10 };
   const uint32_t proven = plan->inferior->patching.sm_version;
-  if (proven && proven / VERSIONS_OF_A_FAMILY != checked->map.sm_version / VERSIONS_OF_A_FAMILY)
+  if (proven && proven / VERSIONS_OF_A_FAMILY != map->sm_version / VERSIONS_OF_A_FAMILY)
     return "patching was proven on another kind of GPU";
-  if (checked->map.stack_size + SCRATCH_STACK_SIZE > plan->question->stack_limit)
+  if (map->stack_size + SCRATCH_STACK_SIZE > plan->question->stack_limit)
     return "its stack has no room to spare, which cudaLimitStackSize would give";
-  return plan->pokes.count + 2 * checked->map.sites.count > MOST_POKES ? "it has too many instructions"
-                                                                       : NULL;
+  return plan->pokes.count + 2 * map->sites.count > MOST_POKES ? "it has too many instructions" : NULL;
 }
 
 static void keep_stubs(const Plan *plan, CheckedCode *checked, const SitePatch *patches) {
@@ -155,13 +155,51 @@ static void add_pokes(Plan *plan, CheckedCode *checked) {
 static void plan_code(Plan *plan, CheckedCode *checked) {
   if (checked->round == plan->round || checked->slow_reason || !checked->map.sites.count) return;
   checked->round = plan->round;
-  checked->slow_reason = obstacle_to(plan, checked);
+  checked->slow_reason = obstacle_to(plan, &checked->map);
   if (!checked->slow_reason && !write_stubs(plan, checked))
     checked->slow_reason = "the room for new code is full";
   if (checked->slow_reason)
     checked_code_guard_all(checked, GUARD_BY_TRAP);
   else
     add_pokes(plan, checked);
+}
+
+// Conditions
+
+static bool write_condition(Plan *plan, ConditionSite *site) {
+  const Wish wish = {.gate = site->gate,
+                     .sieve = &site->sieve,
+                     .counter = plan->question->room + site->gate * sizeof(uint64_t)};
+  const StubOrder order = {.map = &site->map,
+                           .pc = site->pc - site->map.sites.items->offset,
+                           .wishes = &wish,
+                           .wish_count = 1,
+                           .gates = plan->question->gates};
+  const Image *image = code_module(program_locate(&plan->inferior->program, site->pc))->image;
+  if (obstacle_to(plan, &site->map) || image->context != plan->question->context) return false;
+  SitePatch patch;
+  stubs_write(&order, &plan->code, &patch);
+  detours_add_spoilage(&plan->inferior->target->detours,
+                       &(Spoilage){.site = site->pc, .registers = patch.spoilt});
+  site->branch = patch.branch;
+  return true;
+}
+
+// The GPU is idle. What is taken out comes first, since a new condition may be at the same place.
+static void plan_conditions(Plan *plan) {
+  VEC_EACH (site, plan->inferior->checking.conditions.sites) {
+    if (site->state != CONDITION_RETIRED || !site->branch) continue;
+    add_poke(plan, site->pc, site->branch, site->map.sites.items->bits);
+    site->branch = 0;
+  }
+  VEC_EACH (site, plan->inferior->checking.conditions.sites) {
+    size_t unused;
+    if (site->state != CONDITION_PATCHED) continue;
+    if (!site->branch && !write_condition(plan, site))
+      condition_set_state(plan->inferior, site, CONDITION_REFUSED);
+    else if (!index_find(&plan->trapped, site->pc, &unused))
+      add_poke(plan, site->pc, site->map.sites.items->bits, site->branch);
+  }
 }
 
 // The whole
@@ -218,7 +256,8 @@ static void send(const Plan *plan, const CheckedCodeList *reached) {
 static void answer(Inferior *inferior, const Consultation *question) {
   Checking *checking = &inferior->checking;
   inferior_load_all_code(inferior);
-  if (question->has_drained && checking->must_drain) checks_lift_passing_traps(inferior);
+  const bool is_idle = question->has_drained && checking->must_drain;
+  if (is_idle) checks_lift_passing_traps(inferior);
   AUTO_FREE CheckedCodeList reached = {0};
   if (question->kind == CONSULT_ABOUT_GRAPH)
     checks_reach_loaded(inferior, question->context, &reached);
@@ -231,6 +270,9 @@ static void answer(Inferior *inferior, const Consultation *question) {
                          .round = hash_with(hash_with(0, checking->generation), question->unloads),
                          .code.start = question->room + checking->room_used};
   VEC_EACH (trap, inferior->breakpoints->planted) index_put(&plan.trapped, trap->pc, 0);
+  for (size_t at = 0; !checking->room_used && at < sizeof(GateCounts) / INSTRUCTION_SIZE; at++)
+    VEC_PUSH(plan.code.words, 0);
+  if (is_idle) plan_conditions(&plan);
   VEC_EACH (checked, reached) give_table(&plan, *checked);
   VEC_EACH (checked, reached) plan_code(&plan, *checked);
   send(&plan, &reached);
@@ -244,12 +286,16 @@ static void trap_failed_pokes(Inferior *inferior) {
         checked_codes_find(&inferior->checking.codes, program_locate(&inferior->program, *pc));
     const Site *site = checked_code_site(checked, *pc);
     if (site) site_state(checked, site)->guard = GUARD_BY_TRAP;
+    VEC_EACH (condition, inferior->checking.conditions.sites)
+      if (condition->pc == *pc && condition->state == CONDITION_PATCHED)
+        condition_set_state(inferior, condition, CONDITION_REFUSED);
   }
 }
 
 void checks_answer(Inferior *inferior, const Consultation *consultation) {
   Checking *checking = &inferior->checking;
   if (checking->context_number && checking->context_number != consultation->context_number) {
+    VEC_EACH (site, checking->conditions.sites) condition_set_state(inferior, site, CONDITION_RETIRED);
     checking_forget_code(checking);
     detours_deinit(&inferior->target->detours);
   }

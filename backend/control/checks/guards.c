@@ -1,26 +1,15 @@
 #include "backend/control/checks/guards.h"
 
+#include "backend/control/checks/conditions.h"
+
 // With all code loaded at once, as under CUDA_MODULE_LOADING=EAGER, a framework has tens of thousands.
 enum { MOST_KERNELS_AT_ONCE = 2000 };
 
-const char *why_not_patching(const Inferior *inferior) {
-  const Patching *patching = &inferior->patching;
-  if (patching->is_off) return "patching is switched off";
-  if (!inferior_has_recorder(inferior)) return "the program has no recorder";
-  if (patching->proof == PROOF_UNTRIED) return "patching has not been tried on this GPU";
-  return patching->proof == PROOF_FAILED ? patching->failure.message : inferior->checking.breakdown;
-}
-
 static bool is_check(const Breakpoint *breakpoint) { return breakpoint->check.kind && breakpoint->enabled; }
 
-static bool has_checks(const Inferior *inferior) {
-  VEC_EACH (breakpoint, inferior->breakpoints->list)
-    if (is_check(breakpoint)) return true;
-  return false;
-}
-
 bool checks_need_gpu(const Inferior *inferior) {
-  return has_checks(inferior) && (why_not_patching(inferior) || inferior->checking.has_traps);
+  return breakpoints_have_checks(inferior->breakpoints) &&
+         (why_not_patching(inferior) || inferior->checking.has_traps);
 }
 
 bool check_applies(const Breakpoint *breakpoint, const CheckedCode *checked) {
@@ -96,6 +85,7 @@ static void follow_wishes(Inferior *inferior) {
   }
   checking->generation += key != checking->wishes_key;
   checking->wishes_key = key;
+  if (!checking->generation) checking->generation = 1;
   if (has_new || (key && why_not_patching(inferior))) trap_loaded_kernels(inferior, GUARD_BY_TRAP_FOR_NOW);
 }
 
@@ -133,11 +123,12 @@ static bool guard_disturbed_sites(Inferior *inferior) {
       disturbed.count ? breakpoints_planted_pcs(inferior->breakpoints) : (Addresses){0};
   bool has_lost = false;
   VEC_EACH (pc, disturbed) {
+    if (addresses_contain(&planted, *pc)) continue;
+    has_lost |= conditions_note_disturbed(inferior, *pc);
     const CheckedCode *checked =
         checked_codes_find(&checking->codes, program_locate(&inferior->program, *pc));
     const Site *site = checked_code_site(checked, *pc);
-    if (!site || site_state(checked, site)->guard != GUARD_BY_PATCH || addresses_contain(&planted, *pc))
-      continue;
+    if (!site || site_state(checked, site)->guard != GUARD_BY_PATCH) continue;
     site_state(checked, site)->guard = GUARD_BY_TRAP_FOR_NOW;
     has_lost = true;
   }
@@ -151,8 +142,8 @@ static void give_orders(const Inferior *inferior) {
   CheckSetup setup;
   // The target compares it whole.
   memset(&setup, 0, sizeof setup);
-  setup.needs_engine = checks_need_gpu(inferior);
-  if (checking->wishes_key && !why_not_patching(inferior)) {
+  setup.needs_engine = checks_need_gpu(inferior) || breakpoints_need_gpu(inferior->breakpoints);
+  if ((checking->wishes_key && !why_not_patching(inferior)) || conditions_are_wanted(inferior)) {
     setup.generation = checking->generation;
     setup.must_drain = checking->must_drain;
     VEC_EACH (breakpoint, inferior->breakpoints->list) {
@@ -161,11 +152,16 @@ static void give_orders(const Inferior *inferior) {
       setup.wants_bounds |= breakpoint->check.kind == CHECK_OVERRUN;
     }
   }
+  VEC_EACH (site, checking->conditions.sites) {
+    setup.is_open[site->gate] |= site->branch && site->state != CONDITION_RETIRED;
+    setup.has_counts |= site->branch != 0;
+  }
   inferior->target->checks->set_up(inferior->target, &setup);
 }
 
 bool checks_plant(Inferior *inferior, Error *error) {
   follow_wishes(inferior);
+  conditions_follow(inferior);
   bool ok = plant_traps(inferior, error);
   if (guard_disturbed_sites(inferior)) ok = plant_traps(inferior, error) && ok;
   give_orders(inferior);
@@ -179,6 +175,8 @@ void checks_lift_passing_traps(Inferior *inferior) {
     VEC_EACH (site, (*checked)->map.sites)
       if (site_state(*checked, site)->guard == GUARD_BY_TRAP_FOR_NOW)
         site_state(*checked, site)->guard = GUARD_BY_PATCH;
+  VEC_EACH (site, checking->conditions.sites)
+    if (site->state == CONDITION_WAITING) condition_set_state(inferior, site, CONDITION_PATCHED);
   checking->must_drain = false;
   checking->generation++;
   Error error;

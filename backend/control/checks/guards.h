@@ -1,10 +1,8 @@
 // Keeps the target's orders and the traps in step with the user's checks. checking.h has the two ways.
 #pragma once
 
-#include "backend/control/inferior.h"
+#include "backend/control/checks/patching.h"
 
-// Why checks cannot be written into kernels, as the end of a sentence; NULL if they can.
-const char *why_not_patching(const Inferior *inferior);
 // Whether the debug engine must stay on, and every module be fetched as it is loaded.
 bool checks_need_gpu(const Inferior *inferior);
 bool checks_want(const Inferior *inferior, Function *kernel);
@@ -19,5 +17,5 @@ void checks_add_sites(Inferior *inferior, Thread thread, Addresses *pcs);
 void checks_reach_loaded(Inferior *inferior, uint64_t context, CheckedCodeList *reached);
 // Plants the breakpoints' traps, those of a step and those of the checks.
 bool checks_plant(Inferior *inferior, Error *error);
-// For when every launch that has been made is over.
+// For when every launch that has been made is over. The conditions that were waiting must then be poked.
 void checks_lift_passing_traps(Inferior *inferior);

@@ -42,6 +42,12 @@ typedef struct {
   uint32_t has_missed[GATE_COUNT];  // a launch has found another's bounds in its table
 } Gates;
 
+// The room begins with this. For a breakpoint's condition, its gate's is the number of warps that have come
+// to it.
+typedef struct {
+  uint64_t warps[GATE_COUNT];
+} GateCounts;
+
 typedef struct {
   uint64_t low, high;
 } CodeWord;

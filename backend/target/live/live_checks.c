@@ -154,6 +154,7 @@ static bool read_question(Live *live, Consultation *consultation) {
       question->kind > CONSULT_DONE)
     return false;
   question->name[LONGEST_KERNEL_NAME - 1] = '\0';
+  live->checks.room = question->room;
   *consultation =
       (Consultation){.kind = question->kind,
                      .has_drained = question->has_drained,
@@ -299,10 +300,21 @@ static Addresses take_disturbed(Target *target) {
   return disturbed;
 }
 
+void live_read_counts(Live *live) {
+  LiveChecks *checks = &live->checks;
+  GateCounts fresh;
+  if (checks->setup.has_counts && live_has_context(live) &&
+      DRIVER_CALL(&live->driver, read_global, checks->room, (uint8_t *)&fresh, sizeof fresh) == DRIVER_OK)
+    checks->counts = fresh;
+}
+
+static const GateCounts *counts(const Target *target) { return &live_of(target)->checks.counts; }
+
 const TargetChecks live_checks = {.can_plant = can_plant,
                                   .set_up = set_up,
                                   .answer = answer,
                                   .failed_pokes = failed_pokes,
                                   .pass_launch = pass_launch,
                                   .take_disturbed = take_disturbed,
-                                  .losses = losses};
+                                  .losses = losses,
+                                  .counts = counts};

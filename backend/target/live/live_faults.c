@@ -78,6 +78,7 @@ static bool find_lost_fault(Live *live, bool with_traps) {
   if (find_dead_context(live, with_traps)) return true;
   const int64_t start_ms = now_ms();
   if (!live_suspend_devices(live, &ignored)) return false;
+  live_read_counts(live);
   if (any_sm_has_faulted(live)) {
     live->faults.state = FOUND_LOST_FAULT;
     live_settle(live);

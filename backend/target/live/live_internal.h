@@ -155,6 +155,8 @@ typedef struct {
   VEC(HeldWarp) held;  // in the last state
   Addresses disturbed;
   CheckLosses losses;
+  uint64_t room;
+  GateCounts counts;
 } LiveChecks;
 
 typedef struct {
@@ -300,6 +302,8 @@ void live_write_gates(const Live *live, bool are_in_force);
 // These two are for when the program stops or goes on.
 void live_time_checks(Live *live);
 void live_rearm_bell(Live *live);
+// For a GPU that stands still.
+void live_read_counts(Live *live);
 TargetEvent live_handle_consult(Live *live, pid_t process);
 TargetEvent live_poll_checks(Live *live);
 

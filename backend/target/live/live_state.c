@@ -134,6 +134,7 @@ const GpuState *live_state(Target *target, Error *error) {
   GpuStateBuilder builder = {0};
   bool ok = true;
   live->checks.held.count = 0;
+  live_read_counts(live);
   VEC_EACH (device, live->engine.devices)
     if (device->contexts.count) ok &= add_device(live, device, &builder, error);
   // Kernels call into the driver's own modules, for printf and assert.
