@@ -1,4 +1,6 @@
 // Words the buffer that a bad address belongs to, and the tensors behind a bad index.
+#include <inttypes.h>
+
 #include "backend/analysis/explain/provenance.h"
 
 // "`w`, a bfloat16 tensor of shape [4096, 4096]", or "a buffer of 4.2 MB"
@@ -178,6 +180,10 @@ void note_bad_input(const Provenance *provenance, uint64_t address, const char *
   const Holder holder = provenance_holder(provenance, address);
   uint64_t indices[LARGEST_TENSOR_RANK];
   text_printf(notes, " The likely source is %s that the kernel is given, at ", what);
+  if (!holder.buffer) {
+    text_printf(notes, "0x%" PRIx64 ".", address);
+    return;
+  }
   if (holder.tensor && holder.tensor->rank && tensor_locate(holder.tensor, address, indices)) {
     text_add(notes, "element ");
     tensor_add_indices(notes, indices, holder.tensor->rank);
