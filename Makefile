@@ -53,8 +53,9 @@ endif
 
 all: $(BUILD)/gputui
 
+# The trial of patching debugs gputui itself, and the recorder cannot be loaded before a shared libasan.
 $(BUILD)/gputui: $(OBJECTS)
-	$(LINK) -o $@ $^ $(LIBRARIES) $(SYSTEM_LIBRARIES)
+	$(LINK) $(if $(findstring address,$(SANITIZE)),-static-libasan -static-libubsan) -o $@ $^ $(LIBRARIES) $(SYSTEM_LIBRARIES)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

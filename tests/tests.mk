@@ -114,7 +114,11 @@ saved-sass: $(BUILD)/tests/dumps/test_sass $(BUILD)/gputui
 C_FILES = $(shell find tui views keymaps backend tests -name '*.[ch]' -not -path 'tests/fixtures/*')
 # On x86-64 every file compiles, Arm's own too. On Arm, only those of its build are sure to.
 COMPILED_FILES = $(if $(FOR_ARM),$(SOURCES),$(filter %.c,$(C_FILES)))
-SCRIPTS = $(shell grep -rlE '^\#!(/usr/bin/env bash|/bin/sh)' .ci tests screenshots tui/packaging) tui/packaging/completion.bash
+SCRIPTS = $(shell grep -rlE '^\#!(/usr/bin/env bash|/bin/bash|/bin/sh)' .ci tests screenshots tui/packaging) tui/packaging/completion.bash
+
+# How far the analyser follows each function. With its own default, 225000, the lint takes four times as long.
+TIDY_NODES ?= 20000
+TIDY_FLAGS = $(LANGUAGE) $(TEST_INCLUDES) -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 format:
 	clang-format -i $(C_FILES)
@@ -126,7 +130,7 @@ lint:
 	ruff check --quiet .
 	mypy --strict --ignore-missing-imports --cache-dir build/mypy .ci/*.py backend/agent/*.py screenshots/render.py tui/tour/*.py tests/bench/*.py tests/isa/*.py tests/locals/*.py tests/mutation/*.py
 	printf '%s\n' $(filter-out tests/%,$(COMPILED_FILES)) | xargs -P"$$(nproc)" -n8 $(CC) $(SYSROOT) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
-	printf '%s\n' $(COMPILED_FILES) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TEST_INCLUDES)
+	printf '%s\n' $(COMPILED_FILES) | xargs -P"$$(nproc)" -I{} clang-tidy --quiet {} -- $(TIDY_FLAGS)
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
 include tests/arm/arm.mk

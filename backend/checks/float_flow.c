@@ -16,13 +16,13 @@ enum {
   IS_UNKNOWN = 1 << 3,
   UPPER = 8,
   ONE_HALF = (1 << UPPER) - 1,
-  BOTH = 1 | 1 << UPPER,
   IS_FLOAT = 1 << 16,
   IS_DOUBLE_TOP = 1 << 17,
   // These two are of shared memory. What is stored after a read begins a new round.
   HAS_BEEN_READ = 1 << 18,
   HAS_COPIES = 1 << 19,  // of words whose type is not known
 };
+#define BOTH ((Fact)1 | 1 << UPPER)
 static const Fact whole_kinds = IS_FLOAT | IS_DOUBLE_TOP, half_kinds = IS_HALF | IS_BRAIN_HALF,
                   doubts = (IS_INTEGER | IS_UNKNOWN) * BOTH;
 

@@ -78,7 +78,8 @@ static void narrow_calls(Routine *routine) {
   for (size_t at = 0, entry; at < routine->count; at++) {
     if (!routine_helper(routine, at, &entry)) continue;
     size_t known = helpers.count;
-    if (!index_find(&by_entry, entry, &known)) {
+    index_find(&by_entry, entry, &known);
+    if (known >= helpers.count) {
       index_put(&by_entry, entry, known);
       VEC_PUSH(helpers, uses_of_helper(routine, entry));
     }

@@ -145,7 +145,7 @@ static Value held_value(const EvalContext *context, const Declared *local) {
   const Code code = program_locate(stack->inspector.program, stack->thread.warp->pc[stack->thread.lane]);
   Register where;
   uint32_t bits;
-  if (!type || type->size != sizeof bits || code.function != frame->code.function ||
+  if (!type || type->size != sizeof bits || !code.function || code.function != frame->code.function ||
       !local_find_register(local, type->kind == TYPE_FLOAT, code, frame->place.line, &where) ||
       stack_register_value(stack, 0, where, &bits) != KNOWN)
     return unknown;

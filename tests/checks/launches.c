@@ -66,7 +66,7 @@ static void launch(char *const *words) {
     long integer;
   } values[MOST_WORDS] = {0};
   void *parameters[MOST_WORDS];
-  for (size_t at = 0; words[at + 3]; at++) {
+  for (size_t at = 0; *words[at + 3]; at++) {
     const char *word = words[at + 3];
     if (!word[1] && *word >= 'a')
       values[at].buffer = buffers[*word - 'a'];
@@ -135,9 +135,10 @@ int main(int count, char **arguments) {
   must(cuCtxSetCurrent(context));
   must(cuModuleLoad(&module, arguments[1]));
   for (int at = 2; at < count; at++) {
-    char *words[MOST_WORDS] = {0}, *cursor = arguments[at];
-    for (size_t taken = 0; taken + 1 < MOST_WORDS && cursor; taken++) words[taken] = strsep(&cursor, " ");
-    if (*words) obey(words);
+    char *words[MOST_WORDS], *cursor = arguments[at];
+    for (size_t taken = 0; taken < MOST_WORDS; taken++)
+      words[taken] = cursor && taken + 1 < MOST_WORDS ? strsep(&cursor, " ") : "";
+    obey(words);
   }
   must(cuCtxSynchronize());
   printf("checksum %08x\n", checksum());

@@ -153,6 +153,7 @@ static void assert_explained(const Draft *draft, const KnownHang *hang, bool was
 #define EACH_BUILD(is_optimised) for (int is_optimised = 0; (is_optimised) < 2; (is_optimised)++)
 
 TEST(each_hang_is_explained_wherever_its_threads_are_caught) {
+  HAS_ONE_THREAD();
   NEED_NVDISASM();
   EACH_BUILD(is_optimised) {
     for (const KnownHang *hang = hangs; hang < hangs + COUNT_OF(hangs); hang++) {
@@ -167,6 +168,7 @@ TEST(each_hang_is_explained_wherever_its_threads_are_caught) {
 }
 
 TEST(a_healthy_kernel_is_not_called_hung_at_any_moment) {
+  HAS_ONE_THREAD();
   NEED_NVDISASM();
   static const Shape *const shapes[] = {&ring,   &meet,    &pair,    &relay,  &sweep,  &counted, &guarded,
                                         &handed, &holding, &patient, &serial, &trying, &stream};

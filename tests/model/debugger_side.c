@@ -32,7 +32,10 @@ static DriverResult serve_finish(void) {
   return ASK(finish, NUMBERS(0), NULL, 0);
 }
 
-static DriverResult serve_set_wake(DriverWake *given) { return (wake = given) ? DRIVER_OK : DRIVER_INTERNAL; }
+static DriverResult serve_set_wake(DriverWake *given) {
+  wake = given;
+  return given ? DRIVER_OK : DRIVER_INTERNAL;
+}
 
 static DriverResult read_in_parts(RequestKind kind, const uint64_t where[3], uint64_t address, uint8_t *bytes,
                                   uint64_t size) {

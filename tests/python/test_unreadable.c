@@ -75,6 +75,7 @@ static size_t assert_busy_stack(const PythonStack *stack, const int lines[4]) {
 }
 
 TEST_EACH_PYTHON(every_instruction_of_a_call_has_a_true_stack_or_none) {
+  HAS_ONE_THREAD();
   enum { DEEPEST = 2 };
   const int lines[] = {line_marked(SCENES, "BUSY"), line_marked(SCENES, "MIDDLE"),
                        line_marked(SCENES, "LEAF"), line_marked(SCENES, "COUNT")};

@@ -26,6 +26,12 @@
     skip();                              \
     return;                              \
   } while (0)
+// For a long test that never has a second thread.
+#ifdef __SANITIZE_THREAD__
+#define HAS_ONE_THREAD() SKIP("it has one thread, and would take minutes under ThreadSanitizer")
+#else
+#define HAS_ONE_THREAD() ((void)0)
+#endif
 // cmocka's failures do not return, which the analyser cannot tell.
 #define FAIL_TEST(...)     \
   do {                     \

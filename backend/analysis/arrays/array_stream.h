@@ -36,5 +36,5 @@ bool number_array_stream(const EvalContext *context, const NumberArray *array, P
 // For elements of one or two bytes: the value of each pattern of bits. The caller frees it.
 float *small_number_table(const Type *element);
 static inline uint16_t small_number_bits(const uint8_t *elements, size_t size, size_t at) {
-  return size == 1 ? elements[at] : (uint16_t)(elements[2 * at] | elements[2 * at + 1] << 8);
+  return (uint16_t)(size == 1 ? elements[at] : elements[2 * at] | elements[2 * at + 1] << 8);
 }
