@@ -144,6 +144,56 @@ TEST(a_correct_program_never_stops_and_keeps_its_bits) {
   }
 }
 
+#define LIBRARY_KERNELS "tests/checks/library_kernels.cu"
+
+// Where each would overrun a short input, and make a NaN of two infinities.
+static const struct {
+  const char *name, *overrun, *birth;
+} library_kernels[] = {{"scan_tiles", "loads a tile", "scans"}, {"radix_sort", "loads a tile", NULL},
+                       {"merge_sort", "loads a tile", NULL},    {"sum_some", "sums", "sums"},
+                       {"find_largest", "compares", NULL},      {"histogram", "picks a bin", NULL},
+                       {"normalise", "centres", "centres"},     {"search", "searches", NULL},
+                       {"turn", "loads a pair", "turns"}};
+
+static const char *library_script(const char *start) {
+  const char *script = format("%s|%s|%s", launcher, compile_file(LIBRARY_KERNELS, architecture, true), start);
+  for (size_t at = 0; at < COUNT_OF(library_kernels); at++)
+    script = format("%s|run %s 2 64 b a 500", script, library_kernels[at].name);
+  return script;
+}
+
+TEST(correct_kernels_from_libraries_never_stop_and_keep_their_bits) {
+  NEED_CHECKS();
+  const char *script = library_script("new a 500|new b 500");
+  const char *plain = checksum_in(BATCH(format("--timeout=60|%s", script), "run"));
+  const Ran ran = BATCH(format("--timeout=60|--catch|nan|--catch|overrun|%s", script), "run", "info checks");
+  assert_ended_well(0);
+  assert_field(1, "checks.1.kernels", "9");
+  assert_field(1, "checks.1.trapped", "0");
+  assert_field(1, "checks.1.unchecked", "[]");
+  assert_string_equal(checksum_in(ran), plain);
+}
+
+TEST(bugs_in_kernels_from_libraries_are_put_on_the_users_line) {
+  NEED_CHECKS();
+  for (int seeks_nan = 0; seeks_nan < 2; seeks_nan++) {
+    const char *commands[COUNT_OF(library_kernels) + 2] = {"run"}, *marks[COUNT_OF(library_kernels)];
+    size_t count = 0;
+    for (size_t at = 0; at < COUNT_OF(library_kernels); at++) {
+      marks[count] = seeks_nan ? library_kernels[at].birth : library_kernels[at].overrun;
+      if (marks[count]) commands[++count] = "continue";
+    }
+    const char *start = seeks_nan ? "new a 500|new b 500|set a 70 inf|set a 71 -inf" : "new a 100|new b 500";
+    batch_with(format("--timeout=60|--catch|%s|%s", seeks_nan ? "nan" : "overrun", library_script(start)),
+               commands);
+    for (size_t at = 0; at < count; at++) {
+      assert_field(at, "reason", "catch");
+      assert_field(at, "line", format("%d", line_marked(LIBRARY_KERNELS, marks[at])));
+    }
+    assert_ended_well(count);
+  }
+}
+
 TEST(an_overrun_is_caught_before_it_is_made) {
   NEED_CHECKS();
   static const char script[] =
@@ -414,7 +464,9 @@ TEST(the_doctor_tries_recording_and_patching) {
       T(a_nan_from_a_tensor_core_is_caught_and_its_input_is_found),                                        \
       T(a_correct_program_never_stops_and_keeps_its_bits), T(an_overrun_is_caught_before_it_is_made),      \
       T(shared_memory_is_held_to_the_size_of_the_launch), T(what_cannot_be_checked_is_counted_and_listed), \
-      T(a_pattern_picks_the_kernels), T(a_watch_stops_at_every_store_and_atomic_with_both_values),         \
+      T(correct_kernels_from_libraries_never_stop_and_keep_their_bits),                                    \
+      T(bugs_in_kernels_from_libraries_are_put_on_the_users_line), T(a_pattern_picks_the_kernels),         \
+      T(a_watch_stops_at_every_store_and_atomic_with_both_values),                                         \
       T(a_check_that_is_set_inside_a_kernel_holds_for_that_launch_too),                                    \
       T(a_breakpoint_on_a_checked_instruction_does_not_erase_the_check),                                   \
       T(stepping_and_the_listing_show_the_original_code), T(a_deleted_or_disabled_check_stops_no_more),    \
