@@ -112,11 +112,7 @@ static void ready_stack(Assembly *assembly) {
   assembly->waits |= assembly->site->scratch.stack_waits;
   await_transfers(assembly);
   if (!assembly->map->stack_constant) return;
-  const Transfer pointer = {.space = SPACE_CONSTANT,
-                            .data = STACK_POINTER,
-                            .base = ZERO_REGISTER,
-                            .offset = (int32_t)assembly->map->stack_constant};
-  emit_load(assembly, pointer, PREDICATE_ALWAYS);
+  emit_load(assembly, from_constant(STACK_POINTER, assembly->map->stack_constant), PREDICATE_ALWAYS);
   await_transfers(assembly);
 }
 
@@ -168,10 +164,6 @@ void give_predicate_back(Assembly *assembly) {
   const uint32_t flag = own_pair(assembly, 0);
   take_pairs(assembly, 1, KEEP_ALL);
   emit_load(assembly, on_stack(SCRATCH_PAIRS, flag, false), PREDICATE_ALWAYS);
-  emit_decision(assembly, encode_compare((Compare){.to = own_predicate(assembly),
-                                                   .a = flag,
-                                                   .b = input_register(ZERO_REGISTER),
-                                                   .orders = ORDER_EQUAL,
-                                                   .also = PREDICATE_ALWAYS}));
+  emit_decision(assembly, encode_is_zero(assembly, flag));
   give_pairs_back(assembly);
 }

@@ -38,6 +38,19 @@ static inline uint32_t own_pair(const Assembly *assembly, size_t which) {
   return assembly->site->scratch.pairs[which].number;
 }
 
+// Its outcome goes to the site's own predicate.
+static inline Compare comparing(const Assembly *assembly, uint32_t a, uint32_t orders, Input b) {
+  return (Compare){.to = own_predicate(assembly), .a = a, .b = b, .orders = orders, .also = PREDICATE_ALWAYS};
+}
+
+static inline Encoding encode_is_zero(const Assembly *assembly, uint32_t word) {
+  return encode_compare(comparing(assembly, word, ORDER_EQUAL, input_register(ZERO_REGISTER)));
+}
+
+static inline Transfer from_constant(uint32_t to, uint32_t offset) {
+  return (Transfer){.space = SPACE_CONSTANT, .data = to, .base = ZERO_REGISTER, .offset = (int32_t)offset};
+}
+
 // Arithmetic, whose result the next instruction can use.
 void emit(Assembly *assembly, Encoding bits);
 // The same, where the next instruction takes the result for its guard, or votes on it.

@@ -75,10 +75,14 @@ static const Facts *results_of_call(Callees *callees, const Routine *routine, si
   return &callees->results.items[position];
 }
 
+static Fact fact_of_word(const Forward *forward, const Operand *word) {
+  return word->kind == OPERAND_REGISTER ? forward_get(forward, slot_of(word->base)) : 0;
+}
+
 static Fact fact_of_source(const Forward *forward, const Instruction *instruction, size_t source,
                            uint32_t word) {
   const Operand part = operand_word(instruction_source(instruction, source), word);
-  return part.kind == OPERAND_REGISTER ? forward_get(forward, slot_of(part.base)) : 0;
+  return fact_of_word(forward, &part);
 }
 
 // Halves are packed and unpacked by choosing their bytes among the eight of two registers.
@@ -181,10 +185,6 @@ static size_t stored_registers(const Instruction *instruction, Operand words[LAR
       words[count++] = operand_word(data, word);
   }
   return count;
-}
-
-static Fact fact_of_word(const Forward *forward, const Operand *word) {
-  return word->kind == OPERAND_REGISTER ? forward_get(forward, slot_of(word->base)) : 0;
 }
 
 // A block passes its results through shared memory to change their layout. What it loads from there is taken

@@ -4,21 +4,13 @@ static uint32_t word_at(const Assembly *assembly, uint32_t depth) {
   return own_pair(assembly, depth / 2) + depth % 2;
 }
 
-static Compare is_zero(const Assembly *assembly, uint32_t word) {
-  return (Compare){.to = own_predicate(assembly),
-                   .a = word,
-                   .b = input_register(ZERO_REGISTER),
-                   .orders = ORDER_EQUAL,
-                   .also = PREDICATE_ALWAYS};
-}
-
 // The first of the active lanes does it.
 static void count_warp(Assembly *assembly, uint64_t counter) {
   const uint32_t lanes = own_pair(assembly, 0), below = lanes + 1, one = own_pair(assembly, 1);
   emit(assembly, encode_active_lanes(lanes));
   emit_transfer(assembly, encode_special(below, SPECIAL_LANES_BELOW), true);
   emit(assembly, encode_and(lanes, lanes, input_register(below)));
-  emit_decision(assembly, encode_compare(is_zero(assembly, lanes)));
+  emit_decision(assembly, encode_is_zero(assembly, lanes));
   emit_address(assembly, lanes, counter);
   emit_address(assembly, one, 1);
   const Predicate is_first = {.number = own_predicate(assembly)};
@@ -28,8 +20,7 @@ static void count_warp(Assembly *assembly, uint64_t counter) {
 }
 
 static void push(Assembly *assembly, SieveStep step, uint32_t to) {
-  Transfer transfer = {
-      .space = SPACE_CONSTANT, .data = to, .base = ZERO_REGISTER, .offset = (int32_t)step.number};
+  Transfer transfer = from_constant(to, step.number);
   if (step.kind == SIEVE_STACK)
     transfer = (Transfer){.space = SPACE_LOCAL, .data = to, .base = STACK_POINTER, .offset = transfer.offset};
   if (step.kind == SIEVE_NUMBER)
@@ -46,12 +37,8 @@ static void push(Assembly *assembly, SieveStep step, uint32_t to) {
 static void compare(Assembly *assembly, SieveStep step, uint32_t first, uint32_t second) {
   const uint32_t all =
       ORDER_LESS | ORDER_EQUAL | ORDER_GREATER | (step.kind == SIEVE_COMPARE_FLOATS ? ORDER_NONE : 0);
-  const Compare fails = {.to = own_predicate(assembly),
-                         .a = first,
-                         .b = input_register(second),
-                         .orders = all & ~step.number,
-                         .is_signed = step.kind == SIEVE_COMPARE_SIGNED,
-                         .also = PREDICATE_ALWAYS};
+  Compare fails = comparing(assembly, first, all & ~step.number, input_register(second));
+  fails.is_signed = step.kind == SIEVE_COMPARE_SIGNED;
   emit_decision(assembly,
                 step.kind == SIEVE_COMPARE_FLOATS ? encode_compare_floats(fails) : encode_compare(fails));
   emit(assembly, encode_flag_unless(first, fails.to));
@@ -85,6 +72,6 @@ void test_sieve(Assembly *assembly, const Sieve *sieve, uint64_t counter) {
       combine(assembly, *step, word_at(assembly, depth - 1), word_at(assembly, depth));
     }
   }
-  emit(assembly, encode_compare(is_zero(assembly, word_at(assembly, 0))));
+  emit(assembly, encode_is_zero(assembly, word_at(assembly, 0)));
   give_pairs_back(assembly);
 }

@@ -77,7 +77,7 @@ static bool describe_access(const Routine *routine, size_t at, Site *site) {
 
 static void survey_access(const Survey *survey, size_t at) {
   const Instruction *instruction = &survey->routine->instructions[at];
-  Site site = {.offset = (uint32_t)(at * INSTRUCTION_SIZE),
+  Site site = {.offset = at * INSTRUCTION_SIZE,
                .bits = routine_bits(survey->routine, at),
                .address = *instruction_access(instruction, 0),
                .sources = survey->sources[at],
@@ -187,7 +187,7 @@ bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, Progre
   AUTO_FREE Scratch *scratch = plan.at;
   map->scoreboard = plan.scoreboard;
   map->stack_constant = plan.stack_constant;
-  VEC_PUSH(map->sites, (Site){.offset = (uint32_t)(at * INSTRUCTION_SIZE),
+  VEC_PUSH(map->sites, (Site){.offset = at * INSTRUCTION_SIZE,
                               .bits = routine_bits(&routine, at),
                               .guard = PREDICATE_ALWAYS,
                               .mask = PREDICATE_ALWAYS,
@@ -201,14 +201,6 @@ void site_map_deinit(SiteMap *map) {
 }
 
 const Site *site_map_find(const SiteMap *map, uint64_t offset) {
-  size_t low = 0, high = map->sites.count;
-  while (low < high) {
-    const size_t middle = low + (high - low) / 2;
-    if (map->sites.items[middle].offset == offset) return &map->sites.items[middle];
-    if (map->sites.items[middle].offset < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return NULL;
+  const size_t count = COUNT_UP_TO(map->sites.items, map->sites.count, offset, offset);
+  return count && map->sites.items[count - 1].offset == offset ? &map->sites.items[count - 1] : NULL;
 }

@@ -25,7 +25,7 @@ typedef enum {
 
 // An instruction that accesses memory.
 typedef struct {
-  uint32_t offset;  // in its section
+  uint64_t offset;  // in its section
   Encoding bits;
   bool has_check[CHECK_KIND_COUNT];
   Operand address;

@@ -25,10 +25,6 @@ static uint64_t row_address(const StubOrder *order, const Site *site) {
 
 static Predicate own(const Assembly *assembly) { return (Predicate){.number = own_predicate(assembly)}; }
 
-static Compare comparing(const Assembly *assembly, uint32_t a, uint32_t orders, Input b) {
-  return (Compare){.to = own_predicate(assembly), .a = a, .b = b, .orders = orders, .also = PREDICATE_ALWAYS};
-}
-
 // The predicate stays set only where the signed comparison holds too.
 static Encoding and_compare(const Assembly *assembly, uint32_t a, uint32_t orders, Input b) {
   Compare compare = comparing(assembly, a, orders, b);
@@ -38,11 +34,7 @@ static Encoding and_compare(const Assembly *assembly, uint32_t a, uint32_t order
 }
 
 static Encoding set_own_predicate(const Assembly *assembly) {
-  return encode_compare(comparing(assembly, ZERO_REGISTER, ORDER_EQUAL, input_register(ZERO_REGISTER)));
-}
-
-static Transfer constant(uint32_t to, uint32_t offset) {
-  return (Transfer){.space = SPACE_CONSTANT, .data = to, .base = ZERO_REGISTER, .offset = (int32_t)offset};
+  return encode_is_zero(assembly, ZERO_REGISTER);
 }
 
 static Transfer global(uint32_t data, uint32_t base, size_t offset) {
@@ -136,7 +128,8 @@ static void test_shared_size(Assembly *assembly) {
   emit(assembly, encode_and(end, end, input_number(WINDOW_SIZE - 1)));
   emit(assembly,
        encode_add(end, end, input_number(site->size - assembly->map->static_shared_end), TRUE_PREDICATE));
-  emit_load(assembly, constant(dynamic, dynamic_shared_offset(assembly->map->sm_version)), PREDICATE_ALWAYS);
+  emit_load(assembly, from_constant(dynamic, dynamic_shared_offset(assembly->map->sm_version)),
+            PREDICATE_ALWAYS);
   Compare fits = comparing(assembly, end, ORDER_LESS | ORDER_EQUAL, input_register(dynamic));
   fits.is_signed = true;
   emit(assembly, encode_compare(fits));
@@ -193,12 +186,11 @@ static void test_whose_bounds(Assembly *assembly, const StubOrder *order, const 
   emit_address(assembly, address, row_address(order, assembly->site));
   emit_load(assembly, global(sum, address, offsetof(BoundsRow, minus_key)), PREDICATE_ALWAYS);
   for (size_t at = 0; at < sources->count; at++) {
-    emit_load(assembly, constant(word, assembly->map->parameters_start + sources->offsets[at]),
+    emit_load(assembly, from_constant(word, assembly->map->parameters_start + sources->offsets[at]),
               PREDICATE_ALWAYS);
     emit(assembly, encode_add(sum, sum, input_register(word), TRUE_PREDICATE));
   }
-  emit_decision(assembly,
-                encode_compare(comparing(assembly, sum, ORDER_EQUAL, input_register(ZERO_REGISTER))));
+  emit_decision(assembly, encode_is_zero(assembly, sum));
   emit_address(assembly, address, order->gates);
   emit_store(assembly, at_gate(assembly, offsetof(Gates, has_missed) + wish->gate * sizeof(uint32_t)),
              predicate_not(own(assembly)));
@@ -218,7 +210,7 @@ static void write_hold(Assembly *assembly, const StubOrder *order, const Wish *w
 
   const uint64_t look = new_code_end(assembly->code);
   emit_address(assembly, own_pair(assembly, 0), order->gates);
-  emit_load(assembly, constant(launch, launch_number_offset(sm_version)), PREDICATE_ALWAYS);
+  emit_load(assembly, from_constant(launch, launch_number_offset(sm_version)), PREDICATE_ALWAYS);
   emit_load(assembly, at_gate(assembly, offsetof(Gates, passed_launch) + gate), own(assembly));
   emit_decision(assembly, and_compare(assembly, seen, differs, input_register(launch)));
   emit_load(assembly, at_gate(assembly, offsetof(Gates, is_open) + gate), own(assembly));

@@ -1,6 +1,7 @@
 // Commands that have the GPU check its own work: `catch`, `watch -l`, and what tells of them.
 #include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
+#include "backend/commands/settings.h"
 #include "backend/control/checks/adding.h"
 #include "backend/control/checks/coverage.h"
 #include "backend/control/checks/guards.h"
@@ -130,19 +131,12 @@ bool handle_info_checks(const Call *call) {
   return true;
 }
 
-static bool read_switch(const Call *call, bool *is_on) {
-  if (!same_text(call->arguments, "on") && !same_text(call->arguments, "off"))
-    return FAIL(call->error, "Say \"on\" or \"off\".");
-  *is_on = same_text(call->arguments, "on");
-  return true;
-}
-
 bool handle_patching(const Call *call) {
   Inferior *inferior = call->debugger->inferior;
   Patching *patching = &inferior->patching;
   if (call->variant == SETTING_SET) {
     bool is_on;
-    if (!read_switch(call, &is_on)) return false;
+    if (!parse_on_or_off(call->arguments, &is_on, call->error)) return false;
     if (inferior->checking.wishes_key && inferior->target)
       return FAIL(call->error,
                   "That cannot change while checks are set in a running program; \"disable\" them first.");
@@ -163,7 +157,7 @@ bool handle_gpu_conditions(const Call *call) {
   Inferior *inferior = call->debugger->inferior;
   Patching *patching = &inferior->patching;
   if (call->variant == SETTING_SET) {
-    if (!read_switch(call, &patching->wants_conditions)) return false;
+    if (!parse_on_or_off(call->arguments, &patching->wants_conditions, call->error)) return false;
     if (patching->wants_conditions && !inferior->is_core && !live_refusal()) prove_patching(inferior);
     run_plant(inferior);
   }

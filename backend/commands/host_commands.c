@@ -1,6 +1,7 @@
 // Commands about the host: its threads and their stacks, and the CUDA calls that have failed.
 #include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
+#include "backend/commands/settings.h"
 #include "backend/control/recording.h"
 
 static bool need_host(const Call *call) {
@@ -195,8 +196,8 @@ bool handle_thread(const Call *call) {
 
 bool handle_set_python_stacks(const Call *call) {
   Inferior *inferior = call->debugger->inferior;
-  const bool is_on = !*call->arguments || same_text(call->arguments, "on");
-  if (!is_on && !same_text(call->arguments, "off")) return FAIL(call->error, "Say \"on\" or \"off\".");
+  bool is_on = true;
+  if (*call->arguments && !parse_on_or_off(call->arguments, &is_on, call->error)) return false;
   inferior->host.hides_python = !is_on;
   host_view_forget(&inferior->host);
   inferior->host_frame = HOST_FRAME_UNCHOSEN;

@@ -56,9 +56,8 @@ bool handle_environment(const Call *call) {
 }
 
 bool handle_set_launch_stacks(const Call *call) {
-  const bool is_on = strcmp(call->arguments, "on") == 0;
-  if (!need_program(call)) return false;
-  if (!is_on && strcmp(call->arguments, "off") != 0) return FAIL(call->error, "Say \"on\" or \"off\".");
+  bool is_on;
+  if (!need_program(call) || !parse_on_or_off(call->arguments, &is_on, call->error)) return false;
   call->debugger->invocation.launch.wants_launch_stacks = is_on;
   text_printf(call->text, "The next run keeps the host's stack of each launch%s.\n",
               is_on ? "" : " only if it has a breakpoint");
@@ -91,8 +90,8 @@ bool handle_show_confirm(const Call *call) {
 }
 
 bool handle_set_confirm(const Call *call) {
-  const bool is_on = !*call->arguments || same_text(call->arguments, "on");
-  if (!is_on && !same_text(call->arguments, "off")) return FAIL(call->error, "Say \"on\" or \"off\".");
+  bool is_on = true;
+  if (*call->arguments && !parse_on_or_off(call->arguments, &is_on, call->error)) return false;
   call->debugger->skips_questions = !is_on;
   json_put(call->fields, "confirm", json_boolean(is_on));
   text_printf(call->text, "A key that ends or restarts the program %s.\n",

@@ -41,6 +41,12 @@ static const char *const idle_options[] = {"addr|ess",
 
 const char *print_option_name(size_t at) { return at < OPTION_COUNT ? option_names[at] : NULL; }
 
+bool parse_on_or_off(const char *text, bool *is_on, Error *error) {
+  if (!same_text(text, "on") && !same_text(text, "off")) return FAIL(error, "Say \"on\" or \"off\".");
+  *is_on = same_text(text, "on");
+  return true;
+}
+
 bool parse_switch(const char *text, bool *is_on, Error *error) {
   static const char *const words[][2] = {
       {"off", "on"}, {"0", "1"}, {"no", "yes"}, {"disable", "enable"}, {"off", ""}};

@@ -10,3 +10,5 @@ bool set_print_option(Preferences *preferences, const char *name, const char *va
 const char *print_option_name(size_t at);
 // Takes "on", "off" and gdb's other words for them. Nothing at all means on.
 bool parse_switch(const char *text, bool *is_on, Error *error);
+// It takes only those two words.
+bool parse_on_or_off(const char *text, bool *is_on, Error *error);

@@ -62,6 +62,9 @@ bool breakpoint_asks_about_gpu(const Breakpoint *breakpoint);
 // Adds what it names in the program's modules from `first` up to `end`.
 void breakpoint_bind(Breakpoint *breakpoint, const Program *program, size_t first, size_t end);
 bool breakpoint_is_at(const Breakpoint *breakpoint, uint64_t pc);
+static inline bool is_enabled_check(const Breakpoint *breakpoint) {
+  return breakpoint->check.kind && breakpoint->enabled;
+}
 // Uses up one of its ignore count, if it has any.
 bool breakpoint_ignores_hit(Breakpoint *breakpoint);
 // At the first instruction of an inlined call, the level that the breakpoint names, from the innermost.

@@ -103,7 +103,7 @@ void breakpoints_note_unseen_blocks(Breakpoints *set, uint64_t count) {
 
 bool breakpoints_have_checks(const Breakpoints *set) {
   VEC_EACH (breakpoint, set->list)
-    if (breakpoint->check.kind && breakpoint->enabled) return true;
+    if (is_enabled_check(breakpoint)) return true;
   return false;
 }
 

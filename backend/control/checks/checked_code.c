@@ -16,10 +16,15 @@ void checked_codes_deinit(CheckedCodes *codes) {
   index_free(&codes->by_pc);
 }
 
-static void survey(CheckedCode *checked, Function *function, uint64_t hash, Progress *progress) {
+static uint64_t hash_of(CodeSection *section) {
+  if (!section->code_hash) section->code_hash = bytes_hash(section->code);
+  return section->code_hash;
+}
+
+static void survey(CheckedCode *checked, Function *function, Progress *progress) {
   CodeSection *section = function->section;
   *checked = (CheckedCode){.pc = section->load,
-                           .hash = hash,
+                           .hash = hash_of(section),
                            .device = section->module->image->device,
                            .name = xstrdup(function_name(function)),
                            .is_kernel = function->is_kernel};
@@ -33,16 +38,15 @@ static void survey(CheckedCode *checked, Function *function, uint64_t hash, Prog
 // Other code may have been loaded at the same place since. What has failed, as by a cancel, is tried again.
 static CheckedCode *find_or_survey(CheckedCodes *codes, Function *function, Progress *progress) {
   CodeSection *section = function->section;
-  if (!section->code_hash) section->code_hash = bytes_hash(section->code);
   size_t at = codes->list.count;
   if (!index_find(&codes->by_pc, section->load, &at)) {
     index_put(&codes->by_pc, section->load, at);
     VEC_PUSH(codes->list, xcalloc(1, sizeof(CheckedCode)));
   }
   CheckedCode *checked = codes->list.items[at];
-  if (checked->hash == section->code_hash) return checked;
+  if (checked->hash == hash_of(section)) return checked;
   clear(checked);
-  survey(checked, function, section->code_hash, progress);
+  survey(checked, function, progress);
   if (progress_cancelled(progress) && checked->trouble) checked->hash = 0;
   return checked;
 }
@@ -63,8 +67,7 @@ CheckedCode *checked_codes_find(const CheckedCodes *codes, Code code) {
   size_t at;
   CodeSection *section = code.function ? code.function->section : NULL;
   if (!section || !index_find(&codes->by_pc, section->load, &at)) return NULL;
-  if (!section->code_hash) section->code_hash = bytes_hash(section->code);
-  return codes->list.items[at]->hash == section->code_hash ? codes->list.items[at] : NULL;
+  return codes->list.items[at]->hash == hash_of(section) ? codes->list.items[at] : NULL;
 }
 
 const Site *checked_code_site(const CheckedCode *checked, uint64_t pc) {

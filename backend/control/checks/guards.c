@@ -5,15 +5,13 @@
 // With all code loaded at once, as under CUDA_MODULE_LOADING=EAGER, a framework has tens of thousands.
 enum { MOST_KERNELS_AT_ONCE = 2000 };
 
-static bool is_check(const Breakpoint *breakpoint) { return breakpoint->check.kind && breakpoint->enabled; }
-
 bool checks_need_gpu(const Inferior *inferior) {
   return breakpoints_have_checks(inferior->breakpoints) &&
          (why_not_patching(inferior) || inferior->checking.has_traps);
 }
 
 bool check_applies(const Breakpoint *breakpoint, const CheckedCode *checked) {
-  return is_check(breakpoint) &&
+  return is_enabled_check(breakpoint) &&
          (!checked->is_kernel || kernel_name_matches(checked->name, breakpoint->location.name));
 }
 
@@ -26,7 +24,7 @@ const Site *check_site_at(const Inferior *inferior, const Breakpoint *breakpoint
 
 bool checks_want(const Inferior *inferior, Function *kernel) {
   VEC_EACH (breakpoint, inferior->breakpoints->list)
-    if (is_check(breakpoint) && kernel_name_matches(function_name(kernel), breakpoint->location.name))
+    if (is_enabled_check(breakpoint) && kernel_name_matches(function_name(kernel), breakpoint->location.name))
       return true;
   return false;
 }
@@ -79,9 +77,9 @@ static void follow_wishes(Inferior *inferior) {
   uint64_t key = 0;
   bool has_new = false;
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
-    has_new |= is_check(breakpoint) && !breakpoint->check.is_in_force;
-    breakpoint->check.is_in_force = is_check(breakpoint);
-    if (is_check(breakpoint)) key = hash_with(key, breakpoint->serial);
+    has_new |= is_enabled_check(breakpoint) && !breakpoint->check.is_in_force;
+    breakpoint->check.is_in_force = is_enabled_check(breakpoint);
+    if (is_enabled_check(breakpoint)) key = hash_with(key, breakpoint->serial);
   }
   checking->generation += key != checking->wishes_key;
   checking->wishes_key = key;
@@ -102,7 +100,7 @@ static bool plant_traps(Inferior *inferior, Error *error) {
   AUTO_FREE Traps traps = {0};
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     breakpoint->check.has_traps = false;
-    if (!is_check(breakpoint)) continue;
+    if (!is_enabled_check(breakpoint)) continue;
     VEC_EACH (checked, checking->codes.list)
       if (check_applies(breakpoint, *checked) &&
           checked_codes_find(&checking->codes, program_locate(&inferior->program, (*checked)->pc)) ==
@@ -147,7 +145,7 @@ static void give_orders(const Inferior *inferior) {
     setup.generation = checking->generation;
     setup.must_drain = checking->must_drain;
     VEC_EACH (breakpoint, inferior->breakpoints->list) {
-      if (!is_check(breakpoint)) continue;
+      if (!is_enabled_check(breakpoint)) continue;
       setup.is_open[breakpoint->check.gate] = true;
       setup.wants_bounds |= breakpoint->check.kind == CHECK_OVERRUN;
     }
