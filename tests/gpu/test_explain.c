@@ -16,8 +16,8 @@ static void explain_every_fault(bool is_optimised) {
 }
 
 // The job is looked at until its kernel has got going.
-static void explain_job(const char *name, bool is_optimised, const char *words) {
-  const pid_t job = JOB(is_optimised ? CUDA_PROGRAM("hangs.opt") : CUDA_PROGRAM("hangs"), name);
+static void explain_job(const char *program, const char *name, bool is_optimised, const char *words) {
+  const pid_t job = JOB(format(CUDA_PROGRAM("%s%s"), program, is_optimised ? ".opt" : ""), name);
   const char *target = format("--timeout=10|-p|%d", job);
   AWAIT(strstr(RUN("sh", "-c", format("cat /proc/%d/task/*/comm", job)).out, "cuda-EvtHandlr"));
   AWAIT(BATCH(target, "info cuda kernels").status == 0 && field(0, "kernels.0"));
@@ -30,11 +30,11 @@ static void explain_job(const char *name, bool is_optimised, const char *words) 
 
 static void explain_every_hang(bool is_optimised) {
   for (const KnownBug *bug = known_hangs; bug->name; bug++) {
-    explain_job(bug->name, is_optimised, "No thread got anywhere");
+    explain_job("hangs", bug->name, is_optimised, "No thread got anywhere");
     assert_hang_explained(0, bug, is_optimised);
     assert_field(0, "certain", *bug->guesses ? "false" : "true");
   }
-  explain_job("busy", is_optimised, "Nothing has faulted");
+  explain_job("hangs", "busy", is_optimised, "Nothing has faulted");
   assert_field(0, "kind", "none");
 }
 
@@ -56,6 +56,36 @@ TEST(every_hang_is_explained_under_g) {
 TEST(every_hang_is_explained_when_optimised) {
   NEED_GPU();
   explain_every_hang(true);
+}
+
+static void assert_hang(const char *cause, const char *mark, const char *count) {
+  assert_field(0, "kind", "hang");
+  assert_field(0, "cause", cause);
+  assert_field(0, "line", format("%d", line_marked("tests/programs/across_blocks.cu", mark)));
+  assert_field(0, "count", count);
+}
+
+TEST(a_hang_across_blocks_is_put_on_those_that_fail_to_arrive) {
+  NEED_GPU();
+  for (int is_optimised = 0; is_optimised < 2; is_optimised++) {
+    explain_job("across_blocks", "stray", is_optimised, "at the cluster barrier");
+    assert_hang("cluster-barrier", "STRAY", "32");
+    assert_field(0, "culprits.0.block", "[1,0,0]");
+    explain_job("across_blocks", "late", is_optimised, "at the cluster barrier");
+    assert_hang("spin", "LATE", "1");
+    assert_field(0, "culprits.0.thread", "[5,0,0]");
+    explain_job("across_blocks", "crowded", is_optimised, "cannot start");
+    assert_hang("grid-barrier", "CROWDED", "3072");
+  }
+}
+
+TEST(a_host_crash_on_a_device_pointer_is_explained) {
+  NEED_GPU();
+  BATCH(LIVE("across_blocks|sorted"), "run", "explain");
+  assert_field(0, "signal", "SIGSEGV");
+  assert_field(1, "cause", "device-memory");
+  assert_field(1, "certain", "true");
+  assert_field(1, "line", format("%d", line_marked("tests/programs/across_blocks.cu", "SORTS")));
 }
 
 TEST(a_fault_that_the_program_would_lose_is_reported) {
@@ -112,6 +142,8 @@ TEST(sectors_are_those_that_the_profiler_counts) {
 
 RUN_TESTS(T(every_fault_is_explained_under_g), T(every_fault_is_explained_when_optimised),
           T(every_hang_is_explained_under_g), T(every_hang_is_explained_when_optimised),
+          T(a_hang_across_blocks_is_put_on_those_that_fail_to_arrive),
+          T(a_host_crash_on_a_device_pointer_is_explained),
           T(a_fault_that_the_program_would_lose_is_reported), T(a_stuck_job_is_diagnosed_and_left_running),
           T(banks_answers_once_steps_have_computed_the_address),
           T(sectors_are_those_that_the_profiler_counts))

@@ -62,6 +62,40 @@ TEST(pointers_know_their_space_and_memory_reads_at_any_alignment) {
   assert_field(8, "summary", "2*lane, except lane 17 (nan)");
 }
 
-RUN_TESTS(T(every_known_value_reads_right), T(the_culprit_of_a_fault_has_its_value),
-          T(set_var_changes_what_the_program_prints), T(every_kind_of_place_can_be_written),
+TEST(why_reaches_the_value_that_was_wrong) {
+  NEED_GPU();
+  static const char *const cases[][2] = {
+      {"gather", "= 1073741824  [bugs.cu:29]"}, {"null", "= 0x0  [bugs.cu:22]"}, {"tile", "= 9000"}};
+  for (size_t at = 0; at < COUNT_OF(cases); at++)
+    assert_contains(BATCH_TEXT(format(LIVE("bugs.opt|%s"), cases[at][0]), "run", "why"),
+                    format("%s  <- this lane parts here", cases[at][1]));
+}
+
+// The first matrix has 100 * row + column.
+TEST(an_array_is_summed_up_and_numpy_loads_it) {
+  NEED_PYTHON("numpy");
+  const char *file = scratch_path("a.npy");
+  BATCH(LIVE("tiled_matmul.opt"), "tbreak tiled_matmul.cu:21", "run", "stats *a@4096",
+        format("dump npy %s *(float (*)[64][64])a", file));
+  assert_field(2, "count", "4096");
+  assert_field(2, "max", "6363.0");
+  const char *script = "import numpy, sys; a = numpy.load(sys.argv[1]); print(a.shape, a.dtype, a[5, 7])";
+  assert_string_equal(RUN("python3", "-c", script, file).out, "(64, 64) float32 507.0\n");
+}
+
+TEST(a_tensor_is_summed_up_and_saved_by_its_name) {
+  NEED_PYTHON("torch");
+  const char *file = scratch_path("ids.npy");
+  BATCH(PYTHON("transformer.py|emb"), "run", "stats ids", "stats tok.weight",
+        format("dump npy %s ids", file));
+  assert_field(1, "max", "31337");
+  assert_field(2, "shape", "[1000,64]");
+  const char *script = "import numpy, sys; a = numpy.load(sys.argv[1]); print(a.shape, a.dtype, a[3, 17])";
+  assert_string_equal(RUN("python3", "-c", script, file).out, "(8, 32) int64 31337\n");
+}
+
+RUN_TESTS(T(why_reaches_the_value_that_was_wrong), T(an_array_is_summed_up_and_numpy_loads_it),
+          T(a_tensor_is_summed_up_and_saved_by_its_name), T(every_known_value_reads_right),
+          T(the_culprit_of_a_fault_has_its_value), T(set_var_changes_what_the_program_prints),
+          T(every_kind_of_place_can_be_written),
           T(pointers_know_their_space_and_memory_reads_at_any_alignment))
