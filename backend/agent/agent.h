@@ -37,6 +37,7 @@ typedef struct {
   LogSlot log_index[LOG_INDEX_SIZE];
   uint32_t buckets[BUFFER_BUCKETS], spare_buffer;  // each leads to a slot of ring.buffers, counted from 1
   bool has_pool;                                   // of PyTorch's
+  uint32_t slack[RING_BUFFERS];                    // the bytes at each one's end that were not asked for
   LogPlace last_python_stack;
   // These two only save time, and are used without the lock.
   _Atomic uint64_t kernels[KERNEL_SLOTS], frame_memo[FRAME_MEMO_SIZE];
@@ -75,6 +76,8 @@ typedef void *(*Lookup)(void *library, const char *name);
 Lookup real_dlsym(void);
 // In the libraries that all can see, after the recorder; then in `library`, if that is loaded. NULL for none.
 void *find_symbol(const char *library, const char *name);
+// What the code at `caller` would have been linked to, were it not for the recorder.
+void *find_callers_symbol(const void *caller, const char *name);
 void *find_global_symbol(const char *name);
 bool is_in_driver(const void *function);
 // A library that the recorder itself needs.
@@ -83,6 +86,8 @@ void *load_symbol(const char *library, const char *name);
 // buffers.c
 void note_allocation(BufferKind kind, uint64_t address, uint64_t size);
 void note_free(BufferKind kind, uint64_t address);
+// Only so many bytes of one of PyTorch's blocks were asked for.
+void note_use_of_block(uint64_t address, uint64_t size);
 void note_unmapping(uint64_t address, uint64_t size);
 
 typedef struct {

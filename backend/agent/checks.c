@@ -28,6 +28,7 @@ typedef struct {
   uint64_t unloads;
   uint64_t graph_round, graph_captures;  // when gputui was last asked about graphs
   uint64_t bounded_captures;             // that were put in a graph with their bounds
+  bool has_waited_in_vain;               // for the GPU to be idle, since it last was
   Memo memos[MEMO_SIZE];
   // Every poke since the last unload, so that they can be undone once gputui has gone.
   size_t journal_count;
@@ -37,11 +38,15 @@ typedef struct {
 EXPORT CheckOrders gputui_check_orders;
 static Planter *_Atomic planter_made;
 static _Atomic uint64_t unloads;
+// That are under way, in any stream. Waiting for the context would spoil them.
+static _Atomic int64_t open_captures;
 
 EXPORT __attribute__((noinline)) void gputui_consult(void);
 void gputui_consult(void) { __asm__ volatile("" ::: "memory"); }
 
 void note_unload(void) { unloads++; }
+void note_capture_start(void) { open_captures++; }
+void note_capture_end(void) { open_captures--; }
 
 static Planter *find_planter(void) {
   Planter *planter = planter_made;
@@ -109,12 +114,11 @@ static bool ask_until_heard(CheckAnswer *answer) {
 }
 
 // Returns whether gputui has answered.
-static bool consult(Planter *planter, const CheckedLaunch *checked) {
+static bool consult(Planter *planter, const CheckedLaunch *checked, bool has_drained) {
   const Workbench *bench = &planter->bench;
   CheckQuestion *question = &bench->board->question;
   CheckAnswer *answer = &bench->board->answer;
-  // Waiting for the context would spoil a capture.
-  question->has_drained = gputui_check_orders.must_drain && !checked->is_captured && workbench_drain();
+  question->has_drained = has_drained;
   question->kind = checked->launch ? CONSULT_ABOUT_KERNEL : CONSULT_ABOUT_GRAPH;
   question->failure = bench->failure;
   question->context = bench->context;
@@ -133,11 +137,15 @@ static bool consult(Planter *planter, const CheckedLaunch *checked) {
   return true;
 }
 
+static bool drain_and_consult(Planter *planter, const CheckedLaunch *checked) {
+  return consult(planter, checked, gputui_check_orders.must_drain && !open_captures && workbench_drain());
+}
+
 static bool check_graph(Planter *planter, const Recorder *recorder, const CheckedLaunch *checked) {
   const uint64_t captures = recorder->ring.header.capture_count;
   if (planter->graph_round == planter->round && planter->graph_captures == captures) return true;
   planter->bench.board->question.lacks_bounds = captures > planter->bounded_captures;
-  if (!consult(planter, checked)) return false;
+  if (!drain_and_consult(planter, checked)) return false;
   planter->graph_round = planter->round;
   planter->graph_captures = captures;
   return true;
@@ -182,15 +190,18 @@ static bool give_bounds(const Planter *planter, Recorder *recorder, const Memo *
                                  memo->row_count);
 }
 
+static void load_kernel(Recorder *recorder, const CheckedLaunch *checked) {
+  recorder->ring.header.questions++;
+  workbench_load(checked->launch->function, checked->kernel->kind);
+  recorder->ring.header.questions--;
+}
+
 static bool check_kernel(Planter *planter, Recorder *recorder, const CheckedLaunch *checked) {
   const DriverHandle handle = checked->launch->function;
-  if (!checked->kernel->name || checked->kernel->name_size > LONGEST_KERNEL_NAME) return false;
   Memo *memo = find_memo(planter, handle);
   if (memo->round != planter->round) {
-    recorder->ring.header.questions++;
-    workbench_load(handle, checked->kernel->kind);
-    recorder->ring.header.questions--;
-    if (!consult(planter, checked)) return false;
+    load_kernel(recorder, checked);
+    if (!drain_and_consult(planter, checked)) return false;
     const CheckAnswer *answer = &planter->bench.board->answer;
     *memo = (Memo){
         .handle = handle, .round = planter->round, .table = answer->table, .row_count = answer->row_count};
@@ -202,6 +213,40 @@ static bool check_kernel(Planter *planter, Recorder *recorder, const CheckedLaun
   return true;
 }
 
+// A kernel that is running may be waiting for the very launch that is being held up, and planting waits for
+// all kernels. So what can be put off is done only if the GPU is idle, or comes to be within a moment.
+static bool finds_gpu_idle(Planter *planter) {
+  enum { PATIENCE_MS = 1000 };
+  if (open_captures) return false;
+  planter->has_waited_in_vain = !workbench_await_idle(planter->has_waited_in_vain ? 0 : PATIENCE_MS);
+  return !planter->has_waited_in_vain;
+}
+
+// Until they are planted, conditions have their traps. Loading the kernel is what tells gputui of its code.
+static void plant_conditions(Planter *planter, Recorder *recorder, const CheckedLaunch *checked) {
+  if (checked->launch) load_kernel(recorder, checked);
+  if (gputui_check_orders.must_drain && finds_gpu_idle(planter) &&
+      catch_up(planter, gputui_check_orders.generation))
+    consult(planter, checked, true);
+}
+
+// Returns false if the launch goes unchecked.
+static bool follow_orders(Planter *planter, Recorder *recorder, const CheckedLaunch *checked,
+                          uint32_t generation) {
+  if (!generation) {
+    if (finds_gpu_idle(planter) && catch_up(planter, generation)) undo_journal(planter);
+    return true;
+  }
+  if (checked->launch && (!checked->kernel->name || checked->kernel->name_size > LONGEST_KERNEL_NAME))
+    return false;
+  if (!gputui_check_orders.has_checks) {
+    plant_conditions(planter, recorder, checked);
+    return true;
+  }
+  if (!catch_up(planter, generation)) return false;
+  return checked->launch ? check_kernel(planter, recorder, checked) : check_graph(planter, recorder, checked);
+}
+
 void check_launch(Recorder *recorder, const CheckedLaunch *checked) {
   const uint32_t generation = gputui_check_orders.generation;
   Planter *planter = generation ? find_planter() : planter_made;
@@ -209,14 +254,8 @@ void check_launch(Recorder *recorder, const CheckedLaunch *checked) {
   bool is_checked = planter && workbench_find_calls();
   if (is_checked) {
     pthread_mutex_lock(&planter->lock);
-    is_checked = catch_up(planter, generation);
-    if (is_checked && !generation)
-      undo_journal(planter);
-    else if (is_checked && checked->launch)
-      is_checked = check_kernel(planter, recorder, checked);
-    else if (is_checked)
-      is_checked = check_graph(planter, recorder, checked);
+    is_checked = follow_orders(planter, recorder, checked, generation);
     pthread_mutex_unlock(&planter->lock);
   }
-  if (!is_checked) gputui_check_orders.unchecked_launches++;
+  if (!is_checked && gputui_check_orders.has_checks) gputui_check_orders.unchecked_launches++;
 }

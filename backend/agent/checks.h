@@ -12,3 +12,5 @@ typedef struct {
 // It costs two loads while no check has ever been wanted.
 void check_launch(Recorder *recorder, const CheckedLaunch *checked);
 void note_unload(void);
+void note_capture_start(void);
+void note_capture_end(void);

@@ -20,6 +20,10 @@
   TWINS(X, cuGraphLaunch, 10000, graph_launch)                                                     \
   X(cuGraphAddKernelNode_v2, cuGraphAddKernelNode, 12000, SHARED_STREAM, new_node)                 \
   X(cuGraphExecKernelNodeSetParams_v2, cuGraphExecKernelNodeSetParams, 12000, SHARED_STREAM, node) \
+  X(cuStreamBeginCapture_v2, cuStreamBeginCapture, 10010, SHARED_STREAM, capture)                  \
+  X(cuStreamBeginCapture_v2_ptsz, cuStreamBeginCapture, 10010, OWN_STREAM, capture)                \
+  TWINS(X, cuStreamBeginCaptureToGraph, 12030, added_capture)                                      \
+  TWINS(X, cuStreamEndCapture, 10000, capture_end)                                                 \
   X(cuMemAlloc_v2, cuMemAlloc, 3020, SHARED_STREAM, allocation)                                    \
   X(cuMemAllocPitch_v2, cuMemAllocPitch, 3020, SHARED_STREAM, pitched_allocation)                  \
   X(cuMemAllocManaged, cuMemAllocManaged, 6000, SHARED_STREAM, managed_allocation)                 \
@@ -125,6 +129,30 @@ HANDLE(new_node) {
 HANDLE(node) {
   note_node(node);
   return REAL(node);
+}
+
+static inline DriverStatus began_capture(DriverStatus status) {
+  if (status == DRIVER_FINE) note_capture_start();
+  return status;
+}
+
+#define PARAMETERS_capture DriverHandle stream, int mode
+#define ARGUMENTS_capture stream, mode
+HANDLE(capture) { return began_capture(REAL(capture)); }
+
+#define PARAMETERS_added_capture                                                                       \
+  DriverHandle stream, DriverHandle graph, const DriverHandle *after, const void *edges, size_t count, \
+      int mode
+#define ARGUMENTS_added_capture stream, graph, after, edges, count, mode
+HANDLE(added_capture) { return began_capture(REAL(added_capture)); }
+
+#define PARAMETERS_capture_end DriverHandle stream, DriverHandle *graph
+#define ARGUMENTS_capture_end stream, graph
+HANDLE(capture_end) {
+  enum { WAS_SPOILT = 901 };
+  const DriverStatus status = REAL(capture_end);
+  if (status == DRIVER_FINE || status == (DriverStatus)WAS_SPOILT) note_capture_end();
+  return status;
 }
 
 static inline DriverStatus allocated(DriverStatus status, BufferKind kind, const uint64_t *address,

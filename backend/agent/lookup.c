@@ -31,6 +31,12 @@ void *find_symbol(const char *library, const char *name) {
   return next ? next : symbol_of(library, RTLD_NOLOAD, name);
 }
 
+void *find_callers_symbol(const void *caller, const char *name) {
+  Dl_info place = {0};
+  dladdr(caller, &place);
+  return find_symbol(place.dli_fname, name);
+}
+
 void *load_symbol(const char *library, const char *name) { return symbol_of(library, 0, name); }
 
 bool is_in_driver(const void *function) {

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #define PTX_HEAD ".version 6.3\n.target sm_75\n.address_size 64\n"
 #define CODE_WRITER OWN_KERNEL_PREFIX "writes_code"
@@ -40,6 +41,9 @@ static const char idler_ptx[] = PTX_HEAD ".visible .entry " IDLER "() { ret; }\n
   X(context_number, cuCtxGetId, (DriverHandle, uint64_t *))                                            \
   X(limit, cuCtxGetLimit, (size_t *, int))                                                             \
   X(await_context, cuCtxSynchronize, (void))                                                           \
+  X(create_event, cuEventCreate, (DriverHandle *, unsigned))                                           \
+  X(query_event, cuEventQuery, (DriverHandle))                                                         \
+  X(destroy_event, cuEventDestroy_v2, (DriverHandle))                                                  \
   X(swap_capture_mode, cuThreadExchangeStreamCaptureMode, (int *))                                     \
   X(register_memory, cuMemHostRegister_v2, (void *, size_t, unsigned))                                 \
   X(address_for_gpu, cuMemHostGetDevicePointer_v2, (uint64_t *, void *, unsigned))                     \
@@ -127,6 +131,22 @@ uint64_t workbench_stack_limit(void) {
 }
 
 bool workbench_drain(void) { return !driver.await_context(); }
+
+// A driver older than 12.5 cannot tell.
+bool workbench_await_idle(uint32_t patience_ms) {
+  enum { UNTIMED = 2, MILLISECOND = 1000000 };
+  DriverStatus (*const record)(DriverHandle context, DriverHandle event) =
+      find_symbol("libcuda.so.1", "cuCtxRecordEvent");
+  DriverHandle context = 0, event = 0;
+  if (!record || driver.current_context(&context) || !context || driver.create_event(&event, UNTIMED))
+    return false;
+  bool is_idle = false;
+  if (!record(context, event))
+    while (!(is_idle = !driver.query_event(event)) && patience_ms--)
+      nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+  driver.destroy_event(event);
+  return is_idle;
+}
 
 DriverStatus workbench_copy_code(const Workbench *bench, uint64_t offset, uint64_t size) {
   AUTO_MODE int mode = relax();

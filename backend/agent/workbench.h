@@ -26,6 +26,8 @@ void workbench_load(DriverHandle handle, HandleKind kind);
 uint64_t workbench_stack_limit(void);
 // Waits for all that is queued.
 bool workbench_drain(void);
+// The same for a limited time. It needs no workbench.
+bool workbench_await_idle(uint32_t patience_ms);
 
 DriverStatus workbench_copy_code(const Workbench *bench, uint64_t offset, uint64_t size);
 // The first `count` of the board's pokes.

@@ -7,10 +7,7 @@
 
 enum { WORD_SIZE = 4, ALL_ORDERS = ORDER_LESS | ORDER_EQUAL | ORDER_GREATER | ORDER_NONE };
 
-// No thread is there yet. One is made up, of which only the stack pointer can be read, to learn where
-// variables lie. One whose place rests on anything else is then unknown.
-enum { MADE_UP_STACK = 0x800000 };
-
+// A variable whose place rests on anything but the stack pointer is unknown.
 static Availability read_made_up(RegisterSource *source, Thread thread, Register where, uint32_t *value) {
   (void)source, (void)thread;
   *value = MADE_UP_STACK;
@@ -42,11 +39,16 @@ static WordKind kind_of(const Type *type) {
   return type->is_signed ? WORD_SIGNED : WORD_UNSIGNED;
 }
 
+bool sieve_step_for(Address address, SieveStep *step) {
+  const bool is_on_stack = address.space == SPACE_LOCAL;
+  const uint64_t offset = address.offset - (is_on_stack ? MADE_UP_STACK : 0);
+  *step = (SieveStep){.kind = is_on_stack ? SIEVE_STACK : SIEVE_CONSTANT, .number = (uint32_t)offset};
+  return (is_on_stack || address.space == SPACE_PARAMETER) && offset <= INT16_MAX && offset % WORD_SIZE == 0;
+}
+
 static bool push_from(Compiler *compiler, Address address) {
-  if (address.space == SPACE_PARAMETER) return add_step(compiler, SIEVE_CONSTANT, (uint32_t)address.offset);
-  const uint64_t distance = address.offset - MADE_UP_STACK;
-  return address.space == SPACE_LOCAL && distance <= UINT16_MAX &&
-         add_step(compiler, SIEVE_STACK, (uint32_t)distance);
+  SieveStep step;
+  return sieve_step_for(address, &step) && add_step(compiler, step.kind, step.number);
 }
 
 // Of several copies, the evaluator reads the first.
@@ -69,7 +71,6 @@ static WordKind compile_name(Compiler *compiler, const char *name) {
 }
 
 static WordKind compile_coordinate(Compiler *compiler, const Expression *member) {
-  enum { FIRST_WITH_MOVED_SIZES = 100 };
   const char *whole = expression_lone_name(member->left), *part = member->token.name;
   if (!whole || !part || *part < 'x' || *part > 'z' || part[1]) return WORD_NONE;
   const uint32_t axis = (uint32_t)(*part - 'x'), sm_version = context_module(&compiler->context)->sm_version;
@@ -78,7 +79,7 @@ static WordKind compile_coordinate(Compiler *compiler, const Expression *member)
   if (same_text(whole, "blockIdx")) is_added = add_step(compiler, SIEVE_SPECIAL, SPECIAL_BLOCK_X + axis);
   if (same_text(whole, "gridDim"))
     is_added = add_step(compiler, SIEVE_CONSTANT, grid_size_offset(sm_version) + axis * WORD_SIZE);
-  if (same_text(whole, "blockDim") && sm_version < FIRST_WITH_MOVED_SIZES)
+  if (same_text(whole, "blockDim") && sieve_knows_block_size(sm_version))
     is_added = add_step(compiler, SIEVE_CONSTANT, axis * WORD_SIZE);
   return is_added ? WORD_UNSIGNED : WORD_NONE;
 }
@@ -188,6 +189,7 @@ static bool compile_truth(Compiler *compiler, const Expression *expression, bool
                   : compile_test(compiler, expression, is_negated))
     return true;
   compiler->sieve->count = count;
+  compiler->sieve->is_exact = false;
   compiler->depth = depth;
   return false;
 }
@@ -210,7 +212,7 @@ bool sieve_compile(Inspector inspector, Code code, const Expression *condition, 
   stack_init_innermost(&stack, inspector, (Thread){&grid, &warp, 0});
   stack.registers = &(RegisterSource){.read = read_made_up};
   Compiler compiler = {.context = {.arena = arena, .stack = &stack}, .sieve = sieve};
-  sieve->count = 0;
+  *sieve = (Sieve){.is_exact = true};
   for (; compiler.context.frame < stack.frames.count; compiler.context.frame++)
     if (has_all_names(&compiler.context, condition)) return compile_truth(&compiler, condition, false);
   return false;

@@ -38,7 +38,16 @@ enum { MOST_SIEVE_STEPS = 48, DEEPEST_SIEVE = 4 };
 typedef struct {
   SieveStep steps[MOST_SIEVE_STEPS];
   size_t count;
+  bool is_exact;  // no part has been left out
 } Sieve;
+
+// No thread is there when steps are compiled. One is made up, with this for its stack pointer, to learn where
+// variables lie.
+enum { MADE_UP_STACK = 0x800000 };
+// The step that pushes the word at an address of that thread's. Returns false if there is none.
+bool sieve_step_for(Address address, SieveStep *step);
+// Constant bank 0 starts with it, but from sm_100 on.
+static inline bool sieve_knows_block_size(uint32_t sm_version) { return sm_version < 100; }
 
 // For a thread that is about to run the instruction. Returns false if every thread would get through.
 bool sieve_compile(Inspector inspector, Code code, const Expression *condition, Sieve *sieve);

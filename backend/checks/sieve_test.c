@@ -19,7 +19,7 @@ static void count_warp(Assembly *assembly, uint64_t counter) {
   await_transfers(assembly);
 }
 
-static void push(Assembly *assembly, SieveStep step, uint32_t to) {
+void sieve_push(Assembly *assembly, SieveStep step, uint32_t to) {
   Transfer transfer = from_constant(to, step.number);
   if (step.kind == SIEVE_STACK)
     transfer = (Transfer){.space = SPACE_LOCAL, .data = to, .base = STACK_POINTER, .offset = transfer.offset};
@@ -57,21 +57,26 @@ static void combine(Assembly *assembly, SieveStep step, uint32_t first, uint32_t
   }
 }
 
-// The site need not read the variables, so nothing has waited for them yet. Counting takes long enough for
-// any arithmetic that is under way.
-void test_sieve(Assembly *assembly, const Sieve *sieve, uint64_t counter) {
-  assembly->waits = ALL_SCOREBOARDS;
-  take_pairs(assembly, SCRATCH_PAIRS, SPOIL_FREE_ONES);
-  count_warp(assembly, counter);
+void sieve_run(Assembly *assembly, const Sieve *sieve) {
   uint32_t depth = 0;
   for (const SieveStep *step = sieve->steps; step < sieve->steps + sieve->count; step++) {
     if (step->kind <= SIEVE_SPECIAL) {
-      push(assembly, *step, word_at(assembly, depth++));
+      sieve_push(assembly, *step, word_at(assembly, depth++));
     } else {
       depth--;
       combine(assembly, *step, word_at(assembly, depth - 1), word_at(assembly, depth));
     }
   }
-  emit(assembly, encode_is_zero(assembly, word_at(assembly, 0)));
+  emit_decision(assembly, encode_is_zero(assembly, word_at(assembly, 0)));
+}
+
+// The site need not read the variables, so nothing has waited for them yet. Counting takes long enough for
+// any arithmetic that is under way. Even a register that the kernel has done with is kept, since a local of
+// optimised code may be inferred from it.
+void test_sieve(Assembly *assembly, const Sieve *sieve, uint64_t counter) {
+  assembly->waits = ALL_SCOREBOARDS;
+  take_pairs(assembly, SCRATCH_PAIRS, KEEP_ALL);
+  count_warp(assembly, counter);
+  sieve_run(assembly, sieve);
   give_pairs_back(assembly);
 }

@@ -1,7 +1,10 @@
-// The new code for a breakpoint's condition. stubs.h has what goes around it.
+// The new code that counts a warp at a breakpoint and tests its sieve.
 #pragma once
 
 #include "backend/checks/assembly.h"
 
-// Adds one to the counter for the warp, and sets the predicate in the lanes that do not get through.
+void sieve_push(Assembly *assembly, SieveStep step, uint32_t to);
+// With both of the site's pairs taken, it sets the site's predicate in the lanes that do not get through.
+void sieve_run(Assembly *assembly, const Sieve *sieve);
+// The same with nothing taken, and it adds 1 to the count at `counter` first.
 void test_sieve(Assembly *assembly, const Sieve *sieve, uint64_t counter);

@@ -168,7 +168,15 @@ static bool has_stack_at(const Routine *routine, const ScratchPlan *plan, size_t
   return has_stack;
 }
 
-bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, Progress *progress) {
+// Their registers are then not taken for scratch.
+static void add_reads(Instruction *instruction, const SieveStep *steps, size_t count) {
+  for (const SieveStep *step = steps; step < steps + count; step++)
+    if (step->kind == SIEVE_REGISTER)
+      registers_add(&instruction->reads, (Register){BANK_GENERAL, step->number});
+}
+
+bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, const Capture *capture,
+                             Progress *progress) {
   CodeSection *section = code.function->section;
   const size_t at = (code.address - section->link) / INSTRUCTION_SIZE;
   *map = (SiteMap){.sm_version = section->module->sm_version};
@@ -179,10 +187,8 @@ bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, Progre
     return false;
   if (routine.function->is_kernel) describe_kernel(routine.function, map);
 
-  // The sieve's registers are then not taken for scratch.
-  for (const SieveStep *step = sieve->steps; step < sieve->steps + sieve->count; step++)
-    if (step->kind == SIEVE_REGISTER)
-      registers_add(&routine.instructions[at].reads, (Register){BANK_GENERAL, step->number});
+  add_reads(&routine.instructions[at], sieve->steps, sieve->count);
+  add_reads(&routine.instructions[at], capture->steps, capture->count);
   const ScratchPlan plan = find_scratch(&routine, at);
   AUTO_FREE Scratch *scratch = plan.at;
   map->scoreboard = plan.scoreboard;

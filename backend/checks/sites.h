@@ -2,9 +2,9 @@
 // cannot. It rests on the code alone, so it holds wherever that is loaded.
 #pragma once
 
+#include "backend/checks/capture.h"
 #include "backend/checks/float_flow.h"
 #include "backend/checks/scratch.h"
-#include "backend/checks/sieve.h"
 #include "backend/isa/encoder.h"
 #include "backend/target/host/check_board.h"
 
@@ -52,8 +52,10 @@ typedef struct {
 
 // It needs nvdisasm. The map is to be freed even if this fails.
 bool site_map_init(SiteMap *map, CodeSection *section, Progress *progress, Error *error);
-// A map with one site, at which the sieve can be tested. Returns false if it cannot be there.
-bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, Progress *progress);
+// A map with one site, at which the sieve can be tested and the capture made. Returns false if they cannot be
+// there.
+bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, const Capture *capture,
+                             Progress *progress);
 void site_map_deinit(SiteMap *map);
 #define AUTO_SITE_MAP __attribute__((cleanup(site_map_deinit)))
 

@@ -1,5 +1,6 @@
 #include "backend/checks/stubs.h"
 
+#include "backend/checks/line_writer.h"
 #include "backend/checks/sieve_test.h"
 #include "backend/target/target.h"
 
@@ -151,7 +152,8 @@ static void test_watch(Assembly *assembly, const Wish *wish) {
 static size_t write_test(Assembly *assembly, const StubOrder *order, const Wish *wish) {
   const Site *site = assembly->site;
   if (wish->sieve)
-    test_sieve(assembly, wish->sieve, wish->counter);
+    test_sieve(assembly, wish->sieve,
+               order->room + offsetof(RoomHead, counts.warps) + wish->gate * sizeof(uint64_t));
   else if (wish->kind == CHECK_NAN)
     test_floats(assembly);
   else if (wish->kind == CHECK_WATCH)
@@ -225,6 +227,16 @@ static void write_hold(Assembly *assembly, const StubOrder *order, const Wish *w
   emit_branch(assembly, look, PREDICATE_ALWAYS);
 }
 
+static void write_printing(Assembly *assembly, const StubOrder *order, const Wish *wish, uint64_t way_back) {
+  write_line(assembly, &(LineOrder){.sieve = wish->sieve,
+                                    .capture = wish->capture,
+                                    .gate = wish->gate,
+                                    .gates = order->gates,
+                                    .pages = order->pages,
+                                    .room = order->room});
+  emit_branch(assembly, way_back, PREDICATE_ALWAYS);
+}
+
 // The whole
 
 static bool applies(const StubOrder *order, const Site *site, const Wish *wish) {
@@ -267,6 +279,10 @@ void stubs_write(const StubOrder *order, NewCode *code, SitePatch *patches) {
   VEC_EACH (hold, holds) {
     Assembly assembly = assembly_for(order, code, hold->site);
     aim_branch(&assembly, hold->branch, new_code_end(code));
-    write_hold(&assembly, order, hold->wish, code->start + (hold->branch + 1) * INSTRUCTION_SIZE);
+    const uint64_t way_back = code->start + (hold->branch + 1) * INSTRUCTION_SIZE;
+    if (hold->wish->capture)
+      write_printing(&assembly, order, hold->wish, way_back);
+    else
+      write_hold(&assembly, order, hold->wish, way_back);
   }
 }

@@ -20,9 +20,9 @@ typedef struct {
   CheckKind kind;
   uint32_t gate;
   uint64_t start, size;  // of what is watched
-  // In place of a kind: a breakpoint's condition, and where the warps that come to it are counted.
+  // In place of a kind: a breakpoint's condition.
   const Sieve *sieve;
-  uint64_t counter;
+  const Capture *capture;  // of a `dprintf`, whose threads leave a line and are not held; or NULL
 } Wish;
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
   uint64_t pc;  // of the section
   const Wish *wishes;
   size_t wish_count;
-  uint64_t gates;  // the address of the Gates
+  uint64_t gates, pages, room;  // their addresses on the GPU
   // The kernel's table of bounds, and what each of its rows is for.
   uint64_t table;
   const PointerSources *rows;

@@ -25,6 +25,7 @@ void put_breakpoint(const Call *call, json_t *object, const Breakpoint *breakpoi
            json_boolean(breakpoint->patched.count || coverage.sites > coverage.trapped_sites));
   json_put(object, "skipped", json_of_count(breakpoint_skipped(breakpoint)));
   json_put(object, "unseen_blocks", json_of_count(breakpoint->unseen_blocks));
+  json_put(object, "dropped", json_of_count(breakpoint->dropped));
   json_put(object, "ignore", json_of_count(breakpoint->ignore_count));
   json_t *commands = json_put_list(object, "commands");
   VEC_EACH (command, breakpoint->commands) json_array_append_new(commands, json_of_text(*command));
@@ -206,7 +207,8 @@ bool handle_info_breakpoints(const Call *call) {
       add_binding(call->text, breakpoint, pending);
     const uint64_t skipped = breakpoint_skipped(breakpoint), unseen = breakpoint->unseen_blocks;
     const char *way = condition_way(call->debugger->inferior, breakpoint);
-    if (way) text_printf(call->text, "; tested %s", way);
+    if (way) text_printf(call->text, "; %s %s", breakpoint->condition ? "tested" : "read", way);
+    if (breakpoint->dropped) text_printf(call->text, "; %s dropped", with_commas(breakpoint->dropped).text);
     if (skipped) text_printf(call->text, "; %s skipped", with_commas(skipped).text);
     if (unseen)
       text_printf(call->text, "; %s block%s may have passed unseen", with_commas(unseen).text,

@@ -7,7 +7,6 @@
 #include "backend/control/checks/guards.h"
 #include "backend/control/run/refresh.h"
 #include "backend/symbols/demangle.h"
-#include "backend/target/live/live.h"
 
 static bool start_check(const Call *call, Breakpoint *breakpoint) {
   static const char *const aims[] = {
@@ -157,16 +156,15 @@ bool handle_gpu_conditions(const Call *call) {
   Inferior *inferior = call->debugger->inferior;
   Patching *patching = &inferior->patching;
   if (call->variant == SETTING_SET) {
-    if (!parse_on_or_off(call->arguments, &patching->wants_conditions, call->error)) return false;
-    if (patching->wants_conditions && !inferior->is_core && !live_refusal()) prove_patching(inferior);
+    bool is_on;
+    if (!parse_on_or_off(call->arguments, &is_on, call->error)) return false;
+    patching->keeps_conditions = !is_on;
     run_plant(inferior);
   }
-  json_put(call->fields, "gpu_conditions", json_boolean(patching->wants_conditions));
-  const char *why = patching->wants_conditions ? why_not_patching(inferior) : "gpu-conditions is off";
-  if (!why && !patching->has_conditions) why = "the trial of conditions has failed";
-  if (why)
-    text_printf(call->text, "gputui tests each condition itself, since %s.\n", why);
-  else
-    text_add(call->text, "The GPU tests the conditions that can be compiled.\n");
+  json_put(call->fields, "gpu_conditions", json_boolean(!patching->keeps_conditions));
+  text_add(call->text,
+           patching->keeps_conditions
+               ? "Every warp stops for gputui to test a condition or to print.\n"
+               : "The GPU tests the conditions that can be compiled, where a trial shows that this works.\n");
   return true;
 }

@@ -86,8 +86,8 @@ static void judge_patching(const Judge *judge) {
   }
   judge_add(judge, "Recording", LEVEL_OK, NULL, "The recorder noted a launch.");
   if (patch->stage == TRIAL_CONDITION)
-    judge_add(judge, "Patching", LEVEL_WARNING, "Checks work, but \"set gpu-conditions on\" has no effect.",
-              "%s", failure);
+    judge_add(judge, "Patching", LEVEL_WARNING, "Checks work, but the GPU cannot test conditions.", "%s",
+              failure);
   else if (failure)
     judge_add(judge, "Patching", LEVEL_WARNING,
               "\"catch\" and \"watch -l\" then stop every warp to test it, which is very slow.", "%s",

@@ -9,9 +9,11 @@ typedef enum {
   CODE_ADD = 0x210,
   CODE_LOGIC = 0x212,
   CODE_MULTIPLY_ADD = 0x224,
+  CODE_WIDE_MULTIPLY_ADD = 0x225,
   CODE_LOAD_GLOBAL = 0x381,
   CODE_STORE_GLOBAL = 0x386,
   CODE_STORE_LOCAL = 0x387,
+  CODE_ATOMIC = 0x3a8,
   CODE_VOTE = 0x806,
   CODE_SPECIAL = 0x919,
   CODE_BRANCH = 0x947,
@@ -91,6 +93,11 @@ Encoding encode_multiply(uint32_t to, uint32_t a, Input b) {
   bits = encoding_with(bits, THIRD_AT, 8, ZERO_REGISTER);
   bits = encoding_with(bits, PREDICATE_RESULT_AT, 3, TRUE_PREDICATE);
   return with_predicate(bits, PREDICATE_SOURCE_AT, PREDICATE_NEVER);
+}
+
+Encoding encode_advance(uint32_t pair, uint32_t count, uint32_t step) {
+  const Encoding bits = encoding_with(encode_multiply(pair, count, input_number(step)), THIRD_AT, 8, pair);
+  return encoding_with(bits, 0, FORM_AT, CODE_WIDE_MULTIPLY_ADD);
 }
 
 // A function of bits is given by its results for these two patterns.
@@ -212,6 +219,16 @@ Encoding encode_accumulate(uint32_t base, uint32_t data, uint32_t sm_version) {
   bits = encoding_with(encoding_with(bits, IS_WIDE, 1, 1), TYPE_AT, 3, OF_64_BITS);
   bits = encoding_with(bits, ORDERING_AT, 4, sm_version < 80 ? OLD_STRONG_IN_GPU : STRONG_IN_GPU);
   return encoding_with(bits, EVICTION_AT, 3, USUAL_EVICTION);
+}
+
+Encoding encode_fetch_and_add(Transfer transfer, uint32_t sm_version) {
+  enum { OFFSET_AT = 40, TYPE_AT = 73, OF_32_BITS = 0 };
+  Encoding bits =
+      encoding_with(encode_accumulate(transfer.base, transfer.data, sm_version), 0, GUARD_AT, CODE_ATOMIC);
+  bits = encoding_with(bits, TYPE_AT, 3, OF_32_BITS);
+  bits = encoding_with(bits, OFFSET_AT, 24, (uint32_t)transfer.offset);
+  bits = encoding_with(bits, PREDICATE_RESULT_AT, 3, TRUE_PREDICATE);
+  return encoding_with(bits, RESULT_AT, 8, transfer.data);
 }
 
 // The offset counts words from the next instruction. From sm_90 on, its low byte lies apart from the rest.

@@ -42,6 +42,8 @@ Encoding encode_add(uint32_t to, uint32_t a, Input b, uint32_t carry);
 // The upper half of a sum.
 Encoding encode_add_with_carry(uint32_t to, uint32_t a, Input b, uint32_t carry);
 Encoding encode_multiply(uint32_t to, uint32_t a, Input b);
+// Adds the register `count` times `step` to a pair.
+Encoding encode_advance(uint32_t pair, uint32_t count, uint32_t step);
 Encoding encode_and(uint32_t to, uint32_t a, Input b);
 Encoding encode_or(uint32_t to, uint32_t a, Input b);
 // Of a thread's or a block's coordinate, or of the lanes below. Its result is counted on a scoreboard.
@@ -80,6 +82,8 @@ Encoding encode_load(Transfer transfer, uint32_t sm_version);
 Encoding encode_store(Transfer transfer, uint32_t sm_version);
 // Adds a pair of registers to the GPU's own memory, atomically.
 Encoding encode_accumulate(uint32_t base, uint32_t data, uint32_t sm_version);
+// The same for one register, which gets the word that was there.
+Encoding encode_fetch_and_add(Transfer transfer, uint32_t sm_version);
 
 Encoding encode_branch(uint64_t from, uint64_t to, uint32_t sm_version);
 // The active lanes sleep together.

@@ -10,11 +10,12 @@ typedef struct Target Target;
 
 // What the user's checks come to just now. All zeros is no checks.
 typedef struct {
-  // It is never 0 while the recorder is to ask. See CheckOrders for these three.
+  // It is never 0 while the recorder is to ask. See CheckOrders for these four.
   uint32_t generation;
-  bool must_drain, wants_bounds;
+  bool must_drain, wants_bounds, has_checks;
   bool is_open[GATE_COUNT];
   bool has_counts;  // which are to be read whenever the GPU stops
+  bool has_lines;
   // Under --on-fault, the debug engine otherwise goes off again a while after the last question.
   bool needs_engine;
 } CheckSetup;
@@ -24,7 +25,7 @@ typedef struct {
   ConsultKind kind;
   bool has_drained, lacks_bounds;
   uint32_t failure;  // see CheckQuestion for these
-  uint64_t context, context_number, room, gates, unloads, stack_limit;
+  uint64_t context, context_number, room, gates, pages, unloads, stack_limit;
   const char *name;
 } Consultation;
 
@@ -46,6 +47,13 @@ typedef struct {
   bool has_missed[GATE_COUNT];
 } CheckLosses;
 
+// What one thread has left for a `dprintf`: see checks/capture.h.
+typedef struct {
+  uint32_t words[WORDS_OF_LINE];
+} CapturedLine;
+
+typedef VEC(CapturedLine) CapturedLines;
+
 typedef struct {
   // Whether the program is given a recorder at all.
   bool (*can_plant)(const Target *target);
@@ -62,4 +70,6 @@ typedef struct {
   CheckLosses (*losses)(Target *target);
   // As of the last time that the GPU stood still.
   const GateCounts *(*counts)(const Target *target);
+  // Those that have come since the last call. The caller frees them.
+  CapturedLines (*take_lines)(Target *target);
 } TargetChecks;

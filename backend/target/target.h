@@ -50,6 +50,7 @@ typedef enum {
   TARGET_HOST_CODE_CHANGED,  // the same for the host code of `process`
   TARGET_API_ERROR,          // `thread` stands still until the next poll
   TARGET_CONSULTED,          // the recorder has put a `consultation`, and waits until the next poll
+  TARGET_PRINTED,            // threads have left lines for a `dprintf`
   TARGET_BUSY,               // nothing to tell, but more to do
   TARGET_STOPPED,
   TARGET_FAULTED,            // a fault has been found that raised no event; the target is stopped

@@ -436,7 +436,7 @@ TEST(a_condition_on_the_gpu_stops_in_its_thread_and_follows_a_change) {
   static const char script[] = ROUNDS "|sleep 1|run in_rounds 2 64 b a 3";
   EACH_BUILD(is_optimised) {
     const Ran ran =
-        BATCH(scene("", is_optimised, script), "set gpu-conditions on",
+        BATCH(scene("", is_optimised, script), "show gpu-conditions",
               format("%s if blockIdx.x == 1 && threadIdx.x == 5", break_at("starts the rounds")), "run",
               "info breakpoints", "stepi", "condition 1 threadIdx.x / 2 == 20 && !blockIdx.x", "continue",
               "info breakpoints", "condition 1 threadIdx.x / 2 == 99", "info breakpoints", "continue");
@@ -448,6 +448,52 @@ TEST(a_condition_on_the_gpu_stops_in_its_thread_and_follows_a_change) {
     assert_field(9, "breakpoints.0.on_gpu", "false");
     assert_ended_well(10);
     assert_string_equal(checksum_in(ran), plain_checksum(is_optimised, script));
+  }
+}
+
+static int compare_lines(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+// Those that begin with a `>`.
+static const char *sorted_lines(const char *text) {
+  AUTO_FREE VEC(char *) lines = {0};
+  for (char *cursor = (char *)format("%s", text), *line; (line = next_line(&cursor));)
+    if (*line == '>') VEC_PUSH(lines, line);
+  VEC_SORT(lines, compare_lines);
+  AUTO_FREE Text sorted = {0};
+  VEC_EACH (line, lines) text_printf(&sorted, "%s\n", *line);
+  return format("%s", text_string(&sorted));
+}
+
+TEST(dprintf_prints_the_same_lines_with_no_stop) {
+  NEED_CHECKS();
+  static const struct {
+    bool is_optimised;
+    const char *mark, *rest, *line, *on_gpu;
+  } cases[] = {
+      {false, "stores a round", "\">%d.%d %d %g\\n\",blockIdx.x,threadIdx.x,round,value / 2", ">1.63 2 ",
+       "true"},
+      {false, "stores a round", "\">%d %d\\n\",threadIdx.x % 7,blockDim.x if value < 0", ">2 64\n", "true"},
+      {false, "starts the rounds", "\">%g\\n\",in[threadIdx.x]", ">0.05\n", "false"},
+      {true, "starts the rounds", "\">%d %d %d\\n\",threadIdx.x,gridDim.x,rounds if blockIdx.x", ">9 2 3\n",
+       "true"}};
+  for (size_t at = 0; at < COUNT_OF(cases); at++) {
+    const char *lines[2], *hits[2];
+    for (int is_on = 0; is_on < 2; is_on++) {
+      const Ran ran = BATCH(scene("", cases[at].is_optimised, ROUNDS "|sleep 1|pause"),
+                            is_on ? "set gpu-conditions on" : "set gpu-conditions off",
+                            format("dprintf kernels.cu:%d,%s", line_of(cases[at].mark), cases[at].rest),
+                            "break pause_here", "run", "info breakpoints", "continue");
+      assert_field(4, "breakpoints.0.on_gpu", is_on ? cases[at].on_gpu : "false");
+      assert_ended_well(5);
+      assert_string_equal(checksum_in(ran), plain_checksum(cases[at].is_optimised, ROUNDS));
+      lines[is_on] = sorted_lines(ran.err);
+      hits[is_on] = field_text(4, "breakpoints.0.hits");
+    }
+    assert_contains(lines[1], cases[at].line);
+    assert_string_equal(lines[1], lines[0]);
+    assert_string_equal(hits[1], hits[0]);
   }
 }
 
@@ -476,4 +522,4 @@ TEST(the_doctor_tries_recording_and_patching) {
       T(the_program_runs_on_after_a_detach_and_after_the_death_of_gputui),                                 \
       T(the_gpu_and_gputui_agree_on_which_threads_meet_a_condition),                                       \
       T(a_condition_on_the_gpu_stops_in_its_thread_and_follows_a_change),                                  \
-      T(the_doctor_tries_recording_and_patching)
+      T(dprintf_prints_the_same_lines_with_no_stop), T(the_doctor_tries_recording_and_patching)

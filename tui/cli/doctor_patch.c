@@ -51,9 +51,7 @@ static bool tests_condition(Session *session, Error *error) {
   AUTO_FREE char *wish =
       xformat("break " TRIAL_KERNEL " if blockIdx.x * 32 + threadIdx.x - 1 == %d && gridDim.x > 2",
               (TRIAL_BLOCKS - 1) * WARP_SIZE);
-  json_auto_t *stop = command_works(session, "delete", error) &&
-                              command_works(session, "set gpu-conditions on", error) &&
-                              command_works(session, wish, error)
+  json_auto_t *stop = command_works(session, "delete", error) && command_works(session, wish, error)
                           ? trial_ask(session, "continue", error)
                           : NULL;
   json_auto_t *during =

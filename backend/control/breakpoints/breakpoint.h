@@ -36,6 +36,7 @@ typedef struct {
   uint64_t arrivals;       // warps that have come to it
   uint64_t passed;         // warps that did not meet the condition, and ignored hits
   uint64_t unseen_blocks;  // that ran while the driver had it lifted: see vacancies.h
+  uint64_t dropped;        // lines of a `dprintf`, for which the GPU had no room
   ArrivalQueue waiting;
   bool had_gpu_code, file_was_seen;
   uint32_t bound_line;

@@ -183,7 +183,7 @@ void breakpoints_reset(Breakpoints *set) {
   VEC_EACH (breakpoint, set->list) {
     breakpoint->had_gpu_code = breakpoint->file_was_seen = false;
     breakpoint->host_function = NULL;
-    breakpoint->arrivals = breakpoint->passed = breakpoint->unseen_blocks = 0;
+    breakpoint->arrivals = breakpoint->passed = breakpoint->unseen_blocks = breakpoint->dropped = 0;
     breakpoint->hits_at_start = breakpoint->hits;
     const Check *check = &breakpoint->check;
     breakpoint->check = (Check){.kind = check->kind, .gate = check->gate, .watched = check->watched};

@@ -29,6 +29,8 @@ static void queue_at_breakpoints(Inferior *inferior, Thread thread) {
     // One that a check holds there has had its turn at the trap. One that a condition holds has been counted.
     if (thread.warp->is_held && !condition_is_at(inferior, breakpoint, thread.warp->pc[thread.lane]))
       continue;
+    if (!thread.warp->trapped && condition_prints_at(inferior, breakpoint, thread.warp->pc[thread.lane]))
+      continue;
     VEC_PUSH(breakpoint->waiting, arrival_of(thread));
     breakpoint->arrivals += !thread.warp->is_held;
   }
@@ -36,6 +38,7 @@ static void queue_at_breakpoints(Inferior *inferior, Thread thread) {
 
 void hits_note_arrivals(Inferior *inferior) {
   const GpuState *gpu = inferior->gpu;
+  print_captured_lines(inferior);
   conditions_credit(inferior);
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
   AUTO_FREE Addresses planted = breakpoints_planted_pcs(inferior->breakpoints);

@@ -1,5 +1,6 @@
 #include "backend/control/breakpoints/printing.h"
 
+#include "backend/control/checks/conditions.h"
 #include "backend/values/condition.h"
 
 // A value that cannot be worked out leaves the reason in its place, and the line goes on.
@@ -58,4 +59,42 @@ static void serve_queue(Inferior *inferior, Breakpoint *breakpoint) {
 void print_for_queued_warps(Inferior *inferior) {
   VEC_EACH (breakpoint, inferior->breakpoints->list)
     if (breakpoint->printout) serve_queue(inferior, breakpoint);
+}
+
+static uint32_t gate_of(const CapturedLine *line) {
+  return *line->words & (uint32_t)low_bits(LINE_LENGTH_SHIFT);
+}
+
+// The lanes of a warp take their lines together, so a hit begins where another warp's do, or its own again.
+static void print_lines_of(Inferior *inferior, const ConditionSite *site, const CapturedLine *first,
+                           const CapturedLine *end) {
+  Breakpoint *breakpoint = condition_owner(inferior, site);
+  const Code code = program_locate(&inferior->program, site->pc);
+  if (!breakpoint || !code.function) return;
+  Playback playback;
+  playback_init(&playback, code, &site->capture);
+  Inspector inspector = inferior_inspector(inferior);
+  inspector.target = &playback.target;
+  AUTO_THREAD_EVALUATOR ThreadEvaluator evaluator = thread_evaluator_for(inspector, NULL, SEARCH_INLINED);
+  for (const CapturedLine *line = first; line < end; line++) {
+    const Warp before = playback.warp;
+    const Thread thread = playback_line(&playback, line);
+    if (!thread.warp) continue;
+    breakpoint->hits += line == first || !dim3_equal(before.block, playback.warp.block) ||
+                        before.first_thread != playback.warp.first_thread ||
+                        before.active >= playback.warp.active;
+    print_for_thread(breakpoint->printout, &evaluator, thread, &inferior->presentation->printed);
+  }
+}
+
+void print_captured_lines(Inferior *inferior) {
+  if (!inferior->target->checks) return;
+  AUTO_FREE CapturedLines lines = inferior->target->checks->take_lines(inferior->target);
+  for (size_t first = 0, end = 0; first < lines.count; first = end) {
+    const uint32_t gate = gate_of(&lines.items[first]);
+    while (end < lines.count && gate_of(&lines.items[end]) == gate) end++;
+    VEC_EACH (site, inferior->checking.conditions.sites)
+      if (site->gate == gate && site->state == CONDITION_PATCHED && site->capture.count)
+        print_lines_of(inferior, site, lines.items + first, lines.items + end);
+  }
 }

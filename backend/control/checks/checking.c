@@ -6,7 +6,7 @@ void checking_forget_code(Checking *checking) {
   VEC_FREE(checking->tables);
   VEC_EACH (site, checking->conditions.sites) site_map_deinit(&site->map);
   VEC_FREE(checking->conditions.sites);
-  checking->conditions.credited = (GateCounts){{0}};
+  checking->conditions.credited = (GateCounts){.warps = {0}};
   checking->room_used = 0;
 }
 

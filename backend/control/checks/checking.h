@@ -23,7 +23,7 @@ typedef enum { PROOF_UNTRIED, PROOF_HOLDS, PROOF_FAILED } ProofState;
 // Whether checks may be written into kernels. It outlasts a run.
 typedef struct {
   bool is_off;            // "set patching off"
-  bool wants_conditions;  // "set gpu-conditions on"
+  bool keeps_conditions;  // "set gpu-conditions off"
   ProofState proof;
   bool has_conditions;  // the proof covers those too
   uint32_t sm_version;  // on which that was made; 0 for any

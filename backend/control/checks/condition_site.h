@@ -15,6 +15,7 @@ typedef struct {
   uint64_t pc, serial;          // of the breakpoint
   const Expression *condition;  // only to be compared
   Sieve sieve;
+  Capture capture;  // empty unless its threads print with no stop
   SiteMap map;
   uint32_t gate;
   Encoding branch;  // 0 until its stub is written

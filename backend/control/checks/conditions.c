@@ -6,31 +6,38 @@
 enum { MOST_SITES = GATE_COUNT / 4 };
 
 static bool is_candidate(const Breakpoint *breakpoint) {
-  return breakpoint->enabled && breakpoint->condition && !breakpoint->location.is_on_host &&
-         !breakpoint->check.kind;
+  return breakpoint->enabled && (breakpoint->condition || breakpoint->printout) &&
+         !breakpoint->location.is_on_host && !breakpoint->check.kind;
 }
 
-bool conditions_are_wanted(const Inferior *inferior) {
+static bool has_candidate(const Inferior *inferior, size_t least_codes) {
+  if (inferior->patching.keeps_conditions || breakpoints_have_checks(inferior->breakpoints)) return false;
   VEC_EACH (breakpoint, inferior->breakpoints->list)
-    if (inferior->patching.wants_conditions && is_candidate(breakpoint))
-      return inferior->patching.has_conditions && !why_not_patching(inferior) &&
-             !breakpoints_have_checks(inferior->breakpoints);
+    if (is_candidate(breakpoint) && breakpoint->codes.count >= least_codes) return true;
   return false;
 }
 
-static Breakpoint *owner_of(const Inferior *inferior, const ConditionSite *site) {
+static bool may_patch(const Inferior *inferior) {
+  return inferior->patching.has_conditions && !why_not_patching(inferior);
+}
+
+bool conditions_are_wanted(const Inferior *inferior) {
+  return has_candidate(inferior, 0) && (may_patch(inferior) || patching_awaits_proof(inferior));
+}
+
+Breakpoint *condition_owner(const Inferior *inferior, const ConditionSite *site) {
   VEC_EACH (breakpoint, inferior->breakpoints->list)
     if (breakpoint->serial == site->serial) return breakpoint;
   return NULL;
 }
 
 void condition_set_state(Inferior *inferior, ConditionSite *site, ConditionState state) {
-  Breakpoint *breakpoint = owner_of(inferior, site);
+  Breakpoint *breakpoint = condition_owner(inferior, site);
   site->state = state;
   for (size_t at = breakpoint ? breakpoint->patched.count : 0; at--;)
     if (breakpoint->patched.items[at] == site->pc) VEC_REMOVE(breakpoint->patched, at);
   if (breakpoint && state == CONDITION_PATCHED) VEC_PUSH(breakpoint->patched, site->pc);
-  if (state != CONDITION_WAITING) return;
+  if (state != CONDITION_WAITING && (state != CONDITION_RETIRED || !site->branch)) return;
   inferior->checking.generation++;
   inferior->checking.must_drain = true;
 }
@@ -42,9 +49,10 @@ static bool is_shared(const Breakpoints *set, const Breakpoint *own, uint64_t pc
 }
 
 static bool is_current(const Inferior *inferior, const ConditionSite *site) {
-  const Breakpoint *breakpoint = owner_of(inferior, site);
+  const Breakpoint *breakpoint = condition_owner(inferior, site);
   return breakpoint && is_candidate(breakpoint) && breakpoint->condition == site->condition &&
-         breakpoint_is_at(breakpoint, site->pc) && !is_shared(inferior->breakpoints, breakpoint, site->pc);
+         !(site->capture.count && breakpoint->ignore_count) && breakpoint_is_at(breakpoint, site->pc) &&
+         !is_shared(inferior->breakpoints, breakpoint, site->pc);
 }
 
 // Nothing may be poked where code has been unloaded, and which that was is not known here.
@@ -78,21 +86,35 @@ static uint32_t take_gate(ConditionSites *conditions) {
   }
 }
 
+// Lines that gputui would have to sift could crowd out those that it should print.
+static bool compile_site(Inferior *inferior, const Breakpoint *breakpoint, Code code, ConditionSite *site) {
+  const Inspector inspector = inferior_inspector(inferior);
+  site->sieve = (Sieve){.steps = {{SIEVE_NUMBER, 1}}, .count = 1, .is_exact = true};
+  if (breakpoint->condition && !sieve_compile(inspector, code, breakpoint->condition, &site->sieve))
+    return false;
+  if (!breakpoint->printout || breakpoint->ignore_count || !site->sieve.is_exact ||
+      !capture_compile(inspector, code, breakpoint->printout, &site->capture))
+    site->capture.count = 0;
+  return (breakpoint->condition || site->capture.count) &&
+         site_map_init_for_sieve(&site->map, code, &site->sieve, &site->capture, inferior->progress);
+}
+
 static void add_site(Inferior *inferior, const Breakpoint *breakpoint, Code code) {
   ConditionSites *conditions = &inferior->checking.conditions;
   ConditionSite site = {.pc = code_pc(code),
                         .serial = breakpoint->serial,
                         .condition = breakpoint->condition,
                         .gate = take_gate(conditions)};
-  if (sieve_compile(inferior_inspector(inferior), code, breakpoint->condition, &site.sieve) &&
-      site_map_init_for_sieve(&site.map, code, &site.sieve, inferior->progress))
+  if (compile_site(inferior, breakpoint, code, &site))
     condition_set_state(inferior, &site, CONDITION_WAITING);
   VEC_PUSH(conditions->sites, site);
 }
 
 void conditions_follow(Inferior *inferior) {
   const ConditionSites *conditions = &inferior->checking.conditions;
-  const bool are_wanted = conditions_are_wanted(inferior);
+  // The trial takes seconds, so it waits until a condition has turned out to be in a kernel.
+  if (has_candidate(inferior, 1)) prove_patching(inferior);
+  const bool are_wanted = has_candidate(inferior, 1) && may_patch(inferior);
   retire_old_sites(inferior, are_wanted);
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     if (!are_wanted || !is_candidate(breakpoint)) continue;
@@ -119,24 +141,43 @@ bool condition_is_at(const Inferior *inferior, const Breakpoint *breakpoint, uin
   return false;
 }
 
+bool condition_prints_at(const Inferior *inferior, const Breakpoint *breakpoint, uint64_t pc) {
+  VEC_EACH (site, inferior->checking.conditions.sites)
+    if (site->serial == breakpoint->serial && site->pc == pc && site->state == CONDITION_PATCHED)
+      return site->capture.count;
+  return false;
+}
+
+static uint64_t take_increase(uint64_t count, uint64_t *credited) {
+  const uint64_t increase = count - MIN(count, *credited);
+  *credited += increase;
+  return increase;
+}
+
 void conditions_credit(Inferior *inferior) {
   ConditionSites *conditions = &inferior->checking.conditions;
   VEC_EACH (site, conditions->sites) {
-    const uint64_t count = inferior->target->checks->counts(inferior->target)->warps[site->gate];
-    uint64_t *credited = &conditions->credited.warps[site->gate];
-    Breakpoint *breakpoint = owner_of(inferior, site);
-    if (!site->branch || count <= *credited) continue;
-    if (breakpoint && site->state != CONDITION_RETIRED) {
-      breakpoint->arrivals += count - *credited;
-      breakpoint->passed += count - *credited;
-    }
-    *credited = count;
+    if (!site->branch) continue;
+    const GateCounts *counts = inferior->target->checks->counts(inferior->target);
+    const uint64_t warps = take_increase(counts->warps[site->gate], &conditions->credited.warps[site->gate]);
+    const uint64_t dropped =
+        take_increase(counts->dropped[site->gate], &conditions->credited.dropped[site->gate]);
+    Breakpoint *breakpoint = condition_owner(inferior, site);
+    if (!breakpoint || site->state == CONDITION_RETIRED) continue;
+    breakpoint->arrivals += warps;
+    breakpoint->passed += warps;
+    breakpoint->dropped += dropped;
+    if (dropped)
+      inferior_notice(
+          inferior,
+          "dprintf %u has dropped %s line%s, which came faster than they could be printed. Give it a "
+          "condition, or \"set gpu-conditions off\".",
+          breakpoint->id, with_commas(dropped).text, plural(dropped));
   }
 }
 
 const char *condition_way(const Inferior *inferior, const Breakpoint *breakpoint) {
-  if (!inferior->patching.wants_conditions || !is_candidate(breakpoint) || !breakpoint->codes.count)
-    return NULL;
+  if (!is_candidate(breakpoint) || !breakpoint->codes.count) return NULL;
   size_t waiting = 0, loaded = 0;
   VEC_EACH (site, inferior->checking.conditions.sites)
     waiting += site->serial == breakpoint->serial && site->state == CONDITION_WAITING;

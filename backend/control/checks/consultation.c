@@ -167,14 +167,15 @@ static void plan_code(Plan *plan, CheckedCode *checked) {
 // Conditions
 
 static bool write_condition(Plan *plan, ConditionSite *site) {
-  const Wish wish = {.gate = site->gate,
-                     .sieve = &site->sieve,
-                     .counter = plan->question->room + site->gate * sizeof(uint64_t)};
+  const Wish wish = {
+      .gate = site->gate, .sieve = &site->sieve, .capture = site->capture.count ? &site->capture : NULL};
   const StubOrder order = {.map = &site->map,
                            .pc = site->pc - site->map.sites.items->offset,
                            .wishes = &wish,
                            .wish_count = 1,
-                           .gates = plan->question->gates};
+                           .gates = plan->question->gates,
+                           .pages = plan->question->pages,
+                           .room = plan->question->room};
   const Image *image = code_module(program_locate(&plan->inferior->program, site->pc))->image;
   if (obstacle_to(plan, &site->map) || image->context != plan->question->context) return false;
   SitePatch patch;
@@ -270,7 +271,7 @@ static void answer(Inferior *inferior, const Consultation *question) {
                          .round = hash_with(hash_with(0, checking->generation), question->unloads),
                          .code.start = question->room + checking->room_used};
   VEC_EACH (trap, inferior->breakpoints->planted) index_put(&plan.trapped, trap->pc, 0);
-  for (size_t at = 0; !checking->room_used && at < sizeof(GateCounts) / INSTRUCTION_SIZE; at++)
+  for (size_t at = 0; !checking->room_used && at < sizeof(RoomHead) / INSTRUCTION_SIZE; at++)
     VEC_PUSH(plan.code.words, 0);
   if (is_idle) plan_conditions(&plan);
   VEC_EACH (checked, reached) give_table(&plan, *checked);

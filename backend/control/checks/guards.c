@@ -147,12 +147,14 @@ static void give_orders(const Inferior *inferior) {
     VEC_EACH (breakpoint, inferior->breakpoints->list) {
       if (!is_enabled_check(breakpoint)) continue;
       setup.is_open[breakpoint->check.gate] = true;
+      setup.has_checks = true;
       setup.wants_bounds |= breakpoint->check.kind == CHECK_OVERRUN;
     }
   }
   VEC_EACH (site, checking->conditions.sites) {
     setup.is_open[site->gate] |= site->branch && site->state != CONDITION_RETIRED;
     setup.has_counts |= site->branch != 0;
+    setup.has_lines |= site->branch && site->capture.count;
   }
   inferior->target->checks->set_up(inferior->target, &setup);
 }

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "backend/control/breakpoints/printing.h"
 #include "backend/control/checks/conditions.h"
 #include "backend/control/checks/coverage.h"
 #include "backend/control/stop_report.h"
@@ -68,6 +69,7 @@ static void record_end(Inferior *inferior, StopCause cause) {
 void report_exit(Inferior *inferior, int exit_code, int signal) {
   if (inferior->vacancies.is_unguarded)
     breakpoints_note_unseen_blocks(inferior->breakpoints, vacancies_blocks_to_come(&inferior->vacancies));
+  print_captured_lines(inferior);
   conditions_credit(inferior);
   AUTO_FREE Text remark = {0};
   if (inferior->past_fault) text_printf(&remark, "%s ", inferior->past_fault);

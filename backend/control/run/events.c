@@ -1,6 +1,7 @@
 #include "backend/control/run/events.h"
 
 #include "backend/control/breakpoints/host_hits.h"
+#include "backend/control/breakpoints/printing.h"
 #include "backend/control/checks/consultation.h"
 #include "backend/control/run/decision.h"
 #include "backend/control/run/end_report.h"
@@ -78,6 +79,7 @@ bool run_poll(Inferior *inferior) {
       checks_answer(inferior, &event.consultation);
       run_plant(inferior);
       break;
+    case TARGET_PRINTED: print_captured_lines(inferior); break;
     case TARGET_API_ERROR: follow_api_error(inferior, &event); break;
     case TARGET_HOST_BREAKPOINT: follow_host_breakpoint(inferior, &event); break;
     case TARGET_EXITED: report_exit(inferior, event.exit_code, event.signal); break;

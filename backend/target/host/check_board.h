@@ -29,6 +29,7 @@ typedef struct {
   // Kernels that are queued are being checked by traps, and must end before those are lifted.
   _Atomic uint32_t must_drain;
   _Atomic uint32_t wants_bounds;
+  _Atomic uint32_t has_checks;          // and not only conditions, which can wait
   uint64_t board;                       // the CheckBoard, once there is one
   _Atomic uint64_t unchecked_launches;  // of which the recorder could not ask, or could not give the bounds
 } CheckOrders;
@@ -40,13 +41,36 @@ typedef struct {
   uint32_t is_open[GATE_COUNT];
   uint32_t passed_launch[GATE_COUNT];
   uint32_t has_missed[GATE_COUNT];  // a launch has found another's bounds in its table
+  uint32_t page;                    // the one that gputui is reading: see below
 } Gates;
 
-// The room begins with this. For a breakpoint's condition, its gate's is the number of warps that have come
-// to it.
+// By the gates of breakpoints.
 typedef struct {
-  uint64_t warps[GATE_COUNT];
+  uint64_t warps[GATE_COUNT];    // that have come to it
+  uint64_t dropped[GATE_COUNT];  // threads that found no room to print
 } GateCounts;
+
+// A thread that prints fills in a line of a page. Pages are numbered from 1, and two in a row have memory.
+// The thread takes a ticket for a line of the page that gputui is reading, or if that is full for one of the
+// next, and else drops its line. So a page has no gaps, and gputui turns it when it has read all of it. Each
+// word is stored together with its page's number, which tells it from an old one with no need for a fence.
+enum { PAGE_COUNT = 1 << 14, LINES_OF_PAGE = 1 << 15, WORDS_OF_LINE = 32 };
+// A line's first word has its gate, and above that the number of its words.
+enum { LINE_LENGTH_SHIFT = 16 };
+
+typedef struct {
+  uint32_t word, page;
+} StampedWord;
+
+typedef struct {
+  StampedWord words[WORDS_OF_LINE];
+} StampedLine;
+
+// The room begins with this.
+typedef struct {
+  GateCounts counts;
+  uint32_t tickets[PAGE_COUNT];  // that have been taken
+} RoomHead;
 
 typedef struct {
   uint64_t low, high;
@@ -100,9 +124,10 @@ typedef struct {
 } CheckAnswer;
 
 typedef struct {
-  // The GPU reads and writes these two, in the host's memory.
+  // The GPU reads and writes these three, in the host's memory.
   Gates gates;
   _Alignas(16) Poke pokes[MOST_POKES];
+  StampedLine pages[2][LINES_OF_PAGE];
 
   _Alignas(4096) CheckQuestion question;
   CheckAnswer answer;

@@ -141,6 +141,7 @@ static TargetEvent poll_driver(Live *live) {
 
 static TargetEvent poll_target(Target *target, Error *notice) {
   Live *live = live_of(target);
+  live_end_consult(live);
   // Before the host, whose exit would take them with it.
   if (take_notice(live, notice)) return (TargetEvent){.kind = TARGET_NOTICE};
   const TargetEvent host = live_poll_host(live);

@@ -47,7 +47,7 @@ static void pass_launch(Target *target, uint32_t gate, uint32_t launch_number) {
 static void write_orders(const Live *live, const CheckedProcess *each) {
   const CheckSetup *setup = &live->checks.setup;
   const uint32_t orders[] = {each->is_left_out ? 0 : setup->generation, setup->must_drain,
-                             setup->wants_bounds};
+                             setup->wants_bounds, setup->has_checks};
   process_write(each->process, each->orders + offsetof(CheckOrders, generation), orders, sizeof orders);
 }
 
@@ -128,6 +128,7 @@ static void adopt_board(Live *live, const CheckedProcess *asker) {
   ledger_add_switch(live->guardian.ledger, asker->process, board + offsetof(CheckBoard, gates.is_open),
                     sizeof(uint32_t[GATE_COUNT]));
   pass_no_launch(live);
+  live_open_pages(live);
   live_write_gates(live, true);
   live_time_checks(live);
 }
@@ -164,10 +165,26 @@ static bool read_question(Live *live, Consultation *consultation) {
                      .context_number = hash_with(question->context_number, (uint64_t)live->checks.process),
                      .room = question->room,
                      .gates = question->shared + offsetof(CheckBoard, gates),
+                     .pages = question->shared + offsetof(CheckBoard, pages),
                      .unloads = question->unloads,
                      .stack_limit = question->stack_limit,
                      .name = question->name};
   return true;
+}
+
+// Traps are about to make way for patches. While the GPU counts as running, the driver leaves a trap that has
+// been lifted in the code, and the recorder would find that in place of the instruction.
+static void suspend_for_consult(Live *live) {
+  Error ignored;
+  live->checks.has_suspended = live->engine.trap_count && live_suspend_devices(live, &ignored);
+}
+
+void live_end_consult(Live *live) {
+  Error error;
+  if (!live->checks.has_suspended) return;
+  live->checks.has_suspended = false;
+  live_drain_events(live);
+  if (!live_is_stopped(live) && !live_resume_devices(live, &error)) live_add_notice(live, &error);
 }
 
 TargetEvent live_handle_consult(Live *live, pid_t process) {
@@ -189,6 +206,9 @@ TargetEvent live_handle_consult(Live *live, pid_t process) {
   if (event.consultation.kind != CONSULT_DONE && !live_is_stopped(live)) engage(live);
   if (engine_is_on(live) || event.consultation.kind == CONSULT_DONE) event.kind = TARGET_CONSULTED;
   live_drain_events(live);
+  if (event.consultation.kind != CONSULT_DONE && event.consultation.has_drained &&
+      live->state == PROGRAM_RUNNING)
+    suspend_for_consult(live);
   return event;
 }
 
@@ -276,6 +296,7 @@ TargetEvent live_poll_checks(Live *live) {
   uint32_t bell = 0;
   read_board(live, offsetof(CheckBoard, gates.bell), &bell, sizeof bell);
   if (bell && !checks->has_given_up && answer_bell(live)) return (TargetEvent){.kind = TARGET_STOPPED};
+  if (live_collect_lines(live)) return (TargetEvent){.kind = TARGET_PRINTED};
   if (!may_rest(live)) return (TargetEvent){0};
   checks->lingers = false;
   live_time_checks(live);
@@ -303,6 +324,7 @@ static Addresses take_disturbed(Target *target) {
 void live_read_counts(Live *live) {
   LiveChecks *checks = &live->checks;
   GateCounts fresh;
+  live_collect_lines(live);
   if (checks->setup.has_counts && live_has_context(live) &&
       DRIVER_CALL(&live->driver, read_global, checks->room, (uint8_t *)&fresh, sizeof fresh) == DRIVER_OK)
     checks->counts = fresh;
@@ -317,4 +339,5 @@ const TargetChecks live_checks = {.can_plant = can_plant,
                                   .pass_launch = pass_launch,
                                   .take_disturbed = take_disturbed,
                                   .losses = losses,
-                                  .counts = counts};
+                                  .counts = counts,
+                                  .take_lines = live_take_lines};

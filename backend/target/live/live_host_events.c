@@ -87,6 +87,7 @@ static TargetEvent handle_trap(Live *live, const TraceEvent *event) {
   if (event->uses & TRAP_LOADER) return handle_new_code(live, event->process);
   if (event->uses & TRAP_CONSULT) return live_handle_consult(live, event->process);
   if (event->uses & TRAP_API_ERROR) return handle_api_error(live, event);
+  if (event->uses & TRAP_EXIT) live_collect_lines(live);
   if (event->uses & TRAP_EXIT && live_find_fault_at_exit(live, event->process, event->address))
     return (TargetEvent){.kind = TARGET_FAULTED};
   if (event->uses & TRAP_FAULT_MESSAGE) return handle_fault_message(live, event);

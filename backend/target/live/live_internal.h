@@ -157,6 +157,9 @@ typedef struct {
   CheckLosses losses;
   uint64_t room;
   GateCounts counts;
+  bool has_suspended;   // the GPU, for the question that is being answered
+  uint32_t page, line;  // that are to be read next
+  CapturedLines lines;
 } LiveChecks;
 
 typedef struct {
@@ -304,6 +307,14 @@ void live_time_checks(Live *live);
 void live_rearm_bell(Live *live);
 // For a GPU that stands still.
 void live_read_counts(Live *live);
+// For when the recorder is about to hear the answer to its question.
+void live_end_consult(Live *live);
+
+// live_lines.c
+void live_open_pages(Live *live);
+// Returns whether any lines are waiting to be taken.
+bool live_collect_lines(Live *live);
+CapturedLines live_take_lines(Target *target);
 TargetEvent live_handle_consult(Live *live, pid_t process);
 TargetEvent live_poll_checks(Live *live);
 

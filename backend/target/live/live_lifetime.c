@@ -122,6 +122,7 @@ void live_destroy(Target *target) {
   detours_deinit(&target->detours);
   VEC_FREE(live->checks.processes);
   VEC_FREE(live->checks.held);
+  VEC_FREE(live->checks.lines);
   VEC_FREE(live->checks.disturbed);
   strings_free(&live->notices);
   VEC_FREE(live->faults.watched);
