@@ -89,7 +89,8 @@ static void explain_stillness(Inferior *inferior, const ProgressSamples *samples
     draft_add(draft, (AnswerRow){0}, "The program was not stuck: it has ended while gputui watched.");
   } else if (explain_faults(&analysis, inferior->gpu, inferior->sources, effort, draft)) {
     recording_tell(inferior, draft);
-    draft_add(draft, (AnswerRow){0}, "Overruns and races that raise no fault need Compute Sanitizer.");
+    draft_add(draft, (AnswerRow){0},
+              "\"catch overrun\" finds overruns that raise no fault. Races need Compute Sanitizer.");
   } else if (explain_catches(&analysis, inferior->gpu, &inferior->catches, draft)) {
     recording_tell(inferior, draft);
   } else if (inferior->stop->reason == STOP_WATCH) {
@@ -111,7 +112,7 @@ static void explain_stillness(Inferior *inferior, const ProgressSamples *samples
   } else if (stands_at_breakpoint(inferior)) {
     draft_add(draft, (AnswerRow){0},
               "Nothing has faulted. The GPU was stopped by a breakpoint or a step, so whoever waits is "
-              "waiting for that. Races, and overruns that do not fault, need Compute Sanitizer.");
+              "waiting for that. \"catch overrun\" finds overruns, and Compute Sanitizer races.");
   } else {
     explain_hang(&analysis, inferior->gpu, samples, inferior->sources, draft);
     tell_launch_of_hang(inferior, &analysis, draft);

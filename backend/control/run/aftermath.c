@@ -66,7 +66,7 @@ void aftermath_report_failed_kernel(Inferior *inferior, const ContextFailure *fa
   text_printf(&text, "The launch of %s failed, and left no thread to be seen.", name);
   tell_error(inferior, failure, &text);
   if (!kernel) name_suspects(inferior, failure, &text);
-  text_add(&text, " A build with -G, or Compute Sanitizer, can find the line.");
+  text_add(&text, " A run with \"catch overrun\", or under Compute Sanitizer, can find the line.");
   remember(inferior, text_take(&text));
   inferior->past_fault_is_certain = is_certain;
   report_stop(
