@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import bugs_cutlass
+import bugs_silent
 import generating
 import scoring
 from building import BUILT_IN, PROGRAM
@@ -90,6 +91,12 @@ class Generating(InScratch):
                 ast.parse(source)
                 ast.parse((home / "harness.py").read_text())
 
+    def test_every_silent_bug_can_be_planted(self) -> None:
+        mutants = generating.generate(self.scratch / "run", 5, 48, self.made_up_cutlass(), is_silent=True).mutants
+        every_bug = {bug.__name__ for bugs in bugs_silent.BUGS.values() for bug in bugs}
+        self.assertEqual({each.bug for each in mutants if each.planted}, every_bug)
+        self.assertTrue(all(each.is_checked for each in mutants))
+
     def test_the_library_itself_is_not_changed(self) -> None:
         before = contents(self.made_up_cutlass())
         self.generate("run", 4, 60)
@@ -144,6 +151,9 @@ class Scoring(InScratch):
         for alone, grade in grades.items():
             self.assertEqual(judge(TRUTH, Outcome([{"command": "run", "reason": "exit"}], "", 1, alone)).grade, grade)
         self.assertEqual(judge(TRUTH, replace(answer(kind="hang"), alone="none")).grade, Grade.WRONG_AND_CERTAIN)
+
+    def test_other_bits_under_the_checks_are_wrong(self) -> None:
+        self.assertEqual(judge(Truth("none"), Outcome([], "", 1, has_same_bits=False)).grade, Grade.WRONG)
 
     def meets_standard(self, outcomes: list[Outcome]) -> bool:
         mutants = [replace(MUTANT, name=str(number)) for number in range(len(outcomes))]

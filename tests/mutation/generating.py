@@ -12,6 +12,7 @@ from typing import Iterator
 import bugs_cub
 import bugs_cutlass
 import bugs_groups
+import bugs_silent
 import bugs_thrust
 import bugs_triton
 import planting
@@ -39,8 +40,9 @@ def laps(seed: int, subjects: list[Subject]) -> Iterator[tuple[Subject, Bug, str
 
 
 class Generator:
-    def __init__(self, folder: Path, seed: int, headers: Path | None) -> None:
+    def __init__(self, folder: Path, seed: int, headers: Path | None, is_silent: bool) -> None:
         self.folder = folder
+        self.is_silent = is_silent
         self.headers = headers
         self.dice = Dice(f"{seed} bugs")
         self.mutants: list[Mutant] = []
@@ -67,6 +69,7 @@ class Generator:
             digest=digest,
             truth=replace(plant.truth, places=[program.place(mark) for mark in plant.truth.places]),
             is_huge=subject.is_huge,
+            is_checked=self.is_silent,
         )
         self.write(mutant, texts)
         self.mutants.append(mutant)
@@ -82,14 +85,16 @@ class Generator:
             shutil.copyfile(planting.SUBJECTS / "harness.cuh", home / "harness.cuh")
 
 
-def generate(folder: Path, seed: int, count: int, cutlass: Path | None) -> Manifest:
+def generate(folder: Path, seed: int, count: int, cutlass: Path | None, is_silent: bool = False) -> Manifest:
     """After the mutants comes one control for each subject, with no bug."""
     if folder.exists() and any(folder.iterdir()):
         raise Problem(f"{folder} is not empty. Remove it, or name another folder.")
     if cutlass and not all((cutlass / part).is_dir() for part in ("cutlass", "cute")):
         raise Problem(f"{cutlass} does not hold CUTLASS's headers: the folders cutlass and cute.")
     subjects = [subject for subject in SUBJECTS if cutlass or subject.library != bugs_cutlass.LIBRARY]
-    generator = Generator(folder, seed, cutlass)
+    if is_silent:
+        subjects = [replace(subject, bugs=bugs_silent.BUGS.get(subject.name, [])) for subject in subjects]
+    generator = Generator(folder, seed, cutlass, is_silent)
     order = laps(seed, subjects)
     while len(generator.mutants) < count:
         generator.add(*next(order))

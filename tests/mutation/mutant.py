@@ -54,6 +54,7 @@ class Mutant:
     digest: str  # of its sources
     truth: Truth
     is_huge: bool  # too large to be dumped
+    is_checked: bool = False  # it raises no fault, and is run under both catches
 
     @property
     def is_control(self) -> bool:

@@ -9,7 +9,8 @@ mutation: $(if $(PREBUILT),,$(BUILD)/gputui)
 	@test -n '$(SEED)' || { echo "Give a seed, as in: make mutation SEED=$$(date +%s)" >&2; exit 2; }
 	@tests/has-gpu || { echo "This needs an NVIDIA GPU and nvcc." >&2; exit 2; }
 	@test -e $(MUTATION_FOLDER)/manifest.json || \
-		$(MUTATION) generate $(MUTATION_FOLDER) --seed $(SEED) $(if $(CUTLASS),--cutlass $(CUTLASS))
+		$(MUTATION) generate $(MUTATION_FOLDER) --seed $(SEED) $(if $(CUTLASS),--cutlass $(CUTLASS)) \
+			$(if $(SILENT),--silent --count 48)
 	@$(MUTATION) build $(MUTATION_FOLDER)
 	@$(MUTATION) run $(MUTATION_FOLDER) --gputui $(or $(PREBUILT),$(BUILD)/gputui)
 	@$(MUTATION) score $(MUTATION_FOLDER)

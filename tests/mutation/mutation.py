@@ -43,6 +43,7 @@ def parse_options() -> argparse.Namespace:
     generate.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="a fresh one by default")
     generate.add_argument("--count", type=positive, default=150)
     generate.add_argument("--cutlass", type=Path, help="the folder of CUTLASS's headers; without it, it is left out")
+    generate.add_argument("--silent", action="store_true", help="plant NaNs and overruns, for `catch` to find")
     phase("build", "compile those that are not built", can_choose=True)
     run = phase("run", "run those that have not run, on the GPU", can_choose=True)
     run.add_argument("--gputui", required=True)
@@ -72,7 +73,7 @@ def run(folder: Path, mutants: list[Mutant], options: argparse.Namespace) -> Non
 def do_phase(options: argparse.Namespace) -> bool:
     folder = options.folder.resolve()
     if options.phase == "generate":
-        generating.generate(folder, options.seed, options.count, options.cutlass)
+        generating.generate(folder, options.seed, options.count, options.cutlass, options.silent)
         print(f"Seed {options.seed}: {options.count} mutants{'' if options.cutlass else ', none with CUTLASS'}.")
         return True
     mutants = load_manifest(folder).mutants

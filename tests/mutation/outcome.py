@@ -20,6 +20,7 @@ class Outcome:
     seconds: float
     # What the program did with no debugger: fault, hang, none or broken. Empty if there was no need to ask.
     alone: str = ""
+    has_same_bits: bool = True  # under the checks as with no debugger
 
     @property
     def explanation(self) -> dict[str, Any] | None:

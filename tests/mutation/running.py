@@ -85,6 +85,8 @@ class Runner:
         commands = ["run", "explain"]
         if not mutant.is_huge and not mutant.is_control:
             commands.append(f"generate-core-file {dump}")
+        if mutant.is_checked:
+            commands = ["catch nan", "catch overrun", *commands, "info checks"]
         options = [word for command in commands for word in ("-ex", command)]
         options += [f"--timeout={RUN_SECONDS}", *self.source_map(mutant)]
         job = Job([self.gputui, "--batch", "--json", *options, "--", *self.command(mutant)], self.environment)
@@ -110,6 +112,12 @@ class Runner:
             return "fault"
         return "hang" if is_slow else "broken"
 
+    def has_same_bits(self, mutant: Mutant, outcome: Outcome) -> bool:
+        job = Job(self.command(mutant), self.environment)
+        job.finish(time_left(job))
+        digest = re.search(rf"{FINISHED} with \w+", job.text)
+        return digest is not None and digest[0] in outcome.output
+
     def run_one(self, mutant: Mutant) -> None:
         if time.monotonic() > self.deadline or self.silent_runs >= MOST_SILENT_RUNS:
             return
@@ -120,7 +128,9 @@ class Runner:
         self.silent_runs = 0 if any(reply.get("ok") for reply in outcome.replies) else self.silent_runs + 1
         kind = outcome.explanation["kind"] if outcome.explanation else "none"
         is_as_planted = FINISHED in outcome.output if mutant.is_control else GAVE_UP not in outcome.output
-        if kind != mutant.truth.kind or not is_as_planted:
+        if mutant.is_checked and mutant.is_control:
+            outcome.has_same_bits = self.has_same_bits(mutant, outcome)
+        elif not mutant.is_checked and (kind != mutant.truth.kind or not is_as_planted):
             outcome.alone = self.behaviour_alone(mutant)
         grade = judge(mutant.truth, outcome).grade
         if grade in SCORED and grade != Grade.RIGHT and dump.exists():

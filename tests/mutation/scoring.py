@@ -11,7 +11,7 @@ from mutant import Mutant, load_manifest
 from outcome import Outcome, load_outcome
 from verdict import SCORED, Grade, Verdict, judge
 
-LEAST_BUGS = 100
+LEAST_BUGS, LEAST_SILENT_BUGS = 100, 40
 LEAST_PERCENT_RIGHT = 90
 
 
@@ -68,19 +68,21 @@ def score(folder: Path) -> tuple[str, bool]:
     misleading = sum(case.verdict.grade == Grade.WRONG_AND_CERTAIN for case in cases)
     percent = 100 * len(right) // max(len(scored), 1)
     is_sound = all(grade == Grade.HARMLESS for grade in controls)
-    passes = len(scored) >= LEAST_BUGS and percent >= LEAST_PERCENT_RIGHT and not misleading and is_sound
+    is_silent = any(case.mutant.is_checked for case in cases)
+    least = LEAST_SILENT_BUGS if is_silent else LEAST_BUGS
+    passes = len(scored) >= least and percent >= LEAST_PERCENT_RIGHT and not misleading and is_sound
     lines = [line for case in cases if case.verdict.reasons for line in describe(case)]
     lines += [
         "",
         *table(planted),
         "",
-        f"Seed {manifest.seed}: of {len(scored)} planted bugs that fault or hang, {len(right)} ({percent}%) "
-        f"got the right line and cause, and {misleading} were wrong and certain.",
+        f"Seed {manifest.seed}: of {len(scored)} planted bugs that {'raise no fault' if is_silent else 'fault or hang'}, "
+        f"{len(right)} ({percent}%) got the right line and cause, and {misleading} were wrong and certain.",
         f"Of the right ones, {sum(verdict.is_certain for verdict in right)} were certain. "
         f"In {len(blames)} the culprits can be foreseen, and {sum(blames)} of those named the guilty and nobody else.",
         f"Of {len(controls)} programs with no bug, {controls.count(Grade.HARMLESS)} ran clean "
         f"and {controls.count(Grade.NOT_RUN)} were not run.",
-        f"That {'meets' if passes else 'does not meet'} the standard: {LEAST_BUGS} bugs, {LEAST_PERCENT_RIGHT}% right, "
+        f"That {'meets' if passes else 'does not meet'} the standard: {least} bugs, {LEAST_PERCENT_RIGHT}% right, "
         "none wrong and certain, and every control clean.",
     ]
     return "\n".join(lines).lstrip(), passes

@@ -72,7 +72,7 @@ def false_claims(truth: Truth, reply: dict[str, Any]) -> list[str]:
         return []
     claims = []
     place, cause = place_said(reply), reply.get("cause")
-    if place and place not in truth.places:
+    if place and truth.places and place not in truth.places:
         claims.append(f"the place is {' or '.join(truth.places)}, not {place}")
     if cause and cause not in truth.causes:
         claims.append(f"the cause is {' or '.join(truth.causes)}, not {cause}")
@@ -102,6 +102,8 @@ def judge(truth: Truth, outcome: Outcome | None) -> Verdict:
         truth = Truth("none")
     elif outcome.alone not in ("", truth.kind):
         return Verdict(Grade.NOT_AS_PLANTED, [f"it should be: {truth.kind}; with no debugger it is: {outcome.alone}"])
+    if not outcome.has_same_bits:
+        return Verdict(Grade.WRONG, ["under the checks, it did not give the results that it gives alone"])
     if outcome.explanation:
         return judge_reply(truth, outcome.explanation)
     # A program that has ended leaves nothing to explain.

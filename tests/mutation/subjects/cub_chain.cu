@@ -18,7 +18,7 @@ __global__ void chain(const int *values, int *ready, int *totals, int *out) {
     if (blockIdx.x > 0)
       while (Flag(ready[blockIdx.x - 1]).load(cuda::memory_order_acquire) == 0) continue;  // @wait
     before = totals[blockIdx.x];
-    totals[blockIdx.x + 1] = before + sum;
+    totals[blockIdx.x + 1] = before + sum;  // @total
     Flag(ready[blockIdx.x]).store(1, cuda::memory_order_release);  // @publish
   }
   __syncthreads();
@@ -28,6 +28,6 @@ __global__ void chain(const int *values, int *ready, int *totals, int *out) {
 int main() {
   start();
   int *values = upload(scattered(BLOCKS * THREADS, 100));
-  chain<<<BLOCKS, THREADS>>>(values, zeros<int>(BLOCKS), zeros<int>(BLOCKS + 1), zeros<int>(BLOCKS * THREADS));
+  chain<<<BLOCKS, THREADS>>>(values, zeros<int>(BLOCKS), zeros<int>(BLOCKS + 1), zeros<int>(BLOCKS * THREADS));  // @launch
   return finish();
 }

@@ -29,7 +29,7 @@ __global__ void weigh_tiles(const int *keys, const float *weights, const int *st
     atomicAdd(&bins[own[item] & (BINS - 1)], 1);  // @bin
     sums[item] = weights[own[item]];              // @weigh
   }
-  Scan(scanning).InclusiveSum(sums, sums);
+  Scan(scanning).InclusiveSum(sums, sums);  // @scan
   for (int item = 0; item < ITEMS; item++)
     staged[threadIdx.x * ITEMS + item] = sums[item];  // @stage
   __syncthreads();

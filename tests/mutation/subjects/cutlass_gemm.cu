@@ -39,11 +39,13 @@ template <class Stride> Stride packed(int length) {
 
 int main() {
   start();
-  float *product = zeros<float>(M * N);
-  const Gemm::Arguments arguments{
+  const std::vector<int> numbers = scattered((M + N) * K, 7);
+  Half *left = upload(std::vector<Half>(numbers.begin(), numbers.end())), *right = left + M * K;
+  float *product = zeros<float>(M * N);  // @product
+  const Gemm::Arguments arguments{       // @arguments
       cutlass::gemm::GemmUniversalMode::kGemm,
       {M, N, K},
-      {zeros<Half>(M * K), packed<Kernel::StrideA>(K), zeros<Half>(N * K), packed<Kernel::StrideB>(K)},
+      {left, packed<Kernel::StrideA>(K), right, packed<Kernel::StrideB>(K)},
       {{1.0f, 0.0f}, product, packed<Kernel::StrideC>(N), product, packed<Kernel::StrideD>(N)}};
   Gemm gemm;
   const cutlass::Status status = gemm.run(arguments);

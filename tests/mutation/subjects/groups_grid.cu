@@ -13,7 +13,7 @@ __global__ void relax(float *cells, float *next, const int *neighbours, int step
   const int neighbour = neighbours[cell];
   for (int step = 0; step < steps; step++) {  // @loop
     const float beside = cells[neighbour];    // @gather
-    next[cell] = 0.5f * beside + step;
+    next[cell] = 0.5f * beside + step;        // @relax
     grid.sync();  // @gathered
     cells[cell] += next[cell];
     grid.sync();  // @updated

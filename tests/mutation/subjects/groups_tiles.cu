@@ -15,7 +15,7 @@ __global__ void sum_tiles(const float *values, const int *starts, const unsigned
   const int row = blockIdx.x * tile.meta_group_size() + tile.meta_group_rank();
   const int start = cg::invoke_one_broadcast(tile, [&] { return starts[row]; });
   const float4 four = reinterpret_cast<const float4 *>(values + start)[tile.thread_rank()];  // @read
-  const float sum = cg::reduce(tile, four.x + four.y + four.z + four.w, cg::plus<float>());
+  const float sum = cg::reduce(tile, four.x + four.y + four.z + four.w, cg::plus<float>());  // @sum
   const unsigned mask = masks[(blockIdx.x * THREADS + threadIdx.x) / 32];
   swapped[threadIdx.x] = sum;
   if (threadIdx.x % 32 < 16) {
@@ -33,6 +33,6 @@ int main() {
   for (int row = 0; row < TILES; row++) host_starts[row] = row * TILE * 4;
   std::vector<unsigned> host_masks(BLOCKS * THREADS / 32, 0xffff);
   float *values = zeros<float>((TILES + 1) * TILE * 4);  // @inputs
-  sum_tiles<<<BLOCKS, THREADS>>>(values, upload(host_starts), upload(host_masks), zeros<float>(TILES));
+  sum_tiles<<<BLOCKS, THREADS>>>(values, upload(host_starts), upload(host_masks), zeros<float>(TILES));  // @launch
   return finish();
 }

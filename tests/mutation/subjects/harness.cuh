@@ -1,4 +1,4 @@
-// What every CUDA subject shares: its buffers, and a watchdog that ends a hang.
+// What every CUDA subject shares: its buffers and their digest, and a watchdog that ends a hang.
 //
 // A wait inside a library cannot be given a limit, and a watchdog on the GPU would be one more busy warp for
 // the debugger to account for. So a host thread keeps the time, and then launches one block that traps, which
@@ -9,14 +9,17 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 #include <thread>
 #include <vector>
 
 enum { TICK_MICROSECONDS = 10000, SLOW_TICKS = 50, PATIENT_TICKS = 1500, ALARM_SECONDS = 3 };
 
 static std::atomic<bool> is_launched;
+static std::vector<std::pair<void *, size_t>> buffers;
 
 static __global__ void give_up(bool is_time) {
   if (is_time) __trap();
@@ -48,11 +51,22 @@ static void start() {
   std::thread(keep_watch, stream).detach();
 }
 
+// A huge one is only read from.
+static size_t digest() {
+  size_t sum = 0;
+  for (const auto &[start, size] : buffers) {
+    std::vector<char> bytes(size >> 26 ? 0 : size);
+    cudaMemcpy(bytes.data(), start, bytes.size(), cudaMemcpyDeviceToHost);
+    sum = sum * 31 + std::hash<std::string_view>()({bytes.data(), bytes.size()});
+  }
+  return sum;
+}
+
 static int finish() {
   check(cudaGetLastError());
   is_launched = true;
   check(cudaDeviceSynchronize());
-  fputs("subject: finished\n", stderr);
+  fprintf(stderr, "subject: finished with %zx\n", digest());
   return 0;
 }
 
@@ -60,8 +74,11 @@ template <class T> T *zeros(size_t count) {
   T *cells;
   check(cudaMalloc(&cells, count * sizeof(T)));
   check(cudaMemset(cells, 0, count * sizeof(T)));
+  buffers.emplace_back(cells, count * sizeof(T));
   return cells;
 }
+
+template <class T> void put(T *cell, T value) { check(cudaMemcpy(cell, &value, sizeof value, cudaMemcpyHostToDevice)); }
 
 template <class T> T *upload(const std::vector<T> &values) {
   T *cells = zeros<T>(values.size());
