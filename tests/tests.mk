@@ -60,7 +60,7 @@ dist: $(DIST)/gputui $(GPU_TESTS)
 
 # Each program is built three ways: with -G, optimised with lines (.opt), and optimised with nothing (.bare).
 NVCC_FLAGS ?= -arch=native
-DEBUG_ONLY := many_launches nested runtime_compiled staggered steady ticking variety
+DEBUG_ONLY := many_launches nested partners runtime_compiled staggered steady ticking variety
 PROGRAM_NAMES := $(filter-out linked_part plugin $(DEBUG_ONLY),$(basename $(notdir $(wildcard tests/programs/*.cu))))
 PROGRAMS := $(foreach name,$(PROGRAM_NAMES),$(addprefix build/programs/$(name),.opt .bare) build/programs/$(name))
 PROGRAMS += $(addprefix build/programs/,$(DEBUG_ONLY) variety.host plugin.so)

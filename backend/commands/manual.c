@@ -9,7 +9,7 @@
 #define VALUE "`value`, `type`, `reason`, `space`"
 #define BREAKPOINT                                                                                  \
   "`id`, `location`, `condition`, `enabled`, `temporary`, `pending`, `reason`, `hits`, `skipped`, " \
-  "`unseen_blocks`, "                                                                               \
+  "`unseen_blocks`, `dropped`, "                                                                    \
   "`ignore`, "                                                                                      \
   "`commands`, `host`, `places`, `on_gpu`, " PLACE
 #define FRAME PLACE ", `inlined`, `pc`, `own`"
@@ -65,14 +65,14 @@ static const ManualEntry breakpoints[] = {
     {"set cuda break_on_launch", "This is cuda-gdb's spelling.", "set cuda break_on_launch application", "as for `break`"},
     {"set cuda kernel_launch_backtrace", "The stacks that `info cuda launch` shows add about 10 microseconds to a launch. A run that starts with a breakpoint, and so any on the screen, keeps them anyway.", "set cuda kernel_launch_backtrace on", ""},
     {"clear", "With no place, it is the focused line.", "clear matmul.cu:21", "`ids`"},
-    {"dprintf", "It is a breakpoint that needs a live program, and prints to where the program's output goes. Each warp is held while gputui reads its values, so it costs as much as a condition. `hits` counts the warps that have printed.", "dprintf 21,\"%d\\n\",row if col == 0", "as for `break`"},
+    {"dprintf", "It is a breakpoint that needs a live program, and prints to where the program's output goes. Threads leave their values and go on, unless the format follows a pointer; then each warp is held for a moment. `hits` counts the warps that have printed, and `dropped` the lines that found no room.", "dprintf 21,\"%d\\n\",row if col == 0", "as for `break`"},
     {"save breakpoints", "`source` or `-x` sets them again.", "save breakpoints stops.gdb", "`file`, `bytes`"},
     {"catch", "`nan` stops at the first store of a NaN that a kernel has computed with, and finds its birth. `overrun` stops before an access that leaves the buffer that its pointer came from, or uses a freed one. PATTERN picks kernels, as for `break -launch`. Each stops a launch once, and is listed, disabled and deleted as a breakpoint is.", "catch nan", BREAKPOINT},
     {"watch -l", "The address is taken now, and the watch ends with the run. The stop comes just before the store or the atomic, and gives the old value and the new one. Copies by the host are not seen.", "watch -l out[70]", BREAKPOINT},
     {"info watchpoints", "A plain `watch` leaves nothing set.", "info watchpoints", "`watchpoints`: as for `break`"},
     {"info checks", "A check is tested on the GPU, or else by a trap that stops every warp. Each instruction or launch that it cannot test is counted, with the reason.", "info checks", "`checks`: `id`, `location`, `kernels`, `places`, `trapped`, `unchecked` (`function`, `count`, `reason`), `notes`; `slow_because`"},
     {"set patching", "With `off`, checks use only traps, which is thousands of times slower. `on` also tries again a trial that has failed.", "set patching off", "`patching`"},
-    {"set gpu-conditions", "It is off unless this is said. A condition that can be compiled then stops the GPU only where it may hold, and `info breakpoints` says which are tested there.", "set gpu-conditions on", "`gpu_conditions`"},
+    {"set gpu-conditions", "With `off`, every warp stops for gputui to test a condition, and a `dprintf` drops no line. `info breakpoints` says who tests each.", "set gpu-conditions off", "`gpu_conditions`"},
     {"show gpu-conditions", "", "show gpu-conditions", "`gpu_conditions`"},
     {"show patching", "", "show patching", "`patching`"},
 };

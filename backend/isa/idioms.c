@@ -41,6 +41,8 @@ bool idiom_is_whole_block_barrier(const FlowGraph *graph, uint64_t address) {
 
 uint64_t idiom_barrier_behind(const FlowGraph *graph, uint64_t address) {
   enum { FURTHEST = 24 };
+  if (idiom_is_block_barrier(graph, address) && operation_at(graph, address) == OPERATION_CLUSTER_BARRIER)
+    return address;
   for (int back = 0; back < FURTHEST; back++) {
     address -= INSTRUCTION_SIZE;
     const FlowKind kind = flow_graph_flow(graph, address).kind;

@@ -13,7 +13,7 @@ bool idiom_is_block_barrier(const FlowGraph *graph, uint64_t address);
 // Whether it is a barrier for which every thread of the block must arrive.
 bool idiom_is_whole_block_barrier(const FlowGraph *graph, uint64_t address);
 // A warp that waits at a barrier runs on as far as its next access to memory, or its next branch. This gives
-// the barrier for an address on that stretch.
+// the barrier for an address on that stretch. At a cluster's barrier, it stands on the instruction itself.
 uint64_t idiom_barrier_behind(const FlowGraph *graph, uint64_t address);
 
 // A wait for an mbarrier tries once in line, and then branches to a loop that the compiler has moved to the

@@ -183,7 +183,7 @@ def sieved(rig: Rig) -> list[Result]:
 
     def row(text: str, cell: str) -> Result:
         place = f"break staggered.cu:8 if {text}"
-        ours = Script(["set gpu-conditions on", place, "run", "print cell"], (FROM_LAUNCH, 2), ours_printed(cell))
+        ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed(cell))
         theirs = Script(["tbreak decay", "run", place, "continue", "print cell"], (FROM_LAUNCH, 3), theirs_printed(cell))
         work = f"`staggered`, the GPU tests `{text}`"
         return compare(rig, work, "staggered", 0.1, ours, theirs if rig.wants_long else None)

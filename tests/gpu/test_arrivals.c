@@ -2,7 +2,7 @@
 // itself. GPUTUI_TEST_CASES sets how many seeded cases there are.
 #include "tests/gpu/gpu.h"
 
-enum { CASES_PER_RUN = 10, COMMANDS_PER_CASE = 5, SMS = 132 };
+enum { OPENING = 3, CASES_PER_RUN = 10, COMMANDS_PER_CASE = 5, SMS = 132 };
 
 typedef enum {
   ALWAYS,
@@ -73,17 +73,18 @@ static bool check_case(const Case *tried, size_t listing, long arrivals) {
 }
 
 // Returns how many were wrong.
-static int run_cases(bool is_optimised) {
+static int run_cases(bool is_optimised, bool is_on_gpu) {
   Case cases[CASES_PER_RUN];
   const char *target = format("--timeout=60|" CUDA_PROGRAM("arrivals%s"), is_optimised ? ".opt" : "");
-  const char *commands[3 + CASES_PER_RUN * COMMANDS_PER_CASE] = {"break -host between", "run"};
+  const char *commands[OPENING + CASES_PER_RUN * COMMANDS_PER_CASE + 1] = {
+      is_on_gpu ? "set gpu-conditions on" : "set gpu-conditions off", "break -host between", "run"};
   for (int at = 0; at < CASES_PER_RUN; at++) {
     cases[at] = make_case(is_optimised);
     target = format("%s|%s", target, cases[at].argument);
     const char *const own[COMMANDS_PER_CASE] = {cases[at].breakpoint,
                                                 format("commands %d silent; continue", at + 2), "continue",
                                                 "info breakpoints", format("delete %d", at + 2)};
-    memcpy(commands + 2 + at * COMMANDS_PER_CASE, own, sizeof own);
+    memcpy(commands + OPENING + at * COMMANDS_PER_CASE, own, sizeof own);
   }
   const Ran ran = batch_with(target, commands);
   if (ran.status) FAIL_TEST("%s:\n%s", target, ran.err);
@@ -93,7 +94,7 @@ static int run_cases(bool is_optimised) {
     count = strstr(count, "arrivals ");
     assert_non_null(count);
     count += strlen("arrivals ");
-    wrong += !check_case(&cases[at], 2 + at * COMMANDS_PER_CASE + 3, strtol(count, NULL, 10));
+    wrong += !check_case(&cases[at], OPENING + at * COMMANDS_PER_CASE + 3, strtol(count, NULL, 10));
   }
   return wrong;
 }
@@ -101,23 +102,26 @@ static int run_cases(bool is_optimised) {
 TEST(no_warp_is_missed_in_seeded_cases) {
   NEED_GPU();
   const char *wanted = getenv("GPUTUI_TEST_CASES");
-  const long count = wanted ? strtol(wanted, NULL, 10) : 20;
+  const long count = wanted ? strtol(wanted, NULL, 10) : 40;
   int wrong = 0;
-  for (long run = 0; run * CASES_PER_RUN < count; run++) wrong += run_cases(run % 2);
+  for (long run = 0; run * CASES_PER_RUN < count; run++) wrong += run_cases(run % 2, run / 2 % 2);
   print_message("%d of %ld cases were wrong\n", wrong, count);
   assert_int_equal(wrong, 0);
 }
 
 TEST(a_full_gpu_of_late_warps_is_counted_through_stops_and_steps) {
   NEED_GPU();
-  BATCH("--timeout=60|" CUDA_PROGRAM("staggered"),
-        "break staggered.cu:8 if (blockIdx.x == 1700 || blockIdx.x == 3500) && threadIdx.x == 9", "run",
-        "stepi", "stepi", "info cuda devices", "continue", "continue", "info breakpoints");
-  assert_field(1, "block.0", "1700");
-  assert_field(5, "block.0", "3500");
-  assert_field(6, "exit_code", "0");
-  assert_int_equal(number(7, "breakpoints.0.hits") + number(7, "breakpoints.0.skipped"), 32768);
-  assert_field(7, "breakpoints.0.unseen_blocks", "0");
+  for (int is_on_gpu = 0; is_on_gpu < 2; is_on_gpu++) {
+    BATCH("--timeout=60|" CUDA_PROGRAM("staggered"),
+          is_on_gpu ? "set gpu-conditions on" : "set gpu-conditions off",
+          "break staggered.cu:8 if (blockIdx.x == 1700 || blockIdx.x == 3500) && threadIdx.x == 9", "run",
+          "stepi", "stepi", "info cuda devices", "continue", "continue", "info breakpoints");
+    assert_field(2, "block.0", "1700");
+    assert_field(6, "block.0", "3500");
+    assert_field(7, "exit_code", "0");
+    assert_int_equal(number(8, "breakpoints.0.hits") + number(8, "breakpoints.0.skipped"), 32768);
+    assert_field(8, "breakpoints.0.unseen_blocks", "0");
+  }
 }
 
 TEST(the_closing_brace_of_optimised_code_stops) {

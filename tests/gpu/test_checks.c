@@ -34,6 +34,33 @@ TEST(a_silent_overrun_is_caught_through_the_runtime) {
   }
 }
 
+TEST(a_million_lines_are_printed_or_counted_as_dropped) {
+  NEED_GPU();
+  enum { THREADS = 4096 * 256 };
+  const Ran ran =
+      BATCH(LIVE("staggered"), "dprintf staggered.cu:8,\">%d %d\\n\",cell,blockIdx.x * 256 + threadIdx.x",
+            "run", "info breakpoints");
+  AUTO_FREE bool *is_seen = xcalloc(THREADS, sizeof *is_seen);
+  json_int_t printed = 0;
+  for (char *at = strchr(ran.err, '>'); at; at = strchr(at, '>'), printed++) {
+    const long cell = strtol(at + 1, &at, 10);
+    assert_int_equal(cell, strtol(at, &at, 10));
+    assert_false(is_seen[cell]);
+    is_seen[cell] = true;
+  }
+  assert_true(printed >= 65536);
+  assert_int_equal(printed + json_integer_value(field(2, "breakpoints.0.dropped")), THREADS);
+}
+
+TEST(a_condition_does_not_hold_up_a_launch_that_a_kernel_waits_for) {
+  NEED_GPU();
+  const Ran ran =
+      BATCH("--timeout=15|" CUDA_PROGRAM("partners"), "break -host between", "run",
+            format("break %s if threadIdx.x == 3", marked("partners.cu", "SIGNALS")), "continue", "continue");
+  assert_field(3, "thread", "[3,0,0]");
+  assert_string_equal(ran.err, "1\n");
+}
+
 TEST(the_nan_of_a_transformer_is_born_in_its_softmax) {
   NEED_PYTHON("torch");
   const Ran ran = BATCH("--on-fault|--catch|nan|" PYTHON("transformer.py|nan"), "run", "explain");
@@ -52,20 +79,33 @@ TEST(an_overrun_inside_pytorchs_pool_is_caught) {
   assert_field(1, "cause", "out-of-bounds");
   assert_field(1, "allocation.name", "out");
   assert_contains(field_text(1, "text"), "It would land in `neighbour`");
+  BATCH("--on-fault|--catch|overrun|" PYTHON("silent_overrun.py|1023"), "run", "explain");
+  assert_stop(0, "catch", line_marked("tests/programs/silent_overrun.py", "has no mask"));
+  assert_field(1, "count", "1");
 }
 
-TEST(healthy_workloads_never_stop_and_keep_their_bits) {
-  NEED_PYTHON("torch");
-  const char *plain = RUN("python3", "tests/programs/healthy.py").out;
+static void assert_workloads_keep_their_bits(const char *type) {
+  const char *plain = RUN("python3", "tests/programs/healthy.py", type).out;
   assert_contains(plain, "all done");
-  const Ran ran =
-      BATCH("--on-fault|--catch|nan|--catch|overrun|--timeout=400|python3|tests/programs/healthy.py", "run",
-            "info checks");
+  const Ran ran = BATCH(format("--on-fault|--catch|nan|--catch|overrun|" PYTHON("healthy.py|%s"), type),
+                        "run", "info checks");
   assert_stop(0, "exit", 0);
   assert_contains(ran.err, plain);
   assert_field(1, "slow_because", "null");
 }
 
-RUN_TESTS(SCENES, T(a_silent_overrun_is_caught_through_the_runtime),
+#define TEST_HEALTHY(type)                       \
+  TEST(healthy_workloads_never_stop_in_##type) { \
+    NEED_PYTHON("torch");                        \
+    assert_workloads_keep_their_bits(#type);     \
+  }
+TEST_HEALTHY(float32)
+TEST_HEALTHY(float16)
+TEST_HEALTHY(bfloat16)
+
+RUN_TESTS(SCENES, T(a_million_lines_are_printed_or_counted_as_dropped),
+          T(a_condition_does_not_hold_up_a_launch_that_a_kernel_waits_for),
+          T(a_silent_overrun_is_caught_through_the_runtime),
           T(the_nan_of_a_transformer_is_born_in_its_softmax), T(an_overrun_inside_pytorchs_pool_is_caught),
-          T(healthy_workloads_never_stop_and_keep_their_bits))
+          T(healthy_workloads_never_stop_in_float32), T(healthy_workloads_never_stop_in_float16),
+          T(healthy_workloads_never_stop_in_bfloat16))

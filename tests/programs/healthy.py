@@ -1,7 +1,11 @@
-"""Correct PyTorch work of many kinds, which no check may stop. It prints a digest of each result's bits."""
+"""Correct PyTorch work of many kinds, which no check may stop. It prints a digest of each result's bits.
+
+argv[1] is the type: float32, float16 or bfloat16.
+"""
 
 import hashlib
 import os
+import sys
 
 os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"
 
@@ -63,9 +67,9 @@ WORKLOADS = {
     "graph": in_a_graph,
 }
 
-for dtype in (torch.float32, torch.float16, torch.bfloat16):
-    for name, work in WORKLOADS.items():
-        result = work(lambda *shape, dtype=dtype: torch.randn(shape, device="cuda", dtype=dtype))
-        bits = result.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().tobytes()
-        print(name, dtype, hashlib.sha256(bits).hexdigest()[:16], flush=True)
+dtype = getattr(torch, sys.argv[1])
+for name, work in WORKLOADS.items():
+    result = work(lambda *shape: torch.randn(shape, device="cuda", dtype=dtype))
+    bits = result.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().tobytes()
+    print(name, hashlib.sha256(bits).hexdigest()[:16], flush=True)
 print("all done")
