@@ -12,6 +12,8 @@ typedef struct {
   _Atomic uint64_t bytes;  // how much the activity has written, if it writes
   // When the driver call that is under way began, or last showed a sign of life; 0 between calls.
   _Atomic int64_t in_driver_since_ms;
+  // For work that is no part of the program's run: when it began, or 0, and how long all before it took.
+  _Atomic int64_t pause_since_ms, paused_ms;
   atomic_bool cancelled;
 } Progress;
 
@@ -20,3 +22,7 @@ int64_t now_ms(void);
 // Sets the activity and returns the one before it.
 const char *progress_set(Progress *progress, const char *activity);
 bool progress_cancelled(const Progress *progress);
+// A clock that stands still between these two.
+void progress_pause(Progress *progress);
+void progress_unpause(Progress *progress);
+int64_t progress_clock_ms(const Progress *progress);

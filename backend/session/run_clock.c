@@ -3,7 +3,7 @@
 #include "backend/base/memory.h"
 
 static void bring_up_to_date(RunClock *clock) {
-  const int64_t now = now_ms();
+  const int64_t now = progress_clock_ms(clock->progress);
   if (clock->motion != MOTION_STILL) clock->spent_ms += now - clock->since_ms;
   clock->since_ms = now;
 }

@@ -31,6 +31,8 @@ typedef struct {
 
 typedef VEC(Poke) Pokes;
 
+#define NO_LAUNCH_NUMBER UINT32_MAX
+
 typedef struct {
   uint64_t code_offset;  // in the room
   Bytes code;
@@ -57,12 +59,14 @@ typedef VEC(CapturedLine) CapturedLines;
 typedef struct {
   // Whether the program is given a recorder at all.
   bool (*can_plant)(const Target *target);
+  // Lets another debugger have the GPU, as the trial of patching must.
+  void (*end_turn)(Target *target);
   void (*set_up)(Target *target, const CheckSetup *setup);
   // These two are for a TARGET_CONSULTED. The second gives the addresses of the last answer's pokes that
   // failed, for the caller to free. Of several in a row for one word, the last counts.
   bool (*answer)(Target *target, const Planting *planting, Error *error);
   Addresses (*failed_pokes)(Target *target);
-  // For a moment, no warp of the launch is held at that gate.
+  // For a moment, no warp of the launch is held at that gate. NO_LAUNCH_NUMBER ends that.
   void (*pass_launch)(Target *target, uint32_t gate, uint32_t launch_number);
   // The pcs at which the driver has had a trap since the last call, and so may have put the original
   // instruction back. The caller frees them.

@@ -23,7 +23,7 @@ import live_rows
 import recorder_rows
 import screen_rows
 from results import HEADING, table_row
-from rig import Rig, Skip, has_cuda_gdb
+from rig import TIME_LIMIT, Rig, Skip, has_cuda_gdb
 
 GPU_ROWS = {**live_rows.ROWS, **recorder_rows.ROWS, **check_rows.ROWS}
 ROWS = {**GPU_ROWS, **dump_rows.ROWS, **host_rows.ROWS, **screen_rows.ROWS}
@@ -63,17 +63,21 @@ def main() -> int:
     parser.add_argument("--logs", type=Path, required=True, help="a folder for every run's output")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--no-long", action="store_true", help="leave out cuda-gdb's run of a minute")
+    parser.add_argument("--cut-off", type=float, default=TIME_LIMIT, help="seconds for cuda-gdb to test a condition")
+    parser.add_argument("--cache", type=Path, help="gputui's cache; a fresh one by default")
     parser.add_argument("--standin", action="store_true", help="rehearse the live rows with no GPU")
     options = parser.parse_args()
     options.logs.mkdir(parents=True, exist_ok=True)
     table = []
     with tempfile.TemporaryDirectory(prefix="gputui-bench-") as scratch:
         os.environ.update(XDG_CACHE_HOME=scratch, XDG_CONFIG_HOME=scratch, XDG_STATE_HOME=scratch, GPUTUI_NO_RESTORE="1")
+        if options.cache:
+            os.environ["XDG_CACHE_HOME"] = str(options.cache.resolve())
         # Beside a dump, this spares nvdisasm.
         Path(scratch, "sass").symlink_to(Path("tests/fixtures/cores/sass").resolve())
         rig = Rig(
             options.gputui, options.build, Path(scratch), options.logs, max(options.runs, 1),
-            wants_long=not options.no_long, uses_standin=options.standin, row="machine",
+            wants_long=not options.no_long, uses_standin=options.standin, row="machine", peer_limit=options.cut_off,
         )
         machine = describe_machine(rig)
         for name in dict.fromkeys(name for chosen in options.rows for name in SETS.get(chosen, [chosen])):

@@ -17,6 +17,7 @@ from rig import STANDIN_PROGRAM, TIME_LIMIT, Rig, Session, Skip, Steps, has_cuda
 from rig import printed_values, threads_by_line
 
 FROM_LAUNCH = -1
+BY_TRAPS = "set gpu-conditions off"
 
 
 @dataclass
@@ -57,7 +58,7 @@ def run_ours(rig: Rig, name: str, steps: Steps, environment: Mapping[str, str] =
 def run_theirs(rig: Rig, name: str, steps: Steps) -> Session:
     if rig.uses_standin:
         return rig.cuda_gdb([], [f"target cudacore {rig.core(name)}" if step == "run" else step for step in steps])
-    return rig.cuda_gdb(["--args", *program(name)], steps)
+    return rig.cuda_gdb(["--args", *program(name)], steps, TIME_LIMIT if name == "triton_fault" else rig.peer_limit)
 
 
 def fresh_trace(rig: Rig) -> dict[str, str]:
@@ -104,7 +105,7 @@ def compare(rig: Rig, work: str, name: str, target: float, ours: Script, theirs:
         assert theirs
         session = run_theirs(rig, name, theirs.steps)
         still_worked = session.job.was_cut_off and theirs.timed[0] == FROM_LAUNCH and theirs.check(session)
-        return Sample(TIME_LIMIT, was_cut_off=True) if still_worked else theirs.sample(session)
+        return Sample(session.job.seconds, was_cut_off=True) if still_worked else theirs.sample(session)
 
     # A long run that owes little to the caches is not made twice.
     keeps_traced = name != "triton_fault" and traced.job.seconds > REPEAT_WITHIN
@@ -150,7 +151,7 @@ def triton(rig: Rig) -> list[Result]:
 
 def condition(rig: Rig, text: str, target: float, runs_cuda_gdb: bool) -> list[Result]:
     place = f"break full_gpu.cu:10 if {text}"
-    ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed("1024007"), passes_traps=True)
+    ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed("1024007"))
     # cuda-gdb knows the names only once it is in the kernel.
     steps = ["tbreak relax", "run", place, "continue", "print cell"]
     theirs = Script(steps, (FROM_LAUNCH, 3), theirs_printed("1024007"))
@@ -166,14 +167,14 @@ def cell(rig: Rig) -> list[Result]:
 
 
 def staggered(rig: Rig) -> list[Result]:
-    """Unlike those of `full_gpu`, its warps come to the line at different times, so the GPU stops far more often."""
+    """gputui tests the condition itself. The warps come to the line at different times, so the GPU stops often."""
     text = "blockIdx.x == 2500 && threadIdx.x == 9"
     place = f"break staggered.cu:8 if {text}"
-    ours = Script([place, "run", "print cell"], (FROM_LAUNCH, 1), ours_printed("640009"), passes_traps=True)
+    ours = Script([BY_TRAPS, place, "run", "print cell"], (FROM_LAUNCH, 2), ours_printed("640009"), passes_traps=True)
     theirs = Script(["tbreak decay", "run", place, "continue", "print cell"], (FROM_LAUNCH, 3), theirs_printed("640009"))
     if rig.uses_standin:
         raise Skip("no dump has this kernel")
-    return [compare(rig, f"`staggered`, break if `{text}`", "staggered", 1.0, ours, theirs if rig.wants_long else None)]
+    return [compare(rig, f"`staggered`, gputui tests `{text}`", "staggered", 1.0, ours, theirs if rig.wants_long else None)]
 
 
 def sieved(rig: Rig) -> list[Result]:

@@ -71,6 +71,7 @@ class Rig:
     wants_long: bool
     uses_standin: bool
     row: str = ""
+    peer_limit: float = TIME_LIMIT  # for cuda-gdb, where it tests a condition
 
     def run(self, argv: Sequence[str], environment: Mapping[str, str] = {}, limit: float = TIME_LIMIT) -> Job:
         job = Job(argv, environment).finish(limit)

@@ -218,12 +218,13 @@ TEST(an_overrun_is_caught_before_it_is_made) {
   }
 }
 
+// The GPU itself faults only past the next multiple of 128 bytes.
 TEST(shared_memory_is_held_to_the_size_of_the_launch) {
   NEED_CHECKS();
-  BATCH(scene("--catch|overrun|", true, "new a 64|shared 256|run stage 1 64 a 63|run stage 1 64 a 64"), "run",
+  BATCH(scene("--catch|overrun|", true, "new a 64|shared 260|run stage 1 64 a 64|run stage 1 64 a 65"), "run",
         "continue");
   assert_stopped(0, "catch", 0, 9, "stages");
-  assert_contains(field_text(0, "note"), "the launch gave 256 bytes");
+  assert_contains(field_text(0, "note"), "the launch gave 260 bytes");
   assert_ended_well(1);
 }
 
@@ -335,6 +336,14 @@ TEST(kernels_in_a_graph_are_checked_at_each_replay) {
   assert_stopped(4, "catch", 0, 5, "loads");
   assert_ended_well(5);
   assert_contains(field_text(6, "checks.1.notes.0"), "put in a graph before this check was set");
+}
+
+TEST(a_breakpoint_on_launches_stops_at_each_replay_of_a_graph) {
+  NEED_CHECKS();
+  BATCH(scene("", true, "new a 256|capture|run scale 2 128 a a 1f|replay|replay|replay"),
+        "break -launch scale", "run", "continue", "continue", "continue");
+  for (size_t at = 1; at <= 3; at++) assert_field(at, "breakpoint", "1");
+  assert_ended_well(4);
 }
 
 // The engine goes off two seconds after the last new kernel.
@@ -522,4 +531,6 @@ TEST(the_doctor_tries_recording_and_patching) {
       T(the_program_runs_on_after_a_detach_and_after_the_death_of_gputui),                                 \
       T(the_gpu_and_gputui_agree_on_which_threads_meet_a_condition),                                       \
       T(a_condition_on_the_gpu_stops_in_its_thread_and_follows_a_change),                                  \
-      T(dprintf_prints_the_same_lines_with_no_stop), T(the_doctor_tries_recording_and_patching)
+      T(dprintf_prints_the_same_lines_with_no_stop),                                                       \
+      T(a_breakpoint_on_launches_stops_at_each_replay_of_a_graph),                                         \
+      T(the_doctor_tries_recording_and_patching)

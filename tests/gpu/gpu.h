@@ -1,6 +1,7 @@
 // What the tests on a real GPU share. `make test-gpu` builds their programs first.
 #pragma once
 
+#include <limits.h>
 #include <unistd.h>
 
 #include "tests/support/job.h"
@@ -8,10 +9,12 @@
 #define CUDA_PROGRAM(name) "build/programs/" name
 // A program's command line in a batch, with the time limit that every one gets.
 #define LIVE(name) "--timeout=30|" CUDA_PROGRAM(name)
-// On a real GPU, turns are taken with the real neighbours.
+// On a real GPU, turns are taken with the real neighbours. The tests share their SASS and one trial of
+// patching.
 #define NEED_GPU()                                                                                  \
   do {                                                                                              \
     if (access(CUDA_PROGRAM("partial_warp"), X_OK) != 0) SKIP("this needs an NVIDIA GPU and nvcc"); \
+    setenv("XDG_CACHE_HOME", format("%s/cache", realpath("build", (char[PATH_MAX]){0})), 1);        \
     unsetenv("GPUTUI_TURNS");                                                                       \
   } while (0)
 

@@ -164,9 +164,10 @@ EXPORT int cuCtxRecordEvent(void) { return 0; }
 EXPORT int cuEventQuery(void) { return tell(DO_QUERY, NUMBERS(EVERY_STREAM)); }
 EXPORT int cuCtxSynchronize(void) { return await(DO_QUERY, EVERY_STREAM); }
 
-static int submit(const Launch *launch, uint64_t stream) {
+// With a `number` of 0, it gets a new one.
+static int submit(const Launch *launch, uint64_t stream, uint64_t number) {
   return model_call(DO_LAUNCH,
-                    NUMBERS(launch->pc, launch->blocks, launch->threads, launch->shared_size, stream),
+                    NUMBERS(launch->pc, launch->blocks, launch->threads, launch->shared_size, stream, number),
                     launch->parameters, launch->size, NULL, 0);
 }
 
@@ -179,7 +180,7 @@ EXPORT int cuLaunchKernel(const Kernel *kernel, unsigned blocks, unsigned y, uns
     memcpy(launch.parameters + kernel->found.offsets[at], parameters[at], kernel->found.sizes[at]);
     launch.size = kernel->found.offsets[at] + kernel->found.sizes[at];
   }
-  if (!capture || stream != captured_stream) return submit(&launch, stream);
+  if (!capture || stream != captured_stream) return submit(&launch, stream, 0);
   capture->launches[capture->count++] = launch;
   return 0;
 }
@@ -199,8 +200,11 @@ EXPORT int cuStreamEndCapture(uint64_t stream, Graph **graph) {
 }
 EXPORT int cuGraphInstantiateWithFlags(Graph **made, Graph *graph) { return !(*made = graph); }
 
+// As with driver 580, each replay of a node has the same number.
 EXPORT int cuGraphLaunch(const Graph *graph, uint64_t stream) {
+  enum { FIRST_NODE_NUMBER = 1 << 20 };
   int result = 0;
-  for (size_t at = 0; at < graph->count && !result; at++) result = submit(&graph->launches[at], stream);
+  for (size_t at = 0; at < graph->count && !result; at++)
+    result = submit(&graph->launches[at], stream, FIRST_NODE_NUMBER + at);
   return result;
 }

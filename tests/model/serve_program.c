@@ -100,8 +100,9 @@ static int share(Machine *machine, uint64_t address, uint64_t size, const char *
 static int launch(Machine *machine, const Request *request) {
   const uint64_t *numbers = request->numbers;
   ModelLaunch *made = xcalloc(1, sizeof *made);
+  machine->last_launch++;
   *made =
-      (ModelLaunch){.id = ++machine->last_launch,
+      (ModelLaunch){.id = numbers[5] ? numbers[5] : machine->last_launch,
                     .pc = numbers[0],
                     .blocks = (uint32_t)numbers[1],
                     .threads = (uint32_t)numbers[2],

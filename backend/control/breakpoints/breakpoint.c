@@ -188,3 +188,32 @@ char *breakpoint_pending_reason(const Breakpoint *breakpoint) {
   return xformat("no GPU code from %s has been loaded (lines need -lineinfo or -G)",
                  path_base(location->name));
 }
+
+static ThreadId *find_launch(const Breakpoint *breakpoint, ThreadId thread) {
+  VEC_EACH (launch, breakpoint->launches)
+    if (launch->grid == thread.grid && launch->device == thread.device) return launch;
+  return NULL;
+}
+
+void breakpoint_note_launch(Breakpoint *breakpoint, ThreadId thread) {
+  ThreadId *known = find_launch(breakpoint, thread);
+  if (known)
+    *known = thread;
+  else
+    VEC_PUSH(breakpoint->launches, thread);
+}
+
+// A warp that is at its kernel's start for the second time belongs to another replay.
+bool breakpoint_has_stopped_launch(const Breakpoint *breakpoint, Thread thread) {
+  const ThreadId *stopped = find_launch(breakpoint, thread_id(thread));
+  if (!stopped || breakpoint->check.kind) return stopped;
+  const uint64_t warp = dim3_flatten(stopped->thread, thread.grid->block_dim) / WARP_SIZE;
+  return !dim3_equal(stopped->block, thread.warp->block) || warp != thread.warp->first_thread / WARP_SIZE;
+}
+
+bool breakpoint_forget_ended_launches(Breakpoint *breakpoint, const GpuState *gpu) {
+  const size_t before = breakpoint->launches.count;
+  for (size_t at = before; at--;)
+    if (!gpu_state_grid(gpu, breakpoint->launches.items[at])) VEC_REMOVE(breakpoint->launches, at);
+  return breakpoint->launches.count < before;
+}

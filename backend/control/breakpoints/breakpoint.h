@@ -41,8 +41,8 @@ typedef struct {
   bool had_gpu_code, file_was_seen;
   uint32_t bound_line;
   Codes codes;
-  Addresses patched;   // the pcs at which the GPU tests its condition and counts its arrivals, with no trap
-  Addresses launches;  // those that it has stopped at, and that may still be on the GPU
+  Addresses patched;  // the pcs at which the GPU tests its condition and counts its arrivals, with no trap
+  VEC(ThreadId) launches;  // where it has stopped each of those that may still be on the GPU
   VEC(HostSite) host_sites;
   HostWish host_wish;         // when the host's traps were last planted
   const char *host_function;  // of the first site; NULL if it has had none
@@ -66,6 +66,11 @@ bool breakpoint_is_at(const Breakpoint *breakpoint, uint64_t pc);
 static inline bool is_enabled_check(const Breakpoint *breakpoint) {
   return breakpoint->check.kind && breakpoint->enabled;
 }
+// A check, or a breakpoint on launches, stops each launch once. The driver gives all replays of a graph's
+// node one number. So a launch is forgotten when a stop finds it gone, and the last gives whether any was.
+void breakpoint_note_launch(Breakpoint *breakpoint, ThreadId thread);
+bool breakpoint_has_stopped_launch(const Breakpoint *breakpoint, Thread thread);
+bool breakpoint_forget_ended_launches(Breakpoint *breakpoint, const GpuState *gpu);
 // Uses up one of its ignore count, if it has any.
 bool breakpoint_ignores_hit(Breakpoint *breakpoint);
 // At the first instruction of an inlined call, the level that the breakpoint names, from the innermost.

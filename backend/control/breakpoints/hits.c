@@ -36,8 +36,15 @@ static void queue_at_breakpoints(Inferior *inferior, Thread thread) {
   }
 }
 
+static void forget_ended_launches(Inferior *inferior) {
+  VEC_EACH (breakpoint, inferior->breakpoints->list)
+    if (breakpoint_forget_ended_launches(breakpoint, inferior->gpu) && breakpoint->check.kind)
+      inferior->target->checks->pass_launch(inferior->target, breakpoint->check.gate, NO_LAUNCH_NUMBER);
+}
+
 void hits_note_arrivals(Inferior *inferior) {
   const GpuState *gpu = inferior->gpu;
+  forget_ended_launches(inferior);
   print_captured_lines(inferior);
   conditions_credit(inferior);
   AUTO_CODE_ANALYSIS CodeAnalysis analysis = inferior_analysis(inferior);
@@ -83,7 +90,7 @@ static Truth test_thread(const Search *search, ThreadEvaluator *evaluator, Threa
 // A condition that cannot be decided stops the program, with the reason: skipping it would hide a hit.
 static Hit test_lanes(const Search *search, Breakpoint *breakpoint, Thread any, LaneMask lanes) {
   if (!any.warp || !lanes || breakpoint->printout || breakpoint->check.kind ||
-      addresses_contain(&breakpoint->launches, grid_launch_key(any.grid)))
+      breakpoint_has_stopped_launch(breakpoint, any))
     return (Hit){0};
   if (!breakpoint->condition)
     return (Hit){.breakpoint = breakpoint,
@@ -111,16 +118,13 @@ static Hit test_arrival(const Search *search, Breakpoint *breakpoint, const Arri
 }
 
 // Each launch is a hit once, though its blocks reach the kernel's start in waves.
-static void note_launch(const GpuState *gpu, Breakpoint *breakpoint, ThreadId thread) {
-  enum { MOST_REMEMBERED = 1024 };
-  if (breakpoint->location.kind != AT_LAUNCH) return;
-  if (breakpoint->launches.count == MOST_REMEMBERED) VEC_REMOVE(breakpoint->launches, 0);
-  VEC_PUSH(breakpoint->launches, grid_launch_key(gpu_state_grid(gpu, thread)));
+static void note_launch(Breakpoint *breakpoint, ThreadId thread) {
+  if (breakpoint->location.kind == AT_LAUNCH) breakpoint_note_launch(breakpoint, thread);
 }
 
 // Returns whether the hit stops the program. One that is ignored stands for all the warps that came with it.
-static bool accept(Inferior *inferior, Hit hit) {
-  note_launch(inferior->gpu, hit.breakpoint, hit.thread);
+static bool accept(Hit hit) {
+  note_launch(hit.breakpoint, hit.thread);
   if (hit.doubt || !breakpoint_ignores_hit(hit.breakpoint)) return true;
   hit.breakpoint->waiting.count = 0;
   return false;
@@ -134,7 +138,7 @@ Hit find_hit_in(Inferior *inferior, Thread thread) {
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     if (!is_for(inferior, breakpoint, thread)) continue;
     const Hit hit = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
-    if (hit.breakpoint && accept(inferior, hit)) return hit;
+    if (hit.breakpoint && accept(hit)) return hit;
   }
   return (Hit){0};
 }
@@ -146,7 +150,7 @@ static void settle_twins(Inferior *inferior, Thread thread) {
     if (!breakpoint->waiting.count || !is_for(inferior, breakpoint, thread)) continue;
     const Hit twin = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
     if (twin.breakpoint && !twin.doubt) {
-      note_launch(inferior->gpu, breakpoint, twin.thread);
+      note_launch(breakpoint, twin.thread);
       breakpoint->waiting.count = 0;
     }
     free(twin.doubt);
@@ -203,7 +207,7 @@ static Hit find_hit_of_focus(const Search *search) {
           arrival_find(arrival, inferior->gpu).warp == focus.warp)
         lanes = arrival->lanes & lane_bit(focus.lane);
     const Hit hit = test_lanes(search, breakpoint, focus, lanes);
-    if (hit.breakpoint && accept(inferior, hit)) return hit;
+    if (hit.breakpoint && accept(hit)) return hit;
   }
   return (Hit){0};
 }
@@ -221,7 +225,7 @@ static Hit find_hit_in_queue(const Search *search, Breakpoint *breakpoint) {
   breakpoint->passed += unmet;
   queue->count -= unmet;
   if (unmet) memmove(queue->items, queue->items + unmet, queue->count * sizeof *queue->items);
-  return hit.breakpoint && accept(search->inferior, hit) ? hit : (Hit){0};
+  return hit.breakpoint && accept(hit) ? hit : (Hit){0};
 }
 
 // A __brkpt() stops a warp with no breakpoint of ours.

@@ -24,9 +24,7 @@ static uint64_t row_for(const Inferior *inferior, Thread thread, const Site *sit
 
 // The GPU holds no more warps of the launch for this check.
 static void pass_launch(Inferior *inferior, Breakpoint *breakpoint, Thread thread) {
-  enum { MOST_REMEMBERED = 1024 };
-  if (breakpoint->launches.count == MOST_REMEMBERED) VEC_REMOVE(breakpoint->launches, 0);
-  addresses_add(&breakpoint->launches, grid_launch_key(thread.grid));
+  breakpoint_note_launch(breakpoint, thread_id(thread));
   Target *target = inferior->target;
   const Code code = program_locate(&inferior->program, thread.warp->pc[thread.lane]);
   uint64_t bank;
@@ -61,7 +59,7 @@ static LaneMask lanes_that_meet(Inferior *inferior, const Breakpoint *breakpoint
 
 static bool is_over_for(const Inferior *inferior, const Breakpoint *breakpoint, Thread thread) {
   Function *kernel = program_locate(&inferior->program, thread.grid->entry).function;
-  return addresses_contain(&breakpoint->launches, grid_launch_key(thread.grid)) ||
+  return breakpoint_has_stopped_launch(breakpoint, thread) ||
          (kernel && !kernel_name_matches(function_name(kernel), breakpoint->location.name));
 }
 

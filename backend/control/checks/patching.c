@@ -42,7 +42,10 @@ static void try_patching(Inferior *inferior) {
   Patching *patching = &inferior->patching;
   const char *before = progress_set(inferior->progress, "proving that checks work on this GPU");
   PatchFacts facts;
+  if (inferior->target) inferior->target->checks->end_turn(inferior->target);
+  progress_pause(inferior->progress);
   const ChildRun run = probe_patching(LIMIT_SECONDS, &facts);
+  progress_unpause(inferior->progress);
   progress_set(inferior->progress, before);
   patching->proof = facts.stage >= TRIAL_CONDITION ? PROOF_HOLDS : PROOF_FAILED;
   patching->has_conditions = facts.stage == TRIAL_DONE;

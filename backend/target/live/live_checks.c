@@ -10,7 +10,6 @@
 #include "backend/target/live/live_internal.h"
 
 enum { TICK_MS = 5, PASS_MS = 250, FIRST_LINGER_MS = 2000, LONGEST_LINGER_MS = 60000 };
-enum { NO_LAUNCH = 0xff };  // in every byte of a launch's number
 
 static bool read_board(const Live *live, size_t offset, void *bytes, size_t size) {
   return live->checks.board && process_read(live->checks.process, live->checks.board + offset, bytes, size);
@@ -30,7 +29,7 @@ void live_write_gates(const Live *live, bool are_in_force) {
 
 static void pass_no_launch(Live *live) {
   uint32_t launches[GATE_COUNT];
-  memset(launches, NO_LAUNCH, sizeof launches);
+  for (size_t gate = 0; gate < GATE_COUNT; gate++) launches[gate] = NO_LAUNCH_NUMBER;
   write_board(live, offsetof(CheckBoard, gates.passed_launch), launches, sizeof launches);
   live->checks.is_passing = false;
 }
@@ -314,6 +313,11 @@ static bool can_plant(const Target *target) {
   return live->mode != LIVE_ATTACHED && !live->launch.is_unrecorded && !live->host.unrecorded;
 }
 
+static void end_turn(Target *target) {
+  live_drop_gpu_lock(live_of(target));
+  live_expect_stop(live_of(target), false);
+}
+
 static Addresses take_disturbed(Target *target) {
   LiveChecks *checks = &live_of(target)->checks;
   const Addresses disturbed = checks->disturbed;
@@ -333,6 +337,7 @@ void live_read_counts(Live *live) {
 static const GateCounts *counts(const Target *target) { return &live_of(target)->checks.counts; }
 
 const TargetChecks live_checks = {.can_plant = can_plant,
+                                  .end_turn = end_turn,
                                   .set_up = set_up,
                                   .answer = answer,
                                   .failed_pokes = failed_pokes,
