@@ -37,7 +37,6 @@ typedef struct {
   LogSlot log_index[LOG_INDEX_SIZE];
   uint32_t buckets[BUFFER_BUCKETS], spare_buffer;  // each leads to a slot of ring.buffers, counted from 1
   bool has_pool;                                   // of PyTorch's
-  uint32_t slack[RING_BUFFERS];                    // the bytes at each one's end that were not asked for
   LogPlace last_python_stack;
   // These two only save time, and are used without the lock.
   _Atomic uint64_t kernels[KERNEL_SLOTS], frame_memo[FRAME_MEMO_SIZE];
@@ -86,8 +85,7 @@ void *load_symbol(const char *library, const char *name);
 // buffers.c
 void note_allocation(BufferKind kind, uint64_t address, uint64_t size);
 void note_free(BufferKind kind, uint64_t address);
-// Only so many bytes of one of PyTorch's blocks were asked for.
-void note_use_of_block(uint64_t address, uint64_t size);
+void note_use_of_block(uint64_t address, const LoggedTensor *tensor);
 void note_unmapping(uint64_t address, uint64_t size);
 
 typedef struct {

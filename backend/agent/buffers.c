@@ -42,7 +42,6 @@ void note_allocation(BufferKind kind, uint64_t address, uint64_t size) {
     RingBuffer *buffer = slot_at(recorder, *link);
     withdraw_event(&buffer->made);
     *buffer = (RingBuffer){.address = address, .size = size, .kind = kind, .next = buffer->next};
-    recorder->slack[*link - 1] = 0;
     publish_event(&buffer->made, event);
   } else {
     __atomic_fetch_add(&recorder->ring.header.left_out, 1, __ATOMIC_RELAXED);
@@ -51,14 +50,20 @@ void note_allocation(BufferKind kind, uint64_t address, uint64_t size) {
   recorder_leave();
 }
 
-void note_use_of_block(uint64_t address, uint64_t size) {
+void note_use_of_block(uint64_t address, const LoggedTensor *tensor) {
   Recorder *recorder = recorder_enter();
   if (!recorder) return;
+  uint64_t key = mix(LOG_TENSOR, tensor->type);
+  for (uint32_t at = 0; at < tensor->rank; at++) key = mix(mix(key, tensor->shape[at]), tensor->strides[at]);
+  const uint64_t size = logged_tensor_size(tensor);
+
   pthread_mutex_lock(&recorder->lock);
   const uint32_t link = *find_link(recorder, BUFFER_OF_PYTORCH, address);
-  const uint64_t whole = link ? slot_at(recorder, link)->size : 0;
-  if (size && size <= whole && whole - size <= UINT32_MAX)
-    recorder->slack[link - 1] = (uint32_t)(whole - size);
+  RingBuffer *block = link ? slot_at(recorder, link) : NULL;
+  if (block && size <= block->size) {
+    block->used = size;
+    block->tensor = log_copy(recorder, key, (LogHeader){LOG_TENSOR, sizeof *tensor}, tensor);
+  }
   pthread_mutex_unlock(&recorder->lock);
   recorder_leave();
 }
@@ -125,7 +130,6 @@ static const RingBuffer *find_freed(const Recorder *recorder, FreeRing ring, uin
 bool find_extent(Recorder *recorder, uint64_t pointer, Extent *extent) {
   if (pointer <= UINT32_MAX) return false;
   const RingBuffer *buffer = recorder->has_pool ? find_live(recorder, FREES_OF_PYTORCH, pointer) : NULL;
-  const uint32_t slack = buffer ? recorder->slack[buffer - recorder->ring.buffers] : 0;
   if (!buffer) {
     const RingBuffer *segment = find_live(recorder, FREES_OF_DRIVER, pointer);
     const RingBuffer *block = find_freed(recorder, FREES_OF_PYTORCH, pointer);
@@ -133,7 +137,8 @@ bool find_extent(Recorder *recorder, uint64_t pointer, Extent *extent) {
     buffer = block && (!segment || block->made.serial > segment->made.serial) ? block : segment;
   }
   if (!buffer || (buffer->kind == BUFFER_MAPPED && !buffer->freed.serial)) return false;
-  *extent =
-      (Extent){.start = buffer->address, .size = buffer->size - slack, .is_freed = buffer->freed.serial != 0};
+  *extent = (Extent){.start = buffer->address,
+                     .size = buffer->used ? buffer->used : buffer->size,
+                     .is_freed = buffer->freed.serial != 0};
   return true;
 }

@@ -44,6 +44,8 @@ static _Atomic int64_t open_captures;
 EXPORT __attribute__((noinline)) void gputui_consult(void);
 void gputui_consult(void) { __asm__ volatile("" ::: "memory"); }
 
+bool checks_want_bounds(void) { return gputui_check_orders.wants_bounds; }
+
 void note_unload(void) { unloads++; }
 void note_capture_start(void) { open_captures++; }
 void note_capture_end(void) { open_captures--; }
@@ -92,9 +94,9 @@ static void undo_journal(Planter *planter) {
 static DriverStatus carry_out(Planter *planter) {
   const CheckBoard *board = planter->bench.board;
   const CheckAnswer *answer = &board->answer;
-  const DriverStatus status =
-      answer->code_size ? workbench_copy_code(&planter->bench, answer->code_offset, answer->code_size)
-                        : DRIVER_FINE;
+  DriverStatus status = answer->stack_limit ? workbench_set_stack_limit(answer->stack_limit) : DRIVER_FINE;
+  if (!status && answer->code_size)
+    status = workbench_copy_code(&planter->bench, answer->code_offset, answer->code_size);
   if (status || !answer->poke_count) return status;
   for (uint32_t at = 0; at < answer->poke_count && planter->journal_count < JOURNAL_SIZE; at++)
     planter->journal[planter->journal_count++] = board->pokes[at];
@@ -127,6 +129,7 @@ static bool consult(Planter *planter, const CheckedLaunch *checked, bool has_dra
   question->shared = bench->shared;
   question->unloads = planter->unloads;
   question->stack_limit = workbench_stack_limit();
+  question->may_raise_stack_limit = !open_captures;
   if (checked->launch) memcpy(question->name, checked->kernel->name, checked->kernel->name_size);
   if (!ask_until_heard(answer)) return false;
   if (!answer->code_size && !answer->poke_count) return true;

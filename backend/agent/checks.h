@@ -14,3 +14,4 @@ void check_launch(Recorder *recorder, const CheckedLaunch *checked);
 void note_unload(void);
 void note_capture_start(void);
 void note_capture_end(void);
+bool checks_want_bounds(void);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/agent/agent.h"
+#include "backend/target/host/check_board.h"
 
 typedef enum { DRIVER_FINE = 0, DRIVER_NOT_STARTED = 3 } DriverStatus;
 typedef uint64_t DriverHandle;
@@ -32,5 +33,6 @@ typedef struct {
   uint32_t name_size;
   uint64_t name_key;
   uint32_t parameter_size;
-  uint8_t parameters[RING_PARAMETER_BYTES];
+  uint32_t parameter_room;  // how much of them is wanted
+  uint8_t parameters[CHECKED_PARAMETER_BYTES];
 } Kernel;

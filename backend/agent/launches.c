@@ -36,14 +36,15 @@ static void find_questions(void) {
 typedef union {
   struct {
     uint64_t tag : 24;       // of the handle
-    uint64_t name_tag : 23;  // which says whether the count still holds
+    uint64_t name_tag : 22;  // which says whether the count still holds
     uint64_t kind : 1;
+    uint64_t is_whole : 1;  // the count goes as far as checks need
     uint64_t parameter_count : 16;
   };
   uint64_t word;
 } KernelMemo;
 
-enum { TAG_MASK = (1 << 24) - 1, NAME_TAG_MASK = (1 << 23) - 1, MOST_PARAMETERS = UINT16_MAX };
+enum { TAG_MASK = (1 << 24) - 1, NAME_TAG_MASK = (1 << 22) - 1, MOST_PARAMETERS = UINT16_MAX };
 
 static void find_name(DriverHandle handle, HandleKind likely, Kernel *kernel) {
   kernel->name = NULL;
@@ -64,8 +65,8 @@ static void find_name(DriverHandle handle, HandleKind likely, Kernel *kernel) {
 }
 
 static void keep_parameter(Kernel *kernel, size_t offset, const void *bytes, size_t size) {
-  if (offset < kernel->parameter_size || offset >= RING_PARAMETER_BYTES) return;
-  if (size > RING_PARAMETER_BYTES - offset) size = RING_PARAMETER_BYTES - offset;
+  if (offset < kernel->parameter_size || offset >= kernel->parameter_room) return;
+  if (size > kernel->parameter_room - offset) size = kernel->parameter_room - offset;
   if (offset > kernel->parameter_size)
     memset(kernel->parameters + kernel->parameter_size, 0, offset - kernel->parameter_size);
   memcpy(kernel->parameters + offset, bytes, size);
@@ -75,7 +76,7 @@ static void keep_parameter(Kernel *kernel, size_t offset, const void *bytes, siz
 // Returns how many it has come to.
 static uint16_t gather_parameters(const KernelLaunch *launch, size_t most, Kernel *kernel) {
   uint16_t count = 0;
-  for (size_t offset, size; count < most && kernel->parameter_size < RING_PARAMETER_BYTES; count++) {
+  for (size_t offset, size; count < most && kernel->parameter_size < kernel->parameter_room; count++) {
     if (ask.parameter_of[kernel->kind](launch->function, count, &offset, &size) || !launch->parameters[count])
       break;
     keep_parameter(kernel, offset, launch->parameters[count], size);
@@ -104,7 +105,11 @@ static void describe_kernel(Recorder *recorder, const KernelLaunch *launch, Kern
   now.name_tag = kernel->name_key & NAME_TAG_MASK;
   now.kind = kernel->kind == HANDLE_OF_KERNEL;
 
-  const bool is_known = before.tag == now.tag && before.name_tag == now.name_tag && before.parameter_count;
+  const bool wants_all = checks_want_bounds();
+  const bool is_known = before.is_whole == wants_all && before.tag == now.tag &&
+                        before.name_tag == now.name_tag && before.parameter_count;
+  now.is_whole = wants_all;
+  kernel->parameter_room = wants_all ? CHECKED_PARAMETER_BYTES : RING_PARAMETER_BYTES;
   kernel->parameter_size = 0;
   if (!launch->parameters)
     copy_parameter_block(launch->options, kernel);
@@ -148,8 +153,9 @@ void note_launch(const KernelLaunch *launch) {
   record->stream = launch->stream;
   if (kernel.name)
     record->name = log_copy(recorder, kernel.name_key, (LogHeader){LOG_NAME, kernel.name_size}, kernel.name);
-  record->parameter_size = kernel.parameter_size;
-  memcpy(record->parameters, kernel.parameters, kernel.parameter_size);
+  record->parameter_size =
+      kernel.parameter_size < RING_PARAMETER_BYTES ? kernel.parameter_size : RING_PARAMETER_BYTES;
+  memcpy(record->parameters, kernel.parameters, record->parameter_size);
   publish_event(&record->event, event);
   recorder_end_event(recorder);
   check_launch(recorder, &(CheckedLaunch){.launch = launch, .kernel = &kernel, .is_captured = is_captured});

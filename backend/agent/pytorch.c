@@ -1,8 +1,8 @@
 // Sees the blocks of PyTorch's caching allocator, of which the driver knows only the large segments.
 //
 // The allocator tells PyTorch's profiler of each block, whether that is on or not, through a function in
-// another library. The recorder has one of the same name. A block is rounded up, so the size of the storage
-// in it is taken from the constructor of the tensor that follows, which is reached in the same way.
+// another library. The recorder has one of the same name. In the same way it stands in for the two functions
+// that make a new tensor, which tell its shape, and how much of the block it needs.
 #include <stdatomic.h>
 
 #include "backend/agent/agent.h"
@@ -10,10 +10,14 @@
 // c10::reportMemoryUsageToProfiler(void *, int64_t, size_t, size_t, c10::Device)
 #define REPORT "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"
 
-// c10::TensorImpl::TensorImpl(c10::Storage &&, c10::DispatchKeySet, caffe2::TypeMeta)
-#define CONSTRUCT "_ZN3c1010TensorImplC1EONS_7StorageENS_14DispatchKeySetEN6caffe28TypeMetaE"
+#define MAKE_DENSE                                                                                        \
+  "_ZN2at6detail13empty_genericEN3c108ArrayRefIlEEPNS1_9AllocatorENS1_14DispatchKeySetENS1_10ScalarTypeE" \
+  "St8optionalINS1_12MemoryFormatEE"
+#define MAKE_STRIDED                                                                                \
+  "_ZN2at6detail21empty_strided_genericEN3c108ArrayRefIlEES3_PNS1_9AllocatorENS1_14DispatchKeySetE" \
+  "NS1_10ScalarTypeE"
 
-// That this thread has been given, if no tensor has been made since.
+// That this thread has been given.
 static THREAD_LOCAL uint64_t last_block;
 
 typedef struct {
@@ -34,34 +38,55 @@ void report_block(uint64_t address, int64_t change, size_t allocated, size_t res
   if (real) real(address, change, allocated, reserved, device);
 }
 
-// The part of a c10::StorageImpl that follows its counts of references.
+// The arguments of at::detail::empty_generic and empty_strided_generic, which the CUDA library calls in the
+// CPU's.
 typedef struct {
-  uint64_t data;
-  uint64_t owner[2];  // a deleter and what it is given, which the caching allocator sets to `data`
-  TorchDevice device;
-  uint64_t size;
-} StorageMembers;
+  const int64_t *items;
+  size_t count;
+} Sizes;
 
-// The counts take one word or two, by the version.
-static void note_storage(const uint64_t *storage, uint64_t block) {
-  enum { EARLIEST_WORD = 2, LATEST_WORD = 3 };
-  for (size_t word = EARLIEST_WORD; word <= LATEST_WORD; word++) {
-    const StorageMembers *members = (const StorageMembers *)(storage + word);
-    if (members->data == block && (members->owner[0] == block || members->owner[1] == block))
-      note_use_of_block(block, members->size);
-  }
-}
+typedef struct {
+  int8_t format;
+  bool is_given;
+} MemoryFormat;
 
 struct TorchTensor;
-typedef void Construct(struct TorchTensor *tensor, const uint64_t *const *storage, uint64_t keys,
-                       uint64_t type);
-EXPORT Construct construct_tensor __asm__(CONSTRUCT);
+struct TorchAllocator;
+typedef struct TorchTensor *MakeDense(struct TorchTensor *made, Sizes sizes, struct TorchAllocator *allocator,
+                                      uint64_t keys, int8_t type, MemoryFormat format);
+typedef struct TorchTensor *MakeStrided(struct TorchTensor *made, Sizes sizes, Sizes strides,
+                                        struct TorchAllocator *allocator, uint64_t keys, int8_t type);
+EXPORT MakeDense make_dense __asm__(MAKE_DENSE);
+EXPORT MakeStrided make_strided __asm__(MAKE_STRIDED);
 
-void construct_tensor(struct TorchTensor *tensor, const uint64_t *const *storage, uint64_t keys,
-                      uint64_t type) {
-  static Construct *_Atomic real;
-  if (!real) real = find_callers_symbol(__builtin_return_address(0), CONSTRUCT);
-  if (last_block && *storage) note_storage(*storage, last_block);
+// With no strides, it is contiguous.
+static void note_tensor(int8_t type, Sizes sizes, const int64_t *strides) {
+  if (!last_block || sizes.count > LOGGED_RANK || !torch_type((uint8_t)type).size) return;
+  LoggedTensor tensor = {.type = (uint8_t)type, .rank = (uint32_t)sizes.count};
+  uint64_t below = 1;
+  for (size_t at = sizes.count; at--; below *= tensor.shape[at]) {
+    tensor.shape[at] = (uint64_t)sizes.items[at];
+    tensor.strides[at] = strides ? (uint64_t)strides[at] : below;
+  }
+  note_use_of_block(last_block, &tensor);
+}
+
+struct TorchTensor *make_dense(struct TorchTensor *made, Sizes sizes, struct TorchAllocator *allocator,
+                               uint64_t keys, int8_t type, MemoryFormat format) {
+  static MakeDense *_Atomic real;
+  if (!real) real = find_callers_symbol(__builtin_return_address(0), MAKE_DENSE);
   last_block = 0;
-  real(tensor, storage, keys, type);
+  real(made, sizes, allocator, keys, type, format);
+  if (!format.is_given || !format.format) note_tensor(type, sizes, NULL);
+  return made;
+}
+
+struct TorchTensor *make_strided(struct TorchTensor *made, Sizes sizes, Sizes strides,
+                                 struct TorchAllocator *allocator, uint64_t keys, int8_t type) {
+  static MakeStrided *_Atomic real;
+  if (!real) real = find_callers_symbol(__builtin_return_address(0), MAKE_STRIDED);
+  last_block = 0;
+  real(made, sizes, strides, allocator, keys, type);
+  note_tensor(type, sizes, strides.items);
+  return made;
 }

@@ -40,6 +40,7 @@ static const char idler_ptx[] = PTX_HEAD ".visible .entry " IDLER "() { ret; }\n
   X(current_context, cuCtxGetCurrent, (DriverHandle *))                                                \
   X(context_number, cuCtxGetId, (DriverHandle, uint64_t *))                                            \
   X(limit, cuCtxGetLimit, (size_t *, int))                                                             \
+  X(set_limit, cuCtxSetLimit, (int, size_t))                                                           \
   X(await_context, cuCtxSynchronize, (void))                                                           \
   X(create_event, cuEventCreate, (DriverHandle *, unsigned))                                           \
   X(query_event, cuEventQuery, (DriverHandle))                                                         \
@@ -123,8 +124,11 @@ void workbench_load(DriverHandle handle, HandleKind kind) {
   driver.load_function(handle);
 }
 
+enum { STACK_SIZE = 0 };
+
+DriverStatus workbench_set_stack_limit(uint64_t limit) { return driver.set_limit(STACK_SIZE, limit); }
+
 uint64_t workbench_stack_limit(void) {
-  enum { STACK_SIZE = 0 };
   size_t limit = 0;
   driver.limit(&limit, STACK_SIZE);
   return limit;

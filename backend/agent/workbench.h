@@ -24,6 +24,7 @@ bool workbench_enter(Workbench *bench);
 // Has the driver load a function, which it may have put off until the launch.
 void workbench_load(DriverHandle handle, HandleKind kind);
 uint64_t workbench_stack_limit(void);
+DriverStatus workbench_set_stack_limit(uint64_t limit);
 // Waits for all that is queued.
 bool workbench_drain(void);
 // The same for a limited time. It needs no workbench.

@@ -89,6 +89,7 @@ static void run_instruction(Forward *forward, size_t at, bool is_final) {
 typedef struct {
   Facts **at_start;  // of each block that has been reached
   bool *is_due;
+  bool *is_final;  // it is reached from the entry, and all ways there are known
 } Blocks;
 
 static void flow_into(const Forward *forward, Blocks *blocks, size_t start, const Facts *facts) {
@@ -117,7 +118,8 @@ static void run_block(Forward *forward, Blocks *blocks, size_t start, bool is_fi
   }
   AUTO_FREE Positions next = {0};
   routine_add_successors(routine, at, &next);
-  VEC_EACH (successor, next) flow_into(forward, blocks, *successor, &forward->facts);
+  VEC_EACH (successor, next)
+    if (!blocks->is_final[*successor]) flow_into(forward, blocks, *successor, &forward->facts);
 }
 
 static void settle(Forward *forward, Blocks *blocks) {
@@ -135,13 +137,17 @@ static void settle(Forward *forward, Blocks *blocks) {
 void forward_run(Forward *forward, size_t entry) {
   static const Facts nothing = {0};
   const Routine *routine = forward->routine;
-  Blocks blocks = {.at_start = xcalloc(routine->count, sizeof(Facts *)),
+  AUTO_FREE bool *is_final = xcalloc(routine->count, sizeof *is_final);
+  Blocks blocks = {.is_final = is_final,
+                   .at_start = xcalloc(routine->count, sizeof(Facts *)),
                    .is_due = xcalloc(routine->count, sizeof *blocks.is_due)};
   Facts first = nothing;
   for (Slot slot = 0; slot < SLOT_PREDICATES; slot++) first.slots[slot] = forward->of_arguments;
   flow_into(forward, &blocks, entry, &first);
   settle(forward, &blocks);
-  // Helpers that are called through a pointer.
+  // Helpers that are called through a pointer. -G leaves code that nothing leads to, which must not spoil the
+  // rest.
+  for (size_t start = 0; start < routine->count; start++) is_final[start] = blocks.at_start[start];
   for (size_t start = 0; !entry && start < routine->count; start++) {
     if (!routine->starts_block[start] || blocks.at_start[start]) continue;
     flow_into(forward, &blocks, start, &nothing);

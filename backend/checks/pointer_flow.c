@@ -3,13 +3,18 @@
 #include "backend/checks/forward.h"
 #include "backend/isa/sums.h"
 
-enum { WORD_SIZE = 4, POINTER_SIZE = 8 };
-// A fact has a bit for each pointer's worth of the parameters that the recorder keeps.
-_Static_assert(RING_PARAMETER_BYTES / POINTER_SIZE <= 8 * sizeof(Fact), "a parameter has no bit");
+enum { WORD_SIZE = 4, POINTER_SIZE = 8, FACT_BITS = 8 * sizeof(Fact) };
+
+// A fact has a bit for each pointer's worth of the parameters, in the order in which they are met.
+typedef struct {
+  uint16_t offsets[FACT_BITS];
+  size_t count;
+} MetParameters;
 
 typedef struct {
   Forward forward;
   uint32_t parameters_start, parameters_end;  // in constant bank 0
+  MetParameters *met;
   PointerSources *found;
 } PointerFlow;
 
@@ -29,6 +34,14 @@ static bool number_before(const Routine *routine, size_t at, Register where, uin
   return false;
 }
 
+static Fact fact_of_parameter(MetParameters *met, uint16_t offset) {
+  size_t bit = 0;
+  while (bit < met->count && met->offsets[bit] != offset) bit++;
+  if (bit == FACT_BITS) return 0;
+  if (bit == met->count) met->offsets[met->count++] = offset;
+  return 1ULL << bit;
+}
+
 static Fact fact_of_constant(const PointerFlow *flow, size_t at, const Operand *constant) {
   uint64_t index = 0;
   if (constant->bank || constant->has_uniform ||
@@ -37,7 +50,8 @@ static Fact fact_of_constant(const PointerFlow *flow, size_t at, const Operand *
   const uint64_t offset = (uint32_t)(constant->number + index);
   if (offset < flow->parameters_start || offset >= flow->parameters_end) return 0;
   const uint64_t within = offset - flow->parameters_start;
-  return within % POINTER_SIZE == WORD_SIZE ? 1ULL << within / POINTER_SIZE : 0;
+  return within % POINTER_SIZE == WORD_SIZE ? fact_of_parameter(flow->met, (uint16_t)(within - WORD_SIZE))
+                                            : 0;
 }
 
 static Fact fact_of_word(const PointerFlow *flow, size_t at, Operand word) {
@@ -73,7 +87,13 @@ static void transfer(Forward *forward, size_t at) {
   const PointerFlow *flow = (const PointerFlow *)forward;
   const Instruction *instruction = &forward->routine->instructions[at];
   const RegisterSet *writes = &instruction->writes;
-  EACH_REGISTER (where, writes) forward_set(forward, slot_of(where), fact_of_result(flow, at, where));
+  // A callee gives its results in the first registers. The compiler uses another afterwards only if it
+  // survives.
+  enum { FIRST_THAT_MAY_SURVIVE = 16 };
+  const bool is_call = instruction_operation(instruction) == OPERATION_ABSOLUTE_CALL;
+  EACH_REGISTER (where, writes)
+    if (!is_call || where.bank != BANK_GENERAL || where.number < FIRST_THAT_MAY_SURVIVE)
+      forward_set(forward, slot_of(where), fact_of_result(flow, at, where));
   if (instruction_operation(instruction) != OPERATION_STORE) return;
   for (uint32_t word = 0; word < instruction_source(instruction, 1)->width; word++)
     forward_set(forward, slot_in_frame(instruction, word), fact_of_source(flow, at, 1, word));
@@ -89,20 +109,22 @@ static void visit(Forward *forward, size_t at) {
   Fact fact = address->has_base && !address->is_narrow ? fact_of_pair(forward, address->base) : 0;
   if (address->has_uniform) fact |= fact_of_pair(forward, address->uniform);
   if (__builtin_popcountll(fact) > MOST_POINTER_SOURCES) return;
-  PointerSources *sources = &((PointerFlow *)forward)->found[at];
+  const PointerFlow *flow = (const PointerFlow *)forward;
+  PointerSources *sources = &flow->found[at];
   for (; fact; fact &= fact - 1)
-    sources->offsets[sources->count++] = (uint16_t)(__builtin_ctzll(fact) * POINTER_SIZE);
+    sources->offsets[sources->count++] = flow->met->offsets[__builtin_ctzll(fact)];
 }
 
 PointerSources *find_pointer_sources(const Routine *routine) {
   PointerFlow flow = {
       .forward = {.routine = routine, .needs_every_way = true, .transfer = transfer, .visit = visit},
+      .met = &(MetParameters){.count = 0},
       .found = xcalloc(routine->count, sizeof *flow.found)};
   AUTO_FREE KernelParameters parameters = kernel_parameters(routine->function);
   if (!routine->function->is_kernel || !parameters.count) return flow.found;
   const KernelParameter *last = &parameters.items[parameters.count - 1];
   flow.parameters_start = parameters.items->offset;
-  flow.parameters_end = MIN(last->offset + last->size, flow.parameters_start + RING_PARAMETER_BYTES);
+  flow.parameters_end = MIN(last->offset + last->size, flow.parameters_start + CHECKED_PARAMETER_BYTES);
   forward_run(&flow.forward, 0);
   return flow.found;
 }

@@ -9,6 +9,7 @@ const char *gap_words(Gap gap) {
       [GAP_UNKNOWN_INSTRUCTION] = "that gputui does not know",
       [GAP_BULK] = "with a bulk copy or a surface",
       [GAP_SHARED_SIZE] = "in shared memory of unknown size",
+      [GAP_LEFT_TO_GPU] = "in shared memory, where the GPU itself faults within 128 bytes of the end",
       [GAP_NO_REGISTERS] = "with no register that is safe to use",
       [GAP_UNKNOWN_CALL] = "with a call through a pointer"};
   return words[gap];
@@ -20,6 +21,7 @@ typedef struct {
   const StoredFloats *floats;
   const Scratch *scratch;
   bool has_bulk_store;
+  size_t shared_accesses;
   SiteMap *map;
 } Survey;
 
@@ -56,6 +58,9 @@ static Gap consider_overrun(const Survey *survey, const Instruction *instruction
   if (site->address.space != SPACE_SHARED || operation == OPERATION_MBARRIER_TEST ||
       operation == OPERATION_MBARRIER_UPDATE)
     return GAP_NONE;
+  // Such a kernel, as a matrix product is, would spend most of its time in the tests.
+  enum { MOST_SHARED_ACCESSES = 64 };
+  if (survey->shared_accesses > MOST_SHARED_ACCESSES) return GAP_LEFT_TO_GPU;
   // From sm_100 on, where a launch has its size depends on the cluster.
   site->has_check[CHECK_OVERRUN] = survey->routine->function->is_kernel && survey->map->sm_version < 100 &&
                                    operation != OPERATION_MOVE_MATRIX;
@@ -141,11 +146,21 @@ static void describe_kernel(const Function *kernel, SiteMap *map) {
   map->stack_size = kernel_stack_size(kernel);
 }
 
+// Any kernel of its module may call a function.
+static void describe_function(const Function *function, SiteMap *map) {
+  if (function->is_kernel) {
+    describe_kernel(function, map);
+    return;
+  }
+  VEC_EACH (kernel, function->section->module->functions)
+    if (kernel->is_kernel) map->stack_size = MAX(map->stack_size, kernel_stack_size(kernel));
+}
+
 bool site_map_init(SiteMap *map, CodeSection *section, Progress *progress, Error *error) {
   *map = (SiteMap){.sm_version = section->module->sm_version};
   AUTO_ROUTINE Routine routine;
   if (!routine_open(&routine, section, progress, error)) return false;
-  if (routine.function->is_kernel) describe_kernel(routine.function, map);
+  describe_function(routine.function, map);
 
   AUTO_FREE PointerSources *sources = find_pointer_sources(&routine);
   AUTO_FREE StoredFloats *floats = find_stored_floats(&routine, progress);
@@ -154,8 +169,11 @@ bool site_map_init(SiteMap *map, CodeSection *section, Progress *progress, Error
   map->scoreboard = plan.scoreboard;
   map->stack_constant = plan.stack_constant;
   Survey survey = {.routine = &routine, .sources = sources, .floats = floats, .scratch = scratch, .map = map};
-  for (size_t at = 0; at < routine.count; at++)
+  for (size_t at = 0; at < routine.count; at++) {
+    const Operand *address = instruction_access(&routine.instructions[at], 0);
     survey.has_bulk_store |= is_bulk_store(&routine.instructions[at]);
+    survey.shared_accesses += address && address->space == SPACE_SHARED;
+  }
   for (size_t at = 0; at < routine.count; at++) survey_instruction(&survey, at);
   return true;
 }
@@ -185,7 +203,7 @@ bool site_map_init_for_sieve(SiteMap *map, Code code, const Sieve *sieve, const 
   if (!routine_open(&routine, section, progress, &ignored) || at >= routine.count ||
       !instruction_can_be_moved(&routine.instructions[at]) || listing_row(code)->fixup)
     return false;
-  if (routine.function->is_kernel) describe_kernel(routine.function, map);
+  describe_function(routine.function, map);
 
   add_reads(&routine.instructions[at], sieve->steps, sieve->count);
   add_reads(&routine.instructions[at], capture->steps, capture->count);

@@ -18,6 +18,7 @@ typedef enum {
   GAP_UNKNOWN_INSTRUCTION,
   GAP_BULK,  // a copy by the tensor memory accelerator, or a surface
   GAP_SHARED_SIZE,
+  GAP_LEFT_TO_GPU,
   GAP_NO_REGISTERS,
   GAP_UNKNOWN_CALL,
   GAP_COUNT
@@ -44,10 +45,10 @@ typedef struct {
   Strings callees;  // the symbols of the functions in other sections that it calls
 
   uint32_t scoreboard, stack_constant;  // see ScratchPlan
+  uint32_t stack_size;                  // the most that a thread there can have used
   // These are of a kernel, and else 0.
   uint32_t parameters_start;  // in constant bank 0
   uint32_t static_shared_end;
-  uint32_t stack_size;
 } SiteMap;
 
 // It needs nvdisasm. The map is to be freed even if this fails.

@@ -185,6 +185,7 @@ static Transfer at_gate(const Assembly *assembly, size_t offset) {
 static void test_whose_bounds(Assembly *assembly, const StubOrder *order, const Wish *wish) {
   const PointerSources *sources = &assembly->site->sources;
   const uint32_t address = own_pair(assembly, 0), sum = own_pair(assembly, 1), word = sum + 1;
+  take_pairs(assembly, 2, KEEP_ALL);
   emit_address(assembly, address, row_address(order, assembly->site));
   emit_load(assembly, global(sum, address, offsetof(BoundsRow, minus_key)), PREDICATE_ALWAYS);
   for (size_t at = 0; at < sources->count; at++) {
@@ -196,27 +197,43 @@ static void test_whose_bounds(Assembly *assembly, const StubOrder *order, const 
   emit_address(assembly, address, order->gates);
   emit_store(assembly, at_gate(assembly, offsetof(Gates, has_missed) + wish->gate * sizeof(uint32_t)),
              predicate_not(own(assembly)));
+  give_pairs_back(assembly);
 }
 
-// The warp sleeps with all its registers as they were, and borrows some only for each look at the gate.
-// gputui lets one warp go by clearing the predicate in any of its lanes.
+static void find_block_key(Assembly *assembly, uint32_t key, uint32_t spare) {
+  static const uint32_t factors[] = {1, KEY_OF_ROW, KEY_OF_LAYER};
+  for (uint32_t axis = 0; axis < COUNT_OF(factors); axis++) {
+    emit_transfer(assembly, encode_special(spare, SPECIAL_BLOCK_X + axis), true);
+    emit(assembly, encode_multiply(spare, spare, input_number(factors[axis])));
+    emit(assembly, encode_add(key, axis ? key : ZERO_REGISTER, input_register(spare), TRUE_PREDICATE));
+  }
+}
+
+// The predicate stays set only if the word of the gates differs from the register.
+static void stay_unless_equal(Assembly *assembly, size_t offset, uint32_t other) {
+  emit_load(assembly, at_gate(assembly, offset), own(assembly));
+  emit_decision(assembly, and_compare(assembly, own_pair(assembly, 1), ORDER_LESS | ORDER_GREATER,
+                                      input_register(other)));
+}
+
+// The warp sleeps with all its registers as they were, and borrows some anew for each look at the gate, since
+// the user may have changed them. gputui lets one warp go by clearing the predicate in any of its lanes.
 static void write_hold(Assembly *assembly, const StubOrder *order, const Wish *wish, uint64_t way_back) {
-  const uint32_t sm_version = assembly->map->sm_version, seen = own_pair(assembly, 1), launch = seen + 1;
-  const uint32_t differs = ORDER_LESS | ORDER_GREATER;
+  const uint32_t sm_version = assembly->map->sm_version, seen = own_pair(assembly, 1), mine = seen + 1;
   const size_t gate = wish->gate * sizeof(uint32_t);
-  take_pairs(assembly, 2, KEEP_ALL);
   if (wish->kind == CHECK_OVERRUN && assembly->site->address.space != SPACE_SHARED)
     test_whose_bounds(assembly, order, wish);
   else
     emit_decision(assembly, set_own_predicate(assembly));
 
   const uint64_t look = new_code_end(assembly->code);
+  take_pairs(assembly, 2, KEEP_ALL);
   emit_address(assembly, own_pair(assembly, 0), order->gates);
-  emit_load(assembly, from_constant(launch, launch_number_offset(sm_version)), PREDICATE_ALWAYS);
-  emit_load(assembly, at_gate(assembly, offsetof(Gates, passed_launch) + gate), own(assembly));
-  emit_decision(assembly, and_compare(assembly, seen, differs, input_register(launch)));
-  emit_load(assembly, at_gate(assembly, offsetof(Gates, is_open) + gate), own(assembly));
-  emit_decision(assembly, and_compare(assembly, seen, differs, input_register(ZERO_REGISTER)));
+  find_block_key(assembly, mine, seen);
+  stay_unless_equal(assembly, offsetof(Gates, moving_block), mine);
+  emit_load(assembly, from_constant(mine, launch_number_offset(sm_version)), PREDICATE_ALWAYS);
+  stay_unless_equal(assembly, offsetof(Gates, passed_launch) + gate, mine);
+  stay_unless_equal(assembly, offsetof(Gates, is_open) + gate, ZERO_REGISTER);
   emit_decision(assembly, encode_vote_all(own_predicate(assembly)));
   emit_store(assembly, at_gate(assembly, offsetof(Gates, bell)), own(assembly));
   give_pairs_back(assembly);

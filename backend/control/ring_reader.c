@@ -12,9 +12,10 @@ typedef struct {
   Records *records;
   Arena *scratch;
   // Each entry of the log is read once. The index leads from its place into the array for its kind.
-  Index stack_index, name_index, code_index;
+  Index stack_index, name_index, code_index, tensor_index;
   VEC(const char *) names;
   VEC(PythonCode) codes;
+  VEC(Bytes) tensors;
 } RingReader;
 
 static Bytes read_entry(const RingReader *reader, LogPlace place, LogKind wanted) {
@@ -138,6 +139,17 @@ static uint64_t read_launches(RingReader *reader, size_t offset, uint64_t total,
   return total - count;
 }
 
+static const Tensor *tensor_of(RingReader *reader, const RingBuffer *buffer) {
+  size_t at = reader->tensors.count;
+  if (!index_find(&reader->tensor_index, buffer->tensor, &at) || !reader->tensors.items) {
+    index_put(&reader->tensor_index, buffer->tensor, at);
+    VEC_PUSH(reader->tensors, read_entry(reader, buffer->tensor, LOG_TENSOR));
+  }
+  LoggedTensor logged;
+  const bool is_kept = bytes_copy(reader->tensors.items[at], 0, &logged, sizeof logged);
+  return is_kept ? records_keep_tensor(reader->records, buffer->address, &logged) : NULL;
+}
+
 static uint64_t read_buffers(RingReader *reader, size_t offset, uint64_t total, size_t room, bool are_freed) {
   const size_t count = MIN(total, room);
   AUTO_FREE RingBuffer *all = xcalloc(count + 1, sizeof *all);
@@ -148,7 +160,8 @@ static uint64_t read_buffers(RingReader *reader, size_t offset, uint64_t total, 
                                    .freed = are_freed ? read_event(reader, each->freed) : (RecordedEvent){0},
                                    .address = each->address,
                                    .size = each->size,
-                                   .kind = each->kind};
+                                   .kind = each->kind,
+                                   .tensor = tensor_of(reader, each)};
     VEC_PUSH(reader->records->buffers, buffer);
   }
   return total - count;
@@ -172,6 +185,8 @@ Records *ring_reader_read(const RingAccess *ring, HostView *view, const Sources 
   VEC_EACH (code, reader.codes) VEC_FREE(code->lines);
   VEC_FREE(reader.codes);
   VEC_FREE(reader.names);
+  VEC_FREE(reader.tensors);
+  index_free(&reader.tensor_index);
   index_free(&reader.code_index);
   index_free(&reader.name_index);
   index_free(&reader.stack_index);

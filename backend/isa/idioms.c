@@ -135,3 +135,15 @@ KeptStackPointer idiom_callers_stack_pointer(const FlowGraph *graph, uint64_t ad
     kept = kept_before(graph, at, kept);
   return kept;
 }
+
+bool idiom_return_register(const FlowGraph *graph, uint64_t call, uint64_t section_start, uint32_t *number) {
+  enum { RESULT_AT = 16, NUMBER_AT = 32 };
+  for (uint64_t address = call - INSTRUCTION_SIZE;
+       flow_graph_has(graph, address) && flow_graph_flow(graph, address).kind != FLOW_CALL;
+       address -= INSTRUCTION_SIZE) {
+    const Encoding bits = flow_graph_bits(graph, address);
+    *number = (uint32_t)encoding_field(bits, RESULT_AT, 8);
+    if (encoding_field(bits, NUMBER_AT, 32) == call + INSTRUCTION_SIZE - section_start) return true;
+  }
+  return false;
+}

@@ -39,3 +39,9 @@ typedef struct {
 // A function with an over-aligned local rounds the stack pointer down, which its frame information does not
 // tell, and keeps the caller's elsewhere. This finds it for a thread that is about to run the instruction.
 KeptStackPointer idiom_callers_stack_pointer(const FlowGraph *graph, uint64_t address);
+
+// A call to another section leaves a pc in this pair of registers.
+enum { RETURN_ADDRESS_PAIR = 20 };
+// One within the section leaves the offset of the next instruction there, in any register. Returns false if
+// that is not found.
+bool idiom_return_register(const FlowGraph *graph, uint64_t call, uint64_t section_start, uint32_t *number);

@@ -110,7 +110,7 @@ const Opcode opcodes[] = {
   {"REDUX CREDUX",    "u = i",              "OR XOR SUM MIN MAX S32", .operation = OPERATION_REDUCE},
   {"MATCH",           "p? i = n",           "ALL ANY U64", .operation = OPERATION_MATCH},
   {"MOVM",            "i = i",              "16 MT88",   .operation = OPERATION_OTHER},
-  {"ELECT",           "p u = p",            "",          .operation = OPERATION_OTHER},
+  {"ELECT",           "p u = p",            "",          .operation = OPERATION_ELECT},
 
   // Loads and stores
   {"LDC ULDC LDCU",   "v = v",              SIZES,       .operation = OPERATION_LOAD_CONSTANT, .code = 0x182},

@@ -109,6 +109,8 @@ static const Listing *build(const CodeSection *section, char *output) {
   return listing;
 }
 
+void listing_take_output(CodeSection *section, char *output) { section->listing = build(section, output); }
+
 const Listing *listing_of(CodeSection *section, const char *saved_directory, Progress *progress,
                           Error *error) {
   if (section->listing && section->listing->pc == section->load) return section->listing;

@@ -29,6 +29,8 @@ typedef struct Listing {
 // Cached in the section. Output saved in `saved_directory`, which may be NULL, spares running nvdisasm.
 const Listing *listing_of(CodeSection *section, const char *saved_directory, Progress *progress,
                           Error *error);
+// From what nvdisasm has printed, which it cuts up.
+void listing_take_output(CodeSection *section, char *output);
 // These need the section to have its listing. Without a row for the code, they give NULL and false.
 const ListingRow *listing_row(Code code);
 bool listing_decode(Code code, Instruction *instruction);

@@ -23,7 +23,7 @@ typedef struct {
 // What the recorder asks. The strings last until the next poll.
 typedef struct {
   ConsultKind kind;
-  bool has_drained, lacks_bounds;
+  bool has_drained, lacks_bounds, may_raise_stack_limit;
   uint32_t failure;  // see CheckQuestion for these
   uint64_t context, context_number, room, gates, pages, unloads, stack_limit;
   const char *name;
@@ -37,7 +37,7 @@ typedef struct {
   uint64_t code_offset;  // in the room
   Bytes code;
   const Pokes *pokes;
-  uint64_t table;
+  uint64_t stack_limit, table;
   const PointerSources *rows;
   size_t row_count;
 } Planting;
@@ -59,7 +59,7 @@ typedef VEC(CapturedLine) CapturedLines;
 typedef struct {
   // Whether the program is given a recorder at all.
   bool (*can_plant)(const Target *target);
-  // Lets another debugger have the GPU, as the trial of patching must.
+  // Lets other debuggers have the GPU, before work that can take seconds.
   void (*end_turn)(Target *target);
   void (*set_up)(Target *target, const CheckSetup *setup);
   // These two are for a TARGET_CONSULTED. The second gives the addresses of the last answer's pokes that

@@ -62,6 +62,7 @@ Hold detours_hide(const Detours *detours, Warp *warp) {
     const Detour *detour = detours_find(detours, warp->pc[lane]);
     if (!detour) continue;
     warp->pc[lane] = shown_pc(detour);
+    warp->detoured |= lane_bit(lane);
     if (detour->phase == DETOUR_BORROWING) warp->borrowing |= lane_bit(lane);
     if (detour->phase != DETOUR_HOLDING || (holder && detour != holder)) continue;
     holder = detour;

@@ -99,6 +99,7 @@ typedef struct {
   Dim3 block;
   uint32_t first_thread;  // the flat thread index of lane 0
   LaneMask valid, active;
+  LaneMask detoured;   // they are in a check's new code, where the driver cannot find their callers
   LaneMask borrowing;  // a check is using some of their registers just now: see detours.h
   bool trapped;
   bool is_held;        // by a check, which counts as having trapped

@@ -1,5 +1,6 @@
 #include "backend/values/stack.h"
 
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/register_map.h"
 
 static void add_frames(Stack *stack, uint64_t pc, uint32_t depth, SourcePositions *places) {
@@ -15,13 +16,63 @@ void stack_init_innermost(Stack *stack, Inspector inspector, Thread thread) {
   add_frames(stack, thread.warp->pc[thread.lane], 0, &places);
 }
 
+// A register as the function at `depth` was given it. A function that calls others
+// saves it, and its frame rules say where. With no rule, it can only be where it was.
+static bool read_given(Stack *stack, uint32_t depth, uint32_t number, uint32_t *value) {
+  const Register where = {BANK_GENERAL, number};
+  Slot slot = stack_register(stack, depth + 1, where);
+  if (slot.kind == SLOT_UNKNOWN) slot = (Slot){.kind = SLOT_REGISTER, .where = where};
+  return slot_read(stack, slot, value, sizeof *value) == KNOWN;
+}
+
+// These two give 0 if they find none.
+static uint64_t return_within_section(Stack *stack, uint32_t depth, Function *callee) {
+  const CodeSection *section = callee->section;
+  for (uint64_t offset = 0; offset < section->code.size; offset += INSTRUCTION_SIZE) {
+    const Code call = code_in(section->module, section->link + offset);
+    const Flow flow = instruction_flow(call);
+    uint32_t number, value;
+    if (flow.kind == FLOW_CALL && flow.target == callee->start &&
+        idiom_return_register(code_graph(call), call.address, section->link, &number) &&
+        read_given(stack, depth, number, &value) && value == offset + INSTRUCTION_SIZE)
+      return section->load + value;
+  }
+  return 0;
+}
+
+static uint64_t return_to_any_section(Stack *stack, uint32_t depth) {
+  uint32_t low, high;
+  if (!read_given(stack, depth, RETURN_ADDRESS_PAIR, &low) ||
+      !read_given(stack, depth, RETURN_ADDRESS_PAIR + 1, &high))
+    return 0;
+  const uint64_t pc = (uint64_t)high << 32 | low;
+  return follows_call(program_locate(stack->inspector.program, pc)) ? pc : 0;
+}
+
+// Only frame rules can tell the levels of a recursion apart.
+static Availability unwind(Stack *stack, SourcePositions *places) {
+  for (uint32_t depth = 0; depth < MAX_CALL_DEPTH; depth++) {
+    Function *function = stack->frames.items[stack->frames.count - 1].code.function;
+    if (!function) break;
+    if (function->is_kernel) return KNOWN;
+    uint64_t pc = return_within_section(stack, depth, function);
+    if (!pc) pc = return_to_any_section(stack, depth);
+    uint64_t unused;
+    const bool is_recursive = program_locate(stack->inspector.program, pc).function == function;
+    if (!pc || (is_recursive && stack_frame_address(stack, depth, &unused) != KNOWN)) break;
+    add_frames(stack, pc, depth + 1, places);
+  }
+  return UNKNOWN_READ_FAILED;
+}
+
 void stack_add_callers(Stack *stack) {
   AUTO_FREE SourcePositions places = {0};
   AUTO_FREE Addresses returns = {0};
   Target *target = stack->inspector.target;
   const Function *function = stack->frames.items[0].code.function;
+  if (has_lane(stack->thread.warp->detoured, stack->thread.lane)) stack->callers = unwind(stack, &places);
   // Nothing calls a kernel, so the driver need not be asked.
-  if (!function || !function->is_kernel)
+  else if (!function || !function->is_kernel)
     stack->callers = target->reads->return_addresses(target, stack->thread, &returns);
   for (uint32_t at = 0; at < returns.count; at++) add_frames(stack, returns.items[at], at + 1, &places);
 }

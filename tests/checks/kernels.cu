@@ -151,3 +151,17 @@ KERNEL in_rounds(float *out, const float *in, int rounds) {
 KERNEL count_up(int *counts, int thread) {
   if (AT == thread) atomicAdd(&counts[2], 5);  // counts
 }
+
+static __device__ __noinline__ void inner(float *cell) {
+  *cell *= 3;  // is innermost
+}
+
+static __device__ __noinline__ void outer(float *cells) {
+  inner(cells + AT);  // calls the inner
+  cells[AT] += 1;
+}
+
+KERNEL nested(float *cells) {
+  outer(cells);  // calls the outer
+  cells[AT] += 2;
+}

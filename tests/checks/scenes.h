@@ -170,7 +170,9 @@ TEST(correct_kernels_from_libraries_never_stop_and_keep_their_bits) {
   assert_ended_well(0);
   assert_field(1, "checks.1.kernels", "9");
   assert_field(1, "checks.1.trapped", "0");
-  assert_field(1, "checks.1.unchecked", "[]");
+  assert_int_equal(json_array_size(field(1, "checks.1.unchecked")), 2);
+  for (int at = 0; at < 2; at++)
+    assert_contains(field_text(1, format("checks.1.unchecked.%d.reason", at)), "where the GPU itself faults");
   assert_string_equal(checksum_in(ran), plain);
 }
 
@@ -506,6 +508,19 @@ TEST(dprintf_prints_the_same_lines_with_no_stop) {
   }
 }
 
+TEST(a_warp_that_is_held_in_a_function_has_its_callers) {
+  NEED_CHECKS();
+  EACH_BUILD(is_optimised) {
+    BATCH(scene("", is_optimised, "new a 64|run nested 1 64 a"),
+          format("%s if threadIdx.x == 37", break_at("is innermost")), "run", "info breakpoints", "backtrace",
+          "continue");
+    assert_field(2, "breakpoints.0.on_gpu", "true");
+    assert_field(3, "frames.1.line", format("%d", line_of("calls the inner")));
+    assert_field(3, "frames.2.line", format("%d", line_of("calls the outer")));
+    assert_ended_well(4);
+  }
+}
+
 TEST(the_doctor_tries_recording_and_patching) {
   NEED_CHECKS();
   const Ran ran = RUN(gputui(), "doctor");
@@ -533,4 +548,4 @@ TEST(the_doctor_tries_recording_and_patching) {
       T(a_condition_on_the_gpu_stops_in_its_thread_and_follows_a_change),                                  \
       T(dprintf_prints_the_same_lines_with_no_stop),                                                       \
       T(a_breakpoint_on_launches_stops_at_each_replay_of_a_graph),                                         \
-      T(the_doctor_tries_recording_and_patching)
+      T(a_warp_that_is_held_in_a_function_has_its_callers), T(the_doctor_tries_recording_and_patching)

@@ -4,8 +4,11 @@
 #include "backend/analysis/catches/stored_checks.h"
 #include "backend/analysis/records/stored.h"
 #include "backend/target/core/core.h"
+#include "backend/values/stack.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/job.h"
+
+#define BUG(name) "tests/fixtures/bugs/bug_" name ".core.zst"
 
 enum { ELSEWHERE = 0x100 };
 
@@ -88,5 +91,44 @@ TEST(catches_and_spoilt_registers_come_back_whole) {
   target_destroy(target);
 }
 
-RUN_TESTS(T(a_warp_in_new_code_is_shown_at_its_site), T(registers_that_a_check_has_borrowed_are_unknown),
+// Returns how many lanes had a caller. Where gputui may give up, it must say so.
+static size_t compare_unwinding(const char *path, bool may_give_up) {
+  const GpuState *gpu;
+  Target *target = open_dump(path, &gpu);
+  Program program = {0};
+  program_update(&program, target);
+  size_t called = 0;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    Warp detoured = *warp;
+    detoured.detoured = warp->valid;
+    EACH_LANE (lane, warp->valid) {
+      const Thread thread = gpu_state_thread(gpu, warp, lane);
+      AUTO_STACK Stack given, found;
+      stack_init(&given, (Inspector){.target = target, .program = &program}, thread);
+      stack_init(&found, given.inspector, (Thread){thread.grid, &detoured, lane});
+      if (found.frames.count != given.frames.count && (!may_give_up || found.callers == KNOWN))
+        FAIL_TEST("%s: %zu frames, not %zu", path, found.frames.count, given.frames.count);
+      for (size_t at = 0; at < found.frames.count; at++)
+        assert_int_equal(found.frames.items[at].pc, given.frames.items[at].pc);
+      called += given.frames.items[given.frames.count - 1].depth > 0;
+    }
+  }
+  program_deinit(&program);
+  arena_release(gpu->arena);
+  target_destroy(target);
+  return called;
+}
+
+TEST(the_callers_that_gputui_finds_are_those_that_the_driver_gives) {
+  static const char *const dumps[] = {BUG("atomic"),        BUG("stack"),
+                                      BUG("tally"),         "tests/fixtures/causes/sort_score.core.zst",
+                                      CORE("linked"),       CORE("linked.opt"),
+                                      CORE("rich_values"),  CORE("spills_inner"),
+                                      CORE("typed_values"), CORE("typed_values.opt")};
+  for (size_t at = 0; at < COUNT_OF(dumps); at++) assert_true(compare_unwinding(dumps[at], false) > 0);
+  assert_true(compare_unwinding(BUG("stack.opt"), true) > 0);
+}
+
+RUN_TESTS(T(the_callers_that_gputui_finds_are_those_that_the_driver_gives),
+          T(a_warp_in_new_code_is_shown_at_its_site), T(registers_that_a_check_has_borrowed_are_unknown),
           T(catches_and_spoilt_registers_come_back_whole))

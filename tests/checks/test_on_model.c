@@ -33,6 +33,20 @@ TEST(with_no_recorder_a_nan_is_still_caught_and_an_overrun_is_refused) {
   assert_field(3, "slow_because", "the program has no recorder");
 }
 
+TEST(a_helper_that_cannot_load_the_recorder_does_not_slow_the_checks) {
+  NEED_CHECKS();
+  const char *helper = scratch_path("helper");
+  assert_int_equal(
+      run("int main(void) {}", (const char *const[]){"cc", "-static", "-x", "c", "-", "-o", helper, NULL})
+          .status,
+      0);
+  BATCH(format("--timeout=60|--catch|overrun|sh|-c|%s; exec \"$@\"|sh|%s|%s|" OVERRUN, helper, launcher,
+               cubin(true)),
+        "run", "info checks");
+  assert_stopped(0, "catch", 7, 104, "fills");
+  assert_field(1, "checks.0.trapped", "0");
+}
+
 TEST(bad_requests_name_their_cause) {
   NEED_CHECKS();
   BATCH(CORE("fault_address"), "catch nan", "watch -l $R0");
@@ -47,6 +61,7 @@ TEST(bad_requests_name_their_cause) {
   assert_refused(RUN(gputui(), "--batch", "--catch", "inf", launcher), "--catch inf");
 }
 
-RUN_TESTS(SCENES, T(where_new_code_never_runs_the_trial_fails_and_traps_take_over),
+RUN_TESTS(SCENES, T(a_helper_that_cannot_load_the_recorder_does_not_slow_the_checks),
+          T(where_new_code_never_runs_the_trial_fails_and_traps_take_over),
           T(with_no_recorder_a_nan_is_still_caught_and_an_overrun_is_refused),
           T(bad_requests_name_their_cause))

@@ -105,6 +105,19 @@ TEST(with_no_nvdisasm_plain_barriers_are_still_told_and_nothing_else_is_called_h
   unsetenv("GPUTUI_NVDISASM");
 }
 
+// Unlike one at a block's barrier, a warp that waits for its cluster stands on the instruction itself.
+TEST(a_wait_for_the_cluster_is_put_on_those_that_fail_to_arrive) {
+  NEED_NVDISASM();
+  BATCH(HANG("stray_warp.opt"), "explain");
+  assert_field(0, "cause", "cluster-barrier");
+  assert_field(0, "line", "17");
+  assert_field(0, "culprits.0.thread", "[32,0,0]");
+  BATCH(HANG("late_for_cluster"), "explain");
+  assert_contains(field_text(0, "text"), "wait at the cluster barrier on line 28");
+  assert_contains(field_text(0, "text"), "for thread 5, which spins on line 27");
+  assert_lacks(field_text(0, "text"), "__syncwarp");
+}
+
 // Live, the same state is seen at every look.
 TEST(each_hang_has_its_cause_and_its_stuck_threads_and_is_certain_only_if_it_can_be) {
   NEED_NVDISASM();
@@ -145,7 +158,8 @@ TEST(each_hang_has_its_cause_and_its_stuck_threads_and_is_certain_only_if_it_can
   }
 }
 
-RUN_TESTS(T(the_warp_that_fails_to_arrive_is_blamed_and_not_those_that_wait),
+RUN_TESTS(T(a_wait_for_the_cluster_is_put_on_those_that_fail_to_arrive),
+          T(the_warp_that_fails_to_arrive_is_blamed_and_not_those_that_wait),
           T(a_block_lists_its_barriers_also_those_that_nobody_waits_on), T(a_block_with_no_barriers_says_so),
           T(the_blocks_that_have_left_a_grid_barrier_are_the_culprits),
           T(a_lock_with_barriers_in_its_loop_is_a_spin_of_all_and_blames_none_of_them),

@@ -68,13 +68,15 @@ TEST(the_nan_of_a_transformer_is_born_in_its_softmax) {
   assert_field(1, "cause", "nan");
   assert_field(1, "launch.line", "14");
   assert_contains(field_text(1, "text"), "-inf - -inf");
+  assert_contains(field_text(1, "text"), "in element [3, ");
   assert_contains(ran.err, "step 4 loss");
   assert_lacks(ran.err, "step 5 loss");
 }
 
 TEST(an_overrun_inside_pytorchs_pool_is_caught) {
   NEED_PYTHON("triton");
-  BATCH("--on-fault|--catch|overrun|" PYTHON("silent_overrun.py"), "run", "explain");
+  BATCH("--on-fault|--catch|overrun|" PYTHON("silent_overrun.py"), "run", "explain", "info checks");
+  assert_field(2, "slow_because", "null");
   assert_stop(0, "catch", line_marked("tests/programs/silent_overrun.py", "has no mask"));
   assert_field(1, "cause", "out-of-bounds");
   assert_field(1, "allocation.name", "out");

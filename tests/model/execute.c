@@ -198,6 +198,9 @@ static void jump(ModelWarp *warp, const Instruction *instruction, uint32_t numbe
     complain("An unknown jump: %s.", instruction->name.text);
   if (!is_taken) return;
   const FlowKind kind = instruction->flow.kind;
+  // The driver fills that in as it loads the code.
+  if (instruction_operation(instruction) == OPERATION_ABSOLUTE_CALL)
+    memcpy(&lane->registers[BANK_GENERAL][RETURN_ADDRESS_PAIR], &lane->pc, sizeof lane->pc);
   if (kind == FLOW_CALL) lane->returns[lane->depth++] = lane->pc;
   lane->pc = kind == FLOW_RETURN ? lane->returns[--lane->depth] : instruction->flow.target;
   if (kind == FLOW_EXIT) warp->valid &= ~lane_bit(number);

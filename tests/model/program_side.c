@@ -158,6 +158,7 @@ EXPORT int cuStreamCreate(uint64_t *stream) {
 }
 EXPORT int cuStreamQuery(uint64_t stream) { return tell(DO_QUERY, NUMBERS(stream)); }
 EXPORT int cuStreamSynchronize(uint64_t stream) { return await(DO_QUERY, stream); }
+EXPORT int cuCtxSetLimit(void) { return 0; }
 EXPORT int cuEventCreate(void) { return 0; }
 EXPORT int cuEventDestroy_v2(void) { return 0; }
 EXPORT int cuCtxRecordEvent(void) { return 0; }

@@ -134,7 +134,9 @@ static int serve_for_warp(Machine *machine, const Request *request, Response *re
                      sizeof(DriverResources));
     }
     case ASK_return_addresses:
-      for (size_t depth = lane->depth; depth--;) respond(response, &lane->returns[depth], sizeof(uint64_t));
+      // The driver finds no callers from new code.
+      for (size_t depth = lane->pc - DEVICE_BASE < CODE_SIZE ? lane->depth : 0; depth--;)
+        respond(response, &lane->returns[depth], sizeof(uint64_t));
       return DRIVER_OK;
     default: return DRIVER_NOT_SUPPORTED;
   }

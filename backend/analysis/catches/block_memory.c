@@ -34,7 +34,9 @@ static PaperWord *find_word(const BlockMemory *memory, uint32_t thread, Space sp
 
 bool block_memory_load(BlockMemory *memory, uint32_t thread, Address address, uint32_t size, uint8_t *bytes) {
   const Address place = block_memory_place(memory, address);
-  const bool is_read = place.space != SPACE_LOCAL && target_read(memory->analysis->inspector.target,
+  // A part of the stack that has never been written may hold anything, as around a bit field.
+  memset(bytes, 0, size);
+  const bool is_read = place.space == SPACE_LOCAL || target_read(memory->analysis->inspector.target,
                                                                  memory->real, place, bytes, size) == KNOWN;
   const PaperWord *word = NULL;
   for (uint32_t at = 0; at < size; at++) {
@@ -42,6 +44,7 @@ bool block_memory_load(BlockMemory *memory, uint32_t thread, Address address, ui
     if (!at || !byte) word = find_word(memory, thread, place.space, place.offset + at);
     const bool is_stored = word && word->written >> byte & 1;
     if (is_stored ? !(word->known >> byte & 1) : !is_read) return false;
+    memory->is_in_doubt |= word && word->has_had_atomic;
     if (is_stored) bytes[at] = word->bytes[byte];
   }
   return true;
@@ -56,7 +59,7 @@ static PaperWord *make_word(BlockMemory *memory, uint32_t thread, Space space, u
 }
 
 void block_memory_store(BlockMemory *memory, uint32_t thread, const Store *store, const Mark *marks) {
-  memory->has_lost_stores |= store->kind == STORE_ANYWHERE;
+  memory->is_in_doubt |= store->kind == STORE_ANYWHERE;
   if (store->kind == STORE_NONE || store->kind == STORE_ANYWHERE) return;
   const Address place = block_memory_place(memory, store->address);
   for (uint32_t at = 0; at < MIN(store->size, LARGEST_ACCESS); at++) {
@@ -80,4 +83,10 @@ bool block_memory_mark(BlockMemory *memory, uint32_t thread, Address address, ui
   *mark = word->marks[byte / HALF_SIZE];
   if (!*mark && size > HALF_SIZE) *mark = word->marks[1];
   return true;
+}
+
+void block_memory_forget(BlockMemory *memory, uint32_t thread, const Store *store) {
+  const Address place = block_memory_place(memory, store->address);
+  for (uint32_t at = 0; at < store->size; at += WORD_SIZE)
+    *make_word(memory, thread, place.space, place.offset + at) = (PaperWord){.has_had_atomic = true};
 }

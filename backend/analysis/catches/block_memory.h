@@ -10,6 +10,7 @@ typedef uint32_t Mark;
 typedef struct {
   uint8_t bytes[sizeof(uint32_t)];
   uint8_t written, known;  // a bit for each byte
+  bool has_had_atomic;
   Mark marks[2];
 } PaperWord;
 
@@ -19,7 +20,8 @@ typedef struct {
   Thread real;  // a thread of the block that is still on the GPU
   VEC(PaperWord) words;
   Index by_place, windows;
-  bool has_lost_stores;  // some went to a place that is not known
+  // A store has gone to a place that is not known, or memory as it is now has stood in for what it was.
+  bool is_in_doubt;
 } BlockMemory;
 
 void block_memory_deinit(BlockMemory *memory);
@@ -31,3 +33,5 @@ bool block_memory_load(BlockMemory *memory, uint32_t thread, Address address, ui
 void block_memory_store(BlockMemory *memory, uint32_t thread, const Store *store, const Mark *marks);
 // Of at most one word. Returns false if nothing has been stored there.
 bool block_memory_mark(BlockMemory *memory, uint32_t thread, Address address, uint32_t size, Mark *mark);
+// For an atomic, whose result depends on the order of the threads. Loads then get what is there now.
+void block_memory_forget(BlockMemory *memory, uint32_t thread, const Store *store);

@@ -73,7 +73,7 @@ static void run_others_to_barrier(Replay *replay, size_t own) {
     PaperRun *run = number == own ? NULL : turn_to(replay, number);
     for (LaneMask lanes; run && may_go_on(replay) && (lanes = paper_run_next(run));)
       if (step(replay, run, lanes)) break;
-    replay->marks.memory.has_lost_stores |= run && paper_run_has_lost_lanes(run, (Code){0});
+    replay->marks.memory.is_in_doubt |= run && paper_run_has_lost_lanes(run, (Code){0});
   }
 }
 
@@ -110,7 +110,7 @@ static BirthSearch run_to_store(Replay *replay, const Catch *caught, const Acces
     if (has_lane(lanes, lane) && paper_run_code(run, lane).address == access->code.address &&
         stores_nan(run, lane, caught, access) && paper_run_written(run, lane, where, &word))
       return (BirthSearch){.birth = nan_marks_birth(&replay->marks, lane, where, word, caught->nan.type),
-                           .is_certain = !replay->marks.memory.has_lost_stores &&
+                           .is_certain = !replay->marks.memory.is_in_doubt && !replay->watcher.has_guessed &&
                                          agrees_with_gpu(replay, run, caught, access)};
     if (!step(replay, run, lanes)) continue;
     run_others_to_barrier(replay, own);

@@ -99,6 +99,11 @@ static Mark mark_of_stored(NanMarks *marks, const LaneStep *step, uint32_t numbe
 
 static void follow_store(NanMarks *marks, const LaneStep *step) {
   const Store *store = &step->effects->store;
+  const Operand *access = instruction_access(instruction_of(step), 0);
+  if (store->kind == STORE_UNKNOWN_BYTES && access && access->access == ACCESS_ATOMIC) {
+    block_memory_forget(&marks->memory, flat_thread(step), store);
+    return;
+  }
   Mark stored[LARGEST_ACCESS / WORD_SIZE] = {0};
   for (uint32_t number = 0; store->kind == STORE_KNOWN && number * WORD_SIZE < store->size; number++)
     stored[number] = mark_of_stored(marks, step, number);

@@ -83,8 +83,10 @@ static Bounds bounds_from_records(const Trial *trial, Thread thread, Function *k
     const bool is_freed = buffer && buffer->freed.serial && buffer->freed.serial < serial;
     if (!buffer || (buffer->kind == BUFFER_MAPPED && !is_freed)) continue;
     if (bounds.pointer) return (Bounds){.size = UNBOUNDED};
-    bounds =
-        (Bounds){.pointer = *value, .start = buffer->address, .size = buffer->size, .is_freed = is_freed};
+    bounds = (Bounds){.pointer = *value,
+                      .start = buffer->address,
+                      .size = buffer->tensor ? buffer->tensor->storage_size : buffer->size,
+                      .is_freed = is_freed};
   }
   return bounds;
 }

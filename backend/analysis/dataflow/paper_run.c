@@ -1,6 +1,7 @@
 #include "backend/analysis/dataflow/paper_run.h"
 
 #include "backend/analysis/dataflow/paper_memory.h"
+#include "backend/isa/likely.h"
 
 enum { FURTHEST = 2000, DEEPEST = 12 };
 
@@ -184,6 +185,8 @@ static void work_out(PaperRun *run, const Instruction *instruction, uint32_t lan
   const bool is_decided = interpret_guard(instruction, &run->view.state, lane, &runs);
   outcome->is_skipped = is_decided && !runs;
   if (!outcome->is_skipped) interpret(instruction, &run->view.state, lane, &outcome->effects);
+  if (!outcome->is_skipped && run->watcher)
+    run->watcher->has_guessed |= add_likely_results(instruction, run->moving, lane, &outcome->effects);
   outcome->rests_on_memory = run->view.has_read_memory;
   if (is_decided) return;
   // Whether or not it runs, what it would write is unknown afterwards.

@@ -17,6 +17,7 @@ struct PaperWatcher {
   bool (*load)(PaperWatcher *watcher, Thread thread, Address address, uint32_t size, uint8_t *bytes);
   // For each lane that runs it, before any register has changed.
   void (*see)(PaperWatcher *watcher, WarpView *view, uint32_t lane, const Effects *effects);
+  bool has_guessed;  // such a run goes on with the results of isa/likely.h, and sets this
 };
 
 // From where these lanes stand, with their registers as they are.

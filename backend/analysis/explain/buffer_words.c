@@ -109,7 +109,7 @@ static void note_distance(const Provenance *provenance, Text *notes) {
 
 static bool state_holder(Provenance *provenance, Statement *statement) {
   if (!statement->has_pointer) return false;
-  provenance->holder = holder_at(provenance->match.records, statement->pointer, launch_serial(provenance));
+  provenance->holder = provenance_holder(provenance, statement->pointer);
   if (!provenance->holder.buffer) return false;
   const uint64_t freed = provenance->holder.buffer->freed.serial;
   provenance->is_freed = freed && freed < launch_serial(provenance);
@@ -163,9 +163,12 @@ void state_provenance(const Suspect *suspect, Provenance *provenance, Statement 
                        text_string(&statement->assertion), &statement->comparisons);
 }
 
+// The host runs ahead, so Python may no longer have the tensor.
 Holder provenance_holder(const Provenance *provenance, uint64_t address) {
   const Records *records = provenance->match.records;
-  return records ? holder_at(records, address, launch_serial(provenance)) : (Holder){0};
+  Holder holder = records ? holder_at(records, address, launch_serial(provenance)) : (Holder){0};
+  if (holder.buffer && !holder.tensor) holder.tensor = holder.buffer->tensor;
+  return holder;
 }
 
 void note_buffer_hit(const Provenance *provenance, uint64_t address, Text *notes) {

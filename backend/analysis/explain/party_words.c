@@ -4,6 +4,7 @@
 #include "backend/analysis/explain/shared_name.h"
 #include "backend/analysis/explain/suppliers.h"
 #include "backend/base/file.h"
+#include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
 #include "backend/symbols/owner.h"
 
@@ -98,9 +99,17 @@ static void add_barrier(Text *text, BarrierId barrier) {
     text_add(text, barrier.is_cluster ? "at the cluster barrier" : "at the barrier");
 }
 
+// The compiler gathers a warp with the same instruction before it arrives at a cluster's barrier.
 static bool is_syncwarp(const Inquiry *inquiry, const Party *party) {
+  enum { REACH = 10 };
   const Instruction *wait = instruction_at(inquiry->analysis, party->lead.code);
-  return wait && instruction_operation(wait) == OPERATION_WARP_SYNC;
+  if (!wait || instruction_operation(wait) != OPERATION_WARP_SYNC) return false;
+  for (int ahead = 1; ahead <= REACH; ahead++) {
+    const Instruction *next = instruction_at(inquiry->analysis, code_step(party->lead.code, ahead));
+    if (!next || next->flow.kind != FLOW_PLAIN) break;
+    if (instruction_operation(next) == OPERATION_CLUSTER_BARRIER) return false;
+  }
+  return true;
 }
 
 void add_doing(Text *text, const Inquiry *inquiry, const Party *party, size_t count) {

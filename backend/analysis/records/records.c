@@ -79,3 +79,18 @@ void records_set_tensors(Records *records, const char *list) {
   for (char *line; (line = next_line(&cursor));)
     if (parse_tensor(line, &tensor) && tensor.storage) VEC_PUSH(records->tensors, tensor);
 }
+
+const Tensor *records_keep_tensor(Records *records, uint64_t address, const LoggedTensor *logged) {
+  const TorchType type = torch_type(logged->type);
+  if (!type.size || logged->rank > LOGGED_RANK) return NULL;
+  Tensor tensor = {.storage = address,
+                   .storage_size = logged_tensor_size(logged),
+                   .address = address,
+                   .element_size = type.size,
+                   .dtype = type.name,
+                   .rank = logged->rank,
+                   .logged_type = logged->type};
+  memcpy(tensor.shape, logged->shape, sizeof logged->shape);
+  memcpy(tensor.strides, logged->strides, sizeof logged->strides);
+  return arena_copy(records->arena, &tensor, 1, sizeof tensor);
+}

@@ -29,12 +29,6 @@ typedef struct {
   Bytes parameters;  // their first part
 } RecordedLaunch;
 
-typedef struct {
-  RecordedEvent made, freed;
-  uint64_t address, size;
-  BufferKind kind;
-} RecordedBuffer;
-
 enum { LARGEST_TENSOR_RANK = 16 };
 
 typedef struct {
@@ -43,7 +37,15 @@ typedef struct {
   const char *name;  // NULL for none
   size_t rank;
   uint64_t shape[LARGEST_TENSOR_RANK], strides[LARGEST_TENSOR_RANK];  // the strides are in elements
+  uint32_t logged_type;                                               // see records_keep_tensor
 } Tensor;
+
+typedef struct {
+  RecordedEvent made, freed;
+  uint64_t address, size;
+  BufferKind kind;
+  const Tensor *tensor;  // that PyTorch made in it, which has no name; or NULL
+} RecordedBuffer;
 
 // How many of each have fallen out of the recorder's rings, or found no room there.
 typedef struct {
@@ -74,6 +76,8 @@ void records_destroy(Records *records);  // NULL is fine
 const RecordedStack *records_add_stack(Records *records, const HostFrames *frames);
 // Puts the launches and the buffers in their order.
 void records_sort(Records *records);
+// It is NULL if the tensor makes no sense.
+const Tensor *records_keep_tensor(Records *records, uint64_t address, const LoggedTensor *logged);
 // Takes what agent/tensors.py writes. A line that makes no sense is left out.
 void records_set_tensors(Records *records, const char *list);
 

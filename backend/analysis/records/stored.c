@@ -55,10 +55,20 @@ static json_t *pack_launch(const RecordedLaunch *launch, const Strings *symbols)
                    pack_bytes(keeps_parameters ? launch->parameters : (Bytes){0}));
 }
 
+// Its type, and then each dimension's size and stride.
+static json_t *pack_tensor(const Tensor *tensor) {
+  json_t *list = tensor ? json_pack("[i]", tensor->logged_type) : NULL;
+  for (size_t at = 0; tensor && at < tensor->rank; at++) {
+    json_array_append_new(list, json_integer((json_int_t)tensor->shape[at]));
+    json_array_append_new(list, json_integer((json_int_t)tensor->strides[at]));
+  }
+  return list;
+}
+
 static json_t *pack_buffer(const RecordedBuffer *buffer) {
-  return json_pack("{sososIsIsi}", "made", pack_event(buffer->made), "freed", pack_event(buffer->freed),
+  return json_pack("{sososIsIsiso*}", "made", pack_event(buffer->made), "freed", pack_event(buffer->freed),
                    "address", (json_int_t)buffer->address, "size", (json_int_t)buffer->size, "kind",
-                   buffer->kind);
+                   buffer->kind, "tensor", pack_tensor(buffer->tensor));
 }
 
 static json_t *pack_records(const Records *records, const Strings *symbols) {
@@ -144,13 +154,24 @@ static void load_launch(Records *records, const json_t *launch) {
                             .parameters = {parameters, json_array_size(list)}});
 }
 
+static const Tensor *tensor_in(Records *records, const json_t *buffer) {
+  const json_t *list = json_object_get(buffer, "tensor");
+  LoggedTensor logged = {.type = (uint32_t)number_at(list, 0), .rank = (uint32_t)(json_array_size(list) / 2)};
+  for (size_t at = 0; at < MIN(logged.rank, LOGGED_RANK); at++) {
+    logged.shape[at] = number_at(list, 1 + 2 * at);
+    logged.strides[at] = number_at(list, 2 + 2 * at);
+  }
+  return list ? records_keep_tensor(records, number_in(buffer, "address"), &logged) : NULL;
+}
+
 static void load_buffer(Records *records, const json_t *buffer) {
   VEC_PUSH(records->buffers,
            (RecordedBuffer){.made = event_in(records, buffer, "made"),
                             .freed = event_in(records, buffer, "freed"),
                             .address = number_in(buffer, "address"),
                             .size = number_in(buffer, "size"),
-                            .kind = (BufferKind)MIN(number_in(buffer, "kind"), BUFFER_OF_PYTORCH)});
+                            .kind = (BufferKind)MIN(number_in(buffer, "kind"), BUFFER_OF_PYTORCH),
+                            .tensor = tensor_in(records, buffer)});
 }
 
 static void load_each(Records *records, const json_t *all, const char *key,

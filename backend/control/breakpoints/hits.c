@@ -122,11 +122,36 @@ static void note_launch(Breakpoint *breakpoint, ThreadId thread) {
   if (breakpoint->location.kind == AT_LAUNCH) breakpoint_note_launch(breakpoint, thread);
 }
 
-// Returns whether the hit stops the program. One that is ignored stands for all the warps that came with it.
-static bool accept(Hit hit) {
+// A trap stops the GPU at once. While a condition holds a warp, the GPU runs on for a moment, and may hold
+// others from blocks that cannot have been resident when it came. Those are owed a stop of their own.
+static bool is_of_another_wave(const GpuState *gpu, const Arrival *arrival, ThreadId hit) {
+  enum { MOST_BLOCKS_OF_SM = 32 };
+  const Thread other = arrival_find(arrival, gpu);
+  if (!other.warp || !other.warp->is_held || other.grid != gpu_state_grid(gpu, hit)) return false;
+  const uint64_t warps = (dim3_volume(other.grid->block_dim) + WARP_SIZE - 1) / WARP_SIZE;
+  uint64_t wave = 0;
+  for (const Device *device = gpu->devices; device < gpu->devices + gpu->device_count; device++)
+    if (device->id == hit.device)
+      wave = device->sm_count * MIN(device->warps_per_sm / warps, MOST_BLOCKS_OF_SM);
+  const uint64_t own = dim3_flatten(hit.block, other.grid->grid_dim),
+                 theirs = dim3_flatten(other.warp->block, other.grid->grid_dim);
+  return MAX(own, theirs) - MIN(own, theirs) >= MAX(wave, 1);
+}
+
+// A hit stands for all the warps that came with it.
+static void settle_companions(const GpuState *gpu, Hit hit) {
+  ArrivalQueue *queue = &hit.breakpoint->waiting;
+  size_t kept = 0;
+  VEC_EACH (arrival, *queue)
+    if (is_of_another_wave(gpu, arrival, hit.thread)) queue->items[kept++] = *arrival;
+  queue->count = kept;
+}
+
+// Returns whether the hit stops the program.
+static bool accept(const Inferior *inferior, Hit hit) {
   note_launch(hit.breakpoint, hit.thread);
   if (hit.doubt || !breakpoint_ignores_hit(hit.breakpoint)) return true;
-  hit.breakpoint->waiting.count = 0;
+  settle_companions(inferior->gpu, hit);
   return false;
 }
 
@@ -138,16 +163,16 @@ Hit find_hit_in(Inferior *inferior, Thread thread) {
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     if (!is_for(inferior, breakpoint, thread)) continue;
     const Hit hit = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
-    if (hit.breakpoint && accept(hit)) return hit;
+    if (hit.breakpoint && accept(inferior, hit)) return hit;
   }
   return (Hit){0};
 }
 
 // A thread that meets two breakpoints at one place has had its stop for both.
-static void settle_twins(Inferior *inferior, Thread thread) {
+static void settle_twins(Inferior *inferior, const Breakpoint *first, Thread thread) {
   const Search search = {.inferior = inferior};
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
-    if (!breakpoint->waiting.count || !is_for(inferior, breakpoint, thread)) continue;
+    if (breakpoint == first || !breakpoint->waiting.count || !is_for(inferior, breakpoint, thread)) continue;
     const Hit twin = test_lanes(&search, breakpoint, thread, lane_bit(thread.lane));
     if (twin.breakpoint && !twin.doubt) {
       note_launch(breakpoint, twin.thread);
@@ -159,8 +184,8 @@ static void settle_twins(Inferior *inferior, Thread thread) {
 
 static void report_with_remark(Inferior *inferior, Hit hit, const char *remark) {
   const Thread thread = gpu_state_find(inferior->gpu, hit.thread);
-  hit.breakpoint->waiting.count = 0;
-  settle_twins(inferior, thread);
+  settle_companions(inferior->gpu, hit);
+  settle_twins(inferior, hit.breakpoint, thread);
   report_breakpoint(inferior, hit.breakpoint, thread, hit.doubt ? hit.doubt : remark);
   free(hit.doubt);
 }
@@ -177,7 +202,8 @@ static void describe_others(const Search *search, Hit hit, Text *remark) {
   const int64_t deadline = now_ms() + OTHERS_PATIENCE_MS;
   uint64_t meeting = 0, untested = 0;
   VEC_EACH (arrival, *queue) {
-    if (is_same_warp(search->inferior->gpu, arrival, hit.thread)) continue;
+    const GpuState *gpu = search->inferior->gpu;
+    if (is_same_warp(gpu, arrival, hit.thread) || is_of_another_wave(gpu, arrival, hit.thread)) continue;
     if (now_ms() >= deadline) {
       untested++;
       continue;
@@ -207,7 +233,7 @@ static Hit find_hit_of_focus(const Search *search) {
           arrival_find(arrival, inferior->gpu).warp == focus.warp)
         lanes = arrival->lanes & lane_bit(focus.lane);
     const Hit hit = test_lanes(search, breakpoint, focus, lanes);
-    if (hit.breakpoint && accept(hit)) return hit;
+    if (hit.breakpoint && accept(inferior, hit)) return hit;
   }
   return (Hit){0};
 }
@@ -225,7 +251,7 @@ static Hit find_hit_in_queue(const Search *search, Breakpoint *breakpoint) {
   breakpoint->passed += unmet;
   queue->count -= unmet;
   if (unmet) memmove(queue->items, queue->items + unmet, queue->count * sizeof *queue->items);
-  return hit.breakpoint && accept(hit) ? hit : (Hit){0};
+  return hit.breakpoint && accept(search->inferior, hit) ? hit : (Hit){0};
 }
 
 // A __brkpt() stops a warp with no breakpoint of ours.
@@ -252,7 +278,8 @@ bool report_any_hit(Inferior *inferior) {
 
   Hit hit = find_hit_of_focus(&search);
   VEC_EACH (breakpoint, inferior->breakpoints->list)
-    if (!hit.breakpoint) hit = find_hit_in_queue(&search, breakpoint);
+    while (!hit.breakpoint && breakpoint->waiting.count && !progress_cancelled(inferior->progress))
+      hit = find_hit_in_queue(&search, breakpoint);
   if (!hit.breakpoint) return report_pause(inferior);
 
   AUTO_FREE Text remark = {0};

@@ -1,5 +1,7 @@
 #include "backend/control/checks/checked_code.h"
 
+#include "backend/symbols/many_listings.h"
+
 static void clear(CheckedCode *checked) {
   site_map_deinit(&checked->map);
   free(checked->states);
@@ -55,6 +57,9 @@ void checked_codes_reach(CheckedCodes *codes, Function *kernel, Progress *progre
                          CheckedCodeList *reached) {
   VEC_EACH (known, *reached)
     if ((*known)->pc == kernel->section->load) return;
+  AUTO_FREE CodeSections unlisted = {0};
+  add_unlisted_sections(kernel, &unlisted);
+  make_listings(&unlisted, progress);
   CheckedCode *checked = find_or_survey(codes, kernel, progress);
   VEC_PUSH(*reached, checked);
   VEC_EACH (symbol, checked->map.callees)

@@ -11,7 +11,8 @@ typedef struct {
   uint64_t round;
   NewCode code;
   Pokes pokes;
-  Index trapped;  // the pcs at which the driver has a trap
+  uint64_t stack_limit;  // that the new code needs
+  Index trapped;         // the pcs at which the driver has a trap
 } Plan;
 
 static void plan_deinit(Plan *plan) {
@@ -72,13 +73,15 @@ static void give_table(Plan *plan, CheckedCode *checked) {
 // Stubs
 
 // NULL if it can be patched.
-static const char *obstacle_to(const Plan *plan, const SiteMap *map) {
+static const char *obstacle_to(Plan *plan, const SiteMap *map) {
   enum { VERSIONS_OF_A_FAMILY = 10 };
   const uint32_t proven = plan->inferior->patching.sm_version;
   if (proven && proven / VERSIONS_OF_A_FAMILY != map->sm_version / VERSIONS_OF_A_FAMILY)
     return "patching was proven on another kind of GPU";
-  if (map->stack_size + SCRATCH_STACK_SIZE > plan->question->stack_limit)
-    return "its stack has no room to spare, which cudaLimitStackSize would give";
+  const uint64_t stack_size = map->stack_size + SCRATCH_STACK_SIZE;
+  if (stack_size > plan->question->stack_limit && !plan->question->may_raise_stack_limit)
+    return "its stack had no room to spare while a graph was captured, which cudaLimitStackSize would give";
+  plan->stack_limit = MAX(plan->stack_limit, stack_size);
   return plan->pokes.count + 2 * map->sites.count > MOST_POKES ? "it has too many instructions" : NULL;
 }
 
@@ -236,7 +239,8 @@ static void send(const Plan *plan, const CheckedCodeList *reached) {
   Planting planting = {
       .code_offset = checking->room_used,
       .code = {(const uint8_t *)plan->code.words.items, plan->code.words.count * INSTRUCTION_SIZE},
-      .pokes = &plan->pokes};
+      .pokes = &plan->pokes,
+      .stack_limit = plan->stack_limit > plan->question->stack_limit ? plan->stack_limit : 0};
   const CheckedCode *first = reached->count ? reached->items[0] : NULL;
   if (plan->question->kind == CONSULT_ABOUT_KERNEL && first && first->table &&
       wants_bounds(inferior, first)) {
@@ -256,6 +260,7 @@ static void send(const Plan *plan, const CheckedCodeList *reached) {
 
 static void answer(Inferior *inferior, const Consultation *question) {
   Checking *checking = &inferior->checking;
+  inferior->target->checks->end_turn(inferior->target);
   inferior_load_all_code(inferior);
   const bool is_idle = question->has_drained && checking->must_drain;
   if (is_idle) checks_lift_passing_traps(inferior);

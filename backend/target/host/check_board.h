@@ -17,6 +17,7 @@ enum {
   MOST_POKES = 1 << 16,
   MOST_POINTER_SOURCES = 4,
   MOST_BOUNDS = 32,
+  CHECKED_PARAMETER_BYTES = 4096,
   LONGEST_KERNEL_NAME = 1 << 16,
   // In the GPU's memory, for new code and for tables of bounds. No part is used twice.
   CHECK_ROOM_SIZE = 64 << 20,
@@ -35,14 +36,18 @@ typedef struct {
 } CheckOrders;
 
 // Each check has a gate. A warp that fails the check rings the bell and waits while that gate is open, unless
-// its launch is the one to be passed.
+// its launch is the one to be passed, or its block is being stepped.
 typedef struct {
   uint32_t bell;
+  uint32_t moving_block;  // its key, or NO_BLOCK
   uint32_t is_open[GATE_COUNT];
   uint32_t passed_launch[GATE_COUNT];
   uint32_t has_missed[GATE_COUNT];  // a launch has found another's bounds in its table
   uint32_t page;                    // the one that gputui is reading: see below
 } Gates;
+
+// A block's key is the sum of its x, and of its y and z times these.
+enum { KEY_OF_ROW = 0x1e3779b1, KEY_OF_LAYER = 0x05ebca6b, NO_BLOCK = -1 };
 
 // By the gates of breakpoints.
 typedef struct {
@@ -109,6 +114,7 @@ typedef struct {
   uint64_t room, shared;             // the GPU's addresses for the room and for this board
   uint64_t unloads;                  // of modules, so far
   uint64_t stack_limit;              // of each thread
+  uint32_t may_raise_stack_limit;
   char name[LONGEST_KERNEL_NAME];
 } CheckQuestion;
 
@@ -118,6 +124,7 @@ typedef struct {
   _Atomic uint32_t state;  // an AnswerState
   uint32_t poke_count;
   uint64_t code_offset, code_size;  // the new part of the room
+  uint64_t stack_limit;             // that the new code needs, if it is more; or 0
   uint64_t table;
   uint32_t row_count;
   PointerSources rows[MOST_BOUNDS];

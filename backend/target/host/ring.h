@@ -13,7 +13,7 @@
 #define WAIT_SYMBOL "gputui_wait_at_faults"
 
 // It changes with the layout, since a job can outlive the gputui that started it.
-enum { RING_VERSION = 1 };
+enum { RING_VERSION = 2 };
 
 enum {
   RING_LAUNCHES = 1 << 12,  // four times what the driver lets a stream queue
@@ -31,7 +31,7 @@ enum {
 // bytes from the very first, which tells whether the entry has been overwritten since. 0 is none.
 typedef uint64_t LogPlace;
 
-typedef enum { LOG_NAME = 1, LOG_CODE, LOG_PYTHON_STACK, LOG_NATIVE_STACK } LogKind;
+typedef enum { LOG_NAME = 1, LOG_CODE, LOG_PYTHON_STACK, LOG_NATIVE_STACK, LOG_TENSOR } LogKind;
 
 // It is followed by a name with its terminator, a LoggedCode, LoggedFrames, or return addresses.
 typedef struct {
@@ -93,9 +93,39 @@ typedef enum {
   BUFFER_KIND_COUNT
 } BufferKind;
 
+enum { LOGGED_RANK = 8 };
+
+// As PyTorch made it. Its strides are in elements.
+typedef struct {
+  uint32_t type, rank;
+  uint64_t shape[LOGGED_RANK], strides[LOGGED_RANK];
+} LoggedTensor;
+
+typedef struct {
+  const char *name;
+  uint64_t size;  // 0 if the type is not known
+} TorchType;
+
+// By its c10::ScalarType.
+static inline TorchType torch_type(uint32_t number) {
+  static const TorchType types[] = {
+      {"uint8", 1},   {"int8", 1},    {"int16", 2},   {"int32", 4},       {"int64", 8},
+      {"float16", 2}, {"float32", 4}, {"float64", 8}, [11] = {"bool", 1}, [15] = {"bfloat16", 2}};
+  return number < sizeof types / sizeof *types ? types[number] : (TorchType){0};
+}
+
+// The bytes of its storage.
+static inline uint64_t logged_tensor_size(const LoggedTensor *tensor) {
+  uint64_t last = 0;
+  for (uint32_t at = 0; at < tensor->rank; at++) last += (tensor->shape[at] - 1) * tensor->strides[at];
+  return (last + 1) * torch_type(tensor->type).size;
+}
+
 typedef struct {
   RingEvent made, freed;
   uint64_t address, size;
+  uint64_t used;  // if a tensor was made in it, the size of its storage; else 0
+  LogPlace tensor;
   uint32_t kind;  // a BufferKind
   uint32_t next;  // the recorder's own
 } RingBuffer;

@@ -187,7 +187,7 @@ static MoveResult step_warp(Target *target, Thread thread, Error *error) {
   enum { LONGEST_DETOUR = 4096 };
   Live *live = live_of(target);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
-  live_begin_move(live);
+  live_begin_move(live, thread.warp->block);
   // The new code of a check is all one step.
   DriverResult result = step_once(live, thread);
   for (int steps = 0; result == DRIVER_OK && steps < LONGEST_DETOUR && live_is_in_detour(live, thread);
@@ -199,7 +199,7 @@ static MoveResult step_warp(Target *target, Thread thread, Error *error) {
 static MoveResult run_warps_to(Target *target, Thread thread, uint64_t slots, uint64_t pc, Error *error) {
   Live *live = live_of(target);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return MOVE_FAILED;
-  live_begin_move(live);
+  live_begin_move(live, thread.warp->block);
   live_note_trap(live, pc);
   return finish_move(
       live, DRIVER_CALL(&live->driver, run_warps_to, thread.grid->device, thread.warp->sm, slots, pc), error);

@@ -20,11 +20,15 @@ static bool write_board(const Live *live, size_t offset, const void *bytes, size
          (!size || process_write(live->checks.process, live->checks.board + offset, bytes, size));
 }
 
-void live_write_gates(const Live *live, bool are_in_force) {
+static void write_gates(const Live *live, bool are_in_force) {
   uint32_t is_open[GATE_COUNT];
   for (size_t gate = 0; gate < GATE_COUNT; gate++)
     is_open[gate] = are_in_force && live->checks.setup.is_open[gate];
   write_board(live, offsetof(CheckBoard, gates.is_open), is_open, sizeof is_open);
+}
+
+void live_name_moving_block(const Live *live, uint32_t key) {
+  write_board(live, offsetof(CheckBoard, gates.moving_block), &key, sizeof key);
 }
 
 static void pass_no_launch(Live *live) {
@@ -88,7 +92,7 @@ static void set_up(Target *target, const CheckSetup *setup) {
   VEC_EACH (each, checks->processes) write_orders(live, each);
   AUTO_FREE Pids processes = tracer_processes(live->tracer);
   VEC_EACH (process, processes) live_give_orders(live, *process);
-  live_write_gates(live, true);
+  write_gates(live, true);
   live_time_checks(live);
 }
 
@@ -127,8 +131,9 @@ static void adopt_board(Live *live, const CheckedProcess *asker) {
   ledger_add_switch(live->guardian.ledger, asker->process, board + offsetof(CheckBoard, gates.is_open),
                     sizeof(uint32_t[GATE_COUNT]));
   pass_no_launch(live);
+  live_name_moving_block(live, (uint32_t)NO_BLOCK);
   live_open_pages(live);
-  live_write_gates(live, true);
+  write_gates(live, true);
   live_time_checks(live);
 }
 
@@ -159,6 +164,7 @@ static bool read_question(Live *live, Consultation *consultation) {
       (Consultation){.kind = question->kind,
                      .has_drained = question->has_drained,
                      .lacks_bounds = question->lacks_bounds,
+                     .may_raise_stack_limit = question->may_raise_stack_limit,
                      .failure = question->failure,
                      .context = question->context,
                      .context_number = hash_with(question->context_number, (uint64_t)live->checks.process),
@@ -218,6 +224,7 @@ static bool answer(Target *target, const Planting *planting, Error *error) {
                        .poke_count = (uint32_t)pokes->count,
                        .code_offset = planting->code_offset,
                        .code_size = planting->code.size,
+                       .stack_limit = planting->stack_limit,
                        .table = planting->table,
                        .row_count = (uint32_t)planting->row_count};
   for (size_t row = 0; row < planting->row_count; row++) given.rows[row] = planting->rows[row];
@@ -267,7 +274,7 @@ static void give_up(Live *live, const char *cause) {
   error_set(&notice, "A check has fired, but the GPU could not be stopped, so checking has ended. %s", cause);
   live_add_notice(live, &notice);
   live->checks.has_given_up = true;
-  live_write_gates(live, false);
+  write_gates(live, false);
 }
 
 static bool answer_bell(Live *live) {
@@ -310,7 +317,9 @@ void live_rearm_bell(Live *live) {
 
 static bool can_plant(const Target *target) {
   const Live *live = live_of(target);
-  return live->mode != LIVE_ATTACHED && !live->launch.is_unrecorded && !live->host.unrecorded;
+  // A helper that the program runs may well lack it, as one that is linked statically does.
+  const bool lacks_it = live->host.unrecorded && live->host.unrecorded == live->engine.process;
+  return live->mode != LIVE_ATTACHED && !live->launch.is_unrecorded && !lacks_it;
 }
 
 static void end_turn(Target *target) {

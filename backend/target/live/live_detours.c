@@ -37,11 +37,13 @@ void live_note_trap(Live *live, uint64_t pc) {
   if (detours_spoilt(&live->target.detours, pc)) VEC_PUSH(live->checks.disturbed, pc);
 }
 
-// A move that met a hold would never return.
-void live_begin_move(Live *live) { live_write_gates(live, false); }
+// A move that met a hold would never return. Other blocks can start meanwhile, and must still be held.
+void live_begin_move(Live *live, Dim3 block) {
+  live_name_moving_block(live, block.x + block.y * KEY_OF_ROW + block.z * KEY_OF_LAYER);
+}
 
 void live_end_move(Live *live) {
-  live_write_gates(live, true);
+  live_name_moving_block(live, (uint32_t)NO_BLOCK);
   live->checks.held.count = 0;
 }
 

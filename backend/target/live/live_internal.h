@@ -301,7 +301,7 @@ extern const TargetChecks live_checks;
 void live_give_orders(Live *live, pid_t process);
 void live_forget_checks_of(Live *live, pid_t process);
 void live_end_checks(Live *live);
-void live_write_gates(const Live *live, bool are_in_force);
+void live_name_moving_block(const Live *live, uint32_t key);
 // These two are for when the program stops or goes on.
 void live_time_checks(Live *live);
 void live_rearm_bell(Live *live);
@@ -322,7 +322,7 @@ TargetEvent live_poll_checks(Live *live);
 void live_hide_detours(Live *live, uint32_t device, Warp *warp);
 void live_let_held_warps_go(Live *live);
 void live_note_trap(Live *live, uint64_t pc);
-void live_begin_move(Live *live);
+void live_begin_move(Live *live, Dim3 block);
 void live_end_move(Live *live);
 bool live_is_in_detour(Live *live, Thread thread);
 
