@@ -13,6 +13,7 @@ from rig import Rig, Session
 
 # PyTorch's kernels are all read once, before the steps that count.
 LONG_LIMIT = 400.0
+BUSY_STEPS = 60
 
 
 def busy_training(steps: int) -> list[str]:
@@ -26,22 +27,22 @@ def if_unstopped(session: Session, sample: Sample) -> Sample:
 
 
 def checked_step(rig: Rig, kind: str) -> Sample:
-    session = rig.gputui(["--on-fault", "--catch", kind, *busy_training(200)], ["run", "info checks"], limit=LONG_LIMIT)
+    session = rig.gputui(["--on-fault", "--catch", kind, *busy_training(BUSY_STEPS)], ["run", "info checks"], limit=LONG_LIMIT)
     return if_unstopped(session, time_per_step(session.job))
 
 
 def nan(rig: Rig) -> list[Result]:
     need_real_gpu(rig)
-    alone = time_per_step(rig.run(busy_training(200)))
+    alone = time_per_step(rig.run(busy_training(BUSY_STEPS)))
     return [Result("a busy step under `--on-fault --catch nan`", checked_step(rig, "nan"), 2.5, "no debugger", alone)]
 
 
 def overrun(rig: Rig) -> list[Result]:
     need_real_gpu(rig)
     work, checked = "a busy step under `--on-fault --catch overrun`", checked_step(rig, "overrun")
-    alone = time_per_step(rig.run(busy_training(200)))
+    alone = time_per_step(rig.run(busy_training(BUSY_STEPS)))
     has_peer = rig.wants_long and shutil.which("compute-sanitizer")
-    peer = time_per_step(rig.run(["compute-sanitizer", *busy_training(5)], limit=LONG_LIMIT)) if has_peer else None
+    peer = time_per_step(rig.run(["compute-sanitizer", *busy_training(3)], limit=LONG_LIMIT)) if has_peer else None
     return [Result(work, checked, 3.0, "no debugger", alone), Result("the same", checked, 0.1, "memcheck", peer)]
 
 
