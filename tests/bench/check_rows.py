@@ -27,7 +27,8 @@ def if_unstopped(session: Session, sample: Sample) -> Sample:
 
 
 def checked_step(rig: Rig, kind: str) -> Sample:
-    session = rig.gputui(["--on-fault", "--catch", kind, *busy_training(BUSY_STEPS)], ["run", "info checks"], limit=LONG_LIMIT)
+    target = ["--on-fault", "--catch", kind, *busy_training(BUSY_STEPS)]
+    session = rig.gputui(target, ["run", "info checks"], limit=LONG_LIMIT)
     return if_unstopped(session, time_per_step(session.job))
 
 

@@ -69,14 +69,14 @@ def score(folder: Path) -> tuple[str, bool]:
     percent = 100 * len(right) // max(len(scored), 1)
     is_sound = all(grade == Grade.HARMLESS for grade in controls)
     is_silent = any(case.mutant.is_checked for case in cases)
-    least = LEAST_SILENT_BUGS if is_silent else LEAST_BUGS
+    least, symptom = (LEAST_SILENT_BUGS, "raise no fault") if is_silent else (LEAST_BUGS, "fault or hang")
     passes = len(scored) >= least and percent >= LEAST_PERCENT_RIGHT and not misleading and is_sound
     lines = [line for case in cases if case.verdict.reasons for line in describe(case)]
     lines += [
         "",
         *table(planted),
         "",
-        f"Seed {manifest.seed}: of {len(scored)} planted bugs that {'raise no fault' if is_silent else 'fault or hang'}, "
+        f"Seed {manifest.seed}: of {len(scored)} planted bugs that {symptom}, "
         f"{len(right)} ({percent}%) got the right line and cause, and {misleading} were wrong and certain.",
         f"Of the right ones, {sum(verdict.is_certain for verdict in right)} were certain. "
         f"In {len(blames)} the culprits can be foreseen, and {sum(blames)} of those named the guilty and nobody else.",

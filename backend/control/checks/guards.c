@@ -137,10 +137,8 @@ static bool guard_disturbed_sites(Inferior *inferior) {
 
 static void give_orders(const Inferior *inferior) {
   const Checking *checking = &inferior->checking;
-  CheckSetup setup;
-  // The target compares it whole.
-  memset(&setup, 0, sizeof setup);
-  setup.needs_engine = checks_need_gpu(inferior) || breakpoints_need_gpu(inferior->breakpoints);
+  CheckSetup setup = {.needs_engine =
+                          checks_need_gpu(inferior) || breakpoints_need_gpu(inferior->breakpoints)};
   if ((checking->wishes_key && !why_not_patching(inferior)) || conditions_are_wanted(inferior)) {
     setup.generation = checking->generation;
     setup.must_drain = checking->must_drain;

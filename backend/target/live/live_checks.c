@@ -84,11 +84,18 @@ void live_time_checks(Live *live) {
   live->checks.is_ticking = ticks;
 }
 
+static bool setups_agree(const CheckSetup *a, const CheckSetup *b) {
+  return a->generation == b->generation && a->must_drain == b->must_drain &&
+         a->wants_bounds == b->wants_bounds && a->has_checks == b->has_checks &&
+         a->has_counts == b->has_counts && a->has_lines == b->has_lines &&
+         a->needs_engine == b->needs_engine && memcmp(a->is_open, b->is_open, sizeof a->is_open) == 0;
+}
+
 static void set_up(Target *target, const CheckSetup *setup) {
   Live *live = live_of(target);
   LiveChecks *checks = &live->checks;
-  if (memcmp(setup, &checks->setup, sizeof *setup) == 0) return;
-  memcpy(&checks->setup, setup, sizeof *setup);
+  if (setups_agree(setup, &checks->setup)) return;
+  checks->setup = *setup;
   VEC_EACH (each, checks->processes) write_orders(live, each);
   AUTO_FREE Pids processes = tracer_processes(live->tracer);
   VEC_EACH (process, processes) live_give_orders(live, *process);
