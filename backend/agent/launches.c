@@ -73,13 +73,16 @@ static void keep_parameter(Kernel *kernel, size_t offset, const void *bytes, siz
   kernel->parameter_size = (uint32_t)(offset + size);
 }
 
-// Returns how many it has come to.
+// What is kept begins with the first parameter, which has padding before it if it is strictly aligned, as
+// CUTLASS's is. Returns how many it has come to.
 static uint16_t gather_parameters(const KernelLaunch *launch, size_t most, Kernel *kernel) {
   uint16_t count = 0;
+  size_t start = 0;
   for (size_t offset, size; count < most && kernel->parameter_size < kernel->parameter_room; count++) {
     if (ask.parameter_of[kernel->kind](launch->function, count, &offset, &size) || !launch->parameters[count])
       break;
-    keep_parameter(kernel, offset, launch->parameters[count], size);
+    if (!count) start = offset;
+    keep_parameter(kernel, offset - start, launch->parameters[count], size);
   }
   return count;
 }

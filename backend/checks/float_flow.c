@@ -216,13 +216,21 @@ static void note_generic_store(Forward *forward, const Instruction *instruction)
   forward_set(forward, SLOT_OWN, stored);
 }
 
+// The tensor cores read it by themselves, between the instructions with which a group of warps waits for
+// them.
+static bool reads_shared_memory(const Instruction *instruction) {
+  const Operand *address = instruction_access(instruction, 0);
+  if (address) return address->space == SPACE_SHARED && address->access == ACCESS_LOAD;
+  return same_text(instruction->name.text, "WARPGROUP");
+}
+
 static void transfer_memory(Forward *forward, const Instruction *instruction) {
   const Operand *address = instruction_access(instruction, 0);
   const bool is_copy = instruction_operation(instruction) == OPERATION_ASYNC_COPY;
-  if (!address) return;
-  if (address->space == SPACE_SHARED && address->access == ACCESS_LOAD)
+  if (reads_shared_memory(instruction))
     forward_set(forward, SLOT_OWN, forward_get(forward, SLOT_OWN) | HAS_BEEN_READ);
-  else if (is_copy || (address->space == SPACE_SHARED && address->access == ACCESS_STORE))
+  if (!address) return;
+  if (is_copy || (address->space == SPACE_SHARED && address->access == ACCESS_STORE))
     note_shared_store(forward, instruction);
   if (address->space == SPACE_GENERIC && address->access == ACCESS_STORE)
     note_generic_store(forward, instruction);

@@ -79,6 +79,28 @@ static void compare_pair(Assembly *assembly, uint32_t pair, uint32_t orders, Wid
 
 // The tests. Each sets the predicate in the lanes that are fine.
 
+// Under -G every local is stored through a generic address. A NaN on the stack is not kept yet, and holding
+// each warp that puts one there would take minutes.
+static void excuse_the_stack(Assembly *assembly) {
+  const Operand *address = &assembly->site->address;
+  const uint32_t window = local_window_offset(assembly->map->sm_version), apart = own_pair(assembly, 0);
+  if (!window || address->space != SPACE_GENERIC || !address->has_base || address->has_uniform ||
+      address->is_narrow)
+    return;
+  take_pairs(assembly, 1, SPOIL_FREE_ONES);
+  for (uint32_t half = 0; half < 2; half++) {
+    emit_load(assembly, from_constant(apart + half, window + half * (uint32_t)sizeof half), PREDICATE_ALWAYS);
+    emit(assembly, encode_multiply(apart + half, apart + half, input_number(UINT32_MAX)));
+    emit(assembly,
+         encode_add(apart + half, apart + half, input_register(address->base.number + half), TRUE_PREDICATE));
+  }
+  // The upper halves of addresses differ by less than a window's size, so the two cannot cancel.
+  emit(assembly, encode_and(apart, apart, input_number(~(uint32_t)(WINDOW_SIZE - 1))));
+  emit(assembly, encode_add(apart, apart, input_register(apart + 1), TRUE_PREDICATE));
+  emit(assembly, with_guard(encode_is_zero(assembly, apart), predicate_not(own(assembly))));
+  give_pairs_back(assembly);
+}
+
 static void test_floats(Assembly *assembly) {
   const StoredFloats *stored = &assembly->site->floats;
   for (size_t at = 0; at < stored->count; at++) {
@@ -89,6 +111,7 @@ static void test_floats(Assembly *assembly) {
     emit(assembly, one->is_in_doubt ? encode_compare(differs)
                                     : encode_lacks_bits(differs.to, one->number, pattern, differs.also));
   }
+  excuse_the_stack(assembly);
 }
 
 // The offset in the buffer must lie between 0 and the buffer's size less that of the access. A copy that

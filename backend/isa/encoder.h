@@ -92,3 +92,5 @@ Encoding encode_sleep(uint32_t nanoseconds, uint32_t sm_version);
 // Where constant bank 0 has the number of a launch, and the size of its dynamic shared memory.
 static inline uint32_t launch_number_offset(uint32_t sm_version) { return sm_version >= 100 ? 0x140 : 0x30; }
 static inline uint32_t dynamic_shared_offset(uint32_t sm_version) { return sm_version >= 100 ? 0x2ac : 0x2c; }
+// Where it has the generic address of local memory; 0 if that is not known.
+static inline uint32_t local_window_offset(uint32_t sm_version) { return sm_version >= 100 ? 0 : 0x20; }

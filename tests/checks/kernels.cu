@@ -165,3 +165,12 @@ KERNEL nested(float *cells) {
   outer(cells);  // calls the outer
   cells[AT] += 2;
 }
+
+struct alignas(64) Order {
+  float *cells;
+  int count;
+};
+
+KERNEL fill_as_ordered(const __grid_constant__ Order order) {
+  if (AT < order.count) order.cells[AT] = 1.0f;  // obeys
+}

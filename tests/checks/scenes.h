@@ -220,6 +220,14 @@ TEST(an_overrun_is_caught_before_it_is_made) {
   }
 }
 
+TEST(a_parameter_with_padding_before_it_has_its_bounds_and_its_launch) {
+  NEED_CHECKS();
+  BATCH(scene("--catch|overrun|", true, "new a 100|run fill_as_ordered 1 128 a 101"), "run", "explain");
+  assert_stopped(0, "catch", 0, 100, "obeys");
+  assert_field(1, "allocation.offset", "400");
+  assert_contains(field_text(1, "text"), "launches.c:");
+}
+
 // The GPU itself faults only past the next multiple of 128 bytes.
 TEST(shared_memory_is_held_to_the_size_of_the_launch) {
   NEED_CHECKS();
@@ -533,6 +541,7 @@ TEST(the_doctor_tries_recording_and_patching) {
   T(a_nan_is_caught_where_it_is_stored_and_told_where_it_was_born), T(each_kind_of_birth_is_named),        \
       T(a_nan_from_a_tensor_core_is_caught_and_its_input_is_found),                                        \
       T(a_correct_program_never_stops_and_keeps_its_bits), T(an_overrun_is_caught_before_it_is_made),      \
+      T(a_parameter_with_padding_before_it_has_its_bounds_and_its_launch),                                 \
       T(shared_memory_is_held_to_the_size_of_the_launch), T(what_cannot_be_checked_is_counted_and_listed), \
       T(correct_kernels_from_libraries_never_stop_and_keep_their_bits),                                    \
       T(bugs_in_kernels_from_libraries_are_put_on_the_users_line), T(a_pattern_picks_the_kernels),         \

@@ -3,13 +3,21 @@
 
 TEST(the_nan_is_found_on_a_full_gpu) {
   NEED_GPU();
-  BATCH("-b|full_gpu.cu:10 if isnan(level)|" LIVE("full_gpu"), "run", "which isnan(level)",
-        "cuda block 3 thread 0", "odd", "print cell");
+  BATCH("-b|full_gpu.cu:10 if isnan(level)|" LIVE("full_gpu"), "set gpu-conditions off", "run",
+        "which isnan(level)", "cuda block 3 thread 0", "odd", "print cell");
+  assert_stop(1, "breakpoint", 10);
+  assert_field(2, "count", "1");
+  assert_field(2, "threads.0.block", "[3,0,0]");
+  assert_field(2, "threads.0.thread", "[232,0,0]");
+  assert_field(5, "value", "1000");
+}
+
+// The other warps run on while the first is held, so block 4000 comes to the line too.
+TEST(a_condition_on_the_gpu_holds_the_nans_of_every_wave) {
+  NEED_GPU();
+  BATCH("-b|full_gpu.cu:10 if isnan(level)|" LIVE("full_gpu"), "run", "which isnan(level)");
   assert_stop(0, "breakpoint", 10);
-  assert_field(1, "count", "1");
-  assert_field(1, "threads.0.block", "[3,0,0]");
-  assert_field(1, "threads.0.thread", "[232,0,0]");
-  assert_field(4, "value", "1000");
+  assert_field(1, "count", "2");
 }
 
 TEST(shared_and_global_memory_read_the_same_as_in_print) {
@@ -43,5 +51,6 @@ TEST(optimised_code_is_searched_by_coordinates_and_by_locals) {
   assert_field(3, "count", "1");
 }
 
-RUN_TESTS(T(the_nan_is_found_on_a_full_gpu), T(shared_and_global_memory_read_the_same_as_in_print),
-          T(a_colouring_follows_a_change), T(optimised_code_is_searched_by_coordinates_and_by_locals))
+RUN_TESTS(T(the_nan_is_found_on_a_full_gpu), T(a_condition_on_the_gpu_holds_the_nans_of_every_wave),
+          T(shared_and_global_memory_read_the_same_as_in_print), T(a_colouring_follows_a_change),
+          T(optimised_code_is_searched_by_coordinates_and_by_locals))
