@@ -18,9 +18,10 @@ enum {
   ONE_HALF = (1 << UPPER) - 1,
   IS_FLOAT = 1 << 16,
   IS_DOUBLE_TOP = 1 << 17,
-  // These two are of shared memory. What is stored after a read begins a new round.
+  // These three are of shared memory. What is stored after a read begins a new round.
   HAS_BEEN_READ = 1 << 18,
   HAS_COPIES = 1 << 19,  // of words whose type is not known
+  FEEDS_TENSOR_CORES = 1 << 20,
 };
 #define BOTH ((Fact)1 | 1 << UPPER)
 static const Fact whole_kinds = IS_FLOAT | IS_DOUBLE_TOP, half_kinds = IS_HALF | IS_BRAIN_HALF,
@@ -117,8 +118,12 @@ static Fact fact_of_load(const Forward *forward, const Instruction *instruction,
   const Space space = instruction->opcode->space;
   if (space != SPACE_SHARED && space != SPACE_GENERIC)
     return forward_get(forward, slot_in_frame(instruction, word));
-  const Fact stored = forward_get(forward, SLOT_OWN), floats = stored & (whole_kinds | half_kinds * BOTH);
   const uint32_t size = data_size(instruction->type);
+  const Fact stored = forward_get(forward, SLOT_OWN);
+  Fact floats = stored & (whole_kinds | half_kinds * BOTH);
+  // Under -G, where floats and doubles share the stack, each is loaded by itself.
+  if (space == SPACE_GENERIC && (floats & whole_kinds) == whole_kinds)
+    floats = size == 2 * WORD_SIZE ? IS_DOUBLE_TOP : IS_FLOAT;
   if (!floats || size < 2) return 0;
   if (stored & doubts || (stored & HAS_COPIES && !(floats & whole_kinds))) return IS_UNKNOWN * BOTH;
   if (floats & IS_DOUBLE_TOP && word % 2 == 0) return 0;
@@ -189,10 +194,12 @@ static size_t stored_registers(const Instruction *instruction, Operand words[LAR
 
 // A block passes its results through shared memory to change their layout. What it loads from there is taken
 // for what it has stored since it last loaded, if all of that is floats of one kind. Beside copies,
-// such a float is in doubt.
+// such a float is in doubt. A product's last turns fetch tiles that it never reads, and those begin no round.
 static void note_shared_store(Forward *forward, const Instruction *instruction) {
   Fact shared = forward_get(forward, SLOT_OWN);
-  if (shared & HAS_BEEN_READ) shared = 0;
+  const bool fetches_tile =
+      shared & FEEDS_TENSOR_CORES && instruction_operation(instruction) == OPERATION_ASYNC_COPY;
+  if (shared & HAS_BEEN_READ) shared = fetches_tile ? HAS_BEEN_READ | FEEDS_TENSOR_CORES : 0;
   Operand words[LARGEST_STORE_WORDS];
   const size_t count = instruction->opcode->space == SPACE_SHARED ? stored_registers(instruction, words) : 0;
   if (!count) shared |= HAS_COPIES;
@@ -216,19 +223,19 @@ static void note_generic_store(Forward *forward, const Instruction *instruction)
   forward_set(forward, SLOT_OWN, stored);
 }
 
-// The tensor cores read it by themselves, between the instructions with which a group of warps waits for
-// them.
-static bool reads_shared_memory(const Instruction *instruction) {
+// The tensor cores get their tiles by ldmatrix, or read them between the instructions that wait for them.
+static Fact fact_of_reading(const Instruction *instruction) {
+  const char *name = instruction->name.text;
+  if (same_text(name, "LDSM") || same_text(name, "WARPGROUP")) return HAS_BEEN_READ | FEEDS_TENSOR_CORES;
   const Operand *address = instruction_access(instruction, 0);
-  if (address) return address->space == SPACE_SHARED && address->access == ACCESS_LOAD;
-  return same_text(instruction->name.text, "WARPGROUP");
+  return address && address->space == SPACE_SHARED && address->access == ACCESS_LOAD ? HAS_BEEN_READ : 0;
 }
 
 static void transfer_memory(Forward *forward, const Instruction *instruction) {
   const Operand *address = instruction_access(instruction, 0);
   const bool is_copy = instruction_operation(instruction) == OPERATION_ASYNC_COPY;
-  if (reads_shared_memory(instruction))
-    forward_set(forward, SLOT_OWN, forward_get(forward, SLOT_OWN) | HAS_BEEN_READ);
+  const Fact reading = fact_of_reading(instruction);
+  if (reading) forward_set(forward, SLOT_OWN, forward_get(forward, SLOT_OWN) | reading);
   if (!address) return;
   if (is_copy || (address->space == SPACE_SHARED && address->access == ACCESS_STORE))
     note_shared_store(forward, instruction);

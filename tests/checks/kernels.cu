@@ -174,3 +174,12 @@ struct alignas(64) Order {
 KERNEL fill_as_ordered(const __grid_constant__ Order order) {
   if (AT < order.count) order.cells[AT] = 1.0f;  // obeys
 }
+
+KERNEL widened(float *out, const float *in) {
+  __shared__ double staged[128];
+  float own[2];
+  own[AT % 2] = in[AT] * 0.0f;  // scales to nothing
+  staged[threadIdx.x] = own[AT % 2];
+  own[0] = staged[threadIdx.x];
+  out[AT] = own[0];
+}

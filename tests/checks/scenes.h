@@ -92,6 +92,7 @@ TEST(each_kind_of_birth_is_named) {
                 {"set a 131 1|run in_doubles 2 128 c a a", "in doubles", "inf - inf", 1, 72, false},
                 {"set b 6 0|set b 7 inf|run four_at_once 1 32 c b", "four at once", "0 × inf", 0, 1, false},
                 {"set b 7 1|run accumulate 2 128 c a b", "accumulates", "made a NaN", 1, 72, false},
+                {"run widened 2 128 c a", "scales to nothing", "made a NaN", 1, 72, false},
                 {"set a 1 0|run in_halves 2 128 c a", "in halves", "inf × 0.", 1, 72, true},
                 {"set b 3 nan|run from_brain_halves 1 32 c b", "in brain halves", "loaded a NaN from `in[7]`",
                  0, 7, true}};
@@ -110,6 +111,13 @@ TEST(each_kind_of_birth_is_named) {
     }
     assert_ended_well(count);
   }
+}
+
+TEST(a_loaded_nan_says_who_may_have_left_it) {
+  NEED_CHECKS();
+  BATCH(scene("--catch|nan|", true, "new a 64|set a 7 nan|run scale 1 64 a a 2f"), "run", "explain");
+  assert_contains(field_text(1, "text"), "loaded a NaN from");
+  assert_contains(field_text(1, "text"), "by the host, a copy, or a store that was not checked.");
 }
 
 TEST(a_nan_from_a_tensor_core_is_caught_and_its_input_is_found) {
@@ -539,6 +547,7 @@ TEST(the_doctor_tries_recording_and_patching) {
 
 #define SCENES                                                                                             \
   T(a_nan_is_caught_where_it_is_stored_and_told_where_it_was_born), T(each_kind_of_birth_is_named),        \
+      T(a_loaded_nan_says_who_may_have_left_it),                                                           \
       T(a_nan_from_a_tensor_core_is_caught_and_its_input_is_found),                                        \
       T(a_correct_program_never_stops_and_keeps_its_bits), T(an_overrun_is_caught_before_it_is_made),      \
       T(a_parameter_with_padding_before_it_has_its_bounds_and_its_launch),                                 \

@@ -178,11 +178,13 @@ static void check_sites(Function *kernel, const SiteMap *map) {
     const char *kernel;
     DataType type;  // of the floats that it stores
     size_t floats;
-  } expected[] = {
-      {"softmax", DATA_F32, 1},      {"in_doubles", DATA_F64, 1},     {"in_halves", DATA_F16, 2},
-      {"four_at_once", DATA_F32, 4}, {"accumulate", DATA_F32, 1},     {"plain_sum", DATA_F32, 1},
-      {"minus_ones", DATA_NONE, 0},  {"copy", DATA_NONE, 0},          {"count_up", DATA_NONE, 0},
-      {"fill", DATA_NONE, 0},        {"multiply_tiles", DATA_F32, 2}, {"multiply_in_group", DATA_F16, 2}};
+  } expected[] = {{"softmax", DATA_F32, 1},          {"in_doubles", DATA_F64, 1},
+                  {"in_halves", DATA_F16, 2},        {"four_at_once", DATA_F32, 4},
+                  {"accumulate", DATA_F32, 1},       {"plain_sum", DATA_F32, 1},
+                  {"minus_ones", DATA_NONE, 0},      {"copy", DATA_NONE, 0},
+                  {"count_up", DATA_NONE, 0},        {"fill", DATA_NONE, 0},
+                  {"multiply_tiles", DATA_F32, 2},   {"multiply_in_group", DATA_F16, 2},
+                  {"multiply_in_turns", DATA_F16, 2}};
   for (size_t at = 0; at < COUNT_OF(expected); at++) {
     if (!same_text(kernel->symbol, expected[at].kernel)) continue;
     const Site *store = &map->sites.items[map->sites.count - 1];
@@ -209,15 +211,15 @@ TEST(stores_get_their_types_and_their_pointers_on_every_generation) {
   }
 }
 
-TEST(halves_that_a_warp_group_passes_through_shared_memory_keep_their_type) {
+TEST(a_products_halves_keep_their_type_through_shared_memory) {
   NEED_TOOLKIT();
   AUTO_FREE Text cubin = {0};
   Error error;
-  assert_true(file_read_bytes(compile_file("tests/checks/warp_group.cu", "90a", true), TEXT_LIMIT_MB, &cubin,
-                              &error));
+  assert_true(
+      file_read_bytes(compile_file("tests/checks/products.cu", "90a", true), TEXT_LIMIT_MB, &cubin, &error));
   Tally tally = {0};
   survey((Bytes){(const uint8_t *)cubin.data, cubin.length}, SIZE_MAX, check_sites, &tally);
-  assert_int_equal(tally.counts[CHECK_NAN], 1);
+  assert_int_equal(tally.counts[CHECK_NAN], 2);
 }
 
 static void print_tally(const char *path, const Tally *tally) {
@@ -261,5 +263,4 @@ TEST(library_kernels_get_valid_code) {
 
 RUN_TESTS(T(each_encoding_is_the_instruction_that_was_meant_on_every_generation),
           T(stores_get_their_types_and_their_pointers_on_every_generation),
-          T(halves_that_a_warp_group_passes_through_shared_memory_keep_their_type),
-          T(library_kernels_get_valid_code))
+          T(a_products_halves_keep_their_type_through_shared_memory), T(library_kernels_get_valid_code))

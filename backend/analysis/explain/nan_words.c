@@ -86,6 +86,7 @@ static void state_loaded(const Suspect *suspect, const Birth *birth, Statement *
       source_line_text(suspect->analysis->inspector.sources, place_of_birth(suspect->analysis, birth));
   text_add(&statement->deed, "loaded a NaN from ");
   name_access(&loader, &statement->deed, statement);
+  text_add(&statement->notes, " It was put there by the host, a copy, or a store that was not checked.");
 }
 
 static void state_birth(const Suspect *suspect, const Birth *birth, Statement *statement) {
