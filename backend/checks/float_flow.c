@@ -223,10 +223,9 @@ static void note_generic_store(Forward *forward, const Instruction *instruction)
   forward_set(forward, SLOT_OWN, stored);
 }
 
-// The tensor cores get their tiles by ldmatrix, or read them between the instructions that wait for them.
 static Fact fact_of_reading(const Instruction *instruction) {
-  const char *name = instruction->name.text;
-  if (same_text(name, "LDSM") || same_text(name, "WARPGROUP")) return HAS_BEEN_READ | FEEDS_TENSOR_CORES;
+  if (instruction->opcode && instruction->opcode->feeds_tensor_cores)
+    return HAS_BEEN_READ | FEEDS_TENSOR_CORES;
   const Operand *address = instruction_access(instruction, 0);
   return address && address->space == SPACE_SHARED && address->access == ACCESS_LOAD ? HAS_BEEN_READ : 0;
 }

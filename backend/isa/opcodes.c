@@ -125,7 +125,7 @@ const Opcode opcodes[] = {
   {"STS",             "= m v",              SIZES,       .operation = OPERATION_STORE, .access = ACCESS_STORE, .space = SPACE_SHARED, .code = 0x188},
   {"STL",             "= m v",              SIZES CACHING, .operation = OPERATION_STORE, .access = ACCESS_STORE, .space = SPACE_LOCAL, .code = 0x187},
   {"LDGSTS",          "= S m p?",           "BYPASS ZFILL " SIZES CACHING, .operation = OPERATION_ASYNC_COPY, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
-  {"LDSM.16",         "M = m",              "M88 MT88 2 4", .operation = OPERATION_MOVE_MATRIX, .access = ACCESS_LOAD, .space = SPACE_SHARED, .type = DATA_B128},
+  {"LDSM.16",         "M = m",              "M88 MT88 2 4", .operation = OPERATION_MOVE_MATRIX, .access = ACCESS_LOAD, .space = SPACE_SHARED, .type = DATA_B128, .feeds_tensor_cores = true},
   {"STSM.16",         "= m M",              "M88 MT88 2 4", .operation = OPERATION_MOVE_MATRIX, .access = ACCESS_STORE, .space = SPACE_SHARED, .type = DATA_B128},
   {"LDGMC",           "v = m",              "HPADD F32ADD " ATOMICS VECTORS CACHING, .access = ACCESS_LOAD, .space = SPACE_GLOBAL},
   {"ATOM",            "p v = m v v?",       ATOMICS VECTORS CACHING, .access = ACCESS_ATOMIC, .space = SPACE_GENERIC},
@@ -180,7 +180,8 @@ const Opcode opcodes[] = {
   {"SYNCS.CCTL",      "= m?",               "IV IVALL WB WBALL", .operation = OPERATION_MBARRIER_UPDATE, .access = ACCESS_ATOMIC, .space = SPACE_SHARED, .type = DATA_B64},
   {"ARRIVES",         "= x",                "LDGSTSBAR 64 TRANSCNT ARVCNT", .operation = OPERATION_BULK_WRITE},
   {"MEMBAR FENCE",    "=",                  "SC ALL VIEW ASYNC S G T " SCOPES, .operation = OPERATION_OTHER},
-  {"DEPBAR WARPGROUP", "= x*",              "LE ARRIVE DEPBAR WAIT", .operation = OPERATION_OTHER},
+  {"DEPBAR",          "= x*",               "LE",        .operation = OPERATION_OTHER},
+  {"WARPGROUP",       "= x*",               "LE ARRIVE DEPBAR WAIT", .operation = OPERATION_OTHER, .feeds_tensor_cores = true},
   {"LDGDEPBAR ERRBAR CGAERRBAR UTMACMDFLUSH PREEXIT ENDCOLLECTIVE", "=", "", .operation = OPERATION_OTHER},
   {"USETMAXREG UVIRTCOUNT", "p? = x",       "TRY_ALLOC DEALLOC CTAPOOL SMPOOL", .operation = OPERATION_OTHER},
 

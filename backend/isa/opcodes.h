@@ -101,7 +101,8 @@ typedef struct {
   FlowKind flow;  // if it is not FLOW_PLAIN
   AccessKind access;
   Space space;
-  DataType type;  // of its data, unless a modifier says otherwise
+  DataType type;            // of its data, unless a modifier says otherwise
+  bool feeds_tensor_cores;  // from shared memory, or waits while they read it themselves
 } Opcode;
 
 // A name may have several rows. The first that fits the instruction holds.

@@ -53,19 +53,23 @@ static CheckedCode *find_or_survey(CheckedCodes *codes, Function *function, Prog
   return checked;
 }
 
-void checked_codes_reach(CheckedCodes *codes, Function *kernel, Progress *progress,
-                         CheckedCodeList *reached) {
+static void reach(CheckedCodes *codes, Function *function, Progress *progress, CheckedCodeList *reached) {
   VEC_EACH (known, *reached)
-    if ((*known)->pc == kernel->section->load) return;
-  AUTO_FREE CodeSections unlisted = {0};
-  add_unlisted_sections(kernel, &unlisted);
-  make_listings(&unlisted, progress);
-  CheckedCode *checked = find_or_survey(codes, kernel, progress);
+    if ((*known)->pc == function->section->load) return;
+  CheckedCode *checked = find_or_survey(codes, function, progress);
   VEC_PUSH(*reached, checked);
   VEC_EACH (symbol, checked->map.callees)
-    VEC_EACH (callee, kernel->section->module->functions)
+    VEC_EACH (callee, function->section->module->functions)
       if (callee->section->load && same_text(callee->symbol, *symbol))
-        checked_codes_reach(codes, callee, progress, reached);
+        reach(codes, callee, progress, reached);
+}
+
+void checked_codes_reach(CheckedCodes *codes, Function *kernel, Progress *progress,
+                         CheckedCodeList *reached) {
+  AUTO_FREE CodeSections unlisted = {0};
+  if (!checked_codes_find(codes, (Code){kernel, kernel->start})) add_unlisted_sections(kernel, &unlisted);
+  make_listings(&unlisted, progress);
+  reach(codes, kernel, progress, reached);
 }
 
 CheckedCode *checked_codes_find(const CheckedCodes *codes, Code code) {

@@ -71,10 +71,12 @@ static void retire_old_sites(Inferior *inferior, bool are_wanted) {
   }
 }
 
-static bool has_site(const ConditionSites *conditions, const Breakpoint *breakpoint, uint64_t pc) {
+// Retired ones are passed over, so there is at most one.
+static const ConditionSite *find_site(const ConditionSites *conditions, const Breakpoint *breakpoint,
+                                      uint64_t pc) {
   VEC_EACH (site, conditions->sites)
-    if (site->serial == breakpoint->serial && site->pc == pc && site->state != CONDITION_RETIRED) return true;
-  return false;
+    if (site->serial == breakpoint->serial && site->pc == pc && site->state != CONDITION_RETIRED) return site;
+  return NULL;
 }
 
 static uint32_t take_gate(ConditionSites *conditions) {
@@ -113,14 +115,15 @@ static void add_site(Inferior *inferior, const Breakpoint *breakpoint, Code code
 void conditions_follow(Inferior *inferior) {
   const ConditionSites *conditions = &inferior->checking.conditions;
   // The trial takes seconds, so it waits until a condition has turned out to be in a kernel.
-  if (has_candidate(inferior, 1)) prove_patching(inferior);
-  const bool are_wanted = has_candidate(inferior, 1) && may_patch(inferior);
+  const bool has_any = has_candidate(inferior, 1);
+  if (has_any) prove_patching(inferior);
+  const bool are_wanted = has_any && may_patch(inferior);
   retire_old_sites(inferior, are_wanted);
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     if (!are_wanted || !is_candidate(breakpoint)) continue;
     VEC_EACH (code, breakpoint->codes)
       if (code_pc(*code) && conditions->sites.count < MOST_SITES &&
-          !has_site(conditions, breakpoint, code_pc(*code)) &&
+          !find_site(conditions, breakpoint, code_pc(*code)) &&
           !is_shared(inferior->breakpoints, breakpoint, code_pc(*code)))
         add_site(inferior, breakpoint, *code);
   }
@@ -142,10 +145,8 @@ bool condition_is_at(const Inferior *inferior, const Breakpoint *breakpoint, uin
 }
 
 bool condition_prints_at(const Inferior *inferior, const Breakpoint *breakpoint, uint64_t pc) {
-  VEC_EACH (site, inferior->checking.conditions.sites)
-    if (site->serial == breakpoint->serial && site->pc == pc && site->state == CONDITION_PATCHED)
-      return site->capture.count;
-  return false;
+  const ConditionSite *site = find_site(&inferior->checking.conditions, breakpoint, pc);
+  return site && site->state == CONDITION_PATCHED && site->capture.count;
 }
 
 static uint64_t take_increase(uint64_t count, uint64_t *credited) {
