@@ -26,7 +26,8 @@ typedef struct {
 
 typedef enum { HANDLE_OF_FUNCTION, HANDLE_OF_KERNEL, HANDLE_KIND_COUNT } HandleKind;
 
-// What the driver tells of a launch's kernel, and the first part of its parameters.
+// What the driver tells of a launch's kernel, and the first part of its parameters. That leaves out the
+// padding before a first parameter that is strictly aligned, as CUTLASS's is.
 typedef struct {
   HandleKind kind;
   const char *name;  // NULL if the driver does not tell

@@ -73,14 +73,18 @@ static void keep_parameter(Kernel *kernel, size_t offset, const void *bytes, siz
   kernel->parameter_size = (uint32_t)(offset + size);
 }
 
-// What is kept begins with the first parameter, which has padding before it if it is strictly aligned, as
-// CUTLASS's is. Returns how many it has come to.
+static bool find_parameter(const KernelLaunch *launch, const Kernel *kernel, size_t number, size_t *offset,
+                           size_t *size) {
+  return kernel->name && ask.parameter_of[kernel->kind] &&
+         !ask.parameter_of[kernel->kind](launch->function, number, offset, size);
+}
+
+// Returns how many it has come to.
 static uint16_t gather_parameters(const KernelLaunch *launch, size_t most, Kernel *kernel) {
   uint16_t count = 0;
   size_t start = 0;
   for (size_t offset, size; count < most && kernel->parameter_size < kernel->parameter_room; count++) {
-    if (ask.parameter_of[kernel->kind](launch->function, count, &offset, &size) || !launch->parameters[count])
-      break;
+    if (!find_parameter(launch, kernel, count, &offset, &size) || !launch->parameters[count]) break;
     if (!count) start = offset;
     keep_parameter(kernel, offset - start, launch->parameters[count], size);
   }
@@ -88,15 +92,18 @@ static uint16_t gather_parameters(const KernelLaunch *launch, size_t most, Kerne
 }
 
 // The options are pairs of a key and a value.
-static void copy_parameter_block(void *const *options, Kernel *kernel) {
+static void copy_parameter_block(const KernelLaunch *launch, Kernel *kernel) {
   enum { KEY_OF_BLOCK = 1, KEY_OF_SIZE = 2 };
-  const void *block = NULL;
+  const uint8_t *block = NULL;
   const size_t *size = NULL;
-  for (void *const *option = options; option && *option; option += 2) {
+  for (void *const *option = launch->options; option && *option; option += 2) {
     if ((uintptr_t)*option == KEY_OF_BLOCK) block = option[1];
     if ((uintptr_t)*option == KEY_OF_SIZE) size = option[1];
   }
-  if (block && size) keep_parameter(kernel, 0, block, *size);
+  if (!block || !size || !*size) return;
+  size_t start, first_size;
+  if (!find_parameter(launch, kernel, 0, &start, &first_size) || start >= *size) start = 0;
+  keep_parameter(kernel, 0, block + start, *size - start);
 }
 
 static void describe_kernel(Recorder *recorder, const KernelLaunch *launch, Kernel *kernel) {
@@ -115,8 +122,8 @@ static void describe_kernel(Recorder *recorder, const KernelLaunch *launch, Kern
   kernel->parameter_room = wants_all ? CHECKED_PARAMETER_BYTES : RING_PARAMETER_BYTES;
   kernel->parameter_size = 0;
   if (!launch->parameters)
-    copy_parameter_block(launch->options, kernel);
-  else if (kernel->name && ask.parameter_of[kernel->kind])
+    copy_parameter_block(launch, kernel);
+  else
     now.parameter_count =
         gather_parameters(launch, is_known ? before.parameter_count : MOST_PARAMETERS, kernel);
   if (now.word != before.word) atomic_store_explicit(slot, now.word, memory_order_relaxed);
