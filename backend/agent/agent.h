@@ -37,6 +37,7 @@ typedef struct {
   LogSlot log_index[LOG_INDEX_SIZE];
   uint32_t buckets[BUFFER_BUCKETS], spare_buffer;  // each leads to a slot of ring.buffers, counted from 1
   bool has_pool;                                   // of PyTorch's
+  uint64_t lowest, highest;  // of the addresses that buffers have had; 0 before the first
   LogPlace last_python_stack;
   // These two only save time, and are used without the lock.
   _Atomic uint64_t kernels[KERNEL_SLOTS], frame_memo[FRAME_MEMO_SIZE];

@@ -36,6 +36,8 @@ void note_allocation(BufferKind kind, uint64_t address, uint64_t size) {
   if (!recorder) return;
   const RingEvent event = recorder_begin_event(recorder);
   recorder->has_pool |= kind == BUFFER_OF_PYTORCH;
+  if (!recorder->lowest || address < recorder->lowest) recorder->lowest = address;
+  if (address + size > recorder->highest) recorder->highest = address + size;
   uint32_t *link = find_link(recorder, kind, address);
   if (!*link) *link = take_slot(recorder);
   if (*link) {
@@ -128,7 +130,7 @@ static const RingBuffer *find_freed(const Recorder *recorder, FreeRing ring, uin
 
 // A freed block of PyTorch's counts only if it is of the segment that is there now.
 bool find_extent(Recorder *recorder, uint64_t pointer, Extent *extent) {
-  if (pointer <= UINT32_MAX) return false;
+  if (pointer < recorder->lowest || pointer >= recorder->highest) return false;
   const RingBuffer *buffer = recorder->has_pool ? find_live(recorder, FREES_OF_PYTORCH, pointer) : NULL;
   if (!buffer) {
     const RingBuffer *segment = find_live(recorder, FREES_OF_DRIVER, pointer);

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#include "backend/agent/bounds.h"
 #include "backend/agent/workbench.h"
 
 enum { MEMO_SIZE = 1 << 13, JOURNAL_SIZE = 1 << 19 };
@@ -15,6 +16,7 @@ typedef struct {
   uint64_t round;  // in which it was asked
   uint64_t table;
   uint32_t row_count;
+  bool wants_margins;
   PointerSources rows[MOST_BOUNDS];
 } Memo;
 
@@ -162,35 +164,22 @@ static Memo *find_memo(Planter *planter, DriverHandle handle) {
   }
 }
 
-// Exactly one of the sources must point into a buffer. Otherwise anything passes.
-static BoundsRow bounds_for(Recorder *recorder, const Kernel *kernel, const PointerSources *sources) {
-  BoundsRow row = {.size = UNBOUNDED};
-  Extent extent = {0};
-  uint32_t key = 0, pointers = 0;
-  for (size_t at = 0; at < sources->count; at++) {
-    uint64_t value;
-    if (sources->offsets[at] + sizeof value > kernel->parameter_size) return row;
-    memcpy(&value, kernel->parameters + sources->offsets[at], sizeof value);
-    key += (uint32_t)value;
-    pointers += find_extent(recorder, value, &extent);
-  }
-  if (pointers == 1)
-    row = (BoundsRow){.minus_start = -extent.start, .size = extent.is_freed ? 0 : extent.size};
-  row.minus_key = -key;
-  return row;
-}
-
-static bool give_bounds(const Planter *planter, Recorder *recorder, const Memo *memo,
+static bool give_bounds(const Workbench *bench, Recorder *recorder, const Memo *memo,
                         const CheckedLaunch *checked) {
+  if (!memo->row_count && !memo->wants_margins) return true;
   // A node that is put in a graph by hand has no stream in which its bounds could go first.
   if (checked->launch->is_node) return false;
-  BoundsRow rows[MOST_BOUNDS] = {{0}};
+  BoundsRow rows[MOST_BOUNDS] = {{0}}, margins[MOST_BOUNDS] = {{0}};
   pthread_mutex_lock(&recorder->lock);
   for (uint32_t at = 0; at < memo->row_count; at++)
     rows[at] = bounds_for(recorder, checked->kernel, &memo->rows[at]);
+  const uint32_t margin_rows = memo->wants_margins ? find_margins(recorder, checked->kernel, margins) + 1 : 0;
   pthread_mutex_unlock(&recorder->lock);
-  return !workbench_write_bounds(&planter->bench, checked->launch->stream, memo->table, rows,
-                                 memo->row_count);
+
+  const DriverHandle stream = checked->launch->stream;
+  return !workbench_write_bounds(bench, stream, memo->table, rows, memo->row_count) &&
+         !workbench_write_bounds(bench, stream, bench->room + offsetof(RoomHead, margins), margins,
+                                 margin_rows);
 }
 
 static void load_kernel(Recorder *recorder, const CheckedLaunch *checked) {
@@ -206,12 +195,15 @@ static bool check_kernel(Planter *planter, Recorder *recorder, const CheckedLaun
     load_kernel(recorder, checked);
     if (!drain_and_consult(planter, checked)) return false;
     const CheckAnswer *answer = &planter->bench.board->answer;
-    *memo = (Memo){
-        .handle = handle, .round = planter->round, .table = answer->table, .row_count = answer->row_count};
+    *memo = (Memo){.handle = handle,
+                   .round = planter->round,
+                   .table = answer->table,
+                   .row_count = answer->row_count,
+                   .wants_margins = answer->wants_margins};
     memcpy(memo->rows, answer->rows, sizeof memo->rows);
     planter->memo_count++;
   }
-  if (memo->row_count && !give_bounds(planter, recorder, memo, checked)) return false;
+  if (!give_bounds(&planter->bench, recorder, memo, checked)) return false;
   planter->bounded_captures += checked->is_captured && gputui_check_orders.wants_bounds;
   return true;
 }

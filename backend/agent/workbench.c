@@ -182,6 +182,7 @@ DriverStatus workbench_poke(const Workbench *bench, uint32_t count) {
 
 DriverStatus workbench_write_bounds(const Workbench *bench, DriverHandle stream, uint64_t table,
                                     const BoundsRow rows[MOST_BOUNDS], uint32_t count) {
+  if (!count) return DRIVER_FINE;
   const unsigned threads = count * (unsigned)(sizeof *rows / sizeof(uint64_t));
   return driver.launch(bench->bounds_writer, 1, 1, 1, threads, 1, 1, 0, stream,
                        (const void *const[]){&table, rows}, NULL);

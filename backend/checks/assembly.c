@@ -2,7 +2,6 @@
 
 // In cycles. Each is more than any of these GPUs needs.
 enum { STALL_FOR_RESULT = 7, STALL_FOR_DECISION = 14, STALL_FOR_SCOREBOARD = 4, STALL_FOR_BRANCH = 5 };
-enum { PAIR_SIZE = 8 };
 
 void new_code_deinit(NewCode *code) {
   VEC_FREE(code->words);
@@ -21,11 +20,15 @@ static void append(Assembly *assembly, Encoding bits, Schedule schedule) {
     last->end += INSTRUCTION_SIZE;
     return;
   }
+  Loans loans = {{0}};
+  for (size_t at = 0; at < SCRATCH_PAIRS; at++)
+    if (assembly->is_borrowed[at]) loans.firsts[at] = (uint8_t)own_pair(assembly, at);
   VEC_PUSH(code->detours, (Detour){.start = address,
                                    .end = address + INSTRUCTION_SIZE,
                                    .site = assembly->site_pc,
                                    .phase = assembly->phase,
-                                   .predicate = own_predicate(assembly)});
+                                   .predicate = own_predicate(assembly),
+                                   .loans = loans});
 }
 
 static Schedule stalling(uint32_t cycles) {

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "backend/checks/routine.h"
+#include "backend/target/gpu_state.h"
 
-enum { SCRATCH_PAIRS = 2 };
 // Below the stack pointer: room for the pairs, and for a predicate.
 enum { SCRATCH_STACK_SIZE = 24 };
 

@@ -29,6 +29,8 @@ typedef struct {
   uint64_t offset;  // in its section
   Encoding bits;
   bool has_check[CHECK_KIND_COUNT];
+  // Its pointer is not traced, so it counts as a gap. New code still keeps it out of the margins of buffers.
+  bool has_margin_test;
   Operand address;
   uint32_t size;           // in each lane
   bool may_fall_short;     // its address says how much less than that is read
@@ -38,10 +40,14 @@ typedef struct {
   Scratch scratch;
 } Site;
 
+// Of a copy that fills with zeros, only the first byte is sure to be read.
+static inline uint32_t site_sure_size(const Site *site) { return site->may_fall_short ? 1 : site->size; }
+
 typedef struct {
   uint32_t sm_version;
   VEC(Site) sites;  // by offset
   uint32_t counts[CHECK_KIND_COUNT], gaps[CHECK_KIND_COUNT][GAP_COUNT];
+  bool has_margin_tests;
   Strings callees;  // the symbols of the functions in other sections that it calls
 
   uint32_t scoreboard, stack_constant;  // see ScratchPlan

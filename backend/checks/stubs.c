@@ -79,6 +79,21 @@ static void compare_pair(Assembly *assembly, uint32_t pair, uint32_t orders, Wid
 
 // The tests. Each sets the predicate in the lanes that are fine.
 
+static void excuse_idle_lanes(Assembly *assembly) {
+  const Predicate conditions[] = {assembly->site->guard, assembly->site->mask};
+  for (size_t at = 0; at < COUNT_OF(conditions); at++)
+    if (!predicate_always_holds(conditions[at]))
+      emit(assembly, with_guard(set_own_predicate(assembly), predicate_not(conditions[at])));
+}
+
+// Returns the branch, which the warp takes unless all its lanes are fine.
+static size_t branch_unless_fine(Assembly *assembly) {
+  excuse_idle_lanes(assembly);
+  await_decision(assembly);
+  emit_decision(assembly, encode_vote_all(own_predicate(assembly)));
+  return emit_branch(assembly, 0, predicate_not(own(assembly)));
+}
+
 // Under -G every local is stored through a generic address. A NaN on the stack is not kept yet, and holding
 // each warp that puts one there would take minutes.
 static void excuse_the_stack(Assembly *assembly) {
@@ -137,6 +152,34 @@ static void test_bounds(Assembly *assembly, const StubOrder *order) {
   give_pairs_back(assembly);
 }
 
+// Goes through the margins, until one has the access's last byte in some lane or has no size. There is no
+// register for that size, so it takes the place of the distance's upper half, once that has been tested.
+static void test_margins(Assembly *assembly, const StubOrder *order) {
+  const Site *site = assembly->site;
+  const uint32_t row = own_pair(assembly, 0), distance = own_pair(assembly, 1), size = distance + 1;
+  take_pairs(assembly, 2, SPOIL_FREE_ONES);
+  emit_address(assembly, row, order->room + offsetof(RoomHead, margins));
+
+  const uint64_t next_row = new_code_end(assembly->code);
+  Transfer start = global(distance, row, offsetof(BoundsRow, minus_start));
+  start.is_pair = true;
+  emit_load(assembly, start, PREDICATE_ALWAYS);
+  add_address_registers(assembly, distance);
+  add_to_pair(assembly, distance, wide_number(site->address.number + site_sure_size(site) - 1));
+  emit_decision(assembly, encode_is_zero(assembly, distance + 1));
+  emit(assembly, with_guard(encode_move(distance, input_number(UINT32_MAX)), predicate_not(own(assembly))));
+  emit_load(assembly, global(size, row, offsetof(BoundsRow, size)), PREDICATE_ALWAYS);
+  emit(assembly,
+       encode_compare(comparing(assembly, distance, ORDER_GREATER | ORDER_EQUAL, input_register(size))));
+  const size_t way_out = branch_unless_fine(assembly);
+
+  emit(assembly, encode_add(row, row, input_number(sizeof(BoundsRow)), TRUE_PREDICATE));
+  emit_decision(assembly, encode_is_zero(assembly, size));
+  emit_branch(assembly, next_row, predicate_not(own(assembly)));
+  aim_branch(assembly, way_out, new_code_end(assembly->code));
+  give_pairs_back(assembly);
+}
+
 // The byte above the window names a block of the cluster, and all of those have the same size.
 static void test_shared_size(Assembly *assembly) {
   const Site *site = assembly->site;
@@ -183,16 +226,11 @@ static size_t write_test(Assembly *assembly, const StubOrder *order, const Wish 
     test_watch(assembly, wish);
   else if (site->address.space == SPACE_SHARED)
     test_shared_size(assembly);
+  else if (site->has_margin_test)
+    test_margins(assembly, order);
   else
     test_bounds(assembly, order);
-
-  const Predicate conditions[] = {site->guard, site->mask};
-  for (size_t at = 0; at < COUNT_OF(conditions); at++)
-    if (!predicate_always_holds(conditions[at]))
-      emit(assembly, with_guard(set_own_predicate(assembly), predicate_not(conditions[at])));
-  await_decision(assembly);
-  emit_decision(assembly, encode_vote_all(own_predicate(assembly)));
-  return emit_branch(assembly, 0, predicate_not(own(assembly)));
+  return branch_unless_fine(assembly);
 }
 
 // The hold
@@ -244,7 +282,7 @@ static void stay_unless_equal(Assembly *assembly, size_t offset, uint32_t other)
 static void write_hold(Assembly *assembly, const StubOrder *order, const Wish *wish, uint64_t way_back) {
   const uint32_t sm_version = assembly->map->sm_version, seen = own_pair(assembly, 1), mine = seen + 1;
   const size_t gate = wish->gate * sizeof(uint32_t);
-  if (wish->kind == CHECK_OVERRUN && assembly->site->address.space != SPACE_SHARED)
+  if (wish->kind == CHECK_OVERRUN && assembly->site->sources.count)
     test_whose_bounds(assembly, order, wish);
   else
     emit_decision(assembly, set_own_predicate(assembly));
@@ -281,6 +319,7 @@ static void write_printing(Assembly *assembly, const StubOrder *order, const Wis
 
 static bool applies(const StubOrder *order, const Site *site, const Wish *wish) {
   if (wish->sieve) return true;
+  if (wish->kind == CHECK_OVERRUN && site->has_margin_test) return order->tests_margins;
   const bool needs_row = wish->kind == CHECK_OVERRUN && site->address.space != SPACE_SHARED;
   return site->has_check[wish->kind] &&
          (!needs_row || find_bounds_row(order->rows, order->row_count, &site->sources) < order->row_count);

@@ -35,6 +35,7 @@ typedef struct {
   uint64_t table;
   const PointerSources *rows;
   size_t row_count;
+  bool tests_margins;
 } StubOrder;
 
 typedef struct {

@@ -40,6 +40,7 @@ typedef struct {
   uint64_t stack_limit, table;
   const PointerSources *rows;
   size_t row_count;
+  bool wants_margins;
 } Planting;
 
 // What has gone unchecked, as far as only the target can tell.

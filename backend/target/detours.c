@@ -54,6 +54,12 @@ void detours_hide_fault(const Detours *detours, Fault *fault) {
   if (detour) fault->pc = detour->site;
 }
 
+static void note_loans(Warp *warp, uint32_t lane, Loans loans) {
+  const bool agree = !warp->borrowing || !memcmp(&warp->loans, &loans, sizeof loans);
+  warp->loans = agree ? loans : (Loans){{0}};
+  warp->borrowing |= lane_bit(lane);
+}
+
 Hold detours_hide(const Detours *detours, Warp *warp) {
   Hold hold = {0};
   const Detour *holder = NULL;
@@ -63,7 +69,7 @@ Hold detours_hide(const Detours *detours, Warp *warp) {
     if (!detour) continue;
     warp->pc[lane] = shown_pc(detour);
     warp->detoured |= lane_bit(lane);
-    if (detour->phase == DETOUR_BORROWING) warp->borrowing |= lane_bit(lane);
+    if (detour->phase == DETOUR_BORROWING) note_loans(warp, lane, detour->loans);
     if (detour->phase != DETOUR_HOLDING || (holder && detour != holder)) continue;
     holder = detour;
     hold = (Hold){.lanes = hold.lanes | lane_bit(lane), .predicate = detour->predicate};

@@ -24,6 +24,7 @@ typedef struct {
   uint64_t site;  // the pc of the instruction that is checked
   DetourPhase phase;
   uint32_t predicate;  // a warp is held for as long as this is set in all its lanes
+  Loans loans;         // while it is borrowing
 } Detour;
 
 typedef VEC(Detour) DetourList;

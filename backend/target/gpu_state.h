@@ -92,6 +92,13 @@ typedef struct {
 
 Label fault_name(FaultCode code);
 
+// The pairs of registers that a check has put on a thread's stack, one after another below the stack pointer.
+enum { SCRATCH_PAIRS = 2, PAIR_SIZE = 8 };
+
+typedef struct {
+  uint8_t firsts[SCRATCH_PAIRS];  // 0 where it has put none
+} Loans;
+
 typedef struct {
   uint32_t sm, slot;
   uint32_t grid;    // index into GpuState.grids
@@ -101,6 +108,7 @@ typedef struct {
   LaneMask valid, active;
   LaneMask detoured;   // they are in a check's new code, where the driver cannot find their callers
   LaneMask borrowing;  // a check is using some of their registers just now: see detours.h
+  Loans loans;         // of all those lanes; none if they differ, or are not known
   bool trapped;
   bool is_held;        // by a check, which counts as having trapped
   bool lacks_lanes;    // the dump leaves out lanes that had not exited, as only Compute Sanitizer's do

@@ -183,3 +183,24 @@ KERNEL widened(float *out, const float *in) {
   own[0] = staged[threadIdx.x];
   out[AT] = own[0];
 }
+
+struct Span {
+  float *cells;
+  int count;
+};
+
+static __device__ __noinline__ void set_cell(const Span &span, int at) {
+  if (at <= span.count) span.cells[at] = 2;  // sets a cell
+}
+
+KERNEL fill_span(float *, float *cells, int count, int first) { set_cell({cells, count}, first + AT); }
+
+static __device__ __noinline__ float add_up(const Span &span, int rounds) {
+  const int own = AT;
+  float total = 0;
+  for (int lag = 0; lag < own / 32; lag++) total += lag;
+  for (int round = 0; round < rounds; round++) total += span.cells[own + (!own && round == 20) * span.count];
+  return total;
+}
+
+KERNEL sum_span(float *cells, int count, int rounds) { cells[AT] = add_up({cells, count}, rounds); }

@@ -228,6 +228,37 @@ TEST(an_overrun_is_caught_before_it_is_made) {
   }
 }
 
+TEST(a_pointer_that_is_not_traced_is_kept_out_of_the_margins) {
+  NEED_CHECKS();
+  static const char script[] =
+      "new a 100|new b 1000|run fill_span 8 128 a b 999 0|run fill_span 8 128 a b 1000 0|"
+      "run fill_span 1 32 a b 999 -1|free b|run fill_span 1 32 a b 999 0";
+  EACH_BUILD(is_optimised) {
+    BATCH(scene("--catch|overrun|", is_optimised, script), "run", "explain", "continue", "explain",
+          "continue", "explain", "info checks");
+    assert_stopped(0, "catch", 7, 104, "sets a cell");
+    assert_field(1, "cause", "out-of-bounds");
+    assert_field(1, "allocation.size", "4000");
+    assert_field(1, "allocation.offset", "4000");
+    assert_stopped(2, "catch", 0, 0, "sets a cell");
+    assert_contains(field_text(3, "text"), "cells[-1]`");
+    assert_contains(field_text(3, "text"), "before the start of its buffer of 4,000 bytes");
+    assert_stopped(4, "catch", 0, 0, "sets a cell");
+    assert_field(5, "cause", "freed");
+    assert_field(6, "checks.0.trapped", "0");
+    assert_gpu_is_content();
+  }
+}
+
+// The others spend most of their time in the tests, with some of their registers on the stack.
+TEST(warps_that_are_being_tested_keep_their_variables) {
+  NEED_CHECKS();
+  BATCH(scene("--catch|overrun|", false, "new a 500|run sum_span 4 64 a 500 2000000"), "run",
+        "which span.count == 500 && rounds == 2000000");
+  assert_field(0, "reason", "catch");
+  assert_field(1, "count", "256");
+}
+
 TEST(a_parameter_with_padding_before_it_has_its_bounds_and_its_launch) {
   NEED_CHECKS();
   BATCH(scene("--catch|overrun|", true, "new a 100|run fill_as_ordered 1 128 a 101"), "run", "explain");
@@ -550,6 +581,8 @@ TEST(the_doctor_tries_recording_and_patching) {
       T(a_loaded_nan_says_who_may_have_left_it),                                                           \
       T(a_nan_from_a_tensor_core_is_caught_and_its_input_is_found),                                        \
       T(a_correct_program_never_stops_and_keeps_its_bits), T(an_overrun_is_caught_before_it_is_made),      \
+      T(a_pointer_that_is_not_traced_is_kept_out_of_the_margins),                                          \
+      T(warps_that_are_being_tested_keep_their_variables),                                                 \
       T(a_parameter_with_padding_before_it_has_its_bounds_and_its_launch),                                 \
       T(shared_memory_is_held_to_the_size_of_the_launch), T(what_cannot_be_checked_is_counted_and_listed), \
       T(correct_kernels_from_libraries_never_stop_and_keep_their_bits),                                    \

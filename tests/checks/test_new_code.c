@@ -132,7 +132,9 @@ static void write_all_checks(const SiteMap *map, NewCode *code) {
                      .wish_count = COUNT_OF(wishes),
                      .gates = 0x7f0000001000,
                      .table = 0x7f0000100000,
-                     .rows = rows};
+                     .rows = rows,
+                     .room = 0x7f0000200000,
+                     .tests_margins = true};
   VEC_EACH (site, map->sites)
     if (site->sources.count && order.row_count < MOST_BOUNDS &&
         find_bounds_row(rows, order.row_count, &site->sources) == order.row_count)

@@ -6,7 +6,7 @@
 
 // What an access must stay within.
 typedef struct {
-  uint64_t pointer;  // the parameter that its address was computed from; 0 in shared memory
+  uint64_t pointer;  // the parameter that its address was computed from; 0 in shared memory and at a margin
   uint64_t start, size;
   bool is_freed;
 } Bounds;

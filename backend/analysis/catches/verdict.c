@@ -1,6 +1,5 @@
 #include "backend/analysis/catches/verdict.h"
 
-#include "backend/analysis/records/launch_match.h"
 #include "backend/analysis/records/owners.h"
 #include "backend/values/shared_extent.h"
 
@@ -70,25 +69,48 @@ static bool bounds_from_table(const Trial *trial, Thread thread, const Pointers 
   return !key && row.size != UNBOUNDED;
 }
 
+// The size is UNBOUNDED if no buffer had the address, or if nothing says where that was meant to end.
+static Bounds bounds_at(const Records *records, uint64_t address, uint64_t serial) {
+  const RecordedBuffer *buffer = holder_at(records, address, serial).buffer;
+  const bool is_freed = buffer && buffer->freed.serial && buffer->freed.serial < serial;
+  if (!buffer || (buffer->kind == BUFFER_MAPPED && !is_freed)) return (Bounds){.size = UNBOUNDED};
+  return (Bounds){.start = buffer->address,
+                  .size = buffer->tensor ? buffer->tensor->storage_size : buffer->size,
+                  .is_freed = is_freed};
+}
+
+static bool is_live(Bounds bounds) { return bounds.size != UNBOUNDED && !bounds.is_freed; }
+
+// A margin may once have been part of a larger buffer, so the live one that ends in its grain comes first.
+Bounds bounds_around(const LaunchMatch *match, uint64_t address) {
+  if (!match->count) return (Bounds){.size = UNBOUNDED};
+  const uint64_t serial = match->launches[0]->event.serial;
+  const Bounds own = bounds_at(match->records, address, serial);
+  if (is_live(own)) return own;
+  const Bounds below = bounds_at(match->records, address - address % GRAIN_SIZE, serial);
+  return is_live(below) ? below : own;
+}
+
 // As in the recorder, exactly one of the pointers must lead into a buffer.
-static Bounds bounds_from_records(const Trial *trial, Thread thread, Function *kernel,
-                                  const Pointers *pointers) {
-  const CodeAnalysis *analysis = trial->analysis;
-  AUTO_LAUNCH_MATCH LaunchMatch match = launch_match(analysis->records, analysis->inspector, kernel, thread);
+static Bounds bounds_from_records(const LaunchMatch *match, const Pointers *pointers) {
   Bounds bounds = {.size = UNBOUNDED};
-  if (!match.count) return bounds;
-  const uint64_t serial = match.launches[0]->event.serial;
+  if (!match->count) return bounds;
   for (const uint64_t *value = pointers->values; value < pointers->values + pointers->count; value++) {
-    const RecordedBuffer *buffer = holder_at(analysis->records, *value, serial).buffer;
-    const bool is_freed = buffer && buffer->freed.serial && buffer->freed.serial < serial;
-    if (!buffer || (buffer->kind == BUFFER_MAPPED && !is_freed)) continue;
+    const Bounds found = bounds_at(match->records, *value, match->launches[0]->event.serial);
+    if (found.size == UNBOUNDED) continue;
     if (bounds.pointer) return (Bounds){.size = UNBOUNDED};
-    bounds = (Bounds){.pointer = *value,
-                      .start = buffer->address,
-                      .size = buffer->tensor ? buffer->tensor->storage_size : buffer->size,
-                      .is_freed = is_freed};
+    bounds = found;
+    bounds.pointer = *value;
   }
   return bounds;
+}
+
+static Function *kernel_of(const Trial *trial, Thread thread) {
+  return program_locate(trial->analysis->inspector.program, thread.grid->entry).function;
+}
+
+static LaunchMatch match_launch(const Trial *trial, Thread thread) {
+  return launch_match(trial->analysis->records, trial->analysis->inspector, kernel_of(trial, thread), thread);
 }
 
 static bool find_shared_bounds(const Trial *trial, Thread thread, Bounds *bounds) {
@@ -104,17 +126,17 @@ static bool find_shared_bounds(const Trial *trial, Thread thread, Bounds *bounds
 
 static bool find_bounds(const Trial *trial, Thread thread, Bounds *bounds) {
   if (trial->site->address.space == SPACE_SHARED) return find_shared_bounds(trial, thread, bounds);
-  Function *kernel = program_locate(trial->analysis->inspector.program, thread.grid->entry).function;
+  Function *kernel = kernel_of(trial, thread);
   Pointers pointers;
   if (!kernel || !read_pointers(trial, thread, kernel, &pointers)) return false;
-  if (!bounds_from_table(trial, thread, &pointers, bounds))
-    *bounds = bounds_from_records(trial, thread, kernel, &pointers);
+  if (bounds_from_table(trial, thread, &pointers, bounds)) return true;
+  AUTO_LAUNCH_MATCH LaunchMatch match = match_launch(trial, thread);
+  *bounds = bounds_from_records(&match, &pointers);
   return true;
 }
 
-// Of a copy that fills with zeros, only the first byte is sure to be read.
 static bool leaves(const Site *site, const Bounds *bounds, const LaneAccess *lane) {
-  const uint64_t size = site->may_fall_short ? 1 : site->size;
+  const uint64_t size = site_sure_size(site);
   const uint64_t offset =
       (site->address.space == SPACE_SHARED ? lane->place.offset : lane->raw) - bounds->start;
   return bounds->size != UNBOUNDED &&
@@ -139,11 +161,16 @@ Judgement judge_lanes(const Trial *trial, Thread any, LaneMask lanes, Catch *fou
   const Access access = access_ahead(trial->analysis, any, lanes);
   Catch each = {.kind = trial->kind};
   *found = (Catch){.kind = CHECK_NONE};
-  if (!access.operand || (trial->kind == CHECK_OVERRUN && !find_bounds(trial, any, &each.bounds)))
+  const bool is_at_margin = trial->kind == CHECK_OVERRUN && trial->site->has_margin_test;
+  if (!access.operand ||
+      (trial->kind == CHECK_OVERRUN && !is_at_margin && !find_bounds(trial, any, &each.bounds)))
     return JUDGED_UNREADABLE;
+  AUTO_LAUNCH_MATCH LaunchMatch match = is_at_margin ? match_launch(trial, any) : (LaunchMatch){0};
   bool is_unreadable = false;
   EACH_LANE (lane, lanes) {
     const Thread thread = {any.grid, any.warp, lane};
+    if (is_at_margin)
+      each.bounds = bounds_around(&match, access.lanes[lane].raw + site_sure_size(trial->site) - 1);
     const Judgement judgement = judge_lane(trial, thread, &access.lanes[lane], &each);
     is_unreadable |= judgement == JUDGED_UNREADABLE;
     if (judgement != JUDGED_GUILTY) continue;

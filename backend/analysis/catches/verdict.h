@@ -4,6 +4,7 @@
 
 #include "backend/analysis/catches/catch.h"
 #include "backend/analysis/dataflow/access.h"
+#include "backend/analysis/records/launch_match.h"
 
 typedef struct {
   CodeAnalysis *analysis;  // with the records, for an overrun
@@ -19,3 +20,5 @@ typedef enum { JUDGED_INNOCENT, JUDGED_GUILTY, JUDGED_UNREADABLE } Judgement;
 Judgement judge_lanes(const Trial *trial, Thread any, LaneMask lanes, Catch *found);
 // The access that the lanes are about to make. It has no operand if they stand at none.
 Access access_ahead(CodeAnalysis *analysis, Thread any, LaneMask lanes);
+// Of the buffer that had the address at the launch, or had it in its margin; else the size is UNBOUNDED.
+Bounds bounds_around(const LaunchMatch *match, uint64_t address);

@@ -179,6 +179,16 @@ void note_buffer_hit(const Provenance *provenance, uint64_t address, Text *notes
   add_history(provenance, hit, false, notes);
 }
 
+void note_nearest_buffer(Provenance *provenance, uint64_t start, uint64_t address, Text *notes) {
+  provenance->holder = provenance_holder(provenance, start);
+  if (!provenance->holder.buffer) return;
+  provenance->has_address = true;
+  provenance->address = address;
+  text_add(notes, " Its pointer is not known, and the nearest is ");
+  add_history(provenance, provenance->holder, false, notes);
+  note_distance(provenance, notes);
+}
+
 void note_bad_input(const Provenance *provenance, uint64_t address, const char *what, Text *notes) {
   const Holder holder = provenance_holder(provenance, address);
   uint64_t indices[LARGEST_TENSOR_RANK];

@@ -30,16 +30,10 @@ static bool may_be_end_pointer(const Provenance *provenance, const Bounds *bound
          buffer_holds(below.buffer, address);
 }
 
-static void state_overrun(const Suspect *suspect, const Bounds *bounds, Provenance *provenance,
+static void state_leaving(const Suspect *suspect, const Bounds *bounds, Provenance *provenance,
                           Statement *statement) {
-  const uint64_t address = suspect->blame->access.lanes[suspect->thread.lane].raw;
+  const uint64_t address = statement->address;
   statement->cause = bounds->is_freed ? CAUSE_FREED : CAUSE_OUT_OF_BOUNDS;
-  text_printf(&statement->deed, "is about to %s ", access_verb_ahead(suspect->blame->access.kind));
-  if (suspect->blame->access.space == SPACE_SHARED) {
-    state_shared_overrun_ahead(suspect, (uint32_t)bounds->size, statement);
-    return;
-  }
-  name_access(suspect, &statement->deed, statement);
   statement->has_pointer = true;
   statement->pointer = bounds->pointer;
   statement->is_guess = may_be_end_pointer(provenance, bounds, address);
@@ -53,6 +47,36 @@ static void state_overrun(const Suspect *suspect, const Bounds *bounds, Provenan
   if (!bounds->is_freed) note_buffer_hit(provenance, address, &statement->notes);
   if (statement->is_guess)
     text_add(&statement->notes, " If the pointer is meant as the end of that buffer, all is well.");
+}
+
+// A margin is reached from the buffer after it too, and by any wild index. So a buffer is called the
+// pointer's only if the dataflow leads to it.
+static void state_margin(const Suspect *suspect, const Bounds *beside, Provenance *provenance,
+                         Statement *statement) {
+  Bounds own = bounds_around(&provenance->match, statement->pointer);
+  own.pointer = statement->pointer;
+  if (own.size != UNBOUNDED && own.pointer - own.start < own.size) {
+    state_leaving(suspect, &own, provenance, statement);
+    return;
+  }
+  statement->cause = beside->is_freed ? CAUSE_FREED : CAUSE_OUT_OF_BOUNDS;
+  if (beside->is_freed)
+    text_add(&statement->deed, ", in a buffer that has been freed");
+  else
+    text_printf(&statement->deed, ", past the end of a buffer of %s bytes", with_commas(beside->size).text);
+  note_nearest_buffer(provenance, beside->start, statement->address, &statement->notes);
+}
+
+static void state_overrun(const Suspect *suspect, const Bounds *bounds, Provenance *provenance,
+                          Statement *statement) {
+  text_printf(&statement->deed, "is about to %s ", access_verb_ahead(suspect->blame->access.kind));
+  if (suspect->blame->access.space == SPACE_SHARED) {
+    statement->cause = CAUSE_OUT_OF_BOUNDS;
+    state_shared_overrun_ahead(suspect, (uint32_t)bounds->size, statement);
+    return;
+  }
+  name_access(suspect, &statement->deed, statement);
+  (bounds->pointer ? state_leaving : state_margin)(suspect, bounds, provenance, statement);
 }
 
 static void add_place(const Telling *telling, Text *text) {

@@ -19,7 +19,7 @@ static bool is_for(const Inferior *inferior, const Breakpoint *breakpoint, Threa
 
 static void queue_at_checks(Inferior *inferior, Thread thread) {
   VEC_EACH (breakpoint, inferior->breakpoints->list)
-    if (breakpoint->check.kind && check_site_at(inferior, breakpoint, thread.warp->pc[thread.lane]))
+    if (breakpoint->check.kind && check_site_at(inferior, breakpoint, thread))
       VEC_PUSH(breakpoint->waiting, arrival_of(thread));
 }
 

@@ -66,7 +66,7 @@ static bool is_over_for(const Inferior *inferior, const Breakpoint *breakpoint, 
 static Catch judge_warp(Inferior *inferior, CodeAnalysis *analysis, Breakpoint *breakpoint, Thread any,
                         LaneMask lanes) {
   Check *check = &breakpoint->check;
-  const Site *site = check_site_at(inferior, breakpoint, any.warp->pc[any.lane]);
+  const Site *site = check_site_at(inferior, breakpoint, any);
   Catch found = {.kind = CHECK_NONE};
   if (!site) return found;
   if (is_over_for(inferior, breakpoint, any)) {

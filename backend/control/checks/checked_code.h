@@ -29,6 +29,7 @@ typedef struct {
   SiteState *states;
 
   uint64_t stubs_key;  // tells which checks its stubs are for
+  bool tests_margins;  // in those
   uint64_t round;      // in which it was last poked
   uint64_t table;      // of its kernel's bounds, or 0
   size_t table_number;

@@ -98,8 +98,14 @@ static void keep_stubs(const Plan *plan, CheckedCode *checked, const SitePatch *
 static bool write_stubs(Plan *plan, CheckedCode *checked) {
   const Inferior *inferior = plan->inferior;
   Wish wishes[MOST_CHECKS];
-  StubOrder order = {
-      .map = &checked->map, .pc = checked->pc, .wishes = wishes, .gates = plan->question->gates};
+  // Under -G nearly every access has a test of margins, and those must not crowd out the others.
+  const uint64_t room = plan->question->room;
+  StubOrder order = {.map = &checked->map,
+                     .pc = checked->pc,
+                     .wishes = wishes,
+                     .gates = plan->question->gates,
+                     .room = room,
+                     .tests_margins = new_code_end(&plan->code) < room + CHECK_ROOM_SIZE / 2};
   uint64_t key = 0;
   VEC_EACH (breakpoint, inferior->breakpoints->list) {
     if (!check_applies(breakpoint, checked)) continue;
@@ -119,13 +125,14 @@ static bool write_stubs(Plan *plan, CheckedCode *checked) {
   const size_t words = plan->code.words.count, detours = plan->code.detours.count;
   AUTO_FREE SitePatch *patches = xcalloc(checked->map.sites.count + 1, sizeof *patches);
   stubs_write(&order, &plan->code, patches);
-  if (new_code_end(&plan->code) > plan->question->room + CHECK_ROOM_SIZE) {
+  if (new_code_end(&plan->code) > room + CHECK_ROOM_SIZE) {
     plan->code.words.count = words;
     plan->code.detours.count = detours;
     return false;
   }
   keep_stubs(plan, checked, patches);
   checked->stubs_key = key;
+  checked->tests_margins = order.tests_margins;
   return true;
 }
 
@@ -248,6 +255,7 @@ static void send(const Plan *plan, const CheckedCodeList *reached) {
     planting.table = table->address;
     planting.rows = table->rows;
     planting.row_count = table->row_count;
+    VEC_EACH (checked, *reached) planting.wants_margins |= (*checked)->map.has_margin_tests;
   }
   checking->room_used += planting.code.size;
   detours_add(&inferior->target->detours, &plan->code.detours);

@@ -19,10 +19,17 @@ static void add_code(Coverage *coverage, const CheckedCode *checked, CheckKind k
     VEC_PUSH(coverage->gaps, (Uncovered){.function = checked->name, .reason = checked->trouble});
   const uint32_t unbounded = kind == CHECK_OVERRUN ? checked->unbounded_sites : 0;
   coverage->sites += checked->map.counts[kind] - unbounded;
-  VEC_EACH (site, checked->map.sites)
-    coverage->trapped_sites += site->has_check[kind] && site_state(checked, site)->guard != GUARD_BY_PATCH;
+  uint32_t at_margins = 0;
+  VEC_EACH (site, checked->map.sites) {
+    const bool is_patched = site_state(checked, site)->guard == GUARD_BY_PATCH;
+    coverage->trapped_sites += site->has_check[kind] && !is_patched;
+    at_margins += kind == CHECK_OVERRUN && site->has_margin_test && is_patched && checked->tests_margins;
+  }
+  add_gap(coverage, checked, at_margins,
+          "with a pointer that is not traced to one parameter, but for the margins of buffers");
   for (Gap gap = GAP_NONE + 1; gap < GAP_COUNT; gap++)
-    add_gap(coverage, checked, checked->map.gaps[kind][gap], gap_words(gap));
+    add_gap(coverage, checked, checked->map.gaps[kind][gap] - (gap == GAP_UNKNOWN_POINTER ? at_margins : 0),
+            gap_words(gap));
   add_gap(coverage, checked, unbounded, "with more pointers than a kernel can have bounds for");
 }
 

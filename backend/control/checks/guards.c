@@ -15,11 +15,16 @@ bool check_applies(const Breakpoint *breakpoint, const CheckedCode *checked) {
          (!checked->is_kernel || kernel_name_matches(checked->name, breakpoint->location.name));
 }
 
-const Site *check_site_at(const Inferior *inferior, const Breakpoint *breakpoint, uint64_t pc) {
+// Margins are tested by new code alone: a trap at each access of -G code would take hours.
+const Site *check_site_at(const Inferior *inferior, const Breakpoint *breakpoint, Thread thread) {
+  const uint64_t pc = thread.warp->pc[thread.lane];
   const CheckedCode *checked =
       checked_codes_find(&inferior->checking.codes, program_locate(&inferior->program, pc));
   const Site *site = checked_code_site(checked, pc);
-  return site && site->has_check[breakpoint->check.kind] && check_applies(breakpoint, checked) ? site : NULL;
+  if (!site || !check_applies(breakpoint, checked)) return NULL;
+  const CheckKind kind = breakpoint->check.kind;
+  const bool is_at_margin = kind == CHECK_OVERRUN && site->has_margin_test && thread.warp->is_held;
+  return site->has_check[kind] || is_at_margin ? site : NULL;
 }
 
 bool checks_want(const Inferior *inferior, Function *kernel) {

@@ -8,8 +8,8 @@ bool checks_need_gpu(const Inferior *inferior);
 bool checks_want(const Inferior *inferior, Function *kernel);
 // A function that is called is checked for any kernel, and the pattern is tested when a warp is held there.
 bool check_applies(const Breakpoint *breakpoint, const CheckedCode *checked);
-// The site at which the breakpoint checks this instruction, or NULL.
-const Site *check_site_at(const Inferior *inferior, const Breakpoint *breakpoint, uint64_t pc);
+// The site at which the breakpoint checks the thread's next instruction, or NULL.
+const Site *check_site_at(const Inferior *inferior, const Breakpoint *breakpoint, Thread thread);
 // Adds the pcs of the sites in the kernel that the thread is running, and in what that calls.
 void checks_add_sites(Inferior *inferior, Thread thread, Addresses *pcs);
 

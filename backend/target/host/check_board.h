@@ -71,10 +71,25 @@ typedef struct {
   StampedWord words[WORDS_OF_LINE];
 } StampedLine;
 
+// A row of a kernel's table, which the recorder fills in the launch's own stream, just before it.
+typedef struct {
+  uint64_t minus_start;
+  uint64_t size;       // 0 if the buffer has been freed, and UNBOUNDED if there is none
+  uint64_t minus_key;  // the key is the sum of the sources' lower words, and tells whose bounds these are
+} BoundsRow;
+
+#define UNBOUNDED ((uint64_t)INT64_MAX)
+
+// The driver and PyTorch hand memory out in grains of this size. So from a buffer's end to that of its grain
+// lies a margin that no pointer may lead into. A pointer into a freed buffer has one from itself on.
+enum { GRAIN_SIZE = 512 };
+
 // The room begins with this.
 typedef struct {
   GateCounts counts;
   uint32_t tickets[PAGE_COUNT];  // that have been taken
+  // Of the latest launch's parameters, up to one with no size. Kernels share it, as they do their functions.
+  BoundsRow margins[MOST_BOUNDS];
 } RoomHead;
 
 typedef struct {
@@ -93,15 +108,6 @@ typedef struct {
 typedef struct {
   uint16_t count, offsets[MOST_POINTER_SOURCES];
 } PointerSources;
-
-// A row of a kernel's table, which the recorder fills in the launch's own stream, just before it.
-typedef struct {
-  uint64_t minus_start;
-  uint64_t size;       // 0 if the buffer has been freed, and UNBOUNDED if there is none
-  uint64_t minus_key;  // the key is the sum of the sources' lower words, and tells whose bounds these are
-} BoundsRow;
-
-#define UNBOUNDED ((uint64_t)INT64_MAX)
 
 typedef enum { CONSULT_ABOUT_KERNEL, CONSULT_ABOUT_GRAPH, CONSULT_DONE } ConsultKind;
 
@@ -126,7 +132,7 @@ typedef struct {
   uint64_t code_offset, code_size;  // the new part of the room
   uint64_t stack_limit;             // that the new code needs, if it is more; or 0
   uint64_t table;
-  uint32_t row_count;
+  uint32_t row_count, wants_margins;
   PointerSources rows[MOST_BOUNDS];
 } CheckAnswer;
 

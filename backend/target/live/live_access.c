@@ -54,10 +54,26 @@ static DriverResult fetch_bank(Live *live, Thread thread, RegisterBank bank, Reg
   }
 }
 
+static bool is_on_loan(Thread thread, RegisterBank bank) {
+  return bank == BANK_GENERAL && has_lane(thread.warp->borrowing, thread.lane);
+}
+
+// Gives the registers that a check has borrowed their own values.
+static bool read_loans(Target *target, Thread thread, RegisterValues *values) {
+  bool has_any = false;
+  for (size_t at = 0; at < SCRATCH_PAIRS; at++) {
+    const uint32_t first = thread.warp->loans.firsts[at];
+    const Address place = {SPACE_LOCAL, values->values[STACK_POINTER] - (at + 1) * PAIR_SIZE};
+    if (first && live_memory(target, thread, place, (uint8_t *)&values->values[first], PAIR_SIZE) != KNOWN)
+      return false;
+    has_any |= first != 0;
+  }
+  return has_any;
+}
+
 Availability live_registers(Target *target, Thread thread, RegisterBank bank, RegisterValues *values) {
   Live *live = live_of(target);
   const bool per_lane = bank == BANK_GENERAL || bank == BANK_PREDICATE;
-  if (bank == BANK_GENERAL && has_lane(thread.warp->borrowing, thread.lane)) return UNKNOWN_READ_FAILED;
   const CachedBank known = cached(live, thread, per_lane)->banks[bank];
   if (known.values) {
     values->count = known.count;
@@ -65,6 +81,7 @@ Availability live_registers(Target *target, Thread thread, RegisterBank bank, Re
     return KNOWN;
   }
   if (fetch_bank(live, thread, bank, values) != DRIVER_OK) return UNKNOWN_READ_FAILED;
+  if (is_on_loan(thread, bank) && !read_loans(target, thread, values)) return UNKNOWN_READ_FAILED;
   CachedThread *entry = cached(live, thread, per_lane);
   if (!live->cache.values) live->cache.values = arena_create();
   entry->banks[bank] = (CachedBank){
@@ -78,7 +95,7 @@ bool live_lone_register(Target *target, Thread thread, uint32_t number, uint32_t
   Live *live = live_of(target);
   DriverResources resources;
   if (!read_resources(live, thread, &resources) || number >= resources.register_count) return false;
-  if (has_lane(thread.warp->borrowing, thread.lane)) return false;
+  if (is_on_loan(thread, BANK_GENERAL)) return false;
   CachedThread *known = cached(live, thread, true);
   if (known->banks[BANK_GENERAL].values) return false;
   live->cache.needs_whole_banks |= known->has_lone && known->lone_number != number;
@@ -164,6 +181,8 @@ Availability live_return_addresses(Target *target, Thread thread, Addresses *add
 bool live_write_register(Target *target, Thread thread, Register where, uint32_t value, Error *error) {
   Live *live = live_of(target);
   const Driver *driver = &live->driver;
+  if (is_on_loan(thread, where.bank))
+    return FAIL(error, "A check is using this thread's registers just now. Step it once, and try again.");
   RegisterValues bank;
   if (live_registers(target, thread, where.bank, &bank) != KNOWN || where.number >= bank.count)
     return FAIL(error, "This thread has no register %s%u.", bank_prefix(where.bank), where.number);

@@ -233,7 +233,8 @@ static bool answer(Target *target, const Planting *planting, Error *error) {
                        .code_size = planting->code.size,
                        .stack_limit = planting->stack_limit,
                        .table = planting->table,
-                       .row_count = (uint32_t)planting->row_count};
+                       .row_count = (uint32_t)planting->row_count,
+                       .wants_margins = planting->wants_margins};
   for (size_t row = 0; row < planting->row_count; row++) given.rows[row] = planting->rows[row];
   live->checks.poke_count = pokes->count;
   live->checks.is_installing = pokes->count || planting->code.size;
