@@ -34,6 +34,7 @@ _gputui() {
       -p) asked=(-W "$(cd /proc && for at in [0-9]*; do [[ ! -O $at ]] || echo "$at"; done)") ;;
       -ex) asked=(-W "$commands") ;;
       --keymap) asked=(-f -W "$keymaps") ;;
+      --catch) asked=(-W 'nan overrun') ;;
       --source-map) asked=(-d) ;;
       --source-encoding) asked=(-W "$(iconv -l | tr -d /)") ;;
       --timeout) asked=(-W '') ;;

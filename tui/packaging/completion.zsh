@@ -11,7 +11,7 @@ flags=(
   "*-ex[run a command first]:COMMAND:->command"
   "*-x[run the commands in a file first; - is standard input]:FILE:_files"
   "--on-fault[run with no debug engine; attach on a GPU fault or an interrupt]"
-  "--catch=[stop a kernel before it stores a NaN, or leaves its buffer]:nan|overrun:_files"
+  "--catch=[stop a kernel before it stores a NaN, or leaves its buffer]:nan|overrun:(nan overrun)"
   "--no-record[load nothing into the program, and so note no launches]"
   "*--source-map=[say where sources live now]:OLD=NEW:_files"
   "--source-encoding=[read sources that are not UTF-8, such as GBK or CP1252]:NAME: "

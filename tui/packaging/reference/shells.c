@@ -41,6 +41,7 @@ static const char *zsh_action(FlagId id) {
     case FLAG_PROCESS: return "_pids";
     case FLAG_COMMAND: return "->command";
     case FLAG_KEYMAP: return "->keymap";
+    case FLAG_CATCH: return "(nan overrun)";
     case FLAG_SOURCE_ENCODING:
     case FLAG_TIMEOUT: return " ";
     default: return "_files";
