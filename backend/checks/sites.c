@@ -94,7 +94,7 @@ static void survey_access(const Survey *survey, size_t at) {
   Gap obstacle = site.scratch.is_found ? GAP_NONE : GAP_NO_REGISTERS;
   if (!describe_access(survey->routine, at, &site)) obstacle = GAP_UNKNOWN_INSTRUCTION;
 
-  site.has_margin_test = gaps[CHECK_OVERRUN] == GAP_UNKNOWN_POINTER && !obstacle;
+  site.has_margin_test = gaps[CHECK_OVERRUN] == GAP_UNKNOWN_POINTER && !obstacle && !site.may_fall_short;
   survey->map->has_margin_tests |= site.has_margin_test;
   bool is_site = site.has_margin_test;
   for (CheckKind kind = CHECK_NAN; kind < CHECK_KIND_COUNT; kind++) {

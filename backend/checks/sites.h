@@ -40,9 +40,6 @@ typedef struct {
   Scratch scratch;
 } Site;
 
-// Of a copy that fills with zeros, only the first byte is sure to be read.
-static inline uint32_t site_sure_size(const Site *site) { return site->may_fall_short ? 1 : site->size; }
-
 typedef struct {
   uint32_t sm_version;
   VEC(Site) sites;  // by offset

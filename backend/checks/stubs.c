@@ -165,7 +165,7 @@ static void test_margins(Assembly *assembly, const StubOrder *order) {
   start.is_pair = true;
   emit_load(assembly, start, PREDICATE_ALWAYS);
   add_address_registers(assembly, distance);
-  add_to_pair(assembly, distance, wide_number(site->address.number + site_sure_size(site) - 1));
+  add_to_pair(assembly, distance, wide_number(site->address.number + site->size - 1));
   emit_decision(assembly, encode_is_zero(assembly, distance + 1));
   emit(assembly, with_guard(encode_move(distance, input_number(UINT32_MAX)), predicate_not(own(assembly))));
   emit_load(assembly, global(size, row, offsetof(BoundsRow, size)), PREDICATE_ALWAYS);

@@ -204,3 +204,8 @@ static __device__ __noinline__ float add_up(const Span &span, int rounds) {
 }
 
 KERNEL sum_span(float *cells, int count, int rounds) { cells[AT] = add_up({cells, count}, rounds); }
+
+KERNEL hand_over(float *volatile *slot, float *cells, int at) {
+  *slot = cells + at;
+  **slot = 1;  // follows what was handed over
+}

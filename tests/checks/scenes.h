@@ -250,6 +250,14 @@ TEST(a_pointer_that_is_not_traced_is_kept_out_of_the_margins) {
   }
 }
 
+TEST(a_margin_is_not_put_on_a_pointer_that_may_be_anothers) {
+  NEED_CHECKS();
+  BATCH(scene("--catch|overrun|", true, "new a 100|new b 2|run hand_over 1 1 b a 100"), "run", "explain");
+  assert_stopped(0, "catch", 0, 0, "follows what was handed over");
+  assert_contains(field_text(1, "text"), "past the end of a buffer of 400 bytes");
+  assert_field(1, "allocation.offset", "400");
+}
+
 // The others spend most of their time in the tests, with some of their registers on the stack.
 TEST(warps_that_are_being_tested_keep_their_variables) {
   NEED_CHECKS();
@@ -582,6 +590,7 @@ TEST(the_doctor_tries_recording_and_patching) {
       T(a_nan_from_a_tensor_core_is_caught_and_its_input_is_found),                                        \
       T(a_correct_program_never_stops_and_keeps_its_bits), T(an_overrun_is_caught_before_it_is_made),      \
       T(a_pointer_that_is_not_traced_is_kept_out_of_the_margins),                                          \
+      T(a_margin_is_not_put_on_a_pointer_that_may_be_anothers),                                            \
       T(warps_that_are_being_tested_keep_their_variables),                                                 \
       T(a_parameter_with_padding_before_it_has_its_bounds_and_its_launch),                                 \
       T(shared_memory_is_held_to_the_size_of_the_launch), T(what_cannot_be_checked_is_counted_and_listed), \

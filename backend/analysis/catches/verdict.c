@@ -135,8 +135,9 @@ static bool find_bounds(const Trial *trial, Thread thread, Bounds *bounds) {
   return true;
 }
 
+// Of a copy that fills with zeros, only the first byte is sure to be read.
 static bool leaves(const Site *site, const Bounds *bounds, const LaneAccess *lane) {
-  const uint64_t size = site_sure_size(site);
+  const uint64_t size = site->may_fall_short ? 1 : site->size;
   const uint64_t offset =
       (site->address.space == SPACE_SHARED ? lane->place.offset : lane->raw) - bounds->start;
   return bounds->size != UNBOUNDED &&
@@ -169,8 +170,7 @@ Judgement judge_lanes(const Trial *trial, Thread any, LaneMask lanes, Catch *fou
   bool is_unreadable = false;
   EACH_LANE (lane, lanes) {
     const Thread thread = {any.grid, any.warp, lane};
-    if (is_at_margin)
-      each.bounds = bounds_around(&match, access.lanes[lane].raw + site_sure_size(trial->site) - 1);
+    if (is_at_margin) each.bounds = bounds_around(&match, access.lanes[lane].raw + trial->site->size - 1);
     const Judgement judgement = judge_lane(trial, thread, &access.lanes[lane], &each);
     is_unreadable |= judgement == JUDGED_UNREADABLE;
     if (judgement != JUDGED_GUILTY) continue;

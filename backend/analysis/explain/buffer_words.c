@@ -179,12 +179,12 @@ void note_buffer_hit(const Provenance *provenance, uint64_t address, Text *notes
   add_history(provenance, hit, false, notes);
 }
 
-void note_nearest_buffer(Provenance *provenance, uint64_t start, uint64_t address, Text *notes) {
+void note_buffer_beside(Provenance *provenance, uint64_t start, uint64_t address, Text *notes) {
   provenance->holder = provenance_holder(provenance, start);
   if (!provenance->holder.buffer) return;
   provenance->has_address = true;
   provenance->address = address;
-  text_add(notes, " Its pointer is not known, and the nearest is ");
+  text_add(notes, " Nothing tells which buffer was meant. That one is ");
   add_history(provenance, provenance->holder, false, notes);
   note_distance(provenance, notes);
 }

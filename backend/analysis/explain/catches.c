@@ -64,7 +64,7 @@ static void state_margin(const Suspect *suspect, const Bounds *beside, Provenanc
     text_add(&statement->deed, ", in a buffer that has been freed");
   else
     text_printf(&statement->deed, ", past the end of a buffer of %s bytes", with_commas(beside->size).text);
-  note_nearest_buffer(provenance, beside->start, statement->address, &statement->notes);
+  note_buffer_beside(provenance, beside->start, statement->address, &statement->notes);
 }
 
 static void state_overrun(const Suspect *suspect, const Bounds *bounds, Provenance *provenance,

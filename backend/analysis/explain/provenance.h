@@ -30,7 +30,7 @@ Holder provenance_holder(const Provenance *provenance, uint64_t address);
 void note_buffer_hit(const Provenance *provenance, uint64_t address, Text *notes);
 void note_bad_input(const Provenance *provenance, uint64_t address, const char *what, Text *notes);
 // For an address whose pointer is not known: the buffer at `start` stands for that.
-void note_nearest_buffer(Provenance *provenance, uint64_t start, uint64_t address, Text *notes);
+void note_buffer_beside(Provenance *provenance, uint64_t start, uint64_t address, Text *notes);
 // "the index `ids[3, 17]` is 31337, but `tok.weight` has 1,000 rows"
 void add_bad_index(const BadIndex *index, Text *text);
 

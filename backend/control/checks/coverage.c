@@ -26,7 +26,7 @@ static void add_code(Coverage *coverage, const CheckedCode *checked, CheckKind k
     at_margins += kind == CHECK_OVERRUN && site->has_margin_test && is_patched && checked->tests_margins;
   }
   add_gap(coverage, checked, at_margins,
-          "with a pointer that is not traced to one parameter, but for the margins of buffers");
+          "with a pointer that is not traced to one parameter, and is only kept out of margins");
   for (Gap gap = GAP_NONE + 1; gap < GAP_COUNT; gap++)
     add_gap(coverage, checked, checked->map.gaps[kind][gap] - (gap == GAP_UNKNOWN_POINTER ? at_margins : 0),
             gap_words(gap));
