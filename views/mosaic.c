@@ -32,8 +32,10 @@ static Point origin_of(const Mosaic *mosaic, const MosaicFit *fit, int width, in
 }
 
 int mosaic_rows_wanted(const Mosaic *mosaic, Rect room) {
+  const Cursor cursor = {.width = room.width};
+  if (dim3_volume(fit_for(mosaic, &cursor, room.height).fold) > 1) return room.height;
   for (int rows = 1; rows < room.height; rows++) {
-    const MosaicFit fit = fit_for(mosaic, &(Cursor){.width = room.width}, rows);
+    const MosaicFit fit = fit_for(mosaic, &cursor, rows);
     const bool has_warp_to_a_row = fit.is_line && fit.wrap == WARP_SIZE;
     if (dim3_volume(fit.fold) == 1 && (fit.cell_width > 1 || has_warp_to_a_row)) return rows;
   }

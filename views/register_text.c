@@ -79,3 +79,12 @@ RegisterText register_text(const RegisterRow *row, uint32_t lane, RegisterFormat
     default: return hex_text(bits);
   }
 }
+
+void register_texts(const RegisterRow *row, RegisterFormat format, RegisterText texts[WARP_SIZE]) {
+  const bool is_pair = row->holding == HOLDS_DOUBLE || row->holding == HOLDS_POINTER;
+  for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
+    const bool is_as_before = lane && row->values[lane] == row->values[lane - 1] &&
+                              (!is_pair || row[1].values[lane] == row[1].values[lane - 1]);
+    texts[lane] = is_as_before ? texts[lane - 1] : register_text(row, lane, format);
+  }
+}

@@ -15,5 +15,7 @@ typedef struct {
 } RegisterText;
 
 RegisterText register_text(const RegisterRow *row, uint32_t lane, RegisterFormat format);
+// The same for all lanes, and faster where they agree.
+void register_texts(const RegisterRow *row, RegisterFormat format, RegisterText texts[WARP_SIZE]);
 // "f32", or "" for an integer and where it is not known.
 const char *holding_tag(Holding holding);

@@ -40,7 +40,9 @@ static LaneColumns columns_for(const View *view) {
   for (uint64_t at = cursor->top; at < MIN(table->count, cursor->top + (uint64_t)cursor->height); at++) {
     const RegisterRow *row = &table->rows[at];
     name_width = MAX(name_width, text_width(tagged_name(view, row).text));
-    EACH_LANE (lane, row->known) widest = MAX(widest, text_width(text_in(view, row, lane).shown.text));
+    RegisterText texts[WARP_SIZE];
+    register_texts(row, format_of(view, row), texts);
+    EACH_LANE (lane, row->known) widest = MAX(widest, text_width(texts[lane].shown.text));
   }
   return lane_columns(
       view, cursor->width,
@@ -59,8 +61,8 @@ static Availability availability_in(const View *view, const Warp *warp, const Re
 static LanePattern summary_of(const View *view, const Warp *warp, const RegisterRow *row) {
   RegisterText texts[WARP_SIZE];
   LaneSample samples[WARP_SIZE];
+  register_texts(row, format_of(view, row), texts);
   for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
-    texts[lane] = text_in(view, row, lane);
     samples[lane] = (LaneSample){.availability = availability_in(view, warp, row, lane),
                                  .text = texts[lane].in_phrase.text,
                                  .number = texts[lane].number,

@@ -17,15 +17,20 @@ static int compare_keys(const void *a, const void *b) {
   return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+static bool starts_sm(const GpuState *gpu, const Warp *warp) {
+  return warp == gpu->warps || sm_key(gpu, warp) != sm_key(gpu, warp - 1);
+}
+
 static void gather(const View *view, Mosaic *mosaic) {
   const Survey *survey = view->snapshot->survey;
   const GpuState *gpu = survey->gpu;
   const Warp *focus = view_thread(view).warp;
   AUTO_FREE Addresses sms = {0};
   AUTO_FREE Index ranks = {0};
-  size_t rank;
+  size_t rank = 0;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
-    if (!index_find(&ranks, sm_key(gpu, warp), &rank)) VEC_PUSH(sms, sm_key(gpu, warp));
+    if (!starts_sm(gpu, warp) || index_find(&ranks, sm_key(gpu, warp), &rank)) continue;
+    VEC_PUSH(sms, sm_key(gpu, warp));
     index_put(&ranks, sm_key(gpu, warp), 0);
   }
   VEC_SORT(sms, compare_keys);
@@ -38,7 +43,7 @@ static void gather(const View *view, Mosaic *mosaic) {
                                                         : label_format("SM%u", (uint32_t)*key));
   }
   for (uint32_t at = 0; at < gpu->warp_count; at++) {
-    index_find(&ranks, sm_key(gpu, &gpu->warps[at]), &rank);
+    if (starts_sm(gpu, &gpu->warps[at])) index_find(&ranks, sm_key(gpu, &gpu->warps[at]), &rank);
     const Dim3 place = {gpu->warps[at].slot, 0, (uint32_t)rank};
     mosaic->size.x = MAX(mosaic->size.x, place.x + 1);
     if (&gpu->warps[at] == focus) mosaic->cursor = place;

@@ -115,6 +115,7 @@ static char *without_spaces(const char *text) {
 }
 
 bool name_matches(const char *name, const char *wanted) {
+  if (!strpbrk(name, " <") && !strchr(wanted, ' ')) return ends_with_scoped(name, wanted);
   AUTO_FREE char *packed = without_spaces(name), *packed_wanted = without_spaces(wanted);
   AUTO_FREE char *bare = name_fold_below(packed, 0, "");
   return ends_with_scoped(packed, packed_wanted) || ends_with_scoped(bare, packed_wanted);

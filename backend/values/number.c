@@ -1,5 +1,6 @@
 #include "backend/values/number.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef enum { TOP_IS_FINITE, TOP_CODE_IS_NAN, TOP_EXPONENT_IS_SPECIAL } TopRule;
@@ -110,7 +111,9 @@ Label real_label(double real, bool is_double) {
   if (isnan(real)) return label_format("nan");
   if (fabs(real) < 1e15 && real == trunc(real)) return label_format("%.0f", real);
   Label label;
-  for (int digits = 1; digits <= 17; digits++) {
+  // %g drops trailing zeros, so fewer digits than the type always keeps give no other text.
+  const bool is_subnormal = fabs(real) < (is_double ? DBL_MIN : FLT_MIN);
+  for (int digits = is_subnormal ? 1 : is_double ? DBL_DIG : FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
     label = label_format("%.*g", digits, real);
     if (is_double ? strtod(label.text, NULL) == real : strtof(label.text, NULL) == (float)real) break;
   }
