@@ -109,6 +109,14 @@ TEST(every_known_fault_is_explained_in_both_builds) {
   }
 }
 
+TEST(lanes_that_went_round_an_access_are_not_blamed_for_their_old_registers) {
+  NEED_NVDISASM();
+  BATCH(dump_of("bug", "guarded.joined", false), "explain");
+  assert_field(0, "count", "1");
+  assert_field(0, "culprits.0.thread", "[7,0,0]");
+  assert_field(0, "certain", "false");
+}
+
 TEST(every_known_hang_is_explained_in_both_builds) {
   NEED_NVDISASM();
   for (const KnownBug *bug = known_hangs; bug->name; bug++) {
@@ -230,6 +238,7 @@ RUN_TESTS(T(each_sample_fault_is_laid_at_block_1_thread_13), T(equal_faults_fold
           T(every_known_fault_is_explained_in_both_builds), T(every_known_hang_is_explained_in_both_builds),
           T(float_strides_of_1_2_32_and_33_conflict_1_2_32_and_1_ways),
           T(the_passes_are_those_that_the_profiler_counts), T(banks_fails_until_the_address_is_computed),
+          T(lanes_that_went_round_an_access_are_not_blamed_for_their_old_registers),
           T(a_group_splits_by_stack), T(the_stop_is_in_a_warp_that_has_faulted),
           T(a_spinner_looks_the_same_all_round_its_loop), T(among_ranks_the_odd_one_is_explained_and_named),
           T(with_no_nvdisasm_it_says_what_is_missing_and_is_not_certain),

@@ -64,6 +64,20 @@ static void weigh(Blame *blame, LaneMask sure) {
   blame->is_certain &= !rests_on_memory(access, blame->guilty);
 }
 
+// Once a warp has joined up again, a lane that went round the access has any rubbish where the address was.
+// If that competes with a likely address, a run on paper from the kernel's start tells who came this way.
+static void clear_bypassers(CodeAnalysis *analysis, Blame *blame) {
+  if (blame->is_certain || !lanes_with(&blame->access, LANE_OUT_OF_RANGE) ||
+      !lanes_with(&blame->access, LANE_ABSENT))
+    return;
+  const LaneMask arriving = lanes_that_come_to(analysis, blame->any, blame->code);
+  Blame rest = *blame;
+  EACH_LANE (lane, ~arriving) rest.access.lanes[lane].verdict = LANE_IDLE;
+  weigh(&rest, 0);
+  rest.is_certain = false;
+  if (rest.guilty) *blame = rest;
+}
+
 static bool blame_address(CodeAnalysis *analysis, Blame *blame, LaneMask candidates) {
   const Instruction *instruction = instruction_at(analysis, blame->code);
   const Operand *operand;
@@ -75,6 +89,7 @@ static bool blame_address(CodeAnalysis *analysis, Blame *blame, LaneMask candida
     tried.operand = operand;
     tried.access = backtrack_access(analysis, blame->code, operand, blame->any, candidates, &sure);
     weigh(&tried, sure);
+    clear_bypassers(analysis, &tried);
     if (!number || (tried.guilty && (!best.guilty || (tried.is_certain && !best.is_certain)))) best = tried;
   }
   *blame = best;
