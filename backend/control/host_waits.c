@@ -74,6 +74,7 @@ static void add_wait(Text *text, Inferior *inferior, WaitingCall call, pid_t pro
   if (process != target_gpu_process(inferior->target)) return;
   if (!kernels) {
     text_add(text, ", with no kernel on the GPU");
+    if (call.wait != MAY_WAIT) text_add(text, "; one may be yet to start, as when others use the GPU");
     return;
   }
 
@@ -188,11 +189,13 @@ static void add_rows(Draft *draft, Sources *sources, const Alike *group) {
 
 void explain_host_waits(Inferior *inferior, Draft *draft) {
   if (inferior->is_core || inferior->state != RUN_STOPPED || draft->kind == TROUBLE_FAULT) return;
+  // With no kernel to show for it, a thread that waits is the only sign of work to come.
+  const bool is_idle = inferior->stop->reason == STOP_INTERRUPT && !inferior->gpu->grid_count;
   Findings findings = {0};
   const HostThreadViews *threads = host_view_threads(&inferior->host, inferior->target);
   for (size_t at = 0; at < threads->count && !progress_cancelled(inferior->progress); at++) {
     const HostThreadView *thread = &threads->items[at];
-    if (!host_view_has_python(&inferior->host, inferior->target, thread->process)) continue;
+    if (!is_idle && !host_view_has_python(&inferior->host, inferior->target, thread->process)) continue;
     const HostFrames *frames = host_view_stack(&inferior->host, inferior->target, thread->id);
     const Alike group = describe_thread(inferior, frames, thread->process, draft->arena);
     if (group.doing) add_to_group(&findings, group, at + 1);

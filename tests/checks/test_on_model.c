@@ -61,7 +61,16 @@ TEST(bad_requests_name_their_cause) {
   assert_refused(RUN(gputui(), "--batch", "--catch", "inf", launcher), "--catch inf");
 }
 
-RUN_TESTS(SCENES, T(a_helper_that_cannot_load_the_recorder_does_not_slow_the_checks),
+// The model has no room for such a block, so the launch stays queued.
+TEST(a_kernel_that_has_not_started_is_no_all_clear) {
+  NEED_CHECKS();
+  BATCH(scene("--timeout=1|", true, "new a 1024|run copy 1 1024 a a"), "run", "explain");
+  assert_contains(field_text(1, "text"),
+                  "waiting in cuCtxSynchronize, with no kernel on the GPU; one may be yet to start");
+}
+
+RUN_TESTS(SCENES, T(a_kernel_that_has_not_started_is_no_all_clear),
+          T(a_helper_that_cannot_load_the_recorder_does_not_slow_the_checks),
           T(where_new_code_never_runs_the_trial_fails_and_traps_take_over),
           T(with_no_recorder_a_nan_is_still_caught_and_an_overrun_is_refused),
           T(bad_requests_name_their_cause))
