@@ -9,6 +9,7 @@ static const char launcher[] = "build/model/launches", architecture[] = "90";
     model_start();    \
   } while (0)
 
+#include "tests/checks/condition_scenes.h"
 #include "tests/checks/scenes.h"
 
 TEST(where_new_code_never_runs_the_trial_fails_and_traps_take_over) {
@@ -69,7 +70,7 @@ TEST(a_kernel_that_has_not_started_is_no_all_clear) {
                   "waiting in cuCtxSynchronize, with no kernel on the GPU; one may be yet to start");
 }
 
-RUN_TESTS(SCENES, T(a_kernel_that_has_not_started_is_no_all_clear),
+RUN_TESTS(SCENES, CONDITION_SCENES, T(a_kernel_that_has_not_started_is_no_all_clear),
           T(a_helper_that_cannot_load_the_recorder_does_not_slow_the_checks),
           T(where_new_code_never_runs_the_trial_fails_and_traps_take_over),
           T(with_no_recorder_a_nan_is_still_caught_and_an_overrun_is_refused),

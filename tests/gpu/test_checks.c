@@ -20,6 +20,7 @@ static void find_architecture(void) {
     find_architecture(); \
   } while (0)
 
+#include "tests/checks/condition_scenes.h"
 #include "tests/checks/scenes.h"
 
 TEST(a_silent_overrun_is_caught_through_the_runtime) {
@@ -105,7 +106,7 @@ TEST_HEALTHY(float32)
 TEST_HEALTHY(float16)
 TEST_HEALTHY(bfloat16)
 
-RUN_TESTS(SCENES, T(a_million_lines_are_printed_or_counted_as_dropped),
+RUN_TESTS(SCENES, CONDITION_SCENES, T(a_million_lines_are_printed_or_counted_as_dropped),
           T(a_condition_does_not_hold_up_a_launch_that_a_kernel_waits_for),
           T(a_silent_overrun_is_caught_through_the_runtime),
           T(the_nan_of_a_transformer_is_born_in_its_softmax), T(an_overrun_inside_pytorchs_pool_is_caught),
