@@ -114,7 +114,7 @@ TEST(lanes_that_went_round_an_access_are_not_blamed_for_their_old_registers) {
   BATCH(dump_of("bug", "guarded.joined", false), "explain");
   assert_field(0, "count", "1");
   assert_field(0, "culprits.0.thread", "[7,0,0]");
-  assert_field(0, "certain", "false");
+  assert_field(0, "certain", "true");
 }
 
 TEST(every_known_hang_is_explained_in_both_builds) {

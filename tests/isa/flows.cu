@@ -45,6 +45,23 @@ KERNEL(some_lanes_in_doubt) {
 
 KERNEL(rough_root) { a.out[0] = a.in[__float_as_int(rsqrtf(threadIdx.x + 2.5f)) % 4]; }
 
+KERNEL(leaves_by_a_remainder) {
+  if (threadIdx.x % a.count) return;
+  a.out[threadIdx.x] = sqrtf(a.in[threadIdx.x]);
+}
+
+KERNEL(leaves_by_rough_bits) {
+  if (__float_as_int(rsqrtf(threadIdx.x + 2.5f)) % 4) return;
+  a.out[threadIdx.x] = sqrtf(a.in[threadIdx.x]);
+}
+
+KERNEL(leaves_by_a_load) {
+  __shared__ volatile int turns[64];
+  turns[threadIdx.x] = threadIdx.x % a.count;
+  if (turns[threadIdx.x]) return;
+  a.out[threadIdx.x] = sqrtf(a.in[threadIdx.x]);
+}
+
 KERNEL(shuffled_in_a_loop) {
 #pragma unroll 1
   for (int i = 0; i < a.count; i++)

@@ -51,8 +51,15 @@ static Availability gpu_bank(Target *target, Thread thread, uint32_t bank, uint6
   return bank == 0 || bank == LITERALS ? KNOWN : UNKNOWN_NOT_LIVE;
 }
 
-static const TargetReads gpu_reads = {
-    .registers = gpu_registers, .memory = gpu_memory, .resolve = gpu_resolve, .constant_bank = gpu_bank};
+static Availability gpu_shared_size(Target *target, Thread thread, uint32_t *size) {
+  return UNKNOWN_NOT_LIVE;
+}
+
+static const TargetReads gpu_reads = {.shared_size = gpu_shared_size,
+                                      .registers = gpu_registers,
+                                      .memory = gpu_memory,
+                                      .resolve = gpu_resolve,
+                                      .constant_bank = gpu_bank};
 
 static void move_warp(PaperGpu *gpu, Code code) {
   EACH_LANE (lane, gpu->warp.valid) gpu->warp.pc[lane] = code_pc(code);

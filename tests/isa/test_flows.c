@@ -169,7 +169,26 @@ TEST(a_shuffle_and_a_division_are_followed_back) {
   }
 }
 
-RUN_TESTS(T(the_call_that_leaves_a_long_loop_is_a_jump),
+static Visitors visitors_of_load(const char *name) {
+  Function *kernel;
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start(name, 90, &kernel);
+  gpu.grid.entry = code_pc((Code){kernel, kernel->start});
+  return visitors_of(&analysis, gpu.thread, first_named(&analysis, kernel, "LDG"));
+}
+
+TEST(a_lane_surely_passes_only_if_neither_memory_nor_an_approximation_decides) {
+  NEED_TOOLKIT();
+  LaneMask leaving = 0;
+  EACH_LANE (lane, UINT32_MAX) leaving |= thread_x(lane) % arguments.count ? lane_bit(lane) : 0;
+  assert_int_equal(visitors_of_load("leaves_by_a_remainder").surely_passing, leaving);
+  assert_int_equal(visitors_of_load("leaves_by_rough_bits").surely_passing, 0);
+  const Visitors loaded = visitors_of_load("leaves_by_a_load");
+  assert_int_equal(loaded.arriving, ~leaving);
+  assert_int_equal(loaded.surely_passing, 0);
+}
+
+RUN_TESTS(T(a_lane_surely_passes_only_if_neither_memory_nor_an_approximation_decides),
+          T(the_call_that_leaves_a_long_loop_is_a_jump),
           T(an_indirect_jump_leads_to_the_targets_in_its_table),
           T(a_retry_loop_has_the_lines_of_the_wait_that_enters_it),
           T(a_look_ahead_sees_the_stores_on_its_way), T(lanes_that_cannot_be_followed_are_not_taken_for_idle),

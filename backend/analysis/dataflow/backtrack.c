@@ -344,11 +344,26 @@ Access backtrack_access(CodeAnalysis *analysis, Code code, const Operand *operan
   return access;
 }
 
-LaneMask lanes_that_come_to(CodeAnalysis *analysis, Thread any, Code code) {
+// For one error of the approximations. Returns whether any was used.
+static bool find_visitors(CodeAnalysis *analysis, Thread any, Code code, int ulps, Visitors *visitors) {
+  *visitors = (Visitors){0};
   Function *kernel = program_locate(analysis->inspector.program, any.grid->entry).function;
-  if (!kernel || analysis->replay_steps >= MOST_REPLAY_STEPS) return 0;
-  AUTO_PAPER_RUN PaperRun *run = paper_run_from_entry(analysis, any, kernel, 0);
+  if (!kernel || analysis->replay_steps >= MOST_REPLAY_STEPS) return false;
+  AUTO_PAPER_RUN PaperRun *run = paper_run_from_entry(analysis, any, kernel, ulps);
   const LaneMask arrived = paper_run_to(run, code);
   analysis->replay_steps += paper_run_cost(run);
-  return paper_run_has_lost_lanes(run, code) ? 0 : arrived;
+  if (paper_run_has_lost_lanes(run, code)) return false;
+  *visitors = (Visitors){.arriving = arrived, .surely_passing = paper_run_exited_regardless(run)};
+  return paper_run_is_approximate(run);
+}
+
+Visitors visitors_of(CodeAnalysis *analysis, Thread any, Code code) {
+  Visitors visitors, other;
+  if (!find_visitors(analysis, any, code, 0, &visitors)) return visitors;
+  for (int ulps = -MOST_ULPS; visitors.surely_passing && ulps <= MOST_ULPS; ulps++) {
+    if (!ulps) continue;
+    find_visitors(analysis, any, code, ulps, &other);
+    visitors.surely_passing &= other.surely_passing;
+  }
+  return visitors;
 }

@@ -35,5 +35,11 @@ bool backtrack_operand(CodeAnalysis *analysis, Code code, Thread thread, const R
 // The access as it was in these lanes, when they last made it. `sure` becomes those that did make it.
 Access backtrack_access(CodeAnalysis *analysis, Code code, const Operand *operand, Thread any, LaneMask lanes,
                         LaneMask *sure);
-// The lanes that come to an instruction when the kernel is run again on paper; 0 if that cannot be told.
-LaneMask lanes_that_come_to(CodeAnalysis *analysis, Thread any, Code code);
+
+typedef struct {
+  LaneMask arriving;        // 0 if that cannot be told
+  LaneMask surely_passing;  // those of the others that cannot have come, whatever was in memory
+} Visitors;
+
+// The lanes that come to an instruction when the kernel is run again on paper.
+Visitors visitors_of(CodeAnalysis *analysis, Thread any, Code code);

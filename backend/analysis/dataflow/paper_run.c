@@ -134,6 +134,13 @@ uint64_t paper_run_cost(const PaperRun *run) {
   return cost;
 }
 
+LaneMask paper_run_exited_regardless(const PaperRun *run) {
+  LaneMask lanes = run->exited;
+  EACH_LANE (lane, run->exited)
+    if (run->lanes[lane].way_rests_on_memory) lanes &= ~lane_bit(lane);
+  return lanes;
+}
+
 bool paper_run_has_lost_lanes(const PaperRun *run, Code code) {
   EACH_LANE (lane, run->undecided) {
     const Code lost_at = run->lanes[lane].code;

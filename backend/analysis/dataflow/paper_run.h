@@ -34,6 +34,8 @@ void paper_run_destroy_pointee(PaperRun *const *run);
 
 // The lanes that have neither exited nor been given up.
 LaneMask paper_run_running(const PaperRun *run);
+// The lanes that have exited by a way which no loaded value has decided. Memory may have changed since.
+LaneMask paper_run_exited_regardless(const PaperRun *run);
 // Whether some lane was given up at a jump that could not be decided, and may have gone on to `code`.
 bool paper_run_has_lost_lanes(const PaperRun *run, Code code);
 Code paper_run_code(const PaperRun *run, uint32_t lane);

@@ -70,11 +70,12 @@ static void clear_bypassers(CodeAnalysis *analysis, Blame *blame) {
   if (blame->is_certain || !lanes_with(&blame->access, LANE_OUT_OF_RANGE) ||
       !lanes_with(&blame->access, LANE_ABSENT))
     return;
-  const LaneMask arriving = lanes_that_come_to(analysis, blame->any, blame->code);
+  const Visitors visitors = visitors_of(analysis, blame->any, blame->code);
+  const LaneMask cleared = ~visitors.arriving & ~lanes_with(&blame->access, LANE_IDLE);
   Blame rest = *blame;
-  EACH_LANE (lane, ~arriving) rest.access.lanes[lane].verdict = LANE_IDLE;
+  EACH_LANE (lane, cleared) rest.access.lanes[lane].verdict = LANE_IDLE;
   weigh(&rest, 0);
-  rest.is_certain = false;
+  rest.is_certain &= (cleared & visitors.surely_passing) == cleared;
   if (rest.guilty) *blame = rest;
 }
 
@@ -177,7 +178,7 @@ static bool blame_bulk_copy(CodeAnalysis *analysis, Blame *blame) {
   if (!blame->any.warp->fault.has_pc || !instruction_bulk_copy(instruction, &copy)) return false;
   const LaneMask valid = blame->any.warp->valid;
   const LaneMask arriving = instruction->guard.kind == OPERAND_NUMBER
-                                ? lanes_that_come_to(analysis, blame->any, blame->code) & valid
+                                ? visitors_of(analysis, blame->any, blame->code).arriving & valid
                                 : 0;
   blame->kind = BLAME_BULK_COPY;
   blame->is_by_warp = count_lanes(arriving) != 1;
