@@ -15,12 +15,14 @@ static bool is_alike(Inspector inspector, const Survey *survey, Thread thread, T
          same_text(own.function, other.function);
 }
 
-static size_t find_group(Inspector inspector, const Survey *survey, Thread thread, StackGroups *groups,
-                         Index *index, Arena *arena) {
+typedef void StackReader(Stack *stack, Inspector inspector, Thread thread);
+
+static size_t find_group(Inspector inspector, const Survey *survey, Thread thread, StackReader *read_stack,
+                         StackGroups *groups, Index *index, Arena *arena) {
   AUTO_FREE SourcePositions places = {0};
   AUTO_STACK Stack stack;
   places_at(shown_code(inspector, survey, thread), &places);
-  stack_init(&stack, inspector, thread);
+  read_stack(&stack, inspector, thread);
   VEC_EACH (frame, stack.frames)
     if (frame->depth) VEC_PUSH(places, frame->place);
   uint64_t key = survey_state(survey, thread);
@@ -41,8 +43,8 @@ static int compare_groups(const void *left, const void *right) {
   return a->threads != b->threads ? COMPARE(a->threads, b->threads) : COMPARE(a->depth, b->depth);
 }
 
-StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread like, const Progress *progress,
-                           Arena *arena) {
+static StackGroups gather_stacks(Inspector inspector, const Survey *survey, Thread like,
+                                 StackReader *read_stack, const Progress *progress, Arena *arena) {
   const GpuState *gpu = survey->gpu;
   StackGroups groups = {0};
   AUTO_FREE Index index = {0};
@@ -56,7 +58,7 @@ StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread lik
       // In a kernel's own code, the stack follows from the pc.
       if (warp->pc[lane] != last_pc || !is_in_kernel)
         group = !like.warp || is_alike(inspector, survey, thread, like)
-                    ? find_group(inspector, survey, thread, &groups, &index, arena)
+                    ? find_group(inspector, survey, thread, read_stack, &groups, &index, arena)
                     : SIZE_MAX;
       const Function *function = program_locate(inspector.program, last_pc = warp->pc[lane]).function;
       is_in_kernel = function && function->is_kernel;
@@ -65,6 +67,11 @@ StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread lik
   }
   VEC_SORT(groups, compare_groups);
   return groups;
+}
+
+StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread like, const Progress *progress,
+                           Arena *arena) {
+  return gather_stacks(inspector, survey, like, stack_init, progress, arena);
 }
 
 static void add_to_line(StackGroups *lines, const StackGroup *stack, const SourcePosition *place) {
@@ -88,7 +95,9 @@ StackGroups group_by_own_line(Inspector inspector, const Survey *survey, const G
   const Function *function = shown_code(inspector, survey, first).function;
   if (!function || (!function->is_kernel && group->threads > most_read)) return lines;
 
-  AUTO_FREE StackGroups stacks = group_by_stack(inspector, survey, first, progress, arena);
+  enum { FEW_THREADS = 256 };
+  StackReader *const read_stack = group->threads <= FEW_THREADS ? stack_init_by_rules : stack_init;
+  AUTO_FREE StackGroups stacks = gather_stacks(inspector, survey, first, read_stack, progress, arena);
   VEC_EACH (stack, stacks) {
     if (!stack->depth) continue;
     const SourcePosition *place = &stack->places[own_level(inspector.sources, stack->places, stack->depth)];
