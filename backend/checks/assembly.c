@@ -107,7 +107,7 @@ static Transfer on_stack(size_t place, uint32_t data, bool is_pair) {
   return (Transfer){.space = SPACE_LOCAL,
                     .data = data,
                     .base = STACK_POINTER,
-                    .offset = -(int32_t)(place + 1) * PAIR_SIZE,
+                    .offset = loan_offset(place),
                     .is_pair = is_pair};
 }
 

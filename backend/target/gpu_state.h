@@ -95,6 +95,9 @@ Label fault_name(FaultCode code);
 // The pairs of registers that a check has put on a thread's stack, one after another below the stack pointer.
 enum { SCRATCH_PAIRS = 2, PAIR_SIZE = 8 };
 
+// From the stack pointer.
+static inline int32_t loan_offset(size_t place) { return -(int32_t)(place + 1) * PAIR_SIZE; }
+
 typedef struct {
   uint8_t firsts[SCRATCH_PAIRS];  // 0 where it has put none
 } Loans;

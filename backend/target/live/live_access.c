@@ -63,7 +63,7 @@ static bool read_loans(Target *target, Thread thread, RegisterValues *values) {
   bool has_any = false;
   for (size_t at = 0; at < SCRATCH_PAIRS; at++) {
     const uint32_t first = thread.warp->loans.firsts[at];
-    const Address place = {SPACE_LOCAL, values->values[STACK_POINTER] - (at + 1) * PAIR_SIZE};
+    const Address place = {SPACE_LOCAL, values->values[STACK_POINTER] + (uint32_t)loan_offset(at)};
     if (first && live_memory(target, thread, place, (uint8_t *)&values->values[first], PAIR_SIZE) != KNOWN)
       return false;
     has_any |= first != 0;
