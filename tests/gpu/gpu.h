@@ -11,11 +11,12 @@
 #define LIVE(name) "--timeout=30|" CUDA_PROGRAM(name)
 // On a real GPU, turns are taken with the real neighbours. The tests share their SASS and one trial of
 // patching.
-#define NEED_GPU()                                                                                  \
-  do {                                                                                              \
-    if (access(CUDA_PROGRAM("partial_warp"), X_OK) != 0) SKIP("this needs an NVIDIA GPU and nvcc"); \
-    setenv("XDG_CACHE_HOME", format("%s/cache", realpath("build", (char[PATH_MAX]){0})), 1);        \
-    unsetenv("GPUTUI_TURNS");                                                                       \
+#define NEED_GPU()                                                                           \
+  do {                                                                                       \
+    if (access(CUDA_PROGRAM("partial_warp"), X_OK) != 0 || RUN("tests/has-gpu").status)      \
+      SKIP("this needs an NVIDIA GPU and nvcc");                                             \
+    setenv("XDG_CACHE_HOME", format("%s/cache", realpath("build", (char[PATH_MAX]){0})), 1); \
+    unsetenv("GPUTUI_TURNS");                                                                \
   } while (0)
 
 #define PYTHON(script) "--timeout=100|python3|tests/programs/" script
