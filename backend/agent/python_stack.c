@@ -95,9 +95,9 @@ static uint64_t mix_ends(uint64_t key, uint64_t start, uint64_t size) {
   return key;
 }
 
-// Generated code comes and goes, and a new object often lies where an old one did. All of a line table would
-// take too long for every frame of every launch, so only a short one, as generated code has, counts whole.
-static uint64_t code_key(uint64_t code) {
+// All of a line table would take too long for every frame of every launch, so only a short one, as generated
+// code has, counts whole.
+static uint64_t key_of_contents(uint64_t code) {
   enum { SHORT_TABLE = 64 };
   const uint64_t table = field(code, CODE_LINES), size = word_at(table + BYTES_SIZE);
   const String file = string_at(field(code, CODE_FILE));
@@ -106,6 +106,13 @@ static uint64_t code_key(uint64_t code) {
   for (uint64_t at = sizeof key; size <= SHORT_TABLE && at + sizeof key < size; at += sizeof key)
     key = mix(key, word_at(table + BYTES_DATA + at));
   return mix_ends(key, table + BYTES_DATA, size);
+}
+
+// Generated code comes and goes, and a new object often lies where an old one did. From 3.12 on a serial
+// tells them apart, which spares reading the file's name and the line table, far away in memory.
+static uint64_t code_key(uint64_t code) {
+  const uint32_t serial = python.layout.at[CODE_SERIAL] ? (uint32_t)int_field(code, CODE_SERIAL) : 0;
+  return serial ? mix(mix(LOG_CODE, code), serial) : key_of_contents(code);
 }
 
 // False for a frame that Python's own tracebacks leave out.

@@ -53,6 +53,7 @@ static const struct {
     {CODE_LINES, 13, 14, IN_TABLE(code_object.linetable)},
     {CODE_BYTECODE, 11, 12, OFFSET(PyCodeObject, co_code_adaptive)},
     {CODE_BYTECODE, 13, 14, IN_TABLE(code_object.co_code_adaptive)},
+    {CODE_SERIAL, 12, 14, OFFSET(PyCodeObject, co_version)},
     {CODE_PROLOGUE, 11, 14, OFFSET(PyCodeObject, _co_firsttraceable)},
     {STRING_ASCII_HEADER, 9, 12, "sizeof(PyASCIIObject)"},
     {STRING_ASCII_HEADER, 13, 14, IN_TABLE(unicode_object.asciiobject_size)},

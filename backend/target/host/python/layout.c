@@ -24,6 +24,7 @@ static const uint32_t offsets[PYTHON_FIELD_COUNT][NEWEST_PYTHON - OLDEST_PYTHON 
     [CODE_FIRST_LINE] =      {40,  40,  72,  68,  P(312), P(352)},
     [CODE_LINES] =           {120, 120, 136, 136, P(304), P(344)},
     [CODE_BYTECODE] =        {0,   0,   184, 192, P(344), P(384)},
+    [CODE_SERIAL] =          {0,   0,   0,   92,  92,     92},
     [CODE_PROLOGUE] =        {0,   0,   168, 176, 184,    192},
     [STRING_ASCII_HEADER] =  {48,  48,  48,  40,  P(560), P(640)},
     [STRING_WIDE_HEADER] =   {72,  72,  72,  56,  56,     56},
@@ -34,10 +35,11 @@ uint32_t python_known_offset(unsigned minor, PythonField field) {
   return offsets[field][minor - OLDEST_PYTHON];
 }
 
-// Two fields are not published. Each lies just before one that is, which shows whether it has moved.
+// Three fields are not published. Each lies just before one that is, which shows whether it has moved.
 static bool has_usual_neighbours(const PythonLayout *layout) {
   enum { TWO_WORDS = 16 };
-  return layout->at[CODE_PROLOGUE] + TWO_WORDS == layout->at[CODE_BYTECODE] &&
+  return layout->at[CODE_SERIAL] + sizeof(uint32_t) + TWO_WORDS == layout->at[CODE_FILE] &&
+         layout->at[CODE_PROLOGUE] + TWO_WORDS == layout->at[CODE_BYTECODE] &&
          layout->at[STRING_ASCII_HEADER] + TWO_WORDS == layout->at[STRING_WIDE_HEADER];
 }
 

@@ -40,6 +40,7 @@ typedef enum {
   CODE_FIRST_LINE,
   CODE_LINES,
   CODE_BYTECODE,
+  CODE_SERIAL,    // which no other code of its interpreter has had; 0 once they have run out
   CODE_PROLOGUE,  // how many instructions set a frame up
   STRING_ASCII_HEADER,
   STRING_WIDE_HEADER,
