@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from typing import Callable
 
 from live_rows import need_gpu, program, time_per_launch
@@ -22,13 +24,27 @@ def time_per_step(job: Job) -> Sample:
     return Sample(float(found[1]) * 1e-3) if found else Sample(job.seconds, "did not let the program finish")
 
 
+def train_in_turns(rig: Rig) -> tuple[Sample, Sample]:
+    """With gputui and without. A step varies by a quarter from one minute to the next, so the two take turns."""
+    argv = ["python3", "tests/programs/training.py", "300"]
+    ours, theirs = rig.scratch / "our-turn", rig.scratch / "their-turn"
+    for fifo in (ours, theirs):
+        fifo.unlink(missing_ok=True)
+        os.mkfifo(fifo)
+    with open(ours, "r+b", buffering=0) as first_turn, ThreadPoolExecutor() as pool:
+        first_turn.write(b".")
+        alone = pool.submit(rig.run, argv, {"TURNS": f"{theirs}:{ours}"})
+        noted = rig.gputui(["--on-fault", *argv], ["run"], {"TURNS": f"{ours}:{theirs}"})
+    return time_per_step(noted.job), time_per_step(alone.result())
+
+
 def training(rig: Rig) -> list[Result]:
     """Starting PyTorch takes longer than the steps, and so no side stops at the usual ten seconds."""
     need_real_gpu(rig)
-    argv = ["python3", "tests/programs/training.py", "200"]
-    pairs = [(rig.gputui(["--on-fault", *argv], ["run"]).job, rig.run(argv)) for _ in range(rig.runs)]
-    noted, alone = (middle([time_per_step(pair[side]) for pair in pairs]) for side in (0, 1))
-    return [Result("a step of `training.py` under `--on-fault`", noted, 1.05, "no debugger", alone)]
+    pairs = sorted((train_in_turns(rig) for _ in range(rig.runs)), key=lambda pair: pair[0].value / pair[1].value)
+    noted, alone = next((pair for pair in pairs if pair[0].problem or pair[1].problem), pairs[len(pairs) // 2])
+    ratios = "ratios " + ", ".join(f"{pair[0].value / pair[1].value:.3f}" for pair in pairs)
+    return [Result("a step of `training.py` under `--on-fault`", noted, 1.05, "no debugger", alone, note=ratios)]
 
 
 def endurance(rig: Rig) -> list[Result]:
