@@ -4,8 +4,7 @@
 
 typedef VEC(RegisterRow) RegisterRows;
 
-static Availability add_bank(const EvalContext *context, RegisterBank bank, History *history,
-                             RegisterRows *rows) {
+static Availability add_bank(const EvalContext *context, RegisterBank bank, RegisterRows *rows) {
   Target *target = context->stack->inspector.target;
   Thread thread = context->stack->thread;
   const size_t first = rows->count;
@@ -20,8 +19,6 @@ static Availability add_bank(const EvalContext *context, RegisterBank bank, Hist
       RegisterRow *row = &rows->items[first + number];
       row->values[lane] = values.values[number];
       row->known |= lane_bit(lane);
-      if (history_note(history, hash_with(key_of_thread(thread), bank << 8 | number), values.values[number]))
-        row->changed |= lane_bit(lane);
     }
   }
   return missing;
@@ -45,8 +42,13 @@ RegisterTable register_table(const EvalContext *context, History *history) {
   AUTO_FREE RegisterRows rows = {0};
   Availability missing = KNOWN;
   for (RegisterBank bank = 0; bank < BANK_COUNT; bank++) {
-    const Availability availability = add_bank(context, bank, history, &rows);
+    const Availability availability = add_bank(context, bank, &rows);
     if (missing == KNOWN) missing = availability;
+  }
+  const uint64_t warp = key_of_warp(context->stack->thread);
+  VEC_EACH (row, rows) {
+    const uint64_t key = hash_with(warp, row->name.bank << 8 | row->name.number);
+    row->changed = history_note_lanes(history, key, row->known, row->values);
   }
   return (RegisterTable){ARENA_COPY_VEC(context->arena, rows), rows.count, missing};
 }
