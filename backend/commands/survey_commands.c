@@ -5,12 +5,12 @@
 #include "backend/control/ranks.h"
 
 // Under a group that stands in a library, the user's lines that it has come from.
-static void describe_own_lines(const Table *table, json_t *row, const Group *group) {
+static void describe_own_lines(const Table *table, json_t *row, const Group *group, CallTree *tree) {
   // Each thread's callers cost a call of a live driver.
   enum { MOST_LIVE_STACKS = 8192, MOST_STACKS = 65536 };
   Inferior *inferior = table->call->debugger->inferior;
   AUTO_FREE StackGroups lines =
-      group_by_own_line(inferior_inspector(inferior), table->survey, group,
+      group_by_own_line(inferior_inspector(inferior), table->survey, group, tree,
                         inferior->is_core ? MOST_STACKS : MOST_LIVE_STACKS, inferior->progress, table->arena);
   Text *text = table->call->text;
   json_t *list = json_put_list(row, "own_lines");
@@ -95,10 +95,11 @@ bool handle_groups(const Call *call) {
     describe_merged_groups(&table);
     return true;
   }
+  AUTO_CALL_TREE CallTree tree = {0};
   for (size_t at = 0; at < table.survey->group_count; at++) {
     json_t *row = table_add_row(&table, false);
     describe_group(&table, row, &table.survey->groups[at], table.gpu, "");
-    describe_own_lines(&table, row, &table.survey->groups[at]);
+    describe_own_lines(&table, row, &table.survey->groups[at], &tree);
   }
   return true;
 }

@@ -82,21 +82,6 @@ void stack_init(Stack *stack, Inspector inspector, Thread thread) {
   stack_add_callers(stack);
 }
 
-// A thread that has failed an assertion stands in a routine of the driver's, which is left out of its stack.
-// That routine has put values of its own into the registers that a call would otherwise keep.
-static bool has_hidden_callee(const Stack *stack) {
-  const Warp *warp = stack->thread.warp;
-  return warp->fault.code == FAULT_ASSERT && has_lane(warp->active, stack->thread.lane);
-}
-
-void stack_init_by_rules(Stack *stack, Inspector inspector, Thread thread) {
-  AUTO_FREE SourcePositions places = {0};
-  stack_init_innermost(stack, inspector, thread);
-  if (!has_hidden_callee(stack) && unwind(stack, &places) == KNOWN) return;
-  stack_deinit(stack);
-  stack_init(stack, inspector, thread);
-}
-
 void stack_deinit(Stack *stack) {
   VEC_FREE(stack->frames);
   VEC_FREE(stack->activations);
@@ -136,6 +121,13 @@ static const Activation *activation_at(Stack *stack, uint32_t depth) {
     VEC_PUSH(stack->activations, activation);
   }
   return &stack->activations.items[depth];
+}
+
+// A thread that has failed an assertion stands in a routine of the driver's, which is left out of its stack.
+// That routine has put values of its own into the registers that a call would otherwise keep.
+static bool has_hidden_callee(const Stack *stack) {
+  const Warp *warp = stack->thread.warp;
+  return warp->fault.code == FAULT_ASSERT && has_lane(warp->active, stack->thread.lane);
 }
 
 Slot stack_register(Stack *stack, uint32_t depth, Register where) {

@@ -54,9 +54,6 @@ void stack_init(Stack *stack, Inspector inspector, Thread thread);
 // The two halves of stack_init. The first follows from the pc alone, and reads nothing from the target.
 void stack_init_innermost(Stack *stack, Inspector inspector, Thread thread);
 void stack_add_callers(Stack *stack);
-// Follows the code's own rules, and asks the target only if they fall short. A live driver takes a tenth of a
-// second over its first answer about callers, so this is quicker for a few threads, and slower for many.
-void stack_init_by_rules(Stack *stack, Inspector inspector, Thread thread);
 void stack_deinit(Stack *stack);
 #define AUTO_STACK __attribute__((cleanup(stack_deinit)))
 // The innermost frame that has a source line, or 0.

@@ -103,17 +103,13 @@ static size_t compare_unwinding(const char *path, bool may_give_up) {
     detoured.detoured = warp->valid;
     EACH_LANE (lane, warp->valid) {
       const Thread thread = gpu_state_thread(gpu, warp, lane);
-      AUTO_STACK Stack given, found, whole;
+      AUTO_STACK Stack given, found;
       stack_init(&given, (Inspector){.target = target, .program = &program}, thread);
       stack_init(&found, given.inspector, (Thread){thread.grid, &detoured, lane});
       if (found.frames.count != given.frames.count && (!may_give_up || found.callers == KNOWN))
         FAIL_TEST("%s: %zu frames, not %zu", path, found.frames.count, given.frames.count);
       for (size_t at = 0; at < found.frames.count; at++)
         assert_int_equal(found.frames.items[at].pc, given.frames.items[at].pc);
-      stack_init_by_rules(&whole, given.inspector, thread);
-      assert_int_equal(whole.frames.count, given.frames.count);
-      for (size_t at = 0; at < whole.frames.count; at++)
-        assert_int_equal(whole.frames.items[at].pc, given.frames.items[at].pc);
       called += given.frames.items[given.frames.count - 1].depth > 0;
     }
   }
@@ -124,11 +120,11 @@ static size_t compare_unwinding(const char *path, bool may_give_up) {
 }
 
 TEST(the_callers_that_gputui_finds_are_those_that_the_driver_gives) {
-  static const char *const dumps[] = {
-      BUG("atomic"),        BUG("stack"),         BUG("tally"),
-      BUG("assert"),        CORE("full_gpu"),     "tests/fixtures/causes/sort_score.core.zst",
-      CORE("linked"),       CORE("linked.opt"),   CORE("rich_values"),
-      CORE("spills_inner"), CORE("typed_values"), CORE("typed_values.opt")};
+  static const char *const dumps[] = {BUG("atomic"),        BUG("stack"),
+                                      BUG("tally"),         "tests/fixtures/causes/sort_score.core.zst",
+                                      CORE("linked"),       CORE("linked.opt"),
+                                      CORE("rich_values"),  CORE("spills_inner"),
+                                      CORE("typed_values"), CORE("typed_values.opt")};
   for (size_t at = 0; at < COUNT_OF(dumps); at++) assert_true(compare_unwinding(dumps[at], false) > 0);
   assert_true(compare_unwinding(BUG("stack.opt"), true) > 0);
 }

@@ -62,6 +62,15 @@ KERNEL(leaves_by_a_load) {
   a.out[threadIdx.x] = sqrtf(a.in[threadIdx.x]);
 }
 
+extern "C" __device__ __noinline__ float halved(float x) { return x / 2; }
+extern "C" __device__ __noinline__ float doubled(float x) { return x * 2; }
+KERNEL(calls_by_name) { a.out[0] = halved(a.in[0]) + doubled(doubled(a.in[1])); }
+
+KERNEL(calls_by_pointer_too) {
+  float (*volatile chosen)(float) = a.count ? halved : doubled;
+  a.out[0] = halved(a.in[0]) + chosen(a.in[1]);
+}
+
 KERNEL(shuffled_in_a_loop) {
 #pragma unroll 1
   for (int i = 0; i < a.count; i++)

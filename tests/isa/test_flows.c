@@ -1,5 +1,6 @@
 // The flow graph and the analyses that follow it, on the kernels of flows.cu.
 #include "backend/analysis/dataflow/backtrack.h"
+#include "backend/analysis/dataflow/call_tree.h"
 #include "backend/analysis/dataflow/lookahead.h"
 #include "backend/control/step/step_goal.h"
 #include "backend/symbols/module_reader.h"
@@ -187,7 +188,27 @@ TEST(a_lane_surely_passes_only_if_neither_memory_nor_an_approximation_decides) {
   assert_int_equal(loaded.surely_passing, 0);
 }
 
-RUN_TESTS(T(a_lane_surely_passes_only_if_neither_memory_nor_an_approximation_decides),
+// Optimised code has a copy of a callee for each kernel, with the kernel's name before its own.
+static size_t count_sole_ways(const char *kernel_name, const char *callee) {
+  Function *kernel;
+  AUTO_CODE_ANALYSIS CodeAnalysis analysis = start(kernel_name, 90, &kernel);
+  AUTO_CALL_TREE CallTree tree = {0};
+  AUTO_FREE Codes calls = {0};
+  size_t count = 0;
+  VEC_EACH (function, kernel->section->module->functions)
+    count += strstr(function->symbol, callee) && call_tree_sole_way(&tree, kernel, function, &calls);
+  return count;
+}
+
+TEST(a_second_call_or_one_through_a_pointer_leaves_no_sole_way) {
+  NEED_TOOLKIT();
+  assert_int_equal(count_sole_ways("calls_by_name", "halved"), 1);
+  assert_int_equal(count_sole_ways("calls_by_name", "doubled"), 0);
+  assert_int_equal(count_sole_ways("calls_by_pointer_too", "halved"), 0);
+}
+
+RUN_TESTS(T(a_second_call_or_one_through_a_pointer_leaves_no_sole_way),
+          T(a_lane_surely_passes_only_if_neither_memory_nor_an_approximation_decides),
           T(the_call_that_leaves_a_long_loop_is_a_jump),
           T(an_indirect_jump_leads_to_the_targets_in_its_table),
           T(a_retry_loop_has_the_lines_of_the_wait_that_enters_it),

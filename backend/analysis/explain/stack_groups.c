@@ -15,27 +15,61 @@ static bool is_alike(Inspector inspector, const Survey *survey, Thread thread, T
          same_text(own.function, other.function);
 }
 
-typedef void StackReader(Stack *stack, Inspector inspector, Thread thread);
+typedef struct {
+  Inspector inspector;
+  const Survey *survey;
+  Arena *arena;
+  CallTree *tree;         // NULL if only the target is believed about callers
+  uint64_t most_threads;  // that there are to be found
+} Gathering;
 
-static size_t find_group(Inspector inspector, const Survey *survey, Thread thread, StackReader *read_stack,
-                         StackGroups *groups, Index *index, Arena *arena) {
-  AUTO_FREE SourcePositions places = {0};
+// Whether the thread's callers follow from its pc. A fault may have come of a wild jump.
+static bool find_sole_way(const Gathering *gathering, Thread thread, Codes *calls) {
+  const Program *program = gathering->inspector.program;
+  const Function *function = program_locate(program, thread.warp->pc[thread.lane]).function;
+  if (!gathering->tree || thread.warp->fault.code) return function && function->is_kernel;
+  return call_tree_sole_way(gathering->tree, program_locate(program, thread.grid->entry).function, function,
+                            calls);
+}
+
+// Returns whether they follow from the pc.
+static bool add_callers(const Gathering *gathering, Thread thread, SourcePositions *places) {
+  AUTO_FREE Codes calls = {0};
+  if (find_sole_way(gathering, thread, &calls)) {
+    AUTO_FREE SourcePositions callers = {0};
+    VEC_EACH (call, calls) {
+      places_at(*call, &callers);
+      VEC_EACH (caller, callers) VEC_PUSH(*places, *caller);
+    }
+    return true;
+  }
   AUTO_STACK Stack stack;
-  places_at(shown_code(inspector, survey, thread), &places);
-  read_stack(&stack, inspector, thread);
+  stack_init(&stack, gathering->inspector, thread);
   VEC_EACH (frame, stack.frames)
-    if (frame->depth) VEC_PUSH(places, frame->place);
-  uint64_t key = survey_state(survey, thread);
+    if (frame->depth) VEC_PUSH(*places, frame->place);
+  return false;
+}
+
+typedef struct {
+  size_t group;       // SIZE_MAX for none
+  bool holds_for_pc;  // and so for the warp's other lanes that stand there
+} Membership;
+
+static Membership find_group(const Gathering *gathering, Thread thread, StackGroups *groups, Index *index) {
+  const ThreadState state = survey_state(gathering->survey, thread);
+  AUTO_FREE SourcePositions places = {0};
+  places_at(shown_code(gathering->inspector, gathering->survey, thread), &places);
+  Membership found = {.group = groups->count, .holds_for_pc = add_callers(gathering, thread, &places)};
+  uint64_t key = state;
   VEC_EACH (place, places) {
     const char *name = place->function ? place->function : "";
     key = (key * 31 + place->line) * 0x9e3779b97f4a7c15 + bytes_hash(bytes_of_text(name));
   }
-  size_t at = groups->count;
-  if (index_find(index, key, &at)) return at;
-  index_put(index, key, at);
-  VEC_PUSH(*groups, (StackGroup){survey_state(survey, thread), ARENA_COPY_VEC(arena, places), places.count, 0,
-                                 thread_id(thread)});
-  return at;
+  if (index_find(index, key, &found.group)) return found;
+  index_put(index, key, found.group);
+  VEC_PUSH(*groups,
+           (StackGroup){state, ARENA_COPY_VEC(gathering->arena, places), places.count, 0, thread_id(thread)});
+  return found;
 }
 
 static int compare_groups(const void *left, const void *right) {
@@ -43,26 +77,28 @@ static int compare_groups(const void *left, const void *right) {
   return a->threads != b->threads ? COMPARE(a->threads, b->threads) : COMPARE(a->depth, b->depth);
 }
 
-static StackGroups gather_stacks(Inspector inspector, const Survey *survey, Thread like,
-                                 StackReader *read_stack, const Progress *progress, Arena *arena) {
-  const GpuState *gpu = survey->gpu;
+static StackGroups gather(const Gathering *gathering, Thread like, const Progress *progress) {
+  const GpuState *gpu = gathering->survey->gpu;
   StackGroups groups = {0};
   AUTO_FREE Index index = {0};
-  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count && !progress_cancelled(progress);
-       warp++) {
-    uint64_t last_pc = 0;
-    size_t group = SIZE_MAX;
-    bool is_in_kernel = false;
+  uint64_t found = 0;
+  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
+    if (found >= gathering->most_threads || progress_cancelled(progress)) break;
+    Membership last = {.holds_for_pc = false};
+    Thread last_thread = {0};
     EACH_LANE (lane, warp->valid) {
       const Thread thread = gpu_state_thread(gpu, warp, lane);
-      // In a kernel's own code, the stack follows from the pc.
-      if (warp->pc[lane] != last_pc || !is_in_kernel)
-        group = !like.warp || is_alike(inspector, survey, thread, like)
-                    ? find_group(inspector, survey, thread, read_stack, &groups, &index, arena)
-                    : SIZE_MAX;
-      const Function *function = program_locate(inspector.program, last_pc = warp->pc[lane]).function;
-      is_in_kernel = function && function->is_kernel;
-      if (group < groups.count) groups.items[group].threads++;
+      const bool is_as_last =
+          last.holds_for_pc && warp->pc[lane] == warp->pc[last_thread.lane] &&
+          survey_state(gathering->survey, thread) == survey_state(gathering->survey, last_thread);
+      if (!is_as_last)
+        last = !like.warp || is_alike(gathering->inspector, gathering->survey, thread, like)
+                   ? find_group(gathering, thread, &groups, &index)
+                   : (Membership){.group = SIZE_MAX, .holds_for_pc = true};
+      last_thread = thread;
+      if (last.group >= groups.count) continue;
+      groups.items[last.group].threads++;
+      found++;
     }
   }
   VEC_SORT(groups, compare_groups);
@@ -71,7 +107,9 @@ static StackGroups gather_stacks(Inspector inspector, const Survey *survey, Thre
 
 StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread like, const Progress *progress,
                            Arena *arena) {
-  return gather_stacks(inspector, survey, like, stack_init, progress, arena);
+  return gather(
+      &(Gathering){.inspector = inspector, .survey = survey, .arena = arena, .most_threads = UINT64_MAX},
+      like, progress);
 }
 
 static void add_to_line(StackGroups *lines, const StackGroup *stack, const SourcePosition *place) {
@@ -87,17 +125,20 @@ static void add_to_line(StackGroups *lines, const StackGroup *stack, const Sourc
                                 .first = stack->first});
 }
 
-StackGroups group_by_own_line(Inspector inspector, const Survey *survey, const Group *group,
+StackGroups group_by_own_line(Inspector inspector, const Survey *survey, const Group *group, CallTree *tree,
                               uint64_t most_read, const Progress *progress, Arena *arena) {
   StackGroups lines = {0};
   const Thread first = gpu_state_find(survey->gpu, group->first);
   if (!first.warp || source_is_own(inspector.sources, group->place.file)) return lines;
-  const Function *function = shown_code(inspector, survey, first).function;
-  if (!function || (!function->is_kernel && group->threads > most_read)) return lines;
+  if (!shown_code(inspector, survey, first).function) return lines;
+  // A failed assertion's group is that of its call, and so may have only some of the threads that are alike.
+  const uint64_t most_threads = group->state == STATE_FAULT ? UINT64_MAX : group->threads;
+  const Gathering gathering = {
+      .inspector = inspector, .survey = survey, .arena = arena, .tree = tree, .most_threads = most_threads};
+  AUTO_FREE Codes calls = {0};
+  if (group->threads > most_read && !find_sole_way(&gathering, first, &calls)) return lines;
 
-  enum { FEW_THREADS = 256 };
-  StackReader *const read_stack = group->threads <= FEW_THREADS ? stack_init_by_rules : stack_init;
-  AUTO_FREE StackGroups stacks = gather_stacks(inspector, survey, first, read_stack, progress, arena);
+  AUTO_FREE StackGroups stacks = gather(&gathering, first, progress);
   VEC_EACH (stack, stacks) {
     if (!stack->depth) continue;
     const SourcePosition *place = &stack->places[own_level(inspector.sources, stack->places, stack->depth)];
