@@ -5,6 +5,7 @@
 //   free a
 //   run kernel 8 128 ARG...  blocks and threads; an argument is a buffer, an integer, or a float with an f
 //   shared 512               the dynamic shared memory of the launches that follow
+//   pack                     the launches that follow give their parameters in one block
 //   capture, replay          the launches between them make a graph; each further replay runs it again
 //   pause                    a place for a breakpoint
 //   sleep 100                after all that has been launched
@@ -24,6 +25,7 @@ int cuInit(unsigned), cuDevicePrimaryCtxRetain(void **, int), cuCtxSetCurrent(vo
     cuMemcpyDtoH_v2(void *, float *, size_t), cuStreamCreate(void **, unsigned),
     cuStreamBeginCapture_v2(void *, int), cuStreamEndCapture(void *, void **),
     cuGraphInstantiateWithFlags(void **, void *, unsigned long long), cuGraphLaunch(void *, void *),
+    cuFuncGetParamInfo(void *, size_t, size_t *, size_t *),
     cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,
                    void **, void **);
 
@@ -33,6 +35,7 @@ float *buffers[LETTERS];
 static size_t counts[LETTERS];
 static void *module, *stream, *graph;
 static unsigned shared_size;
+static int packs;
 
 static void must(int result) {
   if (!result) return;
@@ -60,12 +63,24 @@ static void *kernel_named(const char *name) {
   return kernels[at];
 }
 
+// The options that give the same parameters in one block.
+static void **as_block(void *kernel, void *const *parameters) {
+  static char block[4096];
+  static size_t end;
+  static void *options[] = {(void *)1, block, (void *)2, &end, NULL};
+  for (size_t at = 0, offset, size; parameters[at] && !cuFuncGetParamInfo(kernel, at, &offset, &size); at++) {
+    memcpy(block + offset, parameters[at], size);
+    end = offset + size;
+  }
+  return options;
+}
+
 static void launch(char *const *words) {
   union {
     float *buffer, real;
     long integer;
   } values[MOST_WORDS] = {0};
-  void *parameters[MOST_WORDS];
+  void *parameters[MOST_WORDS] = {0};
   for (size_t at = 0; *words[at + 3]; at++) {
     const char *word = words[at + 3];
     if (!word[1] && *word >= 'a')
@@ -78,7 +93,8 @@ static void launch(char *const *words) {
   }
   void *kernel = kernel_named(words[0]);
   const unsigned x = number(words[1]), across = number(words[2]);
-  must(cuLaunchKernel(kernel, x, 1, 1, across, 1, 1, shared_size, stream, parameters, NULL));  // launches
+  void **given = packs ? NULL : parameters, **options = packs ? as_block(kernel, parameters) : NULL;
+  must(cuLaunchKernel(kernel, x, 1, 1, across, 1, 1, shared_size, stream, given, options));  // launches
 }
 
 static void replay(void) {
@@ -110,6 +126,7 @@ static void obey(char *const *words) {
   if (!strcmp(verb, "free")) counts[*words[1] - 'a'] = 0, must(cuMemFree_v2(buffers[*words[1] - 'a']));
   if (!strcmp(verb, "run")) launch(words + 1);
   if (!strcmp(verb, "shared")) shared_size = number(words[1]);
+  if (!strcmp(verb, "pack")) packs = 1;
   if (!strcmp(verb, "capture")) must(cuStreamCreate(&stream, 0)), must(cuStreamBeginCapture_v2(stream, 0));
   if (!strcmp(verb, "replay")) replay();
   if (!strcmp(verb, "pause")) pause_here();

@@ -221,10 +221,13 @@ TEST(warps_that_are_being_tested_keep_their_variables) {
 
 TEST(a_parameter_with_padding_before_it_has_its_bounds_and_its_launch) {
   NEED_CHECKS();
-  BATCH(scene("--catch|overrun|", true, "new a 100|run fill_as_ordered 1 128 a 101"), "run", "explain");
-  assert_stopped(0, "catch", 0, 100, "obeys");
-  assert_field(1, "allocation.offset", "400");
-  assert_contains(field_text(1, "text"), "launches.c:");
+  for (int is_packed = 0; is_packed < 2; is_packed++) {
+    const char *work = format("%snew a 100|run fill_as_ordered 1 128 a 101", is_packed ? "pack|" : "");
+    BATCH(scene("--catch|overrun|", true, work), "run", "explain");
+    assert_stopped(0, "catch", 0, 100, "obeys");
+    assert_field(1, "allocation.offset", "400");
+    assert_contains(field_text(1, "text"), "launches.c:");
+  }
 }
 
 // The GPU itself faults only past the next multiple of 128 bytes.

@@ -178,7 +178,8 @@ EXPORT int cuLaunchKernel(const Kernel *kernel, unsigned blocks, unsigned y, uns
                           void **parameters, void **options) {
   Launch launch = {.pc = kernel->found.pc, .blocks = blocks, .threads = threads, .shared_size = shared_size};
   for (uint32_t at = 0; at < kernel->found.count; at++) {
-    memcpy(launch.parameters + kernel->found.offsets[at], parameters[at], kernel->found.sizes[at]);
+    const void *value = parameters ? parameters[at] : (const char *)options[1] + kernel->found.offsets[at];
+    memcpy(launch.parameters + kernel->found.offsets[at], value, kernel->found.sizes[at]);
     launch.size = kernel->found.offsets[at] + kernel->found.sizes[at];
   }
   if (!capture || stream != captured_stream) return submit(&launch, stream, 0);
