@@ -16,9 +16,12 @@
 // The library is loaded with the program, so its thread-local variables need no call to be found.
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
+#define DRIVER "libcuda.so.1"
+
 typedef void (*AnyFunction)(void);
 
 enum {
+  CACHE_LINE = 64,
   LOG_INDEX_SIZE = 1 << 15,
   BUFFER_BUCKETS = 1 << 15,
   KERNEL_SLOTS = 1 << 12,
@@ -30,6 +33,25 @@ typedef struct {
   LogPlace place;
 } LogSlot;
 
+typedef uint64_t DriverHandle;
+typedef enum { HANDLE_OF_FUNCTION, HANDLE_OF_KERNEL, HANDLE_KIND_COUNT } HandleKind;
+
+typedef struct {
+  uint16_t offset, size;
+} ParameterPlace;
+
+// The driver is asked about any further ones at each launch. This many make a memo 256 bytes.
+enum { REMEMBERED_PARAMETERS = 58 };
+
+// What the driver has told of a handle.
+typedef struct {
+  DriverHandle handle;
+  uint64_t key;  // of its name, and of the unloads before it
+  HandleKind kind;
+  uint32_t count;
+  ParameterPlace places[REMEMBERED_PARAMETERS];
+} KernelMemo;
+
 // All of the recorder's memory. A forked child finds it zeroed: empty, and unlocked.
 typedef struct {
   Ring ring;
@@ -39,8 +61,9 @@ typedef struct {
   bool has_pool;                                   // of PyTorch's
   uint64_t lowest, highest;  // of the addresses that buffers have had; 0 before the first
   LogPlace last_python_stack;
-  // These two only save time, and are used without the lock.
-  _Atomic uint64_t kernels[KERNEL_SLOTS], frame_memo[FRAME_MEMO_SIZE];
+  _Alignas(CACHE_LINE) KernelMemo kernels[KERNEL_SLOTS];
+  // It only saves time, and is used without the lock.
+  _Atomic uint64_t frame_memo[FRAME_MEMO_SIZE];
 } Recorder;
 
 static inline uint64_t mix(uint64_t key, uint64_t part) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backend/agent/checks.h"
+#include "backend/agent/kernels.h"
 #include "backend/agent/launches.h"
 
 // X(symbol, the name that cuGetProcAddress takes, the first version with these parameters, its stream, kind)
@@ -34,7 +35,13 @@
   X(cuMemMap, cuMemMap, 10020, SHARED_STREAM, mapping)                                             \
   X(cuMemUnmap, cuMemUnmap, 10020, SHARED_STREAM, unmapping)                                       \
   X(cuModuleUnload, cuModuleUnload, 2000, SHARED_STREAM, unload)                                   \
-  X(cuLibraryUnload, cuLibraryUnload, 12000, SHARED_STREAM, unload)
+  X(cuLibraryUnload, cuLibraryUnload, 12000, SHARED_STREAM, unload)                                \
+  X(cuCtxDestroy, cuCtxDestroy, 2000, SHARED_STREAM, context_end)                                  \
+  X(cuCtxDestroy_v2, cuCtxDestroy, 4000, SHARED_STREAM, context_end)                               \
+  X(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease, 7000, SHARED_STREAM, device_end)         \
+  X(cuDevicePrimaryCtxRelease_v2, cuDevicePrimaryCtxRelease, 11000, SHARED_STREAM, device_end)     \
+  X(cuDevicePrimaryCtxReset, cuDevicePrimaryCtxReset, 7000, SHARED_STREAM, device_end)             \
+  X(cuDevicePrimaryCtxReset_v2, cuDevicePrimaryCtxReset, 11000, SHARED_STREAM, device_end)
 
 // As cuGetProcAddress's flags have it.
 typedef enum { SHARED_STREAM = 1, OWN_STREAM = 2 } DefaultStream;
@@ -217,7 +224,22 @@ HANDLE(unmapping) {
 #define ARGUMENTS_unload module
 HANDLE(unload) {
   note_unload();
+  forget_kernels();
   return REAL(unload);
+}
+
+#define PARAMETERS_context_end DriverHandle context
+#define ARGUMENTS_context_end context
+HANDLE(context_end) {
+  forget_kernels();
+  return REAL(context_end);
+}
+
+#define PARAMETERS_device_end int device
+#define ARGUMENTS_device_end device
+HANDLE(device_end) {
+  forget_kernels();
+  return REAL(device_end);
 }
 
 // hooks.c handles these two.

@@ -8,8 +8,6 @@
 
 #include "backend/agent/driver_calls.h"
 
-#define DRIVER "libcuda.so.1"
-
 // clang-format off
 typedef enum {
 #define NAME_CALL(symbol, ...) CALL_##symbol,

@@ -4,8 +4,7 @@
 #include "backend/agent/agent.h"
 #include "backend/target/host/check_board.h"
 
-typedef enum { DRIVER_FINE = 0, DRIVER_NOT_STARTED = 3 } DriverStatus;
-typedef uint64_t DriverHandle;
+typedef enum { DRIVER_FINE = 0, DRIVER_INVALID_VALUE = 1, DRIVER_NOT_STARTED = 3 } DriverStatus;
 
 // The stream that 0 stands for in the per-thread twin of a call.
 enum { STREAM_OF_THREAD = 2 };
@@ -23,8 +22,6 @@ typedef struct {
   void *const *options;     // these may have all the parameters in one block
   bool is_node;             // it is being put in a graph by hand
 } KernelLaunch;
-
-typedef enum { HANDLE_OF_FUNCTION, HANDLE_OF_KERNEL, HANDLE_KIND_COUNT } HandleKind;
 
 // What the driver tells of a launch's kernel, and the first part of its parameters. That leaves out the
 // padding before a first parameter that is strictly aligned, as CUTLASS's is.

@@ -57,7 +57,7 @@ static bool is_autograd_thread(void) {
   static const char prefix[] = "pt_autograd_";
   static THREAD_LOCAL char name[16];
   if (!*name) prctl(PR_GET_NAME, name);
-  return strncmp(name, prefix, sizeof prefix - 1) == 0;
+  return memcmp(name, prefix, sizeof prefix - 1) == 0;
 }
 
 // A framework's own threads run no Python, and their native stacks would cost more than the launch and tell

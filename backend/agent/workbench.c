@@ -68,7 +68,7 @@ bool workbench_find_calls(void) {
   static atomic_bool has_all;
   if (has_all) return true;
 #define FIND_TOOL(name, symbol, parameters) \
-  if (!(driver.name = find_symbol("libcuda.so.1", #symbol))) return false;
+  if (!(driver.name = find_symbol(DRIVER, #symbol))) return false;
   TOOL_CALLS(FIND_TOOL)
   has_all = true;
   return true;
@@ -140,7 +140,7 @@ bool workbench_drain(void) { return !driver.await_context(); }
 bool workbench_await_idle(uint32_t patience_ms) {
   enum { UNTIMED = 2, MILLISECOND = 1000000 };
   DriverStatus (*const record)(DriverHandle context, DriverHandle event) =
-      find_symbol("libcuda.so.1", "cuCtxRecordEvent");
+      find_symbol(DRIVER, "cuCtxRecordEvent");
   DriverHandle context = 0, event = 0;
   if (!record || driver.current_context(&context) || !context || driver.create_event(&event, UNTIMED))
     return false;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,7 +19,7 @@ typedef int Launch(const StandinKernel *, unsigned, unsigned, unsigned, unsigned
 typedef int LookUp(const char *, void **, int, uint64_t, int *);
 Launch cuLaunchKernel;
 int cuInit(unsigned), cuCtxSynchronize(void), cuMemAlloc_v2(uint64_t *, size_t), cuMemFree_v2(uint64_t);
-int cuGraphLaunch(void *, void *);
+int cuGraphLaunch(void *, void *), cuModuleUnload(void *);
 
 static const uint64_t OUT = 0x7f1ac1e00000, BAD = 0x7b1ac1e00000;
 static const StandinKernel wild_store = {"_Z10wild_storePi", 1, {8}}, other = {"_Z5otherPii", 2, {8, 4}};
@@ -62,6 +63,22 @@ static void launch_from_everywhere(void) {
   signal(SIGPROF, SIG_IGN);
 }
 
+// One handle stands for a kernel of two parameters, and then for one whose single pointer ends its page.
+static void reuse_handle(const char *ending, const char *second_name) {
+  const size_t page = (size_t)getpagesize();
+  char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages + page, page, PROT_NONE);
+  void **last = (void **)(pages + page) - 1;
+  *last = (void *)&OUT;
+  static StandinKernel kernel;
+  cuModuleUnload(NULL);
+  kernel = (StandinKernel){"reused", 2, {8, 4}};
+  start(cuLaunchKernel, &kernel, OUT, 0);
+  if (ending) ((int (*)(int))dlsym(dlopen("libcuda.so.1", RTLD_NOW), ending))(0);
+  kernel = (StandinKernel){second_name, 1, {8}};
+  cuLaunchKernel(&kernel, 1, 1, 1, 1, 1, 1, 0, 0, last, NULL);
+}
+
 static void overwrite_ring(unsigned seed) {
   enum { HEADER_WORDS = 11, LAUNCH_WORDS = 2000 };
   uint64_t **ring = dlsym(RTLD_DEFAULT, "gputui_ring");
@@ -77,6 +94,11 @@ int main(int count, char **arguments) {
   cuMemAlloc_v2(&out, 256);  // MAKES
   if (is("wild")) cuMemFree_v2((cuMemAlloc_v2(&bad, 4096), bad));
   if (is("everywhere")) launch_from_everywhere();
+  if (is("reused")) {
+    reuse_handle(NULL, "renamed");
+    reuse_handle("cuModuleUnload", "reused");
+    reuse_handle("cuDevicePrimaryCtxReset", "reused");
+  }
   if (is("twice")) START(cuLaunchKernel, 0);  // FIRST
   // It has the kernel's name and sizes, and another parameter.
   start(cuLaunchKernel, &wild_store, OUT + 4, 0);  // DECOY

@@ -31,6 +31,13 @@ TEST(a_launch_is_seen_on_each_way_to_the_driver) {
   }
 }
 
+TEST(a_handle_that_is_reused_for_fewer_parameters_crashes_nothing) {
+  BATCH(launcher("", "reused"), "run", "info cuda launches");
+  assert_field(0, "reason", "fault");
+  assert_field(1, "launches.1.function", "renamed");
+  assert_field(1, "launches.5.function", "reused");
+}
+
 TEST(a_later_version_of_a_call_is_left_alone) {
   BATCH(launcher("", "future"), "run", "explain", "info cuda launches");
   assert_field(1, "launch", "null");
@@ -194,7 +201,8 @@ TEST(the_screen_lists_the_launches_and_shows_their_lines) {
   terminal_quit();
 }
 
-RUN_TESTS(T(a_launch_is_seen_on_each_way_to_the_driver), T(a_later_version_of_a_call_is_left_alone),
+RUN_TESTS(T(a_handle_that_is_reused_for_fewer_parameters_crashes_nothing),
+          T(a_launch_is_seen_on_each_way_to_the_driver), T(a_later_version_of_a_call_is_left_alone),
           T(a_bad_address_has_the_buffer_of_its_pointer), T(two_launches_that_fit_are_both_given),
           T(a_graphs_kernel_has_the_line_of_its_capture),
           T(what_has_fallen_out_of_the_ring_is_said_to_be_lost),
