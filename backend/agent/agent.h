@@ -56,12 +56,12 @@ typedef struct {
 typedef struct {
   Ring ring;
   pthread_mutex_t lock;
-  LogSlot log_index[LOG_INDEX_SIZE];
-  uint32_t buckets[BUFFER_BUCKETS], spare_buffer;  // each leads to a slot of ring.buffers, counted from 1
-  bool has_pool;                                   // of PyTorch's
-  uint64_t lowest, highest;  // of the addresses that buffers have had; 0 before the first
   LogPlace last_python_stack;
-  _Alignas(CACHE_LINE) KernelMemo kernels[KERNEL_SLOTS];
+  uint64_t lowest, highest;  // of the addresses that buffers have had; 0 before the first
+  bool has_pool;             // of PyTorch's
+  uint32_t spare_buffer, buckets[BUFFER_BUCKETS];  // each leads to a slot of ring.buffers, counted from 1
+  _Alignas(CACHE_LINE) LogSlot log_index[LOG_INDEX_SIZE];
+  KernelMemo kernels[KERNEL_SLOTS];
   // It only saves time, and is used without the lock.
   _Atomic uint64_t frame_memo[FRAME_MEMO_SIZE];
 } Recorder;
@@ -69,6 +69,13 @@ typedef struct {
 static inline uint64_t mix(uint64_t key, uint64_t part) {
   const uint64_t product = (key ^ part) * 0x9e3779b97f4a7c15;
   return product ^ product >> 29;
+}
+
+// A ring is larger than the caches, and unlocking waits for every store before it. So each record's memory is
+// fetched one event early.
+static inline void fetch_for_writing(const void *record, size_t size) {
+  for (size_t at = 0; at < size + CACHE_LINE - 1; at += CACHE_LINE)
+    __builtin_prefetch((const char *)record + at, 1);
 }
 
 // recorder.c

@@ -81,6 +81,7 @@ static uint64_t retire(Recorder *recorder, BufferKind kind, uint64_t address, Ri
   withdraw_event(&freed->freed);
   *freed = *buffer;
   publish_event(&freed->freed, event);
+  fetch_for_writing(freed + 1, sizeof *freed);
 
   withdraw_event(&buffer->made);
   *link = buffer->next;

@@ -22,6 +22,7 @@ static RingLaunch *next_record(Ring *ring, LaunchKind kind) {
   withdraw_event(&record->event);
   memset(record, 0, offsetof(RingLaunch, parameters));
   record->kind = kind;
+  fetch_for_writing(&ring->launches[ring->header.launch_count % RING_LAUNCHES], sizeof *record);
   return record;
 }
 
