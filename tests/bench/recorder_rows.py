@@ -9,7 +9,7 @@ from typing import Callable
 
 from live_rows import need_gpu, program, time_per_launch
 from processes import Job
-from results import Result, Sample, medians, middle, size
+from results import Result, Sample, medians, size
 from rig import Rig, Skip, weighed
 
 
