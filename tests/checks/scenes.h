@@ -79,6 +79,7 @@ TEST(a_nan_from_a_tensor_core_is_caught_and_its_input_is_found) {
       "run", "explain");
   assert_field(0, "reason", "catch");
   assert_field(1, "cause", "nan");
+  assert_field(1, "certain", "false");
   assert_contains(field_text(1, "text"),
                   "tensor core's HMMA. The likely source is a NaN that the kernel is given, at byte 22 ");
 }

@@ -140,7 +140,7 @@ bool explain_catches(CodeAnalysis *analysis, const GpuState *gpu, const Catches 
   draft->kind = TROUBLE_FAULT;
   draft->is_catch = true;
   draft->cause = statement.cause;
-  draft->is_certain = !statement.is_guess;
+  draft->is_certain = !statement.is_guess && !telling.lacks_birth;
   if (*statement.base.text) draft->base = arena_strdup(draft->arena, statement.base.text);
   draft_set_place(draft, telling.place);
   add_culprits(analysis, gpu, catches, draft);

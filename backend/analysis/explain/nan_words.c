@@ -166,7 +166,8 @@ void state_nan(const Suspect *suspect, const Catch *caught, Provenance *provenan
   const BirthSearch search =
       find_nan_birth(suspect->analysis, caught, suspect->thread, &suspect->blame->access);
   statement->cause = CAUSE_NOT_A_NUMBER;
-  if (!search.birth.kind) {
+  telling->lacks_birth = !search.birth.kind;
+  if (telling->lacks_birth) {
     state_unborn(suspect, caught, &search, provenance, statement);
     return;
   }

@@ -9,6 +9,7 @@ typedef struct {
   ThreadId doer;
   SourceLine place;
   SourceLine access_place;  // where the caught thread stands
+  bool lacks_birth;         // of a NaN, so that the store's thread and place only stand in
 } Telling;
 
 // `telling` comes with the store's, and gets the birth's if that is found.
