@@ -118,6 +118,8 @@ void note_allocation(BufferKind kind, uint64_t address, uint64_t size);
 void note_free(BufferKind kind, uint64_t address);
 void note_use_of_block(uint64_t address, const LoggedTensor *tensor);
 void note_unmapping(uint64_t address, uint64_t size);
+// A context takes its buffers with it. This notes them as freed, and leaves those of other contexts.
+void note_end_of_context(void);
 
 typedef struct {
   uint64_t start, size;

@@ -1,5 +1,5 @@
 // Keeps the live buffers in a table, and moves each to a ring when it is freed.
-#include "backend/agent/agent.h"
+#include "backend/agent/kernel_launch.h"
 
 static FreeRing ring_for(uint32_t kind) {
   return kind == BUFFER_OF_PYTORCH ? FREES_OF_PYTORCH : FREES_OF_DRIVER;
@@ -104,6 +104,41 @@ static void note_frees(BufferKind kind, uint64_t address, uint64_t size) {
 void note_free(BufferKind kind, uint64_t address) { note_frees(kind, address, 1); }
 
 void note_unmapping(uint64_t address, uint64_t size) { note_frees(BUFFER_MAPPED, address, size); }
+
+static bool is_unknown_to_driver(Recorder *recorder, uint64_t address) {
+  enum { TYPE_OF_MEMORY = 2 };
+  typedef DriverStatus Question(unsigned count, const int *attributes, unsigned **answers, uint64_t address);
+  static Question *_Atomic ask;
+  if (!ask) ask = find_symbol(DRIVER, "cuPointerGetAttributes");
+  unsigned type = 1;
+  recorder->ring.header.questions++;
+  const bool has_answered =
+      ask && ask(1, &(int){TYPE_OF_MEMORY}, &(unsigned *){&type}, address) == DRIVER_FINE;
+  recorder->ring.header.questions--;
+  return has_answered && !type;
+}
+
+// Pools and mappings belong to no context. 0 if the slot has no other buffer.
+static uint64_t address_in_context(Recorder *recorder, size_t slot) {
+  pthread_mutex_lock(&recorder->lock);
+  const RingBuffer *buffer = &recorder->ring.buffers[slot];
+  const bool is_of_context = buffer->kind == BUFFER_PLAIN || buffer->kind == BUFFER_MANAGED;
+  const uint64_t address = buffer->made.serial && is_of_context ? buffer->address : 0;
+  pthread_mutex_unlock(&recorder->lock);
+  return address;
+}
+
+void note_end_of_context(void) {
+  Recorder *recorder = recorder_ring() ? recorder_enter() : NULL;
+  if (!recorder) return;
+  for (size_t slot = 0; slot < recorder->ring.header.buffer_slots && slot < RING_BUFFERS; slot++) {
+    const uint64_t address = address_in_context(recorder, slot);
+    if (!address || !is_unknown_to_driver(recorder, address)) continue;
+    retire(recorder, BUFFER_PLAIN, address, recorder_begin_event(recorder));
+    recorder_end_event(recorder);
+  }
+  recorder_leave();
+}
 
 static bool holds(const RingBuffer *buffer, uint64_t pointer) {
   return pointer - buffer->address < buffer->size;

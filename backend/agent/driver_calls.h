@@ -38,10 +38,10 @@
   X(cuLibraryUnload, cuLibraryUnload, 12000, SHARED_STREAM, unload)                                \
   X(cuCtxDestroy, cuCtxDestroy, 2000, SHARED_STREAM, context_end)                                  \
   X(cuCtxDestroy_v2, cuCtxDestroy, 4000, SHARED_STREAM, context_end)                               \
-  X(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease, 7000, SHARED_STREAM, device_end)         \
-  X(cuDevicePrimaryCtxRelease_v2, cuDevicePrimaryCtxRelease, 11000, SHARED_STREAM, device_end)     \
-  X(cuDevicePrimaryCtxReset, cuDevicePrimaryCtxReset, 7000, SHARED_STREAM, device_end)             \
-  X(cuDevicePrimaryCtxReset_v2, cuDevicePrimaryCtxReset, 11000, SHARED_STREAM, device_end)
+  X(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease, 7000, SHARED_STREAM, device_release)     \
+  X(cuDevicePrimaryCtxRelease_v2, cuDevicePrimaryCtxRelease, 11000, SHARED_STREAM, device_release) \
+  X(cuDevicePrimaryCtxReset, cuDevicePrimaryCtxReset, 7000, SHARED_STREAM, device_reset)           \
+  X(cuDevicePrimaryCtxReset_v2, cuDevicePrimaryCtxReset, 11000, SHARED_STREAM, device_reset)
 
 // As cuGetProcAddress's flags have it.
 typedef enum { SHARED_STREAM = 1, OWN_STREAM = 2 } DefaultStream;
@@ -228,18 +228,32 @@ HANDLE(unload) {
   return REAL(unload);
 }
 
+static inline DriverStatus ended_context(DriverStatus status) {
+  if (status == DRIVER_FINE) note_end_of_context();
+  return status;
+}
+
 #define PARAMETERS_context_end DriverHandle context
 #define ARGUMENTS_context_end context
 HANDLE(context_end) {
   forget_kernels();
-  return REAL(context_end);
+  return ended_context(REAL(context_end));
 }
 
-#define PARAMETERS_device_end int device
-#define ARGUMENTS_device_end device
-HANDLE(device_end) {
+#define PARAMETERS_device_reset int device
+#define ARGUMENTS_device_reset device
+HANDLE(device_reset) {
   forget_kernels();
-  return REAL(device_end);
+  return ended_context(REAL(device_reset));
+}
+
+// Only the last release ends the context. Libraries make many, and each would cost a question for every
+// buffer.
+#define PARAMETERS_device_release int device
+#define ARGUMENTS_device_release device
+HANDLE(device_release) {
+  forget_kernels();
+  return REAL(device_release);
 }
 
 // hooks.c handles these two.

@@ -110,6 +110,14 @@ TEST(a_freed_buffer_is_named_in_a_graph_and_in_a_pool) {
   assert_contains(field_text(1, "text"), "its buffer was freed in main");
 }
 
+TEST(a_reset_of_the_device_frees_its_buffers) {
+  NEED_GPU();
+  BATCH(LIVE("buffers|reset"), "run", "explain", "info cuda allocations", "info cuda errors");
+  check_freed(1, &(FreedCase){"null", IN_BUFFERS("BEFORE THE RESET"), IN_BUFFERS("RESETS"), NULL});
+  assert_int_equal(json_array_size(field(2, "allocations")), 1);
+  assert_field(3, "errors", "[]");
+}
+
 TEST(an_overrun_has_its_buffer_and_up_leads_to_the_launch) {
   NEED_GPU();
   BATCH(LIVE("buffers|overrun"), "run", "explain", "up", "down", "info cuda launches",
@@ -190,7 +198,7 @@ RUN_TESTS(T(a_bad_index_is_traced_in_emb), T(a_bad_index_is_traced_in_loader),
           T(a_bad_index_is_traced_in_index), T(the_rank_that_faults_is_named),
           T(a_freed_tensor_is_named_in_cublas), T(a_freed_tensor_is_named_in_add),
           T(a_freed_tensor_is_named_in_graph), T(a_freed_tensor_is_named_in_sdpa),
-          T(a_freed_buffer_is_named_in_a_graph_and_in_a_pool),
+          T(a_freed_buffer_is_named_in_a_graph_and_in_a_pool), T(a_reset_of_the_device_frees_its_buffers),
           T(an_overrun_has_its_buffer_and_up_leads_to_the_launch), T(two_launches_that_fit_are_both_given),
           T(cuda_gdb_opens_a_dump_with_records), T(a_backward_kernel_says_so),
           T(a_triton_overrun_is_an_element_of_its_tensor), T(an_expandable_segment_knows_its_tensors),

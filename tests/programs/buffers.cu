@@ -1,4 +1,4 @@
-// One misuse of a buffer per run, chosen by argv[1]: graph, pool, overrun, twice or again.
+// One misuse of a buffer per run, chosen by argv[1]: graph, pool, overrun, twice, again or reset.
 #include <cstdio>
 #include <cstring>
 
@@ -50,6 +50,13 @@ int main(int count, char **arguments) {
     add_scratch<<<1, 64>>>(out, scratch, 1);
     cudaFree(scratch);
     add_scratch<<<1, 64>>>(out, scratch, 1);  // AFTER THE FREE
+  }
+  if (!strcmp(name, "reset")) {
+    float *table;
+    cudaMalloc(&table, 1L << 30);  // BEFORE THE RESET
+    cudaDeviceReset();  // RESETS
+    cudaMalloc(&out, 64 * sizeof(float));
+    add_scratch<<<1, 64>>>(out, table + (1L << 27), 1);
   }
   puts(cudaGetErrorName(cudaDeviceSynchronize()));
 }

@@ -19,7 +19,7 @@ typedef int Launch(const StandinKernel *, unsigned, unsigned, unsigned, unsigned
 typedef int LookUp(const char *, void **, int, uint64_t, int *);
 Launch cuLaunchKernel;
 int cuInit(unsigned), cuCtxSynchronize(void), cuMemAlloc_v2(uint64_t *, size_t), cuMemFree_v2(uint64_t);
-int cuGraphLaunch(void *, void *), cuModuleUnload(void *);
+int cuGraphLaunch(void *, void *), cuModuleUnload(void *), cuDevicePrimaryCtxReset(int);
 
 static const uint64_t OUT = 0x7f1ac1e00000, BAD = 0x7b1ac1e00000;
 static const StandinKernel wild_store = {"_Z10wild_storePi", 1, {8}}, other = {"_Z5otherPii", 2, {8, 4}};
@@ -93,6 +93,8 @@ int main(int count, char **arguments) {
   uint64_t out = OUT, bad = BAD;
   cuMemAlloc_v2(&out, 256);  // MAKES
   if (is("wild")) cuMemFree_v2((cuMemAlloc_v2(&bad, 4096), bad));
+  if (is("reset")) cuMemAlloc_v2(&bad, 4096);
+  if (is("reset")) cuDevicePrimaryCtxReset(0);  // RESETS
   if (is("everywhere")) launch_from_everywhere();
   if (is("reused")) {
     reuse_handle(NULL, "renamed");

@@ -24,6 +24,14 @@ static int launch_per_thread(const StandinKernel *kernel, unsigned x, unsigned y
 EXPORT int cuGraphLaunch(void *graph, void *stream) { return 0; }
 EXPORT int cuMemAlloc_v2(uint64_t *address, size_t size) { return size ? 0 : INVALID_VALUE; }
 EXPORT int cuMemFree_v2(uint64_t address) { return 0; }
+
+// After a reset it still knows the buffers of another device, which lie below this.
+EXPORT int cuPointerGetAttributes(unsigned count, const int *attributes, unsigned **answers,
+                                  uint64_t address) {
+  *answers[0] = address < 0x7c0000000000 ? 2 : 0;
+  return 0;
+}
+
 // As the runtime's are, every handle is a library's kernel, and not a function.
 EXPORT int cuFuncGetName(const char **name, const StandinKernel *kernel) {
   return standin_report_error("cuFuncGetName", "CUDA_ERROR_INVALID_HANDLE", INVALID_HANDLE);

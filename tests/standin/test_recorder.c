@@ -60,6 +60,15 @@ TEST(a_bad_address_has_the_buffer_of_its_pointer) {
   assert_field(2, "allocations.0.line", line_of("MAKES"));
 }
 
+TEST(a_reset_frees_the_buffers_of_its_device_and_no_others) {
+  NEED_NVDISASM();
+  BATCH(launcher("", "reset"), "run", "explain", "info cuda allocations");
+  assert_field(1, "allocation.size", "256");
+  assert_field(1, "allocation.freed_at.line", line_of("RESETS"));
+  assert_int_equal(json_array_size(field(2, "allocations")), 1);
+  assert_field(2, "allocations.0.size", "4096");
+}
+
 TEST(two_launches_that_fit_are_both_given) {
   BATCH(launcher("", "twice"), "run", "explain");
   assert_field(1, "other_launches.0.line", line_of("FIRST"));
@@ -201,7 +210,8 @@ TEST(the_screen_lists_the_launches_and_shows_their_lines) {
   terminal_quit();
 }
 
-RUN_TESTS(T(a_handle_that_is_reused_for_fewer_parameters_crashes_nothing),
+RUN_TESTS(T(a_reset_frees_the_buffers_of_its_device_and_no_others),
+          T(a_handle_that_is_reused_for_fewer_parameters_crashes_nothing),
           T(a_launch_is_seen_on_each_way_to_the_driver), T(a_later_version_of_a_call_is_left_alone),
           T(a_bad_address_has_the_buffer_of_its_pointer), T(two_launches_that_fit_are_both_given),
           T(a_graphs_kernel_has_the_line_of_its_capture),

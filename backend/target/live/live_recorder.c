@@ -56,7 +56,7 @@ const char *live_why_unrecorded(const Target *target) {
 bool live_is_recorders_error(pid_t process, const char *function) {
   static const char *const questions[] = {
       "cuFuncGetName",       "cuKernelGetName",     "cuFuncGetParamInfo", "cuKernelGetParamInfo",
-      "cuStreamIsCapturing", "cuKernelGetFunction", "cuFuncLoad"};
+      "cuStreamIsCapturing", "cuKernelGetFunction", "cuFuncLoad",         "cuPointerGetAttributes"};
   bool is_question = false;
   for (size_t at = 0; function && at < COUNT_OF(questions); at++)
     is_question |= starts_with(function, questions[at]);
