@@ -12,6 +12,7 @@ struct HostUnwinder {
   pid_t process;
   Arena *arena;
   Libraries libraries;
+  bool is_spoilt;  // see unwind
 };
 
 // The standard callback opens the path in the map, which may be another file's. It is left only the vDSO.
@@ -85,17 +86,27 @@ void host_unwinder_destroy(HostUnwinder *unwinder) {
   free(unwinder);
 }
 
+// Once libdw has failed to read a thread's registers, it aborts the process at the next thread. So it is not
+// given one that has yet to stop, as in a driver that is stuck, nor any after one that was killed under its
+// hands.
+static void unwind(HostUnwinder *unwinder, pid_t thread, int (*add)(Dwfl_Frame *, void *), HostTrace *trace) {
+  uint64_t pc;
+  if (unwinder->is_spoilt || !thread_read_register(thread, HOST_RIP, 0, &pc, sizeof pc)) return;
+  dwfl_getthread_frames(unwinder->dwfl, thread, add, trace);
+  unwinder->is_spoilt = !trace->pcs.count;
+}
+
 HostTrace host_unwinder_trace(HostUnwinder *unwinder, pid_t thread) {
   if (!unwinder) return (HostTrace){0};
   HostTrace trace = {.process = unwinder->process};
-  dwfl_getthread_frames(unwinder->dwfl, thread, add_frame, &trace);
+  unwind(unwinder, thread, add_frame, &trace);
   return trace;
 }
 
 HostTrace host_unwinder_survey(HostUnwinder *unwinder, pid_t thread) {
   if (!unwinder) return (HostTrace){0};
   HostTrace trace = {.process = unwinder->process};
-  dwfl_getthread_frames(unwinder->dwfl, thread, add_frame_with_pointer, &trace);
+  unwind(unwinder, thread, add_frame_with_pointer, &trace);
   if (trace.stack_pointers.count != trace.pcs.count) VEC_FREE(trace.stack_pointers);
   trace.pthread = thread_pointer(thread);
   return trace;
