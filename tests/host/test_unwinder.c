@@ -9,8 +9,7 @@
 
 TEST(a_thread_that_has_not_stopped_costs_only_its_own_stack) {
   const pid_t child = fork();
-  if (!child) alarm(20);
-  while (!child) pause();
+  if (!child) _exit((int)sleep(20));
   HostUnwinder *unwinder = host_unwinder_create(child);
   AUTO_FREE const Addresses running = host_unwinder_trace(unwinder, child).pcs;
   const bool has_stopped = ptrace(PTRACE_ATTACH, child, 0, 0) == 0 && waitpid(child, NULL, 0) == child;
