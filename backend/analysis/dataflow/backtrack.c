@@ -357,6 +357,12 @@ static bool find_visitors(CodeAnalysis *analysis, Thread any, Code code, int ulp
   return paper_run_is_approximate(run);
 }
 
+LaneMask lanes_arriving(CodeAnalysis *analysis, Thread any, Code code) {
+  Visitors visitors;
+  find_visitors(analysis, any, code, 0, &visitors);
+  return visitors.arriving;
+}
+
 Visitors visitors_of(CodeAnalysis *analysis, Thread any, Code code) {
   Visitors visitors, other;
   if (!find_visitors(analysis, any, code, 0, &visitors)) return visitors;

@@ -43,3 +43,5 @@ typedef struct {
 
 // The lanes that come to an instruction when the kernel is run again on paper.
 Visitors visitors_of(CodeAnalysis *analysis, Thread any, Code code);
+// Only their `arriving`, which never takes more than one run.
+LaneMask lanes_arriving(CodeAnalysis *analysis, Thread any, Code code);

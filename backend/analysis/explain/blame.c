@@ -178,7 +178,7 @@ static bool blame_bulk_copy(CodeAnalysis *analysis, Blame *blame) {
   if (!blame->any.warp->fault.has_pc || !instruction_bulk_copy(instruction, &copy)) return false;
   const LaneMask valid = blame->any.warp->valid;
   const LaneMask arriving = instruction->guard.kind == OPERAND_NUMBER
-                                ? visitors_of(analysis, blame->any, blame->code).arriving & valid
+                                ? lanes_arriving(analysis, blame->any, blame->code) & valid
                                 : 0;
   blame->kind = BLAME_BULK_COPY;
   blame->is_by_warp = count_lanes(arriving) != 1;
