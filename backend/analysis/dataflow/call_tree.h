@@ -21,5 +21,5 @@ void call_tree_deinit(CallTree *tree);
 #define AUTO_CALL_TREE __attribute__((cleanup(call_tree_deinit)))
 
 // The calls that lead from the kernel to the function, innermost first. Returns false unless the code has
-// just this one way there.
+// just this one way there. With no kernel, the tree is not used, and only a kernel has a way: the empty one.
 bool call_tree_sole_way(CallTree *tree, Function *kernel, const Function *function, Codes *calls);

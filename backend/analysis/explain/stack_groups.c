@@ -21,21 +21,21 @@ typedef struct {
   Arena *arena;
   CallTree *tree;         // NULL if only the target is believed about callers
   uint64_t most_threads;  // that there are to be found
-} Gathering;
+} Grouping;
 
 // Whether the thread's callers follow from its pc. A fault may have come of a wild jump.
-static bool find_sole_way(const Gathering *gathering, Thread thread, Codes *calls) {
-  const Program *program = gathering->inspector.program;
+static bool find_sole_way(const Grouping *grouping, Thread thread, Codes *calls) {
+  const Program *program = grouping->inspector.program;
   const Function *function = program_locate(program, thread.warp->pc[thread.lane]).function;
-  if (!gathering->tree || thread.warp->fault.code) return function && function->is_kernel;
-  return call_tree_sole_way(gathering->tree, program_locate(program, thread.grid->entry).function, function,
-                            calls);
+  const bool trusts_code = grouping->tree && !thread.warp->fault.code;
+  Function *kernel = trusts_code ? program_locate(program, thread.grid->entry).function : NULL;
+  return call_tree_sole_way(grouping->tree, kernel, function, calls);
 }
 
 // Returns whether they follow from the pc.
-static bool add_callers(const Gathering *gathering, Thread thread, SourcePositions *places) {
+static bool add_callers(const Grouping *grouping, Thread thread, SourcePositions *places) {
   AUTO_FREE Codes calls = {0};
-  if (find_sole_way(gathering, thread, &calls)) {
+  if (find_sole_way(grouping, thread, &calls)) {
     AUTO_FREE SourcePositions callers = {0};
     VEC_EACH (call, calls) {
       places_at(*call, &callers);
@@ -44,7 +44,7 @@ static bool add_callers(const Gathering *gathering, Thread thread, SourcePositio
     return true;
   }
   AUTO_STACK Stack stack;
-  stack_init(&stack, gathering->inspector, thread);
+  stack_init(&stack, grouping->inspector, thread);
   VEC_EACH (frame, stack.frames)
     if (frame->depth) VEC_PUSH(*places, frame->place);
   return false;
@@ -55,11 +55,11 @@ typedef struct {
   bool holds_for_pc;  // and so for the warp's other lanes that stand there
 } Membership;
 
-static Membership find_group(const Gathering *gathering, Thread thread, StackGroups *groups, Index *index) {
-  const ThreadState state = survey_state(gathering->survey, thread);
+static Membership find_group(const Grouping *grouping, Thread thread, StackGroups *groups, Index *index) {
+  const ThreadState state = survey_state(grouping->survey, thread);
   AUTO_FREE SourcePositions places = {0};
-  places_at(shown_code(gathering->inspector, gathering->survey, thread), &places);
-  Membership found = {.group = groups->count, .holds_for_pc = add_callers(gathering, thread, &places)};
+  places_at(shown_code(grouping->inspector, grouping->survey, thread), &places);
+  Membership found = {.group = groups->count, .holds_for_pc = add_callers(grouping, thread, &places)};
   uint64_t key = state;
   VEC_EACH (place, places) {
     const char *name = place->function ? place->function : "";
@@ -68,7 +68,7 @@ static Membership find_group(const Gathering *gathering, Thread thread, StackGro
   if (index_find(index, key, &found.group)) return found;
   index_put(index, key, found.group);
   VEC_PUSH(*groups,
-           (StackGroup){state, ARENA_COPY_VEC(gathering->arena, places), places.count, 0, thread_id(thread)});
+           (StackGroup){state, ARENA_COPY_VEC(grouping->arena, places), places.count, 0, thread_id(thread)});
   return found;
 }
 
@@ -77,23 +77,23 @@ static int compare_groups(const void *left, const void *right) {
   return a->threads != b->threads ? COMPARE(a->threads, b->threads) : COMPARE(a->depth, b->depth);
 }
 
-static StackGroups gather(const Gathering *gathering, Thread like, const Progress *progress) {
-  const GpuState *gpu = gathering->survey->gpu;
+static StackGroups find_groups(const Grouping *grouping, Thread like, const Progress *progress) {
+  const GpuState *gpu = grouping->survey->gpu;
   StackGroups groups = {0};
   AUTO_FREE Index index = {0};
   uint64_t found = 0;
   for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++) {
-    if (found >= gathering->most_threads || progress_cancelled(progress)) break;
+    if (found >= grouping->most_threads || progress_cancelled(progress)) break;
     Membership last = {.holds_for_pc = false};
     Thread last_thread = {0};
     EACH_LANE (lane, warp->valid) {
       const Thread thread = gpu_state_thread(gpu, warp, lane);
       const bool is_as_last =
           last.holds_for_pc && warp->pc[lane] == warp->pc[last_thread.lane] &&
-          survey_state(gathering->survey, thread) == survey_state(gathering->survey, last_thread);
+          survey_state(grouping->survey, thread) == survey_state(grouping->survey, last_thread);
       if (!is_as_last)
-        last = !like.warp || is_alike(gathering->inspector, gathering->survey, thread, like)
-                   ? find_group(gathering, thread, &groups, &index)
+        last = !like.warp || is_alike(grouping->inspector, grouping->survey, thread, like)
+                   ? find_group(grouping, thread, &groups, &index)
                    : (Membership){.group = SIZE_MAX, .holds_for_pc = true};
       last_thread = thread;
       if (last.group >= groups.count) continue;
@@ -107,9 +107,9 @@ static StackGroups gather(const Gathering *gathering, Thread like, const Progres
 
 StackGroups group_by_stack(Inspector inspector, const Survey *survey, Thread like, const Progress *progress,
                            Arena *arena) {
-  return gather(
-      &(Gathering){.inspector = inspector, .survey = survey, .arena = arena, .most_threads = UINT64_MAX},
-      like, progress);
+  return find_groups(
+      &(Grouping){.inspector = inspector, .survey = survey, .arena = arena, .most_threads = UINT64_MAX}, like,
+      progress);
 }
 
 static void add_to_line(StackGroups *lines, const StackGroup *stack, const SourcePosition *place) {
@@ -133,12 +133,12 @@ StackGroups group_by_own_line(Inspector inspector, const Survey *survey, const G
   if (!shown_code(inspector, survey, first).function) return lines;
   // A failed assertion's group is that of its call, and so may have only some of the threads that are alike.
   const uint64_t most_threads = group->state == STATE_FAULT ? UINT64_MAX : group->threads;
-  const Gathering gathering = {
+  const Grouping grouping = {
       .inspector = inspector, .survey = survey, .arena = arena, .tree = tree, .most_threads = most_threads};
   AUTO_FREE Codes calls = {0};
-  if (group->threads > most_read && !find_sole_way(&gathering, first, &calls)) return lines;
+  if (group->threads > most_read && !find_sole_way(&grouping, first, &calls)) return lines;
 
-  AUTO_FREE StackGroups stacks = gather(&gathering, first, progress);
+  AUTO_FREE StackGroups stacks = find_groups(&grouping, first, progress);
   VEC_EACH (stack, stacks) {
     if (!stack->depth) continue;
     const SourcePosition *place = &stack->places[own_level(inspector.sources, stack->places, stack->depth)];
