@@ -19,7 +19,7 @@ static void describe_own_lines(const Table *table, json_t *row, const Group *gro
     json_put(entry, "threads", json_of_count(line->threads));
     json_put_place(entry, line->places->function, place_line(line->places));
     json_put_thread(entry, line->first);
-    text_printf(text, "%7s\t\t  from\t%s\t%s\t", with_commas(line->threads).text,
+    text_printf(text, "  %7s\t\t  from\t%s\t%s\t", with_commas(line->threads).text,
                 function_text(table->arena, line->places->function),
                 place_text(table->arena, place_line(line->places)));
     text_add_thread(text, gpu_state_grid(table->gpu, line->first), line->first);

@@ -183,6 +183,7 @@ TEST(threads_in_a_library_are_listed_with_the_lines_that_they_came_from) {
     assert_field(1, "own_line.line", "20");
     assert_string_not_equal(field_text(1, "file"), field_text(1, "own_line.file"));
   }
+  assert_contains(RUN(gputui(), "--batch", "-ex", "groups", dumps[0]).out, "\n       96           from");
   BATCH(CORE("fault_shared"), "groups", "cuda thread 0");
   assert_int_equal(json_array_size(field(0, "groups.0.own_lines")), 0);
   assert_field(1, "own_line", "null");
