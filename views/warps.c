@@ -1,4 +1,5 @@
 // The heatmap of every warp on every SM that has one. A few warps get a row each, with their lanes.
+#include "backend/base/file.h"
 #include "backend/base/index.h"
 #include "views/focus.h"
 #include "views/legend.h"
@@ -111,14 +112,26 @@ static LaneMask gone_culprits(const Snapshot *snapshot, const Warp *warp) {
   return lanes;
 }
 
+// A bare number would be taken for a line of the focused warp's file. Another file's is empty if it lacks
+// room.
+static Label line_label(SourceLine place, const char *focused_file, int room) {
+  if (!place.line) return label_format("no line");
+  if (!focused_file || same_text(place.file, focused_file)) return label_format("line %u", place.line);
+  const Label whole = label_format("%s:%u", path_base(place.file), place.line);
+  const bool is_cut = strlen(whole.text) + 1 == sizeof whole.text;
+  return !is_cut && text_width(whole.text) <= room ? whole : (Label){""};
+}
+
 static void draw_rows(const View *view, Canvas canvas) {
   const Survey *survey = view->snapshot->survey;
   const Thread focus = view_thread(view);
   const int lanes = lane_count(survey->gpu), step = lane_width(view), start = lanes_start(view);
+  const ptrdiff_t focused = focus.warp ? focus.warp - survey->gpu->warps : -1;
+  const char *focused_file = focus.warp ? survey->warps[focused].place.file : NULL;
   for (int y = 0; y < (int)survey->gpu->warp_count; y++) {
     const Warp *warp = &survey->gpu->warps[y];
     const WarpSurvey *about = &survey->warps[y];
-    canvas_printf(canvas, 0, y, warp == focus.warp ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM), "SM%s w%u",
+    canvas_printf(canvas, 0, y, y == focused ? BOLD(ROLE_TEXT) : PLAIN(ROLE_DIM), "SM%s w%u",
                   warp_sm_label(warp).text, warp->slot);
     const LaneMask gone = gone_culprits(view->snapshot, warp);
     for (int lane = 0; lane < lanes; lane++) {
@@ -126,16 +139,17 @@ static void draw_rows(const View *view, Canvas canvas) {
                                        ? STATE_FAULT
                                        : palette_lane(view->snapshot, (size_t)y, (uint32_t)lane);
       Ink ink = palette_ink(view->snapshot->colour_map, colour_class);
-      ink.style.reverse = warp == focus.warp && (uint32_t)lane == focus.lane;
+      ink.style.reverse = y == focused && (uint32_t)lane == focus.lane;
       canvas_put(canvas, start + lane * step, y, ink.glyph, ink.style);
     }
+    int x = start + lanes * step + 1;
+    const char *state = state_word(view->snapshot, about->state);
     const Label line =
-        about->place.line ? label_format("line %u", about->place.line) : label_format("no line");
+        line_label(about->place, focused_file, canvas.width - x - LEGEND_GAP - text_width(state));
     const Label block =
         label_format("block %s", dim3_label(warp->block, survey->gpu->grids[warp->grid].grid_dim).text);
-    const char *const words[] = {line.text, state_word(view->snapshot, about->state), block.text};
-    int x = start + lanes * step + 1;
-    for (size_t i = 0; i < COUNT_OF(words) && x + text_width(words[i]) <= canvas.width; i++)
+    const char *const words[] = {line.text, state, block.text};
+    for (size_t i = *line.text ? 0 : 1; i < COUNT_OF(words) && x + text_width(words[i]) <= canvas.width; i++)
       x = canvas_text(canvas, x, y, words[i], PLAIN(i == 1 ? state_role(about->state) : ROLE_DIM)) +
           LEGEND_GAP;
   }

@@ -255,6 +255,17 @@ TEST(a_click_finds_its_lane_in_a_narrow_pane) {
   terminal_quit();
 }
 
+TEST(a_warp_in_another_file_is_not_given_a_bare_line) {
+  NEED_NVDISASM();
+  START(160, 48, "tests/fixtures/hangs/staged_tiles.core.zst");
+  see_together("SM124 w0", "line 25  culprit");
+  see_together("SM124 w1", "threading_support.h:68  waiting");
+  terminal_quit();
+  START(130, 40, "tests/fixtures/hangs/staged_tiles.core.zst");
+  see_together("SM124 w1", "◆ waiting");
+  terminal_quit();
+}
+
 TEST(two_formats_of_one_watch_are_no_change) {
   START(160, 60, "-ex", "display threadIdx.x + 70000", "-ex", "display/x threadIdx.x + 70000",
         CORE("partial_warp"));
@@ -294,5 +305,6 @@ RUN_TESTS(T(a_fault_opens_on_its_explanation_with_the_culprit_in_focus),
           T(source_and_sass_scroll_together_and_can_be_searched), T(registers_show_as_hex_integer_or_float),
           T(variables_unfold_and_follow_the_frame), T(pointers_unfold_and_a_nan_stands_out),
           T(shared_memory_is_bounded_by_its_real_size), T(memory_shows_any_address_as_any_type),
-          T(a_click_finds_its_lane_in_a_narrow_pane), T(two_formats_of_one_watch_are_no_change),
-          T(help_is_searched_by_all_that_it_shows), T(enter_on_a_frame_goes_back_to_its_line))
+          T(a_click_finds_its_lane_in_a_narrow_pane), T(a_warp_in_another_file_is_not_given_a_bare_line),
+          T(two_formats_of_one_watch_are_no_change), T(help_is_searched_by_all_that_it_shows),
+          T(enter_on_a_frame_goes_back_to_its_line))
