@@ -119,12 +119,6 @@ bool recording_store(Inferior *inferior, int file, Error *error) {
   return ok;
 }
 
-static Thread any_thread_of(const GpuState *gpu, const Grid *grid) {
-  for (const Warp *warp = gpu->warps; warp < gpu->warps + gpu->warp_count; warp++)
-    if (&gpu->grids[warp->grid] == grid) return gpu_state_thread(gpu, warp, warp_leader(warp));
-  return (Thread){.grid = grid};
-}
-
 // The framework's own way to the kernel, which the recorder does not take in a Python program.
 static void add_frames_below_python(const HostFrames *native, HostFrames *frames) {
   VEC_EACH (frame, *native) {
@@ -139,7 +133,7 @@ static void add_frames_below_python(const HostFrames *native, HostFrames *frames
 static void find_launch_frames(Inferior *inferior, const Grid *grid, Recording *recording) {
   AUTO_LAUNCH_MATCH LaunchMatch match = launch_match(recording_read(inferior), inferior_inspector(inferior),
                                                      program_locate(&inferior->program, grid->entry).function,
-                                                     any_thread_of(inferior->gpu, grid));
+                                                     gpu_state_any_thread(inferior->gpu, grid));
   const CallSite site = launch_match_site(&match);
   const bool is_python = site.frame && site.frame->is_python;
   const bool is_enough = site.frame && !is_python && match.count == 1;

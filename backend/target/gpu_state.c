@@ -92,6 +92,12 @@ ThreadId thread_id(Thread thread) {
                     dim3_unflatten(thread.warp->first_thread + thread.lane, thread.grid->block_dim)};
 }
 
+Thread gpu_state_any_thread(const GpuState *state, const Grid *grid) {
+  for (const Warp *warp = state->warps; warp < state->warps + state->warp_count; warp++)
+    if (&state->grids[warp->grid] == grid) return gpu_state_thread(state, warp, warp_leader(warp));
+  return (Thread){.grid = grid};
+}
+
 bool warps_share_block(const Warp *a, const Warp *b) {
   return a->grid == b->grid && dim3_equal(a->block, b->block);
 }

@@ -179,6 +179,8 @@ bool gpu_state_shows_fault(const GpuState *gpu);
 // The index of the first warp that does not come before this thread's.
 size_t gpu_state_seek(const GpuState *state, ThreadId id);
 Thread gpu_state_thread(const GpuState *state, const Warp *warp, uint32_t lane);
+// The leader of the grid's first resident warp. Its `warp` is NULL if there is none.
+Thread gpu_state_any_thread(const GpuState *state, const Grid *grid);
 bool warps_share_block(const Warp *a, const Warp *b);
 
 typedef struct {

@@ -9,6 +9,7 @@
 #include "backend/target/availability.h"
 #include "backend/target/checks.h"
 #include "backend/target/detours.h"
+#include "backend/target/dump_parts.h"
 #include "backend/target/gpu_failure.h"
 #include "backend/target/gpu_state.h"
 #include "backend/target/host/host_unwind.h"
@@ -78,6 +79,8 @@ typedef struct {
 
 typedef enum { MOVE_DONE, MOVE_REFUSED, MOVE_FAILED } MoveResult;
 
+typedef enum { DUMP_WRITTEN, DUMP_REFUSED_BY_DRIVER, DUMP_FAILED } DumpResult;
+
 typedef struct Target Target;
 
 typedef struct {
@@ -135,7 +138,10 @@ typedef struct {
   // A module is fetched from the driver when a kernel of its is found on the GPU. While this is set, all are.
   void (*want_all_images)(Target *target, bool wants_all);
   // The driver writes the dump into a pipe, which is how it can be watched and cancelled.
-  bool (*write_dump)(Target *target, int file, Error *error);
+  DumpResult (*write_dump)(Target *target, int file, Error *error);
+  // These two serve core/core_writer.h. A module is as it is now, with every function that has been loaded.
+  bool (*list_dump_parts)(Target *target, DumpParts *parts, Error *error);
+  Bytes (*read_module)(Target *target, uint64_t id, Arena *arena);
 
   // Asks the contexts of a stopped program. It gives a failure only once, and otherwise NULL.
   const ContextFailure *(*find_context_failure)(Target *target);

@@ -97,13 +97,13 @@ static Thread thread_at(uint32_t sm, uint32_t slot, uint32_t lane) {
 static void announce_past_launches(void) {
   const Grid *grid = gpu.state->grids;
   DriverEvent event = {.kind = EVENT_LAUNCHED,
-                       .launch = {.grid = 9, .module = gpu.dump->images.count - 1, .entry = grid->entry}};
+                       .launch = {.grid = 9, .module = gpu.dump->images.count, .entry = grid->entry}};
   if (has_quirk("several"))
     announce(QUEUE_SYNCHRONOUS,
              (DriverEvent){.kind = EVENT_LAUNCHED, .launch = {.grid = 3, .module = event.launch.module}});
   announce(QUEUE_SYNCHRONOUS, event);
   // The driver's own.
-  announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_LAUNCHED, .launch = {.grid = 10}});
+  announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_LAUNCHED, .launch = {.grid = 10, .module = 1}});
 }
 
 static DriverResult serve_set_launch_events(uint32_t mode) {
@@ -136,11 +136,12 @@ static DriverResult serve_start(void) {
     announce(QUEUE_SYNCHRONOUS, (DriverEvent){.kind = EVENT_CONTEXT_CREATED, .context = {1, 0, CONTEXT + 1}});
   if (has_quirk("reversed"))
     announce(QUEUE_SYNCHRONOUS,
-             (DriverEvent){.kind = EVENT_FUNCTIONS_LOADED, .functions = {0, 1, CONTEXT, 0}});
+             (DriverEvent){.kind = EVENT_FUNCTIONS_LOADED, .functions = {0, 1, CONTEXT, 1}});
+  // Modules count from 1, and the last is the program's.
   for (size_t at = 0; at < gpu.dump->images.count; at++)
     announce(QUEUE_SYNCHRONOUS,
              (DriverEvent){.kind = EVENT_IMAGE_LOADED,
-                           .image = {0, CONTEXT, at, gpu.dump->images.items[at]->bytes.size, at,
+                           .image = {0, CONTEXT, at + 1, gpu.dump->images.items[at]->bytes.size, at,
                                      at + 1 < gpu.dump->images.count}});
   // Copies of one of the driver's own, as the modules of some large library.
   for (size_t at = 0; has_quirk("thousands") && at < EXTRA_MODULES; at++)
@@ -247,7 +248,7 @@ static DriverResult serve_launch_stack(uint32_t device, uint64_t grid, uint64_t 
 static DriverResult serve_write_dump(const char *path, uint32_t flags) {
   ENTER();
   const char *core = getenv("STANDIN_CORE");
-  if (!core) return DRIVER_INTERNAL;
+  if (!core || has_quirk("dumpless")) return DRIVER_INTERNAL;
   AUTO_CLOSE const int from = open(core, O_RDONLY | O_CLOEXEC), to = open(path, O_WRONLY | O_CLOEXEC);
   char chunk[16384];
   for (int turn = 0; turn < PATIENCE_MS; turn++) {
@@ -375,10 +376,11 @@ static DriverResult serve_constant_bank(uint32_t device, uint64_t grid, uint32_t
 
 static DriverResult serve_grid_info(uint32_t device, uint64_t id, DriverGrid *grid) {
   ENTER();
-  *grid = (DriverGrid){.module = gpu.dump->images.count - 1,
+  *grid = (DriverGrid){.module = gpu.dump->images.count,
                        .entry = gpu.state->grids->entry,
                        .grid_dim = gpu.state->grids->grid_dim,
-                       .block_dim = gpu.state->grids->block_dim};
+                       .block_dim = gpu.state->grids->block_dim,
+                       .cluster_dim = gpu.state->grids->cluster_dim};
   if (has_quirk("waves")) grid->grid_dim = waves_grid();
   if (has_quirk("cooperative")) grid->grid_dim = (Dim3){1, 1, 1};
   return ANSWER(grid, sizeof *grid);

@@ -4,9 +4,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "backend/target/core/core_index.h"
 #include "tests/standin/board.h"
 
 enum { LAUNCH_FAILED = 719, INVALID_VALUE = 1, CANNOT_ATTACH = 0x28, NOT_SUPPORTED = 0x2e };
@@ -39,6 +42,20 @@ static void start_ticking(void) {
   setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
 }
 
+// As the real one does, it keeps the addresses of the GPU's memory from the host.
+static void reserve_global_memory(void) {
+  CoreFile file;
+  CoreTable table;
+  CoreIndex index;
+  Progress progress = {.activity = NULL};
+  Error error;
+  if (!core_file_open(&file, getenv("STANDIN_CORE"), &progress, &error) ||
+      !core_table_init(&table, &file, &progress, &error) || !core_index_init(&index, &file, &table, &error))
+    abort();
+  VEC_EACH (region, index.regions)
+    syscall(SYS_mmap, region->address, region->bytes.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 EXPORT int cuInit(unsigned flags) {
   pthread_t thread;
   if (cudbgAttachHandlerAvailable) return 0;
@@ -46,6 +63,7 @@ EXPORT int cuInit(unsigned flags) {
   board()->is_suspended = board()->has_finished = false;
   for (size_t at = 0; at < MOST_BREAKPOINTS; at++) board()->breakpoints[at] = 0;
   board()->launch_depth = board()->context_error = 0;
+  if (has_quirk("reserves")) reserve_global_memory();
   if (has_quirk("ticking")) start_ticking();
   board()->is_starting = cudbgIpcFlag != 0;
   misbehave("cuInit");

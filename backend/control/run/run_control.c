@@ -12,6 +12,7 @@
 #include "backend/control/run/refresh.h"
 #include "backend/control/step/host_step.h"
 #include "backend/control/step/step.h"
+#include "backend/target/core/core_writer.h"
 
 bool run_continue(Inferior *inferior, Error *error) {
   if (!inferior_need_live(inferior, error) || !inferior_need_stop(inferior, error)) return false;
@@ -85,6 +86,19 @@ bool run_for_a_moment(Inferior *inferior, int duration_ms, Error *error) {
   return true;
 }
 
+static bool write_dump(Inferior *inferior, int file, Error *error) {
+  const DumpResult result = inferior->target->process->write_dump(inferior->target, file, error);
+  if (result != DUMP_REFUSED_BY_DRIVER) return result == DUMP_WRITTEN;
+  if (ftruncate(file, 0) != 0 || lseek(file, 0, SEEK_SET) != 0) return false;
+  const Error refusal = *error;
+  if (!core_write(inferior->target, file, inferior->progress, error)) return false;
+  // Memory that could no longer be read would pass for unmapped.
+  AUTO_FREE const AddressRanges left = process_gpu_ranges(target_gpu_process(inferior->target));
+  if (!left.count) return FAIL(error, "The program has ended during the dump.");
+  inferior_notice(inferior, "%s So gputui has written it from its own reads.", refusal.message);
+  return true;
+}
+
 bool run_save_dump(Inferior *inferior, const char *path, Error *error) {
   if (inferior->is_core) return FAIL(error, "This is a dump already.");
   if (!inferior_need_stop(inferior, error)) return false;
@@ -92,8 +106,7 @@ bool run_save_dump(Inferior *inferior, const char *path, Error *error) {
   AUTO_CLOSE const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return FAIL(error, "Cannot create %s: %s.", path, strerror(errno));
   const char *before = progress_set(inferior->progress, "writing the dump");
-  const bool ok = inferior->target->process->write_dump(inferior->target, file, error) &&
-                  recording_store(inferior, file, error);
+  const bool ok = write_dump(inferior, file, error) && recording_store(inferior, file, error);
   progress_set(inferior->progress, before);
   if (!ok) unlink(path);
   return ok;

@@ -1,10 +1,10 @@
-// The parts of a GPU core dump that gputui reads. Rows grow from driver to driver, so a table is walked by
-// its own row size, and a field that an older driver did not write reads as 0.
+// The parts of a GPU core dump that gputui reads and writes. Rows grow from driver to driver, so a table is
+// walked by its own row size, and a field that an older driver did not write reads as 0.
 #pragma once
 
 #include "backend/target/target.h"
 
-enum { CORE_MACHINE = 190 };
+enum { CORE_MACHINE = 190, PREDICATES_STORED = 8 };
 #define CORE_SECTION_BASE 0x80000000U
 
 // A section's type, less CORE_SECTION_BASE. Its sh_link is its parent table and its sh_info the row there.
@@ -34,7 +34,7 @@ typedef enum {
 } CoreKind;
 
 typedef struct {
-  uint64_t name, unused_type_name, architecture_name;
+  uint64_t name, type_name, architecture_name;
   uint32_t id, unused_bus[2], sm_count, warps_per_sm;
   uint32_t lane_limits[3];  // lanes in a warp, and registers and predicates in a lane
   uint32_t sm_major, sm_minor;
@@ -44,9 +44,21 @@ typedef struct {
   uint64_t id, shared_window, local_window;
 } CoreContextRow;
 
+// Those two as driver 580 writes them.
 typedef struct {
-  uint64_t id, context, unused_function, entry, unused_handles[2], parameter_base;
-  uint32_t unused_status[3], register_count;
+  CoreDeviceRow known;
+  uint32_t instruction_size, unused_status, uniform_registers, uniform_predicates, convergence_barriers;
+} CoreLongDeviceRow;
+
+typedef struct {
+  CoreContextRow known;
+  uint64_t unused_window;
+  uint32_t device;
+} CoreLongContextRow;
+
+typedef struct {
+  uint64_t id, context, unused_function, entry, module, unused_parent, parameter_base;
+  uint32_t type, origin, status, register_count;
   Dim3 grid_dim, block_dim;
   uint32_t unused_launch[2];
   Dim3 cluster_dim;

@@ -11,21 +11,10 @@ enum {
   BANK_COUNT_LIMIT = 32
 };
 
-typedef struct {
-  CoreDeviceRow known;
-  uint32_t instruction_size, unused_status, uniform_registers, uniform_predicates, convergence_barriers;
-} DeviceRow;
-
-typedef struct {
-  CoreContextRow known;
-  uint64_t unused_window;
-  uint32_t device;
-} ContextRow;
-
 // Lanes in a warp, registers and predicates: the same in every GPU's row.
 static const uint32_t device_mark[] = {WARP_SIZE, 255, PREDICATES_STORED};
 
-static bool read_device(const Walk *walk, uint64_t offset, DeviceRow *row) {
+static bool read_device(const Walk *walk, uint64_t offset, CoreLongDeviceRow *row) {
   return bytes_copy(walk->file, offset, row, sizeof *row) &&
          memcmp(row->known.lane_limits, device_mark, sizeof device_mark) == 0 &&
          row->instruction_size == INSTRUCTION_SIZE && row->known.sm_count - 1 < MAX_SMS &&
@@ -33,7 +22,7 @@ static bool read_device(const Walk *walk, uint64_t offset, DeviceRow *row) {
          row->uniform_predicates <= WARP_SIZE && row->convergence_barriers <= UINT8_MAX;
 }
 
-static bool read_context(const Walk *walk, uint64_t offset, uint32_t devices, ContextRow *row) {
+static bool read_context(const Walk *walk, uint64_t offset, uint32_t devices, CoreLongContextRow *row) {
   return bytes_copy(walk->file, offset, row, sizeof *row) && row->known.id && row->device < devices &&
          row->known.shared_window && row->known.shared_window % WINDOW_SIZE == 0 && row->known.local_window &&
          row->known.local_window % WINDOW_SIZE == 0;
@@ -41,8 +30,8 @@ static bool read_context(const Walk *walk, uint64_t offset, uint32_t devices, Co
 
 // The walk follows the first GPU that has a context.
 static bool take_devices(Walk *walk, uint64_t last) {
-  DeviceRow row;
-  ContextRow context;
+  CoreLongDeviceRow row;
+  CoreLongContextRow context;
   if (!read_device(walk, last, &row)) return false;
   uint32_t count = 1;
   for (walk->at = last; count < UINT8_MAX && read_device(walk, walk->at - DEVICE_ROW, &row); count++)
@@ -134,7 +123,7 @@ static bool take_modules(Walk *walk) {
 
 static bool take_contexts(Walk *walk, Index *ids) {
   uint64_t count = 0;
-  ContextRow row;
+  CoreLongContextRow row;
   for (; count < MOST_ROWS && read_context(walk, walk->at + count * CONTEXT_ROW, walk->device.row + 1, &row);
        count++)
     index_put(ids, row.known.id, 0);

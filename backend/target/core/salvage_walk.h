@@ -14,8 +14,7 @@ enum {
   WARP_ROW = 64,
   LANE_ROW = 56,
   RETURN_ROW = 24,
-  WORD = 4,
-  PREDICATES_STORED = 8
+  WORD = 4
 };
 
 // A row of a table that has been found.

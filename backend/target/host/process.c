@@ -127,17 +127,36 @@ static bool parse_mapping(char *line, Mapping *mapping) {
   return true;
 }
 
+// By what follows the addresses in its line.
+static HostMapping kind_of_mapping(const char *rest) {
+  if (starts_with(rest, " ---")) return MAPPING_RESERVED;
+  return strstr(rest, " /dev/nvidia") ? MAPPING_DRIVER : MAPPING_ORDINARY;
+}
+
 HostMapping process_mapping_at(pid_t pid, uint64_t address) {
   AUTO_FREE Text maps = {0};
   if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return MAPPING_NONE;
   char *cursor = maps.data;
   for (char *line; (line = next_line(&cursor));) {
     const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
-    if (address < start || address >= end) continue;
-    if (starts_with(line, " ---")) return MAPPING_RESERVED;
-    return strstr(line, " /dev/nvidia") ? MAPPING_DRIVER : MAPPING_ORDINARY;
+    if (address >= start && address < end) return kind_of_mapping(line);
   }
   return MAPPING_NONE;
+}
+
+// A reservation of over a terabyte is taken for a sanitizer's.
+AddressRanges process_gpu_ranges(pid_t pid) {
+  static const uint64_t largest = (uint64_t)1 << 40;
+  AddressRanges ranges = {0};
+  AUTO_FREE Text maps = {0};
+  if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return ranges;
+  char *cursor = maps.data;
+  for (char *line; (line = next_line(&cursor));) {
+    const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
+    if (end - start <= largest && (kind_of_mapping(line) != MAPPING_ORDINARY || strstr(line, " /dev/zero")))
+      VEC_PUSH(ranges, (AddressRange){.start = start, .end = end});
+  }
+  return ranges;
 }
 
 Libraries process_libraries(pid_t pid, Arena *arena) {

@@ -38,6 +38,16 @@ typedef enum {
 
 HostMapping process_mapping_at(pid_t pid, uint64_t address);
 
+typedef struct {
+  uint64_t start, end;
+} AddressRange;
+
+typedef VEC(AddressRange) AddressRanges;
+
+// The mappings that can be memory of a GPU's: those that are reserved or the driver's, and shared anonymous
+// ones, as pinned memory is.
+AddressRanges process_gpu_ranges(pid_t pid);
+
 // A program or library whose code is mapped.
 typedef struct {
   const char *name;  // the path as the process knows it, which gputui must not open

@@ -34,10 +34,18 @@ static void *copy_dump(void *job) {
   return NULL;
 }
 
-bool live_write_dump(Target *target, int file, Error *error) {
+static DumpResult fail_to_write(int cause, Error *error) {
+  if (cause == ECANCELED)
+    error_set(error, "The dump was cancelled.");
+  else
+    error_set(error, "Cannot write the dump: %s.", strerror(cause));
+  return DUMP_FAILED;
+}
+
+DumpResult live_write_dump(Target *target, int file, Error *error) {
   const Live *live = live_of(target);
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return FAIL(error, "Cannot write the dump: %s.", strerror(errno));
+  if (pipe2(ends, O_CLOEXEC) != 0) return fail_to_write(errno, error);
   fcntl(ends[0], F_SETPIPE_SZ, CHUNK_SIZE);
   Copy copy = {ends[0], file, live->oversight.progress, 0};
   pthread_t copier;
@@ -50,8 +58,24 @@ bool live_write_dump(Target *target, int file, Error *error) {
   else
     pthread_join(copier, NULL);
   atomic_store(&copy.progress->bytes, 0);
-  if (copy.cause == ECANCELED) return FAIL(error, "The dump was cancelled.");
-  if (cause || copy.cause)
-    return FAIL(error, "Cannot write the dump: %s.", strerror(cause ? cause : copy.cause));
-  return driver_check(&live->driver, result, "write the dump", error);
+  if (cause || copy.cause) return fail_to_write(cause ? cause : copy.cause, error);
+  return driver_check(&live->driver, result, "write the dump", error) ? DUMP_WRITTEN : DUMP_REFUSED_BY_DRIVER;
+}
+
+bool live_list_dump_parts(Target *target, DumpParts *parts, Error *error) {
+  Live *live = live_of(target);
+  const GpuState *gpu = parts->gpu = live_reported_state(live, error);
+  if (!gpu) return false;
+  if (!gpu->device_count) return FAIL(error, "The program is no longer using a GPU.");
+  for (const Grid *grid = gpu->grids; grid < gpu->grids + gpu->grid_count; grid++) {
+    DriverGrid info = {0};
+    DRIVER_CALL(&live->driver, grid_info, grid->device, grid->id, &info);
+    VEC_PUSH(parts->grid_modules, info.module);
+  }
+  VEC_EACH (module, live->code.modules)
+    if (module->size)
+      VEC_PUSH(parts->modules,
+               (ListedModule){.id = module->id, .context = module->context, .device = module->device});
+  parts->places = process_gpu_ranges(live->engine.process);
+  return true;
 }

@@ -229,7 +229,8 @@ void live_kill_on_destroy(Target *target);
 bool live_go_native(Target *target, Error *error);
 
 // live_dump.c
-bool live_write_dump(Target *target, int file, Error *error);
+DumpResult live_write_dump(Target *target, int file, Error *error);
+bool live_list_dump_parts(Target *target, DumpParts *parts, Error *error);
 
 // live_delivery.c
 Delivery live_deliver_fault(Target *target, const GpuState *gpu, Thread thread, Error *error);
@@ -367,10 +368,14 @@ bool live_place_functions(Live *live, const DriverEvent *event, Error *error);
 bool live_is_own_module(const Live *live, uint64_t id);
 void live_remove_module(Live *live, uint64_t id);
 void live_fetch_module(Live *live, uint64_t id);
+// Empty if it cannot be read.
+Bytes live_read_module(Target *target, uint64_t id, Arena *arena);
 void live_forget_modules(Live *live);
 
 // live_state.c
 const GpuState *live_state(Target *target, Error *error);
+// The same with no check's new code hidden, as in a dump.
+const GpuState *live_reported_state(Live *live, Error *error);
 // Where the thread really is now.
 bool live_read_pc(Live *live, Thread thread, uint64_t *pc);
 

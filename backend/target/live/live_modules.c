@@ -17,6 +17,21 @@ static bool is_recorders(Bytes image) {
          memmem(image.data, image.size, OWN_KERNEL_PREFIX, strlen(OWN_KERNEL_PREFIX));
 }
 
+static Bytes read_image(Live *live, const LiveModule *module, Arena *arena) {
+  uint8_t *bytes = arena_alloc(arena, module->size, 1);
+  const DriverResult result = DRIVER_CALL(&live->driver, read_image, module->device, module->handle,
+                                          DRIVER_RELOCATED_IMAGE, bytes, module->size);
+  Error error;
+  if (driver_check(&live->driver, result, "hand over a module", &error)) return (Bytes){bytes, module->size};
+  live_add_notice(live, &error);
+  return (Bytes){0};
+}
+
+Bytes live_read_module(Target *target, uint64_t id, Arena *arena) {
+  const LiveModule *module = find_module(live_of(target), id);
+  return module ? read_image(live_of(target), module, arena) : (Bytes){0};
+}
+
 static void fetch(Live *live, LiveModule *module) {
   if (!module || !module->size || module->image) return;
   Image *image = module->image = target_add_image(&live->target, module->id, module->device);
@@ -25,15 +40,7 @@ static void fetch(Live *live, LiveModule *module) {
   image->loaded = module->loaded;
   module->loaded = (LoadedSections){0};
   live->code.has_changed = true;
-  uint8_t *bytes = arena_alloc(image->arena, module->size, 1);
-  Error error;
-  if (driver_check(&live->driver,
-                   DRIVER_CALL(&live->driver, read_image, module->device, module->handle,
-                               DRIVER_RELOCATED_IMAGE, bytes, module->size),
-                   "hand over a module", &error))
-    image->bytes = (Bytes){bytes, module->size};
-  else
-    live_add_notice(live, &error);
+  image->bytes = read_image(live, module, image->arena);
   if (is_recorders(image->bytes)) module->is_system = image->is_system = true;
 }
 

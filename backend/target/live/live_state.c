@@ -3,6 +3,8 @@
 
 enum { MOST_REPORT_MB = 256 };
 
+typedef enum { DETOURS_HIDDEN, DETOURS_SHOWN } DetourView;
+
 static bool describe_device(const Driver *driver, LiveDevice *device, Error *error) {
   const char *action = "describe the GPU";
   if (!driver_check(driver, DRIVER_CALL(driver, sm_count, device->id, &device->sm_count), action, error) ||
@@ -80,7 +82,8 @@ static bool find_grid(Live *live, GpuStateBuilder *builder, uint32_t device, uin
   return true;
 }
 
-static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuStateBuilder *builder) {
+static void add_sm(Live *live, const LiveDevice *device, uint32_t number, DetourView view,
+                   GpuStateBuilder *builder) {
   const ReportedSm *sm = &device->sms[number];
   for (uint32_t slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
     const ReportedWarp *reported = &sm->warps[slot];
@@ -88,7 +91,8 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
     if (!(sm->valid >> slot & 1) || !find_grid(live, builder, device->id, reported->record.grid, &grid))
       continue;
     device_report_add_warp(device->sms, number, slot, grid, builder);
-    live_hide_detours(live, device->id, &builder->warps.items[builder->warps.count - 1]);
+    if (view == DETOURS_HIDDEN)
+      live_hide_detours(live, device->id, &builder->warps.items[builder->warps.count - 1]);
     if (reported->fault.code != FAULT_NONE) live_note_fault(live);
   }
   uint32_t code = 0;
@@ -98,7 +102,7 @@ static void add_sm(Live *live, const LiveDevice *device, uint32_t number, GpuSta
           DRIVER_OK &&
       code) {
     fault.code = code;
-    detours_hide_fault(&live->target.detours, &fault);
+    if (view == DETOURS_HIDDEN) detours_hide_fault(&live->target.detours, &fault);
     live_note_fault(live);
     gpu_state_add_sm_fault(builder, (OrphanFault){device->id, number, fault});
   }
@@ -120,23 +124,21 @@ bool live_read_pc(Live *live, Thread thread, uint64_t *pc) {
   return sm->valid >> thread.warp->slot & 1 && has_lane(warp->record.valid, thread.lane);
 }
 
-static bool add_device(Live *live, LiveDevice *device, GpuStateBuilder *builder, Error *error) {
+static bool add_device(Live *live, LiveDevice *device, DetourView view, GpuStateBuilder *builder,
+                       Error *error) {
   if (!refresh_device(&live->driver, device, error)) return false;
   VEC_PUSH(builder->devices, (Device){device->id, *device->name ? device->name : "unnamed GPU",
                                       device->sm_version, device->sm_count, device->warps_per_sm});
   device_report_make_room(device->sms, device->sm_count, builder);
-  for (uint32_t sm = 0; sm < device->sm_count; sm++) add_sm(live, device, sm, builder);
+  for (uint32_t sm = 0; sm < device->sm_count; sm++) add_sm(live, device, sm, view, builder);
   return true;
 }
 
-const GpuState *live_state(Target *target, Error *error) {
-  Live *live = live_of(target);
+static const GpuState *read_state(Live *live, DetourView view, Error *error) {
   GpuStateBuilder builder = {0};
   bool ok = true;
-  live->checks.held.count = 0;
-  live_read_counts(live);
   VEC_EACH (device, live->engine.devices)
-    if (device->contexts.count) ok &= add_device(live, device, &builder, error);
+    if (device->contexts.count) ok &= add_device(live, device, view, &builder, error);
   // Kernels call into the driver's own modules, for printf and assert.
   VEC_EACH (module, live->code.modules)
     if (module->is_system && builder.grids.count) live_fetch_module(live, module->id);
@@ -145,4 +147,15 @@ const GpuState *live_state(Target *target, Error *error) {
   if (ok || state->device_count) return state;
   arena_release(state->arena);
   return NULL;
+}
+
+const GpuState *live_state(Target *target, Error *error) {
+  Live *live = live_of(target);
+  live->checks.held.count = 0;
+  live_read_counts(live);
+  return read_state(live, DETOURS_HIDDEN, error);
+}
+
+const GpuState *live_reported_state(Live *live, Error *error) {
+  return read_state(live, DETOURS_SHOWN, error);
 }
