@@ -152,7 +152,7 @@ static int await_kernel(void) {
   pthread_t thread;
   if (has_quirk("unloads")) pthread_create(&thread, NULL, unload, NULL);
   const bool waits_at_fault = has_quirk("faults") && getenv("CUDA_DEVICE_WAITS_ON_EXCEPTION");
-  if (waits_at_fault)
+  if (waits_at_fault && !has_quirk("mute"))
     fprintf(stderr, "stand-in: CUDA_DEVICE_WAITS_ON_EXCEPTION is set (PID %d).\n", getpid());
   for (int waited = 0; waited < PATIENCE_MS; waited++) {
     const bool is_debugged = cudbgIpcFlag || cudbgDebuggerCapabilities;

@@ -61,6 +61,47 @@ TEST(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
   assert_visit_finishes(job);
 }
 
+static pid_t start_unwatched(void) {
+  return JOB(gputui(), "--batch", "--on-fault", "--timeout=60", "-ex", "run", PROGRAM, LIBRARY);
+}
+
+TEST(a_fault_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
+  serve("fault_shared", "faults mute", "");
+  const pid_t job = start_unwatched();
+  AWAIT(read_board()->is_waiting);
+  poll(NULL, 0, 7000);
+  assert_int_equal(read_board()->attaches, 0);
+  gpu_lock_release(take_turn());
+  const Ran ran = job_finish(job);
+  assert_contains(ran.out, "Fault: ");
+  assert_contains(ran.out, "faults.cu:23");
+}
+
+TEST(a_healthy_program_runs_on_natively_after_such_a_look) {
+  serve("stuck_barrier", "gated spin", "");
+  const pid_t job = start_unwatched();
+  AWAIT(read_board()->is_waiting);
+  gpu_lock_release(take_turn());
+  AWAIT(read_board()->detaches == 1);
+  allow("go");
+  const Ran ran = job_finish(job);
+  assert_contains(ran.out, "kernel done");
+  assert_lacks(ran.out, "Stopped");
+  assert_int_equal(ran.status, 0);
+}
+
+TEST(no_host_breakpoint_is_lifted_for_such_a_look) {
+  serve("stuck_barrier", "gated spin", "");
+  const pid_t job = JOB(gputui(), "--batch", "--on-fault", "-b", "-host tally", "-ex", "run", "-ex", "kill",
+                        PROGRAM, LIBRARY);
+  AWAIT(read_board()->is_waiting);
+  gpu_lock_release(take_turn());
+  poll(NULL, 0, 7000);
+  assert_int_equal(read_board()->attaches, 0);
+  allow("go");
+  assert_contains(job_finish(job).out, "breakpoint 1");
+}
+
 TEST(the_turn_is_kept_for_a_moment_while_a_trap_is_likely) {
   serve("partial_warp", "mute", "");
   const pid_t job = start_visit();
@@ -173,6 +214,9 @@ RUN_TESTS(T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
           T(a_wait_for_a_turn_can_be_cancelled), T(the_gpu_is_not_moved_during_anothers_turn),
           T(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up),
           T(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn),
+          T(a_fault_that_is_never_announced_is_looked_for_only_after_anothers_turn),
+          T(a_healthy_program_runs_on_natively_after_such_a_look),
+          T(no_host_breakpoint_is_lifted_for_such_a_look),
           T(the_turn_is_kept_for_a_moment_while_a_trap_is_likely), T(a_stopped_program_keeps_no_turn),
           T(a_look_that_finds_nothing_goes_unnoticed), T(the_file_is_for_every_user_whatever_the_umask),
           T(anything_else_in_its_place_is_left_alone))

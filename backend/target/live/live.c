@@ -149,7 +149,8 @@ static TargetEvent poll_target(Target *target, Error *notice) {
   const TargetEvent gpu = poll_driver(live);
   if (gpu.kind) return gpu;
   const TargetEvent checks = live_poll_checks(live);
-  return checks.kind ? checks : host;
+  if (checks.kind) return checks;
+  return host.kind ? host : live_poll_stalls(live);
 }
 
 static bool set_breakpoint(Target *target, uint32_t device, uint64_t pc, bool enabled, Error *error) {

@@ -98,8 +98,7 @@ static bool is_exit_of_process(pid_t process, uint64_t trap) {
   return addresses_contain(&exits, trap);
 }
 
-// Only the engine can ask an SM, so under --on-fault it is attached for the look alone.
-static bool needs_engine_for_look(const Live *live, pid_t process) {
+bool live_needs_engine_for_look(const Live *live, pid_t process) {
   if (live->mode != LIVE_ON_FAULT || engine_is_on(live)) return false;
   if (live_has_fault(live) || live_is_stopped(live)) return false;
   return program_cuda_use(process) == CUDA_HAS_CONTEXT;
@@ -126,7 +125,7 @@ bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap) {
   const bool is_leaving = is_exit_of_process(process, trap);
   addresses_add(&live->faults.spent_exits, trap);
 
-  const bool must_attach = needs_engine_for_look(live, process);
+  const bool must_attach = live_needs_engine_for_look(live, process);
   if (must_attach) attach_for_look(live, process);
   // On its way out a program unloads everything, and one look is enough.
   if (is_leaving) live_set_trap(live, process, TRAP_EXIT, 0);

@@ -54,6 +54,19 @@ typedef struct {
   bool keeps_lock;
 } LostStops;
 
+typedef struct {
+  pid_t process;
+  int64_t lock_stamp;  // gpu_lock_stamp when it was last known to have no fault
+  uint64_t serial;     // the recorder's, at the last tick
+  bool has_serial;
+} StallWatch;
+
+typedef struct {
+  int timer;
+  time_t patience_s;  // between its ticks; 0 until there is a process
+  VEC(StallWatch) processes;
+} Stalls;
+
 typedef enum { LIVE_LAUNCHED, LIVE_ON_FAULT, LIVE_ATTACHED } LiveMode;
 
 // A live target's state has three parts, which change independently: the debug engine, whether the program
@@ -187,6 +200,7 @@ typedef struct {
   GpuCode code;
   Faults faults;
   LostStops lost_stops;
+  Stalls stalls;
   RegisterCache cache;
   LiveChecks checks;
 } Live;
@@ -288,6 +302,11 @@ void live_watch_for_fault(Live *live, pid_t process);
 bool live_watch_second_process(Live *live, pid_t process);
 bool live_turn_to_fault(Target *target, Error *error);
 
+// live_stalls.c
+void live_watch_for_stall(Live *live, pid_t process);
+void live_forget_stalls_of(Live *live, pid_t process);
+TargetEvent live_poll_stalls(Live *live);
+
 // live_recorder.c
 // For a process that stands at the report of its exec.
 void live_load_recorder(Live *live, pid_t process);
@@ -332,6 +351,8 @@ bool live_is_in_detour(Live *live, Thread thread);
 // a fault instead.
 bool live_rest_engine(Live *live);
 void live_note_fault(Live *live);
+// Only the engine can ask an SM, so under --on-fault it is attached for a look alone.
+bool live_needs_engine_for_look(const Live *live, pid_t process);
 void live_watch_exit(Live *live, pid_t process);
 void live_renew_exit_traps(Live *live);
 // It leaves the target stopped if it finds one.

@@ -18,6 +18,7 @@ static Live *create(LiveMode mode, Oversight oversight) {
       .wake = epoll_create1(EPOLL_CLOEXEC),
       .host.cuda_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
       .lost_stops = {.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), .watch = -1},
+      .stalls.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
       .checks.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
       .runs_on = mode == LIVE_ATTACHED};
   return live;
@@ -28,7 +29,7 @@ static bool follow(Live *live, Tracer *tracer, Error *error) {
   if (!tracer) return false;
   atomic_store(&live->oversight.pids->first, tracer_pid(tracer));
   const int sources[] = {tracer_wake_descriptor(tracer), driver_wake_descriptor(), live->host.cuda_timer,
-                         live->lost_stops.timer, live->checks.timer};
+                         live->lost_stops.timer,         live->stalls.timer,       live->checks.timer};
   for (size_t at = 0; at < COUNT_OF(sources); at++)
     if (epoll_ctl(live->wake, EPOLL_CTL_ADD, sources[at], &(struct epoll_event){.events = EPOLLIN}) != 0)
       return FAIL(error, "Cannot wait for the program: %s.", strerror(errno));
@@ -118,7 +119,9 @@ void live_destroy(Target *target) {
   close_pointee(&live->host.cuda_timer);
   close_pointee(&live->lost_stops.timer);
   close_pointee(&live->lost_stops.watch);
+  close_pointee(&live->stalls.timer);
   close_pointee(&live->checks.timer);
+  VEC_FREE(live->stalls.processes);
   detours_deinit(&target->detours);
   VEC_FREE(live->checks.processes);
   VEC_FREE(live->checks.held);

@@ -27,6 +27,7 @@ void live_watch_for_fault(Live *live, pid_t process) {
   const Library cuda = library_lookup(process, "libcuda.so", arena);
   if (!cuda.path) return;
   VEC_PUSH(live->faults.watched, (uint64_t)process);
+  live_watch_for_stall(live, process);
   admit_guardian(live, process, arena);
   live_give_orders(live, process);
   const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);
