@@ -64,6 +64,7 @@ DEBUG_ONLY := many_launches nested partners runtime_compiled staggered steady ti
 PROGRAM_NAMES := $(filter-out linked_part plugin $(DEBUG_ONLY),$(basename $(notdir $(wildcard tests/programs/*.cu))))
 PROGRAMS := $(foreach name,$(PROGRAM_NAMES),$(addprefix build/programs/$(name),.opt .bare) build/programs/$(name))
 PROGRAMS += $(addprefix build/programs/,$(DEBUG_ONLY) variety.host plugin.so)
+extra_buffers := -lcuda
 extra_nested := -rdc=true -lcudadevrt
 extra_runtime_compiled := -lnvrtc -lcuda
 extra_spills := -maxrregcount=24

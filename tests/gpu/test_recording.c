@@ -101,13 +101,29 @@ TEST(a_freed_buffer_is_named_in_a_graph_and_in_a_pool) {
                    &(FreedCase){"null", IN_BUFFERS("MAKES"), IN_BUFFERS("FREES"), IN_BUFFERS("CAPTURES")});
   assert_contains(field_text(0, "text"),
                   format("A graph was last launched at buffers.cu:%s.", IN_BUFFERS("REPLAYS")));
-  // Driver 580 fails to write a dump of this one.
-  for (int waits = 0; waits < 2; waits++) {
-    BATCH(format("%s" LIVE("buffers|pool"), waits ? "--on-fault|" : ""), "run", "explain", "kill");
-    check_freed(1, &(FreedCase){"null", IN_BUFFERS("BORROWS"), IN_BUFFERS("RETURNS"), NULL});
-  }
+  // Driver 580 writes no dump of this one, so gputui must.
+  check_three_ways(CUDA_PROGRAM("buffers") "|pool", check_freed,
+                   &(FreedCase){"null", IN_BUFFERS("BORROWS"), IN_BUFFERS("RETURNS"), NULL});
   BATCH(LIVE("buffers.opt|graph"), "run", "explain");
   assert_contains(field_text(1, "text"), "its buffer was freed in main");
+}
+
+// Side by side, the driver leaves some of these faults unannounced, and will not dump others.
+TEST(every_failed_assertion_of_many_is_seen_and_dumped) {
+  NEED_GPU();
+  enum { RUNS = 8 };
+  pid_t jobs[RUNS];
+  for (int at = 0; at < RUNS; at++)
+    jobs[at] = JOB(gputui(), "--batch", "--on-fault", "--timeout=40", "-ex", "run", "-ex",
+                   format("gcore %s", scratch_path(format("index%d.core", at))), "-ex", "kill",
+                   CUDA_PROGRAM("buffers.opt"), "index");
+  for (int at = 0; at < RUNS; at++) {
+    assert_contains(job_finish(jobs[at]).out, "Fault: failed assertion");
+    BATCH(scratch_path(format("index%d.core", at)), "explain");
+    assert_field(0, "line", IN_BUFFERS("ASSERTS"));
+    assert_contains(field_text(0, "text"), "`row < 8`");
+    assert_contains(field_text(0, "text"), "31337");
+  }
 }
 
 TEST(a_reset_of_the_device_frees_its_buffers) {
@@ -116,6 +132,21 @@ TEST(a_reset_of_the_device_frees_its_buffers) {
   check_freed(1, &(FreedCase){"null", IN_BUFFERS("BEFORE THE RESET"), IN_BUFFERS("RESETS"), NULL});
   assert_int_equal(json_array_size(field(2, "allocations")), 1);
   assert_field(3, "errors", "[]");
+}
+
+TEST(the_end_of_a_context_frees_its_buffers_alone) {
+  NEED_GPU();
+  BATCH(LIVE("buffers|context"), "run", "explain", "info cuda allocations");
+  check_freed(1, &(FreedCase){"null", IN_BUFFERS("IN ITS OWN CONTEXT"), IN_BUFFERS("DESTROYS"), NULL});
+  assert_int_equal(json_array_size(field(2, "allocations")), 1);
+  assert_field(2, "allocations.0.size", "256");
+}
+
+TEST(launches_are_told_apart_by_the_last_of_72_parameters) {
+  NEED_GPU();
+  BATCH(LIVE("buffers|wide"), "run", "explain");
+  assert_field(1, "launch.line", IN_BUFFERS("WIDE"));
+  assert_field(1, "other_launches", "[]");
 }
 
 TEST(an_overrun_has_its_buffer_and_up_leads_to_the_launch) {
@@ -198,7 +229,10 @@ RUN_TESTS(T(a_bad_index_is_traced_in_emb), T(a_bad_index_is_traced_in_loader),
           T(a_bad_index_is_traced_in_index), T(the_rank_that_faults_is_named),
           T(a_freed_tensor_is_named_in_cublas), T(a_freed_tensor_is_named_in_add),
           T(a_freed_tensor_is_named_in_graph), T(a_freed_tensor_is_named_in_sdpa),
-          T(a_freed_buffer_is_named_in_a_graph_and_in_a_pool), T(a_reset_of_the_device_frees_its_buffers),
+          T(a_freed_buffer_is_named_in_a_graph_and_in_a_pool),
+          T(every_failed_assertion_of_many_is_seen_and_dumped), T(a_reset_of_the_device_frees_its_buffers),
+          T(the_end_of_a_context_frees_its_buffers_alone),
+          T(launches_are_told_apart_by_the_last_of_72_parameters),
           T(an_overrun_has_its_buffer_and_up_leads_to_the_launch), T(two_launches_that_fit_are_both_given),
           T(cuda_gdb_opens_a_dump_with_records), T(a_backward_kernel_says_so),
           T(a_triton_overrun_is_an_element_of_its_tensor), T(an_expandable_segment_knows_its_tensors),

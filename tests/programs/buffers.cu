@@ -58,5 +58,48 @@ int main(int count, char **arguments) {
     cudaMalloc(&out, 64 * sizeof(float));
     add_scratch<<<1, 64>>>(out, table + (1L << 27), 1);
   }
+  void run_later_case(const char *name, float *out);
+  run_later_case(name, out);
   puts(cudaGetErrorName(cudaDeviceSynchronize()));
+}
+
+// Three more: context, wide and index. They stand here since dumps hold the numbers of the lines above.
+#include <cuda.h>
+
+#include <cassert>
+#include <utility>
+
+static void use_after_context(float *out) {
+  CUcontext own;
+  CUdeviceptr table;
+  cuCtxCreate_v4(&own, nullptr, 0, 0);
+  cuMemAlloc(&table, 1L << 30);  // IN ITS OWN CONTEXT
+  cuCtxDestroy(own);  // DESTROYS
+  add_scratch<<<1, 64>>>(out, (float *)table + (1L << 27), 1);
+}
+
+template <typename... Fillers>
+__global__ void skip_last(float *out, Fillers..., long skip) {
+  out[threadIdx.x * skip] = 1;
+  __syncthreads();
+}
+
+// The two launches differ only in their last parameter.
+template <int... fillers>
+static void launch_wide(float *out, std::integer_sequence<int, fillers...>) {
+  skip_last<decltype(fillers)...><<<1, 2>>>(out, fillers..., 1L << 32);  // WIDE
+  skip_last<decltype(fillers)...><<<1, 2>>>(out, fillers..., 1);
+}
+
+// So many warps fail that the stop often finds one between two lanes' exits.
+__global__ void gather_rows(float *out, int bad_row) {
+  const int row = blockIdx.x == 3 ? bad_row : blockIdx.x;
+  assert(row < 8);  // ASSERTS
+  out[row] = 1;
+}
+
+void run_later_case(const char *name, float *out) {
+  if (!strcmp(name, "context")) use_after_context(out);
+  if (!strcmp(name, "wide")) launch_wide(out, std::make_integer_sequence<int, 70>());
+  if (!strcmp(name, "index")) gather_rows<<<dim3(8, 63), 256>>>(out, 31337);
 }
