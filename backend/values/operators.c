@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "backend/values/inheritance.h"
+
 enum { MOST_REPEATS = 1 << 30 };
 
 static Value computed(const EvalContext *context, const Type *type, Availability availability,
@@ -155,6 +157,14 @@ static Value arithmetic(const EvalContext *context, Operator op, Operands in) {
              : value_unknown(type, in.availability);
 }
 
+// To the part of the same object that `to` points to. A null pointer stays one.
+static void move_to_kin(const Type *from, const Type *to, Number *address, Availability *availability) {
+  if (*availability != KNOWN || !address->integer) return;
+  const Kinship kinship = kinship_of(from->target, to->target);
+  address->integer = (uint64_t)(address->integer + kinship.shift);
+  if (kinship.kind == KINSHIP_UNKNOWN) *availability = UNKNOWN_UNSUPPORTED;
+}
+
 static bool pointer_arithmetic(const EvalContext *context, Operator op, Operands in, Value *result) {
   const bool both = in.left_type->kind == in.right_type->kind,
              pointer_first = in.left_type->kind == TYPE_POINTER;
@@ -166,6 +176,7 @@ static bool pointer_arithmetic(const EvalContext *context, Operator op, Operands
     in.left.integer = value_resolve_pointer(context, in.left_type, (uint64_t)in.left.integer).offset;
     in.right.integer = value_resolve_pointer(context, in.right_type, (uint64_t)in.right.integer).offset;
   }
+  if (both && is_comparison(op)) move_to_kin(in.left_type, in.right_type, &in.left, &in.availability);
   if (is_comparison(op))
     *result = computed(context, &type_bool, in.availability,
                        number_integer(compare(op, &type_unsigned_long, in.left, in.right)));
@@ -224,6 +235,7 @@ bool apply_binary(const EvalContext *context, Operator op, Value left, Value rig
 
 static Value cast_to_pointer(const EvalContext *context, const Type *type, const Type *from,
                              Availability availability, Number number) {
+  if (from->kind == TYPE_POINTER) move_to_kin(from, type, &number, &availability);
   // An offset in shared or local memory means nothing without its space, so a plain cast keeps that.
   if (from->kind == TYPE_POINTER && type->space == SPACE_GENERIC)
     type = type_pointer(context->arena, type->target, from->space);
@@ -234,8 +246,23 @@ static Value cast_to_pointer(const EvalContext *context, const Type *type, const
   return computed(context, type, availability, number);
 }
 
+static Value cast_to_kin(const Type *type, Value object, Kinship kinship) {
+  if (kinship.kind == KINSHIP_BASE)
+    return value_member(object, &(Member){.type = type, .offset = (uint64_t)kinship.shift});
+  if (object.availability != KNOWN) return value_unknown(type, object.availability);
+  if (kinship.kind == KINSHIP_UNKNOWN || object.storage != STORED_IN_MEMORY || object.is_copy)
+    return value_unknown(type, UNKNOWN_UNSUPPORTED);
+  object.address.offset += (uint64_t)kinship.shift;
+  return value_at(type, object.address);
+}
+
 bool apply_cast(const EvalContext *context, const Type *type, Value operand, Value *result, Error *error) {
   operand = value_unwrap(context, operand);
+  const Kinship kinship = kinship_of(operand.type, type);
+  if (kinship.kind != KINSHIP_NONE) {
+    *result = cast_to_kin(type, operand, kinship);
+    return true;
+  }
   // A variable with no debug information takes the type that it is given, as does any aggregate in memory.
   const bool reinterprets =
       is_untyped(operand) || (!type_is_scalar(type) && type->kind != TYPE_VOID &&
