@@ -89,11 +89,11 @@ static bool needs_real_thread(const Expression *node) {
     case NODE_NAME: return *node->token.name == '$';
     case NODE_UNARY: return op == OP_TIMES || op == OP_BIT_AND;
     case NODE_BINARY: return op == OP_REPEAT;
+    case NODE_CALL: return callee_reads_strings(node->callee);
     case NODE_NUMBER:
     case NODE_MEMBER:
     case NODE_CHOICE:
-    case NODE_CAST:
-    case NODE_CALL: return false;
+    case NODE_CAST: return false;
     default: return true;
   }
 }

@@ -2,6 +2,7 @@
 #include "backend/values/containers.h"
 #include "backend/values/maths.h"
 #include "backend/values/operators.h"
+#include "backend/values/strings.h"
 #include "backend/values/typed_registers.h"
 #include "backend/values/user_values.h"
 #include "backend/values/variables.h"
@@ -263,12 +264,20 @@ static void take_as_real(const Walk *walk, const Expression *node, Value other, 
     *value = typed;
 }
 
+static bool evaluate_arguments(Walk *walk, const Expression *call, Value *arguments) {
+  return evaluate(walk, call->left, &arguments[0]) &&
+         (!call->right || evaluate(walk, call->right, &arguments[1]));
+}
+
 static bool evaluate_call(Walk *walk, const Expression *node, Value *value) {
   const EvalContext *context = walk->context;
   Value argument, both[2];
   if (node->callee == CALL_MATHS)
-    return evaluate(walk, node->left, &both[0]) && (!node->right || evaluate(walk, node->right, &both[1])) &&
+    return evaluate_arguments(walk, node, both) &&
            maths_apply(context, node->token.name, both, value, walk->error);
+  if (callee_reads_strings(node->callee))
+    return evaluate_arguments(walk, node, both) &&
+           string_apply(context, node->callee, both, value, walk->error);
   const bool classifies = node->callee != CALL_ISVOID && node->callee != CALL_ABS;
   if (classifies && register_as_real(context, expression_lone_name(node->left), &argument))
     return classify_register(walk, node->callee, argument, value);

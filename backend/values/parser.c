@@ -203,11 +203,11 @@ static const Expression *make_increment(Parser *parser, Token sign, const Expres
                                    .gives_old_value = is_postfix});
 }
 
-static const Expression *parse_maths(Parser *parser, Token name, const MathsFunction *function) {
-  Expression node = {.kind = NODE_CALL, .token = name, .callee = CALL_MATHS};
-  const bool takes_two = maths_argument_count(function) == 2;
+// One or two, after the opening parenthesis.
+static const Expression *parse_call_arguments(Parser *parser, Token name, Callee callee, size_t count) {
+  Expression node = {.kind = NODE_CALL, .token = name, .callee = callee};
   if (!(node.left = parse_whole(parser)) ||
-      (takes_two && !(expect(parser, OP_COMMA) && (node.right = parse_whole(parser)))))
+      (count == 2 && !(expect(parser, OP_COMMA) && (node.right = parse_whole(parser)))))
     return NULL;
   return expect(parser, OP_CLOSE) ? make(parser, node) : NULL;
 }
@@ -216,22 +216,20 @@ static const Expression *parse_call(Parser *parser, Token name) {
   static const struct {
     const char *name;
     Callee callee;
-  } callees[] = {{"isnan", CALL_ISNAN}, {"isinf", CALL_ISINF}, {"isfinite", CALL_ISFINITE}, {"abs", CALL_ABS},
-                 {"fabs", CALL_ABS},    {"fabsf", CALL_ABS},   {"$_isvoid", CALL_ISVOID}};
-  for (size_t i = 0; i < COUNT_OF(callees); i++) {
-    if (strcmp(callees[i].name, name.name) != 0) continue;
-    const Expression *argument = parse_whole(parser);
-    return argument && expect(parser, OP_CLOSE)
-               ? make(parser,
-                      (Expression){
-                          .kind = NODE_CALL, .token = name, .left = argument, .callee = callees[i].callee})
-               : NULL;
-  }
-  if (maths_function(name.name)) return parse_maths(parser, name, maths_function(name.name));
-  syntax_error(
-      parser->error, name.start,
-      "%s cannot be called; the functions are isnan, isinf, isfinite, abs and those of maths, such as sqrtf",
-      name.name);
+    size_t argument_count;
+  } callees[] = {{"isnan", CALL_ISNAN, 1},     {"isinf", CALL_ISINF, 1},   {"isfinite", CALL_ISFINITE, 1},
+                 {"abs", CALL_ABS, 1},         {"fabs", CALL_ABS, 1},      {"fabsf", CALL_ABS, 1},
+                 {"$_isvoid", CALL_ISVOID, 1}, {"$_streq", CALL_STREQ, 2}, {"$_strlen", CALL_STRLEN, 1},
+                 {"$_regex", CALL_REGEX, 2}};
+  for (size_t i = 0; i < COUNT_OF(callees); i++)
+    if (same_text(callees[i].name, name.name))
+      return parse_call_arguments(parser, name, callees[i].callee, callees[i].argument_count);
+  const MathsFunction *maths = maths_function(name.name);
+  if (maths) return parse_call_arguments(parser, name, CALL_MATHS, maths_argument_count(maths));
+  syntax_error(parser->error, name.start,
+               "%s cannot be called; the functions are isnan, isinf, isfinite, abs, $_streq, $_strlen, "
+               "$_regex and those of maths, such as sqrtf",
+               name.name);
   return NULL;
 }
 
@@ -253,6 +251,52 @@ static const Expression *parse_elements(Parser *parser) {
   return ok ? make(parser, node) : NULL;
 }
 
+static const Expression *make_unary(Parser *parser, Token token, Operator op, const Expression *operand) {
+  token.op = op;
+  return operand ? make(parser, (Expression){.kind = NODE_UNARY, .token = token, .left = operand}) : NULL;
+}
+
+static const Expression *make_cast(Parser *parser, Token token, TypeSyntax type, const Expression *operand) {
+  const TypeSyntax *kept = arena_copy(parser->arena, &type, 1, sizeof type);
+  return operand
+             ? make(parser, (Expression){.kind = NODE_CAST, .token = token, .left = operand, .type = kept})
+             : NULL;
+}
+
+static bool starts_named_cast(const Token *token) {
+  return (is_word(token, "static_cast") || is_word(token, "const_cast") ||
+          is_word(token, "reinterpret_cast") || is_word(token, "dynamic_cast")) &&
+         is_operator(token + 1, OP_LESS);
+}
+
+// C++'s casts become C's. One to a reference is that of the address, and one that reinterprets goes by way of
+// `void *`, so that it moves to no base class.
+static const Expression *parse_named_cast(Parser *parser) {
+  const Token name = *parser->next;
+  if (is_word(&name, "dynamic_cast")) {
+    syntax_error(parser->error, name.start, "an object's class is not tested; use static_cast");
+    return NULL;
+  }
+  parser->next += 2;
+  TypeSyntax type = {0};
+  bool is_certain;
+  if (!take_type(parser, &type, &is_certain)) {
+    expected(parser, "a type");
+    return NULL;
+  }
+  const bool is_reference = !type.points_to_array && take(parser, OP_BIT_AND);
+  if (!expect(parser, OP_GREATER) || !expect(parser, OP_OPEN)) return NULL;
+  const Expression *operand = parse_sequence(parser);
+  if (!operand || !expect(parser, OP_CLOSE)) return NULL;
+
+  type.stars += is_reference;
+  if (is_reference) operand = make_unary(parser, name, OP_BIT_AND, operand);
+  if (is_word(&name, "reinterpret_cast"))
+    operand = make_cast(parser, name, (TypeSyntax){.built_in = &type_void, .stars = 1}, operand);
+  const Expression *cast = make_cast(parser, name, type, operand);
+  return is_reference ? make_unary(parser, name, OP_TIMES, cast) : cast;
+}
+
 static const Expression *parse_primary(Parser *parser) {
   static const struct {
     const char *name;
@@ -265,6 +309,7 @@ static const Expression *parse_primary(Parser *parser) {
     return inner && expect(parser, OP_CLOSE) ? inner : NULL;
   }
   if (take(parser, OP_OPEN_BRACE)) return parse_elements(parser);
+  if (starts_named_cast(parser->next)) return parse_named_cast(parser);
   if (parser->next->kind == TOKEN_STRING)
     return make(parser, (Expression){.kind = NODE_STRING, .token = *parser->next++});
   Token token = *parser->next;

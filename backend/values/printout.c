@@ -4,6 +4,7 @@
 
 #include "backend/values/containers.h"
 #include "backend/values/operators.h"
+#include "backend/values/strings.h"
 
 enum { WIDEST_FIELD = 4096, LONGEST_STRING = 4096 };
 
@@ -75,19 +76,6 @@ static void add_number(Text *text, const Conversion *conversion, Number number) 
     text_printf(text, format.text, conversion->width, conversion->precision, (uint64_t)whole);
 }
 
-// `characters` is an array, or what a pointer points to.
-static Availability read_characters(const EvalContext *context, Value characters, uint64_t most,
-                                    Text *string) {
-  for (uint64_t at = 0; at < most; at++) {
-    uint8_t byte;
-    const Value next = value_member(characters, &(Member){.type = &type_byte, .offset = at});
-    const Availability availability = value_read(context, next, &byte, 1);
-    if (availability != KNOWN || !byte) return availability;
-    text_append(string, (const char *)&byte, 1);
-  }
-  return KNOWN;
-}
-
 static bool add_string(const Conversion *conversion, const EvalContext *context, Value value, Text *text,
                        Error *error) {
   const TypeKind kind = value.type->kind;
@@ -98,7 +86,7 @@ static bool add_string(const Conversion *conversion, const EvalContext *context,
 
   AUTO_FREE Text string = {0};
   const Availability availability =
-      read_characters(context, kind == TYPE_ARRAY ? value : value_pointee(context, value), most, &string);
+      string_read(context, kind == TYPE_ARRAY ? value : value_pointee(context, value), most, &string);
   if (availability != KNOWN) text_printf(&string, "<%s>", availability_text(availability));
   if (conversion->precision < 0 && string.length == LONGEST_STRING) text_add(&string, "...");
   add_padded(text, conversion, text_string(&string));

@@ -102,7 +102,21 @@ typedef enum {
   NODE_ARRAY,     // {left, ...}, whose other elements are the array `right`
 } NodeKind;
 
-typedef enum { CALL_ISNAN, CALL_ISINF, CALL_ISFINITE, CALL_ABS, CALL_ISVOID, CALL_MATHS } Callee;
+typedef enum {
+  CALL_ISNAN,
+  CALL_ISINF,
+  CALL_ISFINITE,
+  CALL_ABS,
+  CALL_ISVOID,
+  CALL_MATHS,
+  CALL_STREQ,
+  CALL_STRLEN,
+  CALL_REGEX
+} Callee;
+
+static inline bool callee_reads_strings(Callee callee) {
+  return callee == CALL_STREQ || callee == CALL_STRLEN || callee == CALL_REGEX;
+}
 
 struct Expression {
   NodeKind kind;
