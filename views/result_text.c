@@ -22,16 +22,42 @@ static size_t line_length(const char *text, int width) {
   return (size_t)(end - text);
 }
 
+static bool starts_cell(const char *text, size_t at) {
+  return strnlen(text, at + 1) > at && starts_with(text + at - 2, "  ") && text[at] != ' ';
+}
+
+static bool starts_column(const Scrollback *lines, size_t at, int width) {
+  size_t wide = 0;
+  for (size_t line = 0; line < scrollback_count(lines); line++) {
+    const char *text = scrollback_line(lines, line);
+    if (!text[line_length(text, width)]) continue;
+    if (!starts_cell(text, at)) return false;
+    wide++;
+  }
+  return wide > 1;
+}
+
+// A table that is too wide is broken before the same column in every line, or a short heading would stay
+// above cells that have moved down. Gives the byte where that column starts, or 0 for any other text.
+static size_t find_table_break(const Scrollback *lines, int width) {
+  for (int at = width; at > width / 2 && at > 2; at--)
+    if (starts_column(lines, (size_t)at, width)) return (size_t)at;
+  return 0;
+}
+
 void result_text_wrap(ResultText *result, int width) {
   if (width == result->width) return;
   result->width = width;
   result->rows.count = 0;
+  const size_t table_break = find_table_break(&result->lines, width);
   for (size_t line = 0; line < scrollback_count(&result->lines); line++) {
     const char *text = scrollback_line(&result->lines, line), *rest = text;
     do {
       // A line's own indent is no place to break it.
       const int indent = rest == text ? (int)strspn(text, " ") : RESULT_INDENT;
       const char *words = skip_spaces(rest), *end = words + line_length(words, width - indent);
+      if (table_break && starts_cell(text, table_break) && words < text + table_break)
+        end = MIN(end, text + table_break - 2);
       VEC_PUSH(result->rows,
                (ResultRow){.line = line, .start = (size_t)(rest - text), .length = (size_t)(end - rest)});
       rest = skip_spaces(end);

@@ -266,6 +266,15 @@ TEST(a_warp_in_another_file_is_not_given_a_bare_line) {
   terminal_quit();
 }
 
+TEST(a_wide_table_is_broken_before_one_column) {
+  NEED_NVDISASM();
+  START(80, 24, "tests/fixtures/hangs/staged_tiles.core.zst");
+  type(":groups\r");
+  see_together("… Place", "First");
+  see_together("… staged_tiles.cu:25", "block 0 thread 0");
+  terminal_quit();
+}
+
 TEST(two_formats_of_one_watch_are_no_change) {
   START(160, 60, "-ex", "display threadIdx.x + 70000", "-ex", "display/x threadIdx.x + 70000",
         CORE("partial_warp"));
@@ -306,5 +315,5 @@ RUN_TESTS(T(a_fault_opens_on_its_explanation_with_the_culprit_in_focus),
           T(variables_unfold_and_follow_the_frame), T(pointers_unfold_and_a_nan_stands_out),
           T(shared_memory_is_bounded_by_its_real_size), T(memory_shows_any_address_as_any_type),
           T(a_click_finds_its_lane_in_a_narrow_pane), T(a_warp_in_another_file_is_not_given_a_bare_line),
-          T(two_formats_of_one_watch_are_no_change), T(help_is_searched_by_all_that_it_shows),
-          T(enter_on_a_frame_goes_back_to_its_line))
+          T(a_wide_table_is_broken_before_one_column), T(two_formats_of_one_watch_are_no_change),
+          T(help_is_searched_by_all_that_it_shows), T(enter_on_a_frame_goes_back_to_its_line))
