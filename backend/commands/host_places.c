@@ -20,5 +20,5 @@ SourceLine host_find_place(Debugger *debugger, Arena *arena, const CodeLocation 
     if (found.count && !frames.count) host_file_describe(library.file, *found.items, arena, &frames);
   }
   if (!frames.count) return (SourceLine){0};
-  return frames.items[location->kind == AT_LINE ? 0 : frames.count - 1].place;
+  return host_location_frame(location, &frames)->place;
 }

@@ -11,3 +11,8 @@ static inline bool focus_is_on_host(const Debugger *debugger) {
 SourceLine host_line(Debugger *debugger);
 // Adds where the location lies in the focused thread's process. Gives the line of the first, in `arena`.
 SourceLine host_find_place(Debugger *debugger, Arena *arena, const CodeLocation *location, Addresses *pcs);
+
+typedef enum { HOST_LINE_DESCRIBED, HOST_LINE_UNKNOWN, HOST_LINE_ELSEWHERE } HostLineResult;
+
+// Answers `info line`, unless the place is not the focused host thread's, or its code has no lines.
+HostLineResult describe_host_line(const Call *call);

@@ -82,3 +82,16 @@ bool find_code(const Call *call, Arena *arena, const char *text, Code *code, Sou
          (code->function ||
           FAIL(call->error, "Line %u of %s has no GPU code.", place->line, path_base(place->file)));
 }
+
+void describe_line_extent(const Call *call, LineExtent extent) {
+  AUTO_ARENA Arena *arena = arena_create();
+  const uint64_t pc = extent.pc;
+  json_put_place(call->fields, extent.function, extent.place);
+  json_put(call->fields, "start", pc ? json_of_address(pc) : json_null());
+  json_put(call->fields, "end", pc ? json_of_address(pc + extent.size) : json_null());
+  json_put(call->fields, "offset", json_of_count(extent.offset));
+  text_printf(call->text, "%s is at %s+%lu to +%lu", place_text(arena, extent.place),
+              function_text(arena, extent.function), extent.offset, extent.offset + extent.size);
+  if (pc) text_printf(call->text, ", from 0x%lx to 0x%lx", pc, pc + extent.size);
+  text_add(call->text, pc ? ".\n" : ", which is not loaded.\n");
+}

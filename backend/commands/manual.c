@@ -166,7 +166,7 @@ static const ManualEntry ranks[] = {
 
 static const ManualEntry symbols[] = {
     {"info line", "A line may have code in several places; this is the one at the location.", "info line 21", "`function`, `file`, `line`, `start`, `end`, `offset`"},
-    {"info symbol", "It knows code, global and shared variables, and those of the frame.", "info symbol $pc", "`name`, `offset`, `space`"},
+    {"info symbol", "It knows code, global and shared variables, and those of the frame. In a host thread it knows the host's functions and globals too, and the `space` of those globals is `host`.", "info symbol $pc", "`name`, `offset`, `space`"},
     {"info address", "A variable may be in other registers at another instruction.", "info address total", "`where`"},
     {"info scope", "The innermost come first. It needs `-G`.", "info scope 21", "`variables`: `name`, `type`, `size`, `argument`"},
     {"info source", "It also says whose code that is.", "info source", "`file`, `found`, `lines`, `reason`"},

@@ -1,10 +1,12 @@
 // Commands that say what is at a place or an address, and where a name is.
 #include "backend/base/file.h"
 #include "backend/commands/evaluation.h"
+#include "backend/commands/host_places.h"
 #include "backend/commands/locations.h"
 #include "backend/commands/output.h"
 #include "backend/symbols/code_flow.h"
 #include "backend/symbols/demangle.h"
+#include "backend/values/host_symbols.h"
 #include "backend/values/variables.h"
 
 // At any level of its inlined calls.
@@ -18,21 +20,16 @@ static bool is_on_line(Code code, SourceLine line) {
 
 static bool is_inside(Code code) { return code.address - code.function->start < code.function->size; }
 
-static void describe_extent(const Call *call, Arena *arena, Code code, SourceLine place) {
+static void describe_extent(const Call *call, Code code, SourceLine place) {
   Code first = code, end = code_step(code, 1);
   while (is_inside(code_step(first, -1)) && is_on_line(code_step(first, -1), place))
     first = code_step(first, -1);
   while (is_inside(end) && is_on_line(end, place)) end = code_step(end, 1);
-  const uint64_t pc = code_pc(first), size = end.address - first.address,
-                 offset = first.address - code.function->start;
-  json_put_place(call->fields, function_name(code.function), place);
-  json_put(call->fields, "start", pc ? json_of_address(pc) : json_null());
-  json_put(call->fields, "end", pc ? json_of_address(pc + size) : json_null());
-  json_put(call->fields, "offset", json_of_count(offset));
-  text_printf(call->text, "%s is at %s+%lu to +%lu", place_text(arena, place),
-              function_text(arena, function_name(code.function)), offset, offset + size);
-  if (pc) text_printf(call->text, ", from 0x%lx to 0x%lx", pc, pc + size);
-  text_add(call->text, pc ? ".\n" : ", which is not loaded.\n");
+  describe_line_extent(call, (LineExtent){.function = function_name(code.function),
+                                          .place = place,
+                                          .pc = code_pc(first),
+                                          .offset = first.address - code.function->start,
+                                          .size = end.address - first.address});
 }
 
 // A function's name leads past its prologue, as for a breakpoint, but here its start is meant.
@@ -44,6 +41,11 @@ static void go_back_to_entry(const Call *call, Code *code, SourceLine *place) {
 }
 
 bool handle_info_line(const Call *call) {
+  const HostLineResult on_host = describe_host_line(call);
+  if (on_host == HOST_LINE_DESCRIBED) return true;
+  if (on_host == HOST_LINE_UNKNOWN)
+    return FAIL(call->error, "This code has no line information; build it with -g.");
+
   AUTO_ARENA Arena *arena = arena_create();
   Code code;
   SourceLine place;
@@ -56,7 +58,7 @@ bool handle_info_line(const Call *call) {
     const SourcePosition next = innermost_place(code);
     place = place_line(&next);
   }
-  describe_extent(call, arena, code, place);
+  describe_extent(call, code, place);
   return true;
 }
 
@@ -99,6 +101,12 @@ bool handle_info_symbol(const Call *call) {
   const EvalContext *context = &focused.context;
   Address address;
   if (!evaluate_address(call, &focused, span_of(call->arguments), &address, NULL)) return false;
+  HostStack *host = focused.stack.host;
+  const HostLandmark landmark =
+      host ? host_landmark_at(host, address.offset, context->arena) : (HostLandmark){0};
+  if (landmark.name)
+    return describe_symbol(call, landmark.name, landmark.offset, landmark.is_code ? "code" : "host");
+
   inferior_load_all_code(call->debugger->inferior);
   const Code code = program_locate(&call->debugger->inferior->program, address.offset);
   if (code.function)

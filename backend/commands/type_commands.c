@@ -1,6 +1,7 @@
 // `whatis` and `ptype`.
 #include "backend/commands/evaluation.h"
 #include "backend/commands/output.h"
+#include "backend/values/host_symbols.h"
 #include "backend/values/variables.h"
 
 enum { DEEPEST_TYPE = 16, INDENT = 4 };
@@ -13,31 +14,39 @@ static const Type *named_type(const Call *call, const EvalContext *context) {
   return expression_parse_type(context, call->arguments, &ignored);
 }
 
+// Its result, and then its parameters; none with no debug information.
+static TypeList gpu_signature(const Call *call, uint64_t pc) {
+  TypeList types = {0};
+  const Code code = program_locate(&call->debugger->inferior->program, pc);
+  const Scope *scope = code.function ? debug_info_scope(code_module(code), code.address) : NULL;
+  while (scope && scope->kind != SCOPE_FUNCTION) scope = scope->parent;
+  if (!scope) return types;
+
+  // A function's entry gives its result as a variable's gives its type, and has none for void.
+  const Type *result = variable_type(code_module(code), &(Variable){.entry = scope->entry});
+  VEC_PUSH(types, result->kind == TYPE_UNKNOWN ? &type_void : result);
+  for (size_t at = 0; at < scope->variables.count; at++) {
+    const Variable *variable = &scope->variables.items[at];
+    if (variable->is_parameter) VEC_PUSH(types, variable_type(code_module(code), variable));
+  }
+  return types;
+}
+
 // "int (int, float *)". Types have no form for a function, so this one is only a name.
 static const Type *function_type(const Call *call, const EvalContext *context, Value function) {
   Bits pc;
   value_bits(context, function, &pc);
-  const Code code = program_locate(&call->debugger->inferior->program, (uint64_t)pc);
-  const Scope *scope = code.function ? debug_info_scope(code_module(code), code.address) : NULL;
-  while (scope && scope->kind != SCOPE_FUNCTION) scope = scope->parent;
-  if (!scope)
+  HostStack *host = context->stack->host;
+  AUTO_FREE const TypeList types =
+      host ? host_signature(host, (uint64_t)pc) : gpu_signature(call, (uint64_t)pc);
+  if (!types.count)
     return FAIL_NULL(call->error, "Its type is not known: %s.", availability_text(UNKNOWN_NO_DEBUG_INFO));
 
-  AUTO_FREE Text parameters = {0};
-  for (size_t at = 0; at < scope->variables.count; at++) {
-    const Variable *variable = &scope->variables.items[at];
-    if (!variable->is_parameter) continue;
-    text_printf(&parameters, "%s%s", parameters.length ? ", " : "",
-                type_name(context->arena, variable_type(code_module(code), variable)));
-  }
-  // A function's entry gives its result as a variable's gives its type, and has none for void.
-  const Type *result = variable_type(code_module(code), &(Variable){.entry = scope->entry});
-  const Type type = {
-      .kind = TYPE_VOID,
-      .size = 1,
-      .name = arena_format(context->arena, "%s (%s)",
-                           type_name(context->arena, result->kind == TYPE_UNKNOWN ? &type_void : result),
-                           text_string(&parameters))};
+  AUTO_FREE Text name = {0};
+  text_printf(&name, "%s (", type_name(context->arena, types.items[0]));
+  for (size_t at = 1; at < types.count; at++)
+    text_printf(&name, "%s%s", at > 1 ? ", " : "", type_name(context->arena, types.items[at]));
+  const Type type = {.kind = TYPE_VOID, .size = 1, .name = arena_format(context->arena, "%s)", name.data)};
   return arena_copy(context->arena, &type, 1, sizeof type);
 }
 

@@ -46,7 +46,8 @@ static char *demangle(const char *symbol) {
 // The parenthesis that opens the parameter list, or NULL.
 static char *parameter_list(char *text) {
   char *at = strrchr(text, ')');
-  if (!at || strpbrk(at, ":}>")) return NULL;
+  // gcc names an inlined lambda just so, and those parentheses are part of the name.
+  if (!at || strpbrk(at, ":}>") || same_text(text, "operator()")) return NULL;
   for (int depth = 0; at > text; at--) {
     depth += (*at == ')') - (*at == '(');
     if (!depth) return at;
@@ -61,6 +62,8 @@ char *demangle_name(const char *symbol) {
   // Numba hides a hundred characters of its own in these tags.
   for (char *tag; (tag = strstr(text, "[abi:")) && strchr(tag, ']');)
     memmove(tag, strchr(tag, ']') + 1, strlen(strchr(tag, ']')));
+  // The first words of "vtable for X" or "typeinfo for X" are no return type.
+  if (starts_with(symbol, "_ZTV") || starts_with(symbol, "_ZTI")) return xstrdup(text);
   const char *name = text;
   int depth = 0;
   for (const char *at = text; *at && (depth || !starts_with(at, "operator")); at++) {

@@ -146,7 +146,9 @@ static void fill_type(TypeReader *reader, Dwarf_Die *entry, Type *type, int dept
   switch (tag) {
     case DW_TAG_base_type: fill_base(reader, entry, type); break;
     case DW_TAG_unspecified_type: *type = type_void; break;
-    case DW_TAG_subroutine_type: *type = (Type){.kind = TYPE_VOID, .name = "<function>", .size = 1}; break;
+    case DW_TAG_subroutine_type:
+      *type = (Type){.kind = TYPE_VOID, .name = FUNCTION_TYPE_NAME, .size = 1};
+      break;
     case DW_TAG_array_type: *type = array_of(reader, entry, depth); break;
     case DW_TAG_structure_type:
     case DW_TAG_class_type:

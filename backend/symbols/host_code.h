@@ -10,6 +10,7 @@ typedef struct {
 } HostSymbol;
 
 HostSymbol host_function_at(HostFile *file, uint64_t address);
+HostSymbol host_object_at(const HostFile *file, uint64_t address);
 bool host_unit_at(const HostFile *file, uint64_t address, Dwarf_Die *unit);
 // The function's entry in the debug information, and its unit.
 bool host_entry_at(HostFile *file, uint64_t address, Dwarf_Die *unit, Dwarf_Die *function);

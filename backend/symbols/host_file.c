@@ -146,6 +146,15 @@ HostSymbol host_function_at(HostFile *file, uint64_t address) {
   return (HostSymbol){0};
 }
 
+HostSymbol host_object_at(const HostFile *file, uint64_t address) {
+  GElf_Sym entry;
+  for (int at = 0; file->symbols.entries && gelf_getsym(file->symbols.entries, at, &entry); at++)
+    if (GELF_ST_TYPE(entry.st_info) == STT_OBJECT && entry.st_shndx != SHN_UNDEF &&
+        address - entry.st_value < entry.st_size)
+      return symbol_of(file, &entry);
+  return (HostSymbol){0};
+}
+
 bool host_unit_at(const HostFile *file, uint64_t address, Dwarf_Die *unit) {
   if (!file->dwarf) return false;
   if (dwarf_addrdie(file->dwarf, address, unit)) return true;

@@ -135,22 +135,32 @@ enum { RANK_NONE, RANK_ELSEWHERE, RANK_IN_SCOPE };
 // The nearer the scope that has it lies to the function, the higher. A name in another namespace may have
 // been brought in by `using`, but the members of classes and the libraries' own are too many to be guessed
 // at.
-static size_t rank_of(HostNames *names, Dwarf_Die *entry, HostQuestion question) {
-  const size_t position = declared_at(names, entry);
+static size_t rank_in(const HostNames *names, size_t scope, const char *own, HostQuestion question) {
   AUTO_FREE Text full = {0};
-  add_full_name(names, position, &full);
+  add_full_name(names, scope, &full);
+  text_printf(&full, "%s%s", full.length ? "::" : "", own);
   const char *text = text_string(&full);
   const size_t length = strlen(question.name);
-  if (!position || full.length < length || strcmp(text + full.length - length, question.name) != 0)
-    return RANK_NONE;
+  if (full.length < length || strcmp(text + full.length - length, question.name) != 0) return RANK_NONE;
   const size_t prefix = full.length - length;
   if (prefix && text[prefix - 1] != ':') return RANK_NONE;
   if (!prefix || (question.function && strncmp(question.function, text, prefix) == 0))
     return RANK_IN_SCOPE + prefix;
-  const size_t parent = name_at(names, position)->parent;
-  const bool is_bare_member = parent && is_record(dwarf_tag(&name_at(names, parent)->entry)) &&
+  const bool is_bare_member = scope && is_record(dwarf_tag(&name_at(names, scope)->entry)) &&
                               own_part(question.name) == question.name;
   return is_bare_member || starts_with(text, "std::") || *text == '_' ? RANK_NONE : RANK_ELSEWHERE;
+}
+
+// The values of a plain enum are also names of the scope around it.
+static size_t rank_of(HostNames *names, Dwarf_Die *entry, HostQuestion question) {
+  const size_t position = declared_at(names, entry);
+  if (!position || !name_at(names, position)->name) return RANK_NONE;
+  const Name *name = name_at(names, position);
+  const size_t rank = rank_in(names, name->parent, name->name, question);
+  Name *around = dwarf_tag(entry) == DW_TAG_enumerator && name->parent ? name_at(names, name->parent) : NULL;
+  if (!around || dwarf_hasattr(&around->entry, DW_AT_enum_class)) return rank;
+  const size_t outer_rank = rank_in(names, around->parent, name->name, question);
+  return MAX(rank, outer_rank);
 }
 
 // Of equals, the unit's own comes first, and then one that is not private to another unit.

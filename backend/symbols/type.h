@@ -29,6 +29,8 @@ typedef enum {
   FLOAT_E2M1
 } FloatFormat;
 
+// A function is a TYPE_VOID of this name.
+#define FUNCTION_TYPE_NAME "<function>"
 // libstdc++'s std::string, which a host unit may only declare.
 #define STRING_TYPE_NAME "std::__cxx11::basic_string<char,"
 enum { STRING_TYPE_SIZE = 32 };
@@ -64,6 +66,8 @@ struct Type {
   // Shared by a record or enum and its typedefs, which can be made before it is complete.
   const Members *members;
 };
+
+typedef VEC(const Type *) TypeList;
 
 extern const Type type_void, type_unknown, type_bool, type_char, type_byte, type_short, type_unsigned_short,
     type_int, type_unsigned, type_long, type_unsigned_long, type_float, type_double;

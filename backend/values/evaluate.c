@@ -46,6 +46,7 @@ const Type *expression_parse_type(const EvalContext *context, const char *text, 
 static bool evaluate_host_name(Walk *walk, const char *name, Value *value) {
   if (lookup_name(walk->context, name, value)) return true;
   if (*name == '$') return FAIL(walk->error, "A host thread has no register %s; try $rax, $pc or $sp.", name);
+  if (walk->names_functions && lookup_function(walk->context, name, value)) return true;
   walk->name_is_missing = true;
   return FAIL(walk->error, "There is no variable named %s in this host frame%s.", name,
               frame_has_debug_info(walk->context) ? "" : ", which has no debug info");

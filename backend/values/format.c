@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "backend/values/containers.h"
+#include "backend/values/host_symbols.h"
 
 enum { DEEPEST_VALUE = 64, LONGEST_STRING = 200 };
 
@@ -57,6 +58,21 @@ static void add_character(Text *text, Integer code) {
   text_add(text, "'");
 }
 
+// That is, to a function, or to a table of them, whose name tells an object's real class.
+static bool leads_to_code(const Type *pointer) {
+  const Type *target = pointer->target->kind == TYPE_POINTER ? pointer->target->target : pointer->target;
+  return target->kind == TYPE_VOID && same_text(type_original_name(target), FUNCTION_TYPE_NAME);
+}
+
+static void add_landmark(Writer *writer, uint64_t address) {
+  const HostLandmark landmark =
+      host_landmark_at(writer->context->stack->host, address, writer->context->arena);
+  if (!landmark.name) return;
+  text_printf(&writer->text, " <%s", landmark.name);
+  if (landmark.offset) text_printf(&writer->text, "+%lu", landmark.offset);
+  text_add(&writer->text, ">");
+}
+
 static void add_natural(Writer *writer, const Type *type, Bits bits) {
   Text *text = &writer->text;
   const Number number = number_from_bits(type, bits);
@@ -73,6 +89,7 @@ static void add_natural(Writer *writer, const Type *type, Bits bits) {
         writer->format.annotate ? value_resolve_pointer(writer->context, type, (uint64_t)bits) : (Address){0};
     const bool is_on_host = context_is_on_host(writer->context) && address.offset;
     if (address.space != SPACE_GENERIC) text_printf(text, " @%s", space_name(address.space));
+    if (is_on_host && leads_to_code(type)) add_landmark(writer, address.offset);
     if (!type->target->is_character || (address.space == SPACE_GENERIC && !is_on_host)) return;
     text_add(text, " ");
     format_string(writer->context, address, text);

@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
   FormatLetter letter;
   size_t most_scalars;  // "..." stands for the rest
-  bool annotate;        // adds a pointer's space, and the string behind a char pointer
+  bool annotate;        // adds a pointer's space, its string, or the host function that it leads to
 } Format;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "backend/symbols/demangle.h"
 #include "backend/values/expression.h"
+#include "backend/values/host_symbols.h"
 #include "backend/values/host_variables.h"
 #include "backend/values/location.h"
 #include "backend/values/optimised.h"
@@ -217,24 +218,29 @@ static bool lookup_qualified(const EvalContext *context, const char *name, Value
   return false;
 }
 
-static const Type type_code = {.kind = TYPE_VOID, .name = "<function>", .size = 1};
+static const Type type_code = {.kind = TYPE_VOID, .name = FUNCTION_TYPE_NAME, .size = 1};
 
 bool value_is_function(Value value) {
   return value.type->kind == TYPE_POINTER && value.type->target == &type_code;
 }
 
-bool lookup_function(const EvalContext *context, const char *name, Value *value) {
-  Module *module = context_module(context);
-  if (!module) return false;
+static uint64_t gpu_function_start(Module *module, const char *name) {
+  if (!module) return 0;
   AUTO_FREE char *identifier = name_last_identifier(name);
   VEC_EACH (function, module->functions) {
     if (!strstr(function->symbol, identifier) || !name_matches(function_name(function), name)) continue;
     const uint64_t pc = code_pc((Code){.function = function, .address = function->start});
-    if (!pc) continue;
-    *value = value_of_bytes(context, type_pointer(context->arena, &type_code, SPACE_GENERIC), &pc);
-    return true;
+    if (pc) return pc;
   }
-  return false;
+  return 0;
+}
+
+bool lookup_function(const EvalContext *context, const char *name, Value *value) {
+  HostStack *host = context->stack->host;
+  const uint64_t pc =
+      host ? host_function_start(host, name) : gpu_function_start(context_module(context), name);
+  if (pc) *value = value_of_bytes(context, type_pointer(context->arena, &type_code, SPACE_GENERIC), &pc);
+  return pc;
 }
 
 static bool lookup_on_host(const EvalContext *context, const char *name, Value *value) {

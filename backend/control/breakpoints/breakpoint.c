@@ -174,7 +174,7 @@ static const char *host_hint(const Breakpoint *breakpoint) {
 char *breakpoint_pending_reason(const Breakpoint *breakpoint) {
   const CodeLocation *location = &breakpoint->location;
   if (breakpoint->codes.count || breakpoint->host_sites.count || breakpoint->check.kind) return NULL;
-  if (breakpoint->had_gpu_code) return xstrdup("its code is no longer loaded");
+  if (breakpoint->had_gpu_code || breakpoint->host_function) return xstrdup("its code is no longer loaded");
   if (location->kind == AT_ADDRESS) return xstrdup("no GPU code has been loaded at that address");
   if (location->kind == AT_LAUNCH && location->name)
     return xformat("no kernel that matches %s has been loaded", location->name);

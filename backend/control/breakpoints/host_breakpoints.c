@@ -1,5 +1,6 @@
 #include "backend/control/breakpoints/host_breakpoints.h"
 
+#include "backend/base/file.h"
 #include "backend/target/host/mapped_file.h"
 #include "backend/target/host/ring_access.h"
 
@@ -16,6 +17,13 @@ void host_location_find(const CodeLocation *location, HostFile *file, Addresses 
     host_file_find_function(file, location->name, location->is_on_host, found);
 }
 
+const HostFrame *host_location_frame(const CodeLocation *location, const HostFrames *frames) {
+  if (location->kind != AT_LINE) return &frames->items[frames->count - 1];
+  VEC_EACH (frame, *frames)
+    if (frame->place.file && path_ends_with(frame->place.file, location->name)) return frame;
+  return frames->items;
+}
+
 static void bind_in(Breakpoint *breakpoint, HostFile *file, pid_t process, uint64_t base) {
   const CodeLocation *location = &breakpoint->location;
   AUTO_FREE Addresses found = {0};
@@ -25,8 +33,9 @@ static void bind_in(Breakpoint *breakpoint, HostFile *file, pid_t process, uint6
   if (!found.count || breakpoint->host_function) return;
   AUTO_FREE HostFrames frames = {0};
   host_file_describe(file, *found.items, breakpoint->arena, &frames);
-  breakpoint->host_function = frames.items->function ? frames.items->function : "??";
-  breakpoint->host_place = frames.items->place;
+  const HostFrame *frame = host_location_frame(location, &frames);
+  breakpoint->host_function = frame->function ? frame->function : "??";
+  breakpoint->host_place = frame->place;
 }
 
 static void forget_sites(Breakpoint *breakpoint, pid_t process) {
