@@ -148,10 +148,11 @@ static void put_named_parameter(const Call *call, const EvalContext *context, co
 }
 
 void describe_variables(const Call *call, const EvalContext *context, VariablesVariant which,
-                        const char *indent, json_t *list) {
+                        const NamePattern *pattern, const char *indent, json_t *list) {
   AUTO_FREE NamedValues variables = frame_variables(context);
   VEC_EACH (variable, variables) {
-    if (variable->is_parameter != (which == LIST_ARGUMENTS)) continue;
+    if (variable->is_parameter != (which == LIST_ARGUMENTS) || !name_pattern_matches(pattern, variable->name))
+      continue;
     json_t *row = json_add_row(list);
     json_put(row, "name", json_of_text(variable->name));
     json_put(row, "shadowed", json_boolean(variable->is_shadowed));

@@ -1,7 +1,7 @@
 // The expressions in a command's arguments, and the values that it shows.
 #pragma once
 
-#include "backend/commands/handlers.h"
+#include "backend/commands/name_pattern.h"
 
 // A stretch of a call's arguments.
 typedef struct {
@@ -44,6 +44,6 @@ void describe_held_value(const Call *call, const EvalContext *context, const cha
                          const char *key);
 // The frame's arguments or locals, as rows of `list` and as lines after `indent`.
 void describe_variables(const Call *call, const EvalContext *context, VariablesVariant which,
-                        const char *indent, json_t *list);
+                        const NamePattern *pattern, const char *indent, json_t *list);
 // "(a=1, b=2)", or "" with no debug information. It lives in the context's arena.
 const char *arguments_text(const EvalContext *context);

@@ -65,7 +65,8 @@ static void add_frame_with_values(const Call *call, json_t *row, const HostFrame
   const char *arguments = arguments_text(&context);
   add_frame(call->text, row, frames, number, same_text(arguments, "()") ? "" : arguments);
   if (listing.has_locals)
-    describe_variables(call, &context, LIST_LOCALS, "        ", json_put_list(row, "variables"));
+    describe_variables(call, &context, LIST_LOCALS, &(NamePattern){0}, "        ",
+                       json_put_list(row, "variables"));
 }
 
 void describe_host_frame(const Call *call, const HostFrames *frames, size_t number) {

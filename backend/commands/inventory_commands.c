@@ -1,21 +1,19 @@
 // Commands that list what the loaded GPU code has: its files, functions, variables and modules.
-#include <regex.h>
-
-#include "backend/commands/handlers.h"
+#include "backend/commands/name_pattern.h"
 #include "backend/commands/output.h"
 #include "backend/symbols/cubin_sections.h"
 #include "backend/symbols/demangle.h"
 
 typedef struct {
   const Call *call;
-  regex_t pattern;
+  const NamePattern *pattern;
   Arena *arena;
   Strings files;  // that have been listed
   json_t *list;
 } Inventory;
 
 static bool is_wanted(const Inventory *inventory, const char *name) {
-  return regexec(&inventory->pattern, name, 0, NULL, 0) == 0;
+  return name_pattern_matches(inventory->pattern, name);
 }
 
 static void add_files(Inventory *inventory, Module *module) {
@@ -108,22 +106,21 @@ bool handle_inventory(const Call *call) {
                [INVENTORY_MANAGED] = {"variables", "__managed__ variable", add_variables},
                [INVENTORY_MODULES] = {"modules", "module", add_module}};
   Inferior *inferior = call->debugger->inferior;
-  if (!inferior_need_stop(inferior, call->error)) return false;
-  Inventory inventory = {.call = call, .list = json_put_list(call->fields, kinds[call->variant].key)};
-  if (regcomp(&inventory.pattern, call->arguments, REG_NOSUB) != 0)
-    return FAIL(call->error, "\"%s\" is not a regular expression.", call->arguments);
+  AUTO_NAME_PATTERN NamePattern pattern = {0};
+  if (!inferior_need_stop(inferior, call->error) || !name_pattern_parse(call, &pattern)) return false;
+  Inventory inventory = {
+      .call = call, .pattern = &pattern, .list = json_put_list(call->fields, kinds[call->variant].key)};
 
   inventory.arena = arena_create();
   inferior_load_all_code(inferior);
   add_modules(&inventory, kinds[call->variant].add, true);
   add_modules(&inventory, kinds[call->variant].add, false);
-  regfree(&inventory.pattern);
   arena_release(inventory.arena);
   strings_free(&inventory.files);
 
   text_align_columns(call->text, 0);
   if (!json_array_size(inventory.list))
-    text_printf(call->text, "The GPU code that is loaded has no %s%s.\n", *call->arguments ? "such " : "",
+    text_printf(call->text, "The GPU code that is loaded has no %s%s.\n", pattern.is_given ? "such " : "",
                 kinds[call->variant].noun);
   return !progress_cancelled(inferior->progress) || FAIL(call->error, "Cancelled.");
 }

@@ -20,6 +20,7 @@ static bool take_options(const Call *call, const char **rest, Appearance *appear
   for (const char *name; (name = next_word(&cursor));) {
     const char *value = *skip_spaces(cursor) == '-' ? NULL : next_word(&cursor);
     if (!set_print_option(&chosen, name + 1, value ? value : "", call->error)) return false;
+    note_if_idle_print_option(call, name + 1);
   }
   appearance->style = chosen.style;
   appearance->elements = chosen.elements;

@@ -119,15 +119,19 @@ void describe_setting(const Call *call, const char *name, const char *value) {
   if (call->variant == SETTING_SHOW || !call->is_script) text_printf(call->text, "%s is %s.\n", name, value);
 }
 
+void note_if_idle_print_option(const Call *call, const char *name) {
+  if (find_option(name) == OPTION_COUNT)
+    describe_as_idle(call, label_format("print %s", name).text, "it is always shown one way");
+}
+
 bool handle_print_setting(const Call *call) {
   Preferences *preferences = &call->debugger->preferences;
   AUTO_FREE char *name = xstrndup(call->arguments, strcspn(call->arguments, " "));
   const char *value = skip_spaces(call->arguments + strlen(name));
   if (call->variant == SETTING_SET && !set_print_option(preferences, name, value, call->error)) return false;
   const PrintOption named = find_option(name);
-  if (*name && named == OPTION_COUNT)
-    return check_idle(name, call->error) &&
-           describe_as_idle(call, label_format("print %s", name).text, "it is always shown one way");
+  if (*name && named == OPTION_COUNT && !check_idle(name, call->error)) return false;
+  if (*name) note_if_idle_print_option(call, name);
   for (PrintOption option = 0; option < OPTION_COUNT; option++)
     if (!*name || option == named)
       describe_setting(call, label_format("print %s", option_names[option]).text,

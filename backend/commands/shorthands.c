@@ -163,6 +163,15 @@ static char *with_place_spelled_out(const Call *call) {
   return place ? xformat("%s%s", place, call->arguments + length) : NULL;
 }
 
+// "thread 1" would pass for part of a function's name, and the breakpoint would wait for ever.
+static bool check_is_for_all_threads(const Call *call) {
+  const char *keyword = call->arguments + place_length(call->arguments),
+             *rest = keyword + strcspn(keyword, " (");
+  return starts_with(keyword, "if") || !isdigit((unsigned char)rest[strspn(rest, " (")]) ||
+         FAIL(call->error,
+              "A breakpoint is for all threads; give it a condition, as in \"if threadIdx.x == 1\".");
+}
+
 char *spell_out_arguments(const Call *call, const Command *command) {
   if (strstr(command->usage, "[N...]")) return with_ranges_listed(call, command->takes);
   switch (command->takes) {
@@ -171,8 +180,8 @@ char *spell_out_arguments(const Call *call, const Command *command) {
     case TAKES_BREAKPOINT: return with_variables_read(call, strlen(call->arguments));
     case TAKES_CONDITION:
     case TAKES_COMMAND_LIST: return with_variables_read(call, *call->arguments == '$');
-    case TAKES_PLACE:
-    case TAKES_BREAKPOINT_PLACE: return with_place_spelled_out(call);
+    case TAKES_PLACE: return with_place_spelled_out(call);
+    case TAKES_BREAKPOINT_PLACE: return check_is_for_all_threads(call) ? with_place_spelled_out(call) : NULL;
     default: return xstrdup(call->arguments);
   }
 }

@@ -64,7 +64,7 @@ static bool parse_extent(const Call *call, Extent *extent) {
     else if (parse_number(word + has_dash, &extent->most))
       extent->is_outermost = has_dash;
     else if (!same_text(word + has_dash, "no-filters"))
-      return FAIL(call->error, "\"%s\" is not a number.", word);
+      return FAIL(call->error, "\"%s\" is not a number, or \"full\".", word);
   }
   return true;
 }
@@ -92,7 +92,7 @@ bool handle_all_stacks(const Call *call) {
 static void add_locals(const Call *call, EvalContext context, size_t frame, json_t *row) {
   context.frame = frame;
   json_t *list = json_put_list(row, "variables");
-  describe_variables(call, &context, LIST_LOCALS, "        ", list);
+  describe_variables(call, &context, LIST_LOCALS, &(NamePattern){0}, "        ", list);
   if (!json_array_size(list))
     text_printf(call->text, "        %s\n",
                 frame_has_debug_info(&context) ? "No locals." : "No debug info: variables need -G.");

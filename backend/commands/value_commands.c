@@ -50,11 +50,15 @@ static const char *note_on_optimised_code(const EvalContext *context, const json
 
 bool handle_info_variables(const Call *call) {
   AUTO_FOCUSED Focused focused = {0};
-  if (!focused_open_either(&focused, call->debugger->inferior, call->error)) return false;
+  AUTO_NAME_PATTERN NamePattern pattern = {0};
+  if (!name_pattern_parse(call, &pattern) ||
+      !focused_open_either(&focused, call->debugger->inferior, call->error))
+    return false;
   const bool wants_arguments = call->variant == LIST_ARGUMENTS,
              has_debug_info = frame_has_debug_info(&focused.context);
   json_t *list = json_put_list(call->fields, "variables");
-  describe_variables(call, &focused.context, wants_arguments ? LIST_ARGUMENTS : LIST_LOCALS, "", list);
+  describe_variables(call, &focused.context, wants_arguments ? LIST_ARGUMENTS : LIST_LOCALS, &pattern, "",
+                     list);
   json_put(call->fields, "reason",
            json_of_text(has_debug_info ? NULL : availability_text(UNKNOWN_NO_DEBUG_INFO)));
   if (!has_debug_info && focused.stack.host)
@@ -62,7 +66,8 @@ bool handle_info_variables(const Call *call) {
   else if (!has_debug_info)
     text_add(call->text, note_on_optimised_code(&focused.context, list, wants_arguments));
   else if (!json_array_size(list))
-    text_printf(call->text, "No %s.\n", wants_arguments ? "arguments" : "locals");
+    text_printf(call->text, "No %s%s.\n", pattern.is_given ? "such " : "",
+                wants_arguments ? "arguments" : "locals");
   return true;
 }
 

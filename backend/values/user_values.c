@@ -1,5 +1,6 @@
 #include "backend/values/user_values.h"
 
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "backend/base/index.h"
@@ -163,19 +164,20 @@ static const UserValues *values_of(const EvalContext *context) {
 // gdb always has these, so to call one void would be a wrong answer. NULL for any other name.
 static const char *advice_on_gdbs_variable(const char *name) {
   static const struct {
-    const char *start, *advice;
-  } known[] = {{"$cuda_focus_", "threadIdx, blockIdx, $lane, $warp and $sm give the focus"},
-               {"$cuda_", "\"info cuda kernels\" and \"info cuda errors\" list launches and failed calls"},
-               {"$_thread", "\"thread\" shows the host thread in focus"},
-               {"$_gthread", "\"thread\" shows the host thread in focus"},
-               {"$_inferior", "\"rank\" shows the dump in focus"},
-               {"$_siginfo", "\"info program\" names the signal"},
-               {"$_exitsignal", "\"info program\" names the signal"},
-               {"$_hit_bpnum", "\"info program\" names the breakpoint"},
-               {"$_gdb_", "\"show version\" gives its version"}};
-  if (same_text(name, "$RZ") || same_text(name, "$URZ")) return "it is always 0";
+    const char *pattern, *advice;
+  } known[] = {
+      {"$@(cuda_focus_*|laneid|warpid|smid)", "threadIdx, blockIdx, $lane, $warp and $sm give the focus"},
+      {"$@(cuda_*|gridid)", "\"info cuda kernels\" and \"info cuda errors\" list launches and failed calls"},
+      {"$_?(g)thread*", "\"thread\" shows the host thread in focus"},
+      {"$_inferior*", "\"rank\" shows the dump in focus"},
+      {"$_@(siginfo|exitsignal)*", "\"info program\" names the signal"},
+      {"$_hit_bpnum*", "\"info program\" names the breakpoint"},
+      {"$_gdb_*", "\"show version\" gives its version"},
+      {"$?(U)RZ", "it is always 0"},
+      {"$e@([abcd]x|[sd]i|[sb]p)", "cast the whole register, as in (int)$rax"},
+      {"$@(fp|eflags|[xyz]mm+([0-9]))", "\"info registers\" lists those that it has"}};
   for (size_t i = 0; i < COUNT_OF(known); i++)
-    if (starts_with(name, known[i].start)) return known[i].advice;
+    if (fnmatch(known[i].pattern, name, FNM_EXTMATCH) == 0) return known[i].advice;
   return NULL;
 }
 

@@ -249,7 +249,44 @@ TEST(what_gputui_lacks_names_the_nearest_command) {
   assert_int_not_equal(access(mark, F_OK), 0);
 }
 
-RUN_TESTS(T(each_line_has_its_outcome), T(the_history_and_convenience_variables_keep_copies),
+TEST(the_casts_of_cpp_work_on_the_gpu) {
+  assert_values(RICH, SETUP("cuda thread 5"),
+                VALUES({"static_cast<float>(t) / 2", "2.5"}, {"static_cast<int>(mode)", "2"},
+                       {"reinterpret_cast<short *>(to_global)[0]", "1005"},
+                       {"reinterpret_cast<unsigned *>(&common[1])[1]", "4"},
+                       {"reinterpret_cast<float &>(either)", "1"}, {"static_cast<Shape *>(&circle)->id", "5"},
+                       {"$_streq(survey::settings.name, \"hello\")", "true"}));
+  BATCH(RICH, "print static_cast<int>t", "print static_cast<>(t)", "print static_cast<int>(");
+  for (size_t at = 0; at < 3; at++) assert_contains(field_text(at, "error"), "Syntax error");
+}
+
+TEST(a_pattern_picks_names) {
+  BATCH(RICH, "info args ^to_ # the pointers", "info locals -q -- ^gr", "info functions -q -n desc",
+        "info locals zzz", "info locals -t int", "info args [");
+  assert_int_equal(json_array_size(field(0, "variables")), 2);
+  assert_int_equal(json_array_size(field(1, "variables")), 1);
+  assert_field(1, "variables.0.name", "grid");
+  assert_field(2, "functions.0.function", "descend");
+  assert_field(3, "variables", "[]");
+  assert_contains(field_text(4, "error"), "\"whatis\"");
+  assert_contains(field_text(5, "error"), "not a regular expression");
+}
+
+TEST(what_would_have_no_effect_says_so) {
+  BATCH(RICH, "print -max-depth 1 -- circle", "print $laneid", "print $eax", "print $xmm0",
+        "break descend thread 1", "break -launch block", "set $fp = 3", "print $fp", "print $eaxes");
+  assert_contains(field_text(0, "note"), "no effect");
+  assert_contains(field_text(1, "error"), "$lane,");
+  assert_contains(field_text(2, "error"), "(int)$rax");
+  assert_contains(field_text(3, "error"), "\"info registers\"");
+  assert_contains(field_text(4, "error"), "give it a condition");
+  assert_field(5, "location", "-launch block");
+  assert_field(7, "value", "3");
+  assert_field(8, "reason", "not set");
+}
+
+RUN_TESTS(T(each_line_has_its_outcome), T(the_casts_of_cpp_work_on_the_gpu), T(a_pattern_picks_names),
+          T(what_would_have_no_effect_says_so), T(the_history_and_convenience_variables_keep_copies),
           T(gdbs_other_expressions_and_frames_are_understood), T(the_users_values_need_no_thread),
           T(types_are_shown_as_c), T(functions_and_bit_fields_are_described_as_cuda_gdb_does),
           T(printf_is_that_of_c_and_never_invents_a_value), T(set_print_changes_text_and_not_json),
