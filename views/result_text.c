@@ -26,22 +26,30 @@ static bool starts_cell(const char *text, size_t at) {
   return strnlen(text, at + 1) > at && starts_with(text + at - 2, "  ") && text[at] != ' ';
 }
 
-static bool starts_column(const Scrollback *lines, size_t at, int width) {
-  size_t wide = 0;
+typedef VEC(const char *) WideLines;
+
+static WideLines lines_wider_than(const Scrollback *lines, int width) {
+  WideLines wide = {0};
   for (size_t line = 0; line < scrollback_count(lines); line++) {
     const char *text = scrollback_line(lines, line);
-    if (!text[line_length(text, width)]) continue;
-    if (!starts_cell(text, at)) return false;
-    wide++;
+    if (text[line_length(text, width)]) VEC_PUSH(wide, text);
   }
-  return wide > 1;
+  return wide;
+}
+
+static bool starts_column(const WideLines *wide, size_t at) {
+  VEC_EACH (text, *wide)
+    if (!starts_cell(*text, at)) return false;
+  return true;
 }
 
 // A table that is too wide is broken before the same column in every line, or a short heading would stay
 // above cells that have moved down. Gives the byte where that column starts, or 0 for any other text.
 static size_t find_table_break(const Scrollback *lines, int width) {
+  AUTO_FREE const WideLines wide = lines_wider_than(lines, width);
+  if (wide.count < 2) return 0;
   for (int at = width; at > width / 2 && at > 2; at--)
-    if (starts_column(lines, (size_t)at, width)) return (size_t)at;
+    if (starts_column(&wide, (size_t)at)) return (size_t)at;
   return 0;
 }
 
