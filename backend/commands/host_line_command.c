@@ -42,9 +42,7 @@ static AddressRange find_extent(const HostSpot *spot, HostSymbol function, Arena
 
 // It has no file if no library's code lies there.
 static HostSpot spot_at(HostStack *stack, uint64_t pc) {
-  const Library *library = libraries_at(&stack->libraries, pc);
-  if (!library) return (HostSpot){0};
-  const HostActivation home = host_stack_library(stack, (size_t)(library - stack->libraries.items));
+  const HostActivation home = host_stack_library_at(stack, pc);
   return (HostSpot){.home = home, .address = pc - home.bias};
 }
 
@@ -57,9 +55,7 @@ static SourceLine innermost_line(const HostSpot *spot, Arena *arena) {
 static HostSpot spot_of_frame(const Call *call, HostStack *stack) {
   HostActivation frame;
   if (!host_stack_call(stack, stack->depth, &frame)) return (HostSpot){0};
-  HostSpot spot = spot_at(stack, frame.code);
-  spot.place = host_line(call->debugger);
-  return spot;
+  return (HostSpot){.home = frame, .address = frame.code - frame.bias, .place = host_line(call->debugger)};
 }
 
 static HostSpot spot_of_location(const Call *call, HostStack *stack, Arena *arena) {

@@ -13,7 +13,6 @@ bool name_pattern_parse(const Call *call, NamePattern *pattern) {
     return FAIL(call->error, "Names are not picked by their type; \"whatis\" gives one's.");
   if (starts_with_flag(text, "--")) text = skip_spaces(text + strlen("--"));
 
-  *pattern = (NamePattern){.is_given = false};
   if (!*text) return true;
   pattern->is_given = regcomp(&pattern->compiled, text, REG_NOSUB) == 0;
   return pattern->is_given || FAIL(call->error, "\"%s\" is not a regular expression.", text);

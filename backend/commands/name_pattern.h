@@ -10,7 +10,7 @@ typedef struct {
   bool is_given;
 } NamePattern;
 
-// Takes gdb's "[-q] [-n] [--] [REGEX]". All zeros is a pattern that every name matches.
+// Takes gdb's "[-q] [-n] [--] [REGEX]". The pattern starts as all zeros, which every name matches.
 bool name_pattern_parse(const Call *call, NamePattern *pattern);
 bool name_pattern_matches(const NamePattern *pattern, const char *name);
 void name_pattern_deinit(NamePattern *pattern);

@@ -40,6 +40,12 @@ HostActivation host_stack_library(HostStack *stack, size_t at) {
   return (HostActivation){.file = *file, .bias = host_file_bias(*file, library->base)};
 }
 
+HostActivation host_stack_library_at(HostStack *stack, uint64_t pc) {
+  const Library *library = libraries_at(&stack->libraries, pc);
+  return library ? host_stack_library(stack, (size_t)(library - stack->libraries.items))
+                 : (HostActivation){0};
+}
+
 static bool read_word(const HostStack *stack, Slot slot, uint64_t *word) {
   return host_slot_read(stack->thread, slot, word, sizeof *word) == KNOWN;
 }
@@ -64,9 +70,8 @@ static bool add_call(HostStack *stack, HostActivation call, bool is_in_call) {
       !read_word(stack, call.registers[HOST_RSP], &call.stack_pointer))
     return false;
   call.code = call.pc - is_in_call;
-  const Library *library = libraries_at(&stack->libraries, call.code);
-  if (library) {
-    const HostActivation home = host_stack_library(stack, (size_t)(library - stack->libraries.items));
+  const HostActivation home = host_stack_library_at(stack, call.code);
+  if (home.file) {
     call.file = home.file;
     call.bias = home.bias;
   }

@@ -33,3 +33,5 @@ bool host_stack_call(HostStack *stack, size_t depth, HostActivation *call);
 void host_stack_select(HostStack *stack, const HostFrames *frames, size_t number);
 // A call that has only `file` and `bias`, those of one of the libraries.
 HostActivation host_stack_library(HostStack *stack, size_t at);
+// The same for the one whose code lies there. It has no file if there is none.
+HostActivation host_stack_library_at(HostStack *stack, uint64_t pc);

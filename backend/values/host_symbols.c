@@ -37,7 +37,7 @@ uint64_t host_function_start(HostStack *stack, const char *name) {
 
 TypeList host_signature(HostStack *stack, uint64_t pc) {
   TypeList types = {0};
-  const HostActivation home = library_below(stack, pc);
+  const HostActivation home = host_stack_library_at(stack, pc);
   Dwarf_Die unit, function, original;
   if (!home.file || !host_entry_at(home.file, pc - home.bias, &unit, &function)) return types;
   // The optimiser's copy of a function may have lost parameters, or put them in another order.
