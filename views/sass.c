@@ -92,8 +92,10 @@ static void draw(View *view, Canvas canvas, Text *title) {
   }
   AUTO_FREE char *name = name_fold(snapshot->listing->name, (size_t)canvas.width / 2);
   text_add(title, name);
-  if (!snapshot->source) title_add(title, "no source lines");
-  if (!snapshot->source && code_has_caller_with_line(snapshot->detail))
+  // At a frame of the launch, the source is the host's, and says nothing of this code.
+  const bool lacks_lines = !snapshot->source && !(snapshot->detail && snapshot->detail->launch_level);
+  if (lacks_lines) title_add(title, "no source lines");
+  if (lacks_lines && code_has_caller_with_line(snapshot->detail))
     title_add(title, "%s shows its caller", view_key(view, ACTION_FRAME_UP).text);
   const uint64_t current =
       snapshot->detail ? (snapshot->detail->pc - snapshot->listing->pc) / INSTRUCTION_SIZE : UINT64_MAX;

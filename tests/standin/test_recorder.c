@@ -210,7 +210,23 @@ TEST(the_screen_lists_the_launches_and_shows_their_lines) {
   terminal_quit();
 }
 
-RUN_TESTS(T(a_reset_frees_the_buffers_of_its_device_and_no_others),
+TEST(a_launch_with_no_lines_is_not_held_against_its_kernel) {
+  NEED_NVDISASM();
+  const char *stripped = scratch_path("launcher");
+  assert_int_equal(RUN("objcopy", "--strip-debug", LAUNCHER, stripped).status, 0);
+  assert_int_equal(RUN("ln", "-sr", LIBRARY, scratch_path("libcuda.so.1")).status, 0);
+  serve("fault_address", "faults", "");
+  START(160, 48, SOURCE_MAP, "-ex", "run", stripped, "linked");
+  see("FAULT");
+  type("u");
+  see("d into the kernel");
+  see("ST.E");
+  assert_lacks(screen_text(), "no source lines");
+  terminal_quit();
+}
+
+RUN_TESTS(T(a_launch_with_no_lines_is_not_held_against_its_kernel),
+          T(a_reset_frees_the_buffers_of_its_device_and_no_others),
           T(a_handle_that_is_reused_for_fewer_parameters_crashes_nothing),
           T(a_launch_is_seen_on_each_way_to_the_driver), T(a_later_version_of_a_call_is_left_alone),
           T(a_bad_address_has_the_buffer_of_its_pointer), T(two_launches_that_fit_are_both_given),
