@@ -133,14 +133,32 @@ static HostMapping kind_of_mapping(const char *rest) {
   return strstr(rest, " /dev/nvidia") ? MAPPING_DRIVER : MAPPING_ORDINARY;
 }
 
-HostMapping process_mapping_at(pid_t pid, uint64_t address) {
+typedef struct {
+  AddressRange range;
+  HostMapping kind;
+  bool is_of_zeros;  // as pinned memory is
+} Region;
+
+typedef VEC(Region) Regions;
+
+static Regions list_regions(pid_t pid) {
+  Regions regions = {0};
   AUTO_FREE Text maps = {0};
-  if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return MAPPING_NONE;
+  if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return regions;
   char *cursor = maps.data;
   for (char *line; (line = next_line(&cursor));) {
     const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
-    if (address >= start && address < end) return kind_of_mapping(line);
+    VEC_PUSH(regions, (Region){.range = {.start = start, .end = end},
+                               .kind = kind_of_mapping(line),
+                               .is_of_zeros = strstr(line, " /dev/zero")});
   }
+  return regions;
+}
+
+HostMapping process_mapping_at(pid_t pid, uint64_t address) {
+  AUTO_FREE Regions regions = list_regions(pid);
+  VEC_EACH (region, regions)
+    if (address >= region->range.start && address < region->range.end) return region->kind;
   return MAPPING_NONE;
 }
 
@@ -148,13 +166,10 @@ HostMapping process_mapping_at(pid_t pid, uint64_t address) {
 AddressRanges process_gpu_ranges(pid_t pid) {
   static const uint64_t largest = (uint64_t)1 << 40;
   AddressRanges ranges = {0};
-  AUTO_FREE Text maps = {0};
-  if (!read_entry(pid, "maps", &maps) && !read_entry(living_thread(pid), "maps", &maps)) return ranges;
-  char *cursor = maps.data;
-  for (char *line; (line = next_line(&cursor));) {
-    const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
-    if (end - start <= largest && (kind_of_mapping(line) != MAPPING_ORDINARY || strstr(line, " /dev/zero")))
-      VEC_PUSH(ranges, (AddressRange){.start = start, .end = end});
+  AUTO_FREE Regions regions = list_regions(pid);
+  VEC_EACH (region, regions) {
+    const bool may_be_gpus = region->kind != MAPPING_ORDINARY || region->is_of_zeros;
+    if (may_be_gpus && region->range.end - region->range.start <= largest) VEC_PUSH(ranges, region->range);
   }
   return ranges;
 }
