@@ -113,6 +113,11 @@ static Elf64_Ehdr add_tables(CoreSink *sink) {
   return start;
 }
 
+bool core_check_written(int cause, Error *error) {
+  if (cause == ECANCELED) return FAIL(error, "The dump was cancelled.");
+  return !cause || FAIL(error, "Cannot write the dump: %s.", strerror(cause));
+}
+
 bool core_sink_close(CoreSink *sink, Error *error) {
   const Elf64_Ehdr start = add_tables(sink);
   const bool is_whole = fflush(sink->file) == 0 && pwrite(fileno(sink->file), &start, sizeof start, 0) > 0;
@@ -122,6 +127,5 @@ bool core_sink_close(CoreSink *sink, Error *error) {
   text_free(&sink->names);
   text_free(&sink->strings);
   atomic_store(&sink->progress->bytes, 0);
-  if (progress_cancelled(sink->progress)) return FAIL(error, "The dump was cancelled.");
-  return !sink->cause || FAIL(error, "Cannot write the dump: %s.", strerror(sink->cause));
+  return core_check_written(progress_cancelled(sink->progress) ? ECANCELED : sink->cause, error);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
+#include "backend/target/core/core_sink.h"
 #include "backend/target/live/live_internal.h"
 
 enum { CHUNK_SIZE = 1 << 20, CANCEL_CHECK_MS = 50 };
@@ -35,10 +36,7 @@ static void *copy_dump(void *job) {
 }
 
 static DumpResult fail_to_write(int cause, Error *error) {
-  if (cause == ECANCELED)
-    error_set(error, "The dump was cancelled.");
-  else
-    error_set(error, "Cannot write the dump: %s.", strerror(cause));
+  core_check_written(cause, error);
   return DUMP_FAILED;
 }
 
