@@ -119,9 +119,7 @@ static void detach_after_look(Live *live) {
 }
 
 bool live_find_fault_at_exit(Live *live, pid_t process, uint64_t trap) {
-  const bool is_watched =
-      process == live->engine.process || addresses_contain(&live->faults.watched, (uint64_t)process);
-  if (!is_watched) return false;
+  if (process != live->engine.process && !live_is_watched(live, process)) return false;
   const bool is_leaving = is_exit_of_process(process, trap);
   addresses_add(&live->faults.spent_exits, trap);
 

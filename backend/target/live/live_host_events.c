@@ -109,9 +109,8 @@ static void report_traps_left_out(Live *live, pid_t process) {
 static void forget_process(Live *live, pid_t process) {
   Faults *faults = &live->faults;
   live_forget_checks_of(live, process);
-  live_forget_stalls_of(live, process);
   for (size_t at = faults->watched.count; at--;)
-    if (faults->watched.items[at] == (uint64_t)process) VEC_REMOVE(faults->watched, at);
+    if (faults->watched.items[at].process == process) VEC_REMOVE(faults->watched, at);
   for (size_t at = faults->waiting.count; at--;)
     if (faults->waiting.items[at] == process) VEC_REMOVE(faults->waiting, at);
   if (process == faults->failed_process) {

@@ -54,17 +54,17 @@ typedef struct {
   bool keeps_lock;
 } LostStops;
 
+// A process that is watched for faults under --on-fault.
 typedef struct {
   pid_t process;
   int64_t lock_stamp;  // gpu_lock_stamp when it was last known to have no fault
   uint64_t serial;     // the recorder's, at the last tick
   bool has_serial;
-} StallWatch;
+} WatchedProcess;
 
 typedef struct {
   int timer;
   time_t patience_s;  // between its ticks; 0 until there is a process
-  VEC(StallWatch) processes;
 } Stalls;
 
 typedef enum { LIVE_LAUNCHED, LIVE_ON_FAULT, LIVE_ATTACHED } LiveMode;
@@ -125,8 +125,8 @@ typedef struct {
 
 typedef struct {
   FaultState state;
-  Addresses watched;       // under --on-fault, the processes that are watched for faults
-  Pids waiting;            // those that wait at a fault, and have yet to be given the engine
+  VEC(WatchedProcess) watched;
+  Pids waiting;            // processes that wait at a fault, and have yet to be given the engine
   Addresses spent_exits;   // exit traps that have been hit, and stay lifted until more code is loaded
   pid_t leaving_thread;    // it is parked at the start of exit, where a lost fault has been found
   pid_t failed_process;    // its context has failed, and so it has its error
@@ -298,13 +298,13 @@ void live_engage(Live *live, pid_t preferred);
 
 // live_on_fault.c
 void live_watch_for_fault(Live *live, pid_t process);
+bool live_is_watched(const Live *live, pid_t process);
 // For a process that is about to start CUDA while the engine serves another. Returns whether it is watched.
 bool live_watch_second_process(Live *live, pid_t process);
 bool live_turn_to_fault(Target *target, Error *error);
 
 // live_stalls.c
-void live_watch_for_stall(Live *live, pid_t process);
-void live_forget_stalls_of(Live *live, pid_t process);
+void live_time_stalls(Live *live);
 TargetEvent live_poll_stalls(Live *live);
 
 // live_recorder.c

@@ -121,7 +121,6 @@ void live_destroy(Target *target) {
   close_pointee(&live->lost_stops.watch);
   close_pointee(&live->stalls.timer);
   close_pointee(&live->checks.timer);
-  VEC_FREE(live->stalls.processes);
   detours_deinit(&target->detours);
   VEC_FREE(live->checks.processes);
   VEC_FREE(live->checks.held);

@@ -20,14 +20,20 @@ static void admit_guardian(Live *live, pid_t process, Arena *arena) {
   if (!live_is_stopped(live)) tracer_release(live->tracer, true);
 }
 
+bool live_is_watched(const Live *live, pid_t process) {
+  VEC_EACH (watched, live->faults.watched)
+    if (watched->process == process) return true;
+  return false;
+}
+
 // This is called for each new thread, since CUDA starts threads of its own long before it runs a kernel.
 void live_watch_for_fault(Live *live, pid_t process) {
-  if (live->mode != LIVE_ON_FAULT || addresses_contain(&live->faults.watched, (uint64_t)process)) return;
+  if (live->mode != LIVE_ON_FAULT || live_is_watched(live, process)) return;
   AUTO_ARENA Arena *arena = arena_create();
   const Library cuda = library_lookup(process, "libcuda.so", arena);
   if (!cuda.path) return;
-  VEC_PUSH(live->faults.watched, (uint64_t)process);
-  live_watch_for_stall(live, process);
+  VEC_PUSH(live->faults.watched, (WatchedProcess){.process = process, .lock_stamp = gpu_lock_stamp()});
+  live_time_stalls(live);
   admit_guardian(live, process, arena);
   live_give_orders(live, process);
   const uint64_t address = library_find_string_use(&cuda, FAULT_MESSAGE);

@@ -18,18 +18,12 @@ static void set_patience(Stalls *stalls, time_t patience_s) {
   timerfd_settime(stalls->timer, 0, &(struct itimerspec){.it_interval = period, .it_value = period}, NULL);
 }
 
-void live_watch_for_stall(Live *live, pid_t process) {
-  VEC_PUSH(live->stalls.processes, (StallWatch){.process = process, .lock_stamp = gpu_lock_stamp()});
+void live_time_stalls(Live *live) {
   if (!live->stalls.patience_s) set_patience(&live->stalls, FIRST_PATIENCE_S);
 }
 
-void live_forget_stalls_of(Live *live, pid_t process) {
-  for (size_t at = live->stalls.processes.count; at--;)
-    if (live->stalls.processes.items[at].process == process) VEC_REMOVE(live->stalls.processes, at);
-}
-
 // Since the last tick. A process with no recorder always seems to have.
-static bool has_stalled(StallWatch *watch) {
+static bool has_stalled(WatchedProcess *watch) {
   const uint64_t serial = ring_find(watch->process).header.serial;
   const bool is_as_before = watch->has_serial && watch->serial == serial;
   watch->has_serial = true;
@@ -45,10 +39,10 @@ static bool could_miss_trap(const Live *live) {
   return false;
 }
 
-static StallWatch *find_suspect(Live *live) {
+static WatchedProcess *find_suspect(Live *live) {
   const int64_t lock_stamp = gpu_lock_stamp();
-  StallWatch *suspect = NULL;
-  VEC_EACH (watch, live->stalls.processes) {
+  WatchedProcess *suspect = NULL;
+  VEC_EACH (watch, live->faults.watched) {
     if (watch->lock_stamp == lock_stamp || !live_needs_engine_for_look(live, watch->process))
       watch->has_serial = false;
     else if (has_stalled(watch) && (!suspect || watch->lock_stamp < suspect->lock_stamp))
@@ -60,8 +54,8 @@ static StallWatch *find_suspect(Live *live) {
 TargetEvent live_poll_stalls(Live *live) {
   uint64_t ticks;
   const bool has_ticked = read(live->stalls.timer, &ticks, sizeof ticks) > 0;
-  StallWatch *suspect = has_ticked ? find_suspect(live) : NULL;
-  if (!suspect || could_miss_trap(live)) return (TargetEvent){.kind = TARGET_QUIET};
+  WatchedProcess *suspect = has_ticked && !could_miss_trap(live) ? find_suspect(live) : NULL;
+  if (!suspect) return (TargetEvent){.kind = TARGET_QUIET};
 
   live_engage(live, suspect->process);
   tracer_release(live->tracer, true);
