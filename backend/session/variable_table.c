@@ -194,7 +194,20 @@ static VariableRow child_row(Arena *arena, const VariableRow *parent, const Type
   return row;
 }
 
-static void add_children(Builder *builder, const VariableRow *parent, const LaneValues *values) {
+// A map's rows are named for its keys, and an optional's one row is named as a pointer's is.
+static void see_through(const EvalContext *context, ContainerKind container, const VariableRow *parent,
+                        VariableRow *row, Value *value) {
+  enum { MOST_KEY_SCALARS = 4 };
+  if (container == CONTAINER_OPTIONAL) row->name = arena_format(context->arena, "*%s", parent->name);
+  if (container != CONTAINER_MAP) return;
+  const MapEntry entry = container_entry(*value);
+  const Formatted key = format_value(context, entry.key, (Format){.most_scalars = MOST_KEY_SCALARS});
+  row->name = arena_format(context->arena, "[%s]", key.text);
+  *value = entry.value;
+}
+
+static void add_children(Builder *builder, const VariableRow *parent, ContainerKind container,
+                         const LaneValues *values) {
   const Lanes *lanes = builder->lanes;
   const Type *type = values->of[lanes->focus].type;
   const uint64_t count = child_count(type);
@@ -202,7 +215,9 @@ static void add_children(Builder *builder, const VariableRow *parent, const Lane
     LaneValues parts = *values;
     EACH_LANE (lane, lanes->valid)
       parts.of[lane] = child_value(&lanes->contexts[lane], type, values->of[lane], at);
-    add_value(builder, child_row(builder->arena, parent, type, at), &parts);
+    VariableRow row = child_row(builder->arena, parent, type, at);
+    see_through(&lanes->contexts[lanes->focus], container, parent, &row, &parts.of[lanes->focus]);
+    add_value(builder, row, &parts);
   }
   if (count > MOST_CHILDREN)
     add_note(builder, (VariableRow){.name = "...", .path = parent->path, .depth = parent->depth + 1},
@@ -230,7 +245,7 @@ static void add_value(Builder *builder, VariableRow row, LaneValues *values) {
     search_row(builder, &row);
   }
   if (is_visible) VEC_PUSH(builder->rows, row);
-  if (row.is_unfolded) add_children(builder, &row, &contents);
+  if (row.is_unfolded) add_children(builder, &row, container, &contents);
 }
 
 static void add_display(Builder *builder, const Display *display) {

@@ -123,6 +123,15 @@ static Type array_of(TypeReader *reader, Dwarf_Die *entry, int depth) {
   return *type;
 }
 
+// A container's node, or its allocator. Other templates' arguments would bring in types that nothing shows.
+static bool names_node(const char *name) { return strstr(name, "_node<"); }
+
+static const Type *first_argument(TypeReader *reader, Dwarf_Die *entry, int depth) {
+  EACH_CHILD (child, reader->module, entry)
+    if (dwarf_tag(child) == DW_TAG_template_type_parameter) return type_of(reader, child, depth);
+  return NULL;
+}
+
 static void fill_record(TypeReader *reader, Dwarf_Die *entry, Type *type, int depth) {
   const Type *small_float = type_small_float(reader->arena, type->name);
   if (small_float && small_float->size == type->size) {
@@ -136,6 +145,7 @@ static void fill_record(TypeReader *reader, Dwarf_Die *entry, Type *type, int de
     if (dwarf_tag(entry) == DW_TAG_class_type) type->keyword = "class";
     if (dwarf_tag(entry) == DW_TAG_union_type) type->keyword = "union";
     fill_members(reader, entry, type, depth);
+    if (!reader->module && names_node(type->name)) type->argument = first_argument(reader, entry, depth);
   }
 }
 

@@ -58,11 +58,12 @@ struct Type {
   bool is_signed, is_character, is_const, is_volatile;
   bool is_packed;  // an array that is a vector of small floats, and so a value rather than an address
   FloatFormat format;
-  const Type *target;   // what it points to, or its element
-  uint64_t count;       // of an array
-  Space space;          // that a pointer points into
-  const Type *aliased;  // what a typedef names; NULL for any other type
-  const char *keyword;  // "class" or "union"; NULL for a struct
+  const Type *target;    // what it points to, or its element
+  uint64_t count;        // of an array
+  Space space;           // that a pointer points into
+  const Type *aliased;   // what a typedef names; NULL for any other type
+  const char *keyword;   // "class" or "union"; NULL for a struct
+  const Type *argument;  // of a host container's node, its element; of the node's allocator, the node
   // Shared by a record or enum and its typedefs, which can be made before it is complete.
   const Members *members;
 };

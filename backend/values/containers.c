@@ -1,28 +1,12 @@
 #include "backend/values/containers.h"
 
 #include "backend/values/members.h"
+#include "backend/values/node_containers.h"
+#include "backend/values/operators.h"
 
-enum { LARGEST_BITS = 40, MOST_FLAGS = 1 << 20, DEEPEST_BASE = 16 };
+#define HEAD_NAME "std::_Head_base<"
 
-// `path` is the names of members, with dots between.
-static bool follow(Value value, const char *path, Value *member) {
-  AUTO_FREE char *names = xstrdup(path);
-  char *rest = names;
-  for (const char *name; (name = strsep(&rest, "."));)
-    if (!lookup_member(value, name, &value)) return false;
-  *member = value;
-  return true;
-}
-
-static bool read_number(const EvalContext *context, Value whole, const char *path, uint64_t *number) {
-  Value member;
-  Bits bits;
-  if (!follow(whole, path, &member) || !type_is_scalar(member.type) ||
-      value_bits(context, member, &bits) != KNOWN)
-    return false;
-  *number = (uint64_t)bits;
-  return true;
-}
+enum { LARGEST_BITS = 40, MOST_FLAGS = 1 << 20, DEEPEST_BASE = 64 };
 
 static bool array_behind(const EvalContext *context, Value pointer, uint64_t count, Value *contents) {
   if (pointer.type->kind != TYPE_POINTER ||
@@ -40,19 +24,19 @@ static bool open_counted(const EvalContext *context, Value whole, const char *st
                          Value *contents) {
   Value pointer;
   uint64_t count;
-  return follow(whole, start, &pointer) && read_number(context, whole, size, &count) &&
+  return lookup_path(whole, start, &pointer) && member_number(context, whole, size, &count) &&
          array_behind(context, pointer, count, contents);
 }
 
 static bool open_vector(const EvalContext *context, Value whole, Value *contents) {
   Value pointer;
   uint64_t start, finish;
-  if (!follow(whole, "_M_impl._M_start", &pointer) || pointer.type->kind != TYPE_POINTER ||
-      !read_number(context, whole, "_M_impl._M_start", &start) ||
-      !read_number(context, whole, "_M_impl._M_finish", &finish))
+  if (!lookup_path(whole, "_M_impl._M_start", &pointer) || pointer.type->kind != TYPE_POINTER ||
+      !member_number(context, whole, "_M_impl._M_start", &start) ||
+      !member_number(context, whole, "_M_impl._M_finish", &finish))
     return false;
   uint64_t limit = finish;
-  read_number(context, whole, "_M_impl._M_end_of_storage", &limit);
+  member_number(context, whole, "_M_impl._M_end_of_storage", &limit);
   const uint64_t size = pointer.type->target->size;
   return size && start <= finish && finish <= limit && (finish - start) % size == 0 &&
          array_behind(context, pointer, (finish - start) / size, contents);
@@ -61,10 +45,10 @@ static bool open_vector(const EvalContext *context, Value whole, Value *contents
 // Its elements are bits, so they are a copy.
 static bool open_flags(const EvalContext *context, Value whole, Value *contents) {
   uint64_t start, finish, rest;
-  if (!read_number(context, whole, "_M_impl._M_start._M_p", &start) ||
-      !read_number(context, whole, "_M_impl._M_finish._M_p", &finish) ||
-      !read_number(context, whole, "_M_impl._M_finish._M_offset", &rest) || finish - start > MOST_FLAGS / 8 ||
-      rest >= 64)
+  if (!member_number(context, whole, "_M_impl._M_start._M_p", &start) ||
+      !member_number(context, whole, "_M_impl._M_finish._M_p", &finish) ||
+      !member_number(context, whole, "_M_impl._M_finish._M_offset", &rest) ||
+      finish - start > MOST_FLAGS / 8 || rest >= 64)
     return false;
   const uint64_t count = 8 * (finish - start) + rest;
   uint8_t *flags = ARENA_NEW(context->arena, uint8_t, count + 1);
@@ -78,14 +62,16 @@ static bool open_flags(const EvalContext *context, Value whole, Value *contents)
 
 static bool open_array(const EvalContext *context, Value whole, Value *contents) {
   (void)context;
-  return follow(whole, "_M_elems", contents) && contents->type->kind == TYPE_ARRAY;
+  return lookup_path(whole, "_M_elems", contents) && contents->type->kind == TYPE_ARRAY;
 }
 
-// Clang leaves the members of std::string to the library's own debug information, which few have. They are a
+// Clang leaves some or all of std::string to the library's own debug information, which few have. It is a
 // pointer and then a length.
 static bool open_string(const EvalContext *context, Value whole, Value *contents) {
-  if (whole.type->kind == TYPE_RECORD)
+  Value described;
+  if (lookup_path(whole, "_M_dataplus._M_p", &described))
     return open_counted(context, whole, "_M_dataplus._M_p", "_M_string_length", contents);
+  if (whole.type->size != STRING_TYPE_SIZE) return false;
   const Type *pointer = type_pointer(context->arena, &type_char, SPACE_GENERIC);
   const Member length = {.type = &type_unsigned_long, .offset = pointer->size};
   Bits count;
@@ -107,33 +93,71 @@ static bool open_thrust_vector(const EvalContext *context, Value whole, Value *c
          open_counted(context, whole, "m_storage.m_begin.m_iterator", "m_size", contents);
 }
 
-// It is the first element of a tuple, whose others have members of the same name.
-static bool find_head(Value record, int depth, Value *head) {
+// Each element of a tuple is in a base that has its number, and all have members of the same name. An element
+// that is a tuple itself has such bases too, so the search ends at them.
+static bool find_head(Value record, size_t number, int depth, Value *head) {
   if (record.type->kind != TYPE_RECORD || depth == DEEPEST_BASE) return false;
-  if (starts_with(type_original_name(record.type), "std::_Head_base<0"))
-    return lookup_member(record, "_M_head_impl", head);
+  const char *name = type_original_name(record.type);
+  if (starts_with(name, HEAD_NAME))
+    return strtoul(name + strlen(HEAD_NAME), NULL, 10) == number &&
+           lookup_member(record, "_M_head_impl", head);
   for (size_t at = 0; at < record.type->members->count; at++)
-    if (find_head(value_member(record, &record.type->members->items[at]), depth + 1, head)) return true;
+    if (find_head(value_member(record, &record.type->members->items[at]), number, depth + 1, head))
+      return true;
   return false;
+}
+
+static Value with_members(const EvalContext *context, Value record, Members members) {
+  Type *type = arena_copy(context->arena, record.type, 1, sizeof *type);
+  type->members = arena_copy(context->arena, &members, 1, sizeof members);
+  record.type = type;
+  return record;
+}
+
+static bool open_tuple(const EvalContext *context, Value whole, Value *contents) {
+  AUTO_FREE VEC(Member) found = {0};
+  for (Value head; find_head(value_at(whole.type, (Address){0}), found.count, 0, &head);) {
+    const char *name = arena_format(context->arena, "[%zu]", found.count);
+    VEC_PUSH(found, (Member){.name = name, .type = head.type, .offset = head.address.offset});
+  }
+  *contents = with_members(context, whole, (Members){ARENA_COPY_VEC(context->arena, found), found.count});
+  return found.count;
+}
+
+// It has an empty base before its two members.
+static bool open_pair(const EvalContext *context, Value whole, Value *contents) {
+  if (whole.type->kind != TYPE_RECORD || whole.type->members->count < 2) return false;
+  const Members *all = whole.type->members;
+  *contents = with_members(context, whole, (Members){all->items + all->count - 2, 2});
+  return true;
+}
+
+static bool open_optional(const EvalContext *context, Value whole, Value *contents) {
+  uint64_t count;
+  if (!member_number(context, whole, "_M_payload._M_engaged", &count) || count > 1 ||
+      !lookup_path(whole, "_M_payload._M_payload._M_value", contents))
+    return false;
+  contents->type = type_array(context->arena, contents->type, count);
+  return true;
 }
 
 static bool open_unique(const EvalContext *context, Value whole, Value *contents) {
   (void)context;
-  return find_head(whole, 0, contents) && contents->type->kind == TYPE_POINTER;
+  return find_head(whole, 0, 0, contents) && contents->type->kind == TYPE_POINTER;
 }
 
 static bool open_shared(const EvalContext *context, Value whole, Value *contents) {
   (void)context;
-  return follow(whole, "_M_ptr", contents) && contents->type->kind == TYPE_POINTER;
+  return lookup_path(whole, "_M_ptr", contents) && contents->type->kind == TYPE_POINTER;
 }
 
 // What it pointed to has gone with the last owner.
 static bool open_weak(const EvalContext *context, Value whole, Value *contents) {
   Value counts;
   uint64_t address, owners = 0;
-  if (!open_shared(context, whole, contents) || !follow(whole, "_M_refcount._M_pi", &counts) ||
-      !read_number(context, whole, "_M_refcount._M_pi", &address) ||
-      (address && !read_number(context, value_pointee(context, counts), "_M_use_count", &owners)))
+  if (!open_shared(context, whole, contents) || !lookup_path(whole, "_M_refcount._M_pi", &counts) ||
+      !member_number(context, whole, "_M_refcount._M_pi", &address) ||
+      (address && !member_number(context, value_pointee(context, counts), "_M_use_count", &owners)))
     return false;
   if (!owners) *contents = value_of_number(context, contents->type, number_integer(0));
   return true;
@@ -148,6 +172,19 @@ static const struct {
     {"std::vector<", CONTAINER_SEQUENCE, open_vector},
     {"std::array<", CONTAINER_SEQUENCE, open_array},
     {"std::span<", CONTAINER_SEQUENCE, open_span},
+    {"std::deque<", CONTAINER_SEQUENCE, open_deque},
+    {"std::__cxx11::list<", CONTAINER_SEQUENCE, open_list},
+    {"std::set<", CONTAINER_SEQUENCE, open_tree},
+    {"std::multiset<", CONTAINER_SEQUENCE, open_tree},
+    {"std::unordered_set<", CONTAINER_SEQUENCE, open_hash_table},
+    {"std::unordered_multiset<", CONTAINER_SEQUENCE, open_hash_table},
+    {"std::map<", CONTAINER_MAP, open_tree},
+    {"std::multimap<", CONTAINER_MAP, open_tree},
+    {"std::unordered_map<", CONTAINER_MAP, open_hash_table},
+    {"std::unordered_multimap<", CONTAINER_MAP, open_hash_table},
+    {"std::optional<", CONTAINER_OPTIONAL, open_optional},
+    {"std::tuple<", CONTAINER_TUPLE, open_tuple},
+    {"std::pair<", CONTAINER_TUPLE, open_pair},
     {STRING_TYPE_NAME, CONTAINER_TEXT, open_string},
     {"std::basic_string_view<char,", CONTAINER_TEXT, open_string_view},
     {"std::unique_ptr<", CONTAINER_POINTER, open_unique},
@@ -178,10 +215,54 @@ Value container_contents(const EvalContext *context, Value value) {
   return value;
 }
 
-Value container_pointer(const EvalContext *context, Value value) {
+Value container_smart_pointer(const EvalContext *context, Value value) {
   if (!context_is_on_host(context)) return value;
   Value contents = value_unwrap(context, value);
   return container_open(context, &contents) == CONTAINER_POINTER ? contents : value;
+}
+
+Value container_pointer(const EvalContext *context, Value value) {
+  if (!context_is_on_host(context)) return value;
+  Value contents = value_unwrap(context, value);
+  const ContainerKind kind = container_open(context, &contents);
+  if (kind != CONTAINER_OPTIONAL || contents.storage != STORED_IN_MEMORY)
+    return kind == CONTAINER_POINTER ? contents : value;
+  const uint64_t address = contents.type->count ? contents.address.offset : 0;
+  return value_of_bytes(context, type_pointer(context->arena, contents.type->target, SPACE_GENERIC),
+                        &address);
+}
+
+MapEntry container_entry(Value pair) {
+  MapEntry entry;
+  if (lookup_member(pair, "first", &entry.key) && lookup_member(pair, "second", &entry.value)) return entry;
+  const Value unknown = value_unknown(&type_unknown, UNKNOWN_NO_DEBUG_INFO);
+  return (MapEntry){.key = unknown, .value = unknown};
+}
+
+static bool compare_keys(const EvalContext *context, Value a, Value b, Value *are_equal, Error *error) {
+  return container_compare_texts(context, a, b, are_equal) ||
+         apply_binary(context, OP_EQUAL, a, b, are_equal, error);
+}
+
+// A map has a piece for each entry that has been reached, and at most one more for the rest.
+bool container_find(const EvalContext *context, Value entries, Value key, Value *found, Error *error) {
+  const Type *pair = entries.type->target;
+  *found = value_unknown(container_entry(value_at(pair, (Address){0})).value.type, UNKNOWN_OUT_OF_BOUNDS);
+  for (const Piece *piece = entries.pieces; piece < entries.pieces + entries.piece_count; piece++) {
+    const Slot slot = piece->copies[0];
+    const MapEntry entry = container_entry(slot.kind == SLOT_MEMORY ? value_at(pair, slot.address)
+                                                                    : value_unknown(pair, slot.why));
+    Value are_equal = entry.key;
+    if (entry.key.availability == KNOWN && !compare_keys(context, entry.key, key, &are_equal, error))
+      return false;
+    Number truth;
+    const Availability availability = value_number(context, are_equal, &truth);
+    if (availability != KNOWN) found->availability = availability;
+    if (availability != KNOWN || !number_is_true(truth)) continue;
+    *found = entry.value;
+    break;
+  }
+  return true;
 }
 
 static bool sequence_method(const EvalContext *context, Value array, const char *name, Value *result) {
@@ -197,10 +278,16 @@ static bool sequence_method(const EvalContext *context, Value array, const char 
   else if (!same_text(name, "front") && !same_text(name, "back"))
     return false;
   else if (count)
-    *result = value_element(array, same_text(name, "front") ? 0 : (int64_t)count - 1);
+    *result = value_placed(value_element(array, same_text(name, "front") ? 0 : (int64_t)count - 1));
   else
     *result = value_unknown(element, UNKNOWN_OUT_OF_BOUNDS);
   return true;
+}
+
+static bool optional_method(const EvalContext *context, Value array, const char *name, Value *result) {
+  if (same_text(name, "value")) return sequence_method(context, array, "front", result);
+  *result = value_of_number(context, &type_bool, number_integer(array.type->count));
+  return same_text(name, "has_value");
 }
 
 bool container_method(const EvalContext *context, Value object, const char *name, Value *result) {
@@ -208,11 +295,16 @@ bool container_method(const EvalContext *context, Value object, const char *name
   ContainerKind kind = container_open(context, &object);
   *result = object;
   if (kind == CONTAINER_POINTER && same_text(name, "get")) return true;
+  if (kind == CONTAINER_OPTIONAL && optional_method(context, object, name, result)) return true;
+  // `->` is not told from `.`, so any other method is that of what it holds.
+  if (kind == CONTAINER_OPTIONAL)
+    return optional_method(context, object, "value", &object) &&
+           container_method(context, object, name, result);
   if (object.type->kind == TYPE_POINTER) {
     object = value_pointee(context, object);
     kind = container_open(context, &object);
   }
-  return (kind == CONTAINER_SEQUENCE || kind == CONTAINER_TEXT) &&
+  return (kind == CONTAINER_SEQUENCE || kind == CONTAINER_TEXT || kind == CONTAINER_MAP) &&
          sequence_method(context, object, name, result);
 }
 

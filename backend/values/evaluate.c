@@ -92,15 +92,30 @@ static bool evaluate_member(Walk *walk, const Expression *node, Value *value) {
               node->token.name);
 }
 
-static bool evaluate_index(Walk *walk, Value base, Value index, Value *value) {
+static bool index_tuple(Walk *walk, Value tuple, Value index, Value *value) {
+  const Members *elements = tuple.type->members;
+  Number number;
+  if (value_number(walk->context, index, &number) != KNOWN || (Bits)number.integer >= elements->count)
+    return FAIL(walk->error, "Its elements are numbered from 0 to %zu.", elements->count - 1);
+  *value = value_member(tuple, &elements->items[number.integer]);
+  return true;
+}
+
+static bool evaluate_index(Walk *walk, Value whole, Value index, Value *value) {
   const EvalContext *context = walk->context;
-  base = value_unwrap(context, base);
-  const bool is_bounded = container_open(context, &base) != CONTAINER_NONE;
+  Value base = value_unwrap(context, whole);
+  const ContainerKind container = container_open(context, &base);
+  const bool is_bounded = container != CONTAINER_NONE;
   index = value_unwrap(context, index);
-  if (base.type->kind != TYPE_ARRAY && base.type->kind != TYPE_POINTER && base.type->kind != TYPE_UNKNOWN)
-    return FAIL(walk->error, "A value of type %s cannot be indexed.", type_name(context->arena, base.type));
+  if (container == CONTAINER_MAP) return container_find(context, base, index, value, walk->error);
+  const bool has_elements = base.type->kind == TYPE_ARRAY || base.type->kind == TYPE_POINTER ||
+                            base.type->kind == TYPE_UNKNOWN || container == CONTAINER_TUPLE;
+  if (!has_elements || container == CONTAINER_OPTIONAL)
+    return FAIL(walk->error, "A value of type %s cannot be indexed.",
+                type_name(context->arena, value_unwrap(context, whole).type));
   if (!type_is_integral(index.type) && index.type->kind != TYPE_UNKNOWN)
     return FAIL(walk->error, "An index must be an integer, not %s.", type_name(context->arena, index.type));
+  if (container == CONTAINER_TUPLE) return index_tuple(walk, base, index, value);
   if (base.type->kind != TYPE_ARRAY)
     return apply_binary(context, OP_PLUS, base, index, value, walk->error) &&
            apply_unary(context, OP_TIMES, *value, value, walk->error);
@@ -110,6 +125,7 @@ static bool evaluate_index(Walk *walk, Value base, Value index, Value *value) {
     availability = UNKNOWN_OUT_OF_BOUNDS;
   *value = availability == KNOWN ? value_element(base, (int64_t)number.integer)
                                  : value_unknown(base.type->target, availability);
+  if (is_bounded) *value = value_placed(*value);
   return true;
 }
 
@@ -120,8 +136,8 @@ static bool evaluate_method(Walk *walk, const Expression *node, Value *value) {
   if (!evaluate(walk, node->left, &object)) return false;
   return container_method(context, object, node->token.name, value) ||
          FAIL(walk->error,
-              "%s cannot be called on this; a host container has size, empty, data, front and back, and a "
-              "smart pointer has get.",
+              "%s cannot be called on this; a host container has size, empty, data, front and back, a "
+              "smart pointer has get, and an optional has value and has_value.",
               node->token.name);
 }
 
@@ -340,8 +356,8 @@ static bool evaluate_binary(Walk *walk, const Expression *node, Value *value) {
   if ((op == OP_EQUAL || op == OP_NOT_EQUAL) && container_compare_texts(context, left, right, value))
     return op == OP_EQUAL || apply_unary(context, OP_NOT, *value, value, walk->error);
   if (op != OP_REPEAT) {
-    left = container_pointer(context, left);
-    right = container_pointer(context, right);
+    left = container_smart_pointer(context, left);
+    right = container_smart_pointer(context, right);
   }
   return apply_binary(context, op, left, right, value, walk->error);
 }

@@ -213,6 +213,27 @@ static void add_array(Writer *writer, Value array, int depth) {
   text_add(&writer->text, "}");
 }
 
+static void add_map(Writer *writer, Value entries, int depth) {
+  text_add(&writer->text, "{");
+  for (uint64_t at = 0; at < entries.type->count; at++) {
+    text_add(&writer->text, at ? ", " : "");
+    if (!has_room(writer)) break;
+    const MapEntry entry = container_entry(value_element(entries, (int64_t)at));
+    text_add(&writer->text, "[");
+    add_value(writer, entry.key, depth + 1);
+    text_add(&writer->text, "] = ");
+    add_value(writer, entry.value, depth + 1);
+  }
+  text_add(&writer->text, "}");
+}
+
+static void add_optional(Writer *writer, Value held, int depth) {
+  if (held.type->count)
+    add_value(writer, value_element(held, 0), depth + 1);
+  else
+    text_add(&writer->text, "nullopt");
+}
+
 static void start_row(Writer *writer) { text_printf(&writer->text, "\n%*s", 2 * writer->indent, ""); }
 
 static void add_record(Writer *writer, Value record, int depth) {
@@ -230,6 +251,17 @@ static void add_record(Writer *writer, Value record, int depth) {
   writer->indent--;
   if (is_pretty) start_row(writer);
   text_add(&writer->text, "}");
+}
+
+static void add_parts(Writer *writer, ContainerKind container, Value whole, int depth) {
+  if (container == CONTAINER_MAP)
+    add_map(writer, whole, depth);
+  else if (container == CONTAINER_OPTIONAL)
+    add_optional(writer, whole, depth);
+  else if (whole.type->kind == TYPE_ARRAY)
+    add_array(writer, whole, depth);
+  else
+    add_record(writer, whole, depth);
 }
 
 // A host type with a size, such as long double, is described well enough.
@@ -288,11 +320,11 @@ static void add_value(Writer *writer, Value value, int depth) {
     add_string(writer, value);
   } else if (is_aggregate) {
     // A container that is empty is known to be.
-    writer->any_known |= container != CONTAINER_NONE && !value.type->count;
+    writer->any_known |= container != CONTAINER_NONE && kind == TYPE_ARRAY && !value.type->count;
     // A large array of which little is shown is read piece by piece.
     if (value.type->size / sizeof bits <= writer->format.most_scalars || writer->style.repeats)
       value = value_prefetch(writer->context, value);
-    (kind == TYPE_ARRAY ? add_array : add_record)(writer, value, depth);
+    add_parts(writer, container, value, depth);
   } else {
     const Availability availability = value_bits(writer->context, value, &bits);
     if (availability == KNOWN)

@@ -27,3 +27,22 @@ bool lookup_member(Value record, const char *name, Value *member) {
   AUTO_FREE Index searched = {0};
   return find_member(record, name, member, &searched, 0);
 }
+
+bool lookup_path(Value value, const char *path, Value *member) {
+  AUTO_FREE char *names = xstrdup(path);
+  char *rest = names;
+  for (const char *name; (name = strsep(&rest, "."));)
+    if (!lookup_member(value, name, &value)) return false;
+  *member = value;
+  return true;
+}
+
+bool member_number(const EvalContext *context, Value whole, const char *path, uint64_t *number) {
+  Value member;
+  Bits bits;
+  if (!lookup_path(whole, path, &member) || !type_is_scalar(member.type) ||
+      value_bits(context, member, &bits) != KNOWN)
+    return false;
+  *number = (uint64_t)bits;
+  return true;
+}

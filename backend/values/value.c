@@ -99,6 +99,15 @@ static Slot shifted(Slot slot, uint32_t offset) {
   return slot;
 }
 
+Value value_placed(Value value) {
+  const Overlap overlap = overlap_at(value, 0, value.type->size);
+  if (value.availability != KNOWN || !overlap.piece || overlap.size < value.type->size ||
+      overlap.piece->copy_count != 1 || overlap.piece->copies->kind != SLOT_MEMORY)
+    return value;
+  const Slot slot = shifted(overlap.piece->copies[0], overlap.into_piece);
+  return value_at(value.type, (Address){slot.address.space, slot.address.offset + slot.offset});
+}
+
 static Availability read_slot(const Stack *stack, Slot slot, uint8_t *bytes, size_t size) {
   return stack->host ? host_slot_read(stack->host->thread, slot, bytes, size)
                      : slot_read(stack, slot, bytes, size);

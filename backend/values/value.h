@@ -70,6 +70,8 @@ Value value_in_slot(const EvalContext *context, const Type *type, Slot slot);
 Value value_member(Value record, const Member *member);
 // The index is not checked against the length of an array in memory, as in C.
 Value value_element(Value array, int64_t index);
+// A value in pieces has an address after all if one piece in memory holds the whole of it.
+Value value_placed(Value value);
 // What a pointer or reference points to.
 Value value_pointee(const EvalContext *context, Value pointer);
 // A reference's target; any other value as it is.

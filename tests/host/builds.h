@@ -16,6 +16,10 @@ static const Build builds[] = {{"gcc", "g++", "-O0", "-gdwarf-5"},
                                {"clang", "clang++", "-O0", "-gdwarf-4"},
                                {"clang", "clang++", "-O2", "-gdwarf-5"}};
 
+#define EACH_HOST_BUILD(build)                                                        \
+  for (const Build *(build) = builds; (build) < builds + COUNT_OF(builds); (build)++) \
+    if (has_program((build)->cxx))
+
 static inline bool is_optimised(Build build) { return !same_text(build.optimisation, "-O0"); }
 
 static inline void assert_built(Ran ran) {
@@ -37,7 +41,8 @@ static inline const char *built(const char *source, Build build) {
                      "tests/host/library.c", "-o", library));
   if (!file_is_regular(program))
     assert_built(RUN(strstr(source, ".cc") ? build.cxx : build.c, build.optimisation, "-g", build.debugging,
-                     "-pthread", format("tests/host/%s", source), library, "-o", program));
+                     strstr(source, ".cc") ? "-std=gnu++17" : "-std=gnu17", "-pthread",
+                     format("tests/host/%s", source), library, "-o", program));
   return program;
 }
 

@@ -4,10 +4,6 @@
 #define SOURCE "classes.cc"
 #define AT_READY break_at(SOURCE, "READY"), "run"
 
-#define EACH_HOST_BUILD(build)                                                        \
-  for (const Build *(build) = builds; (build) < builds + COUNT_OF(builds); (build)++) \
-    if (has_program((build)->cxx))
-
 TEST(a_cast_moves_to_the_part_of_the_object_that_it_names) {
   EACH_HOST_BUILD(build) {
     assert_values(built(SOURCE, *build), SETUP(AT_READY),

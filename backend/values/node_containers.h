@@ -1,0 +1,10 @@
+// The containers of libstdc++ whose elements do not lie side by side. Each opens as an array in pieces, in
+// the order of its iterators, or fails if its links make no sense.
+#pragma once
+
+#include "backend/values/value.h"
+
+bool open_tree(const EvalContext *context, Value whole, Value *contents);
+bool open_hash_table(const EvalContext *context, Value whole, Value *contents);
+bool open_list(const EvalContext *context, Value whole, Value *contents);
+bool open_deque(const EvalContext *context, Value whole, Value *contents);
