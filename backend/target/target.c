@@ -1,5 +1,6 @@
 #include "backend/target/target.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 void target_destroy(Target *target) {
@@ -65,4 +66,9 @@ void target_remove_image(Target *target, size_t at) {
   image->is_unloaded = true;
   arena_release(image->arena);
   VEC_REMOVE(target->images, at);
+}
+
+bool target_check_dump_written(int cause, Error *error) {
+  if (cause == ECANCELED) return FAIL(error, "The dump was cancelled.");
+  return !cause || FAIL(error, "Cannot write the dump: %s.", strerror(cause));
 }

@@ -226,3 +226,5 @@ Availability target_read_register(Target *target, Thread thread, Register where,
 // For the two kinds of target.
 Image *target_add_image(Target *target, uint64_t id, uint32_t device);
 void target_remove_image(Target *target, size_t at);
+// `cause` is 0, the errno of a write to a dump, or ECANCELED.
+bool target_check_dump_written(int cause, Error *error);

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "backend/target/target.h"
+
 enum { CUDA_ABI = 0x33, CUDA_ABI_VERSION = 7 };
 
 static const char *const section_names[CORE_KIND_COUNT] = {[CORE_GLOBAL] = ".cudbg.global",
@@ -113,11 +115,6 @@ static Elf64_Ehdr add_tables(CoreSink *sink) {
   return start;
 }
 
-bool core_check_written(int cause, Error *error) {
-  if (cause == ECANCELED) return FAIL(error, "The dump was cancelled.");
-  return !cause || FAIL(error, "Cannot write the dump: %s.", strerror(cause));
-}
-
 bool core_sink_close(CoreSink *sink, Error *error) {
   const Elf64_Ehdr start = add_tables(sink);
   const bool is_whole = fflush(sink->file) == 0 && pwrite(fileno(sink->file), &start, sizeof start, 0) > 0;
@@ -127,5 +124,5 @@ bool core_sink_close(CoreSink *sink, Error *error) {
   text_free(&sink->names);
   text_free(&sink->strings);
   atomic_store(&sink->progress->bytes, 0);
-  return core_check_written(progress_cancelled(sink->progress) ? ECANCELED : sink->cause, error);
+  return target_check_dump_written(progress_cancelled(sink->progress) ? ECANCELED : sink->cause, error);
 }

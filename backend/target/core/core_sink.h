@@ -23,9 +23,6 @@ typedef struct {
   uint32_t row;
 } CoreParent;
 
-// `cause` is 0, the errno of a write to a dump, or ECANCELED.
-bool core_check_written(int cause, Error *error);
-
 // For an empty regular file, which stays open. A sink that has been opened must be closed.
 bool core_sink_open(CoreSink *sink, int file, Progress *progress, Error *error);
 bool core_sink_close(CoreSink *sink, Error *error);

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "backend/base/file.h"
-#include "backend/target/core/core_sink.h"
 #include "backend/target/live/live_internal.h"
 
 enum { CHUNK_SIZE = 1 << 20, CANCEL_CHECK_MS = 50 };
@@ -36,7 +35,7 @@ static void *copy_dump(void *job) {
 }
 
 static DumpResult fail_to_write(int cause, Error *error) {
-  core_check_written(cause, error);
+  target_check_dump_written(cause, error);
   return DUMP_FAILED;
 }
 
