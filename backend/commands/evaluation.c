@@ -1,7 +1,7 @@
 #include "backend/commands/evaluation.h"
 
 #include "backend/commands/output.h"
-#include "backend/values/containers.h"
+#include "backend/values/container_uses.h"
 #include "backend/values/operators.h"
 #include "backend/values/typed_registers.h"
 #include "backend/values/variables.h"

@@ -2,7 +2,7 @@
 // only those on the screen are read, unless a search is under way.
 #include "backend/analysis/threads/lanes.h"
 #include "backend/session/tables.h"
-#include "backend/values/containers.h"
+#include "backend/values/container_uses.h"
 #include "backend/values/variables.h"
 
 enum { MOST_CHILDREN = 1024, DEEPEST_ROW = 32, CELL_SCALARS = 4, ADDRESS_DIGITS = 7 };

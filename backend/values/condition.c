@@ -1,7 +1,7 @@
 #include "backend/values/condition.h"
 
 #include "backend/symbols/owner.h"
-#include "backend/values/containers.h"
+#include "backend/values/container_uses.h"
 #include "backend/values/operators.h"
 #include "backend/values/variables.h"
 

@@ -2,7 +2,6 @@
 
 #include "backend/values/members.h"
 #include "backend/values/node_containers.h"
-#include "backend/values/operators.h"
 
 #define HEAD_NAME "std::_Head_base<"
 
@@ -79,6 +78,22 @@ static bool open_string(const EvalContext *context, Value whole, Value *contents
          array_behind(context, value_member(whole, &(Member){.type = pointer}), (uint64_t)count, contents);
 }
 
+// Before C++11's ABI, which PyTorch long kept to, the length lay three words before the characters.
+static bool open_old_string(const EvalContext *context, Value whole, Value *contents) {
+  const Type *pointer = type_pointer(context->arena, &type_char, SPACE_GENERIC);
+  const Value characters = value_member(whole, &(Member){.type = pointer});
+  Bits address, count;
+  if (whole.type->size != pointer->size || value_bits(context, characters, &address) != KNOWN) return false;
+  const Value length =
+      value_at(&type_unsigned_long, (Address){.offset = (uint64_t)address - 3 * pointer->size});
+  return value_bits(context, length, &count) == KNOWN &&
+         array_behind(context, characters, (uint64_t)count, contents);
+}
+
+static bool open_initializer_list(const EvalContext *context, Value whole, Value *contents) {
+  return open_counted(context, whole, "_M_array", "_M_len", contents);
+}
+
 static bool open_string_view(const EvalContext *context, Value whole, Value *contents) {
   return open_counted(context, whole, "_M_str", "_M_len", contents);
 }
@@ -151,6 +166,11 @@ static bool open_shared(const EvalContext *context, Value whole, Value *contents
   return lookup_path(whole, "_M_ptr", contents) && contents->type->kind == TYPE_POINTER;
 }
 
+static bool open_iterator(const EvalContext *context, Value whole, Value *contents) {
+  (void)context;
+  return lookup_path(whole, "_M_current", contents) && contents->type->kind == TYPE_POINTER;
+}
+
 // What it pointed to has gone with the last owner.
 static bool open_weak(const EvalContext *context, Value whole, Value *contents) {
   Value counts;
@@ -172,6 +192,7 @@ static const struct {
     {"std::vector<", CONTAINER_SEQUENCE, open_vector},
     {"std::array<", CONTAINER_SEQUENCE, open_array},
     {"std::span<", CONTAINER_SEQUENCE, open_span},
+    {"std::initializer_list<", CONTAINER_SEQUENCE, open_initializer_list},
     {"std::deque<", CONTAINER_SEQUENCE, open_deque},
     {"std::__cxx11::list<", CONTAINER_SEQUENCE, open_list},
     {"std::set<", CONTAINER_SEQUENCE, open_tree},
@@ -186,10 +207,18 @@ static const struct {
     {"std::tuple<", CONTAINER_TUPLE, open_tuple},
     {"std::pair<", CONTAINER_TUPLE, open_pair},
     {STRING_TYPE_NAME, CONTAINER_TEXT, open_string},
+    {"std::basic_string<char,", CONTAINER_TEXT, open_old_string},
     {"std::basic_string_view<char,", CONTAINER_TEXT, open_string_view},
     {"std::unique_ptr<", CONTAINER_POINTER, open_unique},
     {"std::shared_ptr<", CONTAINER_POINTER, open_shared},
     {"std::weak_ptr<", CONTAINER_POINTER, open_weak},
+    {"__gnu_cxx::__normal_iterator<", CONTAINER_POINTER, open_iterator},
+    {"std::_Rb_tree_iterator<", CONTAINER_CURSOR, open_tree_iterator},
+    {"std::_Rb_tree_const_iterator<", CONTAINER_CURSOR, open_tree_iterator},
+    {"std::_List_iterator<", CONTAINER_CURSOR, open_list_iterator},
+    {"std::_List_const_iterator<", CONTAINER_CURSOR, open_list_iterator},
+    {"std::__detail::_Node_iterator<", CONTAINER_CURSOR, open_hash_iterator},
+    {"std::__detail::_Node_const_iterator<", CONTAINER_CURSOR, open_hash_iterator},
     // Its versions have namespaces of their own.
     {"thrust::", CONTAINER_SEQUENCE, open_thrust_vector},
 };
@@ -213,119 +242,4 @@ Value container_contents(const EvalContext *context, Value value) {
   value = value_unwrap(context, value);
   container_open(context, &value);
   return value;
-}
-
-Value container_smart_pointer(const EvalContext *context, Value value) {
-  if (!context_is_on_host(context)) return value;
-  Value contents = value_unwrap(context, value);
-  return container_open(context, &contents) == CONTAINER_POINTER ? contents : value;
-}
-
-Value container_pointer(const EvalContext *context, Value value) {
-  if (!context_is_on_host(context)) return value;
-  Value contents = value_unwrap(context, value);
-  const ContainerKind kind = container_open(context, &contents);
-  if (kind != CONTAINER_OPTIONAL || contents.storage != STORED_IN_MEMORY)
-    return kind == CONTAINER_POINTER ? contents : value;
-  const uint64_t address = contents.type->count ? contents.address.offset : 0;
-  return value_of_bytes(context, type_pointer(context->arena, contents.type->target, SPACE_GENERIC),
-                        &address);
-}
-
-MapEntry container_entry(Value pair) {
-  MapEntry entry;
-  if (lookup_member(pair, "first", &entry.key) && lookup_member(pair, "second", &entry.value)) return entry;
-  const Value unknown = value_unknown(&type_unknown, UNKNOWN_NO_DEBUG_INFO);
-  return (MapEntry){.key = unknown, .value = unknown};
-}
-
-static bool compare_keys(const EvalContext *context, Value a, Value b, Value *are_equal, Error *error) {
-  return container_compare_texts(context, a, b, are_equal) ||
-         apply_binary(context, OP_EQUAL, a, b, are_equal, error);
-}
-
-// A map has a piece for each entry that has been reached, and at most one more for the rest.
-bool container_find(const EvalContext *context, Value entries, Value key, Value *found, Error *error) {
-  const Type *pair = entries.type->target;
-  *found = value_unknown(container_entry(value_at(pair, (Address){0})).value.type, UNKNOWN_OUT_OF_BOUNDS);
-  for (const Piece *piece = entries.pieces; piece < entries.pieces + entries.piece_count; piece++) {
-    const Slot slot = piece->copies[0];
-    const MapEntry entry = container_entry(slot.kind == SLOT_MEMORY ? value_at(pair, slot.address)
-                                                                    : value_unknown(pair, slot.why));
-    Value are_equal = entry.key;
-    if (entry.key.availability == KNOWN && !compare_keys(context, entry.key, key, &are_equal, error))
-      return false;
-    Number truth;
-    const Availability availability = value_number(context, are_equal, &truth);
-    if (availability != KNOWN) found->availability = availability;
-    if (availability != KNOWN || !number_is_true(truth)) continue;
-    *found = entry.value;
-    break;
-  }
-  return true;
-}
-
-static bool sequence_method(const EvalContext *context, Value array, const char *name, Value *result) {
-  const uint64_t count = array.type->count;
-  const Type *element = array.type->target;
-  if (same_text(name, "size") || same_text(name, "length"))
-    *result = value_of_number(context, &type_unsigned_long, number_integer(count));
-  else if (same_text(name, "empty"))
-    *result = value_of_number(context, &type_bool, number_integer(!count));
-  else if ((same_text(name, "data") || same_text(name, "c_str")) && array.storage == STORED_IN_MEMORY)
-    *result =
-        value_of_bytes(context, type_pointer(context->arena, element, SPACE_GENERIC), &array.address.offset);
-  else if (!same_text(name, "front") && !same_text(name, "back"))
-    return false;
-  else if (count)
-    *result = value_placed(value_element(array, same_text(name, "front") ? 0 : (int64_t)count - 1));
-  else
-    *result = value_unknown(element, UNKNOWN_OUT_OF_BOUNDS);
-  return true;
-}
-
-static bool optional_method(const EvalContext *context, Value array, const char *name, Value *result) {
-  if (same_text(name, "value")) return sequence_method(context, array, "front", result);
-  *result = value_of_number(context, &type_bool, number_integer(array.type->count));
-  return same_text(name, "has_value");
-}
-
-bool container_method(const EvalContext *context, Value object, const char *name, Value *result) {
-  object = value_unwrap(context, object);
-  ContainerKind kind = container_open(context, &object);
-  *result = object;
-  if (kind == CONTAINER_POINTER && same_text(name, "get")) return true;
-  if (kind == CONTAINER_OPTIONAL && optional_method(context, object, name, result)) return true;
-  // `->` is not told from `.`, so any other method is that of what it holds.
-  if (kind == CONTAINER_OPTIONAL)
-    return optional_method(context, object, "value", &object) &&
-           container_method(context, object, name, result);
-  if (object.type->kind == TYPE_POINTER) {
-    object = value_pointee(context, object);
-    kind = container_open(context, &object);
-  }
-  return (kind == CONTAINER_SEQUENCE || kind == CONTAINER_TEXT || kind == CONTAINER_MAP) &&
-         sequence_method(context, object, name, result);
-}
-
-// An array's text ends at its first zero.
-static bool read_text(const EvalContext *context, Value value, bool *is_string, Bytes *text) {
-  value = value_unwrap(context, value);
-  *is_string = container_open(context, &value) == CONTAINER_TEXT;
-  if (value.type->kind != TYPE_ARRAY || !value.type->target->is_character) return false;
-  *text = (Bytes){value.type->count ? value_prefetch(context, value).contents : (const uint8_t *)"",
-                  value.type->count};
-  if (text->data && !*is_string) text->size = strnlen((const char *)text->data, text->size);
-  return text->data;
-}
-
-bool container_compare_texts(const EvalContext *context, Value left, Value right, Value *are_equal) {
-  Bytes a, b;
-  bool is_left_string, is_right_string;
-  if (!context_is_on_host(context) || !read_text(context, left, &is_left_string, &a) ||
-      !read_text(context, right, &is_right_string, &b) || (!is_left_string && !is_right_string))
-    return false;
-  *are_equal = value_of_number(context, &type_bool,
-                               number_integer(a.size == b.size && !memcmp(a.data, b.data, a.size)));
-  return true;
 }

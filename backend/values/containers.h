@@ -11,24 +11,10 @@ typedef enum {
   CONTAINER_OPTIONAL,  // an array of one element, or of none
   CONTAINER_TUPLE,     // a record of its elements alone
   CONTAINER_POINTER,
+  CONTAINER_CURSOR,  // a pointer into a node, beside which no other elements lie
 } ContainerKind;
-
-typedef struct {
-  Value key, value;
-} MapEntry;
 
 // Leaves any other value as it is, and so one whose members make no sense, as before it is constructed.
 ContainerKind container_open(const EvalContext *context, Value *value);
 // The same, for those who need not know which it was. It sees through a reference too.
 Value container_contents(const EvalContext *context, Value value);
-// A smart pointer's own pointer; any other value as it is.
-Value container_smart_pointer(const EvalContext *context, Value value);
-// The same for `*`, `->` and tests of truth, to which an optional is a pointer too.
-Value container_pointer(const EvalContext *context, Value value);
-// These two are for a map's contents, and for one element of them. A key that is not there is out of bounds.
-bool container_find(const EvalContext *context, Value entries, Value key, Value *found, Error *error);
-MapEntry container_entry(Value pair);
-// What `size()`, `get()` and the like give. It takes a pointer to the container too.
-bool container_method(const EvalContext *context, Value object, const char *name, Value *result);
-// Whether a string equals another, or an array of characters. False if they are no such pair.
-bool container_compare_texts(const EvalContext *context, Value left, Value right, Value *are_equal);

@@ -1,5 +1,5 @@
 // Walks an expression's tree in one thread.
-#include "backend/values/containers.h"
+#include "backend/values/container_uses.h"
 #include "backend/values/maths.h"
 #include "backend/values/operators.h"
 #include "backend/values/strings.h"
@@ -110,7 +110,7 @@ static bool evaluate_index(Walk *walk, Value whole, Value index, Value *value) {
   if (container == CONTAINER_MAP) return container_find(context, base, index, value, walk->error);
   const bool has_elements = base.type->kind == TYPE_ARRAY || base.type->kind == TYPE_POINTER ||
                             base.type->kind == TYPE_UNKNOWN || container == CONTAINER_TUPLE;
-  if (!has_elements || container == CONTAINER_OPTIONAL)
+  if (!has_elements || container == CONTAINER_OPTIONAL || container == CONTAINER_CURSOR)
     return FAIL(walk->error, "A value of type %s cannot be indexed.",
                 type_name(context->arena, value_unwrap(context, whole).type));
   if (!type_is_integral(index.type) && index.type->kind != TYPE_UNKNOWN)
@@ -129,11 +129,23 @@ static bool evaluate_index(Walk *walk, Value whole, Value index, Value *value) {
   return true;
 }
 
+static bool evaluate_at(Walk *walk, const Expression *node, Value object, Value *value) {
+  const Value whole = container_behind(walk->context, object);
+  Value contents = whole, index;
+  const ContainerKind kind = container_open(walk->context, &contents);
+  if (!same_text(node->token.name, "at") ||
+      (kind != CONTAINER_SEQUENCE && kind != CONTAINER_TEXT && kind != CONTAINER_MAP))
+    return FAIL(walk->error, "%s cannot be called on this; only a host container's at takes an argument.",
+                node->token.name);
+  return evaluate(walk, node->right, &index) && evaluate_index(walk, whole, index, value);
+}
+
 // The program's functions are never called. These are worked out from what a container holds.
 static bool evaluate_method(Walk *walk, const Expression *node, Value *value) {
   const EvalContext *context = walk->context;
   Value object;
   if (!evaluate(walk, node->left, &object)) return false;
+  if (node->right) return evaluate_at(walk, node, object, value);
   return container_method(context, object, node->token.name, value) ||
          FAIL(walk->error,
               "%s cannot be called on this; a host container has size, empty, data, front and back, a "

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "backend/values/containers.h"
+#include "backend/values/container_uses.h"
 #include "backend/values/host_symbols.h"
 
 enum { DEEPEST_VALUE = 64, LONGEST_STRING = 200 };
@@ -313,7 +313,7 @@ static void add_value(Writer *writer, Value value, int depth) {
   if (value.availability != KNOWN || depth > DEEPEST_VALUE ||
       (!is_aggregate && !type_is_scalar(value.type))) {
     add_unknown(writer, why_unshown(writer, value));
-  } else if (container == CONTAINER_POINTER) {
+  } else if (container == CONTAINER_POINTER || container == CONTAINER_CURSOR) {
     add_smart_pointer(writer, value, depth);
   } else if (container == CONTAINER_TEXT &&
              (!writer->format.letter || writer->format.letter == FORMAT_STRING)) {

@@ -1,6 +1,10 @@
 #include "backend/values/node_containers.h"
 
-#include "backend/values/members.h"
+#include "backend/values/variables.h"
+
+#define TREE_NODE "std::_Rb_tree_node"
+#define LIST_NODE "std::_List_node"
+#define HASH_NODE "std::__detail::_Hash_node"
 
 // Each piece costs a read or more at every stop, so the elements past these are left unknown.
 enum { MOST_PIECES = 16384, LARGEST_BITS = 40, DEEPEST_BASE = 16, DEEPEST_TREE = 128 };
@@ -60,13 +64,20 @@ static const Type *find_node_type(const Type *type, const char *name, int depth)
   return NULL;
 }
 
-static bool study_nodes(Gatherer *gatherer, Value whole, const char *name) {
-  const Type *node = find_node_type(whole.type, name, 0);
-  Value storage;
-  if (!node || !node->argument || !lookup_member(value_at(node, (Address){0}), "_M_storage", &storage))
+// The node itself has only untyped room for it.
+static bool element_of_node(const Type *node, uint64_t address, Value *element) {
+  if (!node || !node->argument ||
+      !lookup_member(value_at(node, (Address){.offset = address}), "_M_storage", element))
     return false;
-  gatherer->element = node->argument;
-  gatherer->offset = storage.address.offset;
+  element->type = node->argument;
+  return true;
+}
+
+static bool study_nodes(Gatherer *gatherer, Value whole, const char *name) {
+  Value element;
+  if (!element_of_node(find_node_type(whole.type, name, 0), 0, &element)) return false;
+  gatherer->element = element.type;
+  gatherer->offset = element.address.offset;
   return true;
 }
 
@@ -84,7 +95,7 @@ static bool add_subtree(Gatherer *gatherer, uint64_t node, int depth) {
 bool open_tree(const EvalContext *context, Value whole, Value *contents) {
   AUTO_GATHERER Gatherer gatherer = {.context = context};
   uint64_t root;
-  return study_nodes(&gatherer, whole, "std::_Rb_tree_node<") &&
+  return study_nodes(&gatherer, whole, TREE_NODE "<") &&
          member_number(context, whole, "_M_t._M_impl._M_node_count", &gatherer.count) &&
          member_number(context, whole, "_M_t._M_impl._M_header._M_parent", &root) &&
          add_subtree(&gatherer, root, 0) && finish(&gatherer, contents);
@@ -102,7 +113,7 @@ static bool add_chain(Gatherer *gatherer, uint64_t node, uint64_t end) {
 bool open_hash_table(const EvalContext *context, Value whole, Value *contents) {
   AUTO_GATHERER Gatherer gatherer = {.context = context};
   uint64_t first;
-  return study_nodes(&gatherer, whole, "std::__detail::_Hash_node<") &&
+  return study_nodes(&gatherer, whole, HASH_NODE "<") &&
          member_number(context, whole, "_M_h._M_element_count", &gatherer.count) &&
          member_number(context, whole, "_M_h._M_before_begin._M_nxt", &first) &&
          add_chain(&gatherer, first, 0) && finish(&gatherer, contents);
@@ -113,7 +124,7 @@ bool open_list(const EvalContext *context, Value whole, Value *contents) {
   enum { BACK_LINK = 8 };
   AUTO_GATHERER Gatherer gatherer = {.context = context};
   uint64_t first, end;
-  return study_nodes(&gatherer, whole, "std::_List_node<") &&
+  return study_nodes(&gatherer, whole, LIST_NODE "<") &&
          member_number(context, whole, "_M_impl._M_node._M_size", &gatherer.count) &&
          member_number(context, whole, "_M_impl._M_node._M_next", &first) &&
          read_link(&gatherer, first + BACK_LINK, &end) && add_chain(&gatherer, first, end) &&
@@ -155,4 +166,36 @@ bool open_deque(const EvalContext *context, Value whole, Value *contents) {
     add_elements(&gatherer, block + from, (to - from) / size);
   }
   return finish(&gatherer, contents);
+}
+
+static bool point_into_node(const EvalContext *context, const Type *node, uint64_t address, Value *pointer) {
+  Value element;
+  if (!element_of_node(node, address, &element)) return false;
+  const uint64_t place = address ? element.address.offset : 0;
+  *pointer = value_of_bytes(context, type_pointer(context->arena, element.type, SPACE_GENERIC), &place);
+  return true;
+}
+
+// It points to the node's base, so the node's type is found by name: the two have the same argument.
+static bool open_base_iterator(const EvalContext *context, Value whole, const char *node, Value *contents) {
+  const char *name = arena_format(context->arena, "%s%s", node, strchr(type_original_name(whole.type), '<'));
+  uint64_t address;
+  return member_number(context, whole, "_M_node", &address) &&
+         point_into_node(context, lookup_type(context, name), address, contents);
+}
+
+bool open_tree_iterator(const EvalContext *context, Value whole, Value *contents) {
+  return open_base_iterator(context, whole, TREE_NODE, contents);
+}
+
+bool open_list_iterator(const EvalContext *context, Value whole, Value *contents) {
+  return open_base_iterator(context, whole, LIST_NODE, contents);
+}
+
+bool open_hash_iterator(const EvalContext *context, Value whole, Value *contents) {
+  Value link;
+  uint64_t address;
+  return lookup_member(whole, "_M_cur", &link) && link.type->kind == TYPE_POINTER &&
+         member_number(context, whole, "_M_cur", &address) &&
+         point_into_node(context, link.type->target, address, contents);
 }

@@ -338,11 +338,11 @@ static const Expression *parse_member(Parser *parser, const Expression *record) 
     return NULL;
   }
   Expression node = {.kind = NODE_MEMBER, .token = *parser->next++, .left = record};
-  if (is_operator(parser->next, OP_OPEN) && is_operator(parser->next + 1, OP_CLOSE)) {
-    parser->next += 2;
-    node.kind = NODE_METHOD;
-  }
-  return make(parser, node);
+  if (!take(parser, OP_OPEN)) return make(parser, node);
+  node.kind = NODE_METHOD;
+  if (take(parser, OP_CLOSE)) return make(parser, node);
+  node.right = parse_whole(parser);
+  return node.right && expect(parser, OP_CLOSE) ? make(parser, node) : NULL;
 }
 
 static const Expression *parse_postfix(Parser *parser) {

@@ -90,7 +90,7 @@ typedef enum {
   NODE_BINARY,
   NODE_CHOICE,
   NODE_MEMBER,
-  NODE_METHOD,  // left.token()
+  NODE_METHOD,  // left.token(right), with or without the argument
   NODE_INDEX,
   NODE_CAST,
   NODE_SIZEOF,

@@ -46,6 +46,13 @@ int main() {
   for (int at = 0; at < 20000; at++) large[2 * at] = at;
   for (int at = 0; at < 300; at++) queue.push_back(at);
   queue.push_front(-1);
+  auto entry = sizes.find("warp");
+  auto rate = rates.cbegin(), no_rate = rates.cend();
+  auto wide = wides.begin();
+  auto cell = rows[7].begin();
+  auto *row = &rows[7];
+  std::initializer_list<int> listed = {4, 5};
+  KEEP(entry), KEEP(rate), KEEP(no_rate), KEEP(wide), KEEP(cell), KEEP(row), KEEP(listed);
   KEEP(sizes), KEEP(rows), KEEP(stages), KEEP(none), KEEP(large), KEEP(twice), KEEP(rates), KEEP(nested);
   KEEP(ranks), KEEP(seen), KEEP(wides), KEEP(names), KEEP(no_names), KEEP(queue), KEEP(no_queue), KEEP(some);
   KEEP(nothing), KEEP(title), KEEP(tile), KEEP(pair), KEEP(tuple);

@@ -26,6 +26,22 @@ TEST(each_shows_its_contents_and_is_indexed) {
   }
 }
 
+TEST(an_iterator_leads_to_its_element_and_at_is_an_index) {
+  EACH_HOST_BUILD(build) {
+    assert_values(built(SOURCE, *build), SETUP(AT_READY),
+                  VALUES({"*entry", "{first = \"warp\", second = 32}"}, {"entry->first.size()", "4"},
+                         {"rate->second", "0.25"}, {"no_rate", "0x0"}, {"wide->lanes", "1"}, {"*cell", "1.5"},
+                         {"cell[1]", "2"}, {"row->at(1)", "2"}, {"sizes.at(\"grid\")", "4"},
+                         {"title->at(0)", "108 'l'"}, {"listed", "{4, 5}"}));
+  }
+}
+
+TEST(strings_of_the_old_abi_are_read) {
+  const Build old = {"gcc", "g++", "-O0", "-D_GLIBCXX_USE_CXX11_ABI=0"};
+  assert_values(built(SOURCE, old), SETUP(AT_READY),
+                VALUES({"title", "\"loss\""}, {"sizes[\"warp\"]", "32"}, {"pair.second.size()", "3"}));
+}
+
 TEST(past_the_limit_a_key_is_not_said_to_be_missing) {
   assert_values(built(SOURCE, plain_gcc), SETUP(AT_READY),
                 VALUES({"large.size()", "20000"}, {"large[32766]", "16383"},
@@ -34,11 +50,14 @@ TEST(past_the_limit_a_key_is_not_said_to_be_missing) {
 
 TEST(what_has_no_meaning_is_refused) {
   BATCH(built(SOURCE, plain_gcc), AT_READY, "print some == 5", "print some[0]", "print tuple[3]",
-        "print sizes[0]");
+        "print sizes[0]", "print wide[1]", "print *(wide + 1)", "print sizes.count(1)");
   assert_contains(field_text(3, "error"), "std::optional<int>");
   assert_contains(field_text(4, "error"), "std::optional<int> cannot be indexed");
   assert_contains(field_text(5, "error"), "from 0 to 2");
   assert_field(6, "ok", "false");
+  assert_contains(field_text(7, "error"), "cannot be indexed");
+  assert_field(8, "ok", "false");
+  assert_contains(field_text(9, "error"), "count cannot be called");
 }
 
 TEST(one_whose_links_and_count_differ_shows_its_members) {
@@ -66,6 +85,7 @@ TEST(a_maps_rows_are_named_for_its_keys) {
   terminal_quit();
 }
 
-RUN_TESTS(T(each_shows_its_contents_and_is_indexed), T(past_the_limit_a_key_is_not_said_to_be_missing),
+RUN_TESTS(T(an_iterator_leads_to_its_element_and_at_is_an_index), T(strings_of_the_old_abi_are_read),
+          T(each_shows_its_contents_and_is_indexed), T(past_the_limit_a_key_is_not_said_to_be_missing),
           T(what_has_no_meaning_is_refused), T(one_whose_links_and_count_differ_shows_its_members),
           T(elements_can_be_changed_and_tested_in_conditions), T(a_maps_rows_are_named_for_its_keys))
