@@ -116,7 +116,28 @@ TEST(an_inlined_lambda_keeps_its_parentheses) {
   assert_field(2, "frames.1.function", "operator()");
 }
 
-RUN_TESTS(T(a_cast_moves_to_the_part_of_the_object_that_it_names),
+TEST(a_small_class_is_read_where_it_is_returned_or_not_at_all) {
+  static const struct {
+    const char *function, *value;
+    bool is_in_doubt_under_gcc;
+  } results[] = {{"extent", "{x = 2, y = 3, z = 1}", false},
+                 {"padded", "{empty = {}, weight = 1.5}", false},
+                 {"defaulted", "{id = 8}", false},
+                 {"paired", "{first = 1, second = 2.5}", false},
+                 {"holder", "{held = {id = 10}}", false},
+                 {"copying", "{id = 12}", true},
+                 {"moving", "{id = 14}", true}};
+  EACH_HOST_BUILD(build) {
+    for (size_t at = 0; at < COUNT_OF(results) && !is_optimised(*build); at++) {
+      BATCH(built("results.cc", *build), format("break %s", results[at].function), "run", "finish");
+      const bool is_in_doubt = results[at].is_in_doubt_under_gcc && same_text(build->c, "gcc");
+      assert_field(2, "returned", is_in_doubt ? "<not supported>" : results[at].value);
+    }
+  }
+}
+
+RUN_TESTS(T(a_small_class_is_read_where_it_is_returned_or_not_at_all),
+          T(a_cast_moves_to_the_part_of_the_object_that_it_names),
           T(a_base_whose_place_is_in_doubt_is_unknown), T(a_pointer_that_is_set_moves_too),
           T(a_plain_enums_values_are_names_of_its_namespace), T(strings_are_compared_and_measured),
           T(functions_and_objects_are_found_both_ways), T(a_lines_code_is_where_gdb_says),
