@@ -198,6 +198,7 @@ static DriverResult serve_acknowledge(void) {
 
 static DriverResult serve_suspend(uint32_t device) {
   ENTER();
+  if (has_quirk("unstoppable") && board()->is_waiting) usleep(5500000);
   board()->stale_suspends += board()->context_error != 0;
   return atomic_exchange(&board()->is_suspended, true) ? DRIVER_ALREADY_SUSPENDED : DRIVER_OK;
 }

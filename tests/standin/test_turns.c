@@ -1,5 +1,6 @@
 // Several debuggers on one machine. The test plays the other one.
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -87,6 +88,20 @@ TEST(a_healthy_program_runs_on_natively_after_such_a_look) {
   const Ran ran = job_finish(job);
   assert_contains(ran.out, "kernel done");
   assert_lacks(ran.out, "Stopped");
+  assert_lacks(ran.out, "lost a kernel");
+  assert_int_equal(ran.status, 0);
+}
+
+TEST(a_kernel_that_the_driver_has_lost_is_warned_of_and_the_program_can_be_stopped) {
+  serve("stuck_barrier", "gated spin unstoppable", "");
+  const pid_t job = start_unwatched();
+  AWAIT(read_board()->is_waiting);
+  gpu_lock_release(take_turn());
+  AWAIT(read_board()->attaches == 1);
+  AWAIT(strstr(job_output(job), "may have lost a kernel that failed"));
+  kill(job, SIGINT);
+  const Ran ran = job_finish(job);
+  assert_contains(ran.out, "Stopped: interrupt");
   assert_int_equal(ran.status, 0);
 }
 
@@ -210,7 +225,8 @@ TEST(a_wait_for_a_turn_can_be_cancelled) {
   }
 }
 
-RUN_TESTS(T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
+RUN_TESTS(T(a_kernel_that_the_driver_has_lost_is_warned_of_and_the_program_can_be_stopped),
+          T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
           T(a_wait_for_a_turn_can_be_cancelled), T(the_gpu_is_not_moved_during_anothers_turn),
           T(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up),
           T(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn),

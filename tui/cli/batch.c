@@ -12,9 +12,9 @@
 #include "tui/process/signals.h"
 
 // How long one driver call may take, after an interrupt and otherwise, and how long the worker gets to
-// finish.
+// finish. The driver itself takes up to six seconds to give up on a kernel that it has lost.
 enum {
-  INTERRUPT_PATIENCE_MS = 5000,
+  INTERRUPT_PATIENCE_MS = 8000,
   DRIVER_PATIENCE_MS = 120000,
   CLOSING_PATIENCE_MS = 15000,
   BUSY_CHECK_MS = 500

@@ -69,15 +69,37 @@ static bool find_dead_context(Live *live, bool with_traps) {
   return false;
 }
 
+// The wait for a turn is left out of the time.
+static bool suspend_and_time(Live *live, int64_t *taken_ms) {
+  Error ignored;
+  live_acknowledge(live);
+  driver_lock(&live->driver);
+  const int64_t start_ms = now_ms();
+  const bool has_stopped = live_suspend_devices(live, &ignored);
+  *taken_ms = now_ms() - start_ms;
+  driver_unlock(&live->driver, DRIVER_OK);
+  return has_stopped;
+}
+
+// It is no stop, since a healthy program's look can be as slow while another debugger writes a dump.
+static void warn_of_lost_kernel(Live *live) {
+  Error notice;
+  error_set(
+      &notice,
+      "The driver was slow to stop the GPU, and showed no fault. If the program is stuck, the driver may "
+      "have lost a kernel that failed: interrupt it, and see `info cuda launches`.");
+  live_add_notice(live, &notice);
+}
+
 // The contexts are asked before the SMs: the driver takes five seconds to suspend one that has died, and then
 // shows nothing.
 static bool find_lost_fault(Live *live, bool with_traps) {
-  enum { SUSPICIOUS_SUSPEND_MS = 1000 };
+  enum { SUSPICIOUS_SUSPEND_MS = 1000, ABANDONED_SUSPEND_MS = 4500 };
   Error ignored;
   if (live_has_fault(live) || live_is_stopped(live) || !live_has_context(live)) return false;
   if (find_dead_context(live, with_traps)) return true;
-  const int64_t start_ms = now_ms();
-  if (!live_suspend_devices(live, &ignored)) return false;
+  int64_t taken_ms;
+  if (!suspend_and_time(live, &taken_ms)) return false;
   live_read_counts(live);
   if (any_sm_has_faulted(live)) {
     live->faults.state = FOUND_LOST_FAULT;
@@ -85,7 +107,8 @@ static bool find_lost_fault(Live *live, bool with_traps) {
     return true;
   }
   // A context has died since it was asked.
-  if (now_ms() - start_ms >= SUSPICIOUS_SUSPEND_MS && find_dead_context(live, with_traps)) return true;
+  if (taken_ms >= SUSPICIOUS_SUSPEND_MS && find_dead_context(live, with_traps)) return true;
+  if (taken_ms >= ABANDONED_SUSPEND_MS) warn_of_lost_kernel(live);
   // A breakpoint that was hit meanwhile is still to be reported.
   live_drain_events(live);
   if (live->state == PROGRAM_RUNNING) live_resume_devices(live, &ignored);
