@@ -28,6 +28,7 @@ static bool find_source_line(const Call *call, Arena *arena, Span span, const ch
 static bool find_around(const Call *call, Arena *arena, Span span, Stretch *stretch) {
   const int64_t size = (int64_t)call->debugger->preferences.list_size;
   SourceLine place;
+  if (!span.length && call->debugger->inferior->state == RUN_NOT_STARTED) span = span_of("main");
   if (!find_source_line(call, arena, span, NULL, &place)) return false;
   const int64_t first = place.line - size / 2;
   *stretch = (Stretch){.file = place.file, .first = first, .last = first + size - 1, .marked = place.line};

@@ -69,12 +69,14 @@ bool find_location(const Call *call, Arena *arena, const char *text, bool may_be
   if (!code->function && !place->file && may_be_unloaded)
     *place = find_in_program_file(debugger->inferior, &location, arena);
   AUTO_FREE Addresses on_host = {0};
-  if (!code->function && !place->file && may_be_unloaded && focus_is_on_host(debugger))
-    *place = host_find_place(debugger, arena, &location, &on_host);
+  if (!code->function && !place->file && may_be_unloaded)
+    *place = focus_is_on_host(debugger) ? host_find_place(debugger, arena, &location, &on_host)
+                                        : host_find_in_program_file(debugger->inferior, arena, &location);
   if (!place->file && location.kind == AT_LINE && file_is_regular(location.name))
     *place = (SourceLine){location.name, (uint32_t)location.number};
   return code->function || place->file ||
-         FAIL(call->error, "No GPU code that has been loaded matches \"%s\".", text);
+         FAIL(call->error, "No GPU code that has been loaded matches \"%s\"%s.", text,
+              may_be_unloaded ? ", and no host code with lines does" : "");
 }
 
 bool find_code(const Call *call, Arena *arena, const char *text, Code *code, SourceLine *place) {

@@ -3,8 +3,7 @@
 #include "backend/base/file.h"
 #include "backend/symbols/module_reader.h"
 
-// NULL if there is none. The caller frees it.
-static char *path_of(const Inferior *inferior) {
+char *program_file_path(const Inferior *inferior) {
   if (inferior->attached_pid) return xformat("/proc/%d/exe", inferior->attached_pid);
   char *const *arguments = inferior->invocation->launch.arguments;
   return arguments ? path_find_program(*arguments) : NULL;
@@ -12,7 +11,7 @@ static char *path_of(const Inferior *inferior) {
 
 void program_file_open(ProgramFile *file, const Inferior *inferior, size_t most_bytes) {
   *file = (ProgramFile){.bytes_left = most_bytes};
-  AUTO_FREE char *path = path_of(inferior);
+  AUTO_FREE char *path = program_file_path(inferior);
   Error ignored;
   if (!path || !fatbin_open(&file->fatbin, path, &ignored)) {
     file->next = SIZE_MAX;

@@ -18,6 +18,8 @@ typedef struct {
   Module *module;
 } ProgramFile;
 
+// NULL if there is none. The caller frees it.
+char *program_file_path(const Inferior *inferior);
 // A dump, or a file that cannot be read, has no cubins.
 void program_file_open(ProgramFile *file, const Inferior *inferior, size_t most_bytes);
 // NULL at the end. It lasts until the next call.

@@ -136,7 +136,16 @@ TEST(a_small_class_is_read_where_it_is_returned_or_not_at_all) {
   }
 }
 
-RUN_TESTS(T(a_small_class_is_read_where_it_is_returned_or_not_at_all),
+TEST(a_function_is_listed_before_the_run_and_after_it) {
+  BATCH(built(SOURCE, plain_gcc), "list", "list label", "run", "list label", "list nowhere");
+  assert_contains(field_text(0, "lines"), "int main(");
+  assert_contains(field_text(1, "lines"), "// LABEL");
+  assert_contains(field_text(3, "lines"), "// LABEL");
+  assert_contains(field_text(4, "error"), "no host code with lines");
+}
+
+RUN_TESTS(T(a_function_is_listed_before_the_run_and_after_it),
+          T(a_small_class_is_read_where_it_is_returned_or_not_at_all),
           T(a_cast_moves_to_the_part_of_the_object_that_it_names),
           T(a_base_whose_place_is_in_doubt_is_unknown), T(a_pointer_that_is_set_moves_too),
           T(a_plain_enums_values_are_names_of_its_namespace), T(strings_are_compared_and_measured),
