@@ -113,9 +113,11 @@ static bool open_thrust_vector(const EvalContext *context, Value whole, Value *c
 static bool find_head(Value record, size_t number, int depth, Value *head) {
   if (record.type->kind != TYPE_RECORD || depth == DEEPEST_BASE) return false;
   const char *name = type_original_name(record.type);
-  if (starts_with(name, HEAD_NAME))
-    return strtoul(name + strlen(HEAD_NAME), NULL, 10) == number &&
-           lookup_member(record, "_M_head_impl", head);
+  if (starts_with(name, HEAD_NAME)) {
+    // Before gcc 11, an empty element is a base of its head.
+    if (!lookup_member(record, "_M_head_impl", head)) *head = record;
+    return strtoul(name + strlen(HEAD_NAME), NULL, 10) == number;
+  }
   for (size_t at = 0; at < record.type->members->count; at++)
     if (find_head(value_member(record, &record.type->members->items[at]), number, depth + 1, head))
       return true;
