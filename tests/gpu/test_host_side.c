@@ -37,5 +37,21 @@ TEST(a_waiting_pytorch_job_has_its_python_line_and_runs_on) {
   assert_contains(job_finish(job).out, "finished");
 }
 
-RUN_TESTS(T(one_run_goes_from_main_into_a_kernel_and_back), T(dprintf_prints_from_a_kernel_and_lets_it_run),
+// Its kernel could be one whose fault the driver has not announced.
+TEST(a_long_wait_under_on_fault_is_looked_into_and_runs_on) {
+  NEED_PYTHON("torch");
+  const char *trace = scratch_file("trace", "");
+  const pid_t job = JOB("env", format("GPUTUI_TRACE=%s", trace), gputui(), "--batch", "--on-fault", "-ex",
+                        "run", "python3", "tests/programs/stuck_step.py");
+  AWAIT(strstr(job_output(job), "launched"));
+  assert_int_equal(truncate(trace, 0), 0);
+  AWAIT(strstr(file_text(trace), " suspend"));
+  assert_lacks(job_output(job), "finished");
+  const Ran ran = job_finish(job);
+  assert_contains(ran.out, "finished");
+  assert_int_equal(ran.status, 0);
+}
+
+RUN_TESTS(T(a_long_wait_under_on_fault_is_looked_into_and_runs_on),
+          T(one_run_goes_from_main_into_a_kernel_and_back), T(dprintf_prints_from_a_kernel_and_lets_it_run),
           T(a_waiting_pytorch_job_has_its_python_line_and_runs_on))

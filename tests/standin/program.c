@@ -91,5 +91,6 @@ int main(int count, char **arguments) {
       pointer = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return *(volatile char *)pointer;  // FOLLOWS
   }
+  if (!strcmp(mode, "rests") && call("cuInit") == 0) await_start();
   return run_kernel();
 }

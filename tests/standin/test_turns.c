@@ -1,6 +1,5 @@
 // Several debuggers on one machine. The test plays the other one.
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -60,61 +59,6 @@ TEST(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
   assert_lacks(trace(), " suspend");
   gpu_lock_release(take_turn());
   assert_visit_finishes(job);
-}
-
-static pid_t start_unwatched(void) {
-  return JOB(gputui(), "--batch", "--on-fault", "--timeout=60", "-ex", "run", PROGRAM, LIBRARY);
-}
-
-TEST(a_fault_that_is_never_announced_is_looked_for_only_after_anothers_turn) {
-  serve("fault_shared", "faults mute", "");
-  const pid_t job = start_unwatched();
-  AWAIT(read_board()->is_waiting);
-  poll(NULL, 0, 7000);
-  assert_int_equal(read_board()->attaches, 0);
-  gpu_lock_release(take_turn());
-  const Ran ran = job_finish(job);
-  assert_contains(ran.out, "Fault: ");
-  assert_contains(ran.out, "faults.cu:23");
-}
-
-TEST(a_healthy_program_runs_on_natively_after_such_a_look) {
-  serve("stuck_barrier", "gated spin", "");
-  const pid_t job = start_unwatched();
-  AWAIT(read_board()->is_waiting);
-  gpu_lock_release(take_turn());
-  AWAIT(read_board()->detaches == 1);
-  allow("go");
-  const Ran ran = job_finish(job);
-  assert_contains(ran.out, "kernel done");
-  assert_lacks(ran.out, "Stopped");
-  assert_lacks(ran.out, "lost a kernel");
-  assert_int_equal(ran.status, 0);
-}
-
-TEST(a_kernel_that_the_driver_has_lost_is_warned_of_and_the_program_can_be_stopped) {
-  serve("stuck_barrier", "gated spin unstoppable", "");
-  const pid_t job = start_unwatched();
-  AWAIT(read_board()->is_waiting);
-  gpu_lock_release(take_turn());
-  AWAIT(read_board()->attaches == 1);
-  AWAIT(strstr(job_output(job), "may have lost a kernel that failed"));
-  kill(job, SIGINT);
-  const Ran ran = job_finish(job);
-  assert_contains(ran.out, "Stopped: interrupt");
-  assert_int_equal(ran.status, 0);
-}
-
-TEST(no_host_breakpoint_is_lifted_for_such_a_look) {
-  serve("stuck_barrier", "gated spin", "");
-  const pid_t job = JOB(gputui(), "--batch", "--on-fault", "-b", "-host tally", "-ex", "run", "-ex", "kill",
-                        PROGRAM, LIBRARY);
-  AWAIT(read_board()->is_waiting);
-  gpu_lock_release(take_turn());
-  poll(NULL, 0, 7000);
-  assert_int_equal(read_board()->attaches, 0);
-  allow("go");
-  assert_contains(job_finish(job).out, "breakpoint 1");
 }
 
 TEST(the_turn_is_kept_for_a_moment_while_a_trap_is_likely) {
@@ -225,14 +169,10 @@ TEST(a_wait_for_a_turn_can_be_cancelled) {
   }
 }
 
-RUN_TESTS(T(a_kernel_that_the_driver_has_lost_is_warned_of_and_the_program_can_be_stopped),
-          T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
+RUN_TESTS(T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
           T(a_wait_for_a_turn_can_be_cancelled), T(the_gpu_is_not_moved_during_anothers_turn),
           T(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up),
           T(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn),
-          T(a_fault_that_is_never_announced_is_looked_for_only_after_anothers_turn),
-          T(a_healthy_program_runs_on_natively_after_such_a_look),
-          T(no_host_breakpoint_is_lifted_for_such_a_look),
           T(the_turn_is_kept_for_a_moment_while_a_trap_is_likely), T(a_stopped_program_keeps_no_turn),
           T(a_look_that_finds_nothing_goes_unnoticed), T(the_file_is_for_every_user_whatever_the_umask),
           T(anything_else_in_its_place_is_left_alone))

@@ -57,9 +57,10 @@ typedef struct {
 // A process that is watched for faults under --on-fault.
 typedef struct {
   pid_t process;
-  int64_t lock_stamp;  // gpu_lock_stamp when it was last known to have no fault
-  uint64_t serial;     // the recorder's, at the last tick
-  bool has_serial;
+  int64_t lock_stamp;      // gpu_lock_stamp when it was last known to have no fault
+  uint64_t serial;         // the recorder's, at the last tick
+  uint32_t stalled_ticks;  // for which that has not changed
+  bool has_serial, has_recorder;
 } WatchedProcess;
 
 typedef struct {
