@@ -3,10 +3,15 @@
 #include "tests/support/job.h"
 #include "tests/support/terminal.h"
 
+// Another test's programs have another scratch folder in their environment.
+#define COUNT_OWN_PROGRAMS                                                        \
+  "grep -lsa '^build/programs/' /proc/[0-9]*/cmdline | sed s/cmdline/environ/ | " \
+  "xargs -r grep -lsaF \"$XDG_STATE_HOME\" | wc -l"
+
 // The shell stays on after gputui, to show what it has left behind.
 static void start_in_tmux(int width, int height, const char *options, const char *program) {
   const char *script = format("before=$(stty -g); %s %s " CUDA_PROGRAM("%s") "; echo status $?; [ $(stty -g) = $before ] && echo clean; "
-                              "echo left $(grep -lsa '^build/programs/' /proc/[0-9]*/cmdline | wc -l); read line", gputui(), options, program);
+                              "echo left $(" COUNT_OWN_PROGRAMS "); read line", gputui(), options, program);
   terminal_start(width, height, "",
                  (const char *const[]){"tmux", "-u", "-f", "/dev/null", "-S", scratch_path("tmux"), "new",
                                        "sh", "-c", script, ";", "set", "status", "off", NULL});
