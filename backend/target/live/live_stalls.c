@@ -35,20 +35,6 @@ static void count_tick(WatchedProcess *watched) {
   watched->has_recorder = ring.has_recorder;
 }
 
-// Those of all its threads together. The process must be held.
-static Addresses return_addresses(const Live *live, pid_t process) {
-  AUTO_FREE Pids threads = tracer_threads(live->tracer, process);
-  Addresses all = {0};
-  HostUnwinder *unwinder = NULL;
-  VEC_EACH (thread, threads) {
-    if (!unwinder) unwinder = host_unwinder_create(*thread);
-    AUTO_FREE const Addresses pcs = host_unwinder_trace(unwinder, *thread).pcs;
-    VEC_EACH (pc, pcs) VEC_PUSH(all, *pc);
-  }
-  host_unwinder_destroy(unwinder);
-  return all;
-}
-
 // Other calls can be long too, as one that compiles PTX is, but may hold a lock that the attach would need.
 static bool waits_for_gpu(const Live *live, pid_t process) {
   static const char *const waits[] = {"cuCtxSynchronize",     "cuCtxSynchronize_v2",
@@ -59,9 +45,10 @@ static bool waits_for_gpu(const Live *live, pid_t process) {
                                       "cuMemcpyHtoDAsync_v2"};
   AUTO_ARENA Arena *arena = arena_create();
   const Library cuda = library_lookup(process, "libcuda.so", arena);
-  AUTO_FREE const Addresses pcs = return_addresses(live, process);
+  AUTO_FREE const Pids threads = tracer_threads(live->tracer, process);
+  AUTO_FREE const Addresses calls = host_calls_under_way(&threads);
   for (size_t at = 0; at < COUNT_OF(waits); at++)
-    if (library_function_holds(&cuda, waits[at], &pcs)) return true;
+    if (library_function_holds(&cuda, waits[at], &calls)) return true;
   return false;
 }
 
