@@ -11,6 +11,12 @@ const char *entry_text(Dwarf_Die *entry, unsigned attribute) {
   return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &storage));
 }
 
+bool entry_bare_type(Dwarf_Die *entry, Dwarf_Die *type) {
+  Dwarf_Attribute attribute;
+  return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type) &&
+         dwarf_peel_type(type, type) == 0;
+}
+
 void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what) {
   if (module)
     module_note_damage(module, "%s at byte %lu of .debug_info cannot be read", what, dwarf_dieoffset(entry));

@@ -12,6 +12,8 @@ enum { DEEPEST_ENTRY = 512 };
 // These look through abstract origins and specifications.
 uint64_t entry_number(Dwarf_Die *entry, unsigned attribute, uint64_t absent);
 const char *entry_text(Dwarf_Die *entry, unsigned attribute);
+// The entry of its type, past typedefs and qualifiers.
+bool entry_bare_type(Dwarf_Die *entry, Dwarf_Die *type);
 
 // Notes that libdw could not read `what` at this entry.
 void entry_note_damage(Module *module, Dwarf_Die *entry, const char *what);

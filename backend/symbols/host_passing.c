@@ -12,11 +12,9 @@ typedef struct {
   bool has_own_destructor, has_own_copy, has_default_copy, has_move_assignment;
 } Methods;
 
-// Past typedefs and qualifiers. It fails for a class that is described elsewhere.
+// It fails for a class that is described elsewhere.
 static bool bare_type_of(Dwarf_Die *owner, Dwarf_Die *type) {
-  Dwarf_Attribute attribute;
-  return dwarf_formref_die(dwarf_attr_integrate(owner, DW_AT_type, &attribute), type) &&
-         dwarf_peel_type(type, type) == 0 && !dwarf_hasattr(type, DW_AT_signature);
+  return entry_bare_type(owner, type) && !dwarf_hasattr(type, DW_AT_signature);
 }
 
 static bool may_take_own_class(Dwarf_Die *method, const char *class_name, int reference_tag) {

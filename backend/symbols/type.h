@@ -35,6 +35,9 @@ typedef enum {
 #define STRING_TYPE_NAME "std::__cxx11::basic_string<char,"
 enum { STRING_TYPE_SIZE = 32 };
 
+// No array is believed to have as many bytes as this power of two.
+enum { LARGEST_ARRAY_BITS = 40 };
+
 typedef struct Type Type;
 
 typedef struct {

@@ -6,13 +6,13 @@
 Value container_smart_pointer(const EvalContext *context, Value value) {
   if (!context_is_on_host(context)) return value;
   Value contents = value_unwrap(context, value);
-  return container_open(context, &contents) == CONTAINER_POINTER ? contents : value;
+  return container_open_handle(context, &contents) == CONTAINER_POINTER ? contents : value;
 }
 
 Value container_pointer(const EvalContext *context, Value value) {
   if (!context_is_on_host(context)) return value;
   Value contents = value_unwrap(context, value);
-  const ContainerKind kind = container_open(context, &contents);
+  const ContainerKind kind = container_open_handle(context, &contents);
   if (kind == CONTAINER_POINTER || kind == CONTAINER_CURSOR) return contents;
   if (kind != CONTAINER_OPTIONAL || contents.storage != STORED_IN_MEMORY) return value;
   const uint64_t address = contents.type->count ? contents.address.offset : 0;
@@ -85,7 +85,7 @@ Value container_behind(const EvalContext *context, Value object) {
 
 bool container_method(const EvalContext *context, Value object, const char *name, Value *result) {
   Value own = value_unwrap(context, object), contents = container_behind(context, object);
-  const ContainerKind own_kind = container_open(context, &own);
+  const ContainerKind own_kind = container_open_handle(context, &own);
   *result = own;
   if (own_kind == CONTAINER_POINTER && same_text(name, "get")) return true;
   if (own_kind == CONTAINER_OPTIONAL && optional_method(context, own, name, result)) return true;

@@ -5,11 +5,11 @@
 
 #define HEAD_NAME "std::_Head_base<"
 
-enum { LARGEST_BITS = 40, MOST_FLAGS = 1 << 20, DEEPEST_BASE = 64 };
+enum { MOST_FLAGS = 1 << 20, DEEPEST_BASE = 64 };
 
 static bool array_behind(const EvalContext *context, Value pointer, uint64_t count, Value *contents) {
   if (pointer.type->kind != TYPE_POINTER ||
-      ((Bits)count * MAX(pointer.type->target->size, 1)) >> LARGEST_BITS)
+      ((Bits)count * MAX(pointer.type->target->size, 1)) >> LARGEST_ARRAY_BITS)
     return false;
   *contents = value_pointee(context, pointer);
   contents->type = type_array(context->arena, contents->type, count);
@@ -185,11 +185,13 @@ static bool open_weak(const EvalContext *context, Value whole, Value *contents) 
   return true;
 }
 
-static const struct {
+typedef struct {
   const char *name;  // how its template's begins
   ContainerKind kind;
   bool (*open)(const EvalContext *context, Value whole, Value *contents);
-} known[] = {
+} KnownContainer;
+
+static const KnownContainer known[] = {
     {"std::vector<bool,", CONTAINER_SEQUENCE, open_flags},
     {"std::vector<", CONTAINER_SEQUENCE, open_vector},
     {"std::array<", CONTAINER_SEQUENCE, open_array},
@@ -225,19 +227,28 @@ static const struct {
     {"thrust::", CONTAINER_SEQUENCE, open_thrust_vector},
 };
 
-ContainerKind container_open(const EvalContext *context, Value *value) {
-  const TypeKind kind = value->type->kind;
-  if (!context_is_on_host(context) || (kind != TYPE_RECORD && kind != TYPE_UNKNOWN)) return CONTAINER_NONE;
-  const char *name = type_original_name(value->type);
-  for (size_t at = 0; at < COUNT_OF(known); at++) {
-    if (!starts_with(name, known[at].name)) continue;
+static const KnownContainer *find_known(const EvalContext *context, const Type *type) {
+  if (!context_is_on_host(context) || (type->kind != TYPE_RECORD && type->kind != TYPE_UNKNOWN)) return NULL;
+  const char *name = type_original_name(type);
+  for (const KnownContainer *each = known; each < known + COUNT_OF(known); each++)
     // A member type, such as an iterator, begins in the same way.
-    Value contents;
-    if (name[strlen(name) - 1] != '>' || !known[at].open(context, *value, &contents)) return CONTAINER_NONE;
-    *value = contents;
-    return known[at].kind;
-  }
-  return CONTAINER_NONE;
+    if (starts_with(name, each->name)) return name[strlen(name) - 1] == '>' ? each : NULL;
+  return NULL;
+}
+
+ContainerKind container_open(const EvalContext *context, Value *value) {
+  const KnownContainer *found = find_known(context, value->type);
+  Value contents;
+  if (!found || !found->open(context, *value, &contents)) return CONTAINER_NONE;
+  *value = contents;
+  return found->kind;
+}
+
+ContainerKind container_open_handle(const EvalContext *context, Value *value) {
+  const KnownContainer *found = find_known(context, value->type);
+  const bool is_handle = found && (found->kind == CONTAINER_POINTER || found->kind == CONTAINER_CURSOR ||
+                                   found->kind == CONTAINER_OPTIONAL);
+  return is_handle ? container_open(context, value) : CONTAINER_NONE;
 }
 
 Value container_contents(const EvalContext *context, Value value) {

@@ -16,5 +16,7 @@ typedef enum {
 
 // Leaves any other value as it is, and so one whose members make no sense, as before it is constructed.
 ContainerKind container_open(const EvalContext *context, Value *value);
-// The same, for those who need not know which it was. It sees through a reference too.
+// Only a smart pointer, an iterator or an optional, so that no container's nodes are walked in vain.
+ContainerKind container_open_handle(const EvalContext *context, Value *value);
+// As container_open, for those who need not know which it was. It sees through a reference too.
 Value container_contents(const EvalContext *context, Value value);

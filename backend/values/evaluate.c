@@ -7,8 +7,6 @@
 #include "backend/values/user_values.h"
 #include "backend/values/variables.h"
 
-enum { LARGEST_ARRAY_BITS = 40 };
-
 typedef struct {
   const EvalContext *context;
   bool names_functions, name_is_missing;

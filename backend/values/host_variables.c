@@ -72,15 +72,12 @@ static HostPieces constant_pieces(Dwarf_Attribute *attribute) {
 // not there.
 static const Type *with_bounds(const EvalContext *context, const HostLocator *locator, Dwarf_Die *owner,
                                const Type *type) {
-  enum { LONGEST_ARRAY_BITS = 40 };
   if (type->kind == TYPE_POINTER ? type->target->kind != TYPE_ARRAY || type->target->size
                                  : type->kind != TYPE_ARRAY || type->size)
     return type;
   Dwarf_Attribute attribute;
   Dwarf_Die entry;
-  if (!dwarf_formref_die(dwarf_attr_integrate(owner, DW_AT_type, &attribute), &entry) ||
-      dwarf_peel_type(&entry, &entry) != 0)
-    return type;
+  if (!entry_bare_type(owner, &entry)) return type;
   if (type->kind == TYPE_POINTER) {
     const Type *rows = with_bounds(context, locator, &entry, type->target);
     return type_pointer(context->arena, rows ? rows : &type_void, SPACE_GENERIC);
@@ -96,7 +93,7 @@ static const Type *with_bounds(const EvalContext *context, const HostLocator *lo
     type = type->target;
   }
   while (counts.count--) {
-    if (((Bits)counts.items[counts.count] * MAX(type->size, 1)) >> LONGEST_ARRAY_BITS) return NULL;
+    if (((Bits)counts.items[counts.count] * MAX(type->size, 1)) >> LARGEST_ARRAY_BITS) return NULL;
     type = type_array(context->arena, type, counts.items[counts.count]);
   }
   return type;

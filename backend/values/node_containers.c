@@ -7,7 +7,7 @@
 #define HASH_NODE "std::__detail::_Hash_node"
 
 // Each piece costs a read or more at every stop, so the elements past these are left unknown.
-enum { MOST_PIECES = 16384, LARGEST_BITS = 40, DEEPEST_BASE = 16, DEEPEST_TREE = 128 };
+enum { MOST_PIECES = 16384, DEEPEST_BASE = 16, DEEPEST_TREE = 128 };
 
 typedef struct {
   const EvalContext *context;
@@ -36,7 +36,7 @@ static bool is_full(const Gatherer *gatherer) { return gatherer->pieces.count >=
 // The links must have led to as many elements as the container says that it has.
 static bool finish(Gatherer *gatherer, Value *contents) {
   const uint64_t size = gatherer->element->size;
-  if (!size || ((Bits)gatherer->count * size) >> LARGEST_BITS) return false;
+  if (!size || ((Bits)gatherer->count * size) >> LARGEST_ARRAY_BITS) return false;
   if (is_full(gatherer) && gatherer->found < gatherer->count)
     add_piece(gatherer, (Slot){.why = UNKNOWN_UNSUPPORTED}, gatherer->count - gatherer->found);
   Arena *arena = gatherer->context->arena;
