@@ -197,11 +197,10 @@ static VariableRow child_row(Arena *arena, const VariableRow *parent, const Type
 // A map's rows are named for its keys, and an optional's one row is named as a pointer's is.
 static void see_through(const EvalContext *context, ContainerKind container, const VariableRow *parent,
                         VariableRow *row, Value *value) {
-  enum { MOST_KEY_SCALARS = 4 };
   if (container == CONTAINER_OPTIONAL) row->name = arena_format(context->arena, "*%s", parent->name);
   if (container != CONTAINER_MAP) return;
   const MapEntry entry = container_entry(*value);
-  const Formatted key = format_value(context, entry.key, (Format){.most_scalars = MOST_KEY_SCALARS});
+  const Formatted key = format_value(context, entry.key, (Format){.most_scalars = CELL_SCALARS});
   row->name = arena_format(context->arena, "[%s]", key.text);
   *value = entry.value;
 }

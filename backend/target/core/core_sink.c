@@ -60,7 +60,7 @@ static Elf64_Shdr header_for(CoreSink *sink, CoreKind kind, CoreParent parent) {
 
 bool core_sink_open(CoreSink *sink, int file, Progress *progress, Error *error) {
   *sink = (CoreSink){.file = fdopen(fcntl(file, F_DUPFD_CLOEXEC, 0), "w"), .progress = progress};
-  if (!sink->file) return FAIL(error, "Cannot write the dump: %s.", strerror(errno));
+  if (!sink->file) return target_check_dump_written(errno, error);
   add_string(&sink->names, "");
   add_string(&sink->strings, "");
   VEC_PUSH(sink->headers, (Elf64_Shdr){0});
