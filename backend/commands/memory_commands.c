@@ -8,6 +8,12 @@
 
 enum { PREVIEW_VALUES = 64 };
 
+// So that each bit has its column.
+static void add_leading_zeros(Text *text, const char *digits, const Type *unit) {
+  for (size_t width = strlen(digits); type_is_scalar(unit) && width < 8 * unit->size; width++)
+    text_add(text, "0");
+}
+
 static void add_array(const Call *call, const EvalContext *context, Value units, FormatLetter letter,
                       uint64_t per_row) {
   const uint64_t count = units.type->count;
@@ -21,6 +27,8 @@ static void add_array(const Call *call, const EvalContext *context, Value units,
     json_array_append_new(list, json_of_text(formatted.availability == KNOWN ? formatted.text : NULL));
     if (at % per_row == 0)
       text_printf(call->text, "0x%lx:\t", units.address.offset + at * units.type->target->size);
+    if (letter == FORMAT_BINARY && formatted.availability == KNOWN)
+      add_leading_zeros(call->text, formatted.text, units.type->target);
     text_printf(call->text, "%s%s", formatted.text, (at + 1) % per_row && at + 1 < count ? "\t" : "\n");
   }
   json_put(call->fields, "reason", json_of_text(unknown == KNOWN ? NULL : availability_text(unknown)));

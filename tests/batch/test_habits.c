@@ -157,6 +157,12 @@ TEST(x_and_list_go_on_from_the_last) {
   assert_contains(field_text(14, "error"), "must come after");
 }
 
+TEST(x_gives_each_bit_its_column) {
+  assert_contains(TEXT_OF(RICH, "x/2tb limits"), "00001010  00000000\n");
+  BATCH(RICH, "x/2tb limits");
+  assert_field(0, "values", "[\"1010\",\"0\"]");
+}
+
 TEST(symbols_are_found_both_ways) {
   BATCH(RICH, "info symbol &limits[1]", "info symbol to_local + 2", "info symbol 8", "info cuda managed",
         "info functions ^desc", "bt full -1", "info variables \\(");
@@ -290,6 +296,7 @@ RUN_TESTS(T(each_line_has_its_outcome), T(the_casts_of_cpp_work_on_the_gpu), T(a
           T(gdbs_other_expressions_and_frames_are_understood), T(the_users_values_need_no_thread),
           T(types_are_shown_as_c), T(functions_and_bit_fields_are_described_as_cuda_gdb_does),
           T(printf_is_that_of_c_and_never_invents_a_value), T(set_print_changes_text_and_not_json),
-          T(x_and_list_go_on_from_the_last), T(symbols_are_found_both_ways), T(filters_choose_threads),
-          T(sources_can_be_found_by_command), T(ranges_and_variables_stand_for_numbers),
-          T(a_log_holds_text_and_no_file_replaces_a_dump), T(what_gputui_lacks_names_the_nearest_command))
+          T(x_and_list_go_on_from_the_last), T(x_gives_each_bit_its_column), T(symbols_are_found_both_ways),
+          T(filters_choose_threads), T(sources_can_be_found_by_command),
+          T(ranges_and_variables_stand_for_numbers), T(a_log_holds_text_and_no_file_replaces_a_dump),
+          T(what_gputui_lacks_names_the_nearest_command))
