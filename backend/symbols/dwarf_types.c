@@ -123,8 +123,11 @@ static Type array_of(TypeReader *reader, Dwarf_Die *entry, int depth) {
   return *type;
 }
 
-// A container's node, or its allocator. Other templates' arguments would bring in types that nothing shows.
-static bool names_node(const char *name) { return strstr(name, "_node<"); }
+// A container's node, its allocator, or the room for a variant's alternative. Other templates' arguments
+// would bring in types that nothing shows.
+static bool needs_argument(const char *name) {
+  return strstr(name, "_node<") || starts_with(name, "std::__detail::__variant::_Uninitialized<");
+}
 
 static const Type *first_argument(TypeReader *reader, Dwarf_Die *entry, int depth) {
   EACH_CHILD (child, reader->module, entry)
@@ -145,7 +148,7 @@ static void fill_record(TypeReader *reader, Dwarf_Die *entry, Type *type, int de
     if (dwarf_tag(entry) == DW_TAG_class_type) type->keyword = "class";
     if (dwarf_tag(entry) == DW_TAG_union_type) type->keyword = "union";
     fill_members(reader, entry, type, depth);
-    if (!reader->module && names_node(type->name)) type->argument = first_argument(reader, entry, depth);
+    if (!reader->module && needs_argument(type->name)) type->argument = first_argument(reader, entry, depth);
   }
 }
 

@@ -66,7 +66,7 @@ struct Type {
   Space space;           // that a pointer points into
   const Type *aliased;   // what a typedef names; NULL for any other type
   const char *keyword;   // "class" or "union"; NULL for a struct
-  const Type *argument;  // of a host container's node, its element; of the node's allocator, the node
+  const Type *argument;  // what a host container's node or a variant's room holds; an allocator's node
   // Shared by a record or enum and its typedefs, which can be made before it is complete.
   const Members *members;
 };

@@ -5,7 +5,7 @@
 
 #define HEAD_NAME "std::_Head_base<"
 
-enum { MOST_FLAGS = 1 << 20, DEEPEST_BASE = 64 };
+enum { MOST_FLAGS = 1 << 20, MOST_ALTERNATIVES = 1024, DEEPEST_BASE = 64 };
 
 static bool array_behind(const EvalContext *context, Value pointer, uint64_t count, Value *contents) {
   if (pointer.type->kind != TYPE_POINTER ||
@@ -158,6 +158,26 @@ static bool open_optional(const EvalContext *context, Value whole, Value *conten
   return true;
 }
 
+// Its storage is a union of the first alternative and of the rest, which are such a union again. One that an
+// exception has left with no value has an index past them all.
+static bool open_variant(const EvalContext *context, Value whole, Value *contents) {
+  uint64_t index;
+  Value rest, room;
+  if (!member_number(context, whole, "_M_index", &index) ||
+      !lookup_member(value_at(whole.type, (Address){0}), "_M_u", &rest))
+    return false;
+  for (uint64_t at = 0; at < index; at++)
+    if (at == MOST_ALTERNATIVES || !lookup_member(rest, "_M_rest", &rest)) return false;
+  if (!lookup_member(rest, "_M_first", &room) || !room.type->argument) return false;
+
+  Member *held = ARENA_NEW(context->arena, Member, 1);
+  *held = (Member){.name = arena_format(context->arena, "[%lu]", index),
+                   .type = room.type->argument,
+                   .offset = room.address.offset};
+  *contents = with_members(context, whole, (Members){held, 1});
+  return true;
+}
+
 static bool open_unique(const EvalContext *context, Value whole, Value *contents) {
   (void)context;
   return find_head(whole, 0, 0, contents) && contents->type->kind == TYPE_POINTER;
@@ -199,6 +219,7 @@ static const KnownContainer known[] = {
     {"std::initializer_list<", CONTAINER_SEQUENCE, open_initializer_list},
     {"std::deque<", CONTAINER_SEQUENCE, open_deque},
     {"std::__cxx11::list<", CONTAINER_SEQUENCE, open_list},
+    {"std::forward_list<", CONTAINER_SEQUENCE, open_forward_list},
     {"std::set<", CONTAINER_SEQUENCE, open_tree},
     {"std::multiset<", CONTAINER_SEQUENCE, open_tree},
     {"std::unordered_set<", CONTAINER_SEQUENCE, open_hash_table},
@@ -210,6 +231,7 @@ static const KnownContainer known[] = {
     {"std::optional<", CONTAINER_OPTIONAL, open_optional},
     {"std::tuple<", CONTAINER_TUPLE, open_tuple},
     {"std::pair<", CONTAINER_TUPLE, open_pair},
+    {"std::variant<", CONTAINER_VARIANT, open_variant},
     {STRING_TYPE_NAME, CONTAINER_TEXT, open_string},
     {"std::basic_string<char,", CONTAINER_TEXT, open_old_string},
     {"std::basic_string_view<char,", CONTAINER_TEXT, open_string_view},

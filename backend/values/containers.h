@@ -10,6 +10,7 @@ typedef enum {
   CONTAINER_MAP,       // an array of pairs
   CONTAINER_OPTIONAL,  // an array of one element, or of none
   CONTAINER_TUPLE,     // a record of its elements alone
+  CONTAINER_VARIANT,   // a record of the one alternative that it holds, named as in a tuple
   CONTAINER_POINTER,
   CONTAINER_CURSOR,  // a pointer into a node, beside which no other elements lie
 } ContainerKind;

@@ -99,6 +99,16 @@ static bool index_tuple(Walk *walk, Value tuple, Value index, Value *value) {
   return true;
 }
 
+static bool index_variant(Walk *walk, Value variant, Value index, Value *value) {
+  const Member *held = variant.type->members->items;
+  Number number;
+  if (value_number(walk->context, index, &number) != KNOWN ||
+      !same_text(label_format("[%s]", integer_label(number.integer, true).text).text, held->name))
+    return FAIL(walk->error, "It holds its alternative %s.", held->name);
+  *value = value_member(variant, held);
+  return true;
+}
+
 static bool evaluate_index(Walk *walk, Value whole, Value index, Value *value) {
   const EvalContext *context = walk->context;
   Value base = value_unwrap(context, whole);
@@ -107,13 +117,15 @@ static bool evaluate_index(Walk *walk, Value whole, Value index, Value *value) {
   index = value_unwrap(context, index);
   if (container == CONTAINER_MAP) return container_find(context, base, index, value, walk->error);
   const bool has_elements = base.type->kind == TYPE_ARRAY || base.type->kind == TYPE_POINTER ||
-                            base.type->kind == TYPE_UNKNOWN || container == CONTAINER_TUPLE;
+                            base.type->kind == TYPE_UNKNOWN || container == CONTAINER_TUPLE ||
+                            container == CONTAINER_VARIANT;
   if (!has_elements || container == CONTAINER_OPTIONAL || container == CONTAINER_CURSOR)
     return FAIL(walk->error, "A value of type %s cannot be indexed.",
                 type_name(context->arena, value_unwrap(context, whole).type));
   if (!type_is_integral(index.type) && index.type->kind != TYPE_UNKNOWN)
     return FAIL(walk->error, "An index must be an integer, not %s.", type_name(context->arena, index.type));
   if (container == CONTAINER_TUPLE) return index_tuple(walk, base, index, value);
+  if (container == CONTAINER_VARIANT) return index_variant(walk, base, index, value);
   if (base.type->kind != TYPE_ARRAY)
     return apply_binary(context, OP_PLUS, base, index, value, walk->error) &&
            apply_unary(context, OP_TIMES, *value, value, walk->error);

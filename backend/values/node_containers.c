@@ -4,6 +4,7 @@
 
 #define TREE_NODE "std::_Rb_tree_node"
 #define LIST_NODE "std::_List_node"
+#define FORWARD_NODE "std::_Fwd_list_node"
 #define HASH_NODE "std::__detail::_Hash_node"
 
 // Each piece costs a read or more at every stop, so the elements past these are left unknown.
@@ -129,6 +130,18 @@ bool open_list(const EvalContext *context, Value whole, Value *contents) {
          member_number(context, whole, "_M_impl._M_node._M_next", &first) &&
          read_link(&gatherer, first + BACK_LINK, &end) && add_chain(&gatherer, first, end) &&
          finish(&gatherer, contents);
+}
+
+// It keeps no count, so one that is too long to walk is not opened.
+bool open_forward_list(const EvalContext *context, Value whole, Value *contents) {
+  AUTO_GATHERER Gatherer gatherer = {.context = context, .count = MOST_PIECES};
+  uint64_t first;
+  if (!study_nodes(&gatherer, whole, FORWARD_NODE "<") ||
+      !member_number(context, whole, "_M_impl._M_head._M_next", &first) || !add_chain(&gatherer, first, 0) ||
+      is_full(&gatherer))
+    return false;
+  gatherer.count = gatherer.found;
+  return finish(&gatherer, contents);
 }
 
 // One end of a deque: an element, the block that holds it, and that block's entry in the table of blocks.

@@ -7,6 +7,7 @@
 bool open_tree(const EvalContext *context, Value whole, Value *contents);
 bool open_hash_table(const EvalContext *context, Value whole, Value *contents);
 bool open_list(const EvalContext *context, Value whole, Value *contents);
+bool open_forward_list(const EvalContext *context, Value whole, Value *contents);
 bool open_deque(const EvalContext *context, Value whole, Value *contents);
 
 // Each of their iterators opens as a pointer to its element.

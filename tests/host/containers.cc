@@ -1,5 +1,6 @@
 // The standard library's containers that are made of nodes, and its small wrappers.
 #include <deque>
+#include <forward_list>
 #include <list>
 #include <map>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
+#include <variant>
 #include <vector>
 
 #define KEEP(value) ({ __asm__ volatile("" : : "g"(&(value)) : "memory"); })
@@ -52,6 +54,11 @@ int main() {
   auto cell = rows[7].begin();
   auto *row = &rows[7];
   std::initializer_list<int> listed = {4, 5};
+  std::forward_list<std::string> steps = {"load", "store"}, no_steps;
+  std::forward_list<int> endless(20000);
+  std::variant<int, double, std::string> whole = 3, real = 2.5, word = "mean";
+  std::variant<std::monostate, Wide, std::vector<int>> blank, shape = std::vector<int>{2, 3};
+  KEEP(steps), KEEP(no_steps), KEEP(endless), KEEP(whole), KEEP(real), KEEP(word), KEEP(blank), KEEP(shape);
   KEEP(entry), KEEP(rate), KEEP(no_rate), KEEP(wide), KEEP(cell), KEEP(row), KEEP(listed);
   KEEP(sizes), KEEP(rows), KEEP(stages), KEEP(none), KEEP(large), KEEP(twice), KEEP(rates), KEEP(nested);
   KEEP(ranks), KEEP(seen), KEEP(wides), KEEP(names), KEEP(no_names), KEEP(queue), KEEP(no_queue), KEEP(some);

@@ -36,6 +36,26 @@ TEST(an_iterator_leads_to_its_element_and_at_is_an_index) {
   }
 }
 
+TEST(a_variant_shows_the_alternative_that_it_holds) {
+  EACH_HOST_BUILD(build) {
+    assert_values(built(SOURCE, *build), SETUP(AT_READY),
+                  VALUES({"whole", "{[0] = 3}"}, {"real", "{[1] = 2.5}"}, {"word", "{[2] = \"mean\"}"},
+                         {"real[1] * 2", "5"}, {"blank", "{[0] = {}}"}, {"shape[2].back()", "3"}));
+  }
+  BATCH(built(SOURCE, plain_gcc), AT_READY, "print real[0]", "set var real._M_index = 255", "print real");
+  assert_contains(field_text(3, "error"), "holds its alternative [1]");
+  assert_contains(field_text(5, "value"), "_M_index = 255");
+}
+
+TEST(a_forward_list_is_counted_or_left_closed) {
+  EACH_HOST_BUILD(build) {
+    assert_values(built(SOURCE, *build), SETUP(AT_READY),
+                  VALUES({"steps", "{\"load\", \"store\"}"}, {"steps.size()", "2"}, {"no_steps", "{}"}));
+  }
+  BATCH(built(SOURCE, plain_gcc), AT_READY, "print endless.size()");
+  assert_field(3, "ok", "false");
+}
+
 TEST(strings_of_the_old_abi_are_read) {
   const Build old = {"gcc", "g++", "-O0", "-D_GLIBCXX_USE_CXX11_ABI=0"};
   assert_values(built(SOURCE, old), SETUP(AT_READY),
@@ -85,7 +105,8 @@ TEST(a_maps_rows_are_named_for_its_keys) {
   terminal_quit();
 }
 
-RUN_TESTS(T(an_iterator_leads_to_its_element_and_at_is_an_index), T(strings_of_the_old_abi_are_read),
+RUN_TESTS(T(a_variant_shows_the_alternative_that_it_holds), T(a_forward_list_is_counted_or_left_closed),
+          T(an_iterator_leads_to_its_element_and_at_is_an_index), T(strings_of_the_old_abi_are_read),
           T(each_shows_its_contents_and_is_indexed), T(past_the_limit_a_key_is_not_said_to_be_missing),
           T(what_has_no_meaning_is_refused), T(one_whose_links_and_count_differ_shows_its_members),
           T(elements_can_be_changed_and_tested_in_conditions), T(a_maps_rows_are_named_for_its_keys))
