@@ -1,5 +1,6 @@
 // Interpreters that are caught in the middle of a change, damaged or unknown give a note, and no wrong line.
 #include <sys/ptrace.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 
 #include "backend/target/host/python/interpreter.h"
@@ -56,6 +57,15 @@ static void step(pid_t job) {
   assert_int_equal(waitpid(job, NULL, 0), job);
 }
 
+// A record that is half made then holds zeros, and not what the same call left there the last time.
+static void clear_unused_stack(pid_t job) {
+  enum { RED_ZONE = 128 };
+  static const uint8_t zeros[8192];
+  struct user_regs_struct registers;
+  assert_int_equal(ptrace(PTRACE_GETREGS, job, NULL, &registers), 0);
+  assert_true(process_write(job, registers.rsp - RED_ZONE - sizeof zeros, zeros, sizeof zeros));
+}
+
 // A frame is on its marked line, or on the `def` above as it starts. Returns how many are inside `busy`.
 static size_t assert_busy_stack(const PythonStack *stack, const int lines[4]) {
   static const char *const names[] = {"busy", "middle", "leaf", "count_to"};
@@ -86,6 +96,7 @@ TEST_EACH_PYTHON(every_instruction_of_a_call_has_a_true_stack_or_none) {
   // The first round is joined half way, and the second is seen whole.
   bool has_been_deep = false;
   for (int rounds = 0; rounds < 2; steps++) {
+    if (rounds == 0) clear_unused_stack(subject.job);
     step(subject.job);
     PythonStacks all = subject_read(&subject);
     assert_int_equal(all.stacks.count, 1);

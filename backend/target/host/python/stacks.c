@@ -84,6 +84,12 @@ static PythonStackEnd add_frames(Walk *walk, PythonStack *stack, uint64_t addres
   return lacks_activation ? STACK_DAMAGED : STACK_WHOLE;
 }
 
+// The outermost activation is the thread's own, and lies in its state.
+static bool is_outermost(uint64_t activation, uint64_t thread) {
+  enum { THREAD_STATE_SIZE = 512 };
+  return activation - thread < THREAD_STATE_SIZE;
+}
+
 // In 3.11 each activation names its innermost frame. The last record is the thread's own, and names none.
 static PythonStackEnd add_activations(Walk *walk, PythonStack *stack, uint64_t activation) {
   for (uint64_t caller; (caller = field(walk, activation, ACTIVATION_CALLER)); activation = caller) {
@@ -96,13 +102,11 @@ static PythonStackEnd add_activations(Walk *walk, PythonStack *stack, uint64_t a
 }
 
 // In 3.10 nothing leads from an activation to its frame. They pair off, except in the middle of a call and
-// while an exception is thrown into a generator that delegates. The last record lies in the thread's state,
-// and its link is never set.
+// while an exception is thrown into a generator that delegates. The outermost one's link is never set.
 static void pair_with_activations(Walk *walk, PythonStack *stack, uint64_t thread) {
-  enum { THREAD_STATE_SIZE = 512 };
   AUTO_FREE Addresses activations = {0};
   for (uint64_t activation = field(walk, thread, THREAD_ACTIVATION);
-       activation - thread >= THREAD_STATE_SIZE && visit(walk, activation);
+       !is_outermost(activation, thread) && visit(walk, activation);
        activation = field(walk, activation, ACTIVATION_CALLER))
     VEC_PUSH(activations, activation);
   if (activations.count != stack->frames.count) return;
@@ -115,13 +119,27 @@ static uint64_t innermost_frame(const Walk *walk, uint64_t thread) {
   return field(walk, field(walk, thread, THREAD_ACTIVATION), ACTIVATION_FRAME);
 }
 
+// In 3.11 and 3.12 an activation becomes the thread's a moment before it is filled in. A link that is still
+// zero makes the stack seem to end there, short of the frame that called.
+static bool has_ended_early(const Walk *walk, uint64_t thread) {
+  if (walk->layout->at[THREAD_FRAME]) return false;
+  const uint64_t activation = field(walk, thread, THREAD_ACTIVATION);
+  if (is_outermost(activation, thread)) return false;
+  const uint64_t caller = field(walk, activation, ACTIVATION_CALLER);
+  if (!caller) return true;
+  const uint64_t calling_frame = field(walk, caller, ACTIVATION_FRAME);
+  size_t ignored;
+  return calling_frame && !index_find(&walk->visited, calling_frame, &ignored);
+}
+
 static PythonStack read_stack(Walk *walk, uint64_t thread) {
   PythonStack stack = {.pthread = field(walk, thread, THREAD_PTHREAD)};
   if (walk->layout->minor == 11)
     stack.end = add_activations(walk, &stack, field(walk, thread, THREAD_ACTIVATION));
   else
     stack.end = add_frames(walk, &stack, innermost_frame(walk, thread), 0, 0);
-  if (walk->peek->failed) stack.end = STACK_DAMAGED;
+  if ((stack.end == STACK_WHOLE && has_ended_early(walk, thread)) || walk->peek->failed)
+    stack.end = STACK_DAMAGED;
   if (walk->layout->minor == 10) pair_with_activations(walk, &stack, thread);
   walk->peek->failed = false;
   return stack;
