@@ -107,6 +107,8 @@ typedef struct {
   int (*wake_descriptor)(const Target *target);
   // Never waits. Call it until it is quiet.
   TargetEvent (*poll)(Target *target, Error *notice);
+  // What `poll` would give as a TARGET_NOTICE, for when it belongs before a stop's report.
+  bool (*take_notice)(Target *target, Error *notice);
   bool (*resume)(Target *target, Error *error);
   // With `needs_gpu`, the debug engine is attached first if it is off.
   bool (*suspend)(Target *target, bool needs_gpu, Error *error);

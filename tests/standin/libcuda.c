@@ -203,6 +203,13 @@ static DriverResult serve_suspend(uint32_t device) {
   return atomic_exchange(&board()->is_suspended, true) ? DRIVER_ALREADY_SUSPENDED : DRIVER_OK;
 }
 
+// Once, it takes nearly as long as a real driver that has lost a warp.
+static void be_sluggish(void) {
+  static bool has_been;
+  if (has_quirk("sluggish") && !has_been) usleep(4600000);
+  has_been = true;
+}
+
 static DriverResult serve_resume(uint32_t device) {
   ENTER();
   if (gpu.is_detaching) {
@@ -211,6 +218,7 @@ static DriverResult serve_resume(uint32_t device) {
   } else if (!gpu.has_launched && !gpu.was_attached) {
     board()->is_suspended = false;
   } else if (device == 0) {
+    if (gpu.warps->trapped) be_sluggish();
     if (has_quirk("late-stop") && gpu.warps->trapped)
       announce(QUEUE_ASYNCHRONOUS, (DriverEvent){.kind = EVENT_SUSPENDED});
     run_kernel();
@@ -458,6 +466,7 @@ static DriverResult serve_step_warp(AT_WARP, uint32_t lane_hint, uint32_t steps,
                                     uint64_t *moved) {
   ENTER();
   FIND(lane_hint);
+  be_sluggish();
   *moved = 1ULL << warp;
   return move_to(thread, thread.warp->pc[thread.lane] + INSTRUCTION_SIZE);
 }

@@ -26,6 +26,7 @@ static void assert_visit_finishes(pid_t job) {
   assert_contains(ran.out, "Stopped: breakpoint 1");
   assert_contains(ran.out, "Stopped: step");
   assert_contains(ran.out, "before = 10");
+  assert_lacks(ran.out, "may have run past");
   assert_int_equal(ran.status, 0);
 }
 
@@ -169,7 +170,18 @@ TEST(a_wait_for_a_turn_can_be_cancelled) {
   }
 }
 
-RUN_TESTS(T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
+TEST(a_move_that_the_driver_gives_up_on_is_warned_of) {
+  static const char *const moves[] = {"continue", "stepi 40"};
+  for (size_t at = 0; at < COUNT_OF(moves); at++) {
+    serve("partial_warp", "sluggish", "");
+    const Ran ran = job_finish(JOB(gputui(), "--batch", "--timeout=60", "-b", "partial_warp.cu:8", "-ex",
+                                   "run", "-ex", moves[at], PROGRAM, LIBRARY));
+    assert_contains(ran.out, "may have run past a breakpoint");
+  }
+}
+
+RUN_TESTS(T(a_move_that_the_driver_gives_up_on_is_warned_of),
+          T(a_turn_at_one_gpu_holds_up_only_that_gpu_and_earlier_releases),
           T(a_wait_for_a_turn_can_be_cancelled), T(the_gpu_is_not_moved_during_anothers_turn),
           T(a_debugger_that_is_stuck_in_its_turn_holds_nobody_up),
           T(a_stop_that_is_never_announced_is_looked_for_only_after_anothers_turn),

@@ -41,7 +41,14 @@ static bool knows_all_code(const Inferior *inferior) {
   return true;
 }
 
+static void pass_on_notices(Inferior *inferior) {
+  if (inferior->is_core) return;
+  for (Error notice; inferior->target->control->take_notice(inferior->target, &notice);)
+    inferior_notice(inferior, "%s", notice.message);
+}
+
 bool run_refresh_gpu(Inferior *inferior, Error *error) {
+  pass_on_notices(inferior);
   const GpuState *gpu = inferior->target->reads->state(inferior->target, error);
   if (inferior->gpu) arena_release(inferior->gpu->arena);
   inferior->gpu = gpu ? gpu : gpu_state_build(&(GpuStateBuilder){.devices = {0}});

@@ -85,7 +85,9 @@ static bool resume(Target *target, Error *error) {
   live_drain_events(live);
   if (!driver_lock_or_cancel(&live->driver, LOCK_UNTIL_CANCEL, error)) return false;
   live_keep_gpu_lock(live);
+  const int64_t start_ms = now_ms();
   const bool has_resumed = live_resume_devices(live, error);
+  if (has_resumed && live->engine.trap_count) live_warn_if_move_was_lost(live, start_ms);
   driver_unlock(&live->driver, DRIVER_OK);
   if (!has_resumed) {
     live_drop_gpu_lock(live);
@@ -100,7 +102,8 @@ static bool resume(Target *target, Error *error) {
   return true;
 }
 
-static bool take_notice(Live *live, Error *notice) {
+static bool take_notice(Target *target, Error *notice) {
+  Live *live = live_of(target);
   if (!live->notices.count) return false;
   AUTO_FREE char *text = live->notices.items[0];
   VEC_REMOVE(live->notices, 0);
@@ -143,7 +146,7 @@ static TargetEvent poll_target(Target *target, Error *notice) {
   Live *live = live_of(target);
   live_end_consult(live);
   // Before the host, whose exit would take them with it.
-  if (take_notice(live, notice)) return (TargetEvent){.kind = TARGET_NOTICE};
+  if (take_notice(target, notice)) return (TargetEvent){.kind = TARGET_NOTICE};
   const TargetEvent host = live_poll_host(live);
   if (host.kind && host.kind != TARGET_BUSY) return host;
   const TargetEvent gpu = poll_driver(live);
@@ -181,7 +184,11 @@ static MoveResult finish_move(Live *live, DriverResult result, Error *error) {
 // Without the flag, a step onto a convergence barrier waits for the warp's other lanes, maybe for good.
 static DriverResult step_once(Live *live, Thread thread) {
   uint64_t moved;
-  return DRIVER_CALL(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved);
+  const int64_t start_ms = now_ms();
+  const DriverResult result =
+      DRIVER_CALL(&live->driver, step_warp, LANE_OF(thread), 1, DRIVER_STEP_INTO_CONVERGENCE, &moved);
+  if (result == DRIVER_OK) live_warn_if_move_was_lost(live, start_ms);
+  return result;
 }
 
 static MoveResult step_warp(Target *target, Thread thread, Error *error) {
@@ -227,6 +234,7 @@ static const TargetReads reads = {
 static const TargetControl control = {
     .wake_descriptor = wake_descriptor,
     .poll = poll_target,
+    .take_notice = take_notice,
     .resume = resume,
     .suspend = interrupt,
     .set_breakpoint = set_breakpoint,

@@ -94,7 +94,7 @@ static void warn_of_lost_kernel(Live *live) {
 // The contexts are asked before the SMs: the driver takes five seconds to suspend one that has died, and then
 // shows nothing.
 static bool find_lost_fault(Live *live, bool with_traps) {
-  enum { SUSPICIOUS_SUSPEND_MS = 1000, ABANDONED_SUSPEND_MS = 4500 };
+  enum { SUSPICIOUS_SUSPEND_MS = 1000 };
   Error ignored;
   if (live_has_fault(live) || live_is_stopped(live) || !live_has_context(live)) return false;
   if (find_dead_context(live, with_traps)) return true;
@@ -108,7 +108,7 @@ static bool find_lost_fault(Live *live, bool with_traps) {
   }
   // A context has died since it was asked.
   if (taken_ms >= SUSPICIOUS_SUSPEND_MS && find_dead_context(live, with_traps)) return true;
-  if (taken_ms >= ABANDONED_SUSPEND_MS) warn_of_lost_kernel(live);
+  if (taken_ms >= ABANDONED_MOVE_MS) warn_of_lost_kernel(live);
   // A breakpoint that was hit meanwhile is still to be reported.
   live_drain_events(live);
   if (live->state == PROGRAM_RUNNING) live_resume_devices(live, &ignored);

@@ -369,6 +369,8 @@ void live_forget_contexts(Live *live);
 void live_examine_dead_context(Live *live, CudaResult result);
 
 // live_lost_stops.c
+// The driver gives up on a warp or a context that it has lost after five or six seconds, and reports success.
+enum { ABANDONED_MOVE_MS = 4500 };
 // Holds the other debuggers off if there is a trap in GPU code: until the stop, or for a moment.
 void live_keep_gpu_lock(Live *live);
 void live_drop_gpu_lock(Live *live);
@@ -376,6 +378,8 @@ void live_drop_gpu_lock(Live *live);
 void live_expect_stop(Live *live, bool is_afresh);
 // Whether it is time to stop the GPU and see.
 bool live_may_have_lost_stop(Live *live);
+// For a step of one instruction, or a resume from traps, that began at `start_ms` and has just returned.
+void live_warn_if_move_was_lost(Live *live, int64_t start_ms);
 
 // live_events.c
 void live_drain_events(Live *live);

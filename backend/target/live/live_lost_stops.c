@@ -71,3 +71,12 @@ bool live_may_have_lost_stop(Live *live) {
   lost->patience_ms = MIN(2 * lost->patience_ms, LAST_PATIENCE_MS);
   return true;
 }
+
+void live_warn_if_move_was_lost(Live *live, int64_t start_ms) {
+  if (now_ms() - start_ms < ABANDONED_MOVE_MS) return;
+  Error notice;
+  error_set(&notice,
+            "The driver took seconds to move the GPU, as it does when another program there makes it lose a "
+            "warp. A warp may have run past a breakpoint or the end of a step.");
+  live_add_notice(live, &notice);
+}
